@@ -1,0 +1,151 @@
+#include "collision/collider.h"
+
+typedef struct {
+    const Collider *collider;
+    const Aabb *box;
+    TriangleVisitor *visit;
+    void *context;
+} BoxWalk;
+
+static void offer(const BoxWalk *walk, Vec3 a, Vec3 b, Vec3 c, uint32_t index, uint32_t surface) {
+    Aabb bounds = aabb_include(aabb_between(a, b), c);
+    if (!aabb_overlaps(&bounds, walk->box)) return;
+    Triangle triangle = triangle_make(a, b, c);
+    triangle.body = walk->collider->body;
+    triangle.index = index;
+    triangle.surface = surface;
+    walk->visit(walk->context, &triangle);
+}
+
+static double offer_leaf(void *context, uint32_t first, uint32_t count) {
+    const BoxWalk *walk = context;
+    for (uint32_t i = first; i < first + count; i++) {
+        const MeshTriangle *stored = &walk->collider->mesh->triangles[i];
+        Vec3 corners[3];
+        for (int k = 0; k < 3; k++) {
+            corners[k] = vec3_from_floats(stored->corners[k]);
+            if (walk->collider->body) corners[k] = pose_to_world(&walk->collider->pose, corners[k]);
+        }
+        offer(walk, corners[0], corners[1], corners[2], stored->index, stored->surface);
+    }
+    return 1;
+}
+
+void collider_visit(const Collider *collider, const Aabb *box, TriangleVisitor *visit, void *context) {
+    BoxWalk walk = {collider, box, visit, context};
+    if (collider->mesh) {
+        Aabb local = collider->body ? pose_box_to_local(&collider->pose, *box) : *box;
+        bvh_query_box(&collider->mesh->triangle_tree, &local, offer_leaf, &walk);
+        return;
+    }
+    Vec3 corners[BOX_CORNERS];
+    box_corners(&collider->pose, collider->half_size, corners);
+    for (uint32_t i = 0; i < BOX_FACES; i++) {
+        const uint8_t *face = BOX_FACE_CORNERS[i];
+        offer(&walk, corners[face[0]], corners[face[1]], corners[face[2]], i, 0);
+    }
+}
+
+// A ray in its collider's frame.
+typedef struct {
+    const Collider *collider;
+    Vec3 from, delta;
+    double end_tolerance;
+    Contact *best;
+    bool improved;
+} RayWalk;
+
+static void test_ray(RayWalk *walk, Vec3 a, Vec3 b, Vec3 c, uint32_t index, uint32_t surface) {
+    double fraction = ray_triangle(walk->from, walk->delta, a, b, c);
+    if (fraction < 0 || fraction > walk->best->fraction) return;
+    Vec3 normal = triangle_make(a, b, c).normal;
+    double approach = -vec3_dot(normal, walk->delta);
+    if (fabs(approach) * (1 - fraction) < walk->end_tolerance) return;
+    Contact contact = {
+        .fraction = fraction, .body = walk->collider->body, .index = index, .surface = surface};
+    if (!contact_is_sooner(&contact, walk->best)) return;
+    contact.normal = approach < 0 ? vec3_negate(normal) : normal;
+    *walk->best = contact;
+    walk->improved = true;
+}
+
+static double test_ray_leaf(void *context, uint32_t first, uint32_t count) {
+    RayWalk *walk = context;
+    for (uint32_t i = first; i < first + count; i++) {
+        const MeshTriangle *t = &walk->collider->mesh->triangles[i];
+        test_ray(walk, vec3_from_floats(t->corners[0]), vec3_from_floats(t->corners[1]),
+                 vec3_from_floats(t->corners[2]), t->index, t->surface);
+    }
+    return min_of(walk->best->fraction, 1);
+}
+
+bool collider_cast_ray(const Collider *collider, const Ray *ray, Contact *best) {
+    RayWalk walk = {collider, ray->from, vec3_sub(ray->to, ray->from), ray->end_tolerance, best, false};
+    if (collider->body) {
+        walk.from = pose_to_local(&collider->pose, walk.from);
+        walk.delta = quat_unrotate(collider->pose.rotation, walk.delta);
+    }
+    if (collider->mesh) {
+        bvh_query_ray(&collider->mesh->triangle_tree, walk.from, walk.delta, test_ray_leaf, &walk);
+    } else {
+        Vec3 corners[BOX_CORNERS];
+        box_corners(&POSE_IDENTITY, collider->half_size, corners);
+        for (uint32_t i = 0; i < BOX_FACES; i++) {
+            const uint8_t *face = BOX_FACE_CORNERS[i];
+            test_ray(&walk, corners[face[0]], corners[face[1]], corners[face[2]], i, 0);
+        }
+    }
+    if (!walk.improved) return false;
+    best->point = vec3_lerp(ray->from, ray->to, best->fraction);
+    if (collider->body) best->normal = quat_rotate(collider->pose.rotation, best->normal);
+    best->face_normal = best->normal;
+    return true;
+}
+
+Aabb shape_query_bounds(const ShapeQuery *query) {
+    Aabb path = aabb_between(query->from, vec3_add(query->from, query->delta));
+    return aabb_grow(path, vec3_add(query->shape->extent, vec3_splat(query->limit)));
+}
+
+void shape_query_sweep(void *query, const Triangle *triangle) {
+    ShapeQuery *sweep = query;
+    Contact contact;
+    if (!shape_sweep(sweep->shape, sweep->from, sweep->delta, sweep->limit, triangle, &contact)) return;
+    if (!contact_is_sooner(&contact, sweep->best)) return;
+    *sweep->best = contact;
+    sweep->improved = true;
+}
+
+void shape_query_nearest(void *query, const Triangle *triangle) {
+    ShapeQuery *search = query;
+    Separation separation = shape_separation(search->shape, search->from, triangle);
+    if (separation.gap > search->limit || separation.gap > search->best->gap) return;
+    Contact contact = contact_make(triangle, separation, 0);
+    if (contact.gap == search->best->gap && !contact_wins_tie(&contact, search->best)) return;
+    *search->best = contact;
+    search->improved = true;
+}
+
+static bool run_query(const Collider *collider, ShapeQuery query, TriangleVisitor *visit) {
+    Aabb bounds = shape_query_bounds(&query);
+    collider_visit(collider, &bounds, visit, &query);
+    return query.improved;
+}
+
+bool collider_sweep(const Collider *collider, const Shape *shape, Vec3 from, Vec3 to, Contact *best) {
+    return run_query(collider, (ShapeQuery){shape, from, vec3_sub(to, from), 0, best, false},
+                     shape_query_sweep);
+}
+
+bool collider_nearest(const Collider *collider, const Shape *shape, Vec3 position, double reach,
+                      Contact *best) {
+    return run_query(collider, (ShapeQuery){shape, position, VEC3_ZERO, reach, best, false},
+                     shape_query_nearest);
+}
+
+bool collider_contains(const Collider *collider, Vec3 point) {
+    if (collider->body) point = pose_to_local(&collider->pose, point);
+    if (collider->mesh) return mesh_contains(collider->mesh, point);
+    Aabb box = aabb_around(VEC3_ZERO, collider->half_size);
+    return aabb_contains(&box, &(Aabb){point, point});
+}

@@ -1,0 +1,171 @@
+#include "collision/shape.h"
+
+#define SWEEP_TOLERANCE 1e-5
+// Rounding noise in motion along a surface must not count as an approach.
+#define APPROACH_MIN 1e-9
+
+enum { SWEEP_ITERATIONS_MAX = 32 };
+
+Shape shape_capsule(double radius, double height) {
+    return (Shape){
+        .radius = radius, .half_segment = height / 2 - radius, .extent = {radius, height / 2, radius}};
+}
+
+Shape shape_sphere(double radius) {
+    return shape_capsule(radius, 2 * radius);
+}
+
+Shape shape_box(Vec3 half_size, double yaw) {
+    SinCos turn = sincos_degrees(yaw);
+    Vec3 across = vec3_abs(vec3_turn(vec3(half_size.x, half_size.y, 0), turn));
+    Vec3 along = vec3_abs(vec3_turn(vec3(0, 0, half_size.z), turn));
+    return (Shape){.is_box = true, .half_size = half_size, .yaw = turn, .extent = vec3_add(across, along)};
+}
+
+Triangle triangle_make(Vec3 a, Vec3 b, Vec3 c) {
+    Vec3 normal = vec3_normalize(vec3_cross(vec3_sub(b, a), vec3_sub(c, a)));
+    return (Triangle){
+        .a = a, .b = b, .c = c, .normal = normal, .bounds = aabb_include(aabb_between(a, b), c)};
+}
+
+Vec3 segments_closest(Vec3 first_from, Vec3 first_to, Vec3 second_from, Vec3 second_to, Vec3 *along_first) {
+    Vec3 u = vec3_sub(first_to, first_from), v = vec3_sub(second_to, second_from);
+    Vec3 offset = vec3_sub(second_from, first_from);
+    double uu = vec3_dot(u, u), uv = vec3_dot(u, v), vv = vec3_dot(v, v);
+    double u_offset = vec3_dot(u, offset), v_offset = vec3_dot(v, offset);
+    double skew = uu * vv - uv * uv;
+    double s = skew > 1e-14 * uu * vv ? clamp((u_offset * vv - v_offset * uv) / skew, 0, 1) : 0;
+    double t = vv > 0 ? clamp((s * uv - v_offset) / vv, 0, 1) : 0;
+    s = uu > 0 ? clamp((t * uv + u_offset) / uu, 0, 1) : 0;
+    *along_first = vec3_add_scaled(first_from, u, s);
+    return vec3_add_scaled(second_from, v, t);
+}
+
+static bool projects_inside(const Triangle *t, Vec3 point) {
+    return vec3_dot(vec3_cross(vec3_sub(t->b, t->a), vec3_sub(point, t->a)), t->normal) >= 0 &&
+           vec3_dot(vec3_cross(vec3_sub(t->c, t->b), vec3_sub(point, t->b)), t->normal) >= 0 &&
+           vec3_dot(vec3_cross(vec3_sub(t->a, t->c), vec3_sub(point, t->c)), t->normal) >= 0;
+}
+
+static Vec3 normal_toward(const Triangle *triangle, Vec3 point) {
+    return vec3_dot(triangle->normal, vec3_sub(point, triangle->a)) < 0 ? vec3_negate(triangle->normal)
+                                                                        : triangle->normal;
+}
+
+static Separation capsule_separation(const Shape *shape, Vec3 position, const Triangle *triangle) {
+    Vec3 normal = normal_toward(triangle, position);
+    Vec3 to_near_end = {0, normal.y > 0 ? -shape->half_segment : shape->half_segment, 0};
+    Vec3 near_end = vec3_add(position, to_near_end), far_end = vec3_sub(position, to_near_end);
+    double height = vec3_dot(normal, vec3_sub(near_end, triangle->a));
+    Vec3 on_plane = height >= 0 || normal.y == 0 ? vec3_add_scaled(near_end, normal, -height)
+                                                 : vec3_add_scaled(near_end, VEC3_UP, -height / normal.y);
+    if (projects_inside(triangle, on_plane)) return (Separation){height - shape->radius, normal, on_plane};
+
+    const Vec3 *corners[] = {&triangle->a, &triangle->b, &triangle->c, &triangle->a};
+    double best = 1e300;
+    Vec3 point = VEC3_ZERO, away = VEC3_ZERO;
+    for (int i = 0; i < 3; i++) {
+        Vec3 on_axis, on_edge = segments_closest(near_end, far_end, *corners[i], *corners[i + 1], &on_axis);
+        Vec3 between = vec3_sub(on_axis, on_edge);
+        if (vec3_length_squared(between) >= best) continue;
+        best = vec3_length_squared(between);
+        point = on_edge;
+        away = between;
+    }
+    double distance = sqrt(best);
+    return (Separation){distance - shape->radius, distance > 1e-9 ? vec3_scale(away, 1 / distance) : normal,
+                        point};
+}
+
+static void try_axis(Vec3 axis, Vec3 half_size, const Vec3 corners[3], Separation *best) {
+    double squared = vec3_length_squared(axis);
+    if (squared < 1e-16) return;
+    axis = vec3_scale(axis, 1 / sqrt(squared));
+    double a = vec3_dot(axis, corners[0]), b = vec3_dot(axis, corners[1]), c = vec3_dot(axis, corners[2]);
+    double low = min_of(a, min_of(b, c)), high = max_of(a, max_of(b, c));
+    double gap = max_of(low, -high) - vec3_dot(vec3_abs(axis), half_size);
+    if (gap <= best->gap + 1e-9) return; // faces come first, and win ties
+    best->gap = gap;
+    best->normal = low > -high ? vec3_negate(axis) : axis;
+}
+
+// The widest gap over the thirteen separating axes.
+static Separation box_separation(const Shape *shape, Vec3 position, const Triangle *triangle) {
+    static const Vec3 AXES[] = {{0, 1, 0}, {1, 0, 0}, {0, 0, 1}};
+    Vec3 corners[] = {triangle->a, triangle->b, triangle->c};
+    for (int i = 0; i < 3; i++)
+        corners[i] = vec3_unturn(vec3_sub(corners[i], position), shape->yaw);
+    Separation best = {.gap = -1e300};
+    try_axis(vec3_unturn(triangle->normal, shape->yaw), shape->half_size, corners, &best);
+    for (int i = 0; i < 3; i++)
+        try_axis(AXES[i], shape->half_size, corners, &best);
+    for (int i = 0; i < 9; i++) {
+        Vec3 edge = vec3_sub(corners[(i + 1) % 3], corners[i % 3]);
+        try_axis(vec3_cross(AXES[i / 3], edge), shape->half_size, corners, &best);
+    }
+    double reach = vec3_dot(vec3_abs(best.normal), shape->half_size) + best.gap;
+    best.normal = vec3_turn(best.normal, shape->yaw);
+    best.point = vec3_add_scaled(position, best.normal, -reach);
+    return best;
+}
+
+Separation shape_separation(const Shape *shape, Vec3 position, const Triangle *triangle) {
+    return shape->is_box ? box_separation(shape, position, triangle)
+                         : capsule_separation(shape, position, triangle);
+}
+
+Contact contact_make(const Triangle *triangle, Separation separation, double fraction) {
+    bool behind = vec3_dot(triangle->normal, separation.normal) < 0;
+    return (Contact){
+        .fraction = fraction,
+        .gap = separation.gap,
+        .point = separation.point,
+        .normal = separation.normal,
+        .face_normal = behind ? vec3_negate(triangle->normal) : triangle->normal,
+        .body = triangle->body,
+        .index = triangle->index,
+        .surface = triangle->surface,
+    };
+}
+
+static double reach_along(const Shape *shape, Vec3 unit) {
+    if (shape->is_box) return vec3_dot(vec3_abs(vec3_unturn(unit, shape->yaw)), shape->half_size);
+    return shape->radius + shape->half_segment * fabs(unit.y);
+}
+
+// The gap is convex along a straight path, so its tangent never overshoots: Newton's method reaches the
+// first contact from the safe side, in one step for a face.
+bool shape_sweep(const Shape *shape, Vec3 from, Vec3 delta, double clearance, const Triangle *triangle,
+                 Contact *contact) {
+    Vec3 facing = normal_toward(triangle, from);
+    double plane_gap = vec3_dot(facing, vec3_sub(from, triangle->a)) - reach_along(shape, facing);
+    if (plane_gap + min_of(vec3_dot(facing, delta), 0) >= clearance) return false;
+
+    double fraction = 0;
+    for (int i = 0;; i++) {
+        Separation now = shape_separation(shape, vec3_add_scaled(from, delta, fraction), triangle);
+        double approach = -vec3_dot(now.normal, delta), room = now.gap - clearance;
+        if (approach <= APPROACH_MIN || room >= approach * (1 - fraction)) return false;
+        if (room <= SWEEP_TOLERANCE || i == SWEEP_ITERATIONS_MAX) {
+            *contact = contact_make(triangle, now, fraction);
+            return true;
+        }
+        fraction += room / approach;
+    }
+}
+
+double ray_triangle(Vec3 from, Vec3 delta, Vec3 a, Vec3 b, Vec3 c) {
+    const double overlap = 1e-10; // so that no ray slips between two triangles that share an edge
+    Vec3 ab = vec3_sub(b, a), ac = vec3_sub(c, a), across = vec3_cross(delta, ac);
+    double volume = vec3_dot(ab, across);
+    if (fabs(volume) < 1e-14) return -1;
+    double inverse = 1 / volume;
+    Vec3 offset = vec3_sub(from, a);
+    double u = vec3_dot(offset, across) * inverse;
+    if (u < -overlap || u > 1 + overlap) return -1;
+    Vec3 turned = vec3_cross(offset, ab);
+    double v = vec3_dot(delta, turned) * inverse;
+    if (v < -overlap || u + v > 1 + overlap) return -1;
+    double fraction = vec3_dot(ac, turned) * inverse;
+    return fraction <= 1 ? fraction : -1;
+}

@@ -1,0 +1,46 @@
+#include "level/level.h"
+
+#include <stdlib.h>
+
+static Aabb include_placements(Aabb bounds, const Placements *placements) {
+    for (uint32_t i = 0; i < placements->count; i++)
+        bounds = aabb_include(bounds, placements->items[i].position);
+    return bounds;
+}
+
+static bool build(Level *level) {
+    const LevelSource *source = &level->source;
+    level->platforms = calloc(source->platform_count + 1, sizeof(Platform));
+    if (!level->platforms || !mesh_build(&level->mesh, &source->geometry)) return false;
+    level->bounds =
+        include_placements(include_placements(level->mesh.bounds, &source->spawns), &source->aircraft);
+    for (uint32_t i = 0; i < source->platform_count; i++) {
+        if (!platform_build(&level->platforms[i], &source->platforms[i])) return false;
+        level->bounds = aabb_union(level->bounds, level->platforms[i].reach);
+    }
+    return true;
+}
+
+Level *level_create(LevelSource *source, const char **problem) {
+    *problem = level_source_problem(source);
+    Level *level = *problem ? NULL : calloc(1, sizeof *level);
+    if (level) {
+        level->source = *source;
+        *source = (LevelSource){0};
+        if (build(level)) return level;
+    }
+    if (!*problem) *problem = "out of memory";
+    level_source_free(source);
+    level_destroy(level);
+    return NULL;
+}
+
+void level_destroy(Level *level) {
+    if (!level) return;
+    for (uint32_t i = 0; level->platforms && i < level->source.platform_count; i++)
+        mesh_free(&level->platforms[i].mesh);
+    free(level->platforms);
+    mesh_free(&level->mesh);
+    level_source_free(&level->source);
+    free(level);
+}

@@ -1,0 +1,80 @@
+#include "level/level_source.h"
+
+#include <stdlib.h>
+
+static bool size_within(Vec3 size, double low, double high) {
+    return vec3_within(size, high) && size.x >= low && size.y >= low && size.z >= low;
+}
+
+static const char *geometry_problem(const Geometry *geometry, double limit) {
+    for (uint32_t i = 0; i < geometry->vertex_count; i++)
+        if (!vec3_within(vec3_from_floats(geometry->vertices[i].xyz), limit))
+            return "a vertex is out of bounds";
+    for (uint32_t i = 0; i < geometry->face_count; i++)
+        for (int corner = 0; corner < 3; corner++)
+            if (geometry->faces[i].corners[corner] >= geometry->vertex_count)
+                return "a face names a missing vertex";
+    for (uint32_t i = 0; i < geometry->box_count; i++) {
+        const SolidBox *box = &geometry->boxes[i];
+        if (!vec3_within(box->position, limit) || !vec3_within(box->rotation, 1e6))
+            return "a box is out of bounds";
+        if (!size_within(box->size, 0, 2 * limit)) return "a box has an impossible size";
+    }
+    return NULL;
+}
+
+static const char *platform_problem(const PlatformSource *platform) {
+    if (platform->path_count == 0 || platform->path_count > PLATFORM_PATH_MAX)
+        return "a platform's path is empty or too long";
+    for (uint32_t i = 0; i < platform->path_count; i++)
+        if (!vec3_within(platform->path[i], WORLD_LIMIT)) return "a platform's path is out of bounds";
+    if (!vec3_within(platform->rotation, 1e6) || !vec3_within(platform->spin, PLATFORM_SPIN_MAX))
+        return "a platform's rotation or spin is out of range";
+    if (!(platform->speed >= 0 && platform->speed <= PLATFORM_SPEED_MAX))
+        return "a platform's speed is out of range";
+    return geometry_problem(&platform->geometry, PLATFORM_RADIUS_MAX);
+}
+
+static bool placements_valid(const Placements *placements, uint32_t count_max) {
+    for (uint32_t i = 0; i < placements->count; i++)
+        if (!vec3_within(placements->items[i].position, WORLD_LIMIT) ||
+            !(fabs(placements->items[i].yaw) <= 1e6))
+            return false;
+    return placements->count <= count_max;
+}
+
+static uint64_t triangles_in(const Geometry *geometry) {
+    return geometry->face_count + (uint64_t)geometry->box_count * BOX_FACES;
+}
+
+const char *level_source_problem(const LevelSource *source) {
+    if (source->platform_count > LEVEL_PLATFORMS_MAX) return "too many platforms";
+    uint64_t triangles = triangles_in(&source->geometry);
+    for (uint32_t i = 0; i < source->platform_count; i++) {
+        const char *problem = platform_problem(&source->platforms[i]);
+        if (problem) return problem;
+        triangles += triangles_in(&source->platforms[i].geometry);
+    }
+    if (triangles > LEVEL_TRIANGLES_MAX) return "too many triangles";
+    if (!placements_valid(&source->spawns, LEVEL_SPAWNS_MAX)) return "spawns are too many or out of bounds";
+    if (!placements_valid(&source->crates, LEVEL_CRATES_MAX)) return "crates are too many or out of bounds";
+    if (!placements_valid(&source->aircraft, LEVEL_AIRCRAFT_MAX))
+        return "aircraft are too many or out of bounds";
+    for (uint32_t i = 0; i < source->crates.count; i++)
+        if (!size_within(source->crates.items[i].size, CRATE_SIZE_MIN, CRATE_SIZE_MAX))
+            return "a crate's size is out of range";
+    return geometry_problem(&source->geometry, WORLD_LIMIT);
+}
+
+void level_source_free(LevelSource *source) {
+    geometry_free(&source->geometry);
+    for (uint32_t i = 0; i < source->platform_count; i++) {
+        geometry_free(&source->platforms[i].geometry);
+        free(source->platforms[i].path);
+    }
+    free(source->platforms);
+    free(source->spawns.items);
+    free(source->crates.items);
+    free(source->aircraft.items);
+    *source = (LevelSource){0};
+}

@@ -1,0 +1,56 @@
+// A level as plain data: what a loader makes, and what the server sends.
+#pragma once
+
+#include "collision/geometry.h"
+
+#define WORLD_LIMIT 16384.0      // metres each way from the origin
+#define PLATFORM_SPIN_MAX 3600.0 // degrees/s about each axis
+#define PLATFORM_SPEED_MAX 500.0
+#define PLATFORM_RADIUS_MAX 1000.0
+#define CRATE_SIZE_MIN 0.2
+#define CRATE_SIZE_MAX 20.0
+
+enum {
+    LEVEL_NAME_MAX = 63,           // bytes
+    LEVEL_TRIANGLES_MAX = 8000000, // over the whole level; a box counts twelve
+    LEVEL_VERTICES_MAX = 3 * LEVEL_TRIANGLES_MAX,
+    LEVEL_PLATFORMS_MAX = 1024,
+    LEVEL_CRATES_MAX = 4096,
+    LEVEL_AIRCRAFT_MAX = 256,
+    LEVEL_SPAWNS_MAX = 4096,
+    PLATFORM_PATH_MAX = 256,
+};
+
+typedef struct {
+    Geometry geometry; // about the platform's own centre
+    Vec3 rotation;     // at tick 0, in degrees
+    Vec3 spin;         // degrees/s: its direction is the axis, in the world's frame
+    Vec3 *path;        // one point for a platform that stays in place
+    uint32_t path_count;
+    double speed;
+} PlatformSource;
+
+// Where a spawn, a crate or an aircraft starts.
+typedef struct {
+    Vec3 position;
+    double yaw;
+    Vec3 size; // of a crate
+} Placement;
+
+typedef struct {
+    Placement *items;
+    uint32_t count;
+} Placements;
+
+// Owns its arrays, which come from malloc.
+typedef struct {
+    char name[LEVEL_NAME_MAX + 1];
+    Geometry geometry;
+    PlatformSource *platforms;
+    uint32_t platform_count;
+    Placements spawns, crates, aircraft;
+} LevelSource;
+
+// NULL, or the first rule that the source breaks. A source may come from a stranger's server.
+const char *level_source_problem(const LevelSource *source);
+void level_source_free(LevelSource *source);

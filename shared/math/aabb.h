@@ -1,0 +1,52 @@
+// Axis-aligned boxes.
+#pragma once
+
+#include "math/vec3.h"
+
+typedef struct {
+    Vec3 min, max;
+} Aabb;
+
+#define AABB_EMPTY ((Aabb){{1e30, 1e30, 1e30}, {-1e30, -1e30, -1e30}})
+
+static inline Aabb aabb_around(Vec3 centre, Vec3 half_size) {
+    return (Aabb){vec3_sub(centre, half_size), vec3_add(centre, half_size)};
+}
+
+static inline Aabb aabb_between(Vec3 a, Vec3 b) {
+    return (Aabb){vec3_min(a, b), vec3_max(a, b)};
+}
+
+static inline Aabb aabb_include(Aabb box, Vec3 point) {
+    return (Aabb){vec3_min(box.min, point), vec3_max(box.max, point)};
+}
+
+static inline Aabb aabb_union(Aabb a, Aabb b) {
+    return (Aabb){vec3_min(a.min, b.min), vec3_max(a.max, b.max)};
+}
+
+static inline Aabb aabb_grow(Aabb box, Vec3 margin) {
+    return (Aabb){vec3_sub(box.min, margin), vec3_add(box.max, margin)};
+}
+
+static inline Vec3 aabb_centre(Aabb box) {
+    return vec3_scale(vec3_add(box.min, box.max), 0.5);
+}
+
+static inline Vec3 aabb_half_size(Aabb box) {
+    return vec3_scale(vec3_sub(box.max, box.min), 0.5);
+}
+
+static inline bool aabb_is_empty(Aabb box) {
+    return box.min.x > box.max.x;
+}
+
+static inline bool aabb_overlaps(const Aabb *a, const Aabb *b) {
+    return a->min.x <= b->max.x && a->max.x >= b->min.x && a->min.z <= b->max.z && a->max.z >= b->min.z &&
+           a->min.y <= b->max.y && a->max.y >= b->min.y;
+}
+
+static inline bool aabb_contains(const Aabb *outer, const Aabb *inner) {
+    return outer->min.x <= inner->min.x && outer->min.y <= inner->min.y && outer->min.z <= inner->min.z &&
+           outer->max.x >= inner->max.x && outer->max.y >= inner->max.y && outer->max.z >= inner->max.z;
+}
