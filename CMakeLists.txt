@@ -19,7 +19,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # A fused multiply-add rounds differently, and prediction needs the same bits on every machine.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla
-                    -Wstrict-prototypes -Wmissing-prototypes -Wformat=2)
+                    -Wno-missing-field-initializers -Wstrict-prototypes -Wmissing-prototypes -Wformat=2)
 add_compile_definitions(GRAPNEL_VERSION="${PROJECT_VERSION}")
 if(GRAPNEL_WERROR)
   add_compile_options(-Werror)

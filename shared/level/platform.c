@@ -25,7 +25,7 @@ bool platform_build(Platform *platform, const PlatformSource *source) {
     Aabb *bounds = &platform->mesh.bounds;
     if (aabb_is_empty(*bounds)) *bounds = (Aabb){VEC3_ZERO, VEC3_ZERO};
     platform->radius = vec3_length(vec3_max(vec3_abs(bounds->min), vec3_abs(bounds->max)));
-    Aabb around = spin_reach(platform);
+    Aabb around = aabb_include(spin_reach(platform), VEC3_ZERO);
     for (uint32_t i = 0; i < source->path_count; i++) {
         Vec3 point = source->path[i];
         platform->reach =

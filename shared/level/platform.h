@@ -21,7 +21,7 @@ typedef struct {
     uint64_t millidegrees_per_second, millimetres_per_second, path_millimetres;
     double path_length;
     double radius; // of the sphere about its centre that holds it
-    Aabb reach;    // everywhere it ever goes
+    Aabb reach;    // everywhere that it or its centre ever goes
 } Platform;
 
 bool platform_build(Platform *platform, const PlatformSource *source);

@@ -1,0 +1,168 @@
+#include "entities/crate.h"
+
+#include "movement/ground.h"
+
+#define SECONDS_TO_SLEEP 0.2
+// Crates grip each other well enough for a pushed stack to stay one.
+#define STACK_GRIP 8.0
+
+// Less the skin, so that crates rest exactly on the floor and on each other.
+static Shape crate_shape(const World *world, const Entity *entity) {
+    Vec3 half_size = vec3_max(entity->half_size, vec3_splat(CRATE_SIZE_MIN / 2));
+    return shape_box(vec3_sub(half_size, vec3_splat(MOVER_SKIN)),
+                     entity_yaw(world->level, entity, world_moment(world, 0)));
+}
+
+static Crate *place(Entity *entity, const Placement *placement) {
+    if (!entity) return NULL;
+    entity->position = placement->position;
+    entity->yaw = wrap_degrees(placement->yaw);
+    entity->half_size = grid_to_vec3(grid_from_vec3(vec3_scale(placement->size, 0.5)));
+    return (Crate *)entity;
+}
+
+static void populate(World *world) {
+    const Placements *crates = &world->level->source.crates;
+    for (uint32_t i = 0; i < crates->count; i++)
+        place(world_spawn(world, KIND_CRATE, i), &crates->items[i]);
+}
+
+Crate *crate_spawn(World *world, const Placement *placement) {
+    return place(world_spawn(world, KIND_CRATE, 0), placement);
+}
+
+// Wakes the crates that rest on this one, or that it has been pushed into.
+static void wake_neighbours(const World *world, const Entity *entity, const Shape *shape, Vec3 position) {
+    Aabb box = aabb_around(position, shape->extent);
+    box.max.y += 4 * MOVER_SKIN;
+    FOR_EACH_ENTITY (other, world, KIND_CRATE) {
+        if (!other->asleep || !entity_may_reach(world->level, other, &box, 0)) continue;
+        Aabb other_box = aabb_around(entity_position(world->level, other, world_moment(world, 0)),
+                                     crate_shape(world, other).extent);
+        if (aabb_overlaps(&box, &other_box)) entity_claim(other, entity->owner, false);
+    }
+}
+
+void crate_remove(World *world, Crate *crate) {
+    Entity *entity = &crate->entity;
+    Shape shape = crate_shape(world, entity);
+    world_remove(entity);
+    wake_neighbours(world, entity, &shape, entity_position(world->level, entity, world_moment(world, 0)));
+}
+
+// It stops dead on ground instead of sliding, so that it can rest on a slope.
+static bool fall(Motion *motion, Contact *ground) {
+    const World *world = motion->world;
+    double kick = world->tuning.gravity * world->dt;
+    motion->velocity.y -= kick;
+    double drop = (motion->velocity.y + kick / 2) * world->dt;
+    double feel = motion->velocity.y <= 0 ? min_of(drop, -2 * MOVER_SKIN) : drop;
+    if (feel < 0 && mover_sweep(&motion->mover, motion->position, vec3(0, feel, 0), ground) &&
+        normal_is_ground(ground->normal)) {
+        motion->position.y +=
+            min_of(feel * ground->fraction + (MOVER_SKIN - ground->gap) / ground->normal.y, 0);
+        motion->velocity.y = 0;
+        return true;
+    }
+    Slide slide;
+    mover_slide(&motion->mover, motion->position, vec3(0, drop, 0), SLIDE_FREE, &slide);
+    motion->position = slide.position;
+    motion_clip(motion, &slide, SLIDE_FREE);
+    if (slide_ground(&slide)) *ground = *slide_ground(&slide);
+    return slide_ground(&slide) != NULL;
+}
+
+static void rub(Motion *motion, const Contact *ground) {
+    const World *world = motion->world;
+    double friction = world->tuning.crate.friction * (id_kind(ground->body) == KIND_CRATE ? STACK_GRIP : 1);
+    Vec3 slip = vec3_sub(motion_ground_velocity(motion, ground->body), vec3_flat(motion->velocity));
+    motion->velocity = vec3_add(motion->velocity, vec3_limit(slip, friction * world->dt));
+}
+
+static void slide_along(Motion *motion, bool grounded) {
+    Vec3 delta = vec3_scale(vec3_flat(motion->velocity), motion->world->dt);
+    if (vec3_is_zero(delta)) return;
+    Slide slide;
+    mover_slide(&motion->mover, motion->position, delta, grounded ? SLIDE_WALKING : SLIDE_FREE, &slide);
+    motion->position = slide.position;
+    motion_clip(motion, &slide, grounded ? SLIDE_WALKING : SLIDE_FREE);
+}
+
+static bool can_rest_on(const World *world, EntityId ground) {
+    const Entity *under = world_find(world, ground);
+    const Platform *platform = level_platform(world->level, ground);
+    return under ? under->asleep : !platform || !platform_tilts(platform);
+}
+
+static void start_again(World *world, Entity *entity) {
+    const Placements *crates = &world->level->source.crates;
+    uint32_t index = id_index(entity->id);
+    EntityId owner = entity->owner, next = entity_id(KIND_CRATE, index, id_generation(entity->id) + 1);
+    world_remove(entity);
+    if (index < crates->count && place(world_spawn_as(world, next), &crates->items[index]))
+        entity->owner = owner;
+}
+
+static void step(World *world, Entity *entity) {
+    Crate *crate = (Crate *)entity;
+    const Player *holder = world_find_kind(world, KIND_PLAYER, crate->holder);
+    if (!holder || holder->held_crate != entity->id) crate->holder = 0;
+
+    Motion motion;
+    motion_begin(&motion, world, entity, crate_shape(world, entity));
+    if (entity->asleep && !motion.disturbed) return;
+    entity->asleep = false;
+    double speed_before = vec3_length(motion.velocity);
+    if (motion.disturbed || speed_before > 0)
+        wake_neighbours(world, entity, &motion.mover.shape, motion.position);
+    motion_prepare(&motion, vec3_splat(0.05));
+
+    Contact ground;
+    bool grounded = fall(&motion, &ground);
+    if (grounded && !crate->holder) rub(&motion, &ground);
+    motion_cap_speed(&motion, VEC3_ZERO, speed_before);
+    slide_along(&motion, grounded);
+    bool still = grounded && !crate->holder && !motion.disturbed && vec3_length(motion.velocity) < 1e-6;
+    crate->still_ticks = still ? crate->still_ticks : 0;
+    count_tick(&crate->still_ticks);
+    motion_end(&motion, grounded ? motion_frame_of(&motion, ground.body) : 0);
+
+    if (still && crate->still_ticks > world_ticks(world, SECONDS_TO_SLEEP) && can_rest_on(world, ground.body))
+        entity_sleep(world, entity);
+    else if (world->respawns && world_is_outside(world, motion.position))
+        start_again(world, entity);
+}
+
+static const Field FIELDS[] = {
+    {FIELD(Entity, velocity), STREAM_VELOCITY, 16},
+    {FIELD(Entity, position), STREAM_POSITION, GRID_STEPS},
+    {FIELD(Entity, asleep), STREAM_RARELY},
+    {FIELD(Entity, owner), STREAM_RARELY},
+    {FIELD(Crate, holder), STREAM_RARELY},
+    {FIELD(Entity, frame), STREAM_RARELY},
+    {FIELD(Entity, yaw), STREAM_RARELY, 256},
+    {FIELD(Entity, teleports), STREAM_RARELY},
+    {FIELD(Entity, half_size), STREAM_RARELY, GRID_STEPS},
+    {FIELD(Entity, handled), .value_max = 1},
+    {FIELD(Crate, still_ticks)},
+    {0},
+};
+
+static const TuningKey KEYS[] = {
+    TUNING(crate.friction, 12, 0, 1000, "m/s²", "Slowing of a crate that slides on the ground"),
+    TUNING(crate.drag_acceleration, 60, 0, 10000, "m/s²", "Hardest that a rope pulls a crate"),
+    {0},
+};
+
+static const EntityKind CRATE_KIND = {
+    .name = "crate",
+    .kind = KIND_CRATE,
+    .size = sizeof(Crate),
+    .traits = TRAIT_SOLID | TRAIT_HOOKABLE | TRAIT_DRAGGABLE | TRAIT_TARGET | TRAIT_CHECKED,
+    .fields = FIELDS,
+    .slots_spare = 32,
+    .populate = populate,
+    .step = step,
+};
+
+const Mechanic CRATE_MECHANIC = {.name = "crate", .tuning = KEYS, .entity_kind = &CRATE_KIND};

@@ -1,0 +1,20 @@
+// Making and judging hook claims. An honest client runs the server's check before it sends one.
+#pragma once
+
+#include "world/mechanic.h"
+
+// REASON_NONE, or why the input's claim for that hand is refused. Changes nothing.
+Reason hook_claim_check(const World *world, const Player *player, uint32_t hand, const Input *input);
+
+// Aim assist: the hookable point in range that is nearest to the centre of the view. `made` is false if
+// there is none. `point`, if not NULL, gets it in the world as the player sees it.
+HookClaim hook_claim_assisted(const World *world, const Player *player, Aim aim, uint16_t view_lag,
+                              Vec3 *point);
+
+// A claim on a point in the world, whether or not anything is there. It names the body whose surface is
+// nearest, and the true distance.
+HookClaim hook_claim_at(const World *world, const Player *player, Vec3 point, uint16_t view_lag);
+
+// The length that the check expects, which changes as player and body move.
+int32_t hook_claim_true_length(const World *world, const Player *player, const HookClaim *claim,
+                               uint16_t view_lag);

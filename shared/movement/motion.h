@@ -1,0 +1,39 @@
+// One tick of a solid body's movement, for players and crates alike. It works along the world's axes, with
+// the velocity relative to the carrier, and writes the result back in the carrier's frame.
+#pragma once
+
+#include "world/scenery.h"
+
+typedef struct {
+    World *world;
+    Entity *entity;
+    Vec3 start; // where it was after the last tick
+    Vec3 position, velocity;
+    Pose carrier;
+    Vec3 carrier_velocity;
+    bool disturbed; // something pushed it, or stopped it from being carried
+    bool squeezed;  // a platform pinned it
+    Scenery scenery;
+    Mover mover;
+} Motion;
+
+// Carries the body with its platform, and lets the other platforms push it. Changes no state.
+void motion_begin(Motion *motion, World *world, Entity *entity, Shape shape);
+
+// Makes sure that the body is clear of everything, and gathers for a move of up to `reach` on each axis.
+void motion_prepare(Motion *motion, Vec3 reach);
+
+// Takes away the velocity into what a slide touched, relative to each surface's own motion.
+void motion_clip(Motion *motion, const Slide *slide, SlideMode mode);
+
+// The frame in which to stand on a body.
+EntityId motion_frame_of(const Motion *motion, EntityId ground);
+
+// How fast the body stood on moves within that frame.
+Vec3 motion_ground_velocity(const Motion *motion, EntityId ground);
+
+// Holds the speed relative to `reference` to the cap. A body that began the tick above it slows gradually.
+void motion_cap_speed(Motion *motion, Vec3 reference, double speed_before);
+
+// Stores the result, in `frame` from now on.
+void motion_end(Motion *motion, EntityId frame);

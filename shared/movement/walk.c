@@ -1,0 +1,174 @@
+// A player's own movement: on the ground, in the air and on a rope.
+#include "movement/ground.h"
+#include "movement/tether.h"
+
+// Faster than this upward, a player has been thrown clear of the ground.
+#define LAUNCH_SPEED 1.0
+
+static void set_ground(Player *player, const Contact *ground) {
+    player->grounded = ground != NULL;
+    player->ground = ground ? ground->body : 0;
+    player->ground_normal = ground ? ground->normal : VEC3_ZERO;
+}
+
+static void accelerate_on_ground(Motion *motion, const Player *player, const Intent *intent, Vec3 wish) {
+    const Tuning *tuning = &motion->world->tuning;
+    Vec3 under = motion_ground_velocity(motion, player->ground), velocity = vec3_flat(motion->velocity);
+    if (intent->guided) {
+        motion->velocity = vec3_add(under, intent->guided_velocity);
+        return;
+    }
+    // A fast landing skids, so that touching the street does not end a swing.
+    bool skidding = vec3_distance(velocity, under) > tuning->walk.speed * 1.01;
+    double rate = skidding ? tuning->walk.skid_friction : tuning->walk.acceleration;
+    Vec3 change = vec3_sub(vec3_add_scaled(under, wish, tuning->walk.speed), velocity);
+    motion->velocity = vec3_add(velocity, vec3_limit(change, rate * motion->world->dt));
+}
+
+// Steering may always turn or slow the player, but adds no speed beyond the limit.
+static void steer_in_air(Motion *motion, const Tethers *tethers, Vec3 wish) {
+    if (vec3_is_zero(wish)) return;
+    const Tuning *tuning = &motion->world->tuning;
+    const Tether *taut = tethers_first_taut(tethers);
+    Vec3 normal = taut ? taut->outward : VEC3_UP;
+    double acceleration = taut ? tuning->rope.steer_acceleration : tuning->walk.air_acceleration;
+    double limit = taut ? tuning->rope.steer_max_speed : tuning->walk.speed;
+    Vec3 along =
+        vec3_reject(taut ? vec3_sub(motion->velocity, taut->pivot_velocity) : motion->velocity, normal);
+    Vec3 steered = vec3_add_scaled(along, vec3_reject(wish, normal), acceleration * motion->world->dt);
+    steered = vec3_limit(steered, max_of(limit, vec3_length(along)));
+    motion->velocity = vec3_add(motion->velocity, vec3_sub(steered, along));
+}
+
+// Half of gravity, the move, then the other half. That is exact for a free fall, and with the rope's
+// constraint in the middle it is RATTLE, which keeps a swing's energy.
+static void fly(Motion *motion, Player *player, Tethers *tethers, Slide *slide) {
+    const World *world = motion->world;
+    double half_kick = world->tuning.gravity * world->dt / 2;
+    motion->velocity.y -= half_kick;
+    tethers_restrain(tethers, motion);
+    mover_slide(&motion->mover, motion->position, vec3_scale(motion->velocity, world->dt), SLIDE_FREE, slide);
+    motion->position = slide->position;
+    motion->velocity.y -= half_kick;
+
+    const Contact *ground = slide_ground(slide);
+    set_ground(player, ground);
+    // Landing on a slope must not turn the fall into a slide.
+    if (ground && !tethers->count) motion->velocity.y = max_of(motion->velocity.y, 0);
+    motion_clip(motion, slide, SLIDE_FREE);
+}
+
+static void walk(Motion *motion, Player *player, Tethers *tethers) {
+    tethers_restrain(tethers, motion);
+    motion->velocity.y = 0;
+    Contact ground;
+    bool grounded =
+        ground_move(motion, vec3_scale(motion->velocity, motion->world->dt), player->ground_normal, &ground);
+    set_ground(player, grounded ? &ground : NULL);
+}
+
+static void turn_toward(const World *world, Entity *entity, Vec3 wish) {
+    double step = world->tuning.walk.turn_rate * world->dt;
+    double turn = wrap_degrees(vec3_yaw(wish) - entity_yaw(world->level, entity, world_moment(world, 0)));
+    entity->yaw = wrap_degrees(entity->yaw + clamp(turn, -step, step));
+}
+
+// A jump stays in its platform's frame. A rope or a long fall hands over to the world.
+static EntityId next_frame(const Motion *motion, Player *player, const Tethers *tethers) {
+    if (player->grounded) {
+        player->air_ticks = 0;
+        return motion_frame_of(motion, player->ground);
+    }
+    if (!player->entity.frame) return 0;
+    count_tick(&player->air_ticks);
+    bool stays = !tethers->count &&
+                 player->air_ticks <= world_ticks(motion->world, motion->world->tuning.platform.frame_time);
+    return stays ? player->entity.frame : 0;
+}
+
+static void report_squeeze(World *world, Player *player, Vec3 position) {
+    world_emit(world, (Event){.type = EVENT_SQUEEZED,
+                              .actor = player->entity.id,
+                              .serial = ++player->mishaps,
+                              .point = position});
+    // Straight to the kind, since this is damage that a client can predict.
+    world_kind_of(world, &player->entity)
+        ->hurt(world, &player->entity, 0, world->tuning.health.squeeze_damage);
+}
+
+static void move(World *world, Player *player, Intent *intent) {
+    if (intent->carried) {
+        set_ground(player, NULL);
+        return;
+    }
+    const Tuning *tuning = &world->tuning;
+    Motion motion;
+    motion_begin(&motion, world, &player->entity, player_shape());
+    motion_prepare(&motion, vec3(0.05, player->grounded ? 2 * tuning->walk.step_height : 0.05, 0.05));
+    Tethers tethers;
+    tethers_begin(&tethers, &motion, player, intent);
+    double speed_before = vec3_distance(motion.velocity, tethers_reference_velocity(&tethers));
+
+    Vec3 wish = input_wish(&intent->input);
+    bool on_foot = player->grounded && motion.velocity.y < LAUNCH_SPEED;
+    if (on_foot)
+        accelerate_on_ground(&motion, player, intent, wish);
+    else
+        steer_in_air(&motion, &tethers, wish);
+    if (player->grounded && (intent->input.pressed & BUTTON_JUMP)) {
+        motion.velocity.y = max_of(motion.velocity.y, 0) + tuning->walk.jump_speed;
+        on_foot = false;
+    }
+    tethers_pull(&tethers, &motion, on_foot);
+    motion_cap_speed(&motion, tethers_reference_velocity(&tethers), speed_before);
+
+    Slide touched;
+    touched.count = 0;
+    if (on_foot && !tethers_would_lift(&tethers, &motion))
+        walk(&motion, player, &tethers);
+    else
+        fly(&motion, player, &tethers, &touched);
+    tethers_finish(&tethers, &motion, player, &touched);
+    motion_cap_speed(&motion, tethers_reference_velocity(&tethers), speed_before);
+
+    if (!vec3_is_zero(wish) && !intent->guided) turn_toward(world, &player->entity, wish);
+    motion_end(&motion, next_frame(&motion, player, &tethers));
+    // Whatever the slope or the platform did to the landing, it was not a launch.
+    if (player->grounded && !tethers.count)
+        entity_set_relative_velocity(world, &player->entity,
+                                     vec3_flat(entity_relative_velocity(world, &player->entity)));
+    if (motion.squeezed) report_squeeze(world, player, motion.position);
+}
+
+static void restart(World *world, Player *player) {
+    (void)world;
+    set_ground(player, NULL);
+    player->air_ticks = 0;
+}
+
+static const Field FIELDS[] = {
+    {FIELD(Player, grounded), STREAM_RARELY},
+    {FIELD(Player, air_ticks)},
+    {FIELD(Player, ground)},
+    {FIELD(Player, ground_normal)},
+    {0},
+};
+
+static const TuningKey KEYS[] = {
+    TUNING(gravity, 20, 0, 200, "m/s²", "Downward acceleration of players and crates"),
+    TUNING(max_speed, 80, 1, 1000, "m/s", "Speed cap, relative to the anchor or the carrier"),
+    TUNING(overspeed_decay, 30, 0, 10000, "m/s²", "How fast speed inherited above the cap is lost"),
+    TUNING(walk.speed, 7, 0, 200, "m/s", "Speed on foot, and the most that steering adds in free air"),
+    TUNING(walk.acceleration, 60, 0, 10000, "m/s²", "Starting and stopping on foot"),
+    TUNING(walk.skid_friction, 25, 0, 10000, "m/s²", "Slowing on the ground above walking speed"),
+    TUNING(walk.jump_speed, 7.5, 0, 200, "m/s", "Upward speed of a jump"),
+    TUNING(walk.step_height, 0.35, 0, 1.5, "m", "Tallest step that is walked up"),
+    TUNING(walk.turn_rate, 720, 0, 100000, "degrees/s", "How fast the body turns toward its movement"),
+    TUNING(walk.air_acceleration, 18, 0, 1000, "m/s²", "Steering in the air without a taut rope"),
+    TUNING(platform.frame_time, 2, 0, 60, "s",
+           "Time in the air after which a jump stops following its platform"),
+    {0},
+};
+
+const Mechanic WALK_MECHANIC = {
+    .name = "walk", .tuning = KEYS, .player_fields = FIELDS, .ability = move, .restart = restart};

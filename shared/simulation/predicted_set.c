@@ -1,0 +1,54 @@
+#include "simulation/predicted_set.h"
+
+#include "math/hash.h"
+#include "world/frame.h"
+
+// About as far as a player and a loose body close in one round trip.
+#define ADOPTION_RANGE 12.0
+
+// A body that moves by itself goes to the nearest player, who may be about to touch it.
+static void adopt(const World *world, Entity *body) {
+    Moment now = world_moment(world, 0);
+    Vec3 position = entity_position(world->level, body, now);
+    double nearest = ADOPTION_RANGE;
+    FOR_EACH_ENTITY (player, world, KIND_PLAYER) {
+        double distance = vec3_distance(entity_position(world->level, player, now), position);
+        if (distance >= nearest) continue;
+        nearest = distance;
+        entity_claim(body, player->id, false);
+    }
+}
+
+void predicted_sets_update(World *world) {
+    world->checked_count = 0;
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+        uint32_t traits = world_traits(world, kind);
+        if (!(traits & TRAIT_CHECKED)) continue;
+        FOR_EACH_ENTITY (body, world, kind) {
+            if (body->asleep || body->ghost) continue;
+            if ((traits & TRAIT_SOLID) && !world->predicting_for && !world_find(world, body->owner))
+                adopt(world, body);
+            if (body->owner) world->checked[world->checked_count++] = body;
+        }
+    }
+}
+
+PredictedSet predicted_set(const World *world, const Entity *player) {
+    PredictedSet set = {1, {player}};
+    for (int handled = 1; handled >= 0; handled--) {
+        for (uint32_t i = 0; i < world->checked_count && set.count < PREDICTED_SET_MAX; i++) {
+            const Entity *body = world->checked[i];
+            if (body->owner == player->id && body->handled == handled) set.entities[set.count++] = body;
+        }
+    }
+    return set;
+}
+
+uint32_t predicted_set_checksum(const World *world, const PredictedSet *set) {
+    uint64_t hash = HASH_START;
+    for (uint32_t i = 0; i < set->count; i++) {
+        const Entity *entity = set->entities[i];
+        hash = layout_hash(&world->pools[id_kind(entity->id)].layout, entity, hash_word(hash, entity->id));
+    }
+    return (uint32_t)hash;
+}

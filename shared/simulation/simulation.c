@@ -1,0 +1,110 @@
+#include "simulation/simulation.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "math/hash.h"
+#include "simulation/mechanics.h"
+#include "simulation/predicted_set.h"
+
+// No entity emits more in one tick.
+enum { EVENTS_PER_ENTITY = 16 };
+
+static uint32_t capacity_for(const EntityKind *kind, const WorldOptions *options) {
+    if (options->capacity[kind->kind]) return options->capacity[kind->kind];
+    uint32_t capacity = kind->slots_per_player * options->players + kind->slots_spare;
+    if (kind->kind == KIND_CRATE) capacity += options->level->source.crates.count;
+    if (kind->kind == KIND_AIRCRAFT) capacity += options->level->source.aircraft.count;
+    return capacity;
+}
+
+static bool allocate(World *world, const WorldOptions *options) {
+    uint32_t slots = 1;
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+        Pool *pool = &world->pools[kind];
+        pool->kind = mechanics_layout(kind, &pool->layout);
+        if (!pool->kind) continue;
+        assert(pool->kind->size <= ENTITY_SIZE_MAX);
+        pool->capacity = (uint32_t)min_of(capacity_for(pool->kind, options), ENTITIES_PER_KIND_MAX);
+        pool->slots = calloc(pool->capacity + 1, pool->kind->size);
+        if (!pool->slots) return false;
+        slots += pool->capacity;
+    }
+    world->event_capacity = slots * EVENTS_PER_ENTITY;
+    world->events = calloc(world->event_capacity, sizeof(Event));
+    world->checked = calloc(slots, sizeof(Entity *));
+    return world->events && world->checked;
+}
+
+World *world_create(const WorldOptions *options) {
+    assert(options->tick_rate >= TICK_RATE_MIN && options->tick_rate <= TICK_RATE_MAX);
+    World *world = calloc(1, sizeof *world);
+    if (!world) return NULL;
+    world->level = options->level;
+    world->tuning = *options->tuning;
+    world->tick_rate = options->tick_rate;
+    world->dt = 1.0 / options->tick_rate;
+    world->tick = options->first_tick;
+    world->respawns = !options->never_respawn;
+    if (!allocate(world, options)) {
+        world_destroy(world);
+        return NULL;
+    }
+    for (uint32_t kind = 0; kind < KIND_COUNT && !options->unpopulated; kind++)
+        if (world->pools[kind].kind && world->pools[kind].kind->populate)
+            world->pools[kind].kind->populate(world);
+    return world;
+}
+
+void world_destroy(World *world) {
+    if (!world) return;
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
+        free(world->pools[kind].slots);
+    free(world->events);
+    free(world->checked);
+    free(world);
+}
+
+static void step_entities(World *world, const Mechanic *mechanic) {
+    const EntityKind *kind = mechanic->entity_kind;
+    if (!kind) return;
+    EntityId local = world->predicting_for;
+    FOR_EACH_ENTITY (entity, world, kind->kind) {
+        if (!local || (!entity->ghost && (entity->id == local || entity->owner == local)))
+            kind->step(world, entity);
+    }
+}
+
+// Platforms need no step: advancing the tick has moved them.
+void world_step_begin(World *world, const Input *inputs) {
+    world->tick++;
+    world->inputs = inputs;
+    world->event_count = 0;
+    for (const Mechanic *const *mechanic = MECHANICS; *mechanic != &PLAYER_MECHANIC; mechanic++)
+        step_entities(world, *mechanic);
+}
+
+void world_step_finish(World *world) {
+    const Mechanic *const *mechanic = MECHANICS;
+    while (*mechanic != &PLAYER_MECHANIC)
+        mechanic++;
+    for (; *mechanic; mechanic++)
+        step_entities(world, *mechanic);
+    predicted_sets_update(world);
+    world->inputs = NULL;
+}
+
+void world_step(World *world, const Input *inputs) {
+    world_step_begin(world, inputs);
+    world_step_finish(world);
+}
+
+uint64_t world_hash(const World *world) {
+    uint64_t hash = hash_word(HASH_START, world->tick);
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+        FOR_EACH_ENTITY (entity, world, kind) {
+            hash = layout_hash(&world->pools[kind].layout, entity, hash_word(hash, entity->id));
+        }
+    }
+    return hash;
+}

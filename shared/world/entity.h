@@ -1,0 +1,99 @@
+// What every entity has. State is plain data without pointers, so saving it is a copy.
+#pragma once
+
+#include "level/platform.h"
+#include "world/field.h"
+
+// The numbers are on the wire: add to the end.
+typedef enum {
+    KIND_LEVEL,    // not an entity: the fixed geometry
+    KIND_PLATFORM, // not an entity: a function of time
+    KIND_PLAYER,
+    KIND_AIRCRAFT,
+    KIND_BOOMERANG,
+    KIND_CRATE,
+    KIND_BULLET,
+    KIND_COUNT,
+} Kind;
+
+// Generation, kind and index. A slot's next occupant has another generation, so a stale id finds nothing.
+// 0 is "none", and as a body or a frame it is the level.
+typedef uint32_t EntityId;
+
+enum {
+    ID_INDEX_BITS = 14,
+    ID_KIND_BITS = 4,
+    ID_GENERATION_BITS = 14,
+    KINDS_MAX = 1 << ID_KIND_BITS,
+    ENTITIES_PER_KIND_MAX = 1 << ID_INDEX_BITS,
+    ENTITY_SIZE_MAX = 640,
+};
+
+static inline EntityId entity_id(uint32_t kind, uint32_t index, uint32_t generation) {
+    return index | kind << ID_INDEX_BITS | generation << (ID_INDEX_BITS + ID_KIND_BITS);
+}
+
+static inline uint32_t id_index(EntityId id) {
+    return id % ENTITIES_PER_KIND_MAX;
+}
+
+static inline uint32_t id_kind(EntityId id) {
+    return (id >> ID_INDEX_BITS) % KINDS_MAX;
+}
+
+static inline uint32_t id_generation(EntityId id) {
+    return id >> (ID_INDEX_BITS + ID_KIND_BITS);
+}
+
+// The first member of every kind's struct. A kind's table lists the members that it uses.
+typedef struct {
+    EntityId id;
+    EntityId owner;    // the player who moved it last, and whose client predicts it
+    EntityId frame;    // the platform that carries it; position, velocity and yaw are relative to that
+    uint8_t alive;     // the slot is in use
+    uint8_t ghost;     // on a client: placed from snapshots, not simulated
+    uint8_t asleep;    // at rest on the wire's grid, so every client's copy is exact
+    uint8_t handled;   // its owner moved it directly, not through another body
+    uint8_t hidden;    // cannot be hit
+    uint8_t teleports; // counts jumps in position, across which nothing is interpolated or rewound
+    uint64_t born;     // the tick on which it spawned
+    Vec3 position, velocity;
+    double yaw;
+    Quat tilt;      // applied before the yaw; all zero for none
+    Vec3 half_size; // of a box
+} Entity;
+
+// Room for an entity of any kind.
+typedef union {
+    Entity entity;
+    uint8_t bytes[ENTITY_SIZE_MAX];
+} AnyEntity;
+
+enum {
+    TRAIT_SOLID = 1,              // players and crates collide with it
+    TRAIT_SOLID_AT_REST = 1 << 1, // the same, while it is asleep
+    TRAIT_HOOKABLE = 1 << 2,
+    TRAIT_DRAGGABLE = 1 << 3, // ropes and blasts move it
+    TRAIT_TARGET = 1 << 4,    // shots hit it, and its past is kept for lag compensation
+    TRAIT_CHECKED = 1 << 5,   // while awake, it is part of its owner's checksum and corrections
+};
+
+typedef struct World World;
+
+typedef struct {
+    const char *name;
+    Kind kind;
+    uint32_t size;
+    uint32_t traits;
+    const Field *fields;
+    // Slots: one for each that the level places, and these.
+    uint32_t slots_per_player, slots_spare;
+    // Optional. Creates those that the level places.
+    void (*populate)(World *world);
+    void (*step)(World *world, Entity *entity);
+    // Optional, for a kind that is a function of time and so is not streamed: where it is at any moment.
+    // It may read only streamed fields, and of a tick only the low half.
+    Entity (*at)(const World *world, const Entity *entity, Moment moment);
+    // Optional.
+    void (*hurt)(World *world, Entity *entity, EntityId attacker, double damage);
+} EntityKind;

@@ -1,0 +1,118 @@
+#include "world/field.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "math/hash.h"
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Hashes and exact state read fields as little-endian bytes."
+#endif
+
+#define REAL_MAX 1e9
+
+enum { SNAP_VALUES_MAX = 64 };
+
+uint32_t field_type_size(FieldType type) {
+    static const uint8_t SIZES[FIELD_TYPES] = {1, 1, 2, 4, 4, 8, 8};
+    return SIZES[type];
+}
+
+static const void *field_in(const Field *field, const void *state) {
+    return (const uint8_t *)state + field->offset;
+}
+
+void layout_append(Layout *layout, const Field *table) {
+    for (; table && table->name; table++) {
+        assert(layout->count < LAYOUT_FIELDS_MAX);
+        Field *field = &layout->fields[layout->count++];
+        *field = *table;
+        if (field->steps == 0) field->steps = 1;
+    }
+}
+
+uint64_t layout_hash(const Layout *layout, const void *state, uint64_t hash) {
+    for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
+        const uint8_t *bytes = field_in(field, state);
+        uint32_t at = 0;
+        for (uint64_t word; at + sizeof word <= field->size; at += sizeof word) {
+            memcpy(&word, bytes + at, sizeof word);
+            hash = hash_word(hash, word);
+        }
+        hash = hash_bytes(hash, bytes + at, field->size - at);
+    }
+    return hash;
+}
+
+const Field *layout_first_difference(const Layout *layout, const void *a, const void *b) {
+    for (const Field *field = layout->fields; field < layout->fields + layout->count; field++)
+        if (memcmp(field_in(field, a), field_in(field, b), field->size) != 0) return field;
+    return NULL;
+}
+
+static double value_of(const Field *field, const void *values, uint32_t i) {
+    switch ((FieldType)field->type) {
+    case FIELD_U8: return ((const uint8_t *)values)[i];
+    case FIELD_I8: return ((const int8_t *)values)[i];
+    case FIELD_U16: return ((const uint16_t *)values)[i];
+    case FIELD_I32: return ((const int32_t *)values)[i];
+    case FIELD_U32: return ((const uint32_t *)values)[i];
+    case FIELD_U64: return (double)((const uint64_t *)values)[i];
+    default: return ((const double *)values)[i];
+    }
+}
+
+bool layout_accepts(const Layout *layout, const void *state) {
+    for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
+        if (field->type != FIELD_F64 && !field->value_max) continue;
+        double limit = field->value_max ? field->value_max : REAL_MAX;
+        for (uint32_t i = 0; i < field_value_count(field); i++)
+            if (!(fabs(value_of(field, field_in(field, state), i)) <= limit)) return false;
+    }
+    return true;
+}
+
+void field_quantise(const Field *field, const void *state, int32_t *values) {
+    const void *source = field_in(field, state);
+    uint32_t count = field_value_count(field);
+    for (uint32_t i = 0; i < count; i++) {
+        // Identifiers pass whole, and a tick as its low half.
+        if (field->type == FIELD_U32)
+            values[i] = (int32_t)((const uint32_t *)source)[i];
+        else if (field->type == FIELD_U64)
+            values[i] = (int32_t)(uint32_t)((const uint64_t *)source)[i];
+        else
+            values[i] = round_to_int(value_of(field, source, i) * field->steps);
+    }
+}
+
+void field_dequantise(const Field *field, const int32_t *values, void *state) {
+    void *target = (uint8_t *)state + field->offset;
+    uint32_t count = field_value_count(field);
+    for (uint32_t i = 0; i < count; i++) {
+        double value = values[i] / field->steps;
+        if (field->value_max) value = clamp(value, 0, field->value_max);
+        switch ((FieldType)field->type) {
+        case FIELD_U8: ((uint8_t *)target)[i] = (uint8_t)round_to_int(value); break;
+        case FIELD_I8: ((int8_t *)target)[i] = (int8_t)round_to_int(value); break;
+        case FIELD_U16: ((uint16_t *)target)[i] = (uint16_t)round_to_int(value); break;
+        case FIELD_I32: ((int32_t *)target)[i] = round_to_int(value); break;
+        case FIELD_U32: ((uint32_t *)target)[i] = (uint32_t)values[i]; break;
+        case FIELD_U64: ((uint64_t *)target)[i] = (uint32_t)values[i]; break;
+        default: ((double *)target)[i] = clamp(value, -REAL_MAX, REAL_MAX);
+        }
+    }
+}
+
+void layout_snap(const Layout *layout, void *state) {
+    for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
+        if (field->streaming == STREAM_NEVER) {
+            memset((uint8_t *)state + field->offset, 0, field->size);
+            continue;
+        }
+        int32_t values[SNAP_VALUES_MAX] = {0};
+        assert(field_value_count(field) <= SNAP_VALUES_MAX);
+        field_quantise(field, state, values);
+        field_dequantise(field, values, state);
+    }
+}

@@ -1,0 +1,94 @@
+// Each piece of state is described once. Hashes, the wire and dumps all work from these tables.
+#pragma once
+
+#include "math/pose.h"
+
+// A point in whole 1/1024 m.
+typedef struct {
+    int32_t x, y, z;
+} GridPoint;
+
+#define GRID_STEPS 1024.0
+
+static inline GridPoint grid_from_vec3(Vec3 v) {
+    return (GridPoint){round_to_int(v.x * GRID_STEPS), round_to_int(v.y * GRID_STEPS),
+                       round_to_int(v.z * GRID_STEPS)};
+}
+
+static inline Vec3 grid_to_vec3(GridPoint p) {
+    return vec3_scale(vec3(p.x, p.y, p.z), 1 / GRID_STEPS);
+}
+
+typedef enum {
+    FIELD_U8,
+    FIELD_I8,
+    FIELD_U16,
+    FIELD_I32,
+    FIELD_U32,
+    FIELD_U64,
+    FIELD_F64,
+    FIELD_TYPES
+} FieldType;
+
+// How a field reaches the players who only watch an entity. Its owner gets every field, exactly.
+typedef enum {
+    STREAM_NEVER,
+    STREAM_RARELY,   // costs nothing until it changes
+    STREAM_OFTEN,    // costs a bit a value when it does not
+    STREAM_ANGLE,    // often, in degrees, the short way round
+    STREAM_VELOCITY, // often
+    STREAM_POSITION, // often, as its distance from where the velocity says it should be
+    STREAM_MODES,
+} Streaming;
+
+typedef struct {
+    const char *name;
+    uint16_t offset, size; // in bytes; an array or a vector is one field
+    uint8_t type;
+    uint8_t streaming;
+    double steps;       // on the wire, per unit; 0 means 1
+    uint32_t value_max; // 0 for any. Set it on a count or an index: state can come from outside.
+} Field;
+
+// clang-format off
+#define FIELD_TYPE_OF(member) _Generic((member),                                                \
+    uint8_t: FIELD_U8, uint8_t *: FIELD_U8, int8_t: FIELD_I8, int8_t *: FIELD_I8,               \
+    uint16_t: FIELD_U16, int32_t: FIELD_I32, int32_t *: FIELD_I32, uint32_t: FIELD_U32,         \
+    uint64_t: FIELD_U64, GridPoint: FIELD_I32, GridPoint *: FIELD_I32,                          \
+    double: FIELD_F64, double *: FIELD_F64, Vec3: FIELD_F64, Vec3 *: FIELD_F64, Quat: FIELD_F64)
+// clang-format on
+
+// Starts a row: {FIELD(Player, health), STREAM_RARELY}. A table ends with {0}.
+#define FIELD(Struct, member)                                                                                \
+    .name = #member, .offset = offsetof(Struct, member), .size = sizeof(((Struct *)0)->member),              \
+    .type = FIELD_TYPE_OF(((Struct *)0)->member)
+
+enum { LAYOUT_FIELDS_MAX = 96 };
+
+// All the fields of one kind of entity.
+typedef struct {
+    uint32_t count;
+    Field fields[LAYOUT_FIELDS_MAX];
+} Layout;
+
+void layout_append(Layout *layout, const Field *table);
+uint64_t layout_hash(const Layout *layout, const void *state, uint64_t hash);
+
+// NULL if every bit is the same.
+const Field *layout_first_difference(const Layout *layout, const void *a, const void *b);
+
+// Whether state from outside is safe to simulate.
+bool layout_accepts(const Layout *layout, const void *state);
+
+// Leaves only what watchers are sent, as they will read it. Their copy is then exact.
+void layout_snap(const Layout *layout, void *state);
+
+uint32_t field_type_size(FieldType type);
+
+static inline uint32_t field_value_count(const Field *field) {
+    return field->size / field_type_size(field->type);
+}
+
+// The wire's whole numbers, field_value_count() of them.
+void field_quantise(const Field *field, const void *state, int32_t *values);
+void field_dequantise(const Field *field, const int32_t *values, void *state);

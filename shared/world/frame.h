@@ -1,0 +1,45 @@
+// Frames of reference: from an entity's stored, platform-relative state to the world and back.
+#pragma once
+
+#include "world/world.h"
+
+static inline EntityId platform_id(uint32_t index) {
+    return entity_id(KIND_PLATFORM, index, 0);
+}
+
+// NULL for the level, and for any id that is no platform's.
+static inline const Platform *level_platform(const Level *level, EntityId id) {
+    return id == platform_id(id_index(id)) && id_index(id) < level->source.platform_count
+               ? &level->platforms[id_index(id)]
+               : NULL;
+}
+
+// Each of these has the entity's platform where it is at `moment`.
+Vec3 entity_position(const Level *level, const Entity *entity, Moment moment);
+Vec3 entity_velocity(const Level *level, const Entity *entity, Moment moment);
+double entity_yaw(const Level *level, const Entity *entity, Moment moment);
+Pose entity_pose(const Level *level, const Entity *entity, Moment moment);
+
+// The entity's own velocity, less its platform's, along the world's axes.
+Vec3 entity_relative_velocity(const World *world, const Entity *entity);
+void entity_set_relative_velocity(const World *world, Entity *entity, Vec3 velocity);
+
+// Restates it in another frame. Its position, velocity and yaw in the world stay as they are.
+void entity_set_frame(const Level *level, Entity *entity, EntityId frame, Moment moment);
+void entity_teleport(Entity *entity, Vec3 position);
+
+// How the point of a platform that is now at `point` moved over the last tick, per second.
+Vec3 platform_velocity_at(const Platform *platform, Moment moment, Vec3 point);
+
+// The same for any body: the level, a platform or an entity.
+Vec3 body_velocity_at(const World *world, EntityId body, Vec3 point);
+// False if the body is gone.
+bool body_pose(const World *world, EntityId body, Pose *pose);
+
+// A share `t` of the way from `a`, which was at `a_moment`, to `b`. Riders blend in their platform's
+// frame. Clients draw with this and the server rewinds with it, so that both see the same thing.
+Entity entity_blend(const Level *level, const Entity *a, Moment a_moment, const Entity *b, double t);
+
+// The entity as `viewer` saw it, `lag_ticks` ago. False if it had not spawned, or has teleported since.
+bool entity_as_seen(const World *world, const Entity *entity, EntityId viewer, double lag_ticks,
+                    Entity *seen);

@@ -1,0 +1,58 @@
+#include "world/history.h"
+
+#include <stdlib.h>
+
+#include "world/frame.h"
+
+static Entity *cell(const History *history, uint64_t tick, uint32_t kind, uint32_t index) {
+    return &history->rows[tick % history->depth * history->columns + history->first_column[kind] + index];
+}
+
+// The step in progress is not recorded yet, so its row is the living entity.
+static const Entity *state_at(const History *history, uint64_t tick, EntityId id) {
+    if (tick > history->newest_tick) return world_find(history->world, id);
+    const Entity *entity = cell(history, tick, id_kind(id), id_index(id));
+    return entity->alive && entity->id == id ? entity : NULL;
+}
+
+static bool recall(const void *context, EntityId id, Moment when, Entity *then) {
+    const History *history = context;
+    if (!(world_traits(history->world, id_kind(id)) & TRAIT_TARGET)) return false;
+    double ticks_ago = clamp(-when.fraction, 0, (double)(when.tick - history->oldest_tick));
+    double whole = -floor(-ticks_ago);
+    Moment before = {when.tick - (uint64_t)whole, 0, when.tick_rate};
+    const Entity *a = state_at(history, before.tick, id), *b = state_at(history, before.tick + 1, id);
+    if (!a) return false;
+    *then = b ? entity_blend(history->world->level, a, before, b, whole - ticks_ago) : *a;
+    return true;
+}
+
+bool history_init(History *history, World *world, uint32_t depth) {
+    *history = (History){.world = world, .depth = depth, .oldest_tick = world->tick};
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+        history->first_column[kind] = history->columns;
+        if (world_traits(world, kind) & TRAIT_TARGET) history->columns += world->pools[kind].capacity;
+    }
+    history->rows = calloc((size_t)depth * history->columns + 1, sizeof(Entity));
+    if (!history->rows) return false;
+    world->past = (Past){recall, history};
+    history_record(history);
+    return true;
+}
+
+void history_free(History *history) {
+    free(history->rows);
+    history->rows = NULL;
+}
+
+void history_record(History *history) {
+    const World *world = history->world;
+    history->newest_tick = world->tick;
+    if (world->tick - history->oldest_tick >= history->depth)
+        history->oldest_tick = world->tick - history->depth + 1;
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+        if (!(world_traits(world, kind) & TRAIT_TARGET)) continue;
+        for (uint32_t index = 0; index < world->pools[kind].used; index++)
+            *cell(history, world->tick, kind, index) = *world_slot(world, kind, index);
+    }
+}

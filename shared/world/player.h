@@ -1,0 +1,46 @@
+// A player's state. Each mechanic's file describes the members that it adds.
+#pragma once
+
+#include "collision/shape.h"
+#include "world/input.h"
+
+#define PLAYER_RADIUS 0.4
+#define PLAYER_HEIGHT 1.8
+
+enum { ROPE_WRAPS_MAX = 8 };
+
+typedef struct {
+    uint8_t attached;
+    uint8_t wrap_count;
+    uint16_t presses;       // tells this rope's events apart
+    uint16_t ticks;         // since it attached or let go
+    uint16_t blocked_ticks; // with something in its way
+    EntityId body;
+    GridPoint anchor;                      // in that body's frame
+    double length;                         // all of it, wraps included
+    GridPoint wraps[ROPE_WRAPS_MAX];       // from the anchor's end
+    int8_t wrap_sides[ROPE_WRAPS_MAX * 3]; // for each wrap, the way back off its edge
+} Rope;
+
+typedef struct {
+    Entity entity; // its yaw is the body's facing
+    double aim_yaw, aim_pitch;
+
+    uint8_t grounded;
+    uint16_t air_ticks;
+    EntityId ground;
+    Vec3 ground_normal;
+
+    Rope ropes[HANDS];
+
+    EntityId held_crate;
+    uint8_t held_face;
+
+    int32_t health;
+    uint16_t dead_ticks;
+    uint16_t mishaps; // wounds, squeezes and respawns; tells their events apart
+} Player;
+
+static inline Shape player_shape(void) {
+    return shape_capsule(PLAYER_RADIUS, PLAYER_HEIGHT);
+}

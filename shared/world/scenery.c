@@ -1,0 +1,119 @@
+#include "world/scenery.h"
+
+// How far a body may be from where a lagging viewer saw it, per second of lag.
+#define AWAKE_DRIFT 400.0
+#define ASLEEP_DRIFT 40.0
+
+bool entity_may_reach(const Level *level, const Entity *entity, const Aabb *box, double margin) {
+    margin += entity->half_size.x + entity->half_size.y + entity->half_size.z;
+    Aabb around = {entity->position, entity->position};
+    const Platform *platform = entity->frame ? level_platform(level, entity->frame) : NULL;
+    if (platform) {
+        around = platform->reach;
+        margin += fabs(entity->position.x) + fabs(entity->position.y) + fabs(entity->position.z);
+    }
+    around = aabb_grow(around, vec3_splat(margin));
+    return aabb_overlaps(&around, box);
+}
+
+static Collider platform_collider(const Scenery *scenery, uint32_t index) {
+    const Platform *platform = &scenery->world->level->platforms[index];
+    Pose pose = platform_pose(platform, world_moment(scenery->world, -scenery->late_ticks));
+    return (Collider){.body = platform_id(index), .mesh = &platform->mesh, .pose = pose};
+}
+
+static bool entity_collider(const Scenery *scenery, const Entity *entity, Collider *collider) {
+    const World *world = scenery->world;
+    uint32_t traits = world_traits(world, id_kind(entity->id)) & scenery->traits;
+    if (!entity->asleep) traits &= ~(uint32_t)TRAIT_SOLID_AT_REST;
+    if (!traits || entity->hidden || entity->id == scenery->ignore || (entity->frame && scenery->skip_riders))
+        return false;
+    Entity seen;
+    if (!entity_as_seen(world, entity, scenery->viewer, scenery->late_ticks + scenery->lag_ticks, &seen))
+        return false;
+    Pose pose = entity_pose(world->level, &seen, world_moment(world, -scenery->late_ticks));
+    *collider = (Collider){.body = entity->id, .half_size = entity->half_size, .pose = pose};
+    return true;
+}
+
+void scenery_visit(const Scenery *scenery, const Aabb *box, ColliderVisitor *visit, void *context) {
+    const World *world = scenery->world;
+    const Level *level = world->level;
+    Collider collider = level_collider(level);
+    visit(context, &collider);
+    if (scenery->also) visit(context, scenery->also);
+    for (uint32_t i = 0; scenery->platforms && i < level->source.platform_count; i++) {
+        if (!aabb_overlaps(&level->platforms[i].reach, box)) continue;
+        collider = platform_collider(scenery, i);
+        visit(context, &collider);
+    }
+    double lag = (scenery->late_ticks + scenery->lag_ticks) * world->dt;
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+        if (!(world_traits(world, kind) & scenery->traits)) continue;
+        FOR_EACH_ENTITY (entity, world, kind) {
+            if (!entity_may_reach(level, entity, box, lag * (entity->asleep ? ASLEEP_DRIFT : AWAKE_DRIFT)))
+                continue;
+            if (entity_collider(scenery, entity, &collider)) visit(context, &collider);
+        }
+    }
+}
+
+bool scenery_find(const Scenery *scenery, EntityId body, Collider *collider) {
+    const Entity *entity = world_find(scenery->world, body);
+    if (entity) return entity_collider(scenery, entity, collider);
+    if (body && !(scenery->platforms && level_platform(scenery->world->level, body))) return false;
+    *collider = body ? platform_collider(scenery, id_index(body)) : level_collider(scenery->world->level);
+    return true;
+}
+
+typedef struct {
+    const Ray *ray;
+    Contact *contact;
+} RayCast;
+
+static void cast_ray(void *context, const Collider *collider) {
+    const RayCast *cast = context;
+    collider_cast_ray(collider, cast->ray, cast->contact);
+}
+
+bool scenery_cast_ray(const Scenery *scenery, Ray ray, Contact *contact) {
+    *contact = CONTACT_NONE;
+    Aabb box = aabb_between(ray.from, ray.to);
+    scenery_visit(scenery, &box, cast_ray, &(RayCast){&ray, contact});
+    return contact_found(contact);
+}
+
+typedef struct {
+    Vec3 point;
+    bool inside;
+} PointTest;
+
+static void test_point(void *context, const Collider *collider) {
+    PointTest *test = context;
+    test->inside |= collider_contains(collider, test->point);
+}
+
+bool scenery_contains(const Scenery *scenery, Vec3 point) {
+    PointTest test = {point, false};
+    scenery_visit(scenery, &(Aabb){point, point}, test_point, &test);
+    return test.inside;
+}
+
+typedef struct {
+    const Aabb *box;
+    TriangleVisitor *visit;
+    void *context;
+} TriangleWalk;
+
+static void walk_collider(void *context, const Collider *collider) {
+    const TriangleWalk *walk = context;
+    collider_visit(collider, walk->box, walk->visit, walk->context);
+}
+
+static void walk_scenery(const void *scenery, const Aabb *box, TriangleVisitor *visit, void *context) {
+    scenery_visit(scenery, box, walk_collider, &(TriangleWalk){box, visit, context});
+}
+
+void scenery_mover(const Scenery *scenery, Shape shape, Mover *mover) {
+    mover_init(mover, shape, walk_scenery, scenery);
+}

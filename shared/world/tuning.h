@@ -1,0 +1,69 @@
+// Every number that shapes play. Each mechanic's file gives its keys their defaults, ranges and meaning.
+#pragma once
+
+#include "math/scalar.h"
+
+typedef enum { OBSTRUCTION_RELEASE, OBSTRUCTION_WRAP, OBSTRUCTION_IGNORE } Obstruction;
+
+typedef struct {
+    double gravity, max_speed, overspeed_decay;
+
+    struct {
+        double speed, acceleration, skid_friction, jump_speed, step_height, turn_rate, air_acceleration;
+    } walk;
+
+    struct {
+        double frame_time;
+    } platform;
+
+    struct {
+        double max_length, min_length, reel_speed, cooldown;
+        double aim_cone, assist_cone, surface_tolerance, length_tolerance;
+        double steer_acceleration, steer_max_speed;
+        double release_bonus, release_bonus_hold, release_bonus_max_speed;
+        double pull_acceleration, pull_time, pull_below_speed, taut_nudge;
+        double elastic_stretch, elastic_stiffness, elastic_damping;
+        double max_correction, break_stretch;
+        int32_t obstruction;
+        double obstruction_grace;
+    } rope;
+
+    struct {
+        double friction, push_speed, grab_reach, drag_acceleration;
+    } crate;
+
+    struct {
+        int32_t max;
+        double respawn_time, squeeze_damage, fall_depth;
+    } health;
+} Tuning;
+
+typedef enum {
+    TUNING_NUMBER,  // a double
+    TUNING_INTEGER, // an int32_t
+    TUNING_CHOICE,  // an int32_t that indexes `choices`
+} TuningType;
+
+typedef struct {
+    const char *name; // dotted, as it nests in JSON
+    uint16_t offset;
+    TuningType type;
+    double initial, min, max;
+    const char *unit, *help;
+    const char *const *choices; // ends with NULL
+} TuningKey;
+
+// Rows of a table, which ends with {0}.
+#define TUNING(member, initial, min, max, unit, help)                                                        \
+    {                                                                                                        \
+#member, offsetof(Tuning, member),                                                                   \
+            _Generic(((Tuning *)0)->member, double                                                           \
+                     : TUNING_NUMBER, int32_t                                                                \
+                     : TUNING_INTEGER),                                                                      \
+            initial, min, max, unit, help, NULL                                                              \
+    }
+#define TUNING_PICK(member, initial, choices, help)                                                          \
+    {                                                                                                        \
+#member, offsetof(Tuning, member), TUNING_CHOICE, initial, 0, (int)COUNT_OF(choices) - 2, "", help,  \
+            choices                                                                                          \
+    }

@@ -1,0 +1,116 @@
+// The entities of one match, in pools that are allocated once.
+#pragma once
+
+#include "level/level.h"
+#include "world/event.h"
+#include "world/input.h"
+#include "world/tuning.h"
+
+enum { TICK_RATE_MIN = 20, TICK_RATE_MAX = 128, PLAYERS_MAX = 4000 };
+
+typedef struct {
+    const EntityKind *kind; // NULL where the kind has no entities
+    Layout layout;
+    uint8_t *slots;
+    uint32_t capacity;
+    uint32_t used;    // no slot from here on has ever been alive
+    uint64_t refused; // spawns that found it full
+} Pool;
+
+// Where bodies were a moment ago. The server answers from its history, and a client from its snapshots.
+typedef struct {
+    bool (*recall)(const void *context, EntityId id, Moment when, Entity *then);
+    const void *context;
+} Past;
+
+struct World {
+    const Level *level;
+    Tuning tuning;
+    uint32_t tick_rate;
+    double dt;
+    uint64_t tick; // steps begun: the state after a step, and everything during it, is at this tick
+    bool respawns; // off in a scenario
+    // Set on a client, which steps only this player and what it owns.
+    EntityId predicting_for;
+    Past past;
+    Pool pools[KIND_COUNT];
+
+    // Of the latest step.
+    const Input *inputs; // by player index; a client's has one element
+    Event *events;
+    uint32_t event_count, event_capacity;
+    uint64_t events_dropped;
+    Entity **checked; // awake, owned and TRAIT_CHECKED
+    uint32_t checked_count;
+};
+
+// The slot, whether alive or not. The index must be under the pool's capacity.
+static inline Entity *world_slot(const World *world, uint32_t kind, uint32_t index) {
+    const Pool *pool = &world->pools[kind];
+    return (Entity *)(pool->slots + (size_t)index * pool->kind->size);
+}
+
+// The first living entity of a kind at or after an index, or NULL.
+static inline Entity *world_next(const World *world, uint32_t kind, uint32_t index) {
+    for (; index < world->pools[kind].used; index++)
+        if (world_slot(world, kind, index)->alive) return world_slot(world, kind, index);
+    return NULL;
+}
+
+// Entities may be removed and spawned meanwhile.
+// NOLINTBEGIN(bugprone-macro-parentheses): `entity` is being declared
+#define FOR_EACH_ENTITY(entity, world, kind)                                                                 \
+    for (Entity *entity = world_next(world, kind, 0); entity;                                                \
+         entity = world_next(world, kind, id_index(entity->id) + 1))
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+static inline const EntityKind *world_kind_of(const World *world, const Entity *entity) {
+    return world->pools[id_kind(entity->id)].kind;
+}
+
+static inline uint32_t world_traits(const World *world, uint32_t kind) {
+    return kind < KIND_COUNT && world->pools[kind].kind ? world->pools[kind].kind->traits : 0;
+}
+
+static inline Moment world_moment(const World *world, double ticks_from_now) {
+    return (Moment){world->tick, ticks_from_now, world->tick_rate};
+}
+
+static inline uint16_t world_ticks(const World *world, double seconds) {
+    return (uint16_t)round_to_int(clamp(seconds * world->tick_rate, 0, UINT16_MAX));
+}
+
+// For timers that count up and stay there.
+static inline void count_tick(uint16_t *ticks) {
+    if (*ticks < UINT16_MAX) ++*ticks;
+}
+
+// Any id is safe. NULL unless it names a living entity, or one of the given kind.
+Entity *world_find(const World *world, EntityId id);
+void *world_find_kind(const World *world, Kind kind, EntityId id);
+
+// A zeroed entity in the first free slot from `first_index` on. A full pool counts the refusal and gives
+// NULL.
+Entity *world_spawn(World *world, Kind kind, uint32_t first_index);
+// The same with a chosen id, which a client can predict. It replaces the slot's occupant.
+Entity *world_spawn_as(World *world, EntityId id);
+
+static inline void world_remove(Entity *entity) {
+    entity->alive = false;
+}
+
+// A living player's input for this step.
+const Input *world_input(const World *world, EntityId player);
+
+void world_emit(World *world, Event event);
+
+// Wakes a body, and has that player's client predict it from now on.
+void entity_claim(Entity *entity, EntityId player, bool handled);
+void entity_sleep(const World *world, Entity *entity);
+
+// Does nothing on a client: health is the server's to take.
+void world_hurt(World *world, Entity *entity, EntityId attacker, double damage);
+
+// Far enough below the level, or outside the world, that it should start again.
+bool world_is_outside(const World *world, Vec3 position);

@@ -1,0 +1,47 @@
+// A small world of boxes with players in it, stepped by hand.
+#pragma once
+
+#include "simulation/simulation.h"
+#include "simulation/tuning_keys.h"
+#include "world/frame.h"
+
+enum { ARENA_PLAYERS_MAX = 4, ARENA_EVENTS_MAX = 4096 };
+
+// Zero it, add to the level, then start it.
+typedef struct {
+    LevelSource source;
+    Level *level;
+    World *world; // its tuning may be changed at any time
+    Input inputs[ARENA_PLAYERS_MAX];
+    Event events[ARENA_EVENTS_MAX]; // the first of them, since the start
+    uint32_t event_count;
+} Arena;
+
+SolidBox *source_add_box(LevelSource *source, Vec3 position, Vec3 size);
+// 400 m across, with its top at y = 0.
+void source_add_floor(LevelSource *source);
+// It stands still until it is given a spin, or a path with source_set_path.
+PlatformSource *source_add_platform(LevelSource *source, Vec3 position, Vec3 size);
+void source_set_path(PlatformSource *platform, Vec3 end, double speed);
+void source_place(Placements *placements, Vec3 position, double yaw, double size);
+Level *source_build(LevelSource *source);
+
+// Nobody respawns until `world->respawns` is set.
+void arena_start(Arena *arena, uint32_t tick_rate);
+void arena_free(Arena *arena);
+
+Player *arena_add_player(Arena *arena, Vec3 position);
+Input *arena_input(Arena *arena, const Player *player);
+
+// Presses and holds, from the next step on.
+void arena_press(Arena *arena, const Player *player, uint16_t buttons);
+// Aims at the point, and presses that hand's hook with an honest claim on it.
+void arena_hook(Arena *arena, const Player *player, uint32_t hand, Vec3 point);
+
+void arena_step(Arena *arena, uint32_t ticks);
+
+Vec3 arena_position(const Arena *arena, const Entity *entity);
+Vec3 arena_velocity(const Arena *arena, const Entity *entity);
+uint32_t arena_count_events(const Arena *arena, EventType type);
+// NULL if there was none.
+const Event *arena_last_event(const Arena *arena, EventType type);
