@@ -3,3 +3,5 @@ file(GLOB sources CONFIGURE_DEPENDS
 add_library(grapnel_shared STATIC ${sources})
 target_include_directories(grapnel_shared PUBLIC .)
 target_link_libraries(grapnel_shared PUBLIC m)
+
+add_subdirectory(content)

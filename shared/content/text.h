@@ -1,0 +1,42 @@
+// Small jobs on text that people wrote.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "content/error.h"
+
+// The length in bytes of the character that starts a NUL-terminated text, or 0 if it is not valid UTF-8.
+size_t utf8_decode(const char *text, uint32_t *code);
+// Writes up to four bytes, and returns how many.
+size_t utf8_encode(char *out, uint32_t code);
+
+// Copies as many whole characters as fit, with control characters and invalid bytes written as \xNN.
+void text_printable(char *out, size_t size, const char *text);
+
+// Adds to a NUL-terminated text as much as fits.
+void text_append(char *out, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// Lists of names end with NULL. -1 for a name that is not there.
+int names_find(const char *const *names, const char *name);
+
+typedef struct {
+    char text[512];
+} Advice;
+
+// What to say to someone who wrote `wrong` for one of `names`: the likeliest one, or else all of them.
+Advice names_advise(const char *const *names, const char *wrong);
+// "a, b or c"
+Advice names_list(const char *const *names);
+// NULL when none is close enough to have been meant.
+const char *names_nearest(const char *const *names, const char *wrong);
+
+// Reads a finite decimal number at `*cursor`, and moves past it. No spaces, hexadecimal, "inf" or "nan".
+bool text_read_number(const char **cursor, double *value);
+
+// -1 for anything but a hexadecimal digit.
+int hex_digit(char c);
+
+static inline bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
