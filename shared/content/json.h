@@ -9,6 +9,7 @@
 #include "math/vec3.h"
 
 #define JSON_FILE_SIZE_MAX (128 * MEBIBYTE)
+#define JSON_VALUES_MAX 8000000 // in one document
 
 typedef struct JsonDocument JsonDocument;
 

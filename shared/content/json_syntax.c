@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "content/json.h"
 #include "content/text.h"
 
 typedef struct {

@@ -6,7 +6,7 @@
 
 #include "content/error.h"
 
-enum { JSON_DEPTH_MAX = 64, JSON_VALUES_MAX = 8000000 };
+enum { JSON_DEPTH_MAX = 64 };
 
 // Checks the text, and overwrites comments and trailing commas with spaces so that cJSON accepts it.
 bool json_syntax_tidy(char *text, const char *name, Error *error);

@@ -1,0 +1,124 @@
+#include "levels/level_open.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "content/level_json.h"
+#include "content/mesh_file.h"
+#include "content/spawn_search.h"
+#include "content/standing.h"
+#include "content/text.h"
+#include "levels/kit.h"
+
+#define EMBEDDED_DEPTH 0.1 // less than this is put right unnoticed on the first tick
+
+const char *const BUILT_IN_LEVELS[] = {"city", "playground", "skies", NULL};
+static void (*const BUILDERS[])(LevelBuilder *builder) = {build_city, build_playground, build_skies};
+
+static void name_after_file(LevelBuilder *builder, const char *path) {
+    char stem[PATH_SIZE];
+    snprintf(stem, sizeof stem, "%s", path_file_name(path));
+    char *dot = strrchr(stem, '.');
+    if (dot) *dot = '\0';
+    builder_name(builder, stem);
+}
+
+static bool is_bare_name(const char *text) {
+    return !strpbrk(text, "./\\");
+}
+
+static bool gather(const char *name_or_path, LevelBuilder *builder, Tuning *tuning, Error *error) {
+    name_after_file(builder, name_or_path);
+    int built_in = names_find(BUILT_IN_LEVELS, name_or_path);
+    if (built_in >= 0) {
+        BUILDERS[built_in](builder);
+        return true;
+    }
+    if (is_bare_name(name_or_path))
+        return FAIL(error, "there is no built-in level \"%.60s\" (a file needs its extension); %s",
+                    name_or_path, names_advise(BUILT_IN_LEVELS, name_or_path).text);
+    if (is_mesh_file(name_or_path))
+        return mesh_file_read(name_or_path, &(MeshTarget){builder, AFFINE_IDENTITY, 0}, error);
+    if (!path_has_extension(name_or_path, ".json") && !path_has_extension(name_or_path, ".jsonc"))
+        return FAIL(error, "%s: a level must be a .json, .obj, .gltf or .glb file", name_or_path);
+    Json root = json_read_file(name_or_path, error);
+    bool read = json_present(root) && level_json_read(root, builder, tuning, error);
+    json_free(root);
+    return read;
+}
+
+static bool provide_spawns(Level *level, const char *origin, SpawnNeed need, LevelNotes *notes,
+                           Error *error) {
+    const Placements *spawns = &level->source.spawns;
+    for (uint32_t i = 0; i < spawns->count; i++)
+        if (player_is_embedded(level, spawns->items[i].position, EMBEDDED_DEPTH))
+            warn(&notes->warnings,
+                 "%s: spawns[%" PRIu32
+                 "] is in a wall or floor; a position is the player's centre, 0.9 m above the feet",
+                 origin, i);
+    if (spawns->count > 0) return true;
+    if (!level_find_spawns(level)) return FAIL(error, "%s: out of memory", origin);
+    notes->spawns_were_found = true;
+    if (spawns->count > 0) return true;
+    error_set(error, "%s: there is nowhere to stand; add a floor with 1.8 m of head room, or give \"spawns\"",
+              origin);
+    warn(&notes->warnings, "%s", error->message);
+    return need != SPAWNS_REQUIRED;
+}
+
+// Takes what the builder holds.
+static Level *finish(LevelBuilder *builder, const char *origin, SpawnNeed need, LevelNotes *notes,
+                     Error *error) {
+    const char *problem = builder->problem;
+    Level *level = problem ? NULL : level_create(&builder->source, &problem);
+    if (!level) {
+        error_set(error, "%s: %s", origin, problem);
+        return NULL;
+    }
+    LevelNotes unread;
+    if (!notes) notes = &unread;
+    *notes = (LevelNotes){.warnings = builder->warnings};
+    if (need == SPAWNS_UNNEEDED || provide_spawns(level, origin, need, notes, error)) return level;
+    level_destroy(level);
+    return NULL;
+}
+
+Level *level_open(const char *name_or_path, Tuning *tuning, SpawnNeed need, LevelNotes *notes, Error *error) {
+    LevelBuilder builder = {0};
+    Tuning changed = *tuning;
+    Level *level = gather(name_or_path, &builder, &changed, error)
+                       ? finish(&builder, name_or_path, need, notes, error)
+                       : NULL;
+    level_source_free(&builder.source);
+    if (level) *tuning = changed;
+    return level;
+}
+
+static Level *open_reference(Json value, Tuning *tuning, SpawnNeed need, LevelNotes *notes, Error *error) {
+    const char *text = json_text(value, "");
+    char path[PATH_SIZE];
+    Level *level = NULL;
+    if (is_bare_name(text) || json_path(value, path)) {
+        level = level_open(is_bare_name(text) ? text : path, tuning, need, notes, error);
+        if (!level) json_fail(value, "%s", error->message);
+    }
+    if (!level) json_check(value, error);
+    return level;
+}
+
+Level *level_open_json(Json value, Tuning *tuning, SpawnNeed need, LevelNotes *notes, Error *error) {
+    if (json_is_text(value)) return open_reference(value, tuning, need, notes, error);
+    if (json_present(value) && !json_is_object(value))
+        json_expected(value, "a level object, a file or a built-in name");
+    LevelBuilder builder = {0};
+    Tuning changed = *tuning;
+    const char *origin = json_file_name(value);
+    name_after_file(&builder, origin);
+    Level *level = level_json_read(value, &builder, &changed, error)
+                       ? finish(&builder, origin, need, notes, error)
+                       : NULL;
+    level_source_free(&builder.source);
+    if (level) *tuning = changed;
+    return level;
+}

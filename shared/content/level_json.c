@@ -1,0 +1,127 @@
+#include "content/level_json.h"
+
+#include "content/mesh_file.h"
+#include "content/tuning_json.h"
+
+#define BOX_SIZE_MIN 0.001
+#define SCALE_MAX 1e6
+#define PATH_SPEED_DEFAULT 4.0
+
+// A number for all three axes, or one for each.
+static Vec3 read_size(Json json, double min, double max) {
+    return json_is_number(json) ? vec3_splat(json_number(json, min, max, 1))
+                                : json_vec3(json, min, max, vec3_splat(1));
+}
+
+static Vec3 read_rotation(Json object) {
+    return json_vec3(json_get(object, "rotation"), -ANGLE_MAX, ANGLE_MAX, VEC3_ZERO);
+}
+
+static uint32_t read_surface(Json object) {
+    return json_bool(json_get(object, "hookable"), true) ? 0 : SURFACE_UNHOOKABLE;
+}
+
+static void read_mesh(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "file", "position", "rotation", "scale", "hookable");
+    Vec3 position = json_position(json_get(json, "position"));
+    Vec3 scale = read_size(json_get(json, "scale"), -SCALE_MAX, SCALE_MAX);
+    if (scale.x == 0 || scale.y == 0 || scale.z == 0)
+        json_fail(json_get(json, "scale"), "a scale cannot be zero");
+    MeshTarget target = {builder, affine_make(position, quat_from_euler(read_rotation(json)), scale),
+                         read_surface(json)};
+    Json file = json_need(json, "file");
+    char path[PATH_SIZE];
+    Error error;
+    if (json_path(file, path) && !mesh_file_read(path, &target, &error)) json_fail(file, "%s", error.message);
+}
+
+static void read_box(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "position", "size", "rotation", "hookable");
+    SolidBox box = {.position = json_position(json_get(json, "position"))};
+    box.size = read_size(json_get(json, "size"), BOX_SIZE_MIN, 2 * WORLD_LIMIT);
+    box.rotation = read_rotation(json);
+    box.surface = read_surface(json);
+    builder_box(builder, box);
+}
+
+static void read_platform(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "position", "path", "size", "rotation", "spin", "speed", "hookable");
+    Json position = json_get(json, "position"), points = json_get(json, "path");
+    Vec3 path[PLATFORM_PATH_MAX] = {json_position(position)};
+    uint32_t count = 0;
+    json_list(points, 1, PLATFORM_PATH_MAX);
+    JSON_FOR_EACH (point, points)
+        path[count++] = json_position(point);
+    if (json_present(position) && vec3_distance(json_position(position), path[0]) > 0)
+        json_fail(position,
+                  "a platform starts at its path's first point; give a position or a path, not both");
+    Vec3 spin = json_vec3(json_get(json, "spin"), -PLATFORM_SPIN_MAX, PLATFORM_SPIN_MAX, VEC3_ZERO);
+    double speed =
+        json_number(json_get(json, "speed"), 0, PLATFORM_SPEED_MAX, count > 1 ? PATH_SPEED_DEFAULT : 0);
+    builder_platform(builder, read_rotation(json), spin, path, count ? count : 1, speed);
+    Vec3 size = read_size(json_get(json, "size"), BOX_SIZE_MIN, 2 * PLATFORM_RADIUS_MAX);
+    builder_platform_box(builder, (SolidBox){.size = size, .surface = read_surface(json)});
+}
+
+static Placement read_placement(Json json) {
+    Placement placement = {.position = json_position(json_get(json, "position"))};
+    placement.yaw = json_number(json_get(json, "yaw"), -ANGLE_MAX, ANGLE_MAX, 0);
+    return placement;
+}
+
+static void read_crate(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "position", "size", "yaw");
+    Placement crate = read_placement(json);
+    crate.size = read_size(json_get(json, "size"), CRATE_SIZE_MIN, CRATE_SIZE_MAX);
+    builder_place(builder, &builder->source.crates, crate);
+}
+
+static void read_aircraft(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "position", "yaw");
+    builder_place(builder, &builder->source.aircraft, read_placement(json));
+}
+
+static void read_spawn(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "position", "yaw");
+    builder_place(builder, &builder->source.spawns, read_placement(json));
+}
+
+// Meshes come last, so that a slip in the level's own text is reported without waiting for them.
+static const struct {
+    const char *key;
+    uint32_t count_max;
+    void (*read)(Json json, LevelBuilder *builder);
+} LISTS[] = {
+    {"boxes", LEVEL_TRIANGLES_MAX / BOX_FACES, read_box},
+    {"platforms", LEVEL_PLATFORMS_MAX, read_platform},
+    {"crates", LEVEL_CRATES_MAX, read_crate},
+    {"aircraft", LEVEL_AIRCRAFT_MAX, read_aircraft},
+    {"spawns", LEVEL_SPAWNS_MAX, read_spawn},
+    {"meshes", LEVEL_MESHES_MAX, read_mesh},
+};
+
+void json_check_format(Json object, int newest) {
+    Json format = json_get(object, "format");
+    int64_t version = json_integer(format, 1, INT32_MAX, 1);
+    if (version > newest)
+        json_fail(format, "format %d needs a newer Grapnel; this one reads up to format %d", (int)version,
+                  newest);
+}
+
+bool level_json_read(Json level, LevelBuilder *builder, Tuning *tuning, Error *error) {
+    json_check_format(level, LEVEL_FORMAT);
+    JSON_OBJECT_OF(level, "format", "name", "meshes", "boxes", "platforms", "crates", "aircraft", "spawns",
+                   "tuning");
+    const char *name = json_text(json_get(level, "name"), NULL);
+    if (name) builder_name(builder, name);
+    if (!tuning_read(json_get(level, "tuning"), tuning, error)) return false;
+    for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
+        Json list = json_get(level, LISTS[i].key);
+        json_list(list, 0, LISTS[i].count_max);
+        JSON_FOR_EACH (item, list) {
+            LISTS[i].read(item, builder);
+            if (builder->problem) json_fail(item, "%s", builder->problem);
+        }
+    }
+    return json_check(level, error);
+}

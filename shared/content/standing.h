@@ -1,0 +1,19 @@
+// Judges a place as somewhere for a player to start.
+#pragma once
+
+#include "level/level.h"
+
+// From worst to best.
+typedef enum {
+    STANDING_NONE,
+    STANDING_BEHIND_FACES, // inside a closed mesh, or in a mesh that is inside out
+    STANDING_SHUT_IN,      // in a small room with no way out in sight
+    STANDING_CRAMPED,      // on a ledge, or against a wall
+    STANDING_ROOMY,
+} Standing;
+
+// Judges the first floor below `point`. `spawn` gets the capsule's centre there, facing the longest view.
+Standing standing_below(const Level *level, Vec3 point, Placement *spawn);
+
+// Whether a player here would be more than `depth` into the level's fixed geometry.
+bool player_is_embedded(const Level *level, Vec3 position, double depth);
