@@ -1,0 +1,12 @@
+// What a level holds, for a person or for a script.
+#pragma once
+
+#include <stdio.h>
+
+#include "levels/level_open.h"
+
+void level_report_text(const Level *level, const LevelNotes *notes, FILE *out);
+void level_report_json(const Level *level, const LevelNotes *notes, FILE *out);
+
+// One on each line.
+void print_warnings(const Warnings *warnings, FILE *out);

@@ -1,0 +1,38 @@
+// A level, players, and what each presses when.
+#pragma once
+
+#include "levels/level_open.h"
+#include "world/input.h"
+
+enum { SCENARIO_FORMAT = 1, SCENARIO_TICKS_MAX = 100000000 };
+
+// One entry of a player's inputs.
+typedef struct {
+    uint32_t tick;
+    Input controls; // those that it names, over those of the entries before it
+    bool sets_aim;
+    bool has_hook_point, has_hook_length;
+    Vec3 hook_point;
+    double hook_length;
+} Cue;
+
+typedef struct {
+    Vec3 position, velocity;
+    double facing;
+    Cue *cues; // in the order of their ticks
+    uint32_t cue_count;
+} ScenarioPlayer;
+
+typedef struct {
+    Level *level;
+    Tuning tuning;
+    uint32_t tick_rate, ticks;
+    ScenarioPlayer *players;
+    uint32_t player_count;
+    LevelNotes notes; // with the scenario's own warnings too
+} Scenario;
+
+// Call scenario_free whatever the result.
+bool scenario_read(Json root, Scenario *scenario, Error *error);
+bool scenario_read_file(const char *path, Scenario *scenario, Error *error);
+void scenario_free(Scenario *scenario);

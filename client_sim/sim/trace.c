@@ -1,0 +1,108 @@
+#include "sim/trace.h"
+
+#include "content/json_writer.h"
+#include "movement/rope.h"
+#include "world/frame.h"
+
+static void write_motion(JsonWriter *writer, const World *world, const Entity *entity) {
+    json_put_vec3(writer, "position", entity_position(world->level, entity, world_moment(world, 0)));
+    json_put_vec3(writer, "velocity", entity_velocity(world->level, entity, world_moment(world, 0)));
+}
+
+static void write_yaw(JsonWriter *writer, const char *key, const World *world, const Entity *entity) {
+    json_put_number(writer, key, wrap_degrees(entity_yaw(world->level, entity, world_moment(world, 0))));
+}
+
+static void write_ropes(JsonWriter *writer, const World *world, const Player *player) {
+    json_open_list(writer, "ropes");
+    for (uint32_t hand = 0; hand < HANDS; hand++) {
+        const Rope *rope = &player->ropes[hand];
+        RopeLine line;
+        if (!rope->attached || !rope_line(world, rope, &line)) continue;
+        json_open_object(writer, NULL);
+        json_put_vec3(writer, "anchor", line.points[0]);
+        json_put_number(writer, "length", rope->length);
+        json_put_integer(writer, "hand", hand);
+        json_open_list(writer, "wraps");
+        for (uint32_t i = 1; i < line.count; i++)
+            json_put_vec3(writer, NULL, line.points[i]);
+        json_close_list(writer);
+        json_close_object(writer);
+    }
+    json_close_list(writer);
+}
+
+static void write_player(JsonWriter *writer, const World *world, const Entity *entity) {
+    const Player *player = (const Player *)entity;
+    write_motion(writer, world, entity);
+    write_yaw(writer, "facing", world, entity);
+    json_open_list(writer, "aim");
+    json_put_number(writer, NULL, player->aim_yaw);
+    json_put_number(writer, NULL, player->aim_pitch);
+    json_close_list(writer);
+    json_put_bool(writer, "grounded", player->grounded);
+    json_put_integer(writer, "health", player->health);
+    write_ropes(writer, world, player);
+}
+
+static void write_crate(JsonWriter *writer, const World *world, const Entity *entity) {
+    write_motion(writer, world, entity);
+    write_yaw(writer, "yaw", world, entity);
+}
+
+static void write_projectile(JsonWriter *writer, const World *world, const Entity *entity) {
+    json_put_integer(writer, "id", id_index(entity->id));
+    write_motion(writer, world, entity);
+}
+
+static const struct {
+    const char *key;
+    Kind kind;
+    void (*write)(JsonWriter *writer, const World *world, const Entity *entity);
+} LISTS[] = {
+    {"players", KIND_PLAYER, write_player},
+    {"crates", KIND_CRATE, write_crate},
+    {"bullets", KIND_BULLET, write_projectile},
+    {"boomerangs", KIND_BOOMERANG, write_projectile},
+};
+
+static void write_event(JsonWriter *writer, const Event *event) {
+    json_put_text(writer, "type", event_name(event->type));
+    if (event->actor) json_put_integer(writer, "player", id_index(event->actor));
+    if (event->reason) json_put_text(writer, "reason", reason_name(event->reason));
+    switch (event->type) {
+    case EVENT_HOOK_ATTACHED:
+        json_put_integer(writer, "hand", event->value);
+        json_put_vec3(writer, "point", event->point);
+        break;
+    case EVENT_HOOK_REFUSED:
+    case EVENT_HOOK_RELEASED:
+    case EVENT_HOOK_MISSED: json_put_integer(writer, "hand", event->value); break;
+    case EVENT_HURT: json_put_integer(writer, "damage", event->value); break;
+    default: break;
+    }
+}
+
+void trace_write(const Playback *playback, FILE *out) {
+    const World *world = playback->world;
+    JsonWriter writer = {.out = out};
+    json_open_object(&writer, NULL);
+    json_put_integer(&writer, "tick", (int64_t)playback->ticks_done - 1);
+    for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
+        json_open_list(&writer, LISTS[i].key);
+        FOR_EACH_ENTITY (entity, world, LISTS[i].kind) {
+            json_open_object(&writer, NULL);
+            LISTS[i].write(&writer, world, entity);
+            json_close_object(&writer);
+        }
+        json_close_list(&writer);
+    }
+    json_open_list(&writer, "events");
+    for (uint32_t i = 0; i < world->event_count; i++) {
+        json_open_object(&writer, NULL);
+        write_event(&writer, &world->events[i]);
+        json_close_object(&writer);
+    }
+    json_close_list(&writer);
+    json_close_object(&writer);
+}
