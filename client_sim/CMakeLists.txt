@@ -1,1 +1,3 @@
 add_subdirectory(sim)
+add_subdirectory(sdk)
+add_subdirectory(bots)

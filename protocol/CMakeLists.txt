@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(grapnel_protocol STATIC ${sources})
+target_include_directories(grapnel_protocol PUBLIC .)
+target_link_libraries(grapnel_protocol PUBLIC grapnel_shared)
+
+pkg_check_modules(ENET REQUIRED IMPORTED_TARGET GLOBAL libenet)
+file(GLOB sources CONFIGURE_DEPENDS transport/*.c)
+add_library(grapnel_transport STATIC ${sources})
+target_compile_definitions(grapnel_transport PRIVATE _GNU_SOURCE)
+target_link_libraries(grapnel_transport PUBLIC grapnel_protocol PRIVATE PkgConfig::ENET)

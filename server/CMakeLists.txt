@@ -1,1 +1,14 @@
 add_subdirectory(levels)
+
+# A room has no I/O, so tests run whole matches on a fake network.
+file(GLOB sources CONFIGURE_DEPENDS room/*.c replication/*.c)
+add_library(grapnel_room STATIC ${sources})
+target_include_directories(grapnel_room PUBLIC .)
+target_link_libraries(grapnel_room PUBLIC grapnel_protocol)
+
+pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
+file(GLOB sources CONFIGURE_DEPENDS net/*.c host/*.c)
+add_executable(grapnel-server ${sources})
+target_compile_definitions(grapnel-server PRIVATE _GNU_SOURCE)
+target_link_libraries(grapnel-server PRIVATE grapnel_room grapnel_transport grapnel_levels PkgConfig::UV)
+install(TARGETS grapnel-server)

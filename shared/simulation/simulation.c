@@ -11,7 +11,7 @@
 enum { EVENTS_PER_ENTITY = 16 };
 
 static uint32_t capacity_for(const EntityKind *kind, const WorldOptions *options) {
-    if (options->capacity[kind->kind]) return options->capacity[kind->kind];
+    if (options->capacity[kind->kind] || options->mirror) return options->capacity[kind->kind];
     uint32_t capacity = kind->slots_per_player * options->players + kind->slots_spare;
     if (kind->kind == KIND_CRATE) capacity += options->level->source.crates.count;
     if (kind->kind == KIND_AIRCRAFT) capacity += options->level->source.aircraft.count;
@@ -50,7 +50,7 @@ World *world_create(const WorldOptions *options) {
         world_destroy(world);
         return NULL;
     }
-    for (uint32_t kind = 0; kind < KIND_COUNT && !options->unpopulated; kind++)
+    for (uint32_t kind = 0; kind < KIND_COUNT && !options->mirror; kind++)
         if (world->pools[kind].kind && world->pools[kind].kind->populate)
             world->pools[kind].kind->populate(world);
     return world;

@@ -12,10 +12,10 @@ typedef struct {
     const Tuning *tuning;
     uint32_t tick_rate;
     uint32_t players;              // the most at once
-    uint32_t capacity[KIND_COUNT]; // 0 leaves it to the kind
+    uint32_t capacity[KIND_COUNT]; // 0 leaves it to the kind, except in a mirror
     uint64_t first_tick;
     bool never_respawn;
-    bool unpopulated; // a client's entities all come from the server
+    bool mirror; // a client's world: it starts empty, and has exactly the server's `capacity`
 } WorldOptions;
 
 // NULL when out of memory.

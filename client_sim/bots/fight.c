@@ -1,0 +1,40 @@
+// Fighting: close in on a player, circle them, shoot with lead and throw the boomerang.
+#include "mind.h"
+
+#define GUN_RANGE 70.0
+#define BOOMERANG_RANGE 22.0
+
+static double cost(const Bot *bot, const gn_body *other) {
+    if (other->id == bot->self.id || (other->flags & GN_BODY_HIDDEN)) return INFINITY;
+    return 1 + length(minus(other->position, bot->self.position));
+}
+
+bool behave_fight(Bot *bot) {
+    gn_body enemy;
+    if (!bot_target(bot, GN_KIND_PLAYER, cost, &enemy) || (enemy.flags & GN_BODY_HIDDEN)) return false;
+    gn_vec3 offset = minus(enemy.position, bot->self.position);
+    double distance = length(offset);
+    Task *task = &bot->task;
+    // Looking and choosing a side a few times a second is enough.
+    if (bot->now >= task->step_until) {
+        bool visible = distance < GUN_RANGE &&
+                       bot_clearance(bot, bot->self.position, direction(yaw_of(offset), pitch_of(offset)),
+                                     distance) >= distance;
+        task->step = !visible                                    ? 0
+                     : task->step && bot_random(bot, 0, 1) < 0.8 ? task->step
+                     : bot_random(bot, 0, 1) < 0.5               ? -1
+                                                                 : 1;
+        task->step_until = bot->now + 0.25;
+    }
+    if (!task->step) {
+        bot_go_to(bot, enemy.position);
+        return true;
+    }
+    gn_vec3 lead = plus_scaled(offset, enemy.velocity, distance / bot->bullet_speed);
+    bool aimed = bot_look(bot, yaw_of(lead), pitch_of(lead)) < 3;
+    bot_move(bot, yaw_of(offset) + task->step * (distance > 15 ? 40 : 90), 1);
+    if (aimed) bot->controls.buttons |= GN_BUTTON_FIRE;
+    if (aimed && distance < BOOMERANG_RANGE && bot_random(bot, 0, 2) < bot->dt)
+        bot->controls.buttons |= GN_BUTTON_THROW;
+    return true;
+}

@@ -1,0 +1,184 @@
+// The public calls that drive a client. Those that read its view are in client_view.c.
+#include "client.h"
+
+#include <stdlib.h>
+
+#include "cheats.h"
+#include "simulation/simulation.h"
+#include "sized_struct.h"
+
+#define JOINING_POLL_SECONDS 0.004
+#define ROUND_TRIP_MAX 10.0
+
+_Static_assert(GN_BUTTON_HOOK2 == (int)BUTTON_HOOK2 && GN_BUTTON_USE == (int)BUTTON_USE,
+               "buttons pass through unchanged");
+_Static_assert(GN_RESUME_TOKEN_SIZE == (int)RESUME_TOKEN_BYTES, "a token passes through unchanged");
+
+// At a character's boundary, if it is UTF-8.
+static void copy_name(char *name, const char *given) {
+    size_t length = strlen(given);
+    if (length > PLAYER_NAME_MAX) length = PLAYER_NAME_MAX;
+    while (length > 0 && ((uint8_t)given[length] & 0xc0) == 0x80)
+        length--;
+    memcpy(name, given, length);
+}
+
+gn_client *gn_client_create(const gn_transport *given_transport, const gn_client_options *given_options) {
+    gn_transport transport;
+    gn_client_options options;
+    struct_take(&transport, sizeof transport, given_transport);
+    struct_take(&options, sizeof options, given_options);
+    gn_client *client = calloc(1, sizeof *client);
+    if (!client) {
+        if (transport.destroy) transport.destroy(transport.context);
+        return NULL;
+    }
+    client->transport = transport;
+    client->cheat = (gn_cheat)options.cheat;
+    client->cache = options.level_cache ? options.level_cache : &client->own_cache;
+    client->hello = (Hello){.protocol_version = PROTOCOL_VERSION, .simulation_version = SIMULATION_VERSION};
+    client->stats.corrected_field = "";
+    if (options.name) copy_name(client->hello.name, options.name);
+    if (options.resume_token) memcpy(client->hello.resume_token, options.resume_token, RESUME_TOKEN_BYTES);
+    if (transport.open && transport.poll && transport.send)
+        connection_open(client);
+    else
+        connection_close(client, "the transport lacks open, poll or send, or its size is not set");
+    return client;
+}
+
+void gn_client_destroy(gn_client *client) {
+    if (!client) return;
+    if (client->transport.destroy) client->transport.destroy(client->transport.context);
+    joining_abandon(client);
+    match_destroy(client->match);
+    level_cache_release(client->match_level, client);
+    level_cache_clear(&client->own_cache);
+    bad_link_clear(&client->up);
+    bad_link_clear(&client->down);
+    free(client);
+}
+
+gn_state gn_client_state(const gn_client *client) {
+    if (client->phase == PHASE_CLOSED) return GN_STATE_CLOSED;
+    if (client->phase == PHASE_PLAYING && !client->joining) return GN_STATE_PLAYING;
+    if (client->match) return GN_STATE_RESUMING;
+    return client->joining ? GN_STATE_LOADING : GN_STATE_CONNECTING;
+}
+
+const char *gn_client_message(const gn_client *client) {
+    return client->message;
+}
+
+const uint8_t *gn_client_resume_token(const gn_client *client) {
+    return client->hello.resume_token;
+}
+
+static double or_zero(double value) {
+    return isfinite(value) ? value : 0;
+}
+
+static int8_t axis(double value, double low) {
+    return axis_from_real(max_of(or_zero(value), low));
+}
+
+void gn_client_set_controls(gn_client *client, const gn_controls *given) {
+    gn_controls controls;
+    struct_take(&controls, sizeof controls, given);
+    uint16_t held = (uint16_t)controls.buttons;
+    client->controls = (Input){
+        .held = held,
+        .pressed = client->controls.pressed | (held & (uint16_t)~client->controls.held),
+        .aim = aim_from_degrees(or_zero(controls.yaw), or_zero(controls.pitch)),
+        .move = {axis(controls.move_right, -1), axis(controls.move_forward, -1)},
+        .stick = {axis(controls.stick_pitch, -1), axis(controls.stick_yaw, -1),
+                  axis(controls.stick_roll, -1)},
+        .throttle = axis(controls.throttle, 0),
+        .brake = axis(controls.brake, 0),
+    };
+}
+
+// If they do not all fit, the oldest inputs are the ones least likely to matter.
+static void send_packet(gn_client *client, InputPacket *packet) {
+    uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
+    for (;;) {
+        Stream stream = stream_writer(buffer, sizeof buffer);
+        input_packet_serialize(&stream, packet);
+        if (!stream.failed) connection_send(client, CHANNEL_UNRELIABLE, &stream);
+        if (!stream.failed || packet->count == 1) return;
+        memmove(packet->inputs, packet->inputs + 1, --packet->count * sizeof(Input));
+    }
+}
+
+static void play(gn_client *client) {
+    Match *match = client->joining ? client->joining : client->match;
+    if (!match_advance(match, &client->controls, client->now)) return;
+    if (client->joining) joining_complete(client);
+    InputPacket packet;
+    match_fill_packet(match, &packet);
+    send_packet(client, &packet);
+    for (uint32_t i = 0; cheat_forge_packet(client->cheat, &packet, i); i++)
+        send_packet(client, &packet);
+}
+
+void gn_client_update(gn_client *client, double now) {
+    if (client->phase == PHASE_CLOSED || !isfinite(now)) return;
+    if (!client->has_clock) client->now = client->phase_began = client->heard_at = now;
+    client->has_clock = true;
+    client->now = max_of(client->now, now);
+    connection_poll(client);
+    if (client->phase == PHASE_PLAYING)
+        play(client);
+    else
+        client->controls.pressed = 0;
+    if (client->phase != PHASE_CLOSED) connection_flush(client);
+}
+
+double gn_client_next_update(const gn_client *client) {
+    double next = client->now + JOINING_POLL_SECONDS;
+    if (gn_client_state(client) == GN_STATE_PLAYING) {
+        const World *world = client->match->prediction.world;
+        // A little past the tick, in case the clock is running slow.
+        double ticks = ((double)world->tick - client->match->timeline.present) * 1.02 + 0.02;
+        next = client->now + clamp(ticks, 0.05, 1) * world->dt;
+    }
+    if (client->up.first) next = min_of(next, client->up.first->due);
+    return client->down.first ? min_of(next, client->down.first->due) : next;
+}
+
+bool gn_client_poll_event(gn_client *client, gn_event *out) {
+    Event event;
+    if (!event_queue_take(&client->events, &event)) return false;
+    gn_event result = {
+        .value = event.value,
+        .type = event_name(event.type),
+        .reason = reason_name(event.reason),
+        .player = event.actor,
+        .subject = event.subject,
+        .point = vec3_public(event.point),
+    };
+    struct_give(out, &result, sizeof result);
+    return true;
+}
+
+void gn_client_get_stats(const gn_client *client, gn_stats *out) {
+    gn_stats stats = client->stats;
+    if (client->transport.count_bytes)
+        client->transport.count_bytes(client->transport.context, &stats.bytes_down, &stats.bytes_up);
+    if (client->match)
+        stats.view_delay = (client->match->timeline.present - client->match->timeline.view) / stats.tick_rate;
+    struct_give(out, &stats, sizeof stats);
+}
+
+void gn_client_set_link_conditions(gn_client *client, const gn_link_conditions *given) {
+    gn_link_conditions conditions;
+    struct_take(&conditions, sizeof conditions, given);
+    client->up.conditions = client->down.conditions = (LinkConditions){
+        .delay = clamp(conditions.round_trip, 0, ROUND_TRIP_MAX) / 2,
+        .jitter = clamp(conditions.jitter, 0, ROUND_TRIP_MAX),
+        .loss = clamp(conditions.loss, 0, 1),
+        .loss_burst = conditions.loss_burst,
+    };
+    client->up.random = (Random){hash_word(conditions.seed, 1)};
+    client->down.random = (Random){hash_word(conditions.seed, 2)};
+}

@@ -1,0 +1,59 @@
+// Inside a gn_client. It has no socket and no clock: a transport brings its bytes, and the caller its time.
+#pragma once
+
+#include "bad_link.h"
+#include "level_cache.h"
+#include "match.h"
+
+typedef enum {
+    PHASE_OPENING,  // the transport is connecting
+    PHASE_GREETING, // the hello has gone
+    PHASE_LOADING,
+    PHASE_PLAYING, // ready has gone
+    PHASE_CLOSED,
+} Phase;
+
+struct gn_client {
+    gn_transport transport;
+    BadLink up, down;
+    gn_cheat cheat;
+    Hello hello;
+    char message[200];
+
+    Phase phase;
+    bool has_clock;
+    double now;
+    double phase_began, heard_at, reported_at;
+    double give_up_at; // while it is not playing
+
+    gn_level_cache own_cache, *cache;
+    CachedLevel *level;
+    uint8_t *download;
+    uint32_t downloaded, download_reported;
+
+    Match *joining; // from the welcome until its first exact state
+    Match *match;   // the one on view, which outlasts its connection
+    CachedLevel *match_level;
+
+    Input controls;
+    EventQueue events;
+    gn_stats stats;
+};
+
+// connection.c
+void connection_open(gn_client *client);
+void connection_close(gn_client *client, const char *why);
+// Handles all that has arrived, and every deadline.
+void connection_poll(gn_client *client);
+void connection_send(gn_client *client, Channel channel, const Stream *stream);
+void connection_flush(gn_client *client);
+
+// joining.c: from the welcome to ready
+void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t size);
+void joining_receive_chunk(gn_client *client, const uint8_t *bytes, size_t size);
+void joining_continue(gn_client *client);
+void joining_abandon(gn_client *client);
+// The match that was being joined goes on view.
+void joining_complete(gn_client *client);
+
+void match_destroy(Match *match);

@@ -1,0 +1,117 @@
+// Opening, keeping and regaining the connection, and routing what comes over it.
+#include <stdio.h>
+
+#include "client.h"
+
+#define CONNECT_SECONDS 10.0
+#define PLAYING_SILENCE_SECONDS 3.0
+#define JOINING_SILENCE_SECONDS 15.0
+// A new attempt comes from a new port, which is what gets through after an address has changed.
+#define REOPEN_SECONDS 0.4
+
+static void enter(gn_client *client, Phase phase) {
+    client->phase = phase;
+    client->phase_began = client->heard_at = client->now;
+}
+
+void connection_close(gn_client *client, const char *why) {
+    if (client->phase == PHASE_CLOSED) return;
+    snprintf(client->message, sizeof client->message, "%s", why);
+    joining_abandon(client);
+    enter(client, PHASE_CLOSED);
+}
+
+void connection_open(gn_client *client) {
+    joining_abandon(client);
+    bad_link_clear(&client->up);
+    bad_link_clear(&client->down);
+    enter(client, PHASE_OPENING);
+    const char *problem = client->transport.open(client->transport.context);
+    // While resuming, the network may be about to come back.
+    if (problem && !client->match) connection_close(client, problem);
+}
+
+void connection_send(gn_client *client, Channel channel, const Stream *stream) {
+    size_t size = stream_bytes_used(stream);
+    if (bad_link_is_transparent(&client->up))
+        client->transport.send(client->transport.context, channel == CHANNEL_RELIABLE, stream->data, size);
+    else
+        bad_link_send(&client->up, client->now, channel, stream->data, size);
+}
+
+void connection_flush(gn_client *client) {
+    for (const LinkMessage *message; (message = bad_link_receive(&client->up, client->now));)
+        client->transport.send(client->transport.context, message->channel == CHANNEL_RELIABLE,
+                               message->bytes, message->size);
+    if (client->transport.flush) client->transport.flush(client->transport.context);
+}
+
+static void greet(gn_client *client) {
+    uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    hello_serialize(&stream, &client->hello);
+    enter(client, PHASE_GREETING);
+    connection_send(client, CHANNEL_RELIABLE, &stream);
+}
+
+static void route(gn_client *client, const uint8_t *bytes, size_t size) {
+    client->heard_at = client->now;
+    uint8_t type = size ? bytes[0] : 0;
+    if (type == MESSAGE_WELCOME && client->phase == PHASE_GREETING)
+        joining_receive_welcome(client, bytes, size);
+    if (type == MESSAGE_LEVEL_CHUNK && client->phase == PHASE_LOADING)
+        joining_receive_chunk(client, bytes + 1, size - 1);
+    if (type == MESSAGE_SNAPSHOT && client->phase == PHASE_PLAYING)
+        client->stats.malformed += !match_receive_snapshot(client->joining ? client->joining : client->match,
+                                                           bytes, size, client->now);
+}
+
+static void lose(gn_client *client) {
+    if (!client->match) {
+        connection_close(client, client->phase == PHASE_OPENING ? "no server answered at that address"
+                                                                : "the server stopped answering");
+        return;
+    }
+    if (client->phase == PHASE_PLAYING && !client->joining)
+        client->give_up_at = max_of(client->heard_at + RESUME_SECONDS, client->now + CONNECT_SECONDS);
+    if (client->now < client->give_up_at)
+        connection_open(client);
+    else
+        connection_close(client, close_reason_text(CLOSE_LOST));
+}
+
+static double silence_allowed(const gn_client *client) {
+    if (client->phase == PHASE_OPENING)
+        return client->match ? REOPEN_SECONDS + 2 * client->stats.round_trip : CONNECT_SECONDS;
+    // Another client in this process is fetching the level, and this one has asked for nothing.
+    if (client->phase == PHASE_LOADING && client->level->fetcher != client) return INFINITY;
+    return client->phase == PHASE_PLAYING && !client->joining ? PLAYING_SILENCE_SECONDS
+                                                              : JOINING_SILENCE_SECONDS;
+}
+
+void connection_poll(gn_client *client) {
+    while (client->phase != PHASE_CLOSED) {
+        gn_transport_event event = {0};
+        gn_transport_status status = client->transport.poll(client->transport.context, &event);
+        if (status == GN_TRANSPORT_IDLE) break;
+        if (status == GN_TRANSPORT_OPENED && client->phase == PHASE_OPENING) greet(client);
+        if (status == GN_TRANSPORT_CLOSED) {
+            if (event.close_reason != CLOSE_LOST)
+                connection_close(client, close_reason_text(event.close_reason));
+            else if (client->phase != PHASE_OPENING || !client->match)
+                lose(client);
+            break;
+        }
+        if (status != GN_TRANSPORT_MESSAGE) continue;
+        if (bad_link_is_transparent(&client->down))
+            route(client, event.bytes, event.byte_count);
+        else
+            bad_link_send(&client->down, client->now, event.reliable ? CHANNEL_RELIABLE : CHANNEL_UNRELIABLE,
+                          event.bytes, event.byte_count);
+    }
+    for (const LinkMessage *message; (message = bad_link_receive(&client->down, client->now));)
+        route(client, message->bytes, message->size);
+    if (client->phase == PHASE_LOADING) joining_continue(client);
+    if (client->phase != PHASE_CLOSED && client->now - client->heard_at > silence_allowed(client))
+        lose(client);
+}

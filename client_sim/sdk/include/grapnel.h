@@ -1,0 +1,306 @@
+/* The Grapnel client: connect, feed controls, and read back what to draw.
+ *
+ *     gn_client *client = gn_client_connect("127.0.0.1:7777", NULL);
+ *     while (gn_client_state(client) != GN_STATE_CLOSED) {   // each frame
+ *         gn_client_set_controls(client, &controls);
+ *         gn_client_update(client, seconds);
+ *         while (gn_client_poll_event(client, &event)) ...
+ *         gn_client_get_player(client, gn_client_player_id(client), &player);
+ *     }
+ *     gn_client_destroy(client);
+ *
+ * Units are metres, seconds and degrees. The axes are glTF's: right-handed with +Y up. Yaw 0 faces -Z,
+ * yaw 90 faces -X, and positive pitch looks up.
+ *
+ * Set the `size` of every struct that you pass, in or out, to its sizeof, and zero the rest:
+ * `gn_body body = {sizeof body};`. That is how a program keeps working as the structs grow. Zero always
+ * means the default. Enums grow too, so ignore values that you do not know.
+ *
+ * There is no global state. One thread at a time may use a client, and the clients that share a cache. */
+#ifndef GRAPNEL_H
+#define GRAPNEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct gn_client gn_client;
+typedef struct gn_level_cache gn_level_cache;
+
+/* Names a player, a platform or any other body. 0 is none. A later body does not reuse an id. */
+typedef uint64_t gn_id;
+
+typedef struct gn_vec3 {
+    double x, y, z;
+} gn_vec3;
+
+typedef struct gn_quat {
+    double x, y, z, w;
+} gn_quat;
+
+/* ---- Connecting ---- */
+
+enum { GN_RESUME_TOKEN_SIZE = 16 };
+
+/* For checking that a server withstands them. A client with one set cheats on every attempt. */
+typedef enum gn_cheat {
+    GN_CHEAT_NONE,
+    GN_CHEAT_SPEED,
+    GN_CHEAT_FAR_HOOK,
+    GN_CHEAT_AIR_HOOK,
+    GN_CHEAT_WALL_HOOK,
+    GN_CHEAT_ROPE_LENGTH,
+    GN_CHEAT_BACKDATE_RELEASE,
+    GN_CHEAT_RAPID_FIRE,
+    GN_CHEAT_REWIND
+} gn_cheat;
+
+typedef struct gn_client_options {
+    uint32_t size;
+    uint32_t cheat;              /* a gn_cheat */
+    const char *name;            /* cut to 31 bytes */
+    gn_level_cache *level_cache; /* must outlive the client */
+    const uint8_t *resume_token; /* from an earlier client, to take over its player */
+} gn_client_options;
+
+typedef enum gn_state {
+    GN_STATE_CONNECTING,
+    GN_STATE_LOADING,
+    GN_STATE_PLAYING,
+    GN_STATE_RESUMING, /* the server fell silent; the client tries again for 30 s */
+    GN_STATE_CLOSED
+} gn_state;
+
+/* Clients that share a cache fetch and hold each level once. NULL when out of memory. */
+gn_level_cache *gn_level_cache_create(void);
+void gn_level_cache_destroy(gn_level_cache *cache);
+
+/* `address` is HOST or HOST:PORT, and looking it up may block. `options` may be NULL. Returns NULL only
+ * when out of memory: any other failure is a client in GN_STATE_CLOSED. */
+gn_client *gn_client_connect(const char *address, const gn_client_options *options);
+
+/* Whether it has that form. Nothing is looked up. */
+bool gn_address_is_valid(const char *address);
+
+/* Leaves the match. */
+void gn_client_destroy(gn_client *client);
+
+gn_state gn_client_state(const gn_client *client);
+
+/* Why it closed, for people. Before that it is a warning, or empty. */
+const char *gn_client_message(const gn_client *client);
+
+/* GN_RESUME_TOKEN_SIZE bytes, all zero until the server has answered. Keep them secret. */
+const uint8_t *gn_client_resume_token(const gn_client *client);
+
+/* ---- Each frame ---- */
+
+enum {
+    GN_BUTTON_JUMP = 1,
+    GN_BUTTON_HOOK = 1 << 1,
+    GN_BUTTON_HOOK2 = 1 << 2,
+    GN_BUTTON_REEL_IN = 1 << 3,
+    GN_BUTTON_REEL_OUT = 1 << 4,
+    GN_BUTTON_GRAB = 1 << 5,
+    GN_BUTTON_FIRE = 1 << 6,
+    GN_BUTTON_THROW = 1 << 7,
+    GN_BUTTON_USE = 1 << 8
+};
+
+/* Values out of range are clamped. */
+typedef struct gn_controls {
+    uint32_t size;
+    uint32_t buttons; /* held now. A press is kept for the next tick, however short. */
+    double yaw, pitch;
+    double move_right, move_forward;           /* -1 to 1, relative to the yaw */
+    double stick_pitch, stick_yaw, stick_roll; /* -1 to 1: nose up, nose left, right wing down */
+    double throttle, brake;                    /* 0 to 1 */
+} gn_controls;
+
+/* They hold until the next call. A hook goes where gn_client_find_hook says. */
+void gn_client_set_controls(gn_client *client, const gn_controls *controls);
+
+/* Receives, predicts every tick that is due, and sends. `now` is seconds on any steady clock. Call it at
+ * any rate: all that the getters return is for this instant. */
+void gn_client_update(gn_client *client, double now);
+
+/* When it next has work to do, for a program that has no frames. */
+double gn_client_next_update(const gn_client *client);
+
+/* ---- What to draw ---- */
+
+typedef enum gn_kind {
+    GN_KIND_PLATFORM = 1,
+    GN_KIND_PLAYER,
+    GN_KIND_AIRCRAFT,
+    GN_KIND_BOOMERANG,
+    GN_KIND_CRATE,
+    GN_KIND_BULLET
+} gn_kind;
+
+enum {
+    GN_BODY_PREDICTED = 1,    /* shown in the present; other bodies trail by the view delay */
+    GN_BODY_RESTING = 1 << 1, /* a crate at rest, or a parked aircraft */
+    GN_BODY_HIDDEN = 1 << 2   /* a player who is dead or in an aircraft */
+};
+
+typedef struct gn_body {
+    uint32_t size;
+    uint32_t kind;      /* a gn_kind */
+    uint32_t flags;     /* GN_BODY_ bits */
+    uint32_t teleports; /* changes when it jumps from one place to another */
+    gn_id id;
+    gn_id owner;    /* who threw, fired or last moved it */
+    gn_id platform; /* that carries it */
+    gn_vec3 position, velocity;
+    gn_quat rotation;
+    gn_vec3 half_size; /* of its box, or of the box around it */
+} gn_body;
+
+enum { GN_HANDS = 2, GN_ROPE_POINTS_MAX = 10 };
+
+typedef struct gn_rope {
+    uint32_t size;
+    uint32_t point_count;
+    gn_vec3 points[GN_ROPE_POINTS_MAX]; /* the anchor, each edge that it wraps, and the player */
+    double length;
+    double slack; /* in the last stretch: draw it sagging by this much */
+    gn_id body;   /* that the anchor is on; 0 for the level */
+} gn_rope;
+
+/* A player is also a gn_body. */
+typedef struct gn_player {
+    uint32_t size;
+    uint32_t grounded;
+    double facing;
+    double yaw, pitch; /* the aim */
+    int32_t health, score;
+    gn_id crate;    /* held */
+    gn_id aircraft; /* flown */
+} gn_player;
+
+/* 0 until it first plays. */
+gn_id gn_client_player_id(const gn_client *client);
+
+/* Writes up to `capacity` ids, and returns how many there are. */
+size_t gn_client_list(const gn_client *client, gn_kind kind, gn_id *ids, size_t capacity);
+
+/* Each returns false if there is no such thing now. */
+bool gn_client_get_body(const gn_client *client, gn_id id, gn_body *body);
+bool gn_client_get_player(const gn_client *client, gn_id id, gn_player *player);
+bool gn_client_get_rope(const gn_client *client, gn_id player, uint32_t hand, gn_rope *rope);
+
+/* The box around the level. */
+bool gn_client_get_bounds(const gn_client *client, gn_vec3 *min, gn_vec3 *max);
+
+/* The server's value for a key such as "rope.max_length". NaN if there is none. */
+double gn_client_tuning(const gn_client *client, const char *key);
+
+/* ---- Aiming ---- */
+
+typedef struct gn_hit {
+    uint32_t size;
+    uint32_t hookable;
+    gn_id body; /* 0 for the level */
+    gn_vec3 point, normal;
+} gn_hit;
+
+/* Where a hook pressed now with this aim would land, aim assist included. */
+bool gn_client_find_hook(const gn_client *client, double yaw, double pitch, gn_hit *hit);
+
+/* Against all but players and projectiles, as they are drawn. */
+bool gn_client_cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, gn_hit *hit);
+
+/* ---- Events ---- */
+
+/* The player's own come when they are predicted, and the rest when the server reports them. Each comes
+ * once. The newest 1,024 are kept. */
+typedef struct gn_event {
+    uint32_t size;
+    int32_t value;
+    const char *type;   /* such as "hook_attached"; lives as long as the program */
+    const char *reason; /* such as "out_of_range", or "none" */
+    gn_id player, subject;
+    gn_vec3 point;
+} gn_event;
+
+bool gn_client_poll_event(gn_client *client, gn_event *event);
+
+/* ---- The connection ---- */
+
+typedef struct gn_stats {
+    uint32_t size;
+    uint32_t tick_rate;
+    double round_trip, jitter; /* smoothed */
+    double loss;               /* the share of recent snapshots that never came */
+    double input_buffer;       /* ticks of input waiting at the server; 1 is just in time */
+    double view_delay;         /* how far other players are drawn behind this one */
+    uint64_t ticks;            /* predicted for the first time */
+    uint64_t corrections;      /* times that predicted state was replaced by different bits */
+    uint64_t corrections_missing_input, corrections_refused_claim, corrections_mismatch;
+    const char *corrected_field; /* the first that differed in the last correction, or "" */
+    uint64_t snapshots, entities_seen, malformed;
+    uint64_t hooks_accepted, hooks_refused; /* by the server */
+    uint64_t bytes_down, bytes_up;          /* as the transport counts them: for UDP, its payload */
+    uint64_t resumes;
+    double distance;         /* travelled, by the server's positions */
+    gn_vec3 server_position; /* the player's, in the newest snapshot */
+} gn_stats;
+
+void gn_client_get_stats(const gn_client *client, gn_stats *stats);
+
+/* Makes the connection worse on purpose, in both directions. */
+typedef struct gn_link_conditions {
+    uint32_t size;
+    uint32_t loss_burst; /* messages lost in a row each time */
+    uint64_t seed;
+    double round_trip; /* added; at most 10 */
+    double jitter;     /* each message's delay is spread evenly over this much */
+    double loss;       /* 0 to 1 */
+} gn_link_conditions;
+
+void gn_client_set_link_conditions(gn_client *client, const gn_link_conditions *conditions);
+
+/* ---- Other transports ---- */
+
+typedef enum gn_transport_status {
+    GN_TRANSPORT_IDLE,
+    GN_TRANSPORT_OPENED,
+    GN_TRANSPORT_MESSAGE,
+    GN_TRANSPORT_CLOSED
+} gn_transport_status;
+
+typedef struct gn_transport_event {
+    const uint8_t *bytes; /* a message, valid until the next poll */
+    size_t byte_count;
+    uint32_t reliable;
+    uint32_t close_reason; /* the server's number, or 0 */
+} gn_transport_event;
+
+/* Carries whole messages. Reliable ones arrive once and in order. The last three may be NULL. */
+typedef struct gn_transport {
+    uint32_t size;
+    void *context;
+    /* Starts a connection, dropping any earlier one without a word. Returns NULL, or why it cannot. */
+    const char *(*open)(void *context);
+    gn_transport_status (*poll)(void *context, gn_transport_event *event);
+    void (*send)(void *context, bool reliable, const uint8_t *bytes, size_t byte_count);
+    /* Ends each update. */
+    void (*flush)(void *context);
+    void (*count_bytes)(void *context, uint64_t *down, uint64_t *up);
+    /* Tells the server that the player left, and frees the context. */
+    void (*destroy)(void *context);
+} gn_transport;
+
+/* As gn_client_connect, over any transport. The client owns it from now on, even if this fails. */
+gn_client *gn_client_create(const gn_transport *transport, const gn_client_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

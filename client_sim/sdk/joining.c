@@ -1,0 +1,124 @@
+// From the server's welcome to being ready: fetch the level unless it is cached, and set up a match.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "client.h"
+#include "level_codec.h"
+#include "simulation/simulation.h"
+
+#define REPORT_SECONDS 1.0
+
+enum { REPORT_BYTES = 32 << 10 };
+
+void match_destroy(Match *match) {
+    if (match) match_free(match);
+    free(match);
+}
+
+void joining_abandon(gn_client *client) {
+    match_destroy(client->joining);
+    level_cache_release(client->level, client);
+    free(client->download);
+    client->joining = NULL;
+    client->level = NULL;
+    client->download = NULL;
+}
+
+void joining_complete(gn_client *client) {
+    client->stats.resumes += client->match != NULL;
+    match_destroy(client->match);
+    level_cache_release(client->match_level, client);
+    client->match = client->joining;
+    client->match_level = client->level;
+    client->joining = NULL;
+    client->level = NULL;
+}
+
+void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t size) {
+    Match *match = client->joining = calloc(1, sizeof(Match));
+    Stream stream = stream_reader(bytes, size);
+    if (match) welcome_serialize(&stream, &match->welcome, &match->schema);
+    if (match && !stream.failed)
+        client->level =
+            level_cache_acquire(client->cache, match->welcome.level_hash, match->welcome.level_size);
+    if (!match || !client->level) {
+        connection_close(client, stream.failed ? "the server's welcome is malformed" : "out of memory");
+        return;
+    }
+    match->cheat = client->cheat;
+    // Another token means another player, whose events count from the start again.
+    if (memcmp(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES) != 0)
+        memset(client->events.remembered, 0, sizeof client->events.remembered);
+    memcpy(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES);
+    if (match->welcome.simulation_version != SIMULATION_VERSION)
+        snprintf(client->message, sizeof client->message,
+                 "the server runs simulation version %u and this client %u, so expect corrections",
+                 (unsigned)match->welcome.simulation_version, (unsigned)SIMULATION_VERSION);
+    client->stats.round_trip = client->now - client->phase_began;
+    client->stats.tick_rate = match->welcome.tick_rate;
+    client->phase = PHASE_LOADING;
+    client->reported_at = client->now;
+}
+
+static void report_progress(gn_client *client) {
+    uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    level_progress_serialize(&stream, &(LevelProgress){client->download != NULL, client->downloaded});
+    connection_send(client, CHANNEL_RELIABLE, &stream);
+    client->reported_at = client->now;
+    client->download_reported = client->downloaded;
+}
+
+void joining_receive_chunk(gn_client *client, const uint8_t *bytes, size_t size) {
+    CachedLevel *entry = client->level;
+    if (!client->download || size > entry->size - client->downloaded) return;
+    memcpy(client->download + client->downloaded, bytes, size);
+    client->downloaded += (uint32_t)size;
+    if (client->downloaded < entry->size) return;
+
+    const char *problem = "it does not match its hash";
+    if (level_hash(client->download, entry->size) == entry->hash)
+        entry->level = level_decode(client->download, entry->size, &problem);
+    free(client->download);
+    client->download = NULL;
+    entry->fetcher = NULL;
+    if (entry->level) return;
+    char why[sizeof client->message];
+    snprintf(why, sizeof why, "the server's level cannot be used: %s", problem);
+    connection_close(client, why);
+}
+
+static void start_download(gn_client *client) {
+    client->download = malloc(client->level->size + 1u);
+    if (!client->download) {
+        connection_close(client, "out of memory");
+        return;
+    }
+    client->level->fetcher = client;
+    client->downloaded = 0;
+    client->heard_at = client->now;
+    report_progress(client);
+}
+
+static void become_ready(gn_client *client) {
+    if (!match_init(client->joining, client->level->level, &client->events, &client->stats)) {
+        connection_close(client, "out of memory");
+        return;
+    }
+    uint8_t buffer[1];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    message_type_serialize(&stream, MESSAGE_READY);
+    connection_send(client, CHANNEL_RELIABLE, &stream);
+    client->phase = PHASE_PLAYING;
+    client->heard_at = client->now;
+}
+
+void joining_continue(gn_client *client) {
+    if (client->level->level)
+        become_ready(client);
+    else if (!client->level->fetcher)
+        start_download(client);
+    else if (client->now - client->reported_at >= REPORT_SECONDS ||
+             client->downloaded - client->download_reported >= REPORT_BYTES)
+        report_progress(client);
+}

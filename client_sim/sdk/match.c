@@ -1,0 +1,159 @@
+#include "match.h"
+
+#include <stdlib.h>
+
+#include "cheats.h"
+#include "movement/hook_claim.h"
+#include "movement/rope.h"
+#include "simulation/simulation.h"
+
+bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *stats) {
+    WorldOptions options = {.level = level,
+                            .tuning = &match->welcome.tuning,
+                            .tick_rate = match->welcome.tick_rate,
+                            .mirror = true};
+    for (uint32_t kind = 0; kind < KIND_COUNT && kind < match->schema.kind_count; kind++)
+        options.capacity[kind] = match->schema.kinds[kind].capacity;
+    World *world = world_create(&options);
+    match->stats = stats;
+    match->prediction.world = world;
+    match->prediction.replica = &match->replica;
+    match->prediction.events = events;
+    match->prediction.ours_until = calloc(match->schema.slot_count + 1, sizeof(uint64_t));
+    if (!world || !match->prediction.ours_until) return false;
+    world->past = replica_past(&match->replica);
+    return replica_init(&match->replica, &match->schema, world, match->welcome.snapshot_rate);
+}
+
+void match_free(Match *match) {
+    replica_free(&match->replica);
+    world_destroy(match->prediction.world);
+    free(match->prediction.ours_until);
+}
+
+static void count_correction(Match *match, const char *field) {
+    gn_stats *stats = match->stats;
+    stats->corrections++;
+    stats->corrected_field = field;
+    if (match->divergence == DIVERGENCE_MISSING_INPUT)
+        stats->corrections_missing_input++;
+    else if (match->divergence == DIVERGENCE_REFUSED_CLAIM)
+        stats->corrections_refused_claim++;
+    else
+        stats->corrections_mismatch++;
+}
+
+static void take_correction(Match *match) {
+    const ExactState *sets[] = {&match->exact,
+                                &prediction_at(&match->prediction, match->prediction.world->tick)->state};
+    Smoothing shown[SMOOTHINGS_MAX];
+    uint32_t count = 0;
+    for (size_t set = 0; set < COUNT_OF(sets) && match->started; set++) {
+        for (uint32_t i = 0; i < sets[set]->count; i++) {
+            shown[count].id = sets[set]->entities[i].entity.id;
+            count += match_locate(match, shown[count].id, &shown[count].offset);
+        }
+    }
+    uint8_t teleports = match->started ? prediction_player(&match->prediction)->entity.teleports : 0;
+    const char *field = prediction_correct(&match->prediction, &match->exact);
+    if (field) count_correction(match, field);
+    if (teleports != prediction_player(&match->prediction)->entity.teleports) return;
+    for (uint32_t i = 0; i < count; i++)
+        match_smooth(match, shown[i].id, shown[i].offset);
+}
+
+uint16_t match_view_lag(const Match *match) {
+    double ticks = clamp(match->timeline.present - match->timeline.view, 0, match->welcome.rewind_ticks_max);
+    return (uint16_t)round_to_int(ticks * LAG_STEPS);
+}
+
+// An honest client sends no claim that the server would refuse, and tells the game why itself.
+static void claim_hook(Match *match, Input *input, uint32_t hand) {
+    const World *world = match->prediction.world;
+    Player *player = prediction_player(&match->prediction);
+    input->claims[hand] = hook_claim_assisted(world, player, input->aim, input->view_lag, NULL);
+    if (cheat_forge_claim(match->cheat, world, player, input, hand) || !input->claims[hand].made) return;
+    Reason refusal = hook_claim_check(world, player, hand, input);
+    if (!refusal) return;
+    input->claims[hand] = (HookClaim){0};
+    // The press counts, so this has the serial that the step is about to give it.
+    Event event = {.type = EVENT_HOOK_REFUSED,
+                   .reason = refusal,
+                   .actor = player->entity.id,
+                   .value = (int32_t)hand,
+                   .serial = (uint16_t)(rope_serial(player, hand) + HANDS)};
+    event_queue_add(match->prediction.events, &event, player->entity.id);
+}
+
+// A body moves between the past and the present of the view when the player hooks it or lets it go.
+static void predict_tick(Match *match, const Input *controls, double now) {
+    Prediction *prediction = &match->prediction;
+    Input *input = prediction_begin_tick(prediction, controls);
+    input->view_lag = match_view_lag(match);
+    cheat_alter_input(match->cheat, input);
+    Smoothing anchors[HANDS] = {0};
+    for (uint32_t hand = 0; hand < HANDS; hand++) {
+        if (input->pressed & hook_button(hand)) claim_hook(match, input, hand);
+        const Rope *rope = &prediction_player(prediction)->ropes[hand];
+        EntityId body = input->claims[hand].made ? input->claims[hand].body : rope->attached ? rope->body : 0;
+        bool changes = input->claims[hand].made || !(input->held & hook_button(hand));
+        const Entity *entity = changes ? world_find(prediction->world, body) : NULL;
+        if (entity && entity->ghost && match_locate(match, body, &anchors[hand].offset))
+            anchors[hand].id = body;
+    }
+    prediction_finish_tick(prediction);
+    for (uint32_t hand = 0; hand < HANDS; hand++)
+        if (anchors[hand].id) match_smooth(match, anchors[hand].id, anchors[hand].offset);
+    timeline_note_input(&match->timeline, prediction->world->tick);
+    match->sent_at[prediction->world->tick % TICKS_REMEMBERED] = now;
+    match->stats->ticks++;
+}
+
+static void start_timeline(Match *match, double local) {
+    const Welcome *welcome = &match->welcome;
+    timeline_start(&match->timeline, local, match->replica.newest_tick,
+                   match->stats->round_trip * welcome->tick_rate,
+                   view_delay_ticks_max(welcome->tick_rate, welcome->snapshot_rate));
+    match->started = true;
+}
+
+bool match_advance(Match *match, Input *controls, double now) {
+    Prediction *prediction = &match->prediction;
+    World *world = prediction->world;
+    double local = now * world->tick_rate;
+    uint64_t first_before = prediction->first_tick;
+    // An older one is no use: the replica has moved on, and the server goes on sending while it matters.
+    if (match->exact_tick && match->exact_tick == match->replica.newest_tick) take_correction(match);
+    match->exact_tick = 0;
+    if (!world->predicting_for) return false;
+    if (!match->started) start_timeline(match, local);
+    match_fade_smoothing(match, (local - match->timeline.local) * world->dt);
+    timeline_advance(&match->timeline, local);
+    // Too far behind to replay: the server is guessing by now, and its exact state will restart us.
+    if (match->timeline.present > (double)world->tick + LEAD_TICKS_MAX) return false;
+
+    // After a restart the server has no input yet for the ticks on the way, so they get what it will assume.
+    const Player *player = prediction_player(prediction);
+    Input idle = {.aim = aim_from_degrees(player->aim_yaw, player->aim_pitch)};
+    bool restarted = prediction->first_tick != first_before, predicted = false;
+    for (; (double)world->tick < match->timeline.present; predicted = true) {
+        predict_tick(match, restarted ? &idle : controls, now);
+        if (!restarted) controls->pressed = 0;
+    }
+    return predicted;
+}
+
+void match_fill_packet(const Match *match, InputPacket *packet) {
+    const Prediction *prediction = &match->prediction;
+    uint64_t newest = prediction->world->tick, first = prediction->first_tick;
+    if (match->acknowledged_input >= first) first = match->acknowledged_input + 1;
+    packet->snapshot_tick = (uint32_t)match->snapshot_tick;
+    packet->snapshot_mask = match->snapshot_mask;
+    packet->next_event = match->next_event;
+    packet->corrected_tick = (uint32_t)prediction->corrected_tick;
+    packet->newest_tick = (uint32_t)newest;
+    packet->checksum = prediction_at(prediction, newest)->checksum;
+    packet->count = (uint32_t)clamp((double)newest - (double)first + 1, 1, PACKET_INPUTS_MAX);
+    for (uint32_t i = 0; i < packet->count; i++)
+        packet->inputs[i] = prediction_at(prediction, newest - (packet->count - 1 - i))->input;
+}

@@ -1,0 +1,73 @@
+// A client while it plays: snapshots in, inputs out. It begins anew with each connection.
+#pragma once
+
+#include "grapnel.h"
+#include "handshake.h"
+#include "input_packet.h"
+#include "prediction.h"
+
+// What the view still shows of a correction.
+typedef struct {
+    EntityId id;
+    Vec3 offset;
+} Smoothing;
+
+enum { SMOOTHINGS_MAX = 2 * PREDICTED_SET_MAX };
+
+typedef struct {
+    Welcome welcome;
+    Schema schema;
+    Replica replica;
+    Prediction prediction;
+    Timeline timeline;
+    Smoothing smoothings[SMOOTHINGS_MAX];
+    gn_stats *stats;
+    gn_cheat cheat;
+
+    bool started; // it has had its first exact state
+    ExactState exact;
+    uint64_t exact_tick; // of `exact`, if it is yet to be taken in
+    uint8_t divergence;
+
+    uint64_t snapshot_tick; // the newest that was read whole
+    uint32_t snapshot_mask;
+    uint16_t next_event;
+    uint64_t acknowledged_input;
+    double sent_at[TICKS_REMEMBERED]; // when each tick's input first left, in seconds
+    double last_transit;
+    uint8_t own_teleports;
+    uint64_t own_tick; // of the last server position counted toward the distance
+} Match;
+
+// `welcome` and `schema` must have been read into it. False when out of memory; match_free is safe either
+// way.
+bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *stats);
+void match_free(Match *match);
+
+// match_receive.c. Returns false if the snapshot is malformed.
+bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, double now);
+
+// match.c. Takes in the newest correction and predicts the ticks that are due, the first with `controls`'
+// presses, which it clears. Returns whether there is a new input to send.
+bool match_advance(Match *match, Input *controls, double now);
+void match_fill_packet(const Match *match, InputPacket *packet);
+
+// How far others are drawn behind the present, as an input states it.
+uint16_t match_view_lag(const Match *match);
+
+// match_view.c. An entity as it is drawn now, with its platform at match_present. `size` bytes are filled.
+bool match_show(const Match *match, gn_id id, Entity *entity, size_t size, bool *predicted);
+size_t match_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity);
+// Where it is drawn, in the world.
+bool match_locate(const Match *match, gn_id id, Vec3 *position);
+// After something has moved it from `before`, keeps it drawn there and lets the difference fade.
+void match_smooth(Match *match, EntityId id, Vec3 before);
+void match_fade_smoothing(Match *match, double seconds);
+
+static inline Moment match_moment(const Match *match, double time) {
+    return (Moment){(uint64_t)time, time - floor(time), match->welcome.tick_rate};
+}
+
+static inline Moment match_present(const Match *match) {
+    return match_moment(match, match->timeline.present);
+}

@@ -1,0 +1,118 @@
+// From a snapshot's bytes into the replica, the clocks and the statistics.
+#include "match.h"
+#include "world/frame.h"
+
+#define STATS_SMOOTHING (1.0 / 32)
+#define LOSS_SMOOTHING (1.0 / 256)
+
+static void read_events(Match *match, Stream *stream, EntityId player) {
+    if (!stream_bool(stream, false)) return;
+    uint16_t sequence = stream_u16(stream, 0);
+    do {
+        Event event = {0};
+        event_serialize(stream, &event);
+        if (stream->failed || !player || sequence++ != match->next_event) continue;
+        match->next_event++;
+        match->stats->hooks_accepted += event.type == EVENT_HOOK_ATTACHED && event.actor == player;
+        match->stats->hooks_refused += event.type == EVENT_HOOK_REFUSED && event.actor == player;
+        event_queue_add(match->prediction.events, &event, player);
+    } while (stream_bool(stream, false));
+}
+
+static bool has_snapshot(const Match *match, uint64_t tick) {
+    uint64_t age = match->snapshot_tick - tick;
+    return tick <= match->snapshot_tick &&
+           (age == 0 || age > REORDER_TICKS_MAX || (match->snapshot_mask >> (age - 1) & 1));
+}
+
+static void acknowledge(Match *match, uint64_t tick) {
+    const Welcome *welcome = &match->welcome;
+    double *loss = &match->stats->loss;
+    if (tick < match->snapshot_tick) {
+        match->snapshot_mask |= 1u << (match->snapshot_tick - tick - 1);
+        *loss = max_of(*loss - LOSS_SMOOTHING, 0); // it was only late
+        return;
+    }
+    uint64_t gap = match->snapshot_tick ? tick - match->snapshot_tick : UINT64_MAX;
+    match->snapshot_mask = gap > 32 ? 0 : (uint32_t)(((uint64_t)match->snapshot_mask << 1 | 1) << (gap - 1));
+    uint64_t due = tick * welcome->snapshot_rate / welcome->tick_rate -
+                   match->snapshot_tick * welcome->snapshot_rate / welcome->tick_rate;
+    for (uint64_t missed = 1; match->snapshot_tick && missed < due && missed < TICKS_REMEMBERED; missed++)
+        *loss = lerp(*loss, 1, LOSS_SMOOTHING);
+    *loss = lerp(*loss, 0, LOSS_SMOOTHING);
+    match->snapshot_tick = tick;
+}
+
+static bool is_remembered(const Match *match, uint64_t tick) {
+    uint64_t newest = match->prediction.world->tick;
+    return tick >= match->prediction.first_tick && tick <= newest && newest - tick < TICKS_REMEMBERED;
+}
+
+static void note_timing(Match *match, const SnapshotHeader *header, uint64_t tick, double now) {
+    gn_stats *stats = match->stats;
+    double rate = match->welcome.tick_rate, transit = now - (double)tick / rate;
+    if (match->last_transit != 0)
+        stats->jitter = lerp(stats->jitter, fabs(transit - match->last_transit), STATS_SMOOTHING);
+    match->last_transit = transit;
+    timeline_note_snapshot(&match->timeline, now * rate, tick);
+
+    uint64_t newest = tick_widen(header->newest_input, tick), timed = tick_widen(header->timed_input, tick);
+    if (header->has_inputs && newest > match->acknowledged_input && is_remembered(match, newest)) {
+        match->acknowledged_input = newest;
+        stats->round_trip =
+            lerp(stats->round_trip, now - match->sent_at[newest % TICKS_REMEMBERED], STATS_SMOOTHING);
+    }
+    if (!header->has_timing || !is_remembered(match, timed)) return;
+    timeline_note_arrival(&match->timeline, timed, header->spare_ticks);
+    stats->input_buffer = lerp(stats->input_buffer, header->spare_ticks + 1.0, 4 * STATS_SMOOTHING);
+}
+
+static void track_distance(Match *match, EntityId player, uint64_t tick) {
+    const Sample *sample = id_index(player) < match->replica.used[KIND_PLAYER]
+                               ? replica_newest(&match->replica, KIND_PLAYER, id_index(player))
+                               : NULL;
+    if (!sample || sample->id != player) return;
+    Entity own;
+    replica_unpack(&match->replica, sample, &own, sizeof own);
+    Vec3 position = entity_position(match->prediction.world->level, &own, match_moment(match, (double)tick));
+    gn_vec3 *last = &match->stats->server_position;
+    if (match->own_tick && own.teleports == match->own_teleports)
+        match->stats->distance += vec3_distance(position, vec3(last->x, last->y, last->z));
+    *last = (gn_vec3){position.x, position.y, position.z};
+    match->own_tick = tick;
+    match->own_teleports = own.teleports;
+}
+
+bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, double now) {
+    Stream stream = stream_reader(bytes, size);
+    SnapshotHeader header = {0};
+    snapshot_header_serialize(&stream, &header);
+    uint64_t tick =
+        tick_widen(header.tick, match->snapshot_tick ? match->snapshot_tick : match->welcome.tick);
+    if (stream.failed || tick == 0 || tick >= UINT64_C(1) << 45) return false;
+    // One from before the welcome belongs to an earlier connection.
+    if (tick <= match->welcome.tick || has_snapshot(match, tick) ||
+        tick + REORDER_TICKS_MAX < match->replica.newest_tick)
+        return true;
+
+    bool newest = tick > match->replica.newest_tick;
+    if (header.divergence) {
+        ExactState overtaken, *exact = newest ? &match->exact : &overtaken;
+        if (newest) match->exact_tick = 0;
+        exact_state_serialize(&stream, &match->schema, exact);
+        if (stream.failed || !prediction_accepts(&match->prediction, exact)) return false;
+        if (newest) match->exact_tick = tick;
+        if (newest) match->divergence = header.divergence;
+    }
+    EntityId player = match->prediction.world->predicting_for;
+    read_events(match, &stream, player);
+    match->stats->entities_seen += replica_read(&match->replica, &stream, tick);
+    if (stream.failed) return false;
+
+    match->stats->snapshots++;
+    acknowledge(match, tick);
+    if (!match->started) return true;
+    note_timing(match, &header, tick, now);
+    if (newest) track_distance(match, player, tick);
+    return true;
+}

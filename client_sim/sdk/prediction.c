@@ -1,0 +1,151 @@
+#include "prediction.h"
+
+#include "simulation/simulation.h"
+
+#define GHOST_SECONDS_MAX 0.5
+
+static uint64_t *ours_until(const Prediction *prediction, EntityId id) {
+    return &prediction->ours_until[prediction->replica->schema->kinds[id_kind(id)].first_slot + id_index(id)];
+}
+
+// Bodies are in the replica and in the prediction alike. Projectiles are in one or the other.
+static bool is_body(const World *world, uint32_t kind) {
+    return world_traits(world, kind) & (TRAIT_TARGET | TRAIT_HOOKABLE | TRAIT_SOLID);
+}
+
+bool prediction_owns(const Prediction *prediction, const Entity *entity) {
+    return entity->id == prediction->world->predicting_for ||
+           !is_body(prediction->world, id_kind(entity->id)) ||
+           *ours_until(prediction, entity->id) > prediction->replica->newest_tick;
+}
+
+// A resting body is exact. A moving one is a ghost, carried forward to the tick about to be stepped.
+static void place_body(const Prediction *prediction, uint32_t kind, uint32_t index) {
+    World *world = prediction->world;
+    const Sample *sample = replica_newest(prediction->replica, kind, index);
+    EntityId slot_id = entity_id(kind, index, 0);
+    if (!sample || *ours_until(prediction, slot_id) > prediction->replica->newest_tick) return;
+    Entity *entity = world_slot(world, kind, index);
+    if (entity->id == world->predicting_for) return;
+    entity->alive = false;
+    if (!sample->id) return;
+    if (index >= world->pools[kind].used) world->pools[kind].used = index + 1;
+    // Of other players, the step reads only where they are.
+    replica_unpack(prediction->replica, sample, entity,
+                   kind == KIND_PLAYER ? sizeof(Entity) : world->pools[kind].kind->size);
+    entity->ghost = !entity->asleep;
+    if (!entity->ghost) return;
+    double ahead = clamp((double)(int64_t)(world->tick + 1 - sample->tick) * world->dt, 0, GHOST_SECONDS_MAX);
+    entity->position = vec3_add_scaled(entity->position, entity->velocity, ahead);
+}
+
+static void place_bodies(const Prediction *prediction) {
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
+        for (uint32_t index = 0; is_body(prediction->world, kind) && index < prediction->replica->used[kind];
+             index++)
+            place_body(prediction, kind, index);
+}
+
+Input *prediction_begin_tick(Prediction *prediction, const Input *input) {
+    Input *kept = &prediction_at(prediction, prediction->world->tick + 1)->input;
+    *kept = *input;
+    place_bodies(prediction);
+    world_step_begin(prediction->world, kept);
+    return kept;
+}
+
+static void remember(Prediction *prediction) {
+    World *world = prediction->world;
+    // One tick more, to cover the one on which a body comes to rest or vanishes.
+    for (uint32_t i = 0; i < world->checked_count; i++)
+        if (world->checked[i]->owner == world->predicting_for)
+            *ours_until(prediction, world->checked[i]->id) = world->tick + 1;
+    PredictedSet set = predicted_set(world, &prediction_player(prediction)->entity);
+    PredictedTick *predicted = prediction_at(prediction, world->tick);
+    predicted->checksum = predicted_set_checksum(world, &set);
+    exact_state_copy(&predicted->state, world, &set);
+}
+
+void prediction_finish_tick(Prediction *prediction) {
+    World *world = prediction->world;
+    world_step_finish(world);
+    remember(prediction);
+    for (uint32_t i = 0; i < world->event_count; i++)
+        if (world->events[i].actor == world->predicting_for)
+            event_queue_add(prediction->events, &world->events[i], world->predicting_for);
+}
+
+bool prediction_accepts(const Prediction *prediction, const ExactState *exact) {
+    const World *world = prediction->world;
+    EntityId player = exact->count ? exact->entities[0].entity.id : 0;
+    if (id_kind(player) != KIND_PLAYER || (world->predicting_for && player != world->predicting_for))
+        return false;
+    for (uint32_t i = 0; i < exact->count; i++) {
+        uint32_t kind = id_kind(exact->entities[i].entity.id);
+        if (i > 0 && kind == KIND_PLAYER) return false;
+        if (kind < KIND_COUNT && !layout_accepts(&world->pools[kind].layout, &exact->entities[i]))
+            return false;
+    }
+    return true;
+}
+
+// Among the entities that both hold: being handed a body to predict is no correction.
+static const char *first_difference(const World *world, const ExactState *ours, const ExactState *theirs) {
+    for (const AnyEntity *a = ours->entities; a < ours->entities + ours->count; a++) {
+        for (const AnyEntity *b = theirs->entities; b < theirs->entities + theirs->count; b++) {
+            if (a->entity.id != b->entity.id) continue;
+            const Field *field = layout_first_difference(&world->pools[id_kind(a->entity.id)].layout, a, b);
+            if (field) return field->name;
+        }
+    }
+    return NULL;
+}
+
+static bool same_entities(const ExactState *a, const ExactState *b) {
+    for (uint32_t i = 0; i < a->count && a->count == b->count; i++)
+        if (a->entities[i].entity.id != b->entities[i].entity.id) return false;
+    return a->count == b->count;
+}
+
+// Shots from before the tick fly on as they were: they depend only on their launch.
+static void restore(Prediction *prediction, uint64_t tick, const ExactState *exact) {
+    World *world = prediction->world;
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+        FOR_EACH_ENTITY (entity, world, kind) {
+            if (world_traits(world, kind) || entity->born > tick) world_remove(entity);
+        }
+    }
+    memset(prediction->ours_until, 0, prediction->replica->schema->slot_count * sizeof(uint64_t));
+    world->tick = prediction->corrected_tick = tick;
+    world->predicting_for = exact->entities[0].entity.id;
+    for (const AnyEntity *any = exact->entities; any < exact->entities + exact->count; any++) {
+        Entity *entity = world_spawn_as(world, any->entity.id); // NULL for a kind that this client lacks
+        if (entity) memcpy(entity, any, world_kind_of(world, entity)->size);
+    }
+    predicted_sets_update(world);
+    remember(prediction);
+    place_bodies(prediction);
+}
+
+const char *prediction_correct(Prediction *prediction, const ExactState *exact) {
+    World *world = prediction->world;
+    uint64_t tick = prediction->replica->newest_tick, newest = world->tick;
+    if (!world->predicting_for || tick > newest || tick < prediction->first_tick) {
+        restore(prediction, tick, exact);
+        prediction->first_tick = tick + 1;
+        return NULL;
+    }
+    const ExactState *predicted = &prediction_at(prediction, tick)->state;
+    const char *field = first_difference(world, predicted, exact);
+    prediction->corrected_tick = tick;
+    if (!field && same_entities(predicted, exact)) return NULL;
+
+    ExactState newest_before = prediction_at(prediction, newest)->state;
+    restore(prediction, tick, exact);
+    while (world->tick < newest) {
+        Input input = prediction_at(prediction, world->tick + 1)->input;
+        prediction_begin_tick(prediction, &input);
+        prediction_finish_tick(prediction);
+    }
+    return field ? field : first_difference(world, &newest_before, &prediction_at(prediction, newest)->state);
+}

@@ -1,0 +1,77 @@
+#include "timeline.h"
+
+#include "math/scalar.h"
+
+// A late input costs a correction, and a late snapshot only a moment's extrapolation.
+#define INPUT_MISS_SHARE 0.003
+#define SNAPSHOT_MISS_SHARE 0.02
+#define INPUT_MARGIN_MIN 1.0
+#define FIRST_MARGIN 5.0
+
+// A clock closes this share of its error in a tick, but stretches too little to be seen.
+#define STEERING 0.04
+#define STRETCH_MAX 0.05
+#define DEAD_BAND 0.3
+// Past this error, being right matters more than being smooth.
+#define ERROR_MAX 8.0
+
+void timeline_start(Timeline *timeline, double local, uint64_t snapshot, double round_trip,
+                    double view_delay_max) {
+    *timeline = (Timeline){
+        .present = (double)snapshot + min_of(round_trip + FIRST_MARGIN, LEAD_TICKS_MAX / 2.0),
+        .view = (double)snapshot - 2,
+        .local = local,
+        .view_delay_max = view_delay_max,
+        .newest_snapshot = snapshot,
+    };
+}
+
+void timeline_note_snapshot(Timeline *timeline, double local, uint64_t tick) {
+    if (tick <= timeline->newest_snapshot) return;
+    delay_estimate_add(&timeline->snapshots, local - (double)timeline->newest_snapshot);
+    timeline->newest_snapshot = tick;
+}
+
+void timeline_note_input(Timeline *timeline, uint64_t tick) {
+    timeline->offset_at[tick % TICKS_REMEMBERED] = timeline->present - timeline->local;
+}
+
+// The sample does not depend on where the clock has been steered, so there is no loop to oscillate.
+void timeline_note_arrival(Timeline *timeline, uint64_t tick, int32_t spare_ticks) {
+    delay_estimate_add(&timeline->inputs,
+                       timeline->offset_at[tick % TICKS_REMEMBERED] - clamp(spare_ticks, -1000, 1000));
+}
+
+static double steer(double clock, double elapsed, double target) {
+    double error = target - (clock + elapsed);
+    if (error > ERROR_MAX) return target;
+    if (error < -ERROR_MAX) return max_of(clock + elapsed / 2, target);
+    double beyond = error - clamp(error, -DEAD_BAND, DEAD_BAND);
+    return clock + elapsed +
+           clamp(clamp(beyond * STEERING, -STRETCH_MAX, STRETCH_MAX) * elapsed, -fabs(error), fabs(error));
+}
+
+void timeline_advance(Timeline *timeline, double local) {
+    double elapsed = max_of(local - timeline->local, 0), newest = (double)timeline->newest_snapshot;
+    timeline->local = local;
+
+    // The first few reports may all have been lucky.
+    double present = timeline->present + elapsed;
+    if (timeline->inputs.count > 0) {
+        double wanted = local + timeline->inputs.usual + INPUT_MARGIN_MIN +
+                        delay_estimate_margin(&timeline->inputs, INPUT_MISS_SHARE);
+        present = steer(timeline->present, elapsed,
+                        timeline->inputs.count < DELAY_WINDOW ? max_of(wanted, present) : wanted);
+    }
+    timeline->present = max_of(min_of(present, newest + LEAD_TICKS_MAX - 1), timeline->present);
+
+    double view = timeline->view + elapsed;
+    if (timeline->snapshots.count > 0) {
+        double margin = min_of(delay_estimate_margin(&timeline->snapshots, SNAPSHOT_MISS_SHARE) + DEAD_BAND,
+                               timeline->view_delay_max / 2);
+        view = steer(timeline->view, elapsed, local - timeline->snapshots.usual - margin);
+    }
+    // The server rewinds no further than this.
+    timeline->view =
+        max_of(min_of(max_of(view, newest - timeline->view_delay_max), timeline->present), timeline->view);
+}

@@ -1,0 +1,33 @@
+// A client's two clocks, both in ticks. `present` runs ahead of the server, so that inputs arrive just in
+// time. `view` runs behind it, so that there is nearly always a snapshot on each side. Neither runs backward.
+#pragma once
+
+#include <stdbool.h>
+
+#include "delay_estimate.h"
+#include "protocol.h"
+
+enum { TICKS_REMEMBERED = 128 };
+
+typedef struct {
+    double present, view;
+    double local; // the caller's clock, in ticks
+    double view_delay_max;
+    uint64_t newest_snapshot;
+    // What `present - local` had to be for an input to arrive just in time, and what it was at each tick.
+    DelayEstimate inputs;
+    double offset_at[TICKS_REMEMBERED];
+    // How far `local` had run past the newest snapshot when the next one came.
+    DelayEstimate snapshots;
+} Timeline;
+
+void timeline_start(Timeline *timeline, double local, uint64_t snapshot, double round_trip,
+                    double view_delay_max);
+
+void timeline_note_snapshot(Timeline *timeline, double local, uint64_t tick);
+// That tick's input is being made now.
+void timeline_note_input(Timeline *timeline, uint64_t tick);
+// The server's report on an input from within the last TICKS_REMEMBERED.
+void timeline_note_arrival(Timeline *timeline, uint64_t tick, int32_t spare_ticks);
+
+void timeline_advance(Timeline *timeline, double local);

@@ -1,0 +1,54 @@
+#include "handshake.h"
+
+#include "simulation/tuning_keys.h"
+
+enum { TUNING_KEYS_MAX = 1024, TUNING_NAME_MAX = 63 };
+
+void hello_serialize(Stream *stream, Hello *hello) {
+    message_type_serialize(stream, MESSAGE_HELLO);
+    hello->protocol_version = stream_u16(stream, (uint16_t)hello->protocol_version);
+    if (hello->protocol_version != PROTOCOL_VERSION) return;
+    hello->simulation_version = stream_u16(stream, (uint16_t)hello->simulation_version);
+    stream_bytes(stream, hello->resume_token, RESUME_TOKEN_BYTES);
+    stream_text(stream, hello->name, PLAYER_NAME_MAX);
+}
+
+// By name, so that either end may have keys that the other lacks.
+static void serialize_tuning(Stream *stream, Tuning *tuning) {
+    uint32_t count = 0;
+    while (tuning_key(count))
+        count++;
+    count = stream_count(stream, count, TUNING_KEYS_MAX);
+    if (!stream->writing) *tuning = tuning_default();
+    for (uint32_t i = 0; i < count && !stream->failed; i++) {
+        char name[TUNING_NAME_MAX + 1] = "";
+        if (stream->writing) strncpy(name, tuning_key(i)->name, TUNING_NAME_MAX);
+        stream_text(stream, name, TUNING_NAME_MAX);
+        const TuningKey *key = stream->writing ? tuning_key(i) : tuning_find(name);
+        double value = stream_real(stream, key ? tuning_get(tuning, key) : 0);
+        if (key) tuning_set(tuning, key, value); // a value outside our range leaves the default
+    }
+}
+
+void welcome_serialize(Stream *stream, Welcome *welcome, Schema *schema) {
+    message_type_serialize(stream, MESSAGE_WELCOME);
+    welcome->simulation_version = stream_u16(stream, (uint16_t)welcome->simulation_version);
+    welcome->tick_rate = stream_count(stream, welcome->tick_rate, TICK_RATE_MAX);
+    welcome->snapshot_rate = stream_count(stream, welcome->snapshot_rate, welcome->tick_rate);
+    if (!stream_require(stream, welcome->tick_rate >= TICK_RATE_MIN && welcome->snapshot_rate > 0)) return;
+    welcome->tick = stream_u64(stream, welcome->tick);
+    // Clients keep time in doubles, and count back from a tick.
+    stream_require(stream, welcome->tick < UINT64_C(1) << 44);
+    welcome->rewind_ticks_max = stream_count(stream, welcome->rewind_ticks_max, UINT16_MAX / LAG_STEPS);
+    stream_bytes(stream, welcome->resume_token, RESUME_TOKEN_BYTES);
+    welcome->level_hash = stream_u64(stream, welcome->level_hash);
+    welcome->level_size = stream_count(stream, welcome->level_size, LEVEL_BYTES_MAX);
+    serialize_tuning(stream, &welcome->tuning);
+    schema_serialize(stream, schema, welcome->tick_rate);
+}
+
+void level_progress_serialize(Stream *stream, LevelProgress *progress) {
+    message_type_serialize(stream, MESSAGE_LEVEL_PROGRESS);
+    progress->wanted = stream_bool(stream, progress->wanted);
+    progress->received = stream_u32(stream, progress->received);
+}

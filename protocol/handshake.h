@@ -1,0 +1,45 @@
+// The reliable messages that bring a client into a match:
+//
+//     hello  ->  welcome  ->  (level progress  <->  level chunks)  ->  ready
+//
+// Each function covers a whole message, its type included.
+#pragma once
+
+#include "protocol.h"
+#include "schema.h"
+
+enum { LEVEL_CHUNK_BYTES = 1100 };
+
+typedef struct {
+    uint32_t protocol_version, simulation_version;
+    char name[PLAYER_NAME_MAX + 1];
+    uint8_t resume_token[RESUME_TOKEN_BYTES]; // all zero for a new player
+} Hello;
+
+typedef struct {
+    uint32_t simulation_version;
+    uint32_t tick_rate, snapshot_rate;
+    uint64_t tick;
+    uint32_t rewind_ticks_max;
+    uint8_t resume_token[RESUME_TOKEN_BYTES];
+    uint64_t level_hash;
+    uint32_t level_size;
+    Tuning tuning;
+} Welcome;
+
+// Asks for the level, and says how much has come. A client that is waiting for another to fetch it sends
+// this without `wanted`, to show that it is alive.
+typedef struct {
+    bool wanted;
+    uint32_t received;
+} LevelProgress;
+
+// Reading stops after the protocol version if it is not ours.
+void hello_serialize(Stream *stream, Hello *hello);
+void welcome_serialize(Stream *stream, Welcome *welcome, Schema *schema);
+void level_progress_serialize(Stream *stream, LevelProgress *progress);
+
+// `ready` is its type alone. A level chunk is its type, and then the next bytes of the level.
+static inline void message_type_serialize(Stream *stream, MessageType type) {
+    stream_require(stream, stream_u8(stream, (uint8_t)type) == type);
+}

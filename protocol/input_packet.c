@@ -1,0 +1,94 @@
+#include "input_packet.h"
+
+#include "handshake.h"
+
+static int8_t serialize_axis(Stream *stream, int8_t value, int8_t before, int8_t low) {
+    if (!stream_bool(stream, value != before)) return before;
+    value = (int8_t)stream_u8(stream, (uint8_t)value);
+    stream_require(stream, value >= low && value <= AXIS_STEPS);
+    return value;
+}
+
+// In 16 bits that wrap, so that any two values have a difference.
+static uint16_t serialize_change(Stream *stream, uint16_t value, uint16_t before, uint32_t order) {
+    if (!stream_bool(stream, value != before)) return before;
+    return (uint16_t)(before + (uint16_t)stream_signed(stream, (int16_t)(value - before), order));
+}
+
+static int16_t serialize_angle(Stream *stream, int16_t value, int16_t before, int limit_degrees) {
+    value = (int16_t)serialize_change(stream, (uint16_t)value, (uint16_t)before, 6);
+    stream_require(stream, value >= -limit_degrees * AIM_STEPS && value <= limit_degrees * AIM_STEPS);
+    return value;
+}
+
+static bool axes_equal(const Input *a, const Input *b) {
+    return memcmp(a->move, b->move, sizeof a->move) == 0 &&
+           memcmp(a->stick, b->stick, sizeof a->stick) == 0 && a->throttle == b->throttle &&
+           a->brake == b->brake;
+}
+
+static void serialize_axes(Stream *stream, Input *input, const Input *before) {
+    for (size_t i = 0; i < COUNT_OF(input->move); i++)
+        input->move[i] = serialize_axis(stream, input->move[i], before->move[i], -AXIS_STEPS);
+    for (size_t i = 0; i < COUNT_OF(input->stick); i++)
+        input->stick[i] = serialize_axis(stream, input->stick[i], before->stick[i], -AXIS_STEPS);
+    input->throttle = serialize_axis(stream, input->throttle, before->throttle, 0);
+    input->brake = serialize_axis(stream, input->brake, before->brake, 0);
+}
+
+static void serialize_claim(Stream *stream, HookClaim *claim) {
+    claim->made = stream_bool(stream, claim->made);
+    if (!claim->made) return;
+    claim->body = stream_small(stream, claim->body, 0);
+    claim->point.x = stream_signed(stream, claim->point.x, 17);
+    claim->point.y = stream_signed(stream, claim->point.y, 17);
+    claim->point.z = stream_signed(stream, claim->point.z, 17);
+    claim->length = stream_signed(stream, claim->length, 16);
+}
+
+static void serialize_input(Stream *stream, Input *input, const Input *before) {
+    if (!stream->writing) *input = input_guess(before, 0, TICK_RATE_MIN);
+    if (stream_bool(stream, input->held != before->held || input->pressed)) {
+        input->held = (uint16_t)stream_count(stream, input->held, UINT16_MAX);
+        input->pressed = (uint16_t)stream_count(stream, input->pressed, UINT16_MAX);
+    }
+    input->aim.yaw = serialize_angle(stream, input->aim.yaw, before->aim.yaw, 180);
+    input->aim.pitch = serialize_angle(stream, input->aim.pitch, before->aim.pitch, 90);
+    if (stream_bool(stream, !axes_equal(input, before))) serialize_axes(stream, input, before);
+    input->view_lag = serialize_change(stream, input->view_lag, before->view_lag, 1);
+    for (uint32_t hand = 0; hand < HANDS; hand++)
+        if (input->pressed & hook_button(hand)) serialize_claim(stream, &input->claims[hand]);
+}
+
+// As its distance back from a later tick.
+static uint32_t serialize_earlier(Stream *stream, uint32_t tick, uint32_t later) {
+    return later - (uint32_t)stream_signed(stream, (int32_t)(later - tick), 4);
+}
+
+void input_packet_serialize(Stream *stream, InputPacket *packet) {
+    message_type_serialize(stream, MESSAGE_INPUTS);
+    packet->newest_tick = stream_u32(stream, packet->newest_tick);
+    packet->checksum = stream_u32(stream, packet->checksum);
+    packet->snapshot_tick = serialize_earlier(stream, packet->snapshot_tick, packet->newest_tick);
+    packet->snapshot_mask = stream_bool(stream, packet->snapshot_mask == UINT32_MAX)
+                                ? UINT32_MAX
+                                : stream_u32(stream, packet->snapshot_mask);
+    packet->corrected_tick = serialize_earlier(stream, packet->corrected_tick, packet->snapshot_tick);
+    packet->next_event = stream_u16(stream, packet->next_event);
+    packet->count = stream_count(stream, packet->count, PACKET_INPUTS_MAX);
+    static const Input NEUTRAL;
+    for (uint32_t i = 0; i < packet->count; i++)
+        serialize_input(stream, &packet->inputs[i], i ? &packet->inputs[i - 1] : &NEUTRAL);
+}
+
+static bool claim_equal(const HookClaim *a, const HookClaim *b) {
+    return a->made == b->made && a->body == b->body && a->length == b->length && a->point.x == b->point.x &&
+           a->point.y == b->point.y && a->point.z == b->point.z;
+}
+
+bool input_equal(const Input *a, const Input *b) {
+    for (uint32_t hand = 0; hand < HANDS; hand++)
+        if (!claim_equal(&a->claims[hand], &b->claims[hand])) return false;
+    return a->held == b->held && a->pressed == b->pressed && a->aim.yaw == b->aim.yaw &&
+           a->aim.pitch == b->aim.pitch && a->view_lag == b->view_lag && axes_equal(a, b);
+}

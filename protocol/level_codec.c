@@ -1,0 +1,122 @@
+#include "level_codec.h"
+
+#include <stdlib.h>
+
+#include "math/hash.h"
+#include "protocol.h"
+#include "stream.h"
+
+// A count, and for a reader the zeroed array. Each item takes at least `bits_min`, which keeps a short
+// message from claiming much memory.
+static void *serialize_array(Stream *stream, void *items, uint32_t *count, uint32_t max, size_t size,
+                             uint32_t bits_min) {
+    uint32_t found = stream_count(stream, *count, max);
+    if (stream->writing || found == 0) return items;
+    items = stream_require(stream, (uint64_t)found * bits_min <= stream_bits_left(stream))
+                ? calloc(found, size)
+                : NULL;
+    *count = items ? found : 0;
+    stream_require(stream, items != NULL);
+    return items;
+}
+
+static void serialize_vec3(Stream *stream, Vec3 *v) {
+    v->x = stream_real(stream, v->x);
+    v->y = stream_real(stream, v->y);
+    v->z = stream_real(stream, v->z);
+}
+
+static void serialize_mesh(Stream *stream, Geometry *geometry) {
+    geometry->vertices = serialize_array(stream, geometry->vertices, &geometry->vertex_count,
+                                         LEVEL_VERTICES_MAX, sizeof(Vertex), 96);
+    for (uint32_t i = 0; i < geometry->vertex_count; i++)
+        for (int axis = 0; axis < 3; axis++)
+            geometry->vertices[i].xyz[axis] = stream_float(stream, geometry->vertices[i].xyz[axis]);
+
+    geometry->faces = serialize_array(stream, geometry->faces, &geometry->face_count, LEVEL_TRIANGLES_MAX,
+                                      sizeof(Face), 10);
+    uint32_t previous = 0;
+    for (uint32_t i = 0; i < geometry->face_count; i++) {
+        Face *face = &geometry->faces[i];
+        for (int corner = 0; corner < 3; corner++)
+            previous = face->corners[corner] =
+                previous + (uint32_t)stream_signed(stream, (int32_t)(face->corners[corner] - previous), 2);
+        face->surface = stream_small(stream, face->surface, 0);
+    }
+}
+
+static void serialize_geometry(Stream *stream, Geometry *geometry) {
+    serialize_mesh(stream, geometry);
+    geometry->boxes = serialize_array(stream, geometry->boxes, &geometry->box_count,
+                                      LEVEL_TRIANGLES_MAX / BOX_FACES, sizeof(SolidBox), 10);
+    for (uint32_t i = 0; i < geometry->box_count; i++) {
+        SolidBox *box = &geometry->boxes[i];
+        serialize_vec3(stream, &box->position);
+        serialize_vec3(stream, &box->size);
+        serialize_vec3(stream, &box->rotation);
+        box->surface = stream_small(stream, box->surface, 0);
+    }
+}
+
+static void serialize_platform(Stream *stream, PlatformSource *platform) {
+    serialize_geometry(stream, &platform->geometry);
+    serialize_vec3(stream, &platform->rotation);
+    serialize_vec3(stream, &platform->spin);
+    platform->speed = stream_real(stream, platform->speed);
+    platform->path =
+        serialize_array(stream, platform->path, &platform->path_count, PLATFORM_PATH_MAX, sizeof(Vec3), 3);
+    for (uint32_t i = 0; i < platform->path_count; i++)
+        serialize_vec3(stream, &platform->path[i]);
+}
+
+static void serialize_placements(Stream *stream, Placements *placements, uint32_t max) {
+    placements->items =
+        serialize_array(stream, placements->items, &placements->count, max, sizeof(Placement), 7);
+    for (uint32_t i = 0; i < placements->count; i++) {
+        serialize_vec3(stream, &placements->items[i].position);
+        placements->items[i].yaw = stream_real(stream, placements->items[i].yaw);
+        serialize_vec3(stream, &placements->items[i].size);
+    }
+}
+
+static void serialize_source(Stream *stream, LevelSource *source) {
+    if (!stream_require(stream, stream_u16(stream, LEVEL_FORMAT_VERSION) == LEVEL_FORMAT_VERSION)) return;
+    stream_text(stream, source->name, LEVEL_NAME_MAX);
+    serialize_geometry(stream, &source->geometry);
+    source->platforms = serialize_array(stream, source->platforms, &source->platform_count,
+                                        LEVEL_PLATFORMS_MAX, sizeof(PlatformSource), 11);
+    for (uint32_t i = 0; i < source->platform_count; i++)
+        serialize_platform(stream, &source->platforms[i]);
+    serialize_placements(stream, &source->spawns, LEVEL_SPAWNS_MAX);
+    serialize_placements(stream, &source->crates, LEVEL_CRATES_MAX);
+    serialize_placements(stream, &source->aircraft, LEVEL_AIRCRAFT_MAX);
+}
+
+uint64_t level_hash(const uint8_t *bytes, size_t size) {
+    return hash_bytes(HASH_START, bytes, size);
+}
+
+bool level_encode(Level *level, CompiledLevel *compiled) {
+    for (size_t capacity = 1 << 19; capacity <= LEVEL_BYTES_MAX; capacity *= 4) {
+        Stream stream = stream_writer(malloc(capacity), capacity);
+        if (!stream.data) return false;
+        serialize_source(&stream, &level->source);
+        if (!stream.failed) {
+            size_t size = stream_bytes_used(&stream);
+            *compiled = (CompiledLevel){stream.data, (uint32_t)size, level_hash(stream.data, size)};
+            return true;
+        }
+        free(stream.data);
+    }
+    return false;
+}
+
+Level *level_decode(const uint8_t *bytes, size_t size, const char **problem) {
+    Stream stream = stream_reader(bytes, size);
+    LevelSource source = {0};
+    serialize_source(&stream, &source);
+    if (!stream.failed) return level_create(&source, problem);
+    level_source_free(&source);
+    *problem = "it is damaged, or in a newer format";
+    return NULL;
+}

@@ -1,0 +1,68 @@
+// The numbers that both ends agree on. Those on the wire never change meaning: add to the end of an enum.
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    // Goes up only for a change that an older peer could not skip.
+    PROTOCOL_VERSION = 1,
+
+    // Of a snapshot. It leaves room for the transport's headers in a datagram of 1,200 bytes.
+    SNAPSHOT_BYTES_MAX = 1160,
+    // Of anything that a client sends.
+    CLIENT_MESSAGE_BYTES_MAX = 1024,
+    SERVER_MESSAGE_BYTES_MAX = 32768,
+    LEVEL_BYTES_MAX = 512 << 20,
+
+    BASELINE_AGE_MAX = 32, // ticks
+    // How far a client may predict beyond its newest snapshot.
+    LEAD_TICKS_MAX = 120,
+
+    PLAYER_NAME_MAX = 31, // bytes
+    RESUME_TOKEN_BYTES = 16,
+};
+
+// How long a dropped player's place is kept.
+#define RESUME_SECONDS 30.0
+// How far a client's view may trail its newest snapshot, beyond the gap between snapshots.
+#define VIEW_DELAY_SECONDS_MAX 0.15
+
+typedef enum { CHANNEL_RELIABLE, CHANNEL_UNRELIABLE, CHANNEL_COUNT } Channel;
+
+// A message's first byte. One of an unknown type is skipped, and so is anything after the end of a known one.
+typedef enum {
+    MESSAGE_HELLO = 1,
+    MESSAGE_WELCOME,
+    MESSAGE_LEVEL_PROGRESS,
+    MESSAGE_LEVEL_CHUNK,
+    MESSAGE_READY,
+    MESSAGE_INPUTS,
+    MESSAGE_SNAPSHOT,
+} MessageType;
+
+typedef enum {
+    CLOSE_LOST, // what a transport reports when the other end falls silent
+    CLOSE_LEFT,
+    CLOSE_SHUTDOWN,
+    CLOSE_FULL,
+    CLOSE_PROTOCOL_VERSION,
+    CLOSE_SIMULATION_VERSION,
+    CLOSE_BAD_HELLO,
+    CLOSE_TOO_SLOW,
+    CLOSE_KICKED,
+    CLOSE_REPLACED,
+    CLOSE_SMALL_MTU,
+    CLOSE_REASONS,
+} CloseReason;
+
+// A sentence fragment for people. Takes any number.
+const char *close_reason_text(uint32_t reason);
+
+// Ticks travel as their low half. This is the whole tick nearest to `near` that has it.
+static inline uint64_t tick_widen(uint32_t low, uint64_t near) {
+    return near + (uint64_t)(int64_t)(int32_t)(low - (uint32_t)near);
+}
+
+static inline double view_delay_ticks_max(uint32_t tick_rate, uint32_t snapshot_rate) {
+    return (VIEW_DELAY_SECONDS_MAX + 1.0 / snapshot_rate) * tick_rate;
+}

@@ -1,0 +1,64 @@
+// What a server sends every snapshot tick, in one unreliable datagram. Its parts, in order:
+//
+//     header   the tick, and how the client's inputs are arriving
+//     exact    the client's predicted set, bit for bit, if it may have diverged
+//     events   those not yet acknowledged
+//     records  one for each entity that changed, as far as there is room
+//
+// Each item of a list starts with a one bit, and a zero ends a list that is not at its limit.
+#pragma once
+
+#include "protocol.h"
+#include "schema.h"
+#include "simulation/predicted_set.h"
+
+typedef enum {
+    DIVERGENCE_NONE,
+    DIVERGENCE_MISSING_INPUT, // the server had to guess
+    DIVERGENCE_REFUSED_CLAIM,
+    DIVERGENCE_MISMATCH, // the checksums differed, as when another player interferes
+    DIVERGENCES,
+} Divergence;
+
+typedef struct {
+    uint32_t tick;
+    bool has_inputs;
+    uint32_t newest_input; // that has arrived
+    // Of the inputs that arrived since the last snapshot, the one with the least time to spare.
+    bool has_timing;
+    uint32_t timed_input;
+    int32_t spare_ticks; // 0 is just in time
+    uint8_t divergence;  // if not none, exact state follows
+} SnapshotHeader;
+
+void snapshot_header_serialize(Stream *stream, SnapshotHeader *header);
+
+// A predicted set by value.
+typedef struct {
+    uint32_t count;
+    AnyEntity entities[PREDICTED_SET_MAX];
+} ExactState;
+
+void exact_state_copy(ExactState *state, const World *world, const PredictedSet *set);
+
+// A writer leaves out the bodies that do not fit. A reader must check the result with layout_accepts.
+void exact_state_serialize(Stream *stream, const Schema *schema, ExactState *state);
+
+// The first of a snapshot's events is preceded by its sequence number, in 16 bits.
+void event_serialize(Stream *stream, Event *event);
+
+enum { EVENT_BYTES_MAX = 56 };
+
+// A record's age is its baseline's, in ticks, or one of these.
+enum { RECORD_WHOLE = 0, RECORD_GONE = BASELINE_AGE_MAX + 1 };
+
+// Records come in slot order, each coded against the one before. Start with RECORD_START.
+typedef struct {
+    uint32_t slot, age;
+} RecordHeader;
+
+#define RECORD_START ((RecordHeader){UINT32_MAX, RECORD_WHOLE})
+
+// A whole record goes on with its generation, and all but a gone one with a view delta.
+void record_header_serialize(Stream *stream, const Schema *schema, RecordHeader *header,
+                             RecordHeader previous);

@@ -1,0 +1,10 @@
+// What a server lets through to ENet.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Whether a client's datagram is whole ENet commands, of the sorts that our clients send. A fragment, for
+// one, can make ENet reserve megabytes.
+bool datagram_is_acceptable(const uint8_t *bytes, size_t size);

@@ -1,0 +1,207 @@
+#include "transport/udp_host.h"
+
+#include <enet/enet.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "transport/datagram_check.h"
+
+enum {
+    // One service call reads at most 256 datagrams. This many calls outlast any honest backlog.
+    SERVICE_CALLS_MAX = 64,
+    DATAGRAMS_PER_SERVICE = 256,
+    MTU_MIN = SNAPSHOT_BYTES_MAX + 40, // below it, ENet would send a snapshot as reliable fragments
+    TIMEOUT_MIN_MS = 4000,
+    TIMEOUT_MAX_MS = 10000,
+};
+
+struct UdpHost {
+    ENetHost *enet;
+    ENetPacket *delivered;
+    int service_calls;
+    bool drained;
+    UdpTraffic traffic;
+};
+
+// ENet's callback gets only its own host, which has no pointer for the user.
+static _Thread_local UdpHost *servicing;
+
+static ENetPeer *enet_peer(const UdpPeer *peer) {
+    return (ENetPeer *)peer;
+}
+
+bool udp_resolve(const char *name, uint16_t port, UdpAddress *address) {
+    ENetAddress found;
+    if (enet_address_set_host(&found, name) != 0) return false;
+    *address = (UdpAddress){found.host, port};
+    return true;
+}
+
+void udp_address_text(UdpAddress address, char text[UDP_ADDRESS_TEXT_SIZE]) {
+    const uint8_t *parts = (const uint8_t *)&address.ip;
+    snprintf(text, UDP_ADDRESS_TEXT_SIZE, "%u.%u.%u.%u:%u", parts[0], parts[1], parts[2], parts[3],
+             address.port);
+}
+
+static int ENET_CALLBACK screen_datagram(ENetHost *enet, ENetEvent *event) {
+    (void)event;
+    // A reply to port 0 fails, and a failed send cuts short every later peer's turn.
+    if (enet->receivedAddress.port != 0 &&
+        datagram_is_acceptable(enet->receivedData, enet->receivedDataLength))
+        return 0;
+    servicing->traffic.malformed++;
+    return 1;
+}
+
+static UdpHost *create(const ENetAddress *address, uint32_t peers) {
+    UdpHost *host = calloc(1, sizeof *host);
+    if (host && enet_initialize() == 0) host->enet = enet_host_create(address, peers, CHANNEL_COUNT, 0, 0);
+    if (!host || !host->enet) {
+        int cause = errno;
+        free(host);
+        errno = cause;
+        return NULL;
+    }
+    enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_BROADCAST, 0);
+    host->enet->maximumPacketSize = SERVER_MESSAGE_BYTES_MAX;
+    host->enet->maximumWaitingData = 1 << 20;
+    return host;
+}
+
+UdpHost *udp_listen(UdpAddress address, uint32_t peers) {
+    UdpHost *host = create(&(ENetAddress){address.ip, address.port}, peers);
+    if (!host) return NULL;
+    enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_RCVBUF, UDP_SERVER_BUFFER_BYTES);
+    enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_SNDBUF, UDP_SERVER_BUFFER_BYTES);
+    host->enet->intercept = screen_datagram;
+    return host;
+}
+
+UdpHost *udp_connect(UdpAddress address, UdpPeer **peer) {
+    UdpHost *host = create(NULL, 1);
+    if (!host) return NULL;
+    *peer =
+        (UdpPeer *)enet_host_connect(host->enet, &(ENetAddress){address.ip, address.port}, CHANNEL_COUNT, 0);
+    if (*peer) return host;
+    udp_host_destroy(host);
+    errno = ENOMEM;
+    return NULL;
+}
+
+void udp_host_destroy(UdpHost *host) {
+    if (!host) return;
+    enet_packet_destroy(host->delivered);
+    enet_host_destroy(host->enet);
+    enet_deinitialize();
+    free(host);
+}
+
+// ENet's throttle drops unreliable packets at the sender whenever the round trip rises. The other end can
+// turn it back on, so this runs for every send.
+static void disable_throttle(ENetPeer *peer) {
+    peer->packetThrottle = peer->packetThrottleLimit = ENET_PEER_PACKET_THROTTLE_SCALE;
+    peer->packetThrottleDeceleration = 0;
+}
+
+static bool next_enet_event(UdpHost *host, ENetEvent *event) {
+    while (enet_host_check_events(host->enet, event) <= 0) {
+        if (host->drained || host->service_calls++ == SERVICE_CALLS_MAX) return false;
+        // Otherwise each join and leave sends a reliable message to every peer.
+        host->enet->recalculateBandwidthLimits = 0;
+        uint32_t before = host->enet->totalReceivedPackets;
+        servicing = host;
+        int result = enet_host_service(host->enet, event, 0);
+        uint32_t read = host->enet->totalReceivedPackets - before;
+        // An oversized datagram is an error, and a handshake returns early: neither has emptied the socket.
+        bool cut_short = result < 0 || (result > 0 && event->type != ENET_EVENT_TYPE_RECEIVE);
+        host->traffic.malformed += result < 0 && read == 0;
+        host->drained =
+            !cut_short && read < DATAGRAMS_PER_SERVICE && (read == 0 || host->enet->peerCount == 1);
+        if (result > 0) break;
+    }
+    return true;
+}
+
+static bool admit(ENetPeer *peer) {
+    peer->data = NULL;
+    enet_peer_timeout(peer, 0, TIMEOUT_MIN_MS, TIMEOUT_MAX_MS);
+    if (peer->mtu >= MTU_MIN && peer->channelCount == CHANNEL_COUNT) return true;
+    enet_peer_disconnect(peer, peer->mtu < MTU_MIN ? CLOSE_SMALL_MTU : CLOSE_PROTOCOL_VERSION);
+    return false;
+}
+
+bool udp_poll(UdpHost *host, UdpEvent *event) {
+    enet_packet_destroy(host->delivered);
+    host->delivered = NULL;
+    ENetEvent raw;
+    while (next_enet_event(host, &raw)) {
+        *event = (UdpEvent){.type = UDP_CLOSED, .peer = (UdpPeer *)raw.peer, .reason = raw.data};
+        if (raw.type == ENET_EVENT_TYPE_CONNECT) {
+            if (!admit(raw.peer)) continue;
+            event->type = UDP_CONNECTED;
+        } else if (raw.type == ENET_EVENT_TYPE_RECEIVE) {
+            host->delivered = raw.packet;
+            *event =
+                (UdpEvent){UDP_MESSAGE, event->peer, raw.packet->data, raw.packet->dataLength, raw.channelID};
+        }
+        return true;
+    }
+    host->service_calls = 0;
+    host->drained = false;
+    return false;
+}
+
+void udp_flush(UdpHost *host) {
+    enet_host_flush(host->enet);
+}
+
+void udp_send(UdpPeer *peer, Channel channel, const void *bytes, size_t size) {
+    // Unsequenced, because ENet drops a sequenced packet that was overtaken, which turns jitter into loss.
+    uint32_t flags = channel == CHANNEL_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
+    ENetPacket *packet = enet_packet_create(bytes, size, flags);
+    disable_throttle(enet_peer(peer));
+    if (packet && enet_peer_send(enet_peer(peer), (uint8_t)channel, packet) != 0) enet_packet_destroy(packet);
+}
+
+void udp_close(UdpPeer *peer, CloseReason reason) {
+    enet_peer(peer)->data = NULL;
+    enet_peer_disconnect(enet_peer(peer), reason);
+}
+
+void udp_close_now(UdpPeer *peer, CloseReason reason) {
+    enet_peer_disconnect_now(enet_peer(peer), reason);
+}
+
+bool udp_is_closing(const UdpHost *host) {
+    for (size_t i = 0; i < host->enet->peerCount; i++)
+        if (host->enet->peers[i].state == ENET_PEER_STATE_DISCONNECTING) return true;
+    return false;
+}
+
+void **udp_peer_data(UdpPeer *peer) {
+    return &enet_peer(peer)->data;
+}
+
+UdpAddress udp_peer_address(const UdpPeer *peer) {
+    return (UdpAddress){enet_peer(peer)->address.host, enet_peer(peer)->address.port};
+}
+
+UdpAddress udp_host_address(const UdpHost *host) {
+    return (UdpAddress){host->enet->address.host, host->enet->address.port};
+}
+
+// ENet's own counters have 32 bits, so call this at least once in 4 GB.
+UdpTraffic udp_traffic(UdpHost *host) {
+    host->traffic.bytes_in += host->enet->totalReceivedData;
+    host->traffic.bytes_out += host->enet->totalSentData;
+    host->enet->totalReceivedData = host->enet->totalSentData = 0;
+    return host->traffic;
+}
+
+int udp_receive_buffer_bytes(const UdpHost *host) {
+    int bytes = 0;
+    socklen_t size = sizeof bytes;
+    getsockopt(host->enet->socket, SOL_SOCKET, SO_RCVBUF, (char *)&bytes, &size);
+    return bytes / 2; // Linux reports twice what it granted
+}

@@ -1,0 +1,39 @@
+// One client's share of the view store: what it has acknowledged, and which records it gets next.
+#pragma once
+
+#include "replication/view_store.h"
+
+// An acknowledgement older than this many ticks is ignored.
+enum { FEED_TICKS_REMEMBERED = 128 };
+
+typedef struct {
+    uint64_t acknowledged_tick; // the newest snapshot with this slot in it that the client is known to have
+    float priority;             // gathered while it waits for room
+    bool may_hold;              // the client may think that something is there
+} FeedSlot;
+
+typedef struct {
+    uint32_t slot, age;
+    const Encoding *encoding; // NULL for one that is gone
+    float priority;
+} Record;
+
+typedef struct {
+    uint32_t slot_count, words;
+    FeedSlot *slots;
+    uint64_t sent_ticks[FEED_TICKS_REMEMBERED]; // 0 once acknowledged
+    uint64_t *sent_slots;                       // for each of those, a bit per slot
+} EntityFeed;
+
+// False when out of memory; entity_feed_free is safe either way.
+bool entity_feed_init(EntityFeed *feed, uint32_t slot_count);
+void entity_feed_free(EntityFeed *feed);
+
+// For a client that knows nothing.
+void entity_feed_reset(EntityFeed *feed);
+
+void entity_feed_acknowledge(EntityFeed *feed, uint64_t tick);
+
+// Fills the rest of a snapshot, and returns how many records it holds. `scratch` has room for one per slot.
+uint32_t entity_feed_write(EntityFeed *feed, ViewStore *store, const World *world, const Entity *viewer,
+                           Record *scratch, Stream *stream);

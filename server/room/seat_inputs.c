@@ -1,0 +1,125 @@
+// From a client's packet to its one input for the step.
+#include "input_packet.h"
+#include "movement/rope.h"
+#include "room/seat.h"
+
+// Of each new measure of the round trip. Slow, so that one late packet buys no rewind.
+#define ROUND_SMOOTHING (1.0 / 16)
+
+static void refuse_release(Room *room, Seat *seat) {
+    seat_note_violation(room, seat, REASON_BAD_RELEASE);
+    // Its serial is one that no press of the hook will have for a long while.
+    uint16_t serial =
+        (uint16_t)(rope_serial(seat->player, 0) - 1000 - seat->conduct.counts[REASON_BAD_RELEASE] % 30000);
+    seat_add_event(room, seat,
+                   &(Event){.type = EVENT_HOOK_REFUSED,
+                            .reason = REASON_BAD_RELEASE,
+                            .serial = serial,
+                            .actor = seat->player->entity.id});
+}
+
+static void note_timing(Connection *connection, uint64_t tick, uint64_t next_tick) {
+    int32_t spare = (int32_t)(tick - next_tick);
+    if (connection->has_timing && spare >= connection->spare_ticks) return;
+    connection->has_timing = true;
+    connection->timed_input = tick;
+    connection->spare_ticks = spare;
+}
+
+static void store_inputs(Room *room, Seat *seat, const InputPacket *packet, uint64_t newest_tick) {
+    bool rewritten = false, rewritten_release = false;
+    for (uint32_t i = 0; i < packet->count; i++) {
+        uint64_t tick = newest_tick - (packet->count - 1 - i);
+        Arrival arrival = input_buffer_put(&seat->inputs, tick, &packet->inputs[i], room->rewind_ticks_max);
+        room->stats.inputs_late += arrival == ARRIVAL_LATE;
+        room->stats.inputs_stale += arrival == ARRIVAL_STALE;
+        room->stats.inputs_too_early += arrival == ARRIVAL_TOO_EARLY;
+        rewritten |= arrival == ARRIVAL_REWRITTEN;
+        rewritten_release |= arrival == ARRIVAL_REWRITTEN_RELEASE;
+        bool outside = arrival == ARRIVAL_STALE || arrival == ARRIVAL_TOO_EARLY;
+        if (arrival == ARRIVAL_IN_TIME || arrival == ARRIVAL_LATE || (outside && tick == newest_tick))
+            note_timing(&seat->connection, tick, seat->inputs.next_tick);
+    }
+    if (rewritten_release)
+        refuse_release(room, seat);
+    else if (rewritten)
+        seat_note_violation(room, seat, VIOLATION_REWRITTEN_INPUT);
+}
+
+// A network can deliver an input at any time, but no honest client stamps one before the snapshot that it
+// already has, or far beyond it. So lateness alone is never a violation.
+static bool is_plausible(Room *room, Seat *seat, const InputPacket *packet, uint64_t snapshot_tick) {
+    int32_t lead = (int32_t)(packet->newest_tick - packet->snapshot_tick);
+    if (lead >= -INPUT_WINDOW_TICKS && lead <= LEAD_TICKS_MAX &&
+        (int64_t)(snapshot_tick - room->world->tick) <= 0)
+        return true;
+    *(lead < 0 ? &room->stats.inputs_stale : &room->stats.inputs_too_early) += packet->count;
+    uint16_t let_go = seat->inputs.last.held & (uint16_t)~packet->inputs[packet->count - 1].held;
+    if (lead < 0 || (let_go & (BUTTON_HOOK | BUTTON_HOOK2)))
+        refuse_release(room, seat);
+    else
+        seat_note_violation(room, seat, VIOLATION_FUTURE_INPUT);
+    return false;
+}
+
+static double view_delay_allowed(const Room *room) {
+    return view_delay_ticks_max(room->world->tick_rate, room->options.snapshot_rate);
+}
+
+// The ticks from a snapshot to the input that acknowledges it are the round trip and the input buffer
+// together.
+static void measure_round(Room *room, Seat *seat, const InputPacket *packet) {
+    Connection *connection = &seat->connection;
+    double round = max_of((int32_t)(packet->newest_tick - packet->snapshot_tick), 0);
+    connection->round_ticks =
+        seat->inputs.newest_tick ? lerp(connection->round_ticks, round, ROUND_SMOOTHING) : round;
+    const Input *newest = &packet->inputs[packet->count - 1];
+    if (newest->pressed && newest->view_lag > (round + view_delay_allowed(room) + 1) * LAG_STEPS)
+        seat_note_violation(room, seat, VIOLATION_REWIND);
+}
+
+static void acknowledge(Seat *seat, const InputPacket *packet, uint64_t snapshot_tick) {
+    entity_feed_acknowledge(&seat->entities, snapshot_tick);
+    for (uint32_t bits = packet->snapshot_mask; bits; bits &= bits - 1)
+        entity_feed_acknowledge(&seat->entities, snapshot_tick - 1 - (uint32_t)__builtin_ctz(bits));
+    event_feed_acknowledge(&seat->connection.events, packet->next_event);
+}
+
+void seat_receive_inputs(Room *room, Seat *seat, Stream *stream) {
+    InputPacket packet;
+    memset(&packet, 0, offsetof(InputPacket, inputs));
+    input_packet_serialize(stream, &packet);
+    if (!stream_require(stream, packet.count > 0)) return;
+    uint64_t snapshot_tick = tick_widen(packet.snapshot_tick, room->world->tick);
+    uint64_t newest_tick = tick_widen(packet.newest_tick, room->world->tick);
+    if (!is_plausible(room, seat, &packet, snapshot_tick)) return;
+    acknowledge(seat, &packet, snapshot_tick);
+    if (newest_tick > seat->inputs.newest_tick) measure_round(room, seat, &packet);
+    store_inputs(room, seat, &packet, newest_tick);
+
+    uint64_t corrected_tick = tick_widen(packet.corrected_tick, snapshot_tick);
+    Agreement *agreement = &seat->connection.agreement;
+    if (corrected_tick >= agreement->diverged_tick) agreement->divergence = DIVERGENCE_NONE;
+    BufferedInput *newest = input_buffer_find(&seat->inputs, newest_tick);
+    if (!newest) return;
+    newest->has_checksum = true;
+    newest->checksum = packet.checksum;
+    newest->corrected_tick = corrected_tick;
+}
+
+static uint16_t limit_lag(uint16_t lag, double ticks_max) {
+    return (uint16_t)clamp(ticks_max * LAG_STEPS, 0, lag);
+}
+
+void seat_take_input(Room *room, Seat *seat, Input *input) {
+    seat->connection.input_was_theirs = input_buffer_take(&seat->inputs, room->world->tick_rate, input);
+    // The wait between joining and the first input is nobody's lateness.
+    if (seat->state == SEAT_PLAYING && seat->inputs.last_tick && !seat->connection.input_was_theirs)
+        room->stats.inputs_guessed++;
+
+    double measured = seat->connection.round_ticks + view_delay_allowed(room);
+    input->view_lag = limit_lag(input->view_lag, min_of(measured, room->rewind_ticks_max));
+    for (HookClaim *claim = input->claims; claim < input->claims + HANDS; claim++)
+        claim->late_view_lag = limit_lag(
+            claim->late_view_lag, min_of(measured, (double)room->rewind_ticks_max - claim->late_ticks));
+}
