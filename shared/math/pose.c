@@ -5,6 +5,10 @@ Quat quat_from_axis(Vec3 unit_axis, double degrees) {
     return (Quat){unit_axis.x * half.sin, unit_axis.y * half.sin, unit_axis.z * half.sin, half.cos};
 }
 
+Quat quat_from_turn(Vec3 degrees) {
+    return quat_from_axis(vec3_normalize(degrees), vec3_length(degrees));
+}
+
 Quat quat_from_euler(Vec3 degrees) {
     Quat x = quat_from_axis(vec3(1, 0, 0), degrees.x);
     Quat y = quat_from_axis(vec3(0, 1, 0), degrees.y);

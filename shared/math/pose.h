@@ -16,6 +16,8 @@ typedef struct {
 #define POSE_IDENTITY ((Pose){{0, 0, 0}, {0, 0, 0, 1}})
 
 Quat quat_from_axis(Vec3 unit_axis, double degrees);
+// About the vector, by its length.
+Quat quat_from_turn(Vec3 degrees);
 // Turns about the world's X axis first, then Y, then Z.
 Quat quat_from_euler(Vec3 degrees);
 // Applies `b`, then `a`.

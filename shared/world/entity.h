@@ -60,6 +60,7 @@ typedef struct {
     Vec3 position, velocity;
     double yaw;
     Quat tilt;      // applied before the yaw; all zero for none
+    Vec3 spin;      // of the tilt, in degrees/s about its own axes
     Vec3 half_size; // of a box
 } Entity;
 

@@ -12,6 +12,17 @@ static const struct {
     [EVENT_HURT] = {"hurt", AUDIENCE_INVOLVED},
     [EVENT_DIED] = {"died", AUDIENCE_EVERYONE},
     [EVENT_RESPAWNED] = {"respawned", AUDIENCE_INVOLVED},
+    [EVENT_BULLET_FIRED] = {"bullet_fired", AUDIENCE_INVOLVED},
+    [EVENT_BULLET_HIT] = {"bullet_hit", AUDIENCE_INVOLVED},
+    [EVENT_AIRCRAFT_BOARDED] = {"aircraft_boarded", AUDIENCE_INVOLVED},
+    [EVENT_AIRCRAFT_LEFT] = {"aircraft_left", AUDIENCE_INVOLVED},
+    [EVENT_AIRCRAFT_DESTROYED] = {"aircraft_destroyed", AUDIENCE_EVERYONE},
+    [EVENT_BOOMERANG_THROWN] = {"boomerang_thrown", AUDIENCE_INVOLVED},
+    [EVENT_BOOMERANG_HIT] = {"boomerang_hit", AUDIENCE_INVOLVED},
+    [EVENT_BOOMERANG_BOUNCED] = {"boomerang_bounced", AUDIENCE_INVOLVED},
+    [EVENT_BOOMERANG_CAUGHT] = {"boomerang_caught", AUDIENCE_INVOLVED},
+    [EVENT_BOOMERANG_REPLACED] = {"boomerang_replaced", AUDIENCE_INVOLVED},
+    [EVENT_EXPLOSION] = {"explosion", AUDIENCE_EVERYONE},
 };
 
 static const char *const REASONS[REASON_COUNT] = {

@@ -13,6 +13,17 @@ typedef enum {
     EVENT_HURT,          // subject: the attacker; value: the health lost
     EVENT_DIED,          // subject: the attacker
     EVENT_RESPAWNED,
+    EVENT_BULLET_FIRED, // point: the muzzle; value: the bullet's id
+    EVENT_BULLET_HIT,   // actor: the shooter; subject: the body; point: on it; value: the bullet's id
+    EVENT_AIRCRAFT_BOARDED,   // subject: the aircraft
+    EVENT_AIRCRAFT_LEFT,      // subject: the aircraft
+    EVENT_AIRCRAFT_DESTROYED, // actor: its last pilot; subject: the aircraft; value: the attacker's id
+    EVENT_BOOMERANG_THROWN,   // subject: the target, if it has one; point: where it is bound
+    EVENT_BOOMERANG_HIT,      // subject: the entity that it struck, or any body that it stuck in
+    EVENT_BOOMERANG_BOUNCED,  // subject: the level or a platform
+    EVENT_BOOMERANG_CAUGHT,
+    EVENT_BOOMERANG_REPLACED, // it stuck or was lost, and the thrower has another
+    EVENT_EXPLOSION,          // actor: whose bomb it was; value: the radius in centimetres
     EVENT_TYPES,
 } EventType;
 

@@ -85,8 +85,12 @@ Vec3 body_velocity_at(const World *world, EntityId body, Vec3 point) {
     const Entity *entity = world_find(world, body);
     Moment now = world_moment(world, 0);
     if (!entity) return frame_velocity_at(world->level, body, now, point);
-    return vec3_add(entity_relative_velocity(world, entity),
-                    frame_velocity_at(world->level, entity->frame, now, point));
+    Vec3 velocity = vec3_add(entity_relative_velocity(world, entity),
+                             frame_velocity_at(world->level, entity->frame, now, point));
+    if (vec3_is_zero(entity->spin)) return velocity;
+    Pose pose = entity_pose(world->level, entity, now);
+    Vec3 swing = vec3_cross(quat_rotate(pose.rotation, entity->spin), vec3_sub(point, pose.position));
+    return vec3_add_scaled(velocity, swing, RADIANS_PER_DEGREE);
 }
 
 bool body_pose(const World *world, EntityId body, Pose *pose) {

@@ -39,6 +39,14 @@ typedef struct {
     int32_t health;
     uint16_t dead_ticks;
     uint16_t mishaps; // wounds, squeezes and respawns; tells their events apart
+
+    EntityId vehicle;
+    uint16_t boardings;
+
+    uint16_t shots;
+    double reload_time; // left until the next shot
+
+    uint16_t throws;
 } Player;
 
 static inline Shape player_shape(void) {

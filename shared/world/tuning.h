@@ -5,6 +5,23 @@
 
 typedef enum { OBSTRUCTION_RELEASE, OBSTRUCTION_WRAP, OBSTRUCTION_IGNORE } Obstruction;
 
+typedef enum {
+    COLLISION_DISCRETE,
+    COLLISION_CONTINUOUS,
+    COLLISION_CONTINUOUS_DYNAMIC,
+    COLLISION_SPECULATIVE,
+    COLLISION_MODES,
+} CollisionMode;
+
+typedef struct {
+    double speed, inherit, radius, gravity, rate, damage, lifetime;
+    int32_t collision;
+} Weapon;
+
+typedef enum { BOOMERANG_RETURNING, BOOMERANG_HUNTING } BoomerangStyle;
+typedef enum { CURVE_CUBIC, CURVE_QUADRATIC } CurveDegree;
+typedef enum { PAYLOAD_NONE, PAYLOAD_BOMB } Payload;
+
 typedef struct {
     double gravity, max_speed, overspeed_decay;
 
@@ -36,6 +53,29 @@ typedef struct {
         int32_t max;
         double respawn_time, squeeze_damage, fall_depth;
     } health;
+
+    Weapon gun;
+
+    struct {
+        double pitch_rate, yaw_rate, roll_rate, response;
+        double min_speed, cruise_speed, max_speed, altitude_gain, throttle, brake, settle;
+        double stall_speed, ceiling, dive_angle, forced_turn_rate, edge_margin;
+        double board_reach, abandon_time;
+        int32_t health;
+        Weapon gun;
+    } aircraft;
+
+    struct {
+        int32_t style, curve, blades, payload;
+        double launch_angle, arrival_angle, reach, return_width, blade_effect;
+        double speed, spin, easing, radius, damage;
+        double range, aim_cone, replan_distance, replan_interval;
+        double catch_radius, flight_time, replace_time;
+    } boomerang;
+
+    struct {
+        double radius, speed, lift, damage;
+    } bomb;
 } Tuning;
 
 typedef enum {

@@ -105,6 +105,12 @@ const Input *world_input(const World *world, EntityId player);
 
 void world_emit(World *world, Event event);
 
+// A serial for an event that happens once in an entity's life. The factor is odd, and near 65,536 over the
+// golden ratio, which keeps the serials of recent ids far apart.
+static inline uint16_t id_serial(EntityId id) {
+    return (uint16_t)(id_generation(id) * 40503 + id_index(id));
+}
+
 // Wakes a body, and has that player's client predict it from now on.
 void entity_claim(Entity *entity, EntityId player, bool handled);
 void entity_sleep(const World *world, Entity *entity);

@@ -1,0 +1,28 @@
+// A boomerang follows a planned curve. Its streamed fields change only when it makes a new plan.
+#pragma once
+
+#include "math/bezier.h"
+#include "world/mechanic.h"
+
+typedef enum { BOOMERANG_OUTBOUND, BOOMERANG_HOMEBOUND, BOOMERANG_STUCK } BoomerangPhase;
+
+typedef struct {
+    Entity entity; // its owner is the thrower, and its yaw the angle of spin when the plan was made
+    // Once stuck, the first point is where in the world, and the last is where in the target's frame.
+    Bezier curve;
+    uint32_t planned; // the tick on which it is at the start of the curve
+    double progress;  // how much of a leg's slowing and quickening was behind it then, from 0 to 1
+    double speed, spin, easing;
+    EntityId target; // what it is bound for, or stuck in
+    uint8_t phase, blades, armed;
+    uint8_t target_teleports, bounces;
+    uint16_t serial; // of its events
+    uint16_t view_lag;
+    uint16_t ticks; // since the throw
+} Boomerang;
+
+// With its position and velocity at that moment, its angle of spin as the yaw, and the rate as `spin.y`.
+Entity boomerang_at(const World *world, const Entity *entity, Moment moment);
+
+// The one that a player has thrown and not got back, or NULL.
+Boomerang *boomerang_of(const World *world, const Player *player);
