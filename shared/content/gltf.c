@@ -63,7 +63,7 @@ static void free_list(GltfList *list) {
 }
 
 static Affine node_transform(Json node) {
-    const double limit = 1e12;
+    const double limit = 1e12; // loose: what counts is where the vertices land
     double m[16] = {0}, q[4] = {0, 0, 0, 1};
     if (json_numbers(json_get(node, "matrix"), 16, -limit, limit, m))
         return (Affine){{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};

@@ -11,7 +11,7 @@
 #define SEPARATION_MIN 1.0
 #define PROBE_LIFT 0.5
 
-enum { PROBES = 3000 };
+enum { PROBES = 3000, SPAWNS_ENOUGH = 16 }; // with fewer good places than that, worse ones are used too
 
 typedef struct {
     Placement spawn;
@@ -111,7 +111,9 @@ static void search(const Level *level, Candidate *candidates, Placements *spawns
     shuffle(candidates, &random);
     Standing best = best_standing(candidates);
     if (best != STANDING_NONE) choose(candidates, best, spawns);
-    if (best == STANDING_ROOMY) choose(candidates, STANDING_CRAMPED, spawns);
+    if (best >= STANDING_CRAMPED && spawns->count < SPAWNS_ENOUGH)
+        choose(candidates, STANDING_UPSIDE_DOWN, spawns);
+    if (best == STANDING_ROOMY && spawns->count < SPAWNS_ENOUGH) choose(candidates, STANDING_CRAMPED, spawns);
 }
 
 bool level_find_spawns(Level *level) {

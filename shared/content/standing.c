@@ -94,5 +94,6 @@ Standing standing_below(const Level *level, Vec3 point, Placement *spawn) {
         in_the_way_of_bodies(level, spawn->position))
         return STANDING_NONE;
     Standing standing = look_around(level, spawn);
-    return is_back_face(level, &floor) ? STANDING_BEHIND_FACES : standing;
+    if (!is_back_face(level, &floor)) return standing;
+    return standing == STANDING_ROOMY ? STANDING_UPSIDE_DOWN : STANDING_BEHIND_FACES;
 }

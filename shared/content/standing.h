@@ -6,7 +6,8 @@
 // From worst to best.
 typedef enum {
     STANDING_NONE,
-    STANDING_BEHIND_FACES, // inside a closed mesh, or in a mesh that is inside out
+    STANDING_BEHIND_FACES, // inside a closed mesh, or cramped on the back of a face
+    STANDING_UPSIDE_DOWN,  // roomy, on the back of a face: an inside-out block, or the outside of a cave
     STANDING_SHUT_IN,      // in a small room with no way out in sight
     STANDING_CRAMPED,      // on a ledge, or against a wall
     STANDING_ROOMY,

@@ -154,6 +154,15 @@ TEST(a_floor_that_faces_down_still_gets_spawns) {
     level_destroy(open_with_found_spawns("{\"meshes\": [{\"file\": \"flipped.obj\"}]}"));
 }
 
+TEST(spawns_stay_inside_a_room) {
+    scratch_text("room.obj",
+                 CUBE_CORNERS "f 3 7 5 1\nf 6 8 4 2\nf 5 6 2 1\nf 4 8 7 3\nf 2 4 3 1\nf 7 8 6 5\n");
+    Level *level = open_with_found_spawns("{\"meshes\": [{\"file\": \"room.obj\", \"scale\": [15, 3, 15]}]}");
+    for (uint32_t i = 0; i < 64; i++)
+        assert_near(level->source.spawns.items[i].position.y, -3 + 0.91, 1e-6);
+    level_destroy(level);
+}
+
 TEST(a_buried_spawn_gets_a_warning) {
     const char *path = scratch_text("buried.json", "{\"boxes\": [" PLAIN
                                                    "], \"spawns\": [{\"position\": [0, 0.9, 0]}, {}]}");
@@ -174,6 +183,7 @@ int main(void) {
         cmocka_unit_test(spawns_are_found_beside_a_closed_mesh_and_not_in_it),
         cmocka_unit_test(spawns_on_a_bare_plain_are_near_its_middle),
         cmocka_unit_test(a_floor_that_faces_down_still_gets_spawns),
+        cmocka_unit_test(spawns_stay_inside_a_room),
         cmocka_unit_test(a_buried_spawn_gets_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
