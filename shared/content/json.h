@@ -62,9 +62,10 @@ uint32_t json_list(Json json, uint32_t count_min, uint32_t count_max);
 Json json_first(Json parent);
 Json json_next(Json item);
 const char *json_key(Json member);
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `item` is being declared
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared
 #define JSON_FOR_EACH(item, parent)                                                                          \
     for (Json item = json_first(parent); json_present(item); item = json_next(item))
+// NOLINTEND(bugprone-macro-parentheses)
 
 bool json_bool(Json json, bool fallback);
 double json_number(Json json, double min, double max, double fallback);

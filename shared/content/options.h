@@ -19,6 +19,7 @@ typedef enum {
     OPTION_NAME_OR_PATH, // the same if it holds a dot or a slash, and otherwise text
 } OptionType;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a table's row reads best
 typedef struct {
     const char *name; // without the dashes
     OptionType type;
