@@ -2,6 +2,11 @@
 
 enum { STACK_MAX = BVH_DEPTH_MAX * (BVH_WIDTH - 1) + BVH_WIDTH };
 
+// An unused child's bounds are empty, but a query that is huge or not a number can still pass them.
+static bool is_used(const BvhNode *node, int child) {
+    return node->first[child] || node->count[child];
+}
+
 void bvh_query_box(const Bvh *bvh, const Aabb *box, BvhVisitor *visit, void *context) {
     BvhBox query = bvh_box(*box);
     uint32_t stack[STACK_MAX];
@@ -15,7 +20,7 @@ void bvh_query_box(const Bvh *bvh, const Aabb *box, BvhVisitor *visit, void *con
                           (node->min[1][i] <= query.max[1]) & (node->max[1][i] >= query.min[1]) &
                           (node->min[2][i] <= query.max[2]) & (node->max[2][i] >= query.min[2]);
         for (int i = 0; i < BVH_WIDTH; i++) {
-            if (!overlaps[i]) continue;
+            if (!overlaps[i] || !is_used(node, i)) continue;
             if (node->count[i])
                 visit(context, node->first[i], node->count[i]);
             else
@@ -85,7 +90,7 @@ void bvh_query_ray(const Bvh *bvh, Vec3 from, Vec3 delta, BvhVisitor *visit, voi
         clip_children(node, &ray, limit, entry, exit);
         int bottom = depth;
         for (int i = 0; i < BVH_WIDTH; i++) {
-            if (entry[i] > exit[i]) continue;
+            if (entry[i] > exit[i] || !is_used(node, i)) continue;
             int at = depth++; // the nearest child ends on top
             for (; at > bottom && stack[at - 1].entry < entry[i]; at--)
                 stack[at] = stack[at - 1];

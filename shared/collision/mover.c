@@ -40,30 +40,40 @@ bool mover_sweep(const Mover *mover, Vec3 from, Vec3 delta, Contact *contact) {
                      shape_query_sweep);
 }
 
+bool mover_probe(const Mover *mover, Vec3 from, Vec3 delta, Contact *contact) {
+    Shape speck = shape_sphere(MOVER_CLEARANCE / 2);
+    return run_query(mover, (ShapeQuery){&speck, from, delta, 0, contact, false}, shape_query_sweep);
+}
+
 bool mover_nearest(const Mover *mover, Vec3 position, double reach, Contact *contact) {
     return run_query(mover, (ShapeQuery){&mover->shape, position, VEC3_ZERO, reach, contact, false},
                      shape_query_nearest);
 }
 
-// Where the planes let a move end. In a gap too tight for the skin they contradict each other or squirt
-// the shape far away, and then it is enough to come no nearer to them.
-static Vec3 solve_goal(Planes *planes, Vec3 reached, Vec3 wanted) {
-    Vec3 goal = wanted;
-    double allowed = vec3_distance(reached, wanted) + 2 * MOVER_SKIN;
-    if (planes_project(planes, &goal) && vec3_distance(reached, goal) <= allowed) return goal;
-    for (Plane *plane = planes->items; plane < planes->items + planes->count; plane++)
-        plane->offset = min_of(plane->offset, vec3_dot(plane->normal, reached));
-    goal = wanted;
-    return planes_project(planes, &goal) ? goal : reached;
+// Where the planes let a move end. In a narrow gap, backing off to the skin is impossible or would squirt the
+// shape along the gap, and then it is enough to come no nearer to them.
+static Vec3 solve_goal(const Planes *planes, Vec3 reached, Vec3 wanted) {
+    Planes no_nearer;
+    no_nearer.count = 0;
+    for (const Plane *plane = planes->items; plane < planes->items + planes->count; plane++)
+        planes_add(&no_nearer, plane->normal, min_of(plane->offset, vec3_dot(plane->normal, reached)));
+    Vec3 tight = wanted, goal = wanted;
+    if (!planes_project(&no_nearer, &tight)) return reached;
+    return planes_project(planes, &goal) && vec3_distance(goal, tight) <= MOVER_SKIN ? goal : tight;
+}
+
+static bool acts_as_wall(const Contact *contact, SlideMode mode) {
+    return mode == SLIDE_WALKING && contact->normal.y > 1e-6 && !normal_is_ground(contact->normal);
 }
 
 // A plane that the move has since left behind must not take velocity away.
-static void drop_left_contacts(Slide *slide, const Vec3 met_at[], Vec3 reached) {
+static void drop_left_contacts(Slide *slide, SlideMode mode, const Vec3 met_at[], Vec3 reached) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < slide->count; i++) {
         const Contact *contact = &slide->contacts[i];
-        double gap = contact->gap + vec3_dot(contact->normal, vec3_sub(reached, met_at[i]));
-        if (gap <= 1.5 * MOVER_SKIN) slide->contacts[kept++] = *contact;
+        Vec3 since = vec3_sub(reached, met_at[i]);
+        if (acts_as_wall(contact, mode)) since = vec3_flat(since);
+        if (contact->gap + vec3_dot(contact->normal, since) <= 1.5 * MOVER_SKIN) slide->contacts[kept++] = *contact;
     }
     slide->count = kept;
 }
@@ -81,22 +91,19 @@ void mover_slide(const Mover *mover, Vec3 from, Vec3 delta, SlideMode mode, Slid
         }
         reached = met_at[slide->count++] = vec3_add_scaled(reached, rest, contact->fraction);
         double back_off = max_of(MOVER_SKIN - contact->gap, 0);
-        if (mode == SLIDE_WALKING && contact->normal.y > 1e-6 && !normal_is_ground(contact->normal)) {
+        if (acts_as_wall(contact, mode)) {
             Vec3 wall = vec3_normalize(vec3_flat(contact->normal));
             planes_add(&planes, wall, vec3_dot(wall, reached) + back_off / vec3_dot(wall, contact->normal));
         }
         planes_add(&planes, contact->normal, vec3_dot(contact->normal, reached) + back_off);
         goal = solve_goal(&planes, reached, delta);
     }
-    drop_left_contacts(slide, met_at, reached);
+    drop_left_contacts(slide, mode, met_at, reached);
     slide->position = vec3_add(from, reached);
 }
 
 static bool separate_to(const Mover *mover, Vec3 from, double gap, Slide *slide) {
-    const Shape *shape = &mover->shape;
-    double push_max = shape->is_box
-                          ? min_of(shape->half_size.x, min_of(shape->half_size.y, shape->half_size.z))
-                          : shape->radius;
+    double push_max = shape_inner_radius(&mover->shape);
     Planes planes;
     planes.count = slide->count = 0;
     Vec3 push = VEC3_ZERO;

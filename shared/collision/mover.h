@@ -40,6 +40,8 @@ void mover_init(Mover *mover, Shape shape, TriangleSource *visit_source, const v
 void mover_gather(Mover *mover, Aabb region);
 
 bool mover_sweep(const Mover *mover, Vec3 from, Vec3 delta, Contact *contact);
+// Sweeps a speck instead of the shape.
+bool mover_probe(const Mover *mover, Vec3 from, Vec3 delta, Contact *contact);
 bool mover_nearest(const Mover *mover, Vec3 position, double reach, Contact *contact);
 void mover_slide(const Mover *mover, Vec3 from, Vec3 delta, SlideMode mode, Slide *slide);
 

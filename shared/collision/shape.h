@@ -39,6 +39,12 @@ Shape shape_capsule(double radius, double height);
 Shape shape_sphere(double radius);
 Shape shape_box(Vec3 half_size, double yaw);
 
+// Of the largest sphere that fits inside.
+static inline double shape_inner_radius(const Shape *shape) {
+    Vec3 half = shape->half_size;
+    return shape->is_box ? min_of(half.x, min_of(half.y, half.z)) : shape->radius;
+}
+
 Triangle triangle_make(Vec3 a, Vec3 b, Vec3 c);
 
 // Between the point `along_first` on the first segment and the point on the second that it returns.

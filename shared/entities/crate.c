@@ -31,9 +31,9 @@ Crate *crate_spawn(World *world, const Placement *placement) {
     return place(world_spawn(world, KIND_CRATE, 0), placement);
 }
 
-// Wakes the crates that rest on this one, or that it has been pushed into.
-static void wake_neighbours(const World *world, const Entity *entity, const Shape *shape, Vec3 position) {
-    Aabb box = aabb_around(position, shape->extent);
+// Wakes the crates that rested on this one before a move, or that it has been pushed into.
+static void wake_neighbours(const World *world, const Entity *entity, Vec3 from, Vec3 to) {
+    Aabb box = aabb_grow(aabb_between(from, to), crate_shape(world, entity).extent);
     box.max.y += 4 * MOVER_SKIN;
     FOR_EACH_ENTITY (other, world, KIND_CRATE) {
         if (!other->asleep || !entity_may_reach(world->level, other, &box, 0)) continue;
@@ -45,9 +45,9 @@ static void wake_neighbours(const World *world, const Entity *entity, const Shap
 
 void crate_remove(World *world, Crate *crate) {
     Entity *entity = &crate->entity;
-    Shape shape = crate_shape(world, entity);
+    Vec3 position = entity_position(world->level, entity, world_moment(world, 0));
     world_remove(entity);
-    wake_neighbours(world, entity, &shape, entity_position(world->level, entity, world_moment(world, 0)));
+    wake_neighbours(world, entity, position, position);
 }
 
 // It stops dead on ground instead of sliding, so that it can rest on a slope.
@@ -79,15 +79,6 @@ static void rub(Motion *motion, const Contact *ground) {
     motion->velocity = vec3_add(motion->velocity, vec3_limit(slip, friction * world->dt));
 }
 
-static void slide_along(Motion *motion, bool grounded) {
-    Vec3 delta = vec3_scale(vec3_flat(motion->velocity), motion->world->dt);
-    if (vec3_is_zero(delta)) return;
-    Slide slide;
-    mover_slide(&motion->mover, motion->position, delta, grounded ? SLIDE_WALKING : SLIDE_FREE, &slide);
-    motion->position = slide.position;
-    motion_clip(motion, &slide, grounded ? SLIDE_WALKING : SLIDE_FREE);
-}
-
 static bool can_rest_on(const World *world, EntityId ground) {
     const Entity *under = world_find(world, ground);
     const Platform *platform = level_platform(world->level, ground);
@@ -113,19 +104,22 @@ static void step(World *world, Entity *entity) {
     if (entity->asleep && !motion.disturbed) return;
     entity->asleep = false;
     double speed_before = vec3_length(motion.velocity);
-    if (motion.disturbed || speed_before > 0)
-        wake_neighbours(world, entity, &motion.mover.shape, motion.position);
+    Vec3 carried_to = motion.position;
     motion_prepare(&motion, vec3_splat(0.05));
 
     Contact ground;
     bool grounded = fall(&motion, &ground);
     if (grounded && !crate->holder) rub(&motion, &ground);
     motion_cap_speed(&motion, VEC3_ZERO, speed_before);
-    slide_along(&motion, grounded);
-    bool still = grounded && !crate->holder && !motion.disturbed && vec3_length(motion.velocity) < 1e-6;
+    motion_slide(&motion, vec3_scale(vec3_flat(motion.velocity), world->dt), grounded ? SLIDE_WALKING : SLIDE_FREE);
+    // Settling back from the wire's grid is not a move.
+    bool moved = motion.disturbed || vec3_length(motion.velocity) > 1e-6 ||
+                 vec3_distance(motion.position, carried_to) > MOVER_CLEARANCE;
+    if (moved) wake_neighbours(world, entity, motion.start, motion.position);
+    bool still = grounded && !crate->holder && !moved;
     crate->still_ticks = still ? crate->still_ticks : 0;
     count_tick(&crate->still_ticks);
-    motion_end(&motion, grounded ? motion_frame_of(&motion, ground.body) : 0);
+    motion_end(&motion, grounded ? motion_frame_of(&motion, ground.body) : 0, grounded);
 
     if (still && crate->still_ticks > world_ticks(world, SECONDS_TO_SLEEP) && can_rest_on(world, ground.body))
         entity_sleep(world, entity);

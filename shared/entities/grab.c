@@ -40,21 +40,20 @@ static bool can_touch(const World *world, const Player *player, const Entity *cr
 
 static void take_nearest(const World *world, Player *player) {
     Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
-    double nearest = world->tuning.crate.grab_reach;
+    double reach = world->tuning.crate.grab_reach, cheapest = 1e300;
     FOR_EACH_ENTITY (crate, world, KIND_CRATE) {
         if (((const Crate *)crate)->holder ||
-            !entity_may_reach(world->level, crate, &(Aabb){position, position}, nearest + PLAYER_HEIGHT))
+            !entity_may_reach(world->level, crate, &(Aabb){position, position}, reach + PLAYER_HEIGHT))
             continue;
         for (uint8_t face = 0; face < FACES; face++) {
             Stance stance = stance_at(world, player, crate, face);
             // Of a stack, the crate on the player's own floor.
             double height = entity_position(world->level, crate, world_moment(world, 0)).y -
                             crate->half_size.y - (position.y - PLAYER_HEIGHT / 2);
-            double cost = max_of(stance.gap, 0) + 0.1 * fabs(height);
-            if (stance.gap < -PLAYER_RADIUS / 2 || stance.astray > PLAYER_RADIUS / 2 || cost > nearest)
-                continue;
-            if (!can_touch(world, player, crate, &stance)) continue;
-            nearest = cost;
+            double cost = max_of(stance.gap, 0) + fabs(height);
+            if (stance.gap < -PLAYER_RADIUS / 2 || stance.gap > reach || stance.astray > PLAYER_RADIUS / 2) continue;
+            if (cost >= cheapest || !can_touch(world, player, crate, &stance)) continue;
+            cheapest = cost;
             player->held_crate = crate->id;
             player->held_face = face;
         }

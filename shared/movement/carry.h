@@ -3,5 +3,5 @@
 
 #include "movement/motion.h"
 
-void carry_with_platform(Motion *motion);
-void push_by_platforms(Motion *motion);
+// Carries the body with its own platform through the tick, and lets every platform push it.
+void carry_and_push(Motion *motion);

@@ -28,10 +28,14 @@ static bool search(const Scenery *scenery, const Mover *mover, const Scenery *ba
     return false;
 }
 
-Vec3 find_free_spot(const Scenery *scenery, const Mover *mover, Vec3 from) {
-    Scenery level = {.world = scenery->world};
-    if (search(scenery, mover, scenery, SAME_SIDE_RADIUS_MAX, &from)) return from;
-    if (search(scenery, mover, &level, SAME_SIDE_RADIUS_MAX, &from)) return from;
+Vec3 find_free_spot(const Scenery *scenery, const Mover *mover, Vec3 from, EntityId pusher) {
+    const Scenery barriers[] = {
+        *scenery,
+        {.world = scenery->world, .platforms = true, .ignore = pusher},
+        {.world = scenery->world},
+    };
+    for (size_t i = 0; i < COUNT_OF(barriers); i++)
+        if (search(scenery, mover, &barriers[i], SAME_SIDE_RADIUS_MAX, &from)) return from;
     search(scenery, mover, NULL, 4 * WORLD_LIMIT, &from);
     return from;
 }

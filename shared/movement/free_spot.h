@@ -3,5 +3,6 @@
 
 #include "world/scenery.h"
 
-// A nearby place where the mover's shape touches nothing, on this side of the level's walls if there is one.
-Vec3 find_free_spot(const Scenery *scenery, const Mover *mover, Vec3 from);
+// A nearby place where the mover's shape touches nothing. The way there crosses as little as it can: nothing,
+// or else crates and the `pusher`, or else any platform, and only then the level's walls.
+Vec3 find_free_spot(const Scenery *scenery, const Mover *mover, Vec3 from, EntityId pusher);

@@ -3,6 +3,10 @@
 // How steeply the steepest ground falls, per metre along.
 #define GROUND_SLOPE_MAX 1.52
 #define STEP_TOLERANCE 0.005
+// A longer move is made in parts, so that steps and stairs are the same at every speed and tick rate.
+#define STRIDE_MAX 0.2
+
+enum { STRIDES_MAX = 1024 };
 
 const Contact *slide_ground(const Slide *slide) {
     const Contact *best = NULL;
@@ -12,27 +16,36 @@ const Contact *slide_ground(const Slide *slide) {
     return best;
 }
 
+static bool ground_below(const Mover *mover, Vec3 from, double depth) {
+    Contact contact;
+    return mover_probe(mover, from, vec3(0, -depth, 0), &contact) && normal_is_ground(contact.normal);
+}
+
+// Whether an edge has ground no more than a step below it, at its foot or under the capsule.
+static bool is_stair(const Motion *motion, Vec3 position, Vec3 edge) {
+    double depth = motion->world->tuning.walk.step_height + STEP_TOLERANCE;
+    Vec3 toward = vec3_flat(vec3_sub(position, edge));
+    return ground_below(&motion->mover, vec3_add(edge, vec3_limit(toward, 0.02)), depth) ||
+           ground_below(&motion->mover, vec3_add(edge, toward), depth);
+}
+
 // A round foot meets the edge of a stair at a steep angle, so there the tread's own normal decides.
-static bool supports(const Mover *mover, Vec3 position, const Contact *contact) {
+static bool supports(const Motion *motion, Vec3 position, const Contact *contact) {
     if (normal_is_ground(contact->normal)) return true;
     if (contact->normal.y < 0.02 || vec3_dot(contact->normal, contact->face_normal) > 1 - 1e-9) return false;
-    if (normal_is_ground(contact->face_normal)) return true;
     // The riser may have reported the edge that it shares with the tread: feel just beyond it.
-    Vec3 beyond =
-        vec3_add_scaled(contact->point, vec3_normalize(vec3_flat(vec3_sub(contact->point, position))), 0.01);
-    Shape probe = shape_sphere(0.001);
-    Contact tread = CONTACT_NONE;
-    ShapeQuery query = {&probe, vec3_add_scaled(beyond, VEC3_UP, 0.02), vec3(0, -0.04, 0), 0, &tread, false};
-    Aabb bounds = shape_query_bounds(&query);
-    mover->visit_source(mover->source, &bounds, shape_query_sweep, &query);
-    return query.improved && normal_is_ground(tread.normal);
+    Vec3 beyond = vec3_add_scaled(contact->point, vec3_normalize(vec3_flat(contact->normal)), -0.01);
+    bool has_tread = normal_is_ground(contact->face_normal) ||
+                     ground_below(&motion->mover, vec3_add_scaled(beyond, VEC3_UP, 0.02), 0.04);
+    return has_tread && is_stair(motion, position, contact->point);
 }
 
 // Lowers the capsule by up to `depth`, if that puts it on the ground.
-static bool land(const Mover *mover, Vec3 *position, double depth, Contact *ground) {
+static bool land(const Motion *motion, Vec3 *position, double depth, Contact *ground) {
+    const Mover *mover = &motion->mover;
     if (!mover_sweep(mover, *position, vec3(0, -depth, 0), ground)) return false;
     Vec3 touching = vec3_add_scaled(*position, VEC3_UP, -depth * ground->fraction);
-    if (!supports(mover, touching, ground)) {
+    if (!supports(motion, touching, ground)) {
         // At the foot of a steep slope, the slope and the floor are equally near.
         Slide slide;
         mover_slide(mover, touching, vec3(0, -4 * MOVER_SKIN, 0), SLIDE_FREE, &slide);
@@ -64,27 +77,51 @@ static bool step_up(const Motion *motion, Vec3 delta, Vec3 normal, Slide *slide,
     if (mover_sweep(mover, motion->position, vec3(0, rise, 0), &ceiling)) rise *= ceiling.fraction;
     mover_slide(mover, vec3_add_scaled(motion->position, VEC3_UP, rise), vec3_flat(delta), SLIDE_WALKING,
                 slide);
-    return land(mover, &slide->position, rise + height, ground) &&
-           ground->point.y - stood_on <= height + max_of(delta.y, 0) + STEP_TOLERANCE;
+    return land(motion, &slide->position, rise + height, ground) &&
+           (ground->point.y - stood_on <= height + STEP_TOLERANCE ||
+            is_stair(motion, slide->position, ground->point));
 }
 
-bool ground_move(Motion *motion, Vec3 delta, Vec3 normal, Contact *ground) {
-    double step_height = motion->world->tuning.walk.step_height;
-    // Following the slope keeps the heading; sliding onto it would bend it.
-    delta.y = normal_is_ground(normal) ? -(normal.x * delta.x + normal.z * delta.z) / normal.y : 0;
+static bool stride(Motion *motion, Vec3 delta, Vec3 normal, Contact *ground) {
+    double step_height = motion->world->tuning.walk.step_height, run = vec3_length(delta);
+    Vec3 heading = vec3_normalize(delta);
+    // Following the slope up keeps the heading; sliding onto it would bend it.
+    if (normal_is_ground(normal))
+        delta.y = clamp(-vec3_dot(normal, delta) / normal.y, 0, run * GROUND_SLOPE_MAX);
     Slide level, stepped;
     mover_slide(&motion->mover, motion->position, delta, SLIDE_WALKING, &level);
 
-    Vec3 heading = vec3_normalize(vec3_flat(delta));
     if (step_height > 0 && met_a_wall(&level) && step_up(motion, delta, normal, &stepped, ground) &&
         vec3_dot(vec3_sub(stepped.position, level.position), heading) > 1e-5) {
         motion->position = stepped.position;
         motion_clip(motion, &stepped, SLIDE_WALKING);
         return true;
     }
+    double risen = max_of(level.position.y - motion->position.y, 0);
     motion->position = level.position;
     motion_clip(motion, &level, SLIDE_WALKING);
-    double run = min_of(vec3_length(vec3_flat(delta)), motion->world->tuning.walk.speed * motion->world->dt);
-    double drop = max_of(step_height, run * GROUND_SLOPE_MAX) + clamp(delta.y, 0, run * GROUND_SLOPE_MAX);
-    return land(&motion->mover, &motion->position, drop + 2 * MOVER_SKIN, ground);
+    double drop = max_of(step_height, run * GROUND_SLOPE_MAX) + risen + 2 * MOVER_SKIN;
+    return land(motion, &motion->position, drop, ground);
+}
+
+bool ground_move(Motion *motion, Vec3 normal, Contact *ground) {
+    motion->velocity.y = 0;
+    double dt = motion->world->dt;
+    int strides = (int)clamp(1 + vec3_length(motion->velocity) * dt / STRIDE_MAX, 1, STRIDES_MAX);
+    double seconds = dt / strides;
+    while (strides-- > 0) {
+        if (!stride(motion, vec3_scale(motion->velocity, seconds), normal, ground)) {
+            motion_slide(motion, vec3_scale(motion->velocity, seconds * strides), SLIDE_WALKING);
+            return false;
+        }
+        normal = ground->normal;
+    }
+    return true;
+}
+
+bool ground_cradles(const Motion *motion) {
+    const double press = 0.05;
+    Slide slide;
+    mover_slide(&motion->mover, motion->position, vec3(0, -press, 0), SLIDE_FREE, &slide);
+    return motion->position.y - slide.position.y < press / 4;
 }

@@ -12,12 +12,12 @@ void motion_begin(Motion *motion, World *world, Entity *entity, Shape shape) {
     motion->entity = entity;
     motion->start = motion->position = entity->position;
     motion->velocity = entity->velocity;
-    motion->carrier_velocity = VEC3_ZERO;
+    motion->carrier_velocity = motion->spent_velocity = VEC3_ZERO;
     motion->disturbed = motion->squeezed = false;
+    motion->pusher = 0;
     motion->scenery = scenery_solid(world, entity->id);
     scenery_mover(&motion->scenery, shape, &motion->mover);
-    carry_with_platform(motion);
-    push_by_platforms(motion);
+    carry_and_push(motion);
     motion->velocity = vec3_limit(motion->velocity, SPEED_LIMIT);
 }
 
@@ -28,13 +28,18 @@ static bool separate(Motion *motion, const Mover *mover) {
     return true;
 }
 
-// A crate pinned only by other crates stays where it is: they give way on their own turns.
-static bool yields_to_nothing_else(Motion *motion) {
-    if (!motion->mover.shape.is_box || !motion->disturbed) return false;
-    Scenery without_crates = {.world = motion->world, .platforms = true};
+// A pinned crate gives way to what pushed it, and the crates beyond give way on their own turns.
+static bool pass_the_push_on(Motion *motion) {
+    if (!motion->mover.shape.is_box) return false;
+    Scenery pushers = {.world = motion->world, .platforms = true};
+    Contact deepest;
+    Collider crate;
+    if (!motion->disturbed && mover_nearest(&motion->mover, motion->position, MOVER_SKIN, &deepest) &&
+        scenery_find(&motion->scenery, deepest.body, &crate))
+        pushers.also = &crate;
     Mover mover;
-    scenery_mover(&without_crates, motion->mover.shape, &mover);
-    return !scenery_contains(&without_crates, motion->position) && separate(motion, &mover);
+    scenery_mover(&pushers, motion->mover.shape, &mover);
+    return !scenery_contains(&pushers, motion->position) && separate(motion, &mover);
 }
 
 void motion_prepare(Motion *motion, Vec3 reach) {
@@ -42,11 +47,11 @@ void motion_prepare(Motion *motion, Vec3 reach) {
     mover_gather(&motion->mover, aabb_grow(aabb_between(motion->position, ahead), reach));
     if (!motion->squeezed) {
         if (!scenery_contains(&motion->scenery, motion->position) && separate(motion, &motion->mover)) return;
-        if (yields_to_nothing_else(motion)) return;
+        if (pass_the_push_on(motion)) return;
     }
     motion->squeezed |= motion->disturbed;
-    motion->start = motion->position = find_free_spot(&motion->scenery, &motion->mover, motion->position);
-    motion->velocity = VEC3_ZERO;
+    motion->start = motion->position = find_free_spot(&motion->scenery, &motion->mover, motion->position, motion->pusher);
+    motion->velocity = motion->spent_velocity = VEC3_ZERO;
     motion->entity->teleports++;
 }
 
@@ -60,15 +65,22 @@ void motion_clip(Motion *motion, const Slide *slide, SlideMode mode) {
             if (fabs(normal.y) >= GROUND_NORMAL_Y && (normal.y > 0 || normal.y < -0.999)) continue;
             normal = vec3_normalize(vec3_flat(normal));
         }
-        // A crate never shoves what runs into it, and neither does one's own carrier.
-        bool with_carrier = motion_frame_of(motion, contact->body) == motion->entity->frame;
-        Vec3 surface = VEC3_ZERO;
-        if (!with_carrier)
-            surface = vec3_sub(body_velocity_at(motion->world, contact->body, contact->point),
-                               motion->carrier_velocity);
-        planes_add(&planes, normal, vec3_dot(normal, surface));
+        // A surface that recedes may be followed. One that approaches does its pushing in carry_and_push.
+        double receding = 0;
+        if (motion_frame_of(motion, contact->body) != motion->entity->frame) {
+            Vec3 surface = body_velocity_at(motion->world, contact->body, contact->point);
+            receding = min_of(vec3_dot(normal, vec3_sub(surface, motion->carrier_velocity)), 0);
+        }
+        planes_add(&planes, normal, receding);
     }
     if (!planes_project(&planes, &motion->velocity)) motion->velocity = VEC3_ZERO;
+}
+
+void motion_slide(Motion *motion, Vec3 delta, SlideMode mode) {
+    Slide slide;
+    mover_slide(&motion->mover, motion->position, delta, mode, &slide);
+    motion->position = slide.position;
+    motion_clip(motion, &slide, mode);
 }
 
 EntityId motion_frame_of(const Motion *motion, EntityId ground) {
@@ -89,11 +101,14 @@ void motion_cap_speed(Motion *motion, Vec3 reference, double speed_before) {
         motion->velocity = vec3_add(reference, vec3_limit(relative, cap));
 }
 
-void motion_end(Motion *motion, EntityId frame) {
+void motion_end(Motion *motion, EntityId frame, bool resting) {
     Entity *entity = motion->entity;
-    const Level *level = motion->world->level;
-    bool carried = level_platform(level, entity->frame) != NULL;
+    const World *world = motion->world;
+    bool carried = level_platform(world->level, entity->frame) != NULL;
+    Vec3 velocity = vec3_add(motion->velocity, motion->spent_velocity);
     entity->position = carried ? pose_to_local(&motion->carrier, motion->position) : motion->position;
-    entity->velocity = carried ? quat_unrotate(motion->carrier.rotation, motion->velocity) : motion->velocity;
-    entity_set_frame(level, entity, frame, world_moment(motion->world, 0));
+    entity->velocity = carried ? quat_unrotate(motion->carrier.rotation, velocity) : velocity;
+    entity_set_frame(world->level, entity, frame, world_moment(world, 0));
+    if (resting && !vec3_is_zero(entity->velocity))
+        entity_set_relative_velocity(world, entity, vec3_flat(entity_relative_velocity(world, entity)));
 }

@@ -11,8 +11,10 @@ typedef struct {
     Vec3 position, velocity;
     Pose carrier;
     Vec3 carrier_velocity;
+    Vec3 spent_velocity; // set aside until the end, because a push has already moved the body that far
     bool disturbed; // something pushed it, or stopped it from being carried
     bool squeezed;  // a platform pinned it
+    EntityId pusher; // the last platform that pushed it
     Scenery scenery;
     Mover mover;
 } Motion;
@@ -26,6 +28,9 @@ void motion_prepare(Motion *motion, Vec3 reach);
 // Takes away the velocity into what a slide touched, relative to each surface's own motion.
 void motion_clip(Motion *motion, const Slide *slide, SlideMode mode);
 
+// A slide, and then that clip.
+void motion_slide(Motion *motion, Vec3 delta, SlideMode mode);
+
 // The frame in which to stand on a body.
 EntityId motion_frame_of(const Motion *motion, EntityId ground);
 
@@ -35,5 +40,6 @@ Vec3 motion_ground_velocity(const Motion *motion, EntityId ground);
 // Holds the speed relative to `reference` to the cap. A body that began the tick above it slows gradually.
 void motion_cap_speed(Motion *motion, Vec3 reference, double speed_before);
 
-// Stores the result, in `frame` from now on.
-void motion_end(Motion *motion, EntityId frame);
+// Stores the result, in `frame` from now on. A `resting` body neither rises nor sinks in that frame, whatever
+// a slope or a lift made of its landing.
+void motion_end(Motion *motion, EntityId frame, bool resting);

@@ -22,6 +22,20 @@ bool rope_line(const World *world, const Rope *rope, RopeLine *line) {
     return exists;
 }
 
+Entity *rope_draggable_body(const World *world, const Rope *rope) {
+    return world_traits(world, id_kind(rope->body)) & TRAIT_DRAGGABLE ? world_find(world, rope->body) : NULL;
+}
+
+RopePivot rope_pivot(const World *world, const Rope *rope, const RopeLine *line) {
+    Vec3 point = line->points[line->count - 1];
+    if (rope->wrap_count) return (RopePivot){point, point, VEC3_ZERO};
+    Vec3 velocity = body_velocity_at(world, rope->body, point);
+    // A draggable body takes its step after the player's, so its own part of the motion is still to come.
+    const Entity *body = rope_draggable_body(world, rope);
+    if (body) point = vec3_add_scaled(point, entity_relative_velocity(world, body), world->dt);
+    return (RopePivot){vec3_add_scaled(point, velocity, -world->dt), point, velocity};
+}
+
 static void emit(World *world, const Player *player, uint32_t hand, Event event) {
     event.actor = player->entity.id;
     event.serial = rope_serial(player, hand);
@@ -41,16 +55,13 @@ void rope_release(World *world, Player *player, uint32_t hand, Reason reason) {
     emit(world, player, hand, (Event){.type = EVENT_HOOK_RELEASED, .reason = reason, .subject = rope->body});
 }
 
-static Vec3 position_of(const World *world, const Player *player) {
-    return entity_position(world->level, &player->entity, world_moment(world, 0));
-}
-
 static void award_release_bonus(const World *world, Player *player, const Rope *rope, const RopeLine *line) {
     const Tuning *tuning = &world->tuning;
     if (tuning->rope.release_bonus == 0 || player->grounded ||
         rope->ticks < world_ticks(world, tuning->rope.release_bonus_hold))
         return;
-    Vec3 outward = vec3_normalize(vec3_sub(position_of(world, player), line->points[line->count - 1]));
+    Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
+    Vec3 outward = vec3_normalize(vec3_sub(position, line->points[line->count - 1]));
     Vec3 velocity = entity_relative_velocity(world, &player->entity), along = vec3_reject(velocity, outward);
     double bonus =
         clamp(tuning->rope.release_bonus_max_speed - vec3_length(along), 0, tuning->rope.release_bonus);
@@ -73,7 +84,9 @@ static void press(World *world, Player *player, uint32_t hand, const Input *inpu
     *rope = (Rope){.attached = true, .presses = rope->presses, .body = claim->body, .anchor = claim->point};
     RopeLine line;
     rope_line(world, rope, &line);
-    rope->length = vec3_distance(position_of(world, player), line.points[0]);
+    // Both ends at the same instant. Otherwise the first tick would yank by the anchor's travel.
+    rope->length = vec3_distance(entity_position(world->level, &player->entity, world_moment(world, -1)),
+                                 rope_pivot(world, rope, &line).start);
     emit(world, player, hand,
          (Event){.type = EVENT_HOOK_ATTACHED, .subject = rope->body, .point = line.points[0]});
 }
@@ -138,7 +151,7 @@ static const TuningKey KEYS[] = {
     TUNING(rope.max_length, 60, 1, 2000, "m", "Reach of the hook, and the longest rope"),
     TUNING(rope.min_length, 3, 0.5, 2000, "m", "Shortest length that reeling in reaches"),
     TUNING(rope.reel_speed, 8, 0, 200, "m/s", "Reeling in and out"),
-    TUNING(rope.cooldown, 0.2, 0, 60, "s", "Wait after a release before that hand hooks again"),
+    TUNING(rope.cooldown, 0.3, 0, 60, "s", "Wait after a release before that hand hooks again"),
     TUNING(rope.aim_cone, 15, 0.1, 180, "degrees", "Farthest that a hook point may be from the aim"),
     TUNING(rope.assist_cone, 6, 0, 90, "degrees", "Farthest from the aim that aim assist looks"),
     TUNING(rope.surface_tolerance, 0.05, 0.005, 2, "m", "Farthest that a hook point may be from its surface"),

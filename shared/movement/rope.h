@@ -14,6 +14,15 @@ void rope_line_from(const Rope *rope, const Pose *body, RopeLine *line);
 // False if its body is gone.
 bool rope_line(const World *world, const Rope *rope, RopeLine *line);
 
+// The anchor or the last wrap, over the tick in progress.
+typedef struct {
+    Vec3 start, end, velocity;
+} RopePivot;
+
+RopePivot rope_pivot(const World *world, const Rope *rope, const RopeLine *line);
+// NULL unless the rope can move its body.
+Entity *rope_draggable_body(const World *world, const Rope *rope);
+
 void rope_release(World *world, Player *player, uint32_t hand, Reason reason);
 
 // Tells apart the events of the hand's latest press.

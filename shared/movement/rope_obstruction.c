@@ -112,7 +112,7 @@ void rope_meet_obstructions(World *world, Player *player, uint32_t hand, Ray bef
         return;
     }
     // What it cannot wrap on, such as a platform, cuts it as in `release`.
-    Scenery scenery = scenery_solid(world, rope->body);
+    Scenery scenery = scenery_solid(world, world_find(world, rope->body) ? rope->body : 0);
     Contact contact;
     if (!scenery_cast_ray(&scenery, free_end(world, position, line.points[line.count - 1]), &contact)) {
         rope->blocked_ticks = 0;

@@ -20,30 +20,22 @@ static int passes_for(const Tethers *tethers) {
     return tethers->count > 1 ? TWO_ROPE_PASSES : 1;
 }
 
-static Entity *draggable_anchor(const World *world, const Rope *rope) {
-    return world_traits(world, id_kind(rope->body)) & TRAIT_DRAGGABLE ? world_find(world, rope->body) : NULL;
-}
-
 void tethers_begin(Tethers *tethers, const Motion *motion, const Player *player, const Intent *intent) {
     const World *world = motion->world;
     tethers->count = 0;
+    tethers->corrected = 0;
     for (uint32_t hand = 0; hand < HANDS; hand++) {
         const Rope *rope = &player->ropes[hand];
         RopeLine line;
         if (!rope->attached || !rope_line(world, rope, &line)) continue;
         Tether *tether = &tethers->items[tethers->count++];
+        RopePivot pivot = rope_pivot(world, rope, &line);
         *tether = (Tether){.hand = hand,
                            .rope = rope,
-                           .pivot = line.points[line.count - 1],
+                           .pivot = pivot.end,
+                           .pivot_start = pivot.start,
+                           .pivot_velocity = vec3_sub(pivot.velocity, motion->carrier_velocity),
                            .reel_rate = intent->reel_rates[hand]};
-        Vec3 velocity = rope->wrap_count ? VEC3_ZERO : body_velocity_at(world, rope->body, tether->pivot);
-        // A dragged body takes its step after the player's, so its own part of the motion is still to come.
-        const Entity *dragged = rope->wrap_count ? NULL : draggable_anchor(world, rope);
-        if (dragged)
-            tether->pivot =
-                vec3_add_scaled(tether->pivot, entity_relative_velocity(world, dragged), world->dt);
-        tether->pivot_start = vec3_add_scaled(tether->pivot, velocity, -world->dt);
-        tether->pivot_velocity = vec3_sub(velocity, motion->carrier_velocity);
         tether->outward = vec3_normalize(vec3_sub(motion->start, tether->pivot_start));
         tether->distance = vec3_distance(motion->start, tether->pivot_start);
         tether->length = max_of(rope->length - line.wrapped_length, min_of(rope->length, FREE_LENGTH_MIN));
@@ -104,7 +96,7 @@ void tethers_pull(Tethers *tethers, Motion *motion, bool braced) {
     FOR_EACH_TETHER (tether, tethers) {
         double inward = assist_acceleration(tether, motion);
         motion->velocity = vec3_add_scaled(motion->velocity, tether->outward, -inward * motion->world->dt);
-        Entity *body = draggable_anchor(motion->world, tether->rope);
+        Entity *body = rope_draggable_body(motion->world, tether->rope);
         if (body) drag(tether, motion, body, braced);
     }
 }
@@ -116,14 +108,15 @@ bool tethers_would_lift(const Tethers *tethers, const Motion *motion) {
             vec3_distance(move_end(motion), tether->pivot) > tether->length + 1e-6)
             return true;
     }
-    return motion->velocity.y > 0;
+    return motion->velocity.y > motion->world->tuning.gravity * motion->world->dt;
 }
 
 // A rope can only pull along itself, so the correction runs along where it lay at the start of the tick.
 // Projecting toward the pivot instead would bleed the swing's energy away.
-static Vec3 correction(const Tether *tether, Vec3 end, double dt) {
-    // Stretch left from earlier ticks is taken up afterwards, where it cannot become velocity.
-    double limit = max_of(tether->limit, tether->distance + min_of(tether->reel_rate, 0) * dt);
+static Vec3 correction(const Tether *tether, Vec3 end) {
+    // Reeling, and stretch left from earlier ticks, are taken up afterwards, where they cannot become velocity.
+    // Otherwise a short rope would whirl its holder, and two ropes would be a catapult.
+    double limit = max_of(tether->limit, tether->distance);
     Vec3 offset = vec3_sub(end, tether->pivot);
     double excess = vec3_length_squared(offset) - limit * limit;
     if (excess <= 0) return VEC3_ZERO;
@@ -137,13 +130,14 @@ void tethers_restrain(Tethers *tethers, Motion *motion) {
     Vec3 total = VEC3_ZERO, end = move_end(motion);
     for (int pass = 0; pass < passes_for(tethers); pass++) {
         FOR_EACH_TETHER (tether, tethers) {
-            Vec3 change = correction(tether, vec3_add(end, total), world->dt);
+            Vec3 change = correction(tether, vec3_add(end, total));
             total = vec3_add(total, change);
-            tether->restrained_speed += vec3_length(change) * world->tick_rate;
+            tether->restrained |= !vec3_is_zero(change);
         }
     }
-    motion->velocity = vec3_add_scaled(motion->velocity, vec3_limit(total, world->tuning.rope.max_correction),
-                                       world->tick_rate);
+    total = vec3_limit(total, world->tuning.rope.max_correction);
+    tethers->corrected = vec3_length(total);
+    motion->velocity = vec3_add_scaled(motion->velocity, total, world->tick_rate);
 }
 
 // Returns false if the cap on the correction, rather than a wall, may have left a rope too long.
@@ -155,11 +149,13 @@ static bool take_up_stretch(Tethers *tethers, Motion *motion) {
         }
     }
     Vec3 delta = vec3_sub(goal, motion->position);
-    double cap = motion->world->tuning.rope.max_correction, wanted = vec3_length(delta);
+    double cap = max_of(motion->world->tuning.rope.max_correction - tethers->corrected, 0);
+    double wanted = vec3_length(delta);
     if (wanted < 1e-7) return true;
     Slide slide;
     mover_slide(&motion->mover, motion->position, vec3_limit(delta, cap), SLIDE_FREE, &slide);
     motion->position = slide.position;
+    tethers->corrected += min_of(wanted, cap);
     return wanted <= cap || slide.count > 0;
 }
 
@@ -167,12 +163,10 @@ static void remove_outward_velocity(Tethers *tethers, Motion *motion) {
     for (int pass = 0; pass < passes_for(tethers); pass++) {
         FOR_EACH_TETHER (tether, tethers) {
             Vec3 offset = vec3_sub(motion->position, tether->pivot), outward = vec3_normalize(offset);
-            if (tether->restrained_speed == 0 && vec3_length(offset) < tether->limit - 1e-6) continue;
+            if (!tether->restrained && vec3_length(offset) < tether->limit - 1e-6) continue;
             double speed = vec3_dot(vec3_sub(motion->velocity, tether->pivot_velocity), outward);
-            // Reeling in moves the player without throwing them at the anchor, so that speed is handed back.
-            double reeled = pass == 0 ? min_of(tether->restrained_speed, max_of(-tether->reel_rate, 0)) : 0;
-            double kept = min_of(speed + reeled, max_of(tether->reel_rate, 0));
-            motion->velocity = vec3_add_scaled(motion->velocity, outward, kept - speed);
+            double excess = max_of(speed - max_of(tether->reel_rate, 0), 0);
+            motion->velocity = vec3_add_scaled(motion->velocity, outward, -excess);
         }
     }
 }
@@ -180,7 +174,7 @@ static void remove_outward_velocity(Tethers *tethers, Motion *motion) {
 void tethers_finish(Tethers *tethers, Motion *motion, Player *player, const Slide *touched) {
     if (!tethers->count) return;
     World *world = motion->world;
-    bool settled = take_up_stretch(tethers, motion);
+    bool settled = take_up_stretch(tethers, motion) || touched->count > 0;
     remove_outward_velocity(tethers, motion);
     motion_clip(motion, touched, SLIDE_FREE); // walls win
     FOR_EACH_TETHER (tether, tethers) {

@@ -15,12 +15,13 @@ typedef struct {
     double length;   // that is not wrapped
     double limit;    // the length, and whatever it may stretch
     double reel_rate;
-    double restrained_speed; // what the constraint took from the player in this tick
+    bool restrained; // it held the player back in this tick
 } Tether;
 
 typedef struct {
     uint32_t count;
     Tether items[HANDS];
+    double corrected; // how far they have moved the player in this tick
 } Tethers;
 
 void tethers_begin(Tethers *tethers, const Motion *motion, const Player *player, const Intent *intent);
@@ -41,5 +42,9 @@ bool tethers_would_lift(const Tethers *tethers, const Motion *motion);
 // Changes the velocity so that this tick's move ends within every rope.
 void tethers_restrain(Tethers *tethers, Motion *motion);
 
-// After the move: takes up what the walls left over, removes the outward velocity, and wraps or breaks.
+static inline bool tethers_hold(const Tethers *tethers) {
+    return tethers->corrected > 0;
+}
+
+// After the move: reels in, takes up what the walls left over, removes the outward velocity, and wraps or breaks.
 void tethers_finish(Tethers *tethers, Motion *motion, Player *player, const Slide *touched);

@@ -54,16 +54,14 @@ static void fly(Motion *motion, Player *player, Tethers *tethers, Slide *slide) 
     const Contact *ground = slide_ground(slide);
     set_ground(player, ground);
     // Landing on a slope must not turn the fall into a slide.
-    if (ground && !tethers->count) motion->velocity.y = max_of(motion->velocity.y, 0);
+    if (ground && !tethers_hold(tethers)) motion->velocity.y = max_of(motion->velocity.y, 0);
     motion_clip(motion, slide, SLIDE_FREE);
 }
 
 static void walk(Motion *motion, Player *player, Tethers *tethers) {
     tethers_restrain(tethers, motion);
-    motion->velocity.y = 0;
     Contact ground;
-    bool grounded =
-        ground_move(motion, vec3_scale(motion->velocity, motion->world->dt), player->ground_normal, &ground);
+    bool grounded = ground_move(motion, player->ground_normal, &ground);
     set_ground(player, grounded ? &ground : NULL);
 }
 
@@ -73,17 +71,22 @@ static void turn_toward(const World *world, Entity *entity, Vec3 wish) {
     entity->yaw = wrap_degrees(entity->yaw + clamp(turn, -step, step));
 }
 
-// A jump stays in its platform's frame. A rope or a long fall hands over to the world.
-static EntityId next_frame(const Motion *motion, Player *player, const Tethers *tethers) {
+// A jump stays in its platform's frame. A rope, a long fall or being tipped off hands over to the world.
+static EntityId next_frame(const Motion *motion, Player *player, const Tethers *tethers, bool walked) {
+    const World *world = motion->world;
     if (player->grounded) {
         player->air_ticks = 0;
         return motion_frame_of(motion, player->ground);
     }
-    if (!player->entity.frame) return 0;
+    const Platform *platform = level_platform(world->level, player->entity.frame);
+    if (!platform || tethers->count || (walked && platform_tilts(platform))) return 0;
     count_tick(&player->air_ticks);
-    bool stays = !tethers->count &&
-                 player->air_ticks <= world_ticks(motion->world, motion->world->tuning.platform.frame_time);
-    return stays ? player->entity.frame : 0;
+    return player->air_ticks <= world_ticks(world, world->tuning.platform.frame_time) ? player->entity.frame : 0;
+}
+
+// Without the second case, a pit between steep slopes would be a trap.
+static bool can_jump(const Motion *motion, const Player *player) {
+    return player->grounded || (motion->velocity.y < LAUNCH_SPEED && ground_cradles(motion));
 }
 
 static void report_squeeze(World *world, Player *player, Vec3 position) {
@@ -115,7 +118,7 @@ static void move(World *world, Player *player, Intent *intent) {
         accelerate_on_ground(&motion, player, intent, wish);
     else
         steer_in_air(&motion, &tethers, wish);
-    if (player->grounded && (intent->input.pressed & BUTTON_JUMP)) {
+    if ((intent->input.pressed & BUTTON_JUMP) && can_jump(&motion, player)) {
         motion.velocity.y = max_of(motion.velocity.y, 0) + tuning->walk.jump_speed;
         on_foot = false;
     }
@@ -124,7 +127,8 @@ static void move(World *world, Player *player, Intent *intent) {
 
     Slide touched;
     touched.count = 0;
-    if (on_foot && !tethers_would_lift(&tethers, &motion))
+    on_foot = on_foot && !tethers_would_lift(&tethers, &motion);
+    if (on_foot)
         walk(&motion, player, &tethers);
     else
         fly(&motion, player, &tethers, &touched);
@@ -132,11 +136,7 @@ static void move(World *world, Player *player, Intent *intent) {
     motion_cap_speed(&motion, tethers_reference_velocity(&tethers), speed_before);
 
     if (!vec3_is_zero(wish) && !intent->guided) turn_toward(world, &player->entity, wish);
-    motion_end(&motion, next_frame(&motion, player, &tethers));
-    // Whatever the slope or the platform did to the landing, it was not a launch.
-    if (player->grounded && !tethers.count)
-        entity_set_relative_velocity(world, &player->entity,
-                                     vec3_flat(entity_relative_velocity(world, &player->entity)));
+    motion_end(&motion, next_frame(&motion, player, &tethers, on_foot), player->grounded && !tethers_hold(&tethers));
     if (motion.squeezed) report_squeeze(world, player, motion.position);
 }
 

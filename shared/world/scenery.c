@@ -43,7 +43,7 @@ void scenery_visit(const Scenery *scenery, const Aabb *box, ColliderVisitor *vis
     visit(context, &collider);
     if (scenery->also) visit(context, scenery->also);
     for (uint32_t i = 0; scenery->platforms && i < level->source.platform_count; i++) {
-        if (!aabb_overlaps(&level->platforms[i].reach, box)) continue;
+        if (!aabb_overlaps(&level->platforms[i].reach, box) || platform_id(i) == scenery->ignore) continue;
         collider = platform_collider(scenery, i);
         visit(context, &collider);
     }

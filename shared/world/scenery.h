@@ -10,7 +10,7 @@ typedef struct {
     bool platforms;
     uint32_t traits;      // entities with any of these
     bool skip_riders;     // but none that a platform carries
-    EntityId ignore;      // and not this one
+    EntityId ignore;      // and not this entity or platform
     const Collider *also; // one more, or NULL
     // To see what a player saw: platforms `late_ticks` ago, and entities `lag_ticks` before that.
     EntityId viewer;

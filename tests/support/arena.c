@@ -5,6 +5,7 @@
 
 #include "movement/hook_claim.h"
 #include "support/check.h"
+#include "support/oracle.h"
 
 // Grows an array by one zeroed element.
 static void *grown(void *items, uint32_t count, size_t size) {
@@ -127,4 +128,31 @@ const Event *arena_last_event(const Arena *arena, EventType type) {
     for (uint32_t i = arena->event_count; i-- > 0;)
         if (arena->events[i].type == type) return &arena->events[i];
     return NULL;
+}
+
+Player *arena_stand_player(Arena *arena, Vec3 feet) {
+    Player *player = arena_add_player(arena, vec3_add_scaled(feet, VEC3_UP, STANDING_HEIGHT));
+    for (uint32_t tick = 0; tick < arena->world->tick_rate && !player->grounded; tick++)
+        arena_step(arena, 1);
+    assert_true(player->grounded);
+    // Standing means no longer slipping on whatever moves underfoot.
+    player->entity.velocity = VEC3_ZERO;
+    return player;
+}
+
+void arena_walk(Arena *arena, const Player *player, Vec3 direction) {
+    Input *input = arena_input(arena, player);
+    input->aim = aim_toward(direction);
+    input->move[1] = axis_from_real(vec3_length(direction));
+}
+
+double arena_platform_gap(const Arena *arena, const Player *player, uint32_t platform) {
+    Pose pose = platform_pose(&arena->level->platforms[platform], world_moment(arena->world, 0));
+    return oracle_player_gap(arena_position(arena, &player->entity), &pose,
+                             arena->level->source.platforms[platform].geometry.boxes[0].size);
+}
+
+double arena_crate_gap(const Arena *arena, const Player *player, const Entity *crate) {
+    Pose pose = entity_pose(arena->level, crate, world_moment(arena->world, 0));
+    return oracle_player_gap(arena_position(arena, &player->entity), &pose, vec3_scale(crate->half_size, 2));
 }

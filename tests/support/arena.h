@@ -1,6 +1,7 @@
 // A small world of boxes with players in it, stepped by hand.
 #pragma once
 
+#include "collision/mover.h"
 #include "simulation/simulation.h"
 #include "simulation/tuning_keys.h"
 #include "world/frame.h"
@@ -45,3 +46,14 @@ Vec3 arena_velocity(const Arena *arena, const Entity *entity);
 uint32_t arena_count_events(const Arena *arena, EventType type);
 // NULL if there was none.
 const Event *arena_last_event(const Arena *arena, EventType type);
+
+// The centre of a player who rests on a floor at y = 0.
+#define STANDING_HEIGHT (PLAYER_HEIGHT / 2 + MOVER_SKIN)
+
+// Adds a player with their feet at a point, and steps until they stand.
+Player *arena_stand_player(Arena *arena, Vec3 feet);
+// Aims along a direction in the world, and pushes the stick forward by its length.
+void arena_walk(Arena *arena, const Player *player, Vec3 direction);
+// Between a player and a box-shaped platform or a crate, by the oracle's geometry.
+double arena_platform_gap(const Arena *arena, const Player *player, uint32_t platform);
+double arena_crate_gap(const Arena *arena, const Player *player, const Entity *crate);

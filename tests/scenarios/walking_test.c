@@ -1,0 +1,363 @@
+// On foot, over ground that stands still.
+#include "support/check.h"
+
+#include "support/arena.h"
+#include "support/oracle.h"
+
+static const uint32_t RATES[] = {20, 30, 60, 128};
+static const Vec3 EAST = {1, 0, 0}, WEST = {-1, 0, 0};
+
+static Arena arena;
+
+static LevelSource *new_floor(void) {
+    arena_free(&arena);
+    source_add_floor(&arena.source);
+    return &arena.source;
+}
+
+static void set_pace(double speed) {
+    arena.world->tuning.walk.speed = speed;
+    arena.world->tuning.walk.acceleration = 10000;
+}
+
+// A slab whose top rises eastward, passing through a point.
+static void add_slope(Vec3 through, double degrees, double length) {
+    Vec3 normal = quat_rotate(quat_from_euler(vec3(0, 0, degrees)), VEC3_UP);
+    source_add_box(&arena.source, vec3_add_scaled(through, normal, -0.5), vec3(length, 1, 40))->rotation.z =
+        degrees;
+}
+
+static void walk_without_leaving_the_ground(Player *player, Vec3 direction, double distance) {
+    const World *world = arena.world;
+    arena_walk(&arena, player, direction);
+    double start = player->entity.position.x, pace = world->tuning.walk.speed * world->dt;
+    int ticks = (int)ceil(distance / pace);
+    for (int tick = 0; tick < ticks; tick++) {
+        arena_step(&arena, 1);
+        assert_true(player->grounded);
+    }
+    assert_between(fabs(player->entity.position.x - start) / (ticks * pace), 0.9, 1.001);
+}
+
+TEST(a_jump_is_the_exact_parabola) {
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        new_floor();
+        arena_start(&arena, RATES[i]);
+        Player *player = arena_stand_player(&arena, VEC3_ZERO);
+        const Tuning *tuning = &arena.world->tuning;
+        double flight = 2 * tuning->walk.jump_speed / tuning->gravity;
+        for (uint32_t tick = 1; tick < flight * RATES[i]; tick++) {
+            arena_press(&arena, player, BUTTON_JUMP); // only the first does anything
+            arena_step(&arena, 1);
+            double t = tick / (double)RATES[i];
+            assert_near(player->entity.position.y,
+                        STANDING_HEIGHT + tuning->walk.jump_speed * t - tuning->gravity * t * t / 2, 1e-9);
+        }
+        arena_step(&arena, 2);
+        assert_true(player->grounded);
+    }
+}
+
+TEST(movement_follows_the_aim_and_the_body_turns_to_the_movement) {
+    new_floor();
+    arena_start(&arena, 60);
+    Player *player = arena_stand_player(&arena, VEC3_ZERO);
+    *arena_input(&arena, player) = (Input){.aim = aim_from_degrees(90, 40), .move = {AXIS_STEPS, AXIS_STEPS}};
+    arena_step(&arena, 1);
+    assert_near(player->entity.yaw, arena.world->tuning.walk.turn_rate / 60, 1e-9);
+    arena_step(&arena, 60);
+    assert_vec3_near(player->entity.velocity, vec3_scale(vec3(-1, 0, -1), arena.world->tuning.walk.speed / sqrt(2)), 1e-9);
+    assert_near(player->entity.yaw, 45, 1e-9);
+    assert_near(player->aim_yaw, 90, 0);
+}
+
+static double height_after_meeting_a_step(double height, double depth, double speed, uint32_t rate, double yaw) {
+    source_add_box(new_floor(), vec3(1 + depth / 2, height / 2, 0), vec3(depth, height, 400));
+    arena_start(&arena, rate);
+    set_pace(speed);
+    Player *player = arena_stand_player(&arena, vec3(speed < 1 ? 0.5 : -0.13 * speed, 0, 0));
+    arena_walk(&arena, player, vec3_from_aim(yaw, 0));
+    for (uint32_t tick = 0; tick < (0.5 + 3 / speed) * rate && player->entity.position.x < 1.5; tick++) {
+        arena_step(&arena, 1);
+        assert_true(player->grounded);
+    }
+    return player->entity.position.x < 0.61 ? 0 : player->entity.position.y - STANDING_HEIGHT + (depth < 1);
+}
+
+TEST(a_step_of_35_cm_is_climbed_at_any_speed_and_one_of_45_cm_never) {
+    const double speeds[] = {0.1, 0.5, 2, 7, 20, 79}, yaws[] = {-90, -60, -30};
+    for (int i = 0; i < 6 * 4 * 3; i++) {
+        double speed = speeds[i % 6], yaw = yaws[i / 24];
+        uint32_t rate = RATES[i / 6 % 4];
+        assert_near(height_after_meeting_a_step(0.35, 50, speed, rate, yaw), 0.35, MOVER_SKIN);
+        assert_near(height_after_meeting_a_step(0.45, 50, speed, rate, yaw), 0, 0);
+        assert_near(height_after_meeting_a_step(0.45, 0.05, speed, rate, yaw), 0, 0);
+    }
+}
+
+TEST(stairs_are_followed_up_and_down) {
+    const double rises[] = {0.18, 0.25, 0.35}, treads[] = {0.28, 0.25, 0.35}, speeds[] = {1.5, 7, 20};
+    for (int i = 0; i < 3 * 3 * 4; i++) {
+        double rise = rises[i % 3], tread = treads[i % 3];
+        new_floor();
+        for (int step = 0; step < 12; step++)
+            source_add_box(&arena.source, vec3(step * tread + 10, (step + 0.5) * rise, 0), vec3(20, rise, 4));
+        arena_start(&arena, RATES[i / 9]);
+        set_pace(speeds[i / 3 % 3]);
+        Player *player = arena_stand_player(&arena, vec3(-2, 0, 0));
+        walk_without_leaving_the_ground(player, EAST, 8);
+        assert_near(player->entity.position.y, 12 * rise + STANDING_HEIGHT, MOVER_SKIN);
+        walk_without_leaving_the_ground(player, WEST, 9);
+        assert_near(player->entity.position.y, STANDING_HEIGHT, MOVER_SKIN);
+    }
+}
+
+TEST(slopes_are_followed_up_and_down_and_stood_on_without_creeping) {
+    const double slopes[] = {10, 30, 45, 56}, speeds[] = {1.5, 7, 20};
+    for (int i = 0; i < 4 * 3 * 4; i++) {
+        new_floor();
+        add_slope(VEC3_ZERO, slopes[i % 4], 60);
+        arena_start(&arena, RATES[i / 12]);
+        set_pace(speeds[i / 4 % 3]);
+        Player *player = arena_stand_player(&arena, vec3(-2, 0, 0));
+        walk_without_leaving_the_ground(player, EAST, 10);
+        Vec3 position = player->entity.position;
+        double radians = slopes[i % 4] * M_PI / 180;
+        assert_near(position.y, position.x * tan(radians) + 0.404 / cos(radians) + 0.5, 0.005);
+        arena_walk(&arena, player, VEC3_ZERO);
+        arena_step(&arena, 100);
+        assert_vec3_near(player->entity.position, position, 1e-6);
+        walk_without_leaving_the_ground(player, WEST, 12);
+        assert_near(player->entity.position.y, STANDING_HEIGHT, MOVER_SKIN);
+    }
+}
+
+TEST(a_steep_slope_is_neither_stood_on_nor_climbed) {
+    const double slopes[] = {57.5, 70, 85};
+    for (int i = 0; i < 3 * 4; i++) {
+        new_floor();
+        add_slope(VEC3_ZERO, slopes[i % 3], 60);
+        arena_start(&arena, RATES[i / 3]);
+        Player *player = arena_add_player(&arena, vec3(8 / tan(slopes[i % 3] * M_PI / 180) - 0.8, 9, 0));
+        arena_walk(&arena, player, EAST);
+        for (uint32_t tick = 0; tick < 10 * RATES[i / 3]; tick++) {
+            if (tick > 4 * RATES[i / 3]) arena_press(&arena, player, BUTTON_JUMP);
+            arena_step(&arena, 1);
+            if (player->grounded) assert_near(player->entity.position.y, STANDING_HEIGHT, MOVER_SKIN);
+            if (tick == 4 * RATES[i / 3]) assert_true(player->grounded);
+            if (tick > 4 * RATES[i / 3]) assert_between(player->entity.position.y, 0, 5);
+        }
+    }
+}
+
+TEST(brushing_a_wall_or_a_ceiling_is_not_standing) {
+    source_add_box(new_floor(), vec3(1, 10, 0), vec3(1, 20, 20));
+    source_add_box(&arena.source, vec3(0, 12.5, 0), vec3(20, 1, 20));
+    arena_start(&arena, 60);
+    Player *player = arena_add_player(&arena, vec3(0, 10, 0));
+    player->entity.velocity = vec3(5, 20, 0);
+    arena_walk(&arena, player, EAST);
+    for (int tick = 0; tick < 50; tick++) {
+        arena_press(&arena, player, BUTTON_JUMP);
+        arena_step(&arena, 1);
+        assert_false(player->grounded);
+        if (tick > 4) assert_near(player->entity.velocity.y, -arena.world->tuning.gravity * (tick - 3) / 60, 1e-9);
+    }
+}
+
+TEST(nobody_stands_on_the_brink_of_a_drop) {
+    source_add_box(new_floor(), vec3(-5, 2.5, 0), vec3(10, 5, 10));
+    arena_start(&arena, 60);
+    set_pace(0.5);
+    Player *player = arena_stand_player(&arena, vec3(-0.5, 5, 0));
+    arena_walk(&arena, player, EAST);
+    for (int tick = 0; tick < 200 && player->grounded; tick++) {
+        assert_between(player->ground_normal.y, GROUND_NORMAL_Y, 1 + 1e-9);
+        arena_step(&arena, 1);
+    }
+    assert_near(player->entity.position.x, 0.404 * sqrt(1 - 0.55 * 0.55), 0.02);
+}
+
+// Floor and wall are both made of separate boxes, and the player leans on the wall.
+TEST(seams_take_no_speed) {
+    for (int i = 0; i < 2 * 4 * 3; i++) {
+        Vec3 origin = vec3_splat(i % 2 ? 15000 : 0);
+        double yaw = 17.0 * (i >> 3);
+        SinCos turn = sincos_degrees(yaw);
+        arena_free(&arena);
+        for (int k = 0; k < 3 * 60; k++) {
+            const Vec3 offsets[] = {{0, -0.5, 0}, {0, 0.5, -1}, {0, 1.5, -1}};
+            Vec3 centre = vec3_add(offsets[k / 60], vec3(k % 60, 0, 0));
+            source_add_box(&arena.source, vec3_add(origin, vec3_turn(centre, turn)), vec3_splat(1))->rotation.y = yaw;
+        }
+        arena_start(&arena, RATES[i / 2 % 4]);
+        set_pace(7);
+        Player *player = arena_stand_player(&arena, origin);
+        arena_walk(&arena, player, vec3_from_aim(yaw - 60, 0));
+        for (uint32_t tick = 0; tick < 8 * arena.world->tick_rate; tick++) {
+            Vec3 before = player->entity.position;
+            arena_step(&arena, 1);
+            Vec3 moved = vec3_unturn(vec3_sub(player->entity.position, before), turn);
+            assert_near(moved.x * arena.world->tick_rate, 7 * sqrt(0.75), 0.02);
+            assert_near(moved.y, 0, MOVER_SKIN);
+            assert_true(player->grounded);
+        }
+    }
+}
+
+// Walks east into something for 3 s, and then back out.
+static void check_dead_end(double farthest_low, double farthest_high, double speed, uint32_t rate) {
+    arena_start(&arena, rate);
+    set_pace(speed);
+    Oracle oracle;
+    oracle_build(&oracle, &arena.level->source.geometry);
+    Player *player = arena_stand_player(&arena, vec3(-12, 0, 0));
+    arena_walk(&arena, player, EAST);
+    for (uint32_t tick = 0; tick < 4 * rate; tick++) {
+        Vec3 before = player->entity.position;
+        arena_step(&arena, 1);
+        assert_near(oracle_penetration(&oracle, &POSE_IDENTITY, player->entity.position), 0, 0);
+        if (tick > 3 * rate) assert_vec3_near(player->entity.position, before, 0.001); // no trembling
+    }
+    assert_between(player->entity.position.x, farthest_low, farthest_high);
+    walk_without_leaving_the_ground(player, WEST, 12);
+    assert_int_equal(player->entity.teleports, 1);
+    oracle_free(&oracle);
+}
+
+TEST(a_wedge_stops_a_player_and_lets_them_back_out) {
+    const double half_angles[] = {3, 10, 45, 80};
+    for (int i = 0; i < 4 * 4 * 2; i++) {
+        double degrees = half_angles[i % 4], sine = sin(degrees * M_PI / 180), speed = i < 16 ? 7 : 70;
+        new_floor();
+        for (int side = -1; side <= 1; side += 2) {
+            Vec3 centre = vec3_turn(vec3(0, 2, side * 0.5), sincos_degrees(side * degrees));
+            source_add_box(&arena.source, centre, vec3(40, 4, 1))->rotation.y = side * degrees;
+        }
+        check_dead_end(-0.405 / sine, -0.4 / sine, speed, RATES[i / 4 % 4]);
+
+        // A ceiling that comes down to the floor, from the height of the head's centre.
+        double cosine = cos(degrees * M_PI / 180);
+        Vec3 normal = {sine, cosine, 0};
+        source_add_box(new_floor(), vec3_add_scaled(vec3(0, 1.404, 0), normal, 0.5), vec3(40, 1, 10))->rotation.z = -degrees;
+        check_dead_end(-0.407 / sine, -0.398 / sine, speed, RATES[i / 4 % 4]);
+    }
+}
+
+TEST(a_corridor_a_centimetre_wider_and_taller_than_the_player_is_walked_at_full_speed) {
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        source_add_box(new_floor(), vec3(0, 2.31, 0), vec3(60, 1, 4));
+        source_add_box(&arena.source, vec3(0, 1, 0.905), vec3(60, 2, 1));
+        source_add_box(&arena.source, vec3(0, 1, -0.905), vec3(60, 2, 1));
+        arena_start(&arena, RATES[i]);
+        set_pace(7);
+        Player *player = arena_stand_player(&arena, VEC3_ZERO);
+        walk_without_leaving_the_ground(player, vec3_from_aim(-80, 0), 10);
+        walk_without_leaving_the_ground(player, vec3_from_aim(100, 0), 10);
+    }
+}
+
+TEST(a_pit_between_steep_slopes_can_be_jumped_out_of) {
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        new_floor();
+        add_slope(vec3(0, 5, 0), 65, 3);
+        add_slope(vec3(0, 5, 0), -65, 3);
+        arena_start(&arena, RATES[i]);
+        Player *player = arena_add_player(&arena, vec3(0, 7, 0));
+        arena_step(&arena, RATES[i]);
+        assert_false(player->grounded);
+        assert_near(player->entity.position.y, 5.5 + 0.404 / cos(65 * M_PI / 180), 0.01);
+        arena_press(&arena, player, BUTTON_JUMP);
+        arena_walk(&arena, player, EAST);
+        arena_step(&arena, 3 * RATES[i]);
+        assert_near(player->entity.position.y, STANDING_HEIGHT, MOVER_SKIN);
+    }
+}
+
+TEST(a_player_inside_geometry_is_moved_out) {
+    source_add_box(new_floor(), vec3(0, 3, 0), vec3(6, 6, 6));
+    source_add_box(&arena.source, vec3(3.8, 3, 0), vec3(0.6, 6, 6));
+    arena_start(&arena, 60);
+    Oracle oracle;
+    oracle_build(&oracle, &arena.level->source.geometry);
+    Player *player = arena_add_player(&arena, VEC3_ZERO);
+    Random random = {1};
+    for (int i = 0; i < 500; i++) {
+        Vec3 start = vec3_add(vec3(0, 3, 0), random_vec3(&random, 4));
+        entity_teleport(&player->entity, start);
+        arena_step(&arena, 1);
+        assert_near(oracle_penetration(&oracle, &POSE_IDENTITY, player->entity.position), 0, 0);
+        assert_false(oracle_inside_a_box(&oracle, player->entity.position));
+        assert_vec3_near(player->entity.position, start, 6);
+    }
+    oracle_free(&oracle);
+}
+
+TEST(a_thin_wall_stops_any_speed_and_other_players_stop_nothing) {
+    source_add_box(new_floor(), vec3(100, 50, 0), vec3(0.001, 100, 10));
+    arena_start(&arena, 20);
+    arena.world->tuning.max_speed = 1000;
+    Player *bystander = arena_stand_player(&arena, vec3(5, 0, 0)), *runner = arena_stand_player(&arena, VEC3_ZERO);
+    Player *flier = arena_add_player(&arena, vec3(0, 50, 0));
+    flier->entity.velocity.x = runner->entity.velocity.x = 1000;
+    arena_step(&arena, 10);
+    assert_near(flier->entity.position.x, 99.6, 0.01);
+    assert_near(runner->entity.position.x, 99.6, 0.01);
+    assert_vec3_near(bystander->entity.position, vec3(5, STANDING_HEIGHT, 0), 1e-9);
+}
+
+TEST(falling_out_of_the_level_respawns) {
+    source_place(&new_floor()->spawns, vec3(3, 1, 4), 30, 0);
+    arena_start(&arena, 60);
+    arena.world->respawns = true;
+    Player *player = arena_add_player(&arena, vec3(300, -1, 0));
+    const Tuning *tuning = &arena.world->tuning;
+    arena_step(&arena, (uint32_t)(60 * sqrt(2 * tuning->health.fall_depth / tuning->gravity)));
+    assert_int_equal(arena_count_events(&arena, EVENT_RESPAWNED), 0);
+    arena_step(&arena, 1);
+    assert_int_equal(arena_count_events(&arena, EVENT_RESPAWNED), 1);
+    assert_vec3_near(player->entity.position, vec3(3, 1, 4), 0);
+    assert_vec3_near(player->entity.velocity, VEC3_ZERO, 0);
+    assert_int_equal(player->entity.teleports, 2);
+}
+
+TEST(the_dead_do_nothing_and_respawn_whole) {
+    source_place(&new_floor()->spawns, vec3(3, 1, 4), 30, 0);
+    arena_start(&arena, 60);
+    arena.world->respawns = true;
+    Player *player = arena_stand_player(&arena, VEC3_ZERO);
+    world_hurt(arena.world, &player->entity, 0, 60);
+    assert_int_equal(player->health, 40);
+    world_hurt(arena.world, &player->entity, 0, 1e9);
+    assert_int_equal(player->health, 0);
+    arena_walk(&arena, player, EAST);
+    arena_step(&arena, 119);
+    assert_true(player->entity.hidden);
+    assert_near(player->entity.position.x, 0, 0);
+    arena_step(&arena, 1);
+    assert_vec3_near(player->entity.position, vec3(3, 1, 4), 0);
+    assert_int_equal(player->health, 100);
+    assert_false(player->entity.hidden);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_jump_is_the_exact_parabola),
+        cmocka_unit_test(movement_follows_the_aim_and_the_body_turns_to_the_movement),
+        cmocka_unit_test(a_step_of_35_cm_is_climbed_at_any_speed_and_one_of_45_cm_never),
+        cmocka_unit_test(stairs_are_followed_up_and_down),
+        cmocka_unit_test(slopes_are_followed_up_and_down_and_stood_on_without_creeping),
+        cmocka_unit_test(a_steep_slope_is_neither_stood_on_nor_climbed),
+        cmocka_unit_test(brushing_a_wall_or_a_ceiling_is_not_standing),
+        cmocka_unit_test(nobody_stands_on_the_brink_of_a_drop),
+        cmocka_unit_test(seams_take_no_speed),
+        cmocka_unit_test(a_wedge_stops_a_player_and_lets_them_back_out),
+        cmocka_unit_test(a_corridor_a_centimetre_wider_and_taller_than_the_player_is_walked_at_full_speed),
+        cmocka_unit_test(a_pit_between_steep_slopes_can_be_jumped_out_of),
+        cmocka_unit_test(a_player_inside_geometry_is_moved_out),
+        cmocka_unit_test(a_thin_wall_stops_any_speed_and_other_players_stop_nothing),
+        cmocka_unit_test(falling_out_of_the_level_respawns),
+        cmocka_unit_test(the_dead_do_nothing_and_respawn_whole),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
