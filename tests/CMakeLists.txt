@@ -6,7 +6,10 @@ target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC _GNU_SOURCE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            PROGRAM_DIR="${PROJECT_BINARY_DIR}/bin")
 target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA grapnel_shared)
-target_link_libraries(test_support PUBLIC grapnel_scenario)
+target_link_libraries(test_support PUBLIC grapnel_scenario grapnel_room grapnel_swarm grapnel_transport
+                      PkgConfig::ENET)
+# Tests also look inside a client.
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/client_sim/sdk)
 
 # Every *_test.c is one cmocka program.
 file(GLOB tests CONFIGURE_DEPENDS */*_test.c)
@@ -17,4 +20,13 @@ foreach(source ${tests})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()
+
+# Each file in bench/ is one program.
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)
+foreach(source ${benchmarks})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()

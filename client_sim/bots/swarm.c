@@ -85,7 +85,7 @@ void swarm_run_until(Swarm *swarm, double time) {
     }
 }
 
-static void add_counts(gn_stats *sums, const gn_stats *stats) {
+void stats_add_counts(gn_stats *sums, const gn_stats *stats) {
     sums->ticks += stats->ticks;
     sums->corrections += stats->corrections;
     sums->corrections_missing_input += stats->corrections_missing_input;
@@ -115,7 +115,7 @@ SwarmTotals swarm_totals(const Swarm *swarm) {
     for (const Member *member = swarm->members; member < swarm->members + swarm->count; member++) {
         gn_stats stats = {sizeof stats};
         gn_client_get_stats(member->client, &stats);
-        add_counts(&totals.sums, &stats);
+        stats_add_counts(&totals.sums, &stats);
         if (stats.ticks) add_to_means(&totals.sums, &stats, ++totals.connected);
         gn_state state = gn_client_state(member->client);
         totals.playing += state == GN_STATE_PLAYING;

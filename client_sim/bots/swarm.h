@@ -32,3 +32,5 @@ void swarm_destroy(Swarm *swarm);
 void swarm_run_until(Swarm *swarm, double time);
 
 SwarmTotals swarm_totals(const Swarm *swarm);
+
+void stats_add_counts(gn_stats *sums, const gn_stats *stats);

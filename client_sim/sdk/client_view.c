@@ -88,7 +88,9 @@ bool gn_client_get_player(const gn_client *client, gn_id id, gn_player *out) {
         .yaw = player.aim_yaw,
         .pitch = player.aim_pitch,
         .health = player.health,
+        .score = player.score,
         .crate = player.held_crate,
+        .aircraft = player.vehicle,
     };
     struct_give(out, &result, sizeof result);
     return true;

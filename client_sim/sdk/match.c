@@ -19,8 +19,8 @@ bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *
     match->prediction.world = world;
     match->prediction.replica = &match->replica;
     match->prediction.events = events;
-    match->prediction.ours_until = calloc(match->schema.slot_count + 1, sizeof(uint64_t));
-    if (!world || !match->prediction.ours_until) return false;
+    match->prediction.slots = calloc(match->schema.slot_count + 1, sizeof(SlotStatus));
+    if (!world || !match->prediction.slots) return false;
     world->past = replica_past(&match->replica);
     return replica_init(&match->replica, &match->schema, world, match->welcome.snapshot_rate);
 }
@@ -28,7 +28,7 @@ bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *
 void match_free(Match *match) {
     replica_free(&match->replica);
     world_destroy(match->prediction.world);
-    free(match->prediction.ours_until);
+    free(match->prediction.slots);
 }
 
 static void count_correction(Match *match, const char *field) {

@@ -4,8 +4,8 @@
 
 #define GHOST_SECONDS_MAX 0.5
 
-static uint64_t *ours_until(const Prediction *prediction, EntityId id) {
-    return &prediction->ours_until[prediction->replica->schema->kinds[id_kind(id)].first_slot + id_index(id)];
+static SlotStatus *status_of(const Prediction *prediction, EntityId id) {
+    return &prediction->slots[prediction->replica->schema->kinds[id_kind(id)].first_slot + id_index(id)];
 }
 
 // Bodies are in the replica and in the prediction alike. Projectiles are in one or the other.
@@ -16,17 +16,17 @@ static bool is_body(const World *world, uint32_t kind) {
 bool prediction_owns(const Prediction *prediction, const Entity *entity) {
     return entity->id == prediction->world->predicting_for ||
            !is_body(prediction->world, id_kind(entity->id)) ||
-           *ours_until(prediction, entity->id) > prediction->replica->newest_tick;
+           status_of(prediction, entity->id)->ours_until > prediction->replica->newest_tick;
 }
 
 // A resting body is exact. A moving one is a ghost, carried forward to the tick about to be stepped.
 static void place_body(const Prediction *prediction, uint32_t kind, uint32_t index) {
     World *world = prediction->world;
+    SlotStatus *status = status_of(prediction, entity_id(kind, index, 0));
+    if (replica_slot(prediction->replica, kind, index)->newest_tick == status->resting_sample) return;
     const Sample *sample = replica_newest(prediction->replica, kind, index);
-    EntityId slot_id = entity_id(kind, index, 0);
-    if (!sample || *ours_until(prediction, slot_id) > prediction->replica->newest_tick) return;
     Entity *entity = world_slot(world, kind, index);
-    if (entity->id == world->predicting_for) return;
+    if (status->ours_until > prediction->replica->newest_tick || entity->id == world->predicting_for) return;
     entity->alive = false;
     if (!sample->id) return;
     if (index >= world->pools[kind].used) world->pools[kind].used = index + 1;
@@ -34,22 +34,35 @@ static void place_body(const Prediction *prediction, uint32_t kind, uint32_t ind
     replica_unpack(prediction->replica, sample, entity,
                    kind == KIND_PLAYER ? sizeof(Entity) : world->pools[kind].kind->size);
     entity->ghost = !entity->asleep;
-    if (!entity->ghost) return;
+    status->resting_sample = entity->asleep ? sample->tick : 0;
+    if (entity->asleep) return;
     double ahead = clamp((double)(int64_t)(world->tick + 1 - sample->tick) * world->dt, 0, GHOST_SECONDS_MAX);
     entity->position = vec3_add_scaled(entity->position, entity->velocity, ahead);
 }
 
-static void place_bodies(const Prediction *prediction) {
+// Players pass through each other, so moving about never needs the others placed. That is most ticks.
+static bool may_meet_players(const World *world, const Input *input) {
+    enum {
+        MOVEMENT = BUTTON_JUMP | BUTTON_HOOK | BUTTON_HOOK2 | BUTTON_REEL_IN | BUTTON_REEL_OUT | BUTTON_GRAB
+    };
+
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
-        for (uint32_t index = 0; is_body(prediction->world, kind) && index < prediction->replica->used[kind];
-             index++)
+        if (!is_body(world, kind) && world_next(world, kind, 0)) return true;
+    return (input->held | input->pressed) & ~MOVEMENT;
+}
+
+static void place_bodies(const Prediction *prediction, bool players_too) {
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+        if (!is_body(prediction->world, kind) || (kind == KIND_PLAYER && !players_too)) continue;
+        for (uint32_t index = 0; index < prediction->replica->used[kind]; index++)
             place_body(prediction, kind, index);
+    }
 }
 
 Input *prediction_begin_tick(Prediction *prediction, const Input *input) {
     Input *kept = &prediction_at(prediction, prediction->world->tick + 1)->input;
     *kept = *input;
-    place_bodies(prediction);
+    place_bodies(prediction, may_meet_players(prediction->world, input));
     world_step_begin(prediction->world, kept);
     return kept;
 }
@@ -59,7 +72,7 @@ static void remember(Prediction *prediction) {
     // One tick more, to cover the one on which a body comes to rest or vanishes.
     for (uint32_t i = 0; i < world->checked_count; i++)
         if (world->checked[i]->owner == world->predicting_for)
-            *ours_until(prediction, world->checked[i]->id) = world->tick + 1;
+            *status_of(prediction, world->checked[i]->id) = (SlotStatus){.ours_until = world->tick + 1};
     PredictedSet set = predicted_set(world, &prediction_player(prediction)->entity);
     PredictedTick *predicted = prediction_at(prediction, world->tick);
     predicted->checksum = predicted_set_checksum(world, &set);
@@ -115,7 +128,7 @@ static void restore(Prediction *prediction, uint64_t tick, const ExactState *exa
             if (world_traits(world, kind) || entity->born > tick) world_remove(entity);
         }
     }
-    memset(prediction->ours_until, 0, prediction->replica->schema->slot_count * sizeof(uint64_t));
+    memset(prediction->slots, 0, prediction->replica->schema->slot_count * sizeof(SlotStatus));
     world->tick = prediction->corrected_tick = tick;
     world->predicting_for = exact->entities[0].entity.id;
     for (const AnyEntity *any = exact->entities; any < exact->entities + exact->count; any++) {
@@ -124,7 +137,7 @@ static void restore(Prediction *prediction, uint64_t tick, const ExactState *exa
     }
     predicted_sets_update(world);
     remember(prediction);
-    place_bodies(prediction);
+    place_bodies(prediction, false);
 }
 
 const char *prediction_correct(Prediction *prediction, const ExactState *exact) {

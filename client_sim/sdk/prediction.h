@@ -14,14 +14,18 @@ typedef struct {
 } PredictedTick;
 
 typedef struct {
+    // The last tick on which it was ours to move. Until the snapshots pass that, they are older news.
+    uint64_t ours_until;
+    uint64_t resting_sample; // the tick of the sample that it was placed at rest from, or 0
+} SlotStatus;
+
+typedef struct {
     World *world; // its tick is the newest predicted
     const Replica *replica;
     EventQueue *events;
     uint64_t corrected_tick; // of the newest exact state taken in
     uint64_t first_tick;     // the oldest with an input
-    // For each slot, the last tick on which it was ours to move. Until the snapshots pass that, they are
-    // older news than the prediction.
-    uint64_t *ours_until;
+    SlotStatus *slots;
     PredictedTick ticks[TICKS_REMEMBERED];
 } Prediction;
 

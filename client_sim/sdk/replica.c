@@ -78,7 +78,7 @@ uint32_t replica_read(Replica *replica, Stream *stream, uint64_t tick) {
 
 const Sample *replica_newest(const Replica *replica, uint32_t kind, uint32_t index) {
     const KindSchema *schema = &replica->schema->kinds[kind];
-    const ReplicaSlot *slot = &replica->slots[schema->first_slot + index];
+    const ReplicaSlot *slot = replica_slot(replica, kind, index);
     return slot->newest_tick ? place_for(schema, slot, slot->newest_tick) : NULL;
 }
 
@@ -115,7 +115,7 @@ bool replica_at(const Replica *replica, uint32_t kind, uint32_t index, double ti
     if (kind >= KIND_COUNT || !world->pools[kind].kind || index >= replica->used[kind] || time < 1)
         return false;
     const KindSchema *schema = &replica->schema->kinds[kind];
-    const ReplicaSlot *slot = &replica->slots[schema->first_slot + index];
+    const ReplicaSlot *slot = replica_slot(replica, kind, index);
     if (!slot->newest_tick) return false;
     const Sample *before, *after;
     bracket(schema, slot, (uint64_t)time, &before, &after);

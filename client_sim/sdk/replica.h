@@ -37,7 +37,12 @@ void replica_free(Replica *replica);
 // Reads a snapshot's records, and returns how many there were.
 uint32_t replica_read(Replica *replica, Stream *stream, uint64_t tick);
 
-// The index must be under `used`. NULL if nothing was ever there.
+// The index must be under `used`.
+static inline const ReplicaSlot *replica_slot(const Replica *replica, uint32_t kind, uint32_t index) {
+    return &replica->slots[replica->schema->kinds[kind].first_slot + index];
+}
+
+// NULL if nothing was ever there.
 const Sample *replica_newest(const Replica *replica, uint32_t kind, uint32_t index);
 
 // Fills the first `size` bytes of an entity from a sample that is not empty.

@@ -24,6 +24,7 @@ void timeline_start(Timeline *timeline, double local, uint64_t snapshot, double 
         .view_delay_max = view_delay_max,
         .newest_snapshot = snapshot,
     };
+    timeline->jumped_to = timeline->present;
 }
 
 void timeline_note_snapshot(Timeline *timeline, double local, uint64_t tick) {
@@ -38,6 +39,7 @@ void timeline_note_input(Timeline *timeline, uint64_t tick) {
 
 // The sample does not depend on where the clock has been steered, so there is no loop to oscillate.
 void timeline_note_arrival(Timeline *timeline, uint64_t tick, int32_t spare_ticks) {
+    if ((double)tick < timeline->jumped_to) return;
     delay_estimate_add(&timeline->inputs,
                        timeline->offset_at[tick % TICKS_REMEMBERED] - clamp(spare_ticks, -1000, 1000));
 }
@@ -58,11 +60,15 @@ void timeline_advance(Timeline *timeline, double local) {
     // The first few reports may all have been lucky.
     double present = timeline->present + elapsed;
     if (timeline->inputs.count > 0) {
-        double wanted = local + timeline->inputs.usual + INPUT_MARGIN_MIN +
-                        delay_estimate_margin(&timeline->inputs, INPUT_MISS_SHARE);
+        // Arrivals are reported in whole ticks, which alone makes most of a tick of spread.
+        double margin =
+            max_of(delay_estimate_margin(&timeline->inputs, INPUT_MISS_SHARE) + DEAD_BAND, INPUT_MARGIN_MIN);
+        double wanted = local + timeline->inputs.usual + margin;
         present = steer(timeline->present, elapsed,
                         timeline->inputs.count < DELAY_WINDOW ? max_of(wanted, present) : wanted);
     }
+    if (present > timeline->present + elapsed + ERROR_MAX / 2)
+        timeline->jumped_to = min_of(present, newest + LEAD_TICKS_MAX - 1);
     timeline->present = max_of(min_of(present, newest + LEAD_TICKS_MAX - 1), timeline->present);
 
     double view = timeline->view + elapsed;

@@ -13,6 +13,7 @@ typedef struct {
     double present, view;
     double local; // the caller's clock, in ticks
     double view_delay_max;
+    double jumped_to; // ticks that `present` jumped over were late through no fault of the link
     uint64_t newest_snapshot;
     // What `present - local` had to be for an input to arrive just in time, and what it was at each tick.
     DelayEstimate inputs;

@@ -47,6 +47,14 @@ static void step(World *world, Entity *entity) {
     if (world->respawns) respawn_if_due(world, player);
 }
 
+static void hurt(World *world, Entity *entity, EntityId attacker, double damage) {
+    const Player *player = (const Player *)entity;
+    bool was_alive = player->health > 0;
+    player_hurt(world, entity, attacker, damage);
+    Player *scorer = world_find_kind(world, KIND_PLAYER, attacker);
+    if (was_alive && player->health <= 0 && scorer && scorer != player) scorer->score++;
+}
+
 static const Field FIELDS[] = {
     {FIELD(Entity, velocity), STREAM_VELOCITY, 4},
     {FIELD(Entity, position), STREAM_POSITION, 128},
@@ -56,6 +64,7 @@ static const Field FIELDS[] = {
     {FIELD(Entity, teleports), STREAM_RARELY},
     {FIELD(Player, aim_yaw), STREAM_ANGLE, 256 / 360.0},
     {FIELD(Player, aim_pitch), STREAM_OFTEN, 128 / 360.0},
+    {FIELD(Player, score), STREAM_RARELY, .value_max = 1000000000},
     {0},
 };
 
@@ -67,7 +76,7 @@ static const EntityKind PLAYER_KIND = {
     .fields = FIELDS,
     .slots_per_player = 1,
     .step = step,
-    .hurt = player_hurt,
+    .hurt = hurt,
 };
 
 const Mechanic PLAYER_MECHANIC = {.name = "player", .entity_kind = &PLAYER_KIND};

@@ -13,11 +13,6 @@
 
 enum { SNAP_VALUES_MAX = 64 };
 
-uint32_t field_type_size(FieldType type) {
-    static const uint8_t SIZES[FIELD_TYPES] = {1, 1, 2, 4, 4, 8, 8};
-    return SIZES[type];
-}
-
 static const void *field_in(const Field *field, const void *state) {
     return (const uint8_t *)state + field->offset;
 }
@@ -72,36 +67,45 @@ bool layout_accepts(const Layout *layout, const void *state) {
     return true;
 }
 
+static bool is_zero(const uint8_t *bytes, size_t size) {
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
 void field_quantise(const Field *field, const void *state, int32_t *values) {
     const void *source = field_in(field, state);
     uint32_t count = field_value_count(field);
-    for (uint32_t i = 0; i < count; i++) {
-        // Identifiers pass whole, and a tick as its low half.
-        if (field->type == FIELD_U32)
-            values[i] = (int32_t)((const uint32_t *)source)[i];
-        else if (field->type == FIELD_U64)
-            values[i] = (int32_t)(uint32_t)((const uint64_t *)source)[i];
-        else
+    if (field->type == FIELD_U32 ||
+        field->type == FIELD_U64) { // identifiers pass whole, and a tick as its low half
+        for (uint32_t i = 0; i < count; i++)
+            memcpy(&values[i], (const uint8_t *)source + (i << field_type_shift(field->type)),
+                   sizeof *values);
+    } else if (count > 4 && is_zero(source, field->size)) { // long arrays are mostly unused
+        memset(values, 0, count * sizeof *values);
+    } else {
+        for (uint32_t i = 0; i < count; i++)
             values[i] = round_to_int(value_of(field, source, i) * field->steps);
     }
 }
 
-void field_dequantise(const Field *field, const int32_t *values, void *state) {
-    void *target = (uint8_t *)state + field->offset;
-    uint32_t count = field_value_count(field);
-    for (uint32_t i = 0; i < count; i++) {
-        double value = values[i] / field->steps;
-        if (field->value_max) value = clamp(value, 0, field->value_max);
-        switch ((FieldType)field->type) {
-        case FIELD_U8: ((uint8_t *)target)[i] = (uint8_t)round_to_int(value); break;
-        case FIELD_I8: ((int8_t *)target)[i] = (int8_t)round_to_int(value); break;
-        case FIELD_U16: ((uint16_t *)target)[i] = (uint16_t)round_to_int(value); break;
-        case FIELD_I32: ((int32_t *)target)[i] = round_to_int(value); break;
-        case FIELD_U32: ((uint32_t *)target)[i] = (uint32_t)values[i]; break;
-        case FIELD_U64: ((uint64_t *)target)[i] = (uint32_t)values[i]; break;
-        default: ((double *)target)[i] = clamp(value, -REAL_MAX, REAL_MAX);
-        }
+static void store_value(const Field *field, void *target, uint32_t i, int32_t quantised) {
+    double value = quantised / field->steps;
+    if (field->value_max) value = clamp(value, 0, field->value_max);
+    switch ((FieldType)field->type) {
+    case FIELD_U8: ((uint8_t *)target)[i] = (uint8_t)round_to_int(value); break;
+    case FIELD_I8: ((int8_t *)target)[i] = (int8_t)round_to_int(value); break;
+    case FIELD_U16: ((uint16_t *)target)[i] = (uint16_t)round_to_int(value); break;
+    case FIELD_I32: ((int32_t *)target)[i] = round_to_int(value); break;
+    case FIELD_U32: ((uint32_t *)target)[i] = (uint32_t)quantised; break;
+    case FIELD_U64: ((uint64_t *)target)[i] = (uint32_t)quantised; break;
+    default: ((double *)target)[i] = clamp(value, -REAL_MAX, REAL_MAX);
     }
+}
+
+void field_dequantise(const Field *field, const int32_t *values, void *state) {
+    void *target = memset((uint8_t *)state + field->offset, 0, field->size);
+    uint32_t count = field_value_count(field);
+    for (uint32_t i = 0; i < count; i++)
+        if (values[i]) store_value(field, target, i, values[i]);
 }
 
 void layout_snap(const Layout *layout, void *state) {

@@ -83,10 +83,13 @@ bool layout_accepts(const Layout *layout, const void *state);
 // Leaves only what watchers are sent, as they will read it. Their copy is then exact.
 void layout_snap(const Layout *layout, void *state);
 
-uint32_t field_type_size(FieldType type);
+static inline uint32_t field_type_shift(FieldType type) {
+    static const uint8_t SHIFTS[FIELD_TYPES] = {0, 0, 1, 2, 2, 3, 3};
+    return SHIFTS[type];
+}
 
 static inline uint32_t field_value_count(const Field *field) {
-    return field->size / field_type_size(field->type);
+    return field->size >> field_type_shift(field->type);
 }
 
 // The wire's whole numbers, field_value_count() of them.

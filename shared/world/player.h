@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     Entity entity; // its yaw is the body's facing
     double aim_yaw, aim_pitch;
+    int32_t score;
 
     uint8_t grounded;
     uint16_t air_ticks;

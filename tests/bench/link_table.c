@@ -1,0 +1,39 @@
+// Prints the table of figures by link quality, from matches on the fake network. No figure depends on the
+// machine's speed.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support/link_trial.h"
+
+int main(int argc, char **argv) {
+    static const struct {
+        double round_trip_ms, jitter_ms, loss_percent;
+        uint32_t burst;
+    } LINKS[] = {{0, 0, 0, 1},    {50, 5, 1, 1},    {100, 0, 0, 1},  {150, 30, 5, 1},
+                 {150, 30, 5, 4}, {250, 30, 10, 1}, {400, 30, 20, 1}};
+
+    double seconds = argc > 1 ? strtod(argv[1], NULL) : 120;
+    puts("| Round trip | Jitter | Loss | Ticks corrected | Hooks refused | View error, 99% | Shots confirmed "
+         "| Input buffer | Others behind |");
+    puts("|---|---|---|---|---|---|---|---|---|");
+    for (size_t i = 0; i < COUNT_OF(LINKS); i++) {
+        LinkTrial trial = {"city",
+                           link_of(LINKS[i].round_trip_ms, LINKS[i].jitter_ms, LINKS[i].loss_percent),
+                           {BEHAVIOR_SWING, BEHAVIOR_RIDE},
+                           32,
+                           seconds,
+                           1};
+        trial.link.loss_burst = LINKS[i].burst;
+        LinkResult moving = link_trial_run(&trial);
+        trial.behaviors[0] = BEHAVIOR_FIGHT;
+        trial.behaviors[1] = BEHAVIOR_SWING;
+        LinkResult fighting = link_trial_run(&trial);
+        printf("| %.0f ms | %.0f ms | %.0f%%%s | %.3f%% | %.2f%% | %.1f cm | %.1f%% of %llu | %.1f ticks | "
+               "%.0f ms |\n",
+               LINKS[i].round_trip_ms, LINKS[i].jitter_ms, LINKS[i].loss_percent,
+               LINKS[i].burst > 1 ? " in fours" : "", 100 * moving.corrected_share,
+               100 * moving.refused_share, 100 * moving.view_error_99, 100 * fighting.confirmed_share,
+               (unsigned long long)fighting.screen_hits, moving.input_buffer, 1000 * moving.view_delay);
+    }
+    return 0;
+}

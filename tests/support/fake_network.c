@@ -1,0 +1,155 @@
+#include "support/fake_network.h"
+
+#include <stdlib.h>
+
+#define TIMEOUT_SECONDS 5.0
+
+// What ENet adds to a lone message, so that byte counts compare with real sockets.
+enum { TRANSPORT_HEADER_BYTES = 10 };
+
+static void carry(Wire *wire, BadLink *link, Channel channel, const void *bytes, size_t size) {
+    Guest *guest = wire->guest;
+    if (!guest || guest->offline || wire->cut) return;
+    link->conditions = guest->link;
+    bad_link_send(link, guest->match->now, channel, bytes, size);
+}
+
+static const char *open_wire(void *context) {
+    Guest *guest = context;
+    FakeMatch *match = guest->match;
+    Wire *wire = malloc(sizeof *wire);
+    if (!wire) abort();
+    if (guest->wire) guest->wire->guest = NULL;
+    *wire = (Wire){
+        .next = match->wires,
+        .guest = guest,
+        .cut = guest->offline,
+        .heard_at = match->now,
+        .opens_at = match->now + 2 * guest->link.delay + match->world->dt,
+        .up.random = {random_next(&match->random)},
+        .down.random = {random_next(&match->random)},
+    };
+    guest->wire = match->wires = wire;
+    return NULL;
+}
+
+static gn_transport_status poll_wire(void *context, gn_transport_event *event) {
+    Guest *guest = context;
+    Wire *wire = guest->wire;
+    if (wire->cut || guest->offline || guest->match->now < wire->opens_at) return GN_TRANSPORT_IDLE;
+    if (!wire->opened) {
+        wire->opened = true;
+        return GN_TRANSPORT_OPENED;
+    }
+    if (wire->closed_by_server) {
+        wire->cut = true;
+        event->close_reason = wire->reason;
+        return GN_TRANSPORT_CLOSED;
+    }
+    wire->down.conditions = guest->link;
+    const LinkMessage *message = bad_link_receive(&wire->down, guest->match->now);
+    if (!message) return GN_TRANSPORT_IDLE;
+    guest->bytes_down += message->size + TRANSPORT_HEADER_BYTES;
+    *event = (gn_transport_event){message->bytes, message->size, message->channel == CHANNEL_RELIABLE};
+    return GN_TRANSPORT_MESSAGE;
+}
+
+static void send_up(void *context, bool reliable, const uint8_t *bytes, size_t size) {
+    Guest *guest = context;
+    guest->bytes_up += size + TRANSPORT_HEADER_BYTES;
+    uint32_t copies = reliable || !guest->match->filter_up ? 1 : guest->match->filter_up(guest, bytes, size);
+    for (; copies > 0; copies--)
+        carry(guest->wire, &guest->wire->up, reliable ? CHANNEL_RELIABLE : CHANNEL_UNRELIABLE, bytes, size);
+}
+
+static void count_bytes(void *context, uint64_t *down, uint64_t *up) {
+    *down = ((const Guest *)context)->bytes_down;
+    *up = ((const Guest *)context)->bytes_up;
+}
+
+static void hang_up(void *context) {
+    Guest *guest = context;
+    Wire *wire = guest->wire;
+    wire->guest = NULL;
+    if (!wire->seat || wire->cut || guest->offline) return;
+    room_disconnected(guest->match->room, wire->seat, CLOSE_LEFT);
+    wire->seat = NULL;
+    wire->closed_by_server = true;
+}
+
+gn_transport fake_transport(Guest *guest) {
+    return (gn_transport){sizeof(gn_transport), guest,  open_wire, poll_wire, send_up, NULL,
+                          count_bytes,          hang_up};
+}
+
+static void send_down(void *context, void *peer, Channel channel, const void *bytes, size_t size) {
+    (void)context;
+    Wire *wire = peer;
+    if (wire->guest && channel == CHANNEL_UNRELIABLE && size > wire->guest->largest_snapshot)
+        wire->guest->largest_snapshot = size;
+    carry(wire, &wire->down, channel, bytes, size);
+}
+
+static void close_wire(void *context, void *peer, CloseReason reason) {
+    Wire *wire = peer;
+    ((FakeMatch *)context)->kicks += reason == CLOSE_KICKED;
+    wire->seat = NULL;
+    wire->closed_by_server = true;
+    wire->reason = reason;
+}
+
+static void count_notice(void *context, const Notice *notice) {
+    ((FakeMatch *)context)->notices[notice->type]++;
+}
+
+static void fill_random(void *context, void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        ((uint8_t *)bytes)[i] = (uint8_t)random_next(&((FakeMatch *)context)->random);
+}
+
+RoomHost fake_room_host(FakeMatch *match) {
+    return (RoomHost){match, send_down, close_wire, count_notice, fill_random};
+}
+
+static void serve_wire(FakeMatch *match, Wire *wire) {
+    if (wire->guest) wire->up.conditions = wire->guest->link;
+    for (const LinkMessage *message;
+         !wire->closed_by_server && (message = bad_link_receive(&wire->up, match->now));) {
+        wire->heard_at = match->now;
+        if (wire->greeted) {
+            room_receive(match->room, wire->seat, message->bytes, message->size);
+            continue;
+        }
+        CloseReason refusal;
+        wire->greeted = true;
+        wire->seat = room_admit(match->room, wire, message->bytes, message->size, &refusal);
+        if (!wire->seat) close_wire(match, wire, refusal);
+    }
+    if (wire->closed_by_server || match->now - wire->heard_at < TIMEOUT_SECONDS) return;
+    if (wire->seat) room_disconnected(match->room, wire->seat, CLOSE_LOST);
+    close_wire(match, wire, CLOSE_LOST);
+    wire->cut = true;
+}
+
+static void free_wire(Wire **place) {
+    Wire *wire = *place;
+    *place = wire->next;
+    bad_link_clear(&wire->up);
+    bad_link_clear(&wire->down);
+    free(wire);
+}
+
+void fake_network_serve(FakeMatch *match) {
+    for (Wire **place = &match->wires; *place;) {
+        serve_wire(match, *place);
+        if (!(*place)->guest && (*place)->closed_by_server)
+            free_wire(place);
+        else
+            place = &(*place)->next;
+    }
+}
+
+void fake_network_free(FakeMatch *match) {
+    while (match->wires)
+        free_wire(&match->wires);
+}

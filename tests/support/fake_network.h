@@ -1,0 +1,11 @@
+// The wires of a fake match: a transport for each client, and a host for the room.
+#pragma once
+
+#include "support/fake_match.h"
+
+gn_transport fake_transport(Guest *guest);
+RoomHost fake_room_host(FakeMatch *match);
+
+// Hands the room all that has arrived, and times out silent connections.
+void fake_network_serve(FakeMatch *match);
+void fake_network_free(FakeMatch *match);
