@@ -2,8 +2,12 @@
 
 #include <stdlib.h>
 
+#include "entities/aircraft.h"
+#include "entities/bullet.h"
 #include "movement/hook_claim.h"
 #include "world/frame.h"
+
+enum { BULLETS_PER_PLAYER = 1024 };
 
 bool playback_start(Playback *playback, const Scenario *scenario) {
     WorldOptions options = {
@@ -11,6 +15,7 @@ bool playback_start(Playback *playback, const Scenario *scenario) {
         .tuning = &scenario->tuning,
         .tick_rate = scenario->tick_rate,
         .players = scenario->player_count,
+        .capacity[KIND_BULLET] = scenario->bullet_count + BULLETS_PER_PLAYER * scenario->player_count,
         .never_respawn = true,
     };
     *playback = (Playback){
@@ -27,6 +32,11 @@ bool playback_start(Playback *playback, const Scenario *scenario) {
         player->entity.velocity = start->velocity;
         player->entity.yaw = player->aim_yaw = start->facing;
         playback->inputs[i].aim = aim_from_degrees(start->facing, 0);
+        if (start->flying) aircraft_start_flying(playback->world, player);
+    }
+    for (uint32_t i = 0; i < scenario->bullet_count; i++) {
+        const ScenarioBullet *bullet = &scenario->bullets[i];
+        bullet_spawn(playback->world, bullet->position, bullet->velocity, &bullet->weapon);
     }
     return true;
 }
@@ -70,6 +80,12 @@ bool playback_step(Playback *playback) {
     world_step_finish(playback->world);
     playback->ticks_done++;
     return true;
+}
+
+Entity playback_entity(const Playback *playback, const Entity *entity) {
+    const World *world = playback->world;
+    const EntityKind *kind = world_kind_of(world, entity);
+    return kind->at ? kind->at(world, entity, world_moment(world, 0)) : *entity;
 }
 
 void playback_free(Playback *playback) {

@@ -18,6 +18,9 @@ bool playback_start(Playback *playback, const Scenario *scenario);
 bool playback_step(Playback *playback);
 void playback_free(Playback *playback);
 
+// As it is now. A bullet or a boomerang stores only its launch.
+Entity playback_entity(const Playback *playback, const Entity *entity);
+
 static inline Player *playback_player(const Playback *playback, uint32_t index) {
     return (Player *)world_slot(playback->world, KIND_PLAYER, index);
 }

@@ -85,7 +85,7 @@ static void draw_track(const View *view, const Track *track, bool active) {
     bool is_box = id_kind(track->id) == KIND_CRATE || id_kind(track->id) == KIND_AIRCRAFT;
     if (is_box)
         view_box(view, &track->last_pose, track->half_size,
-                 stroke(track->id, "fill='#9a6324' fill-opacity='.2'").text);
+                 stroke(track->id, "fill='#8a7050' fill-opacity='.2'").text);
     if (!active) return;
     if (is_box)
         view_box(view, &track->first_pose, track->half_size,

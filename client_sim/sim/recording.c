@@ -58,6 +58,15 @@ static void add_entity(Recording *recording, const Playback *playback, const Ent
     add_sample(track, (Sample){track->last_pose.position, playback->ticks_done * world->dt, speed});
 }
 
+// A bullet is gone on the tick of its hit, so its path is taken the rest of the way.
+static void finish_bullet(Recording *recording, const Playback *playback, const Event *hit) {
+    uint32_t number = recording->track_of[KIND_BULLET][id_index((EntityId)hit->value)];
+    Track *track = number ? &recording->tracks[number - 1] : NULL;
+    if (!track || track->id != (EntityId)hit->value) return;
+    add_sample(track, (Sample){hit->point, playback->ticks_done * playback->world->dt,
+                               track->samples[track->count - 1].speed});
+}
+
 static void add_ropes(Recording *recording, const Playback *playback, uint32_t index) {
     const World *world = playback->world;
     const Player *player = playback_player(playback, index);
@@ -76,16 +85,24 @@ static void add_ropes(Recording *recording, const Playback *playback, uint32_t i
     }
 }
 
+static bool is_impact(const Event *event) {
+    return event->type == EVENT_BULLET_HIT || event->type == EVENT_BOOMERANG_HIT ||
+           event->type == EVENT_BOOMERANG_BOUNCED || event->type == EVENT_AIRCRAFT_DESTROYED;
+}
+
 void recording_add(Recording *recording, const Playback *playback) {
     const World *world = playback->world;
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
-        FOR_EACH_ENTITY (entity, world, kind)
-            add_entity(recording, playback, entity);
+        FOR_EACH_ENTITY (entity, world, kind) {
+            Entity now = playback_entity(playback, entity);
+            add_entity(recording, playback, &now);
+        }
     }
     for (uint32_t i = 0; i < playback->scenario->player_count; i++)
         add_ropes(recording, playback, i);
     for (uint32_t i = 0; i < world->event_count; i++) {
-        if (!strstr(event_name(world->events[i].type), "_hit")) continue;
+        if (!is_impact(&world->events[i])) continue;
+        if (world->events[i].type == EVENT_BULLET_HIT) finish_bullet(recording, playback, &world->events[i]);
         recording->incomplete |= recording->hit_count == MARKS_MAX;
         if (recording->hit_count < MARKS_MAX)
             recording->hits[recording->hit_count++] = world->events[i].point;

@@ -5,10 +5,13 @@
 
 #include "content/level_json.h"
 #include "content/tuning_json.h"
+#include "entities/bullet.h"
 #include "simulation/tuning_keys.h"
 #include "world/world.h"
 
 #define VELOCITY_MAX 10000.0
+#define BULLET_RADIUS_DEFAULT 0.05
+#define BULLET_LIFETIME_DEFAULT 5.0
 
 enum { TICK_RATE_DEFAULT = 60, SECONDS_DEFAULT = 10 };
 
@@ -119,10 +122,30 @@ static void read_players(Json list, Scenario *scenario) {
         player->position = json_position(json_get(json, "position"));
         player->velocity = json_vec3(json_get(json, "velocity"), -VELOCITY_MAX, VELOCITY_MAX, VEC3_ZERO);
         player->facing = wrap_degrees(json_number(json_get(json, "facing"), -ANGLE_MAX, ANGLE_MAX, 0));
-        if (json_bool(json_get(json, "aircraft"), false))
-            json_fail(json_get(json, "aircraft"), "this build has no aircraft");
+        player->flying = json_bool(json_get(json, "aircraft"), false);
         read_cues(json_get(json, "inputs"), player);
         warn_of_idle_claims(scenario, json_file_name(json), scenario->player_count - 1);
+    }
+}
+
+static void read_bullets(Json list, Scenario *scenario) {
+    scenario->bullets = calloc(json_list(list, 0, SCENARIO_BULLETS_MAX) + 1, sizeof *scenario->bullets);
+    if (!scenario->bullets) {
+        json_fail(list, "out of memory");
+        return;
+    }
+    JSON_FOR_EACH (json, list) {
+        JSON_OBJECT_OF(json, "position", "velocity", "radius", "gravity", "lifetime", "damage", "collision");
+        ScenarioBullet *bullet = &scenario->bullets[scenario->bullet_count++];
+        bullet->position = json_position(json_get(json, "position"));
+        bullet->velocity = json_vec3(json_get(json, "velocity"), -VELOCITY_MAX, VELOCITY_MAX, VEC3_ZERO);
+        Weapon *weapon = &bullet->weapon;
+        weapon->radius = json_number(json_get(json, "radius"), 0, 10, BULLET_RADIUS_DEFAULT);
+        weapon->gravity = json_number(json_get(json, "gravity"), -200, 200, 0);
+        weapon->lifetime = json_number(json_get(json, "lifetime"), 0, 1e6, BULLET_LIFETIME_DEFAULT);
+        weapon->damage = json_number(json_get(json, "damage"), 0, 1e6, scenario->tuning.gun.damage);
+        weapon->collision =
+            json_choice(json_get(json, "collision"), COLLISION_MODE_NAMES, COLLISION_CONTINUOUS_DYNAMIC);
     }
 }
 
@@ -139,8 +162,7 @@ bool scenario_read(Json root, Scenario *scenario, Error *error) {
         level_open_json(json_get(root, "level"), &scenario->tuning, SPAWNS_UNNEEDED, &scenario->notes, error);
     if (!scenario->level || !tuning_read(json_get(root, "tuning"), &scenario->tuning, error)) return false;
     read_players(json_get(root, "players"), scenario);
-    if (json_list(json_get(root, "bullets"), 0, JSON_VALUES_MAX))
-        json_fail(json_get(root, "bullets"), "this build has no bullets");
+    read_bullets(json_get(root, "bullets"), scenario);
     return json_check(root, error);
 }
 
@@ -156,6 +178,7 @@ void scenario_free(Scenario *scenario) {
     for (uint32_t i = 0; i < scenario->player_count; i++)
         free(scenario->players[i].cues);
     free(scenario->players);
+    free(scenario->bullets);
     level_destroy(scenario->level);
     *scenario = (Scenario){0};
 }

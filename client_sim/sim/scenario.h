@@ -4,7 +4,7 @@
 #include "levels/level_open.h"
 #include "world/input.h"
 
-enum { SCENARIO_FORMAT = 1, SCENARIO_TICKS_MAX = 100000000 };
+enum { SCENARIO_FORMAT = 1, SCENARIO_TICKS_MAX = 100000000, SCENARIO_BULLETS_MAX = 16000 };
 
 // One entry of a player's inputs.
 typedef struct {
@@ -19,9 +19,15 @@ typedef struct {
 typedef struct {
     Vec3 position, velocity;
     double facing;
+    bool flying;
     Cue *cues; // in the order of their ticks
     uint32_t cue_count;
 } ScenarioPlayer;
+
+typedef struct {
+    Vec3 position, velocity;
+    Weapon weapon;
+} ScenarioBullet;
 
 typedef struct {
     Level *level;
@@ -29,6 +35,8 @@ typedef struct {
     uint32_t tick_rate, ticks;
     ScenarioPlayer *players;
     uint32_t player_count;
+    ScenarioBullet *bullets;
+    uint32_t bullet_count;
     LevelNotes notes; // with the scenario's own warnings too
 } Scenario;
 

@@ -1,6 +1,9 @@
 #include "sim/trace.h"
 
 #include "content/json_writer.h"
+#include "entities/aircraft.h"
+#include "entities/boomerang.h"
+#include "entities/bullet.h"
 #include "movement/rope.h"
 #include "world/frame.h"
 
@@ -41,6 +44,7 @@ static void write_player(JsonWriter *writer, const World *world, const Entity *e
     json_put_number(writer, NULL, player->aim_pitch);
     json_close_list(writer);
     json_put_bool(writer, "grounded", player->grounded);
+    json_put_bool(writer, "flying", player->vehicle != 0);
     json_put_integer(writer, "health", player->health);
     write_ropes(writer, world, player);
 }
@@ -50,9 +54,32 @@ static void write_crate(JsonWriter *writer, const World *world, const Entity *en
     write_yaw(writer, "yaw", world, entity);
 }
 
-static void write_projectile(JsonWriter *writer, const World *world, const Entity *entity) {
-    json_put_integer(writer, "id", id_index(entity->id));
+// A slot's first occupant has the slot's index, and each later one a number of its own.
+static int64_t bullet_number(const World *world, EntityId id) {
+    int64_t earlier_occupants = (id_generation(id) - 1) % (1u << ID_GENERATION_BITS);
+    return id_index(id) + earlier_occupants * world->pools[KIND_BULLET].capacity;
+}
+
+static void write_bullet(JsonWriter *writer, const World *world, const Entity *entity) {
+    Entity now = bullet_at(world, entity, world_moment(world, 0));
+    json_put_integer(writer, "id", bullet_number(world, entity->id));
+    write_motion(writer, world, &now);
+}
+
+static void write_boomerang(JsonWriter *writer, const World *world, const Entity *entity) {
+    Entity now = boomerang_at(world, entity, world_moment(world, 0));
+    write_motion(writer, world, &now);
+    json_put_number(writer, "spin", now.spin.y);
+    json_put_integer(writer, "player", id_index(entity->owner));
+}
+
+static void write_aircraft(JsonWriter *writer, const World *world, const Entity *entity) {
+    const Aircraft *aircraft = (const Aircraft *)entity;
     write_motion(writer, world, entity);
+    json_put_vec3(writer, "forward", aircraft_forward(aircraft));
+    json_put_vec3(writer, "up", quat_rotate(quat_normalize(entity->tilt), VEC3_UP));
+    json_put_integer(writer, "health", aircraft->health);
+    if (aircraft->pilot) json_put_integer(writer, "player", id_index(aircraft->pilot));
 }
 
 static const struct {
@@ -60,25 +87,45 @@ static const struct {
     Kind kind;
     void (*write)(JsonWriter *writer, const World *world, const Entity *entity);
 } LISTS[] = {
-    {"players", KIND_PLAYER, write_player},
-    {"crates", KIND_CRATE, write_crate},
-    {"bullets", KIND_BULLET, write_projectile},
-    {"boomerangs", KIND_BOOMERANG, write_projectile},
+    {"players", KIND_PLAYER, write_player},      {"crates", KIND_CRATE, write_crate},
+    {"bullets", KIND_BULLET, write_bullet},      {"boomerangs", KIND_BOOMERANG, write_boomerang},
+    {"aircraft", KIND_AIRCRAFT, write_aircraft},
 };
 
-static void write_event(JsonWriter *writer, const Event *event) {
+static void write_impact(JsonWriter *writer, const World *world, const Event *event) {
+    uint32_t kind = id_kind(event->subject);
+    json_put_vec3(writer, "point", event->point);
+    json_put_text(writer, "body",
+                  kind == KIND_LEVEL      ? "level"
+                  : kind == KIND_PLATFORM ? "platform"
+                                          : world->pools[kind].kind->name);
+    json_put_integer(writer, "body_index", id_index(event->subject));
+}
+
+static void write_event(JsonWriter *writer, const World *world, const Event *event) {
     json_put_text(writer, "type", event_name(event->type));
     if (event->actor) json_put_integer(writer, "player", id_index(event->actor));
     if (event->reason) json_put_text(writer, "reason", reason_name(event->reason));
     switch (event->type) {
     case EVENT_HOOK_ATTACHED:
         json_put_integer(writer, "hand", event->value);
-        json_put_vec3(writer, "point", event->point);
+        write_impact(writer, world, event);
         break;
     case EVENT_HOOK_REFUSED:
     case EVENT_HOOK_RELEASED:
     case EVENT_HOOK_MISSED: json_put_integer(writer, "hand", event->value); break;
     case EVENT_HURT: json_put_integer(writer, "damage", event->value); break;
+    case EVENT_BULLET_FIRED:
+        json_put_integer(writer, "bullet", bullet_number(world, (EntityId)event->value));
+        break;
+    case EVENT_BULLET_HIT:
+        json_put_integer(writer, "bullet", bullet_number(world, (EntityId)event->value));
+        write_impact(writer, world, event);
+        break;
+    case EVENT_BOOMERANG_HIT:
+    case EVENT_BOOMERANG_BOUNCED: write_impact(writer, world, event); break;
+    case EVENT_AIRCRAFT_DESTROYED:
+    case EVENT_EXPLOSION: json_put_vec3(writer, "point", event->point); break;
     default: break;
     }
 }
@@ -100,7 +147,7 @@ void trace_write(const Playback *playback, FILE *out) {
     json_open_list(&writer, "events");
     for (uint32_t i = 0; i < world->event_count; i++) {
         json_open_object(&writer, NULL);
-        write_event(&writer, &world->events[i]);
+        write_event(&writer, world, &world->events[i]);
         json_close_object(&writer);
     }
     json_close_list(&writer);

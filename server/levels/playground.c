@@ -16,6 +16,7 @@ static void add_decks(LevelBuilder *builder) {
     kit_stairs(builder, vec3(-15, 0, -3), vec3(-25, 5, -3), 3);
     kit_span(builder, vec3(-12, 0, 3), vec3(-25, 5, 3), 3, 0.4);
     kit_lift(builder, vec3(-30, TURNTABLE_HEIGHT, -7.1), vec3(-30, 5, -7.1), 4, 1.5);
+    kit_crate(builder, vec3(-30, TURNTABLE_HEIGHT, -8), 1);
     kit_crate(builder, vec3(-33, 5, 0), 1);
     kit_lift(builder, vec3(-30, 5, 7.1), vec3(-30, 5, 22.9), 4, 3);
     kit_block(builder, vec3(-30, 0, 29), vec3(8, 5, 8));

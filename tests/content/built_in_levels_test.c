@@ -101,6 +101,26 @@ TEST(crates_rest_where_they_are_placed) {
     for_each_built_in(check_crates);
 }
 
+static void check_take_offs(const Level *level) {
+    Tuning tuning = tuning_default();
+    for (uint32_t i = 0; i < level->source.aircraft.count; i++) {
+        World *world =
+            world_create(&(WorldOptions){.level = level, .tuning = &tuning, .tick_rate = 60, .players = 1});
+        Player *player = world_add_player(world);
+        Vec3 stand = level->source.aircraft.items[i].position;
+        player->entity.position = vec3_add(stand, vec3(0, 2, 0));
+        for (int tick = 0; tick < 240; tick++)
+            world_step(world, &(Input){.pressed = tick == 0 ? BUTTON_USE : 0});
+        assert_true(player->vehicle);
+        assert_near(vec3_distance(player->entity.position, stand), 60 * 4, 5);
+        world_destroy(world);
+    }
+}
+
+TEST(each_aircraft_leaves_with_the_stick_at_rest) {
+    for_each_built_in(check_take_offs);
+}
+
 TEST(the_city_has_its_stated_size) {
     Level *level = must_open("city", SPAWNS_UNNEEDED);
     Survey survey = geometry_survey(&level->source.geometry);
@@ -116,6 +136,7 @@ int main(void) {
         cmocka_unit_test(each_aircraft_has_a_clear_run),
         cmocka_unit_test(no_platform_cuts_through_the_level),
         cmocka_unit_test(crates_rest_where_they_are_placed),
+        cmocka_unit_test(each_aircraft_leaves_with_the_stick_at_rest),
         cmocka_unit_test(the_city_has_its_stated_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

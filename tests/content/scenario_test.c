@@ -129,6 +129,38 @@ TEST(claims_are_the_scenarios_own) {
     assert_contains(errors.data, "players[2] makes a hook claim on tick 1, but presses no hook");
 }
 
+TEST(bullets_keep_their_index) {
+    const char *path =
+        scratch_text("bullets.json", "{\"tick_rate\": 50, \"ticks\": 50, \"level\": {\"boxes\": "
+                                     "[{\"position\": [10.2, 0, 0], \"size\": [0.4, 4, 4]}]},"
+                                     "\"players\": [{\"position\": [0, 0, 50], \"inputs\": [{\"tick\": 5, "
+                                     "\"hold\": [\"fire\"]}]}], \"bullets\": ["
+                                     "{\"velocity\": [300, 0, 0]}, {\"velocity\": [300, 0, 0], \"gravity\": "
+                                     "10, \"collision\": \"discrete\"}]}");
+    assert_int_equal(SIM("run", path), 0);
+    Json hit = first_in(1, "events");
+    assert_near(number_at(hit, "bullet"), 0, 0);
+    assert_vec3_near(vec3_at(hit, "point"), vec3(10, 0, 0), 1e-3);
+    // The fired one takes the first one's slot, but not its id.
+    assert_between(number_at(first_in(5, "events"), "bullet"), 2, 1e9);
+    Json survivor = json_next(first_in(49, "bullets"));
+    assert_near(number_at(survivor, "id"), 1, 0);
+    assert_vec3_near(vec3_at(survivor, "position"), vec3(300, -5, 0), 1e-9);
+}
+
+TEST(a_pilot_cruises_and_a_boomerang_comes_back) {
+    const char *path = scratch_text(
+        "flight.json", "{\"ticks\": 300, \"level\": \"skies\", \"players\": ["
+                       "{\"position\": [0, 300, 0], \"facing\": 90, \"aircraft\": true},"
+                       "{\"position\": [0, 0.91, -100], \"inputs\": [{\"hold\": [\"throw\"]}]}]}");
+    assert_int_equal(SIM("run", path), 0);
+    assert_vec3_near(vec3_at(first_in(299, "players"), "position"), vec3(-60 * 5, 300, 0), 1e-3);
+    Json boomerang = first_in(20, "boomerangs");
+    assert_between(vec3_distance(vec3_at(boomerang, "position"), vec3(0, 0.9, -100)), 3, 25);
+    assert_between(number_at(boomerang, "spin"), 100, 10000);
+    assert_contains(output.data, "\"boomerang_caught\", \"player\": 1");
+}
+
 TEST(the_plot_has_its_panels_and_keeps_names_as_text) {
     const char *path = scratch_text(
         "<b>&.json",
@@ -184,6 +216,8 @@ int main(void) {
         cmocka_unit_test(a_fall_needs_no_level_and_never_ends),
         cmocka_unit_test(controls_last_until_they_are_named_again),
         cmocka_unit_test(claims_are_the_scenarios_own),
+        cmocka_unit_test(bullets_keep_their_index),
+        cmocka_unit_test(a_pilot_cruises_and_a_boomerang_comes_back),
         cmocka_unit_test(the_plot_has_its_panels_and_keeps_names_as_text),
         cmocka_unit_test(a_level_is_reported),
         cmocka_unit_test(bad_input_exits_2_with_its_cause),
