@@ -1,5 +1,8 @@
 #include "collision/bvh.h"
 
+// Left as a loop, GCC makes it one run of vector instructions. Unrolled first, it stays scalar.
+#define ACROSS_CHILDREN _Pragma("GCC unroll 1")
+
 enum { STACK_MAX = BVH_DEPTH_MAX * (BVH_WIDTH - 1) + BVH_WIDTH };
 
 // An unused child's bounds are empty, but a query that is huge or not a number can still pass them.
@@ -15,7 +18,8 @@ void bvh_query_box(const Bvh *bvh, const Aabb *box, BvhVisitor *visit, void *con
     while (depth > 0) {
         const BvhNode *node = &bvh->nodes[stack[--depth]];
         int32_t overlaps[BVH_WIDTH];
-        for (int i = 0; i < BVH_WIDTH; i++) // without branches, so that it compiles to vector instructions
+        ACROSS_CHILDREN
+        for (int i = 0; i < BVH_WIDTH; i++)
             overlaps[i] = (node->min[0][i] <= query.max[0]) & (node->max[0][i] >= query.min[0]) &
                           (node->min[1][i] <= query.max[1]) & (node->max[1][i] >= query.min[1]) &
                           (node->min[2][i] <= query.max[2]) & (node->max[2][i] >= query.min[2]);
@@ -63,6 +67,7 @@ static void clip_children(const BvhNode *node, const Ray *ray, float limit, floa
     for (int axis = 0; axis < 3; axis++) {
         const float *near_side = ray->backward[axis] ? node->max[axis] : node->min[axis];
         const float *far_side = ray->backward[axis] ? node->min[axis] : node->max[axis];
+        ACROSS_CHILDREN
         for (int i = 0; i < BVH_WIDTH; i++) {
             float in = (near_side[i] - ray->near_origin[axis]) * ray->inverse[axis];
             float out = (far_side[i] - ray->far_origin[axis]) * ray->inverse[axis];

@@ -118,6 +118,7 @@ void shape_query_sweep(void *query, const Triangle *triangle) {
 
 void shape_query_nearest(void *query, const Triangle *triangle) {
     ShapeQuery *search = query;
+    if (!shape_may_come_within(search->shape, search->from, VEC3_ZERO, search->limit, triangle)) return;
     Separation separation = shape_separation(search->shape, search->from, triangle);
     if (separation.gap > search->limit || separation.gap > search->best->gap) return;
     Contact contact = contact_make(triangle, separation, 0);

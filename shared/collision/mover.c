@@ -10,23 +10,21 @@ void mover_init(Mover *mover, Shape shape, TriangleSource *visit_source, const v
     mover->nearby_count = 0;
 }
 
-static void keep_triangle(void *context, const Triangle *triangle) {
+void mover_begin_gather(Mover *mover, Aabb region) {
+    mover->gathered = aabb_grow(region, vec3_add(mover->shape.extent, vec3_splat(4 * MOVER_SKIN)));
+    mover->nearby_count = 0;
+}
+
+void mover_keep(void *context, const Triangle *triangle) {
     Mover *mover = context;
     if (mover->nearby_count < MOVER_GATHER_MAX) mover->nearby[mover->nearby_count] = *triangle;
     mover->nearby_count++;
 }
 
-void mover_gather(Mover *mover, Aabb region) {
-    mover->gathered = aabb_grow(region, vec3_add(mover->shape.extent, vec3_splat(4 * MOVER_SKIN)));
-    mover->nearby_count = 0;
-    mover->visit_source(mover->source, &mover->gathered, keep_triangle, mover);
-    if (mover->nearby_count > MOVER_GATHER_MAX) mover->gathered = AABB_EMPTY;
-}
-
 static bool run_query(const Mover *mover, ShapeQuery query, TriangleVisitor *visit) {
     *query.best = CONTACT_NONE;
     Aabb bounds = shape_query_bounds(&query);
-    if (!aabb_contains(&mover->gathered, &bounds)) {
+    if (mover->nearby_count > MOVER_GATHER_MAX || !aabb_contains(&mover->gathered, &bounds)) {
         mover->visit_source(mover->source, &bounds, visit, &query);
         return query.improved;
     }

@@ -35,9 +35,11 @@ typedef enum {
 
 void mover_init(Mover *mover, Shape shape, TriangleSource *visit_source, const void *source);
 
-// Fetches the triangles that the shape can meet while its centre stays in `region`. This only saves time:
-// a query that leaves the region, or a region too dense to hold, goes to the source for the same result.
-void mover_gather(Mover *mover, Aabb region);
+// Gathering: name the region in which the shape's centre should stay, then pass each of the source's triangles
+// that overlaps `gathered` to mover_keep. This only saves time: a query that leaves the region, or a region too
+// dense to hold, goes to the source for the same result.
+void mover_begin_gather(Mover *mover, Aabb region);
+void mover_keep(void *context, const Triangle *triangle); // a TriangleVisitor, with the mover as its context
 
 bool mover_sweep(const Mover *mover, Vec3 from, Vec3 delta, Contact *contact);
 // Sweeps a speck instead of the shape.

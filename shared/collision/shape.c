@@ -133,14 +133,31 @@ static double reach_along(const Shape *shape, Vec3 unit) {
     return shape->radius + shape->half_segment * fabs(unit.y);
 }
 
+// Whether a capsule keeps more than `gap` outside one of the triangle's edges, all the way.
+static bool passes_beside(const Shape *shape, Vec3 from, Vec3 delta, double gap, const Triangle *triangle) {
+    const Vec3 *corners[] = {&triangle->a, &triangle->b, &triangle->c, &triangle->a};
+    double reach = shape->radius + gap;
+    for (int i = 0; i < 3; i++) {
+        Vec3 outward = vec3_cross(vec3_sub(*corners[i + 1], *corners[i]), triangle->normal);
+        double beyond = vec3_dot(outward, vec3_sub(from, *corners[i])) + min_of(vec3_dot(outward, delta), 0) -
+                        shape->half_segment * fabs(outward.y);
+        if (beyond > 0 && beyond * beyond > reach * reach * vec3_length_squared(outward)) return true;
+    }
+    return false;
+}
+
+bool shape_may_come_within(const Shape *shape, Vec3 from, Vec3 delta, double gap, const Triangle *triangle) {
+    Vec3 facing = normal_toward(triangle, from);
+    double plane_gap = vec3_dot(facing, vec3_sub(from, triangle->a)) - reach_along(shape, facing);
+    if (plane_gap + min_of(vec3_dot(facing, delta), 0) > gap) return false;
+    return shape->is_box || !passes_beside(shape, from, delta, gap, triangle);
+}
+
 // The gap is convex along a straight path, so its tangent never overshoots: Newton's method reaches the
 // first contact from the safe side, in one step for a face.
 bool shape_sweep(const Shape *shape, Vec3 from, Vec3 delta, double clearance, const Triangle *triangle,
                  Contact *contact) {
-    Vec3 facing = normal_toward(triangle, from);
-    double plane_gap = vec3_dot(facing, vec3_sub(from, triangle->a)) - reach_along(shape, facing);
-    if (plane_gap + min_of(vec3_dot(facing, delta), 0) >= clearance) return false;
-
+    if (!shape_may_come_within(shape, from, delta, clearance, triangle)) return false;
     double fraction = 0;
     for (int i = 0;; i++) {
         Separation now = shape_separation(shape, vec3_add_scaled(from, delta, fraction), triangle);

@@ -53,6 +53,9 @@ Vec3 segments_closest(Vec3 first_from, Vec3 first_to, Vec3 second_from, Vec3 sec
 // Exact for a capsule. For a box the gap is a lower bound, and exact where they touch.
 Separation shape_separation(const Shape *shape, Vec3 position, const Triangle *triangle);
 
+// A quick test that errs toward yes: whether the gap can be this small anywhere along a move.
+bool shape_may_come_within(const Shape *shape, Vec3 from, Vec3 delta, double gap, const Triangle *triangle);
+
 // Finds when the gap first closes to `clearance`. A shape that starts nearer than that may still move
 // along the triangle or away from it.
 bool shape_sweep(const Shape *shape, Vec3 from, Vec3 delta, double clearance, const Triangle *triangle,

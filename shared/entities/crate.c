@@ -94,10 +94,21 @@ static void start_again(World *world, Entity *entity) {
         entity->owner = owner;
 }
 
+// Most crates, most of the time.
+static bool sleeps_out_of_reach(const World *world, const Entity *entity) {
+    if (!entity->asleep || entity->frame) return false;
+    Vec3 half = entity->half_size;
+    Aabb box = aabb_around(entity->position, vec3(half.x + half.z, half.y, half.x + half.z));
+    PlatformList near;
+    level_platforms_near(world->level, &box, &near);
+    return near.count == 0;
+}
+
 static void step(World *world, Entity *entity) {
     Crate *crate = (Crate *)entity;
     const Player *holder = world_find_kind(world, KIND_PLAYER, crate->holder);
     if (!holder || holder->held_crate != entity->id) crate->holder = 0;
+    if (sleeps_out_of_reach(world, entity)) return;
 
     Motion motion;
     motion_begin(&motion, world, entity, crate_shape(world, entity));

@@ -41,9 +41,11 @@ static inline bool aabb_is_empty(Aabb box) {
     return box.min.x > box.max.x;
 }
 
+// One branch an axis, and a predictable one: "lies to the left" is a coin toss, and "overlaps" is rare.
 static inline bool aabb_overlaps(const Aabb *a, const Aabb *b) {
-    return a->min.x <= b->max.x && a->max.x >= b->min.x && a->min.z <= b->max.z && a->max.z >= b->min.z &&
-           a->min.y <= b->max.y && a->max.y >= b->min.y;
+    return max_of(a->min.x, b->min.x) <= min_of(a->max.x, b->max.x) &&
+           max_of(a->min.z, b->min.z) <= min_of(a->max.z, b->max.z) &&
+           max_of(a->min.y, b->min.y) <= min_of(a->max.y, b->max.y);
 }
 
 static inline bool aabb_contains(const Aabb *outer, const Aabb *inner) {

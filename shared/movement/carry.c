@@ -49,10 +49,11 @@ static double closing_bound(const Motion *motion, const Platform *carrier, const
     if (carrier) carried = platform_travel(world, carrier) + vec3_distance(motion->start, motion->position);
     Aabb box =
         aabb_around(motion->start, vec3_add(motion->mover.shape.extent, vec3_splat(carried + MOVER_SKIN)));
-    for (uint32_t i = 0; i < world->level->source.platform_count; i++) {
-        const Platform *platform = &world->level->platforms[i];
-        if (aabb_overlaps(&platform->reach, &box) && platform != except)
-            bound = max_of(bound, platform_travel(world, platform) + carried);
+    PlatformList near;
+    level_platforms_near(world->level, &box, &near);
+    for (uint32_t i = 0; i < near.count; i++) {
+        const Platform *platform = &world->level->platforms[near.indices[i]];
+        if (platform != except) bound = max_of(bound, platform_travel(world, platform) + carried);
     }
     return bound;
 }
@@ -64,10 +65,12 @@ static Contact nearest_platform(const Motion *motion, double left, double reach,
     reach += MOVER_CLEARANCE;
     Aabb box = aabb_around(motion->position, vec3_add(shape->extent, vec3_splat(reach)));
     Contact nearest = CONTACT_NONE;
-    for (uint32_t i = 0; i < world->level->source.platform_count; i++) {
-        const Platform *platform = &world->level->platforms[i];
-        if (!aabb_overlaps(&platform->reach, &box) || platform == except) continue;
-        Collider collider = {.body = platform_id(i),
+    PlatformList near;
+    level_platforms_near(world->level, &box, &near);
+    for (uint32_t i = 0; i < near.count; i++) {
+        const Platform *platform = &world->level->platforms[near.indices[i]];
+        if (platform == except) continue;
+        Collider collider = {.body = platform_id(near.indices[i]),
                              .mesh = &platform->mesh,
                              .pose = platform_pose(platform, world_moment(world, -left))};
         collider_nearest(&collider, shape, motion->position, reach, &nearest);

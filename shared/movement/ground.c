@@ -60,9 +60,12 @@ static bool land(const Motion *motion, Vec3 *position, double depth, Contact *gr
     return true;
 }
 
-static bool met_a_wall(const Slide *slide) {
-    for (uint32_t i = 0; i < slide->count; i++)
-        if (!normal_is_ground(slide->contacts[i].normal)) return true;
+// A wall that touches the capsule where stepping up would leave its side is surely no step.
+static bool met_a_step(const Motion *motion, const Slide *slide) {
+    double height = motion->world->tuning.walk.step_height;
+    double too_high = motion->position.y - motion->mover.shape.half_segment + height + MOVER_SKIN;
+    for (const Contact *contact = slide->contacts; contact < slide->contacts + slide->count; contact++)
+        if (!normal_is_ground(contact->normal) && contact->point.y < too_high) return height > 0;
     return false;
 }
 
@@ -91,7 +94,7 @@ static bool stride(Motion *motion, Vec3 delta, Vec3 normal, Contact *ground) {
     Slide level, stepped;
     mover_slide(&motion->mover, motion->position, delta, SLIDE_WALKING, &level);
 
-    if (step_height > 0 && met_a_wall(&level) && step_up(motion, delta, normal, &stepped, ground) &&
+    if (met_a_step(motion, &level) && step_up(motion, delta, normal, &stepped, ground) &&
         vec3_dot(vec3_sub(stepped.position, level.position), heading) > 1e-5) {
         motion->position = stepped.position;
         motion_clip(motion, &stepped, SLIDE_WALKING);

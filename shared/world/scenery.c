@@ -4,18 +4,6 @@
 #define AWAKE_DRIFT 400.0
 #define ASLEEP_DRIFT 40.0
 
-bool entity_may_reach(const Level *level, const Entity *entity, const Aabb *box, double margin) {
-    margin += entity->half_size.x + entity->half_size.y + entity->half_size.z;
-    Aabb around = {entity->position, entity->position};
-    const Platform *platform = entity->frame ? level_platform(level, entity->frame) : NULL;
-    if (platform) {
-        around = platform->reach;
-        margin += fabs(entity->position.x) + fabs(entity->position.y) + fabs(entity->position.z);
-    }
-    around = aabb_grow(around, vec3_splat(margin));
-    return aabb_overlaps(&around, box);
-}
-
 static Collider platform_collider(const Scenery *scenery, uint32_t index) {
     const Platform *platform = &scenery->world->level->platforms[index];
     Pose pose = platform_pose(platform, world_moment(scenery->world, -scenery->late_ticks));
@@ -42,18 +30,25 @@ void scenery_visit(const Scenery *scenery, const Aabb *box, ColliderVisitor *vis
     Collider collider = level_collider(level);
     visit(context, &collider);
     if (scenery->also) visit(context, scenery->also);
-    for (uint32_t i = 0; scenery->platforms && i < level->source.platform_count; i++) {
-        if (!aabb_overlaps(&level->platforms[i].reach, box) || platform_id(i) == scenery->ignore) continue;
-        collider = platform_collider(scenery, i);
+    PlatformList near;
+    near.count = 0;
+    if (scenery->platforms) level_platforms_near(level, box, &near);
+    for (uint32_t i = 0; i < near.count; i++) {
+        if (platform_id(near.indices[i]) == scenery->ignore) continue;
+        collider = platform_collider(scenery, near.indices[i]);
         visit(context, &collider);
     }
     double lag = (scenery->late_ticks + scenery->lag_ticks) * world->dt;
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         if (!(world_traits(world, kind) & scenery->traits)) continue;
-        FOR_EACH_ENTITY (entity, world, kind) {
-            if (!entity_may_reach(level, entity, box, lag * (entity->asleep ? ASLEEP_DRIFT : AWAKE_DRIFT)))
-                continue;
-            if (entity_collider(scenery, entity, &collider)) visit(context, &collider);
+        // Every query runs this loop over every body, so it rejects on position before anything else.
+        const Pool *pool = &world->pools[kind];
+        size_t size = pool->kind->size;
+        for (const uint8_t *slot = pool->slots, *end = slot + pool->used * size; slot < end; slot += size) {
+            const Entity *entity = (const Entity *)slot;
+            double drift = lag > 0 ? lag * (entity->asleep ? ASLEEP_DRIFT : AWAKE_DRIFT) : 0;
+            if (entity_may_reach(level, entity, box, drift) && entity->alive && entity_collider(scenery, entity, &collider))
+                visit(context, &collider);
         }
     }
 }
@@ -116,4 +111,22 @@ static void walk_scenery(const void *scenery, const Aabb *box, TriangleVisitor *
 
 void scenery_mover(const Scenery *scenery, Shape shape, Mover *mover) {
     mover_init(mover, shape, walk_scenery, scenery);
+}
+
+typedef struct {
+    Mover *mover;
+    PointTest test;
+} Gathering;
+
+static void gather_collider(void *context, const Collider *collider) {
+    Gathering *gathering = context;
+    collider_visit(collider, &gathering->mover->gathered, mover_keep, gathering->mover);
+    test_point(&gathering->test, collider);
+}
+
+bool scenery_gather(const Scenery *scenery, Mover *mover, Aabb region, Vec3 point) {
+    Gathering gathering = {mover, {point, false}};
+    mover_begin_gather(mover, region);
+    scenery_visit(scenery, &mover->gathered, gather_collider, &gathering);
+    return gathering.test.inside;
 }

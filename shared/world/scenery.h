@@ -37,5 +37,18 @@ bool scenery_contains(const Scenery *scenery, Vec3 point);
 // The scenery must outlive the mover.
 void scenery_mover(const Scenery *scenery, Shape shape, Mover *mover);
 
+// Gathers for that mover. In the same pass it finds whether the scenery contains a point of the region.
+bool scenery_gather(const Scenery *scenery, Mover *mover, Aabb region, Vec3 point);
+
 // A quick test that errs toward yes: whether any of an entity's box can be within `margin` of `box`.
-bool entity_may_reach(const Level *level, const Entity *entity, const Aabb *box, double margin);
+static inline bool entity_may_reach(const Level *level, const Entity *entity, const Aabb *box, double margin) {
+    margin += entity->half_size.x + entity->half_size.y + entity->half_size.z;
+    Vec3 at = entity->position;
+    const Platform *platform = entity->frame ? level_platform(level, entity->frame) : NULL;
+    if (!platform)
+        return max_of(box->min.x - at.x, at.x - box->max.x) <= margin &&
+               max_of(box->min.z - at.z, at.z - box->max.z) <= margin &&
+               max_of(box->min.y - at.y, at.y - box->max.y) <= margin;
+    Aabb around = aabb_grow(platform->reach, vec3_splat(margin + fabs(at.x) + fabs(at.y) + fabs(at.z)));
+    return aabb_overlaps(&around, box);
+}

@@ -204,6 +204,10 @@ static double greatest(const Oracle *oracle, Vec3 from, Vec3 to, double margin, 
 }
 
 static double depth_in(Vec3 from, Vec3 to, const Facet *facet) {
+    const Vec3 *c = facet->corners;
+    double clear = PLAYER_RADIUS * vec3_length(vec3_cross(vec3_sub(c[1], c[0]), vec3_sub(c[2], c[0])));
+    double foot = volume(c[0], c[1], c[2], from), head = volume(c[0], c[1], c[2], to);
+    if (min_of(foot, head) > clear || max_of(foot, head) < -clear) return -1; // clear of its whole plane
     return PLAYER_RADIUS - oracle_segment_distance(from, to, facet);
 }
 

@@ -103,7 +103,10 @@ TEST(a_slide_has_the_same_bits_by_brute_force_through_the_tree_and_gathered) {
         Slide slides[3];
         for (int k = 0; k < 3; k++) {
             mover_init(&movers[k], shape, k ? visit_tree : visit_all, &soup.collider);
-            if (k == 2) mover_gather(&movers[k], aabb_around(from, vec3_splat(i % 8)));
+            if (k == 2) {
+                mover_begin_gather(&movers[k], aabb_around(from, vec3_splat(i % 8)));
+                visit_tree(&soup.collider, &movers[k].gathered, mover_keep, &movers[k]);
+            }
             mover_slide(&movers[k], from, delta, SLIDE_FREE, &slides[k]);
             assert_vec3_near(slides[k].position, slides[0].position, 0);
             assert_int_equal(slides[k].count, slides[0].count);
