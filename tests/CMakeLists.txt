@@ -30,3 +30,5 @@ foreach(source ${benchmarks})
   target_link_libraries(${name} PRIVATE test_support)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
+
+add_subdirectory(fuzz)

@@ -1,0 +1,20 @@
+add_library(fuzz_targets OBJECT targets.c script.c yard.c client_target.c forged_snapshot.c datagram_target.c
+            files_target.c level_target.c room_target.c)
+target_link_libraries(fuzz_targets PUBLIC test_support)
+# A file may name any other, so every read goes through files_target.c, which keeps it in the scratch folder.
+target_link_options(fuzz_targets INTERFACE -Wl,--wrap=file_read)
+target_link_libraries(fuzz_test PRIVATE fuzz_targets)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_executable(write_seeds write_seeds.c)
+target_link_libraries(write_seeds PRIVATE fuzz_targets)
+
+if(GRAPNEL_SANITIZE MATCHES fuzzer)
+  add_executable(fuzzer fuzzer.c)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+  # The simulation compares no magic numbers, so tracing its comparisons would only slow it.
+  target_compile_options(grapnel_shared PRIVATE -fno-sanitize-coverage=trace-cmp)
+else()
+  add_library(fuzzer OBJECT fuzzer.c)
+endif()
+target_link_libraries(fuzzer PRIVATE fuzz_targets)
