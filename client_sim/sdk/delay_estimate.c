@@ -7,7 +7,7 @@
 // A sample's weight halves in about 600 more.
 #define FADE 0.99885
 // A median that jumps this far is a new route, whose samples were no outliers.
-#define ROUTE_CHANGE_TICKS 3.0
+#define ROUTE_CHANGE_TICKS 1.5
 
 static void slide_window(DelayEstimate *estimate, double sample) {
     double *sorted = estimate->sorted;

@@ -107,8 +107,12 @@ void seat_receive_inputs(Room *room, Seat *seat, Stream *stream) {
     newest->corrected_tick = corrected_tick;
 }
 
-static uint16_t limit_lag(uint16_t lag, double ticks_max) {
-    return (uint16_t)clamp(ticks_max * LAG_STEPS, 0, lag);
+// A view older than the measured link can explain gets only what a client on a clean link would have.
+static uint16_t limit_lag(const Room *room, const Seat *seat, uint16_t lag, uint32_t ticks_spent) {
+    double ticks = lag / (double)LAG_STEPS, round = seat->connection.round_ticks;
+    if (ticks > round + view_delay_allowed(room))
+        ticks = round + (double)room->world->tick_rate / room->options.snapshot_rate - 1;
+    return (uint16_t)(clamp(ticks, 0, room->rewind_ticks_max - ticks_spent) * LAG_STEPS);
 }
 
 void seat_take_input(Room *room, Seat *seat, Input *input) {
@@ -117,9 +121,8 @@ void seat_take_input(Room *room, Seat *seat, Input *input) {
     if (seat->state == SEAT_PLAYING && seat->inputs.last_tick && !seat->connection.input_was_theirs)
         room->stats.inputs_guessed++;
 
-    double measured = seat->connection.round_ticks + view_delay_allowed(room);
-    input->view_lag = limit_lag(input->view_lag, min_of(measured, room->rewind_ticks_max));
+    input->view_lag = limit_lag(room, seat, input->view_lag, 0);
     for (HookClaim *claim = input->claims; claim < input->claims + HANDS; claim++)
-        claim->late_view_lag = limit_lag(
-            claim->late_view_lag, min_of(measured, (double)room->rewind_ticks_max - claim->late_ticks));
+        if (claim->late_ticks)
+            claim->late_view_lag = limit_lag(room, seat, claim->late_view_lag, claim->late_ticks);
 }

@@ -1,0 +1,30 @@
+#include "support/check.h"
+
+#include "support/chaos.h"
+
+TEST(every_invariant_holds_through_chaos) {
+    uint64_t events = 0, resumes = 0, views = 0;
+    for (uint64_t seed = 1; seed <= 6; seed++) {
+        ChaosReport report = chaos_run(seed, 30);
+        assert_string_equal(report.failure.message, "");
+        events += report.events;
+        resumes += report.resumes;
+        views += report.views_compared;
+    }
+    assert_true(events > 1000 && resumes > 0 && views > 100000);
+}
+
+TEST(a_seed_gives_the_same_match_again) {
+    ChaosReport first = chaos_run(9, 4), second = chaos_run(9, 4);
+    assert_true(first.views_compared > 0);
+    assert_int_equal(first.views_compared, second.views_compared);
+    assert_int_equal(first.events, second.events);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_invariant_holds_through_chaos),
+        cmocka_unit_test(a_seed_gives_the_same_match_again),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

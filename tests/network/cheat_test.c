@@ -1,0 +1,232 @@
+// No cheat gains distance, reach, fire rate or rewind, and lag compensation gives an honest player their due.
+#include "support/stage.h"
+
+#include "entities/aircraft.h"
+
+// Two players on one spot: guest 0 is honest, and guest 1 cheats.
+static FakeMatch *open_contest(gn_cheat cheat, double kick_score) {
+    LevelSource source = {0};
+    source_add_floor(&source);
+    source_add_box(&source, vec3(0, 15, 20), vec3(60, 30, 4));
+    source_add_box(&source, vec3(0, 50, 100), vec3(200, 100, 4));
+    stage_spawn(&source, VEC3_ZERO);
+    RoomOptions options = fake_room_options();
+    options.kick_score = kick_score;
+    FakeMatch *match = stage_open(&source, &options, link_of(50, 0, 0), 1);
+    fake_match_join(match, link_of(50, 0, 0),
+                    &(gn_client_options){sizeof(gn_client_options), .cheat = cheat});
+    fake_match_run(match, 3);
+    return match;
+}
+
+static void both_hold(FakeMatch *match, uint32_t buttons, double forward, double seconds) {
+    match->guests[1].controls = match->guests[0].controls;
+    match->guests[1].controls.buttons = buttons;
+    match->guests[1].controls.move_forward = forward;
+    stage_hold(match->guests, buttons, forward, seconds);
+}
+
+static uint64_t count_of(const Guest *guest, uint32_t violation) {
+    return guest->wire->seat->conduct.counts[violation];
+}
+
+static void finish(FakeMatch *match) {
+    for (uint32_t violation = 0; violation < VIOLATION_COUNT; violation++)
+        assert_int_equal(count_of(match->guests, violation), 0);
+    assert_uncorrected(match->guests);
+    fake_match_destroy(match);
+}
+
+TEST(twenty_inputs_a_tick_go_no_farther) {
+    FakeMatch *match = open_contest(GN_CHEAT_SPEED, 0);
+    both_hold(match, 0, 1, 10);
+    assert_between(-stage_server_position(&match->guests[1]).z, 1,
+                   -stage_server_position(match->guests).z + 0.12);
+    assert_true(count_of(&match->guests[1], VIOLATION_FLOOD) > 1000);
+    assert_between(match->notices[NOTICE_VIOLATION], 1, 4); // one line in five seconds
+    finish(match);
+}
+
+TEST(inputs_withheld_and_sent_in_a_burst_go_no_farther) {
+    FakeMatch *match = open_contest(GN_CHEAT_NONE, 0);
+    for (int burst = 0; burst < 10; burst++) {
+        match->guests[1].link.held_until = match->now + 0.1 * burst;
+        both_hold(match, 0, 1, 1);
+    }
+    assert_between(-stage_server_position(&match->guests[1]).z, 1,
+                   -stage_server_position(match->guests).z + 0.12);
+    finish(match);
+}
+
+TEST(each_false_claim_is_refused_for_its_own_reason) {
+    const struct {
+        gn_cheat cheat;
+        Reason reason;
+    } cases[] = {{GN_CHEAT_FAR_HOOK, REASON_OUT_OF_RANGE},
+                 {GN_CHEAT_AIR_HOOK, REASON_NO_SURFACE},
+                 {GN_CHEAT_WALL_HOOK, REASON_OBSTRUCTED},
+                 {GN_CHEAT_ROPE_LENGTH, REASON_BAD_LENGTH}};
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        FakeMatch *match = open_contest(cases[i].cheat, 0);
+        Guest *cheater = &match->guests[1];
+        guest_aim_at(match->guests, vec3(0, 20, 18));
+        for (int attempt = 0; attempt < 5; attempt++) {
+            both_hold(match, GN_BUTTON_HOOK, 0, 0.5);
+            assert_true(guest_player(match->guests)->ropes[0].attached &&
+                        !guest_player(cheater)->ropes[0].attached);
+            both_hold(match, 0, 0, 0.5);
+        }
+        assert_int_equal(count_of(cheater, cases[i].reason), 5);
+        assert_int_equal(guest_take_events(cheater, "hook_refused", reason_name(cases[i].reason)), 5);
+        assert_int_equal(guest_stats(cheater).hooks_refused, 5);
+        finish(match);
+    }
+}
+
+TEST(a_release_cannot_be_backdated) {
+    FakeMatch *match = open_contest(GN_CHEAT_BACKDATE_RELEASE, 0);
+    Guest *cheater = &match->guests[1];
+    guest_aim_at(match->guests, vec3(0, 28, 18));
+    both_hold(match, GN_BUTTON_HOOK | GN_BUTTON_REEL_IN, 0, 1.5);
+    both_hold(match, 0, 0, 4);
+    assert_int_equal(guest_take_events(cheater, "hook_refused", "bad_release"), 1);
+    assert_int_equal(count_of(cheater, REASON_BAD_RELEASE), 1);
+    assert_uncorrected(cheater); // so it flew just as its first, honest inputs said
+    finish(match);
+}
+
+TEST(pressing_on_every_tick_fires_no_faster) {
+    FakeMatch *match = open_contest(GN_CHEAT_RAPID_FIRE, 0);
+    match->world->tuning.gun.damage = 0;
+    match->guests->controls.pitch = 60;
+    both_hold(match, GN_BUTTON_FIRE, 0, 10);
+    both_hold(match, 0, 0, 1);
+    assert_near(guest_player(&match->guests[1])->shots, 10 * match->world->tuning.gun.rate, 1);
+    assert_true(guest_player(&match->guests[1])->shots <= guest_player(match->guests)->shots);
+    fake_match_destroy(match);
+}
+
+TEST(an_operator_can_have_cheats_kicked) {
+    FakeMatch *match = open_contest(GN_CHEAT_FAR_HOOK, 5);
+    for (int attempt = 0; attempt < 10; attempt++)
+        both_hold(match, attempt % 2 ? 0 : GN_BUTTON_HOOK, 0, 0.2);
+    assert_int_equal(match->kicks, 0); // five refusals, of which a little has been forgiven
+    both_hold(match, GN_BUTTON_HOOK, 0, 0.5);
+    assert_contains(gn_client_message(match->guests[1].client), "kicked");
+    finish(match);
+}
+
+// The shooter is at the origin, and the target 4 m away on -Z, with cover from x = 1 on.
+static FakeMatch *open_range(double round_trip_ms, gn_cheat cheat) {
+    LevelSource source = {0};
+    source_add_box(&source, vec3(0, -0.5, 0), vec3(4000, 1, 4000));
+    source_add_box(&source, vec3(6, 1.5, -3), vec3(10, 3, 0.2));
+    stage_spawn(&source, vec3(0, 0, -4));
+    stage_spawn(&source, VEC3_ZERO);
+    FakeMatch *match = stage_open(&source, NULL, link_of(0, 0, 0), 1);
+    fake_match_join(match, link_of(round_trip_ms, 0, 0),
+                    &(gn_client_options){sizeof(gn_client_options), .cheat = cheat});
+    fake_match_settle(match);
+    return match;
+}
+
+// Whether a shot at where the target stood hurts them, when it is stepped that long after they were moved to
+// cover.
+static bool is_hit_after(double seconds, gn_cheat cheat, bool teleport) {
+    FakeMatch *match = open_range(50, cheat);
+    Guest *shooter = &match->guests[1];
+    Player *target = guest_player(match->guests);
+    uint64_t lead = shooter->client->match->prediction.world->tick + 1 - match->world->tick;
+    target->entity.position.x = 3;
+    target->entity.teleports += teleport;
+    fake_match_run(match, seconds - (double)lead / 60);
+    stage_hold(shooter, GN_BUTTON_FIRE, 0, match->world->dt);
+    stage_hold(shooter, 0, 0, 1);
+    bool hit = target->health < match->world->tuning.health.max;
+    assert_int_equal(guest_player(shooter)->shots, 1);
+    assert_int_equal(count_of(shooter, VIOLATION_REWIND), cheat == GN_CHEAT_REWIND);
+    fake_match_destroy(match);
+    return hit;
+}
+
+TEST(rewind_is_bounded_by_what_the_server_measured) {
+    assert_true(is_hit_after(0.067, GN_CHEAT_NONE, false));
+    assert_false(is_hit_after(0.3, GN_CHEAT_NONE, false));
+    assert_false(is_hit_after(0.3, GN_CHEAT_REWIND, false));
+}
+
+TEST(a_cheat_rewinds_no_further_than_an_honest_client) {
+    for (int ticks = 4; ticks < 22; ticks++)
+        assert_true(is_hit_after(ticks / 60.0, GN_CHEAT_REWIND, false) <=
+                    is_hit_after(ticks / 60.0, GN_CHEAT_NONE, false));
+}
+
+TEST(a_respawn_ends_a_targets_history) {
+    assert_false(is_hit_after(0.067, GN_CHEAT_NONE, true));
+}
+
+TEST(a_jet_at_four_metres_a_tick_can_be_hit) {
+    FakeMatch *match = open_range(150, GN_CHEAT_NONE);
+    Guest *shooter = &match->guests[1];
+    Player *pilot = guest_player(match->guests);
+    entity_teleport(&pilot->entity, vec3(400, 30, 0));
+    pilot->entity.yaw = 90;
+    Aircraft *jet = aircraft_start_flying(match->world, pilot);
+    jet->entity.velocity = vec3(-240, 0, 0);
+    match->guests->controls.throttle = 1;
+    shooter->controls.pitch = 90;
+    fake_match_run(match, 0.5);
+    double flight_seconds = 29 / match->world->tuning.gun.speed + 1.5 / 60;
+    while (guest_sees(shooter, jet->entity.id).x > 240 * flight_seconds + 2)
+        fake_match_run(match, match->world->dt);
+    assert_true(guest_sees(shooter, jet->entity.id).x - jet->entity.position.x >
+                15); // far from where it really is
+    stage_hold(shooter, GN_BUTTON_FIRE, 0, match->world->dt);
+    stage_hold(shooter, 0, 0, 1);
+    assert_true(jet->health < match->world->tuning.aircraft.health);
+    fake_match_destroy(match);
+}
+
+TEST(a_jet_is_hooked_where_it_was_seen_and_held_where_it_is) {
+    FakeMatch *match = open_range(150, GN_CHEAT_NONE);
+    Guest *holder = &match->guests[1];
+    Player *pilot = guest_player(match->guests);
+    entity_teleport(&pilot->entity, vec3(90, 56, 0));
+    pilot->entity.yaw = 90;
+    EntityId jet = aircraft_start_flying(match->world, pilot)->entity.id;
+    fake_match_run(match, 0.5);
+    while (guest_sees(holder, jet).x > -22)
+        fake_match_run(match, match->world->dt);
+    guest_aim_at(holder, guest_sees(holder, jet));
+    stage_hold(holder, GN_BUTTON_HOOK, 0, 0.2);
+    const Rope *rope = &guest_player(holder)->ropes[0];
+    assert_true(rope->attached && rope->body == jet && rope->length > match->world->tuning.rope.max_length);
+    fake_match_run(match, 3);
+    assert_true(rope->attached);
+    assert_near(rope->length, match->world->tuning.rope.max_length, 1e-9);
+    gn_rope drawn = {sizeof drawn};
+    assert_true(gn_client_get_rope(holder->client, gn_client_player_id(holder->client), 0, &drawn));
+    assert_near(vec3_distance(vec3(drawn.points[0].x, drawn.points[0].y, drawn.points[0].z),
+                              guest_sees(holder, gn_client_player_id(holder->client))) +
+                    drawn.slack,
+                drawn.length, 0.5);
+    fake_match_destroy(match);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(twenty_inputs_a_tick_go_no_farther),
+        cmocka_unit_test(inputs_withheld_and_sent_in_a_burst_go_no_farther),
+        cmocka_unit_test(each_false_claim_is_refused_for_its_own_reason),
+        cmocka_unit_test(a_release_cannot_be_backdated),
+        cmocka_unit_test(pressing_on_every_tick_fires_no_faster),
+        cmocka_unit_test(an_operator_can_have_cheats_kicked),
+        cmocka_unit_test(rewind_is_bounded_by_what_the_server_measured),
+        cmocka_unit_test(a_cheat_rewinds_no_further_than_an_honest_client),
+        cmocka_unit_test(a_respawn_ends_a_targets_history),
+        cmocka_unit_test(a_jet_at_four_metres_a_tick_can_be_hit),
+        cmocka_unit_test(a_jet_is_hooked_where_it_was_seen_and_held_where_it_is),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,258 @@
+// What goes wrong between client and server, and how it comes right again.
+#include "support/stage.h"
+
+#include "entities/crate.h"
+#include "simulation/simulation.h"
+
+static FakeMatch *open_yard(const RoomOptions *options, double round_trip_ms, uint32_t players) {
+    LevelSource source = {0};
+    source_add_box(&source, vec3(0, -0.5, 0), vec3(4000, 1, 4000));
+    source_add_box(&source, vec3(0, 30, 20), vec3(40, 1, 10));
+    source_place(&source.crates, vec3(0, 0.5, -10), 0, 1);
+    stage_spawn(&source, VEC3_ZERO);
+    stage_spawn(&source, vec3(10, 0, 0));
+    return stage_open(&source, options, link_of(round_trip_ms, 0, 0), players);
+}
+
+// Ticks of input that the server holds as it is about to step.
+static double buffered(const Guest *guest) {
+    const InputBuffer *inputs = &guest->wire->seat->inputs;
+    return (double)inputs->newest_tick - (double)inputs->next_tick + 2;
+}
+
+static void check_buffer_stays_short(Guest *guest, double seconds) {
+    for (int tick = 0; tick < seconds * 60; tick++) {
+        fake_match_run(guest->match, guest->match->world->dt);
+        assert_between(buffered(guest), 1, 3);
+    }
+}
+
+TEST(the_input_buffer_is_short_again_after_a_stall) {
+    const double stalls[] = {0.25, 0.5, 1, 2.5}, clock_rates[] = {1, 0.99, 1.01};
+    for (size_t i = 0; i < COUNT_OF(stalls) * COUNT_OF(clock_rates); i++) {
+        FakeMatch *match = open_yard(NULL, 80, 1);
+        Guest *guest = match->guests;
+        guest->clock_rate = clock_rates[i % 3];
+        check_buffer_stays_short(guest, 10);
+        guest->link.held_until = match->now + stalls[i / 3];
+        stage_hold(guest, 0, 1, stalls[i / 3] + 2);
+        check_buffer_stays_short(guest, 10);
+        assert_int_equal(guest_stats(guest).resumes, 0);
+        assert_near(guest->wire->seat->conduct.score, 0, 0);
+        fake_match_destroy(match);
+    }
+}
+
+TEST(the_clock_follows_a_change_of_route) {
+    FakeMatch *match = open_yard(NULL, 40, 1);
+    const double round_trips[] = {400, 40, 140, 40};
+    for (size_t i = 0; i < COUNT_OF(round_trips); i++) {
+        match->guests->link = link_of(round_trips[i], 0, 0);
+        stage_hold(match->guests, 0, 1, 5);
+        check_buffer_stays_short(match->guests, 2);
+    }
+    fake_match_destroy(match);
+}
+
+// Loses six packets, and delivers the next three times.
+static uint32_t lose_then_repeat(Guest *guest, const uint8_t *bytes, size_t size) {
+    (void)bytes;
+    (void)size;
+    int packet = (*(int *)guest->data)++;
+    return packet < 6 ? 0 : packet == 6 ? 3 : 1;
+}
+
+TEST(a_late_press_acts_exactly_once) {
+    const uint32_t buttons[] = {GN_BUTTON_THROW, GN_BUTTON_FIRE, GN_BUTTON_HOOK};
+    for (size_t i = 0; i < COUNT_OF(buttons); i++) {
+        FakeMatch *match = open_yard(NULL, 50, 1);
+        Guest *guest = match->guests;
+        int packets = 0;
+        guest->data = &packets;
+        guest_aim_at(guest, vec3(0, 29.5, 20));
+        match->filter_up = lose_then_repeat;
+        stage_hold(guest, buttons[i], 0, match->world->dt);
+        stage_hold(guest, buttons[i] & GN_BUTTON_HOOK, 0, 10);
+        const Player *player = guest_player(guest);
+        assert_int_equal(player->throws + player->shots + player->ropes[0].presses, 1);
+        assert_int_equal(player->ropes[0].attached, buttons[i] == GN_BUTTON_HOOK);
+        assert_true(room_stats(match->room).inputs_late > 0);
+        assert_int_equal(
+            guest_take_events(guest, (const char *[]){"boomerang_thrown", "bullet_fired", "hook_attached"}[i],
+                              NULL),
+            1);
+        assert_near(guest->wire->seat->conduct.score, 0, 0);
+        fake_match_destroy(match);
+    }
+}
+
+static void check_push_is_seen(FakeMatch *match) {
+    const Entity *crate = world_slot(match->world, KIND_CRATE, 0);
+    double start = crate->position.z;
+    stage_hold(match->guests, GN_BUTTON_GRAB, 1, 4);
+    stage_hold(match->guests, 0, 0, 2);
+    assert_true(crate->position.z < start - 3);
+    FOR_EACH_GUEST(guest, match) {
+        assert_vec3_near(guest_sees(guest, crate->id), crate->position, 1e-9);
+        assert_uncorrected(guest);
+    }
+}
+
+TEST(a_crate_that_idled_for_minutes_is_seen_to_move) {
+    FakeMatch *match = open_yard(NULL, 50, 2);
+    fake_match_run(match, 40000 / 60.0);
+    check_push_is_seen(match);
+    fake_match_run(match, 70000 / 60.0);
+    check_push_is_seen(match);
+    fake_match_destroy(match);
+}
+
+TEST(play_goes_on_while_every_counter_wraps) {
+    const uint64_t wraps[] = {1 << 16, UINT64_C(1) << 31, UINT64_C(1) << 32};
+    for (size_t i = 0; i < COUNT_OF(wraps); i++) {
+        RoomOptions options = fake_room_options();
+        options.first_tick = wraps[i] - 600;
+        FakeMatch *match = open_yard(&options, 50, 2);
+        fake_match_run(match, (double)(wraps[i] - 100 - match->world->tick) / 60);
+        Guest *guest = match->guests;
+        EventFeed *events = &guest->wire->seat->connection.events;
+        events->first = events->next = guest->client->match->next_event = UINT16_MAX - 2;
+        guest[1].controls.buttons = GN_BUTTON_FIRE;
+        guest->controls.yaw = 180;
+        stage_hold(guest, GN_BUTTON_FIRE, 0, 1);
+        guest->controls.yaw = 0;
+        check_push_is_seen(match);
+        assert_true(events->first < 100 && events->first == events->next);
+        fake_match_destroy(match);
+    }
+}
+
+TEST(a_reused_slot_is_a_new_crate) {
+    FakeMatch *match = open_yard(NULL, 100, 2);
+    Guest *holder = match->guests, *watcher = holder + 1;
+    guest_aim_at(holder, vec3(0, 0.5, -10));
+    stage_hold(holder, GN_BUTTON_HOOK, 0, 1);
+    Crate *crate = (Crate *)world_slot(match->world, KIND_CRATE, 0);
+    EntityId old_id = crate->entity.id;
+    assert_int_equal(guest_player(holder)->ropes[0].body, old_id);
+    crate_remove(match->world, crate);
+    assert_ptr_equal(crate_spawn(match->world, &(Placement){vec3(20, 0.5, -10), 0, vec3_splat(1)}), crate);
+
+    for (int tick = 0; tick < 120; tick++) {
+        holder->link.loss = watcher->link.loss = tick < 10;
+        fake_match_run(match, match->world->dt);
+        FOR_EACH_GUEST(guest, match) {
+            gn_id shown;
+            assert_int_equal(gn_client_list(guest->client, GN_KIND_CRATE, &shown, 1), 1);
+            assert_vec3_near(guest_sees(guest, shown), vec3(shown == old_id ? 0 : 20, 0.5, -10), 0.01);
+            assert_true(tick < 60 || shown == crate->entity.id);
+        }
+    }
+    assert_false(gn_client_get_rope(holder->client, gn_client_player_id(holder->client), 0,
+                                    &(gn_rope){sizeof(gn_rope)}));
+    assert_int_equal(guest_take_events(holder, "hook_released", "anchor_gone"), 1);
+    fake_match_destroy(match);
+}
+
+TEST(a_refused_hook_leaves_no_ghost_rope) {
+    FakeMatch *match = open_yard(NULL, 200, 1);
+    Guest *guest = match->guests;
+    gn_rope rope = {sizeof rope};
+    guest_aim_at(guest, vec3(0, 0.5, -10));
+    stage_hold(guest, GN_BUTTON_HOOK, 0, 0.05);
+    assert_true(gn_client_get_rope(guest->client, gn_client_player_id(guest->client), 0, &rope));
+    crate_remove(match->world, (Crate *)world_slot(match->world, KIND_CRATE, 0));
+    fake_match_run(match, 1);
+    assert_false(gn_client_get_rope(guest->client, gn_client_player_id(guest->client), 0, &rope));
+    assert_int_equal(guest_take_events(guest, "hook_refused", "no_surface"), 1);
+    assert_int_equal(guest_stats(guest).corrections_refused_claim, 1);
+    fake_match_destroy(match);
+}
+
+TEST(a_player_who_vanishes_comes_back_as_the_same_player) {
+    FakeMatch *match = open_yard(NULL, 50, 1);
+    Guest *guest = match->guests;
+    Player *player = guest_player(guest);
+    player->score = 7;
+    guest->controls.yaw = 90;
+    stage_hold(guest, 0, 1, 10);
+    Wire *old_wire = guest->wire;
+    guest->asleep = guest->offline = true;
+    fake_match_run(match, 20);
+    assert_int_equal(match->notices[NOTICE_DROPPED], 1);
+    Vec3 left_at = player->entity.position;
+    guest->asleep = guest->offline = false;
+    fake_match_run(match, 0.5);
+    assert_ptr_not_equal(guest->wire, old_wire);
+    assert_ptr_equal(guest_player(guest), player);
+    assert_between(left_at.x - player->entity.position.x, 0.1, 3.5);
+    gn_player seen = {sizeof seen};
+    assert_true(gn_client_get_player(guest->client, player->entity.id, &seen) && seen.score == 7);
+    fake_match_destroy(match);
+}
+
+TEST(a_new_connection_takes_over_and_the_old_one_is_ignored) {
+    FakeMatch *match = open_yard(NULL, 50, 1);
+    Guest *old = match->guests;
+    stage_hold(old, 0, -1, 1);
+    Guest *fresh = fake_match_join(
+        match, old->link,
+        &(gn_client_options){sizeof(gn_client_options), .resume_token = gn_client_resume_token(old->client)});
+    fake_match_run(match, 2);
+    assert_int_equal(gn_client_player_id(fresh->client), gn_client_player_id(old->client));
+    assert_contains(gn_client_message(old->client), "another connection");
+    assert_vec3_near(guest_player(fresh)->entity.velocity, VEC3_ZERO, 0);
+    assert_int_equal(room_stats(match->room).players, 1);
+    fake_match_destroy(match);
+}
+
+TEST(a_place_is_kept_for_thirty_seconds_and_no_longer) {
+    RoomOptions options = fake_room_options();
+    options.size = 1;
+    FakeMatch *match = open_yard(&options, 50, 1);
+    Guest *lost = match->guests;
+    lost->offline = true;
+    fake_match_run(match, 29);
+    assert_int_equal(gn_client_state(lost->client), GN_STATE_RESUMING);
+    Guest *early = fake_match_join(match, lost->link, NULL);
+    fake_match_run(match, 8);
+    assert_contains(gn_client_message(early->client), "full");
+    assert_contains(gn_client_message(lost->client), "lost");
+    Guest *later = fake_match_join(match, lost->link, NULL);
+    fake_match_run(match, 1);
+    assert_int_equal(gn_client_state(later->client), GN_STATE_PLAYING);
+    fake_match_destroy(match);
+}
+
+TEST(another_simulation_version_plays_on_exact_state_unless_refused) {
+    for (int strict = 0; strict < 2; strict++) {
+        RoomOptions options = fake_room_options();
+        options.refuse_other_simulations = strict;
+        FakeMatch *match = open_yard(&options, 50, 0);
+        Guest *guest = fake_match_join(match, link_of(50, 0, 0), NULL);
+        guest->client->hello.simulation_version = SIMULATION_VERSION + 1;
+        fake_match_run(match, 3);
+        RoomStats stats = room_stats(match->room);
+        assert_int_equal(gn_client_state(guest->client), strict ? GN_STATE_CLOSED : GN_STATE_PLAYING);
+        assert_int_equal(stats.exact_states, stats.snapshots);
+        if (strict) assert_contains(gn_client_message(guest->client), "simulation version");
+        fake_match_destroy(match);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_input_buffer_is_short_again_after_a_stall),
+        cmocka_unit_test(the_clock_follows_a_change_of_route),
+        cmocka_unit_test(a_late_press_acts_exactly_once),
+        cmocka_unit_test(a_crate_that_idled_for_minutes_is_seen_to_move),
+        cmocka_unit_test(play_goes_on_while_every_counter_wraps),
+        cmocka_unit_test(a_reused_slot_is_a_new_crate),
+        cmocka_unit_test(a_refused_hook_leaves_no_ghost_rope),
+        cmocka_unit_test(a_player_who_vanishes_comes_back_as_the_same_player),
+        cmocka_unit_test(a_new_connection_takes_over_and_the_old_one_is_ignored),
+        cmocka_unit_test(a_place_is_kept_for_thirty_seconds_and_no_longer),
+        cmocka_unit_test(another_simulation_version_plays_on_exact_state_unless_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,175 @@
+#include "support/chaos.h"
+
+#include <stdlib.h>
+
+#include "support/invariants.h"
+
+enum { SEATS = 14, CALM_SECONDS = 6 };
+
+typedef struct {
+    FakeMatch *match;
+    ChaosReport report;
+    EventLog logs[GUESTS_MAX];
+    double back_at[GUESTS_MAX];
+    bool failed;
+} Chaos;
+
+static bool chance(Random *random, double share) {
+    return random_between(random, 0, 1) < share;
+}
+
+#define ONE_OF(random, values) ((values)[random_below(random, COUNT_OF(values))])
+
+static RoomOptions random_room(Random *random) {
+    static const uint32_t TICK_RATES[] = {60, 60, 60, 60, 20, 30, 50, 128}, DIVISORS[] = {1, 1, 1, 2, 3};
+    RoomOptions options = fake_room_options();
+    options.size = SEATS;
+    options.tick_rate = ONE_OF(random, TICK_RATES);
+    options.snapshot_rate = options.tick_rate / ONE_OF(random, DIVISORS);
+    options.first_tick = chance(random, 0.5) ? (UINT64_C(1) << 32) - random_below(random, 3000) : 0;
+    Tuning *tuning = &options.tuning;
+    tuning->rope.obstruction = (int32_t)random_below(random, 3);
+    tuning->rope.elastic_stretch = chance(random, 0.2) ? 3 : 0;
+    tuning->rope.release_bonus = chance(random, 0.2) ? 4 : 0;
+    tuning->gun.collision = (int32_t)random_below(random, COLLISION_MODES);
+    tuning->boomerang.style = (int32_t)random_below(random, 2);
+    tuning->boomerang.payload = (int32_t)random_below(random, 2);
+    return options;
+}
+
+static LinkConditions random_link(Random *random) {
+    static const double ROUND_TRIPS[] = {0, 20, 60, 150, 150, 400}, JITTERS[] = {0, 10, 30, 100},
+                        LOSSES[] = {0, 0, 2, 5, 20};
+    double round_trip = ONE_OF(random, ROUND_TRIPS), jitter = ONE_OF(random, JITTERS);
+    LinkConditions link = link_of(round_trip, jitter, ONE_OF(random, LOSSES));
+    link.loss_burst = chance(random, 0.3) ? 4 : 1;
+    link.duplication = chance(random, 0.3) ? 0.1 : 0;
+    return link;
+}
+
+static void add_guest(Chaos *chaos) {
+    static const double FRAME_RATES[] = {60, 60, 60, 25, 144};
+    Random *random = &chaos->match->random;
+    gn_cheat cheat =
+        chance(random, 0.2) ? (gn_cheat)(1 + random_below(random, GN_CHEAT_REWIND)) : GN_CHEAT_NONE;
+    Behavior behavior = chance(random, 0.6) ? BEHAVIOR_MIXED : (Behavior)random_below(random, BEHAVIOR_COUNT);
+    Guest *guest = fake_match_add_bot(chaos->match, random_link(random), behavior, cheat);
+    guest->frame_seconds = 1 / ONE_OF(random, FRAME_RATES);
+    guest->clock_rate = random_between(random, 0.99, 1.01);
+}
+
+static void trouble(Chaos *chaos, Guest *guest) {
+    FakeMatch *match = chaos->match;
+    Random *random = &match->random;
+    double *back_at = &chaos->back_at[guest - match->guests];
+    if (match->now >= *back_at) guest->asleep = guest->offline = false;
+    double pause = random_between(random, 0, 1) * random_between(random, 0, 1);
+    switch (gn_client_state(guest->client) == GN_STATE_CLOSED ? 0 : random_below(random, 400)) {
+    case 0:
+        chaos->report.resumes += guest_stats(guest).resumes;
+        guest_leave(guest);
+        break;
+    case 1:
+    case 2:
+    case 3: guest->link = random_link(random); break;
+    case 4:
+    case 5:
+    case 6: guest->link.held_until = match->now + 4 * pause; break;
+    case 7:
+    case 8:
+        guest->asleep = true;
+        *back_at = match->now + 4 * pause;
+        break;
+    case 9:
+        guest->offline = true;
+        *back_at = match->now + 40 * pause;
+        break;
+    default: break;
+    }
+}
+
+static bool is_honest_record(const Guest *guest, Error *error) {
+    if (guest->client->cheat || !guest->wire->seat) return true;
+    for (uint32_t violation = REASON_BAD_RELEASE; violation < VIOLATION_COUNT; violation++)
+        if (guest->wire->seat->conduct.counts[violation])
+            return FAIL(error, "an honest client was charged with %s", violation_name(violation));
+    return true;
+}
+
+static bool guest_is_sound(Chaos *chaos, Guest *guest, bool complete, Error *error) {
+    if (!guest->client || gn_client_state(guest->client) != GN_STATE_PLAYING) return true;
+    if (guest->client->stats.malformed) return FAIL(error, "a client could not read a snapshot");
+    if (!layout_accepts(&chaos->match->world->pools[KIND_PLAYER].layout,
+                        prediction_player(&guest->client->match->prediction)))
+        return FAIL(error, "a client's prediction is not finite");
+    EventLog *log = &chaos->logs[guest - chaos->match->guests];
+    chaos->report.events += guest->client->events.count;
+    return view_matches_server(guest, complete, &chaos->report.views_compared, error) &&
+           events_come_once(guest, log, error) && is_honest_record(guest, error);
+}
+
+static void check_tick(FakeMatch *match) {
+    Chaos *chaos = match->data;
+    if (chaos->failed) return;
+    chaos->failed = !world_is_sound(match->world, &chaos->report.failure);
+    FOR_EACH_GUEST(guest, match) {
+        chaos->failed = chaos->failed || !guest_is_sound(chaos, guest, false, &chaos->report.failure);
+    }
+    if (chaos->failed)
+        error_set(&chaos->report.failure, "tick %llu: %s", (unsigned long long)match->ticks,
+                  chaos->report.failure.message);
+}
+
+// Once the network behaves, every honest client must catch up completely.
+static void calm_down(Chaos *chaos) {
+    FakeMatch *match = chaos->match;
+    FOR_EACH_GUEST(guest, match) {
+        guest->asleep = guest->offline = false;
+        guest->link = link_of(40, 0, 0);
+    }
+    fake_match_run(match, CALM_SECONDS);
+    Error *error = &chaos->report.failure;
+    FOR_EACH_GUEST(guest, match) {
+        if (chaos->failed || !guest->client || guest->client->cheat ||
+            gn_client_state(guest->client) == GN_STATE_CLOSED)
+            continue;
+        const Seat *seat = guest->wire->seat;
+        if (gn_client_state(guest->client) != GN_STATE_PLAYING || !seat)
+            chaos->failed = !FAIL(error, "a client never got back in");
+        else if (seat->inputs.last_tick != match->world->tick)
+            chaos->failed = !FAIL(error, "a client's inputs are still not on time");
+        else
+            chaos->failed = !guest_is_sound(chaos, guest, true, error);
+    }
+}
+
+ChaosReport chaos_run(uint64_t seed, double seconds) {
+    static const char *const LEVELS[] = {"city", "city", "playground", "playground", "skies"};
+    Random random = {seed};
+    RoomOptions options = random_room(&random);
+    Chaos *chaos = calloc(1, sizeof *chaos);
+    if (!chaos) abort();
+    FakeMatch *match = chaos->match = fake_match_open(ONE_OF(&random, LEVELS), &options, seed);
+    match->data = chaos;
+    match->after_tick = check_tick;
+    while (match->now < seconds && !chaos->failed) {
+        uint32_t present = 0;
+        FOR_EACH_GUEST(guest, match) {
+            if (guest->client) trouble(chaos, guest);
+            present += guest->client != NULL;
+        }
+        for (; present < SEATS - 2; present++)
+            add_guest(chaos);
+        fake_match_run(match, 0.25);
+    }
+    if (!chaos->failed) calm_down(chaos);
+
+    ChaosReport report = chaos->report;
+    report.player_seconds = (double)room_stats(match->room).player_ticks / options.tick_rate;
+    report.resumes += fake_match_totals(match).resumes;
+    if (chaos->failed)
+        error_set(&report.failure, "seed %llu, %s", (unsigned long long)seed, report.failure.message);
+    fake_match_destroy(match);
+    free(chaos);
+    return report;
+}

@@ -1,0 +1,14 @@
+// A whole match with everything going wrong at once, all from one seed: its level, rates and tuning; joins,
+// leaves and cheats; and links that delay, drop, duplicate, reorder and stall.
+#pragma once
+
+#include "content/error.h"
+#include "grapnel.h"
+
+typedef struct {
+    double player_seconds;
+    uint64_t events, resumes, views_compared;
+    Error failure; // empty if every invariant held; otherwise it names the seed and the tick
+} ChaosReport;
+
+ChaosReport chaos_run(uint64_t seed, double seconds);

@@ -1,0 +1,89 @@
+#include "support/invariants.h"
+
+#include "movement/rope.h"
+#include "world/scenery.h"
+
+static bool is_clear(const World *world, const Entity *entity, Shape shape, Error *error) {
+    Vec3 position = entity_position(world->level, entity, world_moment(world, 0));
+    Scenery geometry = {.world = world, .platforms = true};
+    Mover mover;
+    scenery_mover(&geometry, shape, &mover);
+    Contact contact;
+    bool overlaps = mover_nearest(&mover, position, 0, &contact) && contact.gap < -0.001;
+    if (!overlaps && !scenery_contains(&geometry, position)) return true;
+    return FAIL(error, "%s %u is %.3f m inside body %x at (%.3f, %.3f, %.3f)",
+                world_kind_of(world, entity)->name, id_index(entity->id), overlaps ? -contact.gap : 0,
+                contact.body, position.x, position.y, position.z);
+}
+
+static bool ropes_are_sound(const World *world, const Player *player, Error *error) {
+    for (const Rope *rope = player->ropes; rope < player->ropes + HANDS; rope++) {
+        RopeLine line;
+        if (!rope->attached || !rope_line(world, rope, &line)) continue;
+        Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
+        double stretch =
+            line.wrapped_length + vec3_distance(line.points[line.count - 1], position) - rope->length;
+        // A crate takes its step after the rope has had its say, and a jet's first pull is capped.
+        double anchor_step = vec3_length(body_velocity_at(world, rope->body, line.points[0])) * world->dt;
+        if (stretch > world->tuning.rope.elastic_stretch + world->tuning.rope.break_stretch + 2 * anchor_step)
+            return FAIL(error, "player %u's rope on body %x, with %u wraps, is %.3f m overlong",
+                        id_index(player->entity.id), rope->body, rope->wrap_count, stretch);
+    }
+    return true;
+}
+
+bool world_is_sound(const World *world, Error *error) {
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+        FOR_EACH_ENTITY (entity, world, kind) {
+            if (!layout_accepts(&world->pools[kind].layout, entity))
+                return FAIL(error, "%s %u is not finite", world->pools[kind].kind->name,
+                            id_index(entity->id));
+        }
+    }
+    FOR_EACH_ENTITY (entity, world, KIND_PLAYER) {
+        const Player *player = (const Player *)entity;
+        if (!player->vehicle &&
+            !(is_clear(world, entity, player_shape(), error) && ropes_are_sound(world, player, error)))
+            return false;
+    }
+    return true;
+}
+
+bool view_matches_server(const Guest *guest, bool complete, uint64_t *compared, Error *error) {
+    const ViewStore *store = guest->match->room->views;
+    const Replica *replica = &guest->client->match->replica;
+    for (uint32_t i = 0; i < store->used_count; i++) {
+        uint32_t number = store->used_slots[i], kind = schema_kind_of(&store->schema, number);
+        const ViewSlot *slot = &store->slots[number];
+        uint64_t tick = replica->slots[number].newest_tick;
+        bool settled = slot->changed_tick + guest->match->world->tick_rate / 2 < store->tick;
+        if (!complete && tick + 2 < replica->newest_tick) continue; // compared when it was new
+        const Sample *sample = replica_newest(replica, kind, number - slot->kind->first_slot);
+        if (complete && settled && (sample ? sample->id : 0) != slot->id)
+            return FAIL(error, "a client has the wrong entity in slot %u", number);
+        if (complete && settled && slot->id && tick < slot->changed_tick)
+            return FAIL(error, "a client missed the last change to slot %u", number);
+        if (!sample || tick < slot->comparable_tick || tick + BASELINE_AGE_MAX < store->tick) continue;
+        ++*compared;
+        if (sample->id != slot->id || (slot->id && memcmp(sample->view, view_store_view(slot, tick),
+                                                          slot->kind->value_count * sizeof(int32_t)) != 0))
+            return FAIL(error, "a client's view of slot %u at tick %llu is not the server's", number,
+                        (unsigned long long)tick);
+    }
+    return true;
+}
+
+bool events_come_once(Guest *guest, EventLog *log, Error *error) {
+    if (log->player != gn_client_player_id(guest->client))
+        *log = (EventLog){.player = (EntityId)gn_client_player_id(guest->client)};
+    for (Event event; event_queue_take(&guest->client->events, &event);) {
+        for (uint64_t back = 1; back <= EVENT_LOG_SIZE && back <= log->count; back++) {
+            const Event *earlier = &log->events[(log->count - back) % EVENT_LOG_SIZE];
+            if (earlier->type == event.type && earlier->actor == event.actor &&
+                earlier->serial == event.serial)
+                return FAIL(error, "a client got %s, serial %u, twice", event_name(event.type), event.serial);
+        }
+        log->events[log->count++ % EVENT_LOG_SIZE] = event;
+    }
+    return true;
+}

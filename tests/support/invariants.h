@@ -1,0 +1,24 @@
+// What must hold in any match, on every tick. Each returns false, with the reason, when it does not.
+#pragma once
+
+#include "support/fake_match.h"
+
+#include "content/error.h"
+
+// State is finite, nobody is inside geometry, and no rope is overlong.
+bool world_is_sound(const World *world, Error *error);
+
+// Whatever the client last heard of each entity is what the server had at that tick. With `complete`, it
+// has also heard of every change that is more than half a second old.
+bool view_matches_server(const Guest *guest, bool complete, uint64_t *compared, Error *error);
+
+enum { EVENT_LOG_SIZE = 256 };
+
+typedef struct {
+    Event events[EVENT_LOG_SIZE];
+    uint64_t count;
+    EntityId player;
+} EventLog;
+
+// Takes the client's events, none of which may be among the recent ones in the log.
+bool events_come_once(Guest *guest, EventLog *log, Error *error);
