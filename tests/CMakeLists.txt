@@ -11,6 +11,8 @@ target_link_libraries(test_support PUBLIC grapnel_scenario grapnel_room grapnel_
 # Tests also look inside a client.
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/client_sim/sdk)
 
+add_dependencies(test_support grapnel-server grapnel-bots grapnel-sim)
+
 # Every *_test.c is one cmocka program.
 file(GLOB tests CONFIGURE_DEPENDS */*_test.c)
 foreach(source ${tests})

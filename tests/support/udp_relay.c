@@ -1,0 +1,119 @@
+#include "support/udp_relay.h"
+
+#include <netinet/in.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "swarm.h"
+
+enum { FLOWS_MAX = 512, DATAGRAM_MAX = 4096, LIFETIME_SECONDS = 900 };
+
+typedef struct {
+    uint16_t client_port;
+    BadLink up, down;
+} Flow;
+
+typedef struct {
+    uint16_t server_port;
+    LinkConditions link;
+    uint32_t count;
+    Flow flows[FLOWS_MAX];
+    struct pollfd sockets[1 + FLOWS_MAX]; // the clients' side, and then each flow's toward the server
+} Relay;
+
+static volatile sig_atomic_t must_rebind;
+
+static struct sockaddr_in loopback(uint16_t port) {
+    return (struct sockaddr_in){
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+}
+
+int loopback_socket(uint16_t *port) {
+    struct sockaddr_in address = loopback(0);
+    socklen_t size = sizeof address;
+    int descriptor = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), buffer = 4 << 20;
+    if (descriptor < 0 || bind(descriptor, (struct sockaddr *)&address, size) != 0) abort();
+    setsockopt(descriptor, SOL_SOCKET, SO_RCVBUF, &buffer, sizeof buffer);
+    getsockname(descriptor, (struct sockaddr *)&address, &size);
+    if (port) *port = ntohs(address.sin_port);
+    return descriptor;
+}
+
+void loopback_send(int socket, uint16_t port, const void *bytes, size_t size) {
+    struct sockaddr_in address = loopback(port);
+    sendto(socket, bytes, size, 0, (struct sockaddr *)&address, sizeof address);
+}
+
+static Flow *flow_for(Relay *relay, uint16_t port) {
+    for (uint32_t i = 0; i < relay->count; i++)
+        if (relay->flows[i].client_port == port) return &relay->flows[i];
+    if (relay->count == FLOWS_MAX) return NULL;
+    uint32_t i = relay->count++;
+    relay->flows[i] = (Flow){port, {relay->link, {2 * i}}, {relay->link, {2 * i + 1}}};
+    relay->sockets[1 + i] = (struct pollfd){loopback_socket(NULL), POLLIN, 0};
+    return &relay->flows[i];
+}
+
+static void take_from(Relay *relay, uint32_t index, double now) {
+    uint8_t bytes[DATAGRAM_MAX];
+    struct sockaddr_in from = {0};
+    socklen_t from_size = sizeof from;
+    for (ssize_t size; (size = recvfrom(relay->sockets[index].fd, bytes, sizeof bytes, 0,
+                                        (struct sockaddr *)&from, &from_size)) >= 0;) {
+        Flow *flow = index ? &relay->flows[index - 1] : flow_for(relay, ntohs(from.sin_port));
+        if (flow)
+            bad_link_send(index ? &flow->down : &flow->up, now, CHANNEL_UNRELIABLE, bytes, (size_t)size);
+    }
+}
+
+static void forward(Relay *relay) {
+    poll(relay->sockets, 1 + relay->count, 1);
+    double now = swarm_clock();
+    for (uint32_t i = 0; i <= relay->count; i++)
+        if (relay->sockets[i].revents) take_from(relay, i, now);
+    bool rebind = must_rebind;
+    if (rebind) must_rebind = 0;
+    for (uint32_t i = 0; i < relay->count; i++) {
+        Flow *flow = &relay->flows[i];
+        if (rebind) {
+            int old = relay->sockets[1 + i].fd;
+            relay->sockets[1 + i].fd = loopback_socket(NULL);
+            close(old);
+        }
+        for (const LinkMessage *message; (message = bad_link_receive(&flow->up, now));)
+            loopback_send(relay->sockets[1 + i].fd, relay->server_port, message->bytes, message->size);
+        for (const LinkMessage *message; (message = bad_link_receive(&flow->down, now));)
+            loopback_send(relay->sockets[0].fd, flow->client_port, message->bytes, message->size);
+    }
+}
+
+static void on_rebind(int number) {
+    must_rebind = number;
+}
+
+UdpRelay udp_relay_start(uint16_t server_port, LinkConditions link) {
+    static Relay relay;
+    UdpRelay started;
+    int front = loopback_socket(&started.port);
+    started.pid = fork();
+    if (started.pid < 0) abort();
+    if (started.pid > 0) {
+        close(front);
+        return started;
+    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_rebind}, NULL);
+    alarm(LIFETIME_SECONDS);
+    relay = (Relay){server_port, link, .sockets = {{front, POLLIN, 0}}};
+    for (;;)
+        forward(&relay);
+}
+
+void udp_relay_stop(UdpRelay relay) {
+    kill(relay.pid, SIGKILL);
+    waitpid(relay.pid, NULL, 0);
+}

@@ -1,0 +1,20 @@
+// A process that forwards UDP on loopback over a bad link. Unlike a client's own link conditions, it also
+// delays and loses ENet's handshake and acknowledgements.
+#pragma once
+
+#include <sys/types.h>
+
+#include "bad_link.h"
+
+typedef struct {
+    pid_t pid;
+    uint16_t port;
+} UdpRelay;
+
+// SIGUSR1 makes it forward from new ports, as a NAT that has forgotten its table would.
+UdpRelay udp_relay_start(uint16_t server_port, LinkConditions link);
+void udp_relay_stop(UdpRelay relay);
+
+// Bound to a free loopback port, and not blocking.
+int loopback_socket(uint16_t *port);
+void loopback_send(int socket, uint16_t port, const void *bytes, size_t size);

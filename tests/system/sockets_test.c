@@ -1,0 +1,164 @@
+// Real processes over real sockets. How late packets are depends on the machine, so corrections for missing
+// input are left to the benchmark; a mismatch is a fault on any machine.
+#include "support/check.h"
+
+#include <enet/enet.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "support/fake_match.h"
+#include "support/level_files.h"
+#include "support/process.h"
+#include "support/udp_relay.h"
+
+static void check_played_well(Process *bots, double count) {
+    assert_int_equal(process_wait(bots), 0);
+    assert_near(json_figure(bots->out, "connected"), count, 0);
+    assert_near(json_figure(bots->out, "disconnects"), 0, 0);
+    assert_near(json_figure(bots->out, "mismatch"), 0, 0);
+    assert_true(json_figure(bots->out, "hooks_accepted") >= count / 2);
+    assert_true(json_figure(bots->out, "distance") > 5 * count);
+}
+
+static void check_swarm(const char *level) {
+    char flags[4200];
+    snprintf(flags, sizeof flags, "--level %s", level);
+    uint16_t port;
+    Process *server = server_start(flags, &port);
+    check_played_well(
+        process_start("grapnel-bots --connect 127.0.0.1:%u --count 64 --seconds 7 --behavior swing --json",
+                      port),
+        64);
+    assert_true(process_await(server, "player 63 left"));
+    assert_int_equal(process_stop(server, SIGINT), 0);
+    assert_contains(server->err, " 0 malformed datagrams");
+}
+
+TEST(sixty_four_bots_swing_through_the_city) {
+    check_swarm("city");
+}
+
+TEST(sixty_four_bots_swing_through_a_real_mesh) {
+    check_swarm(real_mesh_path("dungeon.obj"));
+}
+
+static void send_junk(uint16_t port, Random *random) {
+    int socket = loopback_socket(NULL);
+    uint8_t bytes[6000];
+    for (int i = 0; i < 300; i++) {
+        size_t size = i % 50 == 0 ? sizeof bytes : i % 50 == 1 ? 0 : random_below(random, 200);
+        for (size_t at = 0; at < size; at++)
+            bytes[at] = (uint8_t)random_next(random);
+        loopback_send(socket, port, bytes, size);
+    }
+    close(socket);
+}
+
+static bool serve(ENetHost *host, ENetEventType wanted, ENetEvent *event) {
+    for (int polls = 0; polls < 1000; polls++) {
+        if (enet_host_service(host, event, 10) <= 0) continue;
+        if (event->type == ENET_EVENT_TYPE_RECEIVE) enet_packet_destroy(event->packet);
+        if (event->type == wanted) return true;
+    }
+    return false;
+}
+
+static ENetHost *connect_stock_enet(uint16_t port, uint32_t mtu) {
+    ENetAddress address = {.port = port};
+    enet_address_set_host_ip(&address, "127.0.0.1");
+    ENetHost *host = enet_host_create(NULL, 1, CHANNEL_COUNT, 0, 0);
+    assert_non_null(host);
+    host->mtu = host->peers->mtu = mtu;
+    enet_host_connect(host, &address, CHANNEL_COUNT, 0);
+    assert_true(serve(host, ENET_EVENT_TYPE_CONNECT, &(ENetEvent){0}));
+    return host;
+}
+
+static void send_reliably(ENetHost *host, const void *bytes, size_t size) {
+    enet_peer_send(host->peers, CHANNEL_RELIABLE, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE));
+    enet_host_flush(host);
+}
+
+static void check_closed(ENetHost *host, CloseReason reason) {
+    ENetEvent event;
+    assert_true(serve(host, ENET_EVENT_TYPE_DISCONNECT, &event));
+    assert_int_equal(event.data, reason);
+    enet_host_destroy(host);
+}
+
+static ENetHost *greet(uint16_t port, Hello hello) {
+    ENetHost *host = connect_stock_enet(port, 1400);
+    uint8_t bytes[CLIENT_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(bytes, sizeof bytes);
+    hello_serialize(&stream, &hello);
+    send_reliably(host, bytes, stream_bytes_used(&stream));
+    return host;
+}
+
+TEST(malformed_packets_are_counted_and_harm_nobody) {
+    uint16_t port;
+    Process *server = server_start("", &port);
+    Process *bots = process_start(
+        "grapnel-bots --connect 127.0.0.1:%u --count 8 --seconds 6 --behavior swing --json", port);
+    assert_true(process_await(server, "player 7 joined"));
+    Random random = {1};
+    send_junk(port, &random);
+
+    ENetHost *rogue = greet(port, (Hello){PROTOCOL_VERSION, 1, "\033[2J\nserver"});
+    send_reliably(rogue, (uint8_t[]){MESSAGE_READY}, 1);
+    uint8_t bytes[3000];
+    for (int i = 0; i < 100; i++) {
+        for (size_t at = 0; at < sizeof bytes; at++)
+            bytes[at] = (uint8_t)random_next(&random);
+        bytes[0] = MESSAGE_INPUTS;
+        send_reliably(rogue, bytes, 1 + random_below(&random, 100));
+    }
+    send_reliably(rogue, bytes, sizeof bytes); // in fragments
+    assert_true(process_await(server, "broke a rule"));
+    check_played_well(bots, 8);
+    enet_host_destroy(rogue);
+    assert_int_equal(process_stop(server, SIGTERM), 0);
+    assert_contains(server->err, "name: \\x1b[2J\\x0aserver");
+    assert_contains(server->err, "malformed ");
+    assert_null(strstr(server->err, " 0 malformed datagrams"));
+}
+
+TEST(a_stock_enet_client_learns_why_it_is_refused) {
+    uint16_t port;
+    Process *server = server_start("--level playground", &port);
+    ENetHost *silent = connect_stock_enet(port, 1400), *rude = connect_stock_enet(port, 1400);
+    send_reliably(rude, "GET /", 5);
+    check_closed(rude, CLOSE_BAD_HELLO);
+    check_closed(greet(port, (Hello){PROTOCOL_VERSION + 1}), CLOSE_PROTOCOL_VERSION);
+    check_closed(connect_stock_enet(port, 576), CLOSE_SMALL_MTU);
+    check_closed(silent, CLOSE_TOO_SLOW);
+    assert_int_equal(process_stop(server, SIGTERM), 0);
+}
+
+TEST(players_resume_after_their_address_changes) {
+    uint16_t port;
+    Process *server = server_start("--level playground --room-size 2", &port);
+    UdpRelay relay = udp_relay_start(port, link_of(60, 10, 2));
+    Process *bots = process_start(
+        "grapnel-bots --connect 127.0.0.1:%u --count 2 --seconds 60 --behavior walk --json", relay.port);
+    assert_true(process_await(bots, "2/2 playing"));
+    kill(relay.pid, SIGUSR1);
+    assert_true(process_await(server, "player 0 came back") && process_await(server, "player 1 came back"));
+    sleep(1);
+    process_stop(bots, SIGINT);
+    assert_near(json_figure(bots->out, "resumes"), 2, 0);
+    udp_relay_stop(relay);
+    assert_int_equal(process_stop(server, SIGTERM), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sixty_four_bots_swing_through_the_city),
+        cmocka_unit_test(sixty_four_bots_swing_through_a_real_mesh),
+        cmocka_unit_test(malformed_packets_are_counted_and_harm_nobody),
+        cmocka_unit_test(a_stock_enet_client_learns_why_it_is_refused),
+        cmocka_unit_test(players_resume_after_their_address_changes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
