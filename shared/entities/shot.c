@@ -42,7 +42,8 @@ static double radians_turned(const MovingBody *body, const Pose *start, const Po
 static int count_pieces(const MovingBody *body, const Shot *shot, double tolerance) {
     Pose start = pose_at(body, 0), end = pose_at(body, 1);
     // The centre's own path may bend, or turn a corner.
-    double bend = 2 * vec3_distance(pose_at(body, 0.5).position, vec3_lerp(start.position, end.position, 0.5));
+    double bend =
+        2 * vec3_distance(pose_at(body, 0.5).position, vec3_lerp(start.position, end.position, 0.5));
     Vec3 from = vec3_sub(shot->from, start.position), to = vec3_sub(shot->to, end.position), nearest;
     segments_closest(from, to, VEC3_ZERO, VEC3_ZERO, &nearest);
     if (vec3_length(nearest) > body->radius + shot->radius + bend) return 0;
@@ -95,7 +96,8 @@ bool shot_sees(const World *world, const Entity *target, EntityId shooter, uint1
 }
 
 // From the past where there is one, and otherwise from how it is moving.
-static Entity one_tick_before(const World *world, const Shot *shot, const Entity *target, const Entity *seen) {
+static Entity one_tick_before(const World *world, const Shot *shot, const Entity *target,
+                              const Entity *seen) {
     Entity before;
     bool predicted = shot->shooter && target->owner == shot->shooter;
     if (world->past.recall && !predicted &&
@@ -108,32 +110,31 @@ static Entity one_tick_before(const World *world, const Shot *shot, const Entity
     return before;
 }
 
-static void meet_target(const World *world, const Shot *shot, const Entity *target, Contact *best) {
+typedef struct {
+    const World *world;
+    const Shot *shot;
+    Contact *best;
+} TargetSearch;
+
+static void meet_target(void *context, const Entity *target) {
+    const TargetSearch *search = context;
+    const World *world = search->world;
+    const Shot *shot = search->shot;
     Entity after;
-    if (target->id == shot->vehicle || !shot_sees(world, target, shot->shooter, shot->view_lag, &after)) return;
+    if (target->id == shot->vehicle || !shot_sees(world, target, shot->shooter, shot->view_lag, &after))
+        return;
+    Aabb path = aabb_between(shot->from, shot->to);
+    double stride = (world->tuning.max_speed + vec3_length(after.velocity)) * world->dt;
+    if (!entity_may_reach(world->level, &after, &path, shot->radius + PLAYER_HEIGHT + stride)) return;
     Entity before = one_tick_before(world, shot, target, &after);
     MovingBody body = {world, target->id, NULL, &before, &after, {target->half_size, 0}};
     if (id_kind(target->id) == KIND_PLAYER)
         body.shape = (RoundedBox){{0, PLAYER_HEIGHT / 2 - PLAYER_RADIUS, 0}, PLAYER_RADIUS};
     body.radius = vec3_length(body.shape.half_size) + body.shape.radius;
-    meet_body(&body, shot, best);
+    meet_body(&body, shot, search->best);
 }
 
-// Most targets are ruled out by where they are now and how far they can have come, without their past.
-static void meet_targets(const World *world, const Shot *shot, const Aabb *path, Contact *best) {
-    double seconds = (shot->view_lag / (double)LAG_STEPS + 1) * world->dt;
-    double slack = PLAYER_HEIGHT + world->tuning.max_speed * seconds;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
-        if (!(world_traits(world, kind) & TRAIT_TARGET)) continue;
-        FOR_EACH_ENTITY (target, world, kind) {
-            Vec3 speeds = vec3_abs(target->velocity);
-            double margin = slack + (speeds.x + speeds.y + speeds.z) * seconds;
-            if (entity_may_reach(world->level, target, path, margin)) meet_target(world, shot, target, best);
-        }
-    }
-}
-
-bool shot_cast(const World *world, const Shot *shot, Contact *contact) {
+bool shot_cast(World *world, const Shot *shot, Contact *contact) {
     const Level *level = world->level;
     SphereCast cast = {shot->from, shot->to, shot->radius, CAST_SWEEP};
     if (shot->mode == COLLISION_DISCRETE) cast.method = CAST_OVERLAP;
@@ -147,6 +148,8 @@ bool shot_cast(const World *world, const Shot *shot, Contact *contact) {
         if (!aabb_overlaps(&platform->reach, &path)) continue;
         meet_body(&(MovingBody){world, platform_id(i), platform, .radius = platform->radius}, shot, contact);
     }
-    if (!shot->passes_targets) meet_targets(world, shot, &path, contact);
+    if (!shot->passes_targets)
+        targets_visit(world, &path, (shot->view_lag / (double)LAG_STEPS + 1) * world->dt, meet_target,
+                      &(TargetSearch){world, shot, contact});
     return contact_found(contact);
 }

@@ -13,9 +13,9 @@ typedef struct {
     bool passes_targets;       // it meets only the level and its platforms
 } Shot;
 
-// The first contact, with its point and normal in the world at that instant. Changes nothing. Every target
+// The first contact, with its point and normal in the world at that instant. Changes no state. Every target
 // must have taken its step.
-bool shot_cast(const World *world, const Shot *shot, Contact *contact);
+bool shot_cast(World *world, const Shot *shot, Contact *contact);
 
 // False if the shooter saw no such target.
 bool shot_sees(const World *world, const Entity *target, EntityId shooter, uint16_t view_lag, Entity *seen);

@@ -33,7 +33,8 @@ static bool allocate(World *world, const WorldOptions *options) {
     world->event_capacity = slots * EVENTS_PER_ENTITY;
     world->events = calloc(world->event_capacity, sizeof(Event));
     world->checked = calloc(slots, sizeof(Entity *));
-    return world->events && world->checked;
+    world->targets.links = calloc(slots, sizeof(TargetLink));
+    return world->events && world->checked && world->targets.links;
 }
 
 World *world_create(const WorldOptions *options) {
@@ -62,6 +63,7 @@ void world_destroy(World *world) {
         free(world->pools[kind].slots);
     free(world->events);
     free(world->checked);
+    free(world->targets.links);
     free(world);
 }
 
@@ -80,6 +82,7 @@ void world_step_begin(World *world, const Input *inputs) {
     world->tick++;
     world->inputs = inputs;
     world->event_count = 0;
+    world->targets.built = false;
     for (const Mechanic *const *mechanic = MECHANICS; *mechanic != &PLAYER_MECHANIC; mechanic++)
         step_entities(world, *mechanic);
 }

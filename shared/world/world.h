@@ -4,6 +4,7 @@
 #include "level/level.h"
 #include "world/event.h"
 #include "world/input.h"
+#include "world/target_grid.h"
 #include "world/tuning.h"
 
 enum { TICK_RATE_MIN = 20, TICK_RATE_MAX = 128, PLAYERS_MAX = 4000 };
@@ -42,6 +43,7 @@ struct World {
     uint64_t events_dropped;
     Entity **checked; // awake, owned and TRAIT_CHECKED
     uint32_t checked_count;
+    TargetGrid targets;
 };
 
 // The slot, whether alive or not. The index must be under the pool's capacity.
@@ -115,7 +117,7 @@ static inline uint16_t id_serial(EntityId id) {
 void entity_claim(Entity *entity, EntityId player, bool handled);
 void entity_sleep(const World *world, Entity *entity);
 
-// Does nothing on a client: health is the server's to take.
+// On a client it hurts only a body that the client predicts: all other health is the server's to take.
 void world_hurt(World *world, Entity *entity, EntityId attacker, double damage);
 
 // Far enough below the level, or outside the world, that it should start again.

@@ -81,8 +81,8 @@ TEST(no_way_of_pressing_beats_the_rate_of_fire) {
         start(false);
         arena.world->tuning.gun.rate = 8;
         for (int tick = 0; tick < 600; tick++) {
-            *arena_input(&arena, shooter) = (Input){.held = period ? 0 : BUTTON_FIRE,
-                                                    .pressed = period && tick % period == 0 ? BUTTON_FIRE : 0};
+            *arena_input(&arena, shooter) = (Input){
+                .held = period ? 0 : BUTTON_FIRE, .pressed = period && tick % period == 0 ? BUTTON_FIRE : 0};
             run(1);
         }
         assert_between(arena_count_events(&arena, EVENT_BULLET_FIRED), period <= 1 ? 80 : 40, 80);
@@ -92,7 +92,8 @@ TEST(no_way_of_pressing_beats_the_rate_of_fire) {
 
 TEST(a_full_pool_refuses_and_carries_on) {
     start(false);
-    while (bullet_spawn(arena.world, vec3(0, 50, 0), VEC3_ZERO, &(Weapon){.lifetime = 0.5})) {}
+    while (bullet_spawn(arena.world, vec3(0, 50, 0), VEC3_ZERO, &(Weapon){.lifetime = 0.5})) {
+    }
     fire_at(VEC3_ZERO, 0);
     run(40);
     assert_int_equal(arena.world->pools[KIND_BULLET].refused, 2);
@@ -169,7 +170,7 @@ TEST(cover_protects_from_any_view_that_is_newer_than_it) {
         Player *victim = arena_add_player(&arena, vec3(0, 0.904, -5));
         run(30);
         arena_input(&arena, victim)->move[0] = AXIS_STEPS;
-        run(26);
+        run(30); // the last 300 ms of them behind the wall
         fire_at(vec3(0, 0.904, -5), lags[i]);
         run(10);
         assert_int_equal(victim->health, i ? 80 : 100);
@@ -178,7 +179,8 @@ TEST(cover_protects_from_any_view_that_is_newer_than_it) {
 }
 
 TEST(a_rider_is_rewound_on_a_platform_that_is_not) {
-    source_set_path(source_add_platform(&arena.source, vec3(-20, 1, -10), vec3(6, 0.5, 6)), vec3(100, 1, -10), 20);
+    source_set_path(source_add_platform(&arena.source, vec3(-20, 1, -10), vec3(6, 0.5, 6)), vec3(100, 1, -10),
+                    20);
     start(true);
     Player *rider = arena_add_player(&arena, vec3(-20, 2.154, -10));
     entity_set_frame(arena.level, &rider->entity, platform_id(0), world_moment(arena.world, 0));
@@ -189,6 +191,21 @@ TEST(a_rider_is_rewound_on_a_platform_that_is_not) {
     run(10);
     assert_int_equal(rider->health, 80);
     finish();
+}
+
+TEST(a_target_is_found_wherever_it_is_and_however_large) {
+    for (int i = 0; i < 200; i++) {
+        Vec3 place = {-15000 + 151.3 * i, 100, 9000 - 77.7 * i};
+        double size = i % 2 ? 20 : 1;
+        source_place(&arena.source.crates, place, 0, size);
+        start(false);
+        arena.world->tuning.gravity = arena.world->tuning.max_speed = 0;
+        bullet_spawn(arena.world, vec3_add(place, vec3(0.49 * size, size, -0.49 * size)), vec3(0, -100, 0),
+                     &(Weapon){.lifetime = 1, .collision = COLLISION_CONTINUOUS_DYNAMIC});
+        run(10);
+        assert_int_equal(arena_count_events(&arena, EVENT_BULLET_HIT), 1);
+        finish();
+    }
 }
 
 TEST(a_crate_shields_a_player) {
@@ -206,7 +223,8 @@ TEST(a_crate_shields_a_player) {
 
 TEST(an_aircraft_fires_along_its_nose_and_shoots_another_down) {
     start(false);
-    Aircraft *hunter = add_aircraft(vec3(0, 100, 0), 90, 60), *prey = add_aircraft(vec3(-100, 100, 0), 90, 60);
+    Aircraft *hunter = add_aircraft(vec3(0, 100, 0), 90, 60),
+             *prey = add_aircraft(vec3(-100, 100, 0), 90, 60);
     const Player *victim = (Player *)world_find(arena.world, prey->pilot);
     arena.inputs[id_index(hunter->pilot)].held = BUTTON_FIRE;
     run(1);
@@ -231,6 +249,7 @@ int main(void) {
         cmocka_unit_test(a_respawn_ends_a_targets_history),
         cmocka_unit_test(cover_protects_from_any_view_that_is_newer_than_it),
         cmocka_unit_test(a_rider_is_rewound_on_a_platform_that_is_not),
+        cmocka_unit_test(a_target_is_found_wherever_it_is_and_however_large),
         cmocka_unit_test(a_crate_shields_a_player),
         cmocka_unit_test(an_aircraft_fires_along_its_nose_and_shoots_another_down),
     };
