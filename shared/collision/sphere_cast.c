@@ -69,9 +69,10 @@ bool sphere_cast_rounded_box(const SphereCast *cast, const RoundedBox *box, Cont
         Vec3 away = vec3_sub(centre, core), normal = vec3_normalize(away);
         double gap = vec3_length(away) - box->radius - cast->radius, closing = -vec3_dot(normal, delta);
         if (gap <= TOUCHING || i == steps) {
-            *contact = (Contact){.fraction = fraction,
-                                 .point = vec3_add(core, vec3_limit(away, box->radius)),
-                                 .normal = vec3_is_zero(normal) ? vec3_normalize(vec3_negate(delta)) : normal};
+            *contact =
+                (Contact){.fraction = fraction,
+                          .point = vec3_add(core, vec3_limit(away, box->radius)),
+                          .normal = vec3_is_zero(normal) ? vec3_normalize(vec3_negate(delta)) : normal};
             return true;
         }
         if (gap > closing * (1 - fraction)) return false;

@@ -84,7 +84,8 @@ static void step(World *world, Entity *entity) {
                                 : !vec3_within(entity->position, WORLD_LIMIT);
     if (crashed || lost)
         destroy(world, aircraft, 0);
-    else if (world->respawns && aircraft->empty_ticks > world_ticks(world, world->tuning.aircraft.abandon_time))
+    else if (world->respawns &&
+             aircraft->empty_ticks > world_ticks(world, world->tuning.aircraft.abandon_time))
         start_again(world, entity);
 }
 

@@ -16,7 +16,8 @@ static double strength_at(const World *world, Vec3 centre, const Entity *target)
 
 static void throw_back(const World *world, Vec3 centre, Entity *target, double strength) {
     const Tuning *tuning = &world->tuning;
-    Vec3 away = vec3_normalize(vec3_sub(entity_position(world->level, target, world_moment(world, 0)), centre));
+    Vec3 away =
+        vec3_normalize(vec3_sub(entity_position(world->level, target, world_moment(world, 0)), centre));
     Vec3 direction = vec3_normalize(vec3_add_scaled(away, VEC3_UP, tuning->bomb.lift));
     entity_set_relative_velocity(
         world, target,
@@ -38,7 +39,8 @@ void bomb_explode(World *world, Vec3 centre, EntityId thrower, uint16_t serial) 
             if (traits & TRAIT_DRAGGABLE) entity_claim(target, thrower, false);
             if ((traits & TRAIT_DRAGGABLE) || (kind == KIND_PLAYER && !target->ghost))
                 throw_back(world, centre, target, strength);
-            if (target->id != thrower) world_hurt(world, target, thrower, world->tuning.bomb.damage * strength);
+            if (target->id != thrower)
+                world_hurt(world, target, thrower, world->tuning.bomb.damage * strength);
         }
     }
 }

@@ -16,7 +16,7 @@ enum { BOUNCES_MAX = 3 };
 static void emit(World *world, const Boomerang *boomerang, EventType type, EntityId subject, Vec3 point) {
     uint16_t serial = boomerang->serial;
     if (type == EVENT_BOOMERANG_BOUNCED) serial = (uint16_t)(serial * (BOUNCES_MAX + 1) + boomerang->bounces);
-    world_emit(world, (Event){.type = type,
+    world_emit(world, (Event){.type = (uint8_t)type,
                               .serial = serial,
                               .actor = boomerang->entity.owner,
                               .subject = subject,
@@ -32,8 +32,9 @@ static void head_home(const World *world, Boomerang *boomerang, const Entity *th
                       bool bounced) {
     const Tuning *tuning = &world->tuning;
     double distance = vec3_distance(from->position, path_goal_on(world, thrower, 0));
-    double room = max_of(min_of(distance, tuning->boomerang.range) * tuning->boomerang.return_width, TURN_ROOM_MIN) *
-                  path_blade_scale(world, boomerang);
+    double room =
+        max_of(min_of(distance, tuning->boomerang.range) * tuning->boomerang.return_width, TURN_ROOM_MIN) *
+        path_blade_scale(world, boomerang);
     boomerang->phase = BOOMERANG_HOMEBOUND;
     boomerang->target = 0;
     path_plan_return(world, boomerang, from, path_goal_on(world, thrower, distance / from->speed),
@@ -92,7 +93,8 @@ static bool sees_target(const World *world, const Boomerang *boomerang, Vec3 pos
     const Entity *target = world_find(world, boomerang->target);
     return target && shot_sees(world, target, boomerang->entity.owner, boomerang->view_lag, seen) &&
            seen->teleports == boomerang->target_teleports &&
-           vec3_distance(position, path_goal_on(world, seen, 0)) <= CHASE_RANGES * world->tuning.boomerang.range;
+           vec3_distance(position, path_goal_on(world, seen, 0)) <=
+               CHASE_RANGES * world->tuning.boomerang.range;
 }
 
 static void fly_out(World *world, Boomerang *boomerang, const Entity *thrower, const PathPoint *now) {
@@ -190,7 +192,8 @@ static const Field FIELDS[] = {
 static const char *const STYLES[] = {"returning", "hunting", NULL};
 
 static const TuningKey KEYS[] = {
-    TUNING_PICK(boomerang.style, BOOMERANG_RETURNING, STYLES, "Whether it comes back, or sticks where it hits"),
+    TUNING_PICK(boomerang.style, BOOMERANG_RETURNING, STYLES,
+                "Whether it comes back, or sticks where it hits"),
     TUNING(boomerang.radius, 0.25, 0.01, 5, "m", "Radius of the sphere that is swept"),
     TUNING(boomerang.damage, 35, 0, 1000000, "points", "Health that a hit takes"),
     TUNING(boomerang.return_width, 0.3, 0, 2, "share", "Width of the way home, relative to its length"),

@@ -104,18 +104,20 @@ void path_plan_detour(const World *world, Boomerang *boomerang, const PathPoint 
     double distance = max_of(vec3_distance(from->position, goal), 1e-6);
     double handle = max_of(vec3_distance(rest.points[0], rest.points[1]), HANDLE_MIN * distance);
     Vec3 first = vec3_add_scaled(from->position, from->direction, handle);
-    // It arrives as it meant to. When the goal has moved far that would take a sharp S, and one bend is better.
+    // It arrives as it meant to. When the goal has moved far that would take a sharp S, and one bend is
+    // better.
     Vec3 shift = vec3_sub(goal, rest.points[3]);
     Vec3 second = vec3_lerp(vec3_add(rest.points[2], shift), vec3_lerp(first, goal, 1 / 3.0),
                             min_of(2 * vec3_length(shift) / distance, 1));
     take_up(world, boomerang, from, first, second, goal);
 }
 
-void path_plan_return(const World *world, Boomerang *boomerang, const PathPoint *from, Vec3 goal, double room) {
+void path_plan_return(const World *world, Boomerang *boomerang, const PathPoint *from, Vec3 goal,
+                      double room) {
     Vec3 right = right_of(vec3_sub(goal, from->position));
     double width = vec3_dot(right, from->direction) < 0 ? -room : room;
-    take_up(world, boomerang, from, vec3_add_scaled(from->position, from->direction, room), vec3_add_scaled(vec3_lerp(from->position, goal, 0.5), right, width),
-            goal);
+    take_up(world, boomerang, from, vec3_add_scaled(from->position, from->direction, room),
+            vec3_add_scaled(vec3_lerp(from->position, goal, 0.5), right, width), goal);
     // The speed is the same either side of the middle, and the earlier side leaves a whole leg to fly.
     boomerang->progress = min_of(from->progress, 1 - from->progress);
 }

@@ -21,7 +21,8 @@ void path_plan_throw(const World *world, Boomerang *boomerang, Vec3 from, Vec3 g
 // The rest of the same curve, drawn out to a goal that has moved.
 void path_plan_detour(const World *world, Boomerang *boomerang, const PathPoint *from, Vec3 goal);
 // A loop that is about `room` wide.
-void path_plan_return(const World *world, Boomerang *boomerang, const PathPoint *from, Vec3 goal, double room);
+void path_plan_return(const World *world, Boomerang *boomerang, const PathPoint *from, Vec3 goal,
+                      double room);
 
 // Where to meet a body in so many seconds.
 Vec3 path_goal_on(const World *world, const Entity *body, double seconds);

@@ -2,7 +2,8 @@
 
 #include "entities/shot.h"
 
-const char *const COLLISION_MODE_NAMES[] = {"discrete", "continuous", "continuous_dynamic", "speculative", NULL};
+const char *const COLLISION_MODE_NAMES[] = {"discrete", "continuous", "continuous_dynamic", "speculative",
+                                            NULL};
 
 Bullet *bullet_spawn(World *world, Vec3 position, Vec3 velocity, const Weapon *weapon) {
     Bullet *bullet = (Bullet *)world_spawn(world, KIND_BULLET, 0);

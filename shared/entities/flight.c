@@ -36,7 +36,8 @@ static double pull(const World *world, double strength, double speed, double tar
 static double next_speed(const World *world, const Entity *entity, const Input *input) {
     const Tuning *tuning = &world->tuning;
     double speed = vec3_length(entity->velocity);
-    double throttle = clamp(axis_to_real(input->throttle), 0, 1), brake = clamp(axis_to_real(input->brake), 0, 1);
+    double throttle = clamp(axis_to_real(input->throttle), 0, 1),
+           brake = clamp(axis_to_real(input->brake), 0, 1);
     double top = tuning->aircraft.max_speed + tuning->aircraft.altitude_gain * entity->position.y;
     double change = pull(world, throttle * tuning->aircraft.throttle, speed, top) +
                     pull(world, brake * tuning->aircraft.brake, speed, tuning->aircraft.min_speed);
@@ -47,7 +48,8 @@ static double next_speed(const World *world, const Entity *entity, const Input *
 
 static void follow_stick(const World *world, Entity *entity, const Input *input, bool overruled) {
     const Tuning *tuning = &world->tuning;
-    Vec3 stick = {axis_to_real(input->stick[0]), axis_to_real(input->stick[1]), axis_to_real(input->stick[2])};
+    Vec3 stick = {axis_to_real(input->stick[0]), axis_to_real(input->stick[1]),
+                  axis_to_real(input->stick[2])};
     stick = vec3_min(vec3_max(stick, vec3_splat(-1)), vec3_splat(1));
     if (overruled) stick.x = stick.y = 0;
     // The nose points along -Z, so lowering the right wing is a negative turn about Z.
@@ -56,7 +58,8 @@ static void follow_stick(const World *world, Entity *entity, const Input *input,
     entity->spin = vec3_lerp(entity->spin, target, min_of(tuning->aircraft.response * world->dt, 1));
     // The decay would otherwise go on for ever, into numbers that are slow to compute with.
     if (vec3_within(entity->spin, 1e-6)) entity->spin = VEC3_ZERO;
-    entity->tilt = quat_multiply(quat_normalize(entity->tilt), quat_from_turn(vec3_scale(entity->spin, world->dt)));
+    entity->tilt =
+        quat_multiply(quat_normalize(entity->tilt), quat_from_turn(vec3_scale(entity->spin, world->dt)));
 }
 
 static void force_turn(const World *world, Entity *entity, Vec3 axis, double degrees) {
@@ -78,7 +81,8 @@ void flight_steer(const World *world, Aircraft *aircraft, const Input *input) {
         force_turn(world, entity, right, min_of(-tuning->aircraft.dive_angle - vec3_pitch(forward), 0));
     }
     if (!vec3_is_zero(back))
-        force_turn(world, entity, VEC3_UP, wrap_degrees(vec3_yaw(back) - vec3_yaw(aircraft_forward(aircraft))));
+        force_turn(world, entity, VEC3_UP,
+                   wrap_degrees(vec3_yaw(back) - vec3_yaw(aircraft_forward(aircraft))));
     entity->velocity = vec3_scale(aircraft_forward(aircraft), speed);
 }
 

@@ -5,7 +5,7 @@
 #define EXIT_GAP 0.1
 
 static void emit(World *world, const Player *player, EventType type) {
-    world_emit(world, (Event){.type = type,
+    world_emit(world, (Event){.type = (uint8_t)type,
                               .serial = player->boardings,
                               .actor = player->entity.id,
                               .subject = player->vehicle,
@@ -60,15 +60,17 @@ static Aircraft *nearest_empty(const World *world, const Player *player) {
         if (((const Aircraft *)entity)->pilot) continue;
         Pose pose = entity_pose(world->level, entity, now);
         // One in flight has moved already, and the player is about to.
-        Vec3 from = entity->asleep ? position
-                                   : vec3_add_scaled(position, entity_velocity(world->level, &player->entity, now),
-                                                     world->dt);
+        Vec3 from =
+            entity->asleep
+                ? position
+                : vec3_add_scaled(position, entity_velocity(world->level, &player->entity, now), world->dt);
         Vec3 local = pose_to_local(&pose, from);
         Vec3 closest = vec3_min(vec3_max(local, vec3_negate(entity->half_size)), entity->half_size);
         double distance = vec3_distance(local, closest);
         Ray reach = {position, pose_to_world(&pose, closest), 0.05};
         Contact wall;
-        if (distance > nearest || scenery_cast_ray(&(Scenery){.world = world, .platforms = true}, reach, &wall))
+        if (distance > nearest ||
+            scenery_cast_ray(&(Scenery){.world = world, .platforms = true}, reach, &wall))
             continue;
         nearest = distance;
         found = (Aircraft *)entity;

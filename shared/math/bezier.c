@@ -33,8 +33,8 @@ Vec3 bezier_direction(const Bezier *curve, double t) {
 // Two-point Gauss-Legendre quadrature.
 static double length_between(const Bezier *curve, double from, double to) {
     double middle = (from + to) / 2, half = (to - from) / 2, offset = half * 0.5773502691896258;
-    return half *
-           (vec3_length(derivative(curve, middle - offset)) + vec3_length(derivative(curve, middle + offset)));
+    return half * (vec3_length(derivative(curve, middle - offset)) +
+                   vec3_length(derivative(curve, middle + offset)));
 }
 
 BezierRuler bezier_measure(const Bezier *curve) {

@@ -13,8 +13,8 @@ typedef enum {
     EVENT_HURT,          // subject: the attacker; value: the health lost
     EVENT_DIED,          // subject: the attacker
     EVENT_RESPAWNED,
-    EVENT_BULLET_FIRED, // point: the muzzle; value: the bullet's id
-    EVENT_BULLET_HIT,   // actor: the shooter; subject: the body; point: on it; value: the bullet's id
+    EVENT_BULLET_FIRED,       // point: the muzzle; value: the bullet's id
+    EVENT_BULLET_HIT,         // actor: the shooter; subject: the body; point: on it; value: the bullet's id
     EVENT_AIRCRAFT_BOARDED,   // subject: the aircraft
     EVENT_AIRCRAFT_LEFT,      // subject: the aircraft
     EVENT_AIRCRAFT_DESTROYED, // actor: its last pilot; subject: the aircraft; value: the attacker's id

@@ -19,7 +19,9 @@ typedef struct {
 } Weapon;
 
 typedef enum { BOOMERANG_RETURNING, BOOMERANG_HUNTING } BoomerangStyle;
+
 typedef enum { CURVE_CUBIC, CURVE_QUADRATIC } CurveDegree;
+
 typedef enum { PAYLOAD_NONE, PAYLOAD_BOMB } Payload;
 
 typedef struct {

@@ -64,7 +64,8 @@ void entity_sleep(const World *world, Entity *entity) {
 
 void world_hurt(World *world, Entity *entity, EntityId attacker, double damage) {
     const EntityKind *kind = world_kind_of(world, entity);
-    if (kind->hurt && !world->predicting_for) kind->hurt(world, entity, attacker, damage);
+    bool predicted = entity->owner == world->predicting_for && !entity->ghost && !entity->asleep;
+    if (kind->hurt && (!world->predicting_for || predicted)) kind->hurt(world, entity, attacker, damage);
 }
 
 bool world_is_outside(const World *world, Vec3 position) {

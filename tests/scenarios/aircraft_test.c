@@ -117,7 +117,8 @@ TEST(a_player_hangs_from_a_jet_through_its_turns) {
         arena_step(&arena, 1);
         RopeLine line;
         assert_true(hanger->ropes[0].attached && rope_line(arena.world, &hanger->ropes[0], &line));
-        assert_between(vec3_distance(hanger->entity.position, line.points[0]), 0, hanger->ropes[0].length + 1e-3);
+        assert_between(vec3_distance(hanger->entity.position, line.points[0]), 0,
+                       hanger->ropes[0].length + 1e-3);
     }
     assert_between(vec3_length(hanger->entity.velocity), 200, 300);
     assert_between(vec3_distance(hanger->entity.velocity, aircraft->entity.velocity), 0, 40);
@@ -152,7 +153,8 @@ TEST(a_pilot_leaves_and_swings_with_the_jets_energy) {
     for (int tick = 0; tick < 70; tick++) {
         arena_step(&arena, 1);
         assert_true(player->ropes[0].attached);
-        assert_near(vec3_length_squared(player->entity.velocity) / 2 + 20 * player->entity.position.y, energy, 18);
+        assert_near(vec3_length_squared(player->entity.velocity) / 2 + 20 * player->entity.position.y, energy,
+                    18);
         highest = fmax(highest, player->entity.position.y);
     }
     assert_between(highest, 140, 180);

@@ -35,7 +35,8 @@ static void watch(int ticks) {
         arena_step(&arena, 1);
         const Boomerang *boomerang = boomerang_of(arena.world, thrower);
         if (!boomerang) return;
-        flight.samples[flight.count++] = boomerang_at(arena.world, &boomerang->entity, world_moment(arena.world, 0));
+        flight.samples[flight.count++] =
+            boomerang_at(arena.world, &boomerang->entity, world_moment(arena.world, 0));
         flight.outbound += boomerang->phase == BOOMERANG_OUTBOUND;
         flight.plans += boomerang->planned == arena.world->tick;
     }
@@ -120,7 +121,8 @@ TEST(it_slows_by_a_third_in_mid_flight_and_spins_faster_there) {
     assert_near(flight.samples[middle].spin.y, 1200, 5);
     for (int i = 0; i + 1 < flight.count; i++) {
         const Entity *sample = &flight.samples[i];
-        assert_near(60 * wrap_degrees(sample[1].yaw - sample->yaw), (sample->spin.y + sample[1].spin.y) / 2, 1);
+        assert_near(60 * wrap_degrees(sample[1].yaw - sample->yaw), (sample->spin.y + sample[1].spin.y) / 2,
+                    1);
     }
     assert_smooth(flight.count);
     finish_caught(0);

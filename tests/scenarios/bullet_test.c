@@ -50,7 +50,8 @@ TEST(ten_thousand_bullets_all_hit_a_thin_wall_in_each_swept_mode) {
     for (int volley = 0; volley < 3 * 10000 / VOLLEY; volley++) {
         CollisionMode mode = COLLISION_CONTINUOUS + volley % 3;
         for (int i = 0; i < VOLLEY; i++) {
-            Vec3 direction = vec3_from_aim(random_between(&random, -130, -50), random_between(&random, -30, 30));
+            Vec3 direction =
+                vec3_from_aim(random_between(&random, -130, -50), random_between(&random, -30, 30));
             launch(vec3_add_scaled(wall, direction, -random_between(&random, 1, 20)),
                    vec3_scale(direction, random_between(&random, 30, 1000)), i % 2 ? 0.05 : 0, mode);
         }
@@ -69,7 +70,8 @@ static double blade_gap(Vec3 from, Vec3 velocity, double radius, double start_se
         double angle = 900 * (start_seconds + t) * M_PI / 180;
         Vec3 out = {fabs(p.x * cos(angle) - p.z * sin(angle)) - 6, fabs(p.y) - 1,
                     fabs(p.x * sin(angle) + p.z * cos(angle)) - 0.01};
-        double gap = vec3_length(vec3_max(out, VEC3_ZERO)) + fmin(fmax(out.x, fmax(out.y, out.z)), 0) - radius;
+        double gap =
+            vec3_length(vec3_max(out, VEC3_ZERO)) + fmin(fmax(out.x, fmax(out.y, out.z)), 0) - radius;
         least = fmin(least, gap);
         t += fmax(gap / 2, 0.001) / (speed + 100);
     }
@@ -88,7 +90,8 @@ static double shoot_at_blade(CollisionMode mode, double speed_max) {
         Vec3 through = {random_between(&random, -8, 8), 0, random_between(&random, -8, 8)};
         Vec3 from = vec3_add_scaled(through, direction, -18);
         Vec3 velocity = vec3_scale(direction, random_between(&random, 30, speed_max));
-        double radius = i % 3 ? 0.05 : 0, gap = blade_gap(from, velocity, radius, (double)arena.world->tick / 60);
+        double radius = i % 3 ? 0.05 : 0,
+               gap = blade_gap(from, velocity, radius, (double)arena.world->tick / 60);
         launch(from, velocity, radius, mode)->lifetime = 40 / vec3_length(velocity);
         bool hit = fly_all();
         if (gap < -0.002) assert_true(hit);

@@ -62,7 +62,8 @@ TEST(the_stick_turns_it_about_its_own_axes) {
         assert_near(vec3_length(aircraft->entity.spin), rates[i] * (1 - left), 1e-9);
         double angle = rates[i] * (1 - lag * (1 - left) / 4);
         Quat expected = quat_multiply(bank, quat_from_axis(axes[i], angle));
-        assert_vec3_near(quat_rotate(aircraft->entity.tilt, vec3(1, 2, 3)), quat_rotate(expected, vec3(1, 2, 3)), 1e-9);
+        assert_vec3_near(quat_rotate(aircraft->entity.tilt, vec3(1, 2, 3)),
+                         quat_rotate(expected, vec3(1, 2, 3)), 1e-9);
         assert_vec3_near(pilot->entity.velocity, quat_rotate(expected, vec3(0, 0, -60)), 1e-6);
         arena_free(&arena);
     }
@@ -117,7 +118,7 @@ TEST(the_edge_turns_it_back_whatever_the_stick_does) {
         controls->throttle = AXIS_STEPS;
         controls->stick[1] = (int8_t)(stick * AXIS_STEPS);
         // In a corner it may need the whole width of its turn.
- assert_between(roam(120), 1200, 1200 + 2 * 253 / (60 * M_PI / 180));
+        assert_between(roam(120), 1200, 1200 + 2 * 253 / (60 * M_PI / 180));
         assert_near(pilot->entity.position.y, 300, 1e-6);
         arena_free(&arena);
     }
@@ -146,7 +147,8 @@ TEST(a_thin_pole_destroys_it_at_any_speed_unless_the_wing_clears_it) {
         arena_step(&arena, 180);
         assert_int_equal(arena_count_events(&arena, EVENT_AIRCRAFT_DESTROYED), i % 2);
         assert_int_equal(pilot->health, i % 2 ? 0 : 100);
-        if (i % 2) assert_near(arena_last_event(&arena, EVENT_AIRCRAFT_DESTROYED)->point.z, pole.z + 4.5, 1.2);
+        if (i % 2)
+            assert_near(arena_last_event(&arena, EVENT_AIRCRAFT_DESTROYED)->point.z, pole.z + 4.5, 1.2);
         arena_free(&arena);
     }
 }
