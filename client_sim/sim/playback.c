@@ -1,6 +1,7 @@
 #include "sim/playback.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "entities/aircraft.h"
 #include "entities/bullet.h"
@@ -41,6 +42,19 @@ bool playback_start(Playback *playback, const Scenario *scenario) {
     return true;
 }
 
+// Aircraft move before the rest of a tick's input is made, since a hook claim depends on where they went.
+static void set_flight_controls(Playback *playback, uint32_t index) {
+    const ScenarioPlayer *script = &playback->scenario->players[index];
+    Input *input = &playback->inputs[index];
+    for (uint32_t next = playback->next_cues[index];
+         next < script->cue_count && script->cues[next].tick == playback->ticks_done; next++) {
+        const Input *controls = &script->cues[next].controls;
+        memcpy(input->stick, controls->stick, sizeof input->stick);
+        input->throttle = controls->throttle;
+        input->brake = controls->brake;
+    }
+}
+
 // Turns a player's last input into this tick's.
 static void follow_cues(Playback *playback, uint32_t index) {
     const World *world = playback->world;
@@ -74,6 +88,8 @@ static void follow_cues(Playback *playback, uint32_t index) {
 
 bool playback_step(Playback *playback) {
     if (playback->ticks_done == playback->scenario->ticks) return false;
+    for (uint32_t i = 0; i < playback->scenario->player_count; i++)
+        set_flight_controls(playback, i);
     world_step_begin(playback->world, playback->inputs);
     for (uint32_t i = 0; i < playback->scenario->player_count; i++)
         follow_cues(playback, i);

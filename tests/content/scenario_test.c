@@ -161,6 +161,15 @@ TEST(a_pilot_cruises_and_a_boomerang_comes_back) {
     assert_contains(output.data, "\"boomerang_caught\", \"player\": 1");
 }
 
+TEST(a_pilots_controls_act_on_their_own_tick) {
+    static const char FLIGHT[] = SOURCE_DIR "/docs/scenarios/flight.json";
+    assert_int_equal(SIM("run", FLIGHT), 0);
+    double speed = 60 + 25 * (253 - 60) / 250.0 / 30;
+    assert_vec3_near(vec3_at(first_in(0, "players"), "velocity"), vec3(speed, 0, 0), 1e-9);
+    assert_near(vec3_at(first_in(89, "aircraft"), "forward").y, 0, 0);
+    assert_between(vec3_at(first_in(90, "aircraft"), "forward").y, 1e-3, 1e-2);
+}
+
 TEST(the_plot_has_its_panels_and_keeps_names_as_text) {
     const char *path = scratch_text(
         "<b>&.json",
@@ -218,6 +227,7 @@ int main(void) {
         cmocka_unit_test(claims_are_the_scenarios_own),
         cmocka_unit_test(bullets_keep_their_index),
         cmocka_unit_test(a_pilot_cruises_and_a_boomerang_comes_back),
+        cmocka_unit_test(a_pilots_controls_act_on_their_own_tick),
         cmocka_unit_test(the_plot_has_its_panels_and_keeps_names_as_text),
         cmocka_unit_test(a_level_is_reported),
         cmocka_unit_test(bad_input_exits_2_with_its_cause),
