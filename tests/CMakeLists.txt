@@ -33,4 +33,10 @@ foreach(source ${benchmarks})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 
+# determinism/check.sh compares this program across machines. Here it is built for its warnings and counts.
+file(GLOB sources CONFIGURE_DEPENDS determinism/*.c)
+add_executable(determinism_match ${sources})
+target_link_libraries(determinism_match PRIVATE grapnel_shared)
+set_target_properties(determinism_match PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 add_subdirectory(fuzz)

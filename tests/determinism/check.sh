@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Builds one long match for five targets, and fails unless all give the same hash.
+# Arguments are more compiler flags: -ffp-contract=fast shows that the check can fail.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+out=$(mktemp -d)
+trap 'rm -rf "$out"' EXIT
+
+# The slowest first.
+TARGETS=(aarch64 gcc-O0 wasm32 gcc-O3 clang)
+FLAGS=(-std=c11 -ffp-contract=off -fno-math-errno -Werror=implicit-function-declaration -Ishared "$@")
+SOURCES=(tests/determinism/*.c)
+for source in shared/*/*.c; do
+    [[ $source == shared/content/* ]] || SOURCES+=("$source")
+done
+
+# The client's core is linked in whole, so this fails if it comes to need more than the C library.
+WASM=(--target=wasm32-wasi -Iprotocol -Iclient_sim/sdk -Iclient_sim/sdk/include protocol/*.c client_sim/sdk/*.c
+    '-Wl,--no-gc-sections,--stack-first,-z,stack-size=1048576')
+
+run_wasm() {
+    local flags=(--no-warnings)
+    node -e 'require("wasi")' 2>/dev/null || flags+=(--experimental-wasi-unstable-preview1)
+    node "${flags[@]}" -e '
+        const wasi = new (require("wasi").WASI)({version: "preview1", returnOnExit: true});
+        const code = new WebAssembly.Module(require("fs").readFileSync(process.argv[1]));
+        process.exitCode = wasi.start(new WebAssembly.Instance(code, {wasi_snapshot_preview1: wasi.wasiImport}));
+    ' "$1"
+}
+
+build_and_run() {
+    local program=$out/$1 compiler runner=env
+    case $1 in
+    gcc-O0) compiler=(gcc -O0) ;;
+    gcc-O3) compiler=(gcc -O3) ;;
+    clang) compiler=(clang -O2) ;;
+    aarch64) compiler=(aarch64-linux-gnu-gcc -O2 -static) runner=qemu-aarch64 ;;
+    wasm32) compiler=(clang -O2 "${WASM[@]}") runner=run_wasm ;;
+    esac
+    "${compiler[@]}" "${FLAGS[@]}" "${SOURCES[@]}" -lm -o "$program"
+    "$runner" "$program" >"$program.log"
+    sed -n 's/^hash //p' "$program.log" >"$program.hash"
+}
+
+for target in "${TARGETS[@]}"; do
+    # A failure shows below, as a missing hash.
+    while (($(jobs -rp | wc -l) >= $(nproc))); do wait -n || true; done
+    build_and_run "$target" &
+done
+wait
+
+hashes=()
+for target in "${TARGETS[@]}"; do
+    hash=$(cat "$out/$target.hash" 2>/dev/null) || true
+    printf '%-8s %s\n' "$target" "${hash:=failed}"
+    hashes+=("$hash")
+done
+for hash in "${hashes[@]}"; do
+    [[ $hash != failed && $hash == "${hashes[0]}" ]] && continue
+    echo "determinism: the targets do not agree" >&2
+    exit 1
+done

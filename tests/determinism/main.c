@@ -1,0 +1,69 @@
+// Plays a long match through every mechanic, and prints a hash of all its ticks. It needs only shared/, so
+// that check.sh can build it for any machine.
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "census.h"
+#include "course.h"
+#include "driver.h"
+#include "simulation/simulation.h"
+#include "simulation/tuning_keys.h"
+#include "world/history.h"
+
+enum { TICKS = 100000, CHAPTER_TICKS = 2000, PLAYERS = 4 };
+
+// The run crosses 2^32, where a 32-bit size_t or long would show.
+#define FIRST_TICK ((UINT64_C(1) << 32) - TICKS / 2)
+
+// Each chapter has another mix of the rules that a game can choose between.
+static Tuning chapter_tuning(uint32_t chapter) {
+    Tuning tuning = tuning_default();
+    tuning.gun.collision = tuning.aircraft.gun.collision = (int32_t)(chapter % COLLISION_MODES);
+    tuning.gun.speed = chapter % 3 ? 40 : tuning.gun.speed;
+    tuning.gun.gravity = chapter % 5;
+    tuning.rope.obstruction = chapter % 5 < 3 ? OBSTRUCTION_WRAP : (int32_t)(chapter % 3);
+    tuning.rope.elastic_stretch = chapter % 7 == 1 ? 3 : 0;
+    tuning.rope.release_bonus = tuning.rope.taut_nudge = chapter % 7 == 2 ? 3 : 0;
+    tuning.boomerang.style = chapter / 2 % 2 ? BOOMERANG_HUNTING : BOOMERANG_RETURNING;
+    tuning.boomerang.curve = chapter / 4 % 2 ? CURVE_QUADRATIC : CURVE_CUBIC;
+    tuning.boomerang.payload = chapter % 3 ? PAYLOAD_NONE : PAYLOAD_BOMB;
+    tuning.aircraft.abandon_time = 5;
+    return tuning;
+}
+
+static uint64_t play(World *world, History *history, Census *census) {
+    Driver drivers[PLAYERS];
+    Input inputs[PLAYERS] = {0};
+    for (uint32_t i = 0; i < PLAYERS; i++)
+        drivers[i] = (Driver){world_add_player(world), {i + 1}};
+    uint64_t hash = HASH_START;
+    for (uint32_t tick = 0; tick < TICKS; tick++) {
+        if (tick % CHAPTER_TICKS == 0) world->tuning = chapter_tuning(tick / CHAPTER_TICKS);
+        world_step_begin(world, inputs);
+        for (uint32_t i = 0; i < PLAYERS; i++)
+            driver_play(&drivers[i], world, &inputs[i]);
+        world_step_finish(world);
+        history_record(history);
+        census_take(census, world);
+        hash = hash_word(hash, world_hash(world));
+    }
+    return hash;
+}
+
+int main(void) {
+    Level *level = course_build();
+    Tuning tuning = chapter_tuning(0);
+    World *world = world_create(&(WorldOptions){
+        .level = level, .tuning = &tuning, .tick_rate = 60, .players = PLAYERS, .first_tick = FIRST_TICK});
+    History history;
+    if (!world || !history_init(&history, world, DRIVER_LAG_TICKS_MAX + 3)) return 1;
+    Census census;
+    census_start(&census, world);
+    uint64_t hash = play(world, &history, &census);
+    bool complete = census_report(&census);
+    printf("hash %016" PRIx64 "\n", hash);
+    history_free(&history);
+    world_destroy(world);
+    level_destroy(level);
+    return !complete;
+}
