@@ -80,13 +80,15 @@ static Separation capsule_separation(const Shape *shape, Vec3 position, const Tr
 static void try_axis(Vec3 axis, Vec3 half_size, const Vec3 corners[3], Separation *best) {
     double squared = vec3_length_squared(axis);
     if (squared < 1e-16) return;
-    axis = vec3_scale(axis, 1 / sqrt(squared));
     double a = vec3_dot(axis, corners[0]), b = vec3_dot(axis, corners[1]), c = vec3_dot(axis, corners[2]);
     double low = min_of(a, min_of(b, c)), high = max_of(a, max_of(b, c));
     double gap = max_of(low, -high) - vec3_dot(vec3_abs(axis), half_size);
-    if (gap <= best->gap + 1e-9) return; // faces come first, and win ties
-    best->gap = gap;
-    best->normal = low > -high ? vec3_negate(axis) : axis;
+    // Compared as signed squares, so that only a winner pays for a root. Faces come first, and win ties.
+    double to_beat = best->gap + 1e-9;
+    if (gap * fabs(gap) <= to_beat * fabs(to_beat) * squared) return;
+    double inverse_length = 1 / sqrt(squared);
+    best->gap = gap * inverse_length;
+    best->normal = vec3_scale(axis, low > -high ? -inverse_length : inverse_length);
 }
 
 // The widest gap over the thirteen separating axes.
@@ -95,7 +97,7 @@ static Separation box_separation(const Shape *shape, Vec3 position, const Triang
     Vec3 corners[] = {triangle->a, triangle->b, triangle->c};
     for (int i = 0; i < 3; i++)
         corners[i] = vec3_unturn(vec3_sub(corners[i], position), shape->yaw);
-    Separation best = {.gap = -1e300};
+    Separation best = {.gap = -1e100};
     try_axis(vec3_unturn(triangle->normal, shape->yaw), shape->half_size, corners, &best);
     for (int i = 0; i < 3; i++)
         try_axis(AXES[i], shape->half_size, corners, &best);

@@ -118,7 +118,7 @@ static void step(World *world, Entity *entity) {
     Vec3 carried_to = motion.position;
     motion_prepare(&motion, vec3_splat(0.05));
 
-    Contact ground;
+    Contact ground = CONTACT_NONE;
     bool grounded = fall(&motion, &ground);
     if (grounded && !crate->holder) rub(&motion, &ground);
     motion_cap_speed(&motion, VEC3_ZERO, speed_before);

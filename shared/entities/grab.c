@@ -45,7 +45,7 @@ static void take_nearest(const World *world, Player *player) {
         if (((const Crate *)crate)->holder ||
             !entity_may_reach(world->level, crate, &(Aabb){position, position}, reach + PLAYER_HEIGHT))
             continue;
-        for (uint8_t face = 0; face < FACES; face++) {
+        for (uint32_t face = 0; face < FACES; face++) {
             Stance stance = stance_at(world, player, crate, face);
             // Of a stack, the crate on the player's own floor.
             double height = entity_position(world->level, crate, world_moment(world, 0)).y -
@@ -55,7 +55,7 @@ static void take_nearest(const World *world, Player *player) {
             if (cost >= cheapest || !can_touch(world, player, crate, &stance)) continue;
             cheapest = cost;
             player->held_crate = crate->id;
-            player->held_face = face;
+            player->held_face = (uint8_t)face;
         }
     }
 }

@@ -39,11 +39,11 @@ static void ride(Motion *motion, const Platform *platform, const Pose *before) {
 }
 
 static double platform_travel(const World *world, const Platform *platform) {
-    return platform_speed_bound(platform, platform->radius) * world->dt;
+    return platform_speed_bound(platform, 2 * PLATFORM_RADIUS_MAX) * world->dt;
 }
 
 // The most that any platform but `except` can close on the body in this tick, or 0 if none comes near.
-static double closing_bound(const Motion *motion, const Platform *carrier, const Platform *except) {
+static double closing_bound(const Motion *motion, const Platform *carrier, EntityId except) {
     const World *world = motion->world;
     double carried = 0, bound = 0;
     if (carrier) carried = platform_travel(world, carrier) + vec3_distance(motion->start, motion->position);
@@ -52,14 +52,14 @@ static double closing_bound(const Motion *motion, const Platform *carrier, const
     PlatformList near;
     level_platforms_near(world->level, &box, &near);
     for (uint32_t i = 0; i < near.count; i++) {
-        const Platform *platform = &world->level->platforms[near.indices[i]];
-        if (platform != except) bound = max_of(bound, platform_travel(world, platform) + carried);
+        if (platform_id(near.indices[i]) == except) continue;
+        bound = max_of(bound, platform_travel(world, &world->level->platforms[near.indices[i]]) + carried);
     }
     return bound;
 }
 
 // With the platforms as they were when a share `left` of the tick was still to come.
-static Contact nearest_platform(const Motion *motion, double left, double reach, const Platform *except) {
+static Contact nearest_platform(const Motion *motion, double left, double reach, EntityId except) {
     const World *world = motion->world;
     const Shape *shape = &motion->mover.shape;
     reach += MOVER_CLEARANCE;
@@ -69,7 +69,7 @@ static Contact nearest_platform(const Motion *motion, double left, double reach,
     level_platforms_near(world->level, &box, &near);
     for (uint32_t i = 0; i < near.count; i++) {
         const Platform *platform = &world->level->platforms[near.indices[i]];
-        if (platform == except) continue;
+        if (platform_id(near.indices[i]) == except) continue;
         Collider collider = {.body = platform_id(near.indices[i]),
                              .mesh = &platform->mesh,
                              .pose = platform_pose(platform, world_moment(world, -left))};
@@ -108,7 +108,7 @@ static Vec3 push_out(Motion *motion, double left, const Contact *contact) {
 static Vec3 advance(Motion *motion, const Platform *carrier, Pose pose, double travel) {
     double stride = shape_inner_radius(&motion->mover.shape) / 2, left = 1;
     Vec3 pushed = VEC3_ZERO;
-    Contact nearest = nearest_platform(motion, left, travel, NULL);
+    Contact nearest = nearest_platform(motion, left, travel, 0);
     for (int step = 1; left > 0 && !motion->squeezed; step++) {
         left = step < PUSH_STEPS_MAX ? max_of(left - max_of(nearest.gap, stride) / travel, 0) : 0;
         if (carrier) {
@@ -116,7 +116,7 @@ static Vec3 advance(Motion *motion, const Platform *carrier, Pose pose, double t
             carry_by(motion, carry_between(motion, &pose, &next));
             pose = next;
         }
-        nearest = nearest_platform(motion, left, travel * left, NULL);
+        nearest = nearest_platform(motion, left, travel * left, 0);
         if (nearest.gap < MOVER_CLEARANCE / 2) pushed = vec3_add(pushed, push_out(motion, left, &nearest));
     }
     return pushed;
@@ -129,10 +129,10 @@ void carry_and_push(Motion *motion) {
     if (carrier) ride(motion, carrier, &before);
 
     // One's own carrier can push only if something held the body back from it.
-    const Platform *except = motion->disturbed ? NULL : carrier;
+    EntityId except = motion->disturbed ? 0 : motion->entity->frame;
     double travel = closing_bound(motion, carrier, except);
     if (travel == 0 || nearest_platform(motion, 0, travel, except).gap > travel + MOVER_CLEARANCE) return;
-    travel = closing_bound(motion, carrier, NULL);
+    travel = closing_bound(motion, carrier, 0);
     motion->position = motion->start;
     Vec3 pushed = advance(motion, carrier, before, travel);
 

@@ -52,7 +52,7 @@ void rope_release(World *world, Player *player, uint32_t hand, Reason reason) {
     rope->ticks = rope->blocked_ticks = 0;
     memset(rope->wraps, 0, sizeof rope->wraps);
     memset(rope->wrap_sides, 0, sizeof rope->wrap_sides);
-    emit(world, player, hand, (Event){.type = EVENT_HOOK_RELEASED, .reason = reason, .subject = rope->body});
+    emit(world, player, hand, (Event){.type = EVENT_HOOK_RELEASED, .reason = (uint8_t)reason, .subject = rope->body});
 }
 
 static void award_release_bonus(const World *world, Player *player, const Rope *rope, const RopeLine *line) {
@@ -78,7 +78,7 @@ static void press(World *world, Player *player, uint32_t hand, const Input *inpu
     rope->presses++;
     if (!accepted) {
         emit(world, player, hand,
-             (Event){.type = claim->made ? EVENT_HOOK_REFUSED : EVENT_HOOK_MISSED, .reason = refusal});
+             (Event){.type = claim->made ? EVENT_HOOK_REFUSED : EVENT_HOOK_MISSED, .reason = (uint8_t)refusal});
         return;
     }
     *rope = (Rope){.attached = true, .presses = rope->presses, .body = claim->body, .anchor = claim->point};

@@ -12,9 +12,11 @@
 // Two ropes disagree, and take turns until they settle.
 enum { TWO_ROPE_PASSES = 12 };
 
-#define FOR_EACH_TETHER(tether, tethers)                                                                     \
-    for (Tether *tether = (tethers)->items; tether < (tethers)->items + (tethers)->count;                    \
-         tether++) // NOLINT(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses): `tether` is being declared
+#define FOR_EACH_TETHER(tether, tethers) \
+    for (Tether *tether = (tethers)->items; tether < (tethers)->items + (tethers)->count; tether++)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 static int passes_for(const Tethers *tethers) {
     return tethers->count > 1 ? TWO_ROPE_PASSES : 1;

@@ -185,7 +185,7 @@ TEST(a_crate_pushed_on_a_turntable_or_a_lift_goes_straight_in_its_frame) {
             assert_int_equal(player->held_crate, crate->id);
             assert_near(crate->position.x, 4, 1e-6);
             assert_near(crate->position.y, 0.75, MOVER_SKIN);
-            assert_near(wrap_degrees(yaw_of(&player->entity) - facing - 90.0 * tick / RATES[i / 4]), 0, 1e-6);
+            assert_near(wrap_degrees(yaw_of(&player->entity) - facing - 90 * arena.world->dt * tick), 0, 1e-6);
             farthest = fmax(farthest, fabs(crate->position.z));
         }
         assert_near(farthest, arena.world->tuning.crate.push_speed * 2 / M_PI, 0.15);
@@ -225,8 +225,8 @@ TEST(a_platform_pushes_a_row_of_crates_evenly) {
         for (uint32_t tick = 1; tick <= 2 * RATES[i / 2]; tick++) {
             arena_step(&arena, 1);
             for (int k = 0; k < 4; k++) {
-                Vec3 expected = {3 + 2.0 * tick / RATES[i / 2] + k, 0.5, 0};
-                assert_vec3_near(row[k]->position, expected, 0.005 + k * 2.0 / RATES[i / 2]);
+                Vec3 expected = {3 + 2 * arena.world->dt * tick + k, 0.5, 0};
+                assert_vec3_near(row[k]->position, expected, 0.005 + 2 * arena.world->dt * k);
                 assert_int_equal(row[k]->teleports, 0);
             }
         }

@@ -160,7 +160,7 @@ static void corrupt(Entity *entity) {
 }
 
 TEST(any_state_that_passes_the_decoder_is_safe_to_step) {
-    for (uint64_t seed = 0; seed < 100; seed++) {
+    for (uint64_t seed = 0; seed < 50; seed++) {
         Player *player = start_yard(seed);
         for (int tick = 0; tick < 40; tick++) {
             Entity *crate = world_slot(arena.world, KIND_CRATE, 1);

@@ -59,7 +59,7 @@ TEST(a_wall_over_a_turntable_holds_a_rider_back_without_shaking_them) {
         arena_start(&arena, RATES[i / 4]);
         Player *player = arena_stand_player(&arena, vec3_add(centre, vec3(5, 0, 0)));
         for (uint32_t tick = 0; tick < 20 * RATES[i / 4]; tick++) {
-            bool held = tick > 1.2 * RATES[i / 4];
+            bool held = tick * arena.world->dt > 1.2;
             if (held && (i & 2)) arena_walk(&arena, player, vec3(-1, 0, 0));
             Vec3 velocity = step_and_measure(player);
             assert_between(oracle_player_gap(place_of(player), &wall, size), 0, held ? 0.006 : 10);
@@ -226,13 +226,13 @@ TEST(a_slow_wall_pushes_evenly) {
 TEST(a_squeezed_player_comes_out_on_their_own_side_of_the_wall) {
     const double speeds[] = {0.5, 4, 40, 400};
     for (int i = 0; i < 4 * 3 * 2 * 2; i++) {
+        double speed = speeds[i / 4 % 4];
         Vec3 way = i & 1 ? vec3(0, -1, 0) : vec3(1, 0, 0);
         Vec3 wall_size = i & 1 ? vec3(90, 0.02, 90) : vec3(0.02, 90, 90);
         Pose wall = {vec3_scale(way, i & 1 ? 0.01 : 1), QUAT_IDENTITY};
         arena_free(&arena);
         Vec3 from = vec3_add_scaled(vec3(0, 1, 0), way, -4);
-        source_set_path(source_add_platform(&arena.source, from, vec3(3, 3, 3)), vec3_add_scaled(from, way, 30),
-                        speeds[i / 4 % 4]);
+        source_set_path(source_add_platform(&arena.source, from, vec3(3, 3, 3)), vec3_add_scaled(from, way, 30), speed);
         if (i & 2)
             source_add_platform(&arena.source, wall.position, wall_size);
         else
@@ -240,7 +240,7 @@ TEST(a_squeezed_player_comes_out_on_their_own_side_of_the_wall) {
         if (!(i & 1)) source_add_floor(&arena.source);
         arena_start(&arena, RATES[i / 16]);
         Player *player = arena_add_player(&arena, vec3(0, STANDING_HEIGHT, 0));
-        for (uint32_t tick = 0; tick <= 6 / speeds[i / 4 % 4] * RATES[i / 16]; tick++) {
+        for (uint32_t tick = 0; tick * arena.world->dt <= 6 / speed; tick++) {
             arena_step(&arena, 1);
             assert_between(arena_platform_gap(&arena, player, 0), 0, INFINITY);
             assert_between(oracle_player_gap(place_of(player), &wall, wall_size), 0, INFINITY);

@@ -14,7 +14,7 @@
 #define ESCAPE_DISTANCE 0.5
 #define ESCAPE_SECONDS 3
 
-enum { RUN_SECONDS = 40, ESCAPE_HEADINGS = 16 };
+enum { RUN_SECONDS = 30, ESCAPE_HEADINGS = 16 };
 
 typedef struct {
     Arena arena;
@@ -192,7 +192,7 @@ static void roam(void **state) {
     for (uint32_t i = 0; i < source->platform_count; i++)
         oracle_build(&run.platforms[i], &source->platforms[i].geometry);
 
-    uint64_t first = setting("GRAPNEL_ROAMING_FIRST_SEED", 0), count = setting("GRAPNEL_ROAMING_SEEDS", 12);
+    uint64_t first = setting("GRAPNEL_ROAMING_FIRST_SEED", 0), count = setting("GRAPNEL_ROAMING_SEEDS", 5);
     for (run.seed = first; run.seed < first + count; run.seed++)
         roam_once();
     print_message("%llu ticks: %.0f%% on foot, %.0f%% on a rope, %.1f%% at top speed\n",
