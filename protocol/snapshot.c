@@ -79,16 +79,10 @@ void event_serialize(Stream *stream, Event *event) {
     event->point.z = serialize_coordinate(stream, event->point.z);
 }
 
-// The usual record is for the next slot and has the same age, and says both in one bit.
-void record_header_serialize(Stream *stream, const Schema *schema, RecordHeader *header,
-                             RecordHeader previous) {
+void record_header_serialize_unusual(Stream *stream, const Schema *schema, RecordHeader *header,
+                                     RecordHeader previous) {
     uint32_t next = previous.slot + 1;
-    if (stream_bool(stream, header->slot == next && header->age == previous.age)) {
-        *header = (RecordHeader){next, previous.age};
-    } else {
-        header->slot = next + stream_count(stream, header->slot - next, schema->slot_count);
-        header->age = stream_bool(stream, header->age == previous.age) ? previous.age
-                                                                       : stream_bits(stream, header->age, 6);
-    }
-    stream_require(stream, header->slot < schema->slot_count && header->age <= RECORD_GONE);
+    header->slot = next + stream_count(stream, header->slot - next, schema->slot_count);
+    header->age =
+        stream_bool(stream, header->age == previous.age) ? previous.age : stream_bits(stream, header->age, 6);
 }

@@ -59,6 +59,17 @@ typedef struct {
 
 #define RECORD_START ((RecordHeader){UINT32_MAX, RECORD_WHOLE})
 
-// A whole record goes on with its generation, and all but a gone one with a view delta.
-void record_header_serialize(Stream *stream, const Schema *schema, RecordHeader *header,
-                             RecordHeader previous);
+void record_header_serialize_unusual(Stream *stream, const Schema *schema, RecordHeader *header,
+                                     RecordHeader previous);
+
+// The usual record is for the next slot and has the same age, and says both in one bit. A whole record goes
+// on with its generation, and all but a gone one with a view delta.
+static inline void record_header_serialize(Stream *stream, const Schema *schema, RecordHeader *header,
+                                           RecordHeader previous) {
+    RecordHeader usual = {previous.slot + 1, previous.age};
+    if (stream_bool(stream, header->slot == usual.slot && header->age == usual.age))
+        *header = usual;
+    else
+        record_header_serialize_unusual(stream, schema, header, previous);
+    stream_require(stream, header->slot < schema->slot_count && header->age <= RECORD_GONE);
+}

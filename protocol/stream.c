@@ -59,8 +59,13 @@ uint32_t stream_small(Stream *stream, uint32_t value, uint32_t order) {
         }
         return value;
     }
-    Stream peek = *stream;
-    uint64_t left = stream_bits_left(stream), ahead = stream_word(&peek, 0, left < 33 ? (uint32_t)left : 33);
+    uint64_t ahead = 0;
+    size_t byte = stream->bit / 8;
+    if (byte + sizeof ahead <= stream->size)
+        memcpy(&ahead, stream->data + byte, sizeof ahead);
+    else if (byte < stream->size)
+        memcpy(&ahead, stream->data + byte, stream->size - byte);
+    ahead >>= stream->bit % 8;
     if (!stream_require(stream, ahead != 0)) return 0;
     uint32_t extra = (uint32_t)__builtin_ctzll(ahead), width = extra + order;
     if (!stream_require(stream, width <= 32)) return 0;
@@ -83,16 +88,6 @@ void stream_text(Stream *stream, char *text, uint32_t length_max) {
     uint32_t length = stream_count(stream, stream->writing ? (uint32_t)strlen(text) : 0, length_max);
     stream_bytes(stream, text, length);
     if (!stream->writing) text[length] = '\0';
-}
-
-void stream_append(Stream *stream, const uint8_t *bits, uint32_t count) {
-    for (; count > 0; bits += STREAM_WORD_BITS_MAX / 8) {
-        uint32_t take = count < STREAM_WORD_BITS_MAX ? count : STREAM_WORD_BITS_MAX;
-        uint64_t word;
-        memcpy(&word, bits, sizeof word);
-        stream_word(stream, word, take);
-        count -= take;
-    }
 }
 
 void stream_rewind(Stream *stream, size_t bit) {

@@ -101,7 +101,15 @@ void stream_bytes(Stream *stream, void *bytes, size_t size);
 void stream_text(Stream *stream, char *text, uint32_t length_max);
 
 // Writes bits that another writer made. `bits` must have eight readable bytes beyond them.
-void stream_append(Stream *stream, const uint8_t *bits, uint32_t count);
+static inline void stream_append(Stream *stream, const uint8_t *bits, uint32_t count) {
+    for (; count > 0; bits += STREAM_WORD_BITS_MAX / 8) {
+        uint32_t take = count < STREAM_WORD_BITS_MAX ? count : STREAM_WORD_BITS_MAX;
+        uint64_t word;
+        memcpy(&word, bits, sizeof word);
+        stream_word(stream, word, take);
+        count -= take;
+    }
+}
 
 // Takes a writer back to an earlier place, and forgets a failure since.
 void stream_rewind(Stream *stream, size_t bit);

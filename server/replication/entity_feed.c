@@ -22,13 +22,14 @@ void entity_feed_free(EntityFeed *feed) {
 void entity_feed_reset(EntityFeed *feed) {
     memset(feed->slots, 0, feed->slot_count * sizeof(FeedSlot));
     memset(feed->sent_ticks, 0, sizeof feed->sent_ticks);
+    feed->last_ticks = 0;
 }
 
 static uint64_t *sent_at(const EntityFeed *feed, uint64_t tick) {
     return feed->sent_slots + tick % FEED_TICKS_REMEMBERED * feed->words;
 }
 
-void entity_feed_acknowledge(EntityFeed *feed, uint64_t tick) {
+static void acknowledge(EntityFeed *feed, uint64_t tick) {
     if (tick == 0 || feed->sent_ticks[tick % FEED_TICKS_REMEMBERED] != tick) return;
     feed->sent_ticks[tick % FEED_TICKS_REMEMBERED] = 0;
     const uint64_t *sent = sent_at(feed, tick);
@@ -40,12 +41,22 @@ void entity_feed_acknowledge(EntityFeed *feed, uint64_t tick) {
     }
 }
 
+void entity_feed_acknowledge(EntityFeed *feed, uint64_t newest_tick, uint32_t earlier_mask) {
+    uint64_t ticks = (uint64_t)earlier_mask << 1 | 1, advance = newest_tick - feed->last_newest_tick;
+    // Each packet repeats most of the one before.
+    uint64_t news = advance < 64 ? ticks & ~(feed->last_ticks << advance) : ticks;
+    feed->last_newest_tick = newest_tick;
+    feed->last_ticks = ticks;
+    for (; news; news &= news - 1)
+        acknowledge(feed, newest_tick - (uint32_t)__builtin_ctzll(news));
+}
+
 // Lists, in slot order, whatever the client is not known to have.
 static uint32_t list_due(EntityFeed *feed, ViewStore *store, Record *records, uint64_t *bits) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < store->used_count; i++) {
         uint32_t index = store->used_slots[i];
-        ViewSlot *slot = &store->slots[index];
+        const ViewSlot *slot = &store->slots[index];
         FeedSlot *known = &feed->slots[index];
         if (known->acknowledged_tick >= slot->changed_tick || (!slot->id && !known->may_hold)) {
             known->may_hold = slot->id != 0;
@@ -56,7 +67,7 @@ static uint32_t list_due(EntityFeed *feed, ViewStore *store, Record *records, ui
             uint64_t age = store->tick - known->acknowledged_tick;
             bool comparable = known->acknowledged_tick >= slot->comparable_tick && age <= BASELINE_AGE_MAX;
             record.age = comparable ? (uint32_t)age : RECORD_WHOLE;
-            record.encoding = view_store_encode(store, slot, record.age);
+            record.encoding = view_store_encoding(store, index, record.age);
             *bits += record.encoding->bit_count;
         }
         *bits += USUAL_HEADER_BITS;
@@ -93,20 +104,13 @@ static uint32_t keep_urgent(EntityFeed *feed, const ViewStore *store, const Rele
     return kept;
 }
 
-uint32_t entity_feed_write(EntityFeed *feed, ViewStore *store, const World *world, const Entity *viewer,
-                           Record *scratch, Stream *stream) {
-    view_store_reserve(store);
-    uint64_t bits = 0;
-    uint32_t count = list_due(feed, store, scratch, &bits), written = 0;
-    if (bits > stream_bits_left(stream)) {
-        Relevance relevance = relevance_for(world, viewer);
-        count = keep_urgent(feed, store, &relevance, scratch, count, stream_bits_left(stream));
-    }
-
+static uint32_t write_records(EntityFeed *feed, const ViewStore *store, const Record *records, uint32_t count,
+                              Stream *stream) {
     feed->sent_ticks[store->tick % FEED_TICKS_REMEMBERED] = store->tick;
     uint64_t *sent = memset(sent_at(feed, store->tick), 0, feed->words * sizeof *sent);
+    uint32_t written = 0;
     RecordHeader previous = RECORD_START;
-    for (const Record *record = scratch; record < scratch + count; record++) {
+    for (const Record *record = records; record < records + count; record++) {
         size_t start = stream->bit;
         RecordHeader header = {record->slot, record->age};
         stream_bool(stream, true);
@@ -124,4 +128,17 @@ uint32_t entity_feed_write(EntityFeed *feed, ViewStore *store, const World *worl
     }
     stream_bool(stream, false);
     return written;
+}
+
+uint32_t entity_feed_write(EntityFeed *feed, ViewStore *store, const World *world, const Entity *viewer,
+                           Record *scratch, Stream *stream) {
+    view_store_reserve(store);
+    uint64_t bits = 0;
+    uint32_t count = list_due(feed, store, scratch, &bits);
+    if (bits > stream_bits_left(stream)) {
+        Relevance relevance = relevance_for(world, viewer);
+        count = keep_urgent(feed, store, &relevance, scratch, count, stream_bits_left(stream));
+    }
+
+    return write_records(feed, store, scratch, count, stream);
 }

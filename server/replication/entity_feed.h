@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     uint32_t slot_count, words;
     FeedSlot *slots;
+    uint64_t last_newest_tick, last_ticks;      // the latest acknowledgement
     uint64_t sent_ticks[FEED_TICKS_REMEMBERED]; // 0 once acknowledged
     uint64_t *sent_slots;                       // for each of those, a bit per slot
 } EntityFeed;
@@ -32,7 +33,8 @@ void entity_feed_free(EntityFeed *feed);
 // For a client that knows nothing.
 void entity_feed_reset(EntityFeed *feed);
 
-void entity_feed_acknowledge(EntityFeed *feed, uint64_t tick);
+// Bit n of the mask is the snapshot n + 1 ticks before the newest.
+void entity_feed_acknowledge(EntityFeed *feed, uint64_t newest_tick, uint32_t earlier_mask);
 
 // Fills the rest of a snapshot, and returns how many records it holds. `scratch` has room for one per slot.
 uint32_t entity_feed_write(EntityFeed *feed, ViewStore *store, const World *world, const Entity *viewer,

@@ -11,6 +11,10 @@ static size_t encoding_bytes_max(const KindSchema *kind) {
     return view_delta_bytes_max(kind) + WRITER_SLACK;
 }
 
+static size_t encoding_count(const ViewStore *store) {
+    return (size_t)VIEWS_KEPT * store->schema.slot_count + 1;
+}
+
 static bool allocate(ViewStore *store, const World *world) {
     const Schema *schema = &store->schema;
     size_t values = 1;
@@ -22,7 +26,9 @@ static bool allocate(ViewStore *store, const World *world) {
     store->used_slots = calloc(schema->slot_count + 1, sizeof(uint32_t));
     store->view_memory = calloc(values, sizeof(int32_t));
     store->arena = calloc(store->arena_size + 1, 1);
-    if (!store->slots || !store->used_slots || !store->view_memory || !store->arena) return false;
+    store->encodings = calloc(encoding_count(store), sizeof(Encoding));
+    if (!store->encodings || !store->slots || !store->used_slots || !store->view_memory || !store->arena)
+        return false;
 
     int32_t *views = store->view_memory;
     for (uint32_t index = 0; index < schema->slot_count; index++) {
@@ -50,6 +56,7 @@ void view_store_destroy(ViewStore *store) {
     free(store->slots);
     free(store->used_slots);
     free(store->view_memory);
+    free(store->encodings);
     free(store->arena);
     free(store);
 }
@@ -76,8 +83,7 @@ static void capture(ViewSlot *slot, uint64_t last_tick, uint64_t tick) {
 static void forget_encodings(ViewStore *store) {
     store->arena_used = 0;
     if (++store->epoch != 0) return;
-    for (uint32_t i = 0; i < store->schema.slot_count; i++)
-        memset(store->slots[i].encodings, 0, sizeof store->slots[i].encodings);
+    memset(store->encodings, 0, encoding_count(store) * sizeof(Encoding));
     store->epoch = 1;
 }
 
@@ -98,9 +104,8 @@ void view_store_reserve(ViewStore *store) {
     if (store->arena_used > store->arena_size / 2) forget_encodings(store);
 }
 
-const Encoding *view_store_encode(ViewStore *store, ViewSlot *slot, uint32_t age) {
-    Encoding *encoding = &slot->encodings[age];
-    if (encoding->epoch == store->epoch) return encoding;
+void view_store_encode(ViewStore *store, uint32_t index, uint32_t age, Encoding *encoding) {
+    const ViewSlot *slot = &store->slots[index];
     Stream stream = stream_writer(store->arena + store->arena_used, encoding_bytes_max(slot->kind));
     if (age == RECORD_WHOLE) stream_bits(&stream, id_generation(slot->id), ID_GENERATION_BITS);
     const int32_t *base = age == RECORD_WHOLE ? NULL : view_store_view(slot, store->tick - age);
@@ -108,5 +113,4 @@ const Encoding *view_store_encode(ViewStore *store, ViewSlot *slot, uint32_t age
     assert(!stream.failed);
     store->arena_used += stream_bytes_used(&stream);
     *encoding = (Encoding){stream.data, (uint32_t)stream.bit, store->epoch};
-    return encoding;
 }

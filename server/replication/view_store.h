@@ -18,7 +18,6 @@ typedef struct {
     uint64_t changed_tick;
     uint64_t comparable_tick; // views before this were of another entity, or in another frame
     int32_t *views;           // a ring, by tick
-    Encoding encodings[BASELINE_AGE_MAX + 1];
 } ViewSlot;
 
 typedef struct {
@@ -28,6 +27,7 @@ typedef struct {
     uint32_t *used_slots; // those that ever held an entity, ascending
     uint32_t used_count;
     int32_t *view_memory;
+    Encoding *encodings; // by age and then by slot, since a client's baselines mostly share an age
     uint8_t *arena;
     size_t arena_size, arena_used;
     uint32_t epoch;
@@ -45,5 +45,11 @@ int32_t *view_store_view(const ViewSlot *slot, uint64_t tick);
 // Call before each client: encodings then stay valid while it takes one for every slot.
 void view_store_reserve(ViewStore *store);
 
+void view_store_encode(ViewStore *store, uint32_t index, uint32_t age, Encoding *encoding);
+
 // What follows the header of a record of that age, which is not RECORD_GONE.
-const Encoding *view_store_encode(ViewStore *store, ViewSlot *slot, uint32_t age);
+static inline const Encoding *view_store_encoding(ViewStore *store, uint32_t slot, uint32_t age) {
+    Encoding *encoding = &store->encodings[(size_t)age * store->schema.slot_count + slot];
+    if (encoding->epoch != store->epoch) view_store_encode(store, slot, age, encoding);
+    return encoding;
+}

@@ -79,9 +79,7 @@ static void measure_round(Room *room, Seat *seat, const InputPacket *packet) {
 }
 
 static void acknowledge(Seat *seat, const InputPacket *packet, uint64_t snapshot_tick) {
-    entity_feed_acknowledge(&seat->entities, snapshot_tick);
-    for (uint32_t bits = packet->snapshot_mask; bits; bits &= bits - 1)
-        entity_feed_acknowledge(&seat->entities, snapshot_tick - 1 - (uint32_t)__builtin_ctz(bits));
+    entity_feed_acknowledge(&seat->entities, snapshot_tick, packet->snapshot_mask);
     event_feed_acknowledge(&seat->connection.events, packet->next_event);
 }
 
