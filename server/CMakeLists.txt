@@ -10,5 +10,6 @@ pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
 file(GLOB sources CONFIGURE_DEPENDS net/*.c host/*.c)
 add_executable(grapnel-server ${sources})
 target_compile_definitions(grapnel-server PRIVATE _GNU_SOURCE)
-target_link_libraries(grapnel-server PRIVATE grapnel_room grapnel_transport grapnel_levels PkgConfig::UV)
+target_link_libraries(grapnel-server PRIVATE grapnel_room grapnel_transport grapnel_levels PkgConfig::UV
+                      PkgConfig::ENET)
 install(TARGETS grapnel-server)

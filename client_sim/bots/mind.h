@@ -26,7 +26,7 @@ struct Bot {
     gn_player player;
     gn_controls controls;
     gn_vec3 home;
-    double reach; // of the hook
+    double reach, cooldown; // of the hook
     double bullet_speed;
 
     double heading, heading_at;

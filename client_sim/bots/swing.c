@@ -2,7 +2,7 @@
 #include "mind.h"
 
 #define SEEK_SECONDS 0.15
-#define COOLDOWN_SECONDS 0.25
+
 #define HANG_SECONDS_MAX 5.0
 #define GROUND_CLEARANCE 2.5
 // Of the velocity above the horizontal.
@@ -74,7 +74,7 @@ static void hang(Bot *bot) {
     // The press may not have reached a tick yet.
     if (attached ? should_let_go(bot, &rope) : bot->now - bot->swing_since > 0.1) {
         enter(bot, SWING_SEEKING);
-        bot->seek_at = bot->now + COOLDOWN_SECONDS;
+        bot->seek_at = bot->now + bot->cooldown;
         return;
     }
     bot->controls.buttons |= GN_BUTTON_HOOK;

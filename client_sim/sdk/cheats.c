@@ -52,10 +52,9 @@ static bool forge_speed(InputPacket *packet, uint32_t index) {
 }
 
 // Says that the release came earlier than it did, by sending those ticks again without the hook.
-static bool forge_backdated_release(InputPacket *packet, uint32_t index) {
+static bool forge_backdated_release(InputPacket *packet, uint16_t held_before, uint32_t index) {
     Input released = input_guess(&packet->inputs[packet->count - 1], 0, TICK_RATE_MIN);
-    if (index > 0 || packet->count < 2 || !(packet->inputs[packet->count - 2].held & ~released.held & HOOKS))
-        return false;
+    if (index > 0 || !(held_before & ~released.held & HOOKS)) return false;
     packet->count = BACKDATE_TICKS;
     for (uint32_t i = 0; i < packet->count; i++)
         packet->inputs[i] = released;
@@ -63,7 +62,7 @@ static bool forge_backdated_release(InputPacket *packet, uint32_t index) {
     return true;
 }
 
-bool cheat_forge_packet(gn_cheat cheat, InputPacket *packet, uint32_t index) {
+bool cheat_forge_packet(gn_cheat cheat, InputPacket *packet, uint16_t held_before, uint32_t index) {
     if (cheat == GN_CHEAT_SPEED) return forge_speed(packet, index);
-    return cheat == GN_CHEAT_BACKDATE_RELEASE && forge_backdated_release(packet, index);
+    return cheat == GN_CHEAT_BACKDATE_RELEASE && forge_backdated_release(packet, held_before, index);
 }

@@ -11,4 +11,5 @@ void cheat_alter_input(gn_cheat cheat, Input *input);
 bool cheat_forge_claim(gn_cheat cheat, const World *world, const Player *player, Input *input, uint32_t hand);
 
 // After the honest packet has gone: turns it into the `index`-th further one, or returns false.
-bool cheat_forge_packet(gn_cheat cheat, InputPacket *packet, uint32_t index);
+// `held_before` is the buttons of the packet before it.
+bool cheat_forge_packet(gn_cheat cheat, InputPacket *packet, uint16_t held_before, uint32_t index);

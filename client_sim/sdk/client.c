@@ -112,12 +112,13 @@ static void send_packet(gn_client *client, InputPacket *packet) {
 
 static void play(gn_client *client) {
     Match *match = client->joining ? client->joining : client->match;
+    uint16_t held_before = prediction_at(&match->prediction, match->prediction.world->tick)->input.held;
     if (!match_advance(match, &client->controls, client->now)) return;
     if (client->joining) joining_complete(client);
     InputPacket packet;
     match_fill_packet(match, &packet);
     send_packet(client, &packet);
-    for (uint32_t i = 0; cheat_forge_packet(client->cheat, &packet, i); i++)
+    for (uint32_t i = 0; cheat_forge_packet(client->cheat, &packet, held_before, i); i++)
         send_packet(client, &packet);
 }
 

@@ -38,7 +38,7 @@ static void show_present(const Match *match, const Entity *entity, Entity *shown
                               clamp(1 - behind, 0, 1));
         return;
     }
-    shown->position = vec3_add_scaled(entity->position, entity->velocity, -clamp(behind, -1, 1) * world->dt);
+    entity_coast(shown, -clamp(behind, -1, 1) * world->dt);
 }
 
 static bool show_past(const Match *match, EntityId id, Entity *shown, size_t size) {

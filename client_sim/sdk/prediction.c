@@ -1,6 +1,7 @@
 #include "prediction.h"
 
 #include "simulation/simulation.h"
+#include "world/frame.h"
 
 #define GHOST_SECONDS_MAX 0.5
 
@@ -37,7 +38,7 @@ static void place_body(const Prediction *prediction, uint32_t kind, uint32_t ind
     status->resting_sample = entity->asleep ? sample->tick : 0;
     if (entity->asleep) return;
     double ahead = clamp((double)(int64_t)(world->tick + 1 - sample->tick) * world->dt, 0, GHOST_SECONDS_MAX);
-    entity->position = vec3_add_scaled(entity->position, entity->velocity, ahead);
+    entity_coast(entity, ahead);
 }
 
 // Players pass through each other, so moving about never needs the others placed. That is most ticks.

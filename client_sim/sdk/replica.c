@@ -131,7 +131,7 @@ bool replica_at(const Replica *replica, uint32_t kind, uint32_t index, double ti
         next = (Entity){0};
     if (!next.id || next.teleports != entity->teleports) {
         double ahead = clamp((time - start) * world->dt, 0, EXTRAPOLATION_SECONDS_MAX);
-        entity->position = vec3_add_scaled(entity->position, entity->velocity, ahead);
+        entity_coast(entity, ahead);
         return true;
     }
     // Nothing is sent of a body at rest, so a long gap was mostly rest and the move came at its end.

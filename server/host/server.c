@@ -7,6 +7,7 @@
 
 #include "host/report.h"
 #include "host/ticker.h"
+#include "net/enet_overrides.h"
 
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
 
@@ -38,7 +39,11 @@ static void on_stop_signal(uv_signal_t *handle, int number) {
 }
 
 static void announce(const Server *server, const Config *config) {
-    const UdpHost *socket = gateway_socket(server->gateway);
+    UdpHost *socket = gateway_socket(server->gateway);
+    udp_flush(socket); // which reads ENet's clock
+    if (!enet_overrides_are_active())
+        log_line(server->report.log,
+                 "warning: this build uses ENet's own socket calls, which cost more, and its wall clock");
     char address[UDP_ADDRESS_TEXT_SIZE];
     udp_address_text(udp_host_address(socket), address);
     log_line(server->report.log, "listening on UDP %s: room for %u at %u Hz, %u triangles, level %s", address,

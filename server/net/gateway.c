@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <uv.h>
 
+#include "net/enet_overrides.h"
+
 // Connections beyond the seats: those still greeting, being refused, or coming back from a new address.
 enum { SPARE_PEERS = 32, HELLO_SECONDS = 5, FAREWELL_MS = 1000, FAREWELL_POLL_MS = 5 };
 
@@ -71,8 +73,10 @@ void gateway_destroy(Gateway *gateway) {
          waited += FAREWELL_POLL_MS) {
         for (UdpEvent event; udp_poll(gateway->socket, &event);)
             if (event.type == UDP_CONNECTED) udp_close(event.peer, CLOSE_SHUTDOWN);
+        enet_overrides_flush();
         uv_sleep(FAREWELL_POLL_MS);
     }
+    enet_overrides_flush();
     udp_host_destroy(gateway->socket);
     free(gateway->callers);
     free(gateway);
@@ -124,6 +128,7 @@ void gateway_tick(Gateway *gateway) {
     }
     room_tick(gateway->room);
     udp_flush(gateway->socket);
+    enet_overrides_flush();
 }
 
 Room *gateway_room(const Gateway *gateway) {

@@ -22,7 +22,7 @@ void entity_feed_free(EntityFeed *feed) {
 void entity_feed_reset(EntityFeed *feed) {
     memset(feed->slots, 0, feed->slot_count * sizeof(FeedSlot));
     memset(feed->sent_ticks, 0, sizeof feed->sent_ticks);
-    feed->last_ticks = 0;
+    feed->last_ticks = feed->settled_tick = 0;
 }
 
 static uint64_t *sent_at(const EntityFeed *feed, uint64_t tick) {
@@ -54,14 +54,17 @@ void entity_feed_acknowledge(EntityFeed *feed, uint64_t newest_tick, uint32_t ea
 // Lists, in slot order, whatever the client is not known to have.
 static uint32_t list_due(EntityFeed *feed, ViewStore *store, Record *records, uint64_t *bits) {
     uint32_t count = 0;
+    uint64_t settled_before = feed->settled_tick, settled = store->tick;
     for (uint32_t i = 0; i < store->used_count; i++) {
         uint32_t index = store->used_slots[i];
         const ViewSlot *slot = &store->slots[index];
+        if (slot->changed_tick <= settled_before) continue;
         FeedSlot *known = &feed->slots[index];
         if (known->acknowledged_tick >= slot->changed_tick || (!slot->id && !known->may_hold)) {
             known->may_hold = slot->id != 0;
             continue;
         }
+        if (slot->changed_tick <= settled) settled = slot->changed_tick - 1;
         Record record = {index, RECORD_GONE};
         if (slot->id) {
             uint64_t age = store->tick - known->acknowledged_tick;
@@ -73,6 +76,7 @@ static uint32_t list_due(EntityFeed *feed, ViewStore *store, Record *records, ui
         *bits += USUAL_HEADER_BITS;
         records[count++] = record;
     }
+    feed->settled_tick = settled;
     return count;
 }
 

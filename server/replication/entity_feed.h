@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     uint32_t slot_count, words;
     FeedSlot *slots;
+    uint64_t settled_tick;                      // the client has whatever last changed by then
     uint64_t last_newest_tick, last_ticks;      // the latest acknowledgement
     uint64_t sent_ticks[FEED_TICKS_REMEMBERED]; // 0 once acknowledged
     uint64_t *sent_slots;                       // for each of those, a bit per slot

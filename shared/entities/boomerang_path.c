@@ -44,6 +44,12 @@ PathPoint path_point(const Boomerang *boomerang, Moment moment) {
 static Entity stuck_at(const World *world, const Boomerang *boomerang, Moment moment) {
     Entity placed = boomerang->entity;
     const Entity *host = world_find(world, boomerang->target);
+    // A client knows a body that others move only from its snapshots.
+    Entity seen;
+    if (world->predicting_for && (!host || host->ghost))
+        host = world->past.recall && world->past.recall(world->past.context, boomerang->target, moment, &seen)
+                   ? &seen
+                   : NULL;
     const Platform *platform = level_platform(world->level, boomerang->target);
     placed.position = boomerang->curve.points[0];
     if (!host && !platform) return placed;

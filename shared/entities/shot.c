@@ -8,6 +8,7 @@
 
 // How far a piece may stray from the curve.
 #define CURVE_TOLERANCE 0.001
+#define VIEW_TOLERANCE 0.01
 
 enum { PIECES_MAX = 128 };
 
@@ -104,9 +105,7 @@ static Entity one_tick_before(const World *world, const Shot *shot, const Entity
         entity_as_seen(world, target, 0, shot->view_lag / (double)LAG_STEPS + 1, &before))
         return before;
     before = *seen;
-    before.position = vec3_add_scaled(seen->position, seen->velocity, -world->dt);
-    if (!vec3_is_zero(seen->spin))
-        before.tilt = quat_multiply(seen->tilt, quat_from_turn(vec3_scale(seen->spin, -world->dt)));
+    entity_coast(&before, -world->dt);
     return before;
 }
 
@@ -130,6 +129,9 @@ static void meet_target(void *context, const Entity *target) {
     MovingBody body = {world, target->id, NULL, &before, &after, {target->half_size, 0}};
     if (id_kind(target->id) == KIND_PLAYER)
         body.shape = (RoundedBox){{0, PLAYER_HEIGHT / 2 - PLAYER_RADIUS, 0}, PLAYER_RADIUS};
+    // The shooter saw the target on the wire's grid, so a graze on their screen must not miss here.
+    if (shot->view_lag && !world->predicting_for && target->owner != shot->shooter)
+        body.shape.radius += VIEW_TOLERANCE;
     body.radius = vec3_length(body.shape.half_size) + body.shape.radius;
     meet_body(&body, shot, search->best);
 }

@@ -81,6 +81,12 @@ void entity_teleport(Entity *entity, Vec3 position) {
     entity->teleports++;
 }
 
+void entity_coast(Entity *entity, double seconds) {
+    entity->position = vec3_add_scaled(entity->position, entity->velocity, seconds);
+    if (!vec3_is_zero(entity->spin))
+        entity->tilt = quat_multiply(entity->tilt, quat_from_turn(vec3_scale(entity->spin, seconds)));
+}
+
 Vec3 body_velocity_at(const World *world, EntityId body, Vec3 point) {
     const Entity *entity = world_find(world, body);
     Moment now = world_moment(world, 0);

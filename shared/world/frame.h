@@ -27,6 +27,8 @@ void entity_set_relative_velocity(const World *world, Entity *entity, Vec3 veloc
 // Restates it in another frame. Its position, velocity and yaw in the world stay as they are.
 void entity_set_frame(const Level *level, Entity *entity, EntityId frame, Moment moment);
 void entity_teleport(Entity *entity, Vec3 position);
+// Carries it on as it is moving and turning, or with a negative time, back.
+void entity_coast(Entity *entity, double seconds);
 
 // How the point of a platform that is now at `point` moved over the last tick, per second.
 Vec3 platform_velocity_at(const Platform *platform, Moment moment, Vec3 point);

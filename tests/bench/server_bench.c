@@ -61,7 +61,7 @@ static bool measure(const Run *run, double seconds, double echo) {
 
     double snapshots = (double)(end.sums.snapshots - before.snapshots);
     bool sound = end.playing == PLAYERS && !end.disconnects &&
-                 snapshots >= (0.99 - run->loss_percent / 100) * player_ticks;
+                 fabs(snapshots / player_ticks - (1 - run->loss_percent / 100)) < 0.01;
     printf("| %s | %.1f | %.2f | %.1f | %.2f | %.1f | %.3f%% | %llu of %llu |%s\n", run->title,
            server_cpu * 1e6, server_cpu / echo, bots_cpu * 1e6,
            (double)(end.sums.bytes_down - before.bytes_down) / snapshots / (PLAYERS - 1),

@@ -33,6 +33,7 @@ static void check_swarm(const char *level) {
     assert_true(process_await(server, "player 63 left"));
     assert_int_equal(process_stop(server, SIGINT), 0);
     assert_contains(server->err, " 0 malformed datagrams");
+    assert_null(strstr(server->err, "ENet's own"));
 }
 
 TEST(sixty_four_bots_swing_through_the_city) {
