@@ -64,7 +64,8 @@ static void run_errand(const Driver *driver, const World *world, Input *input) {
         break;
     default:
         approach(driver, world, KIND_AIRCRAFT, 0, input);
-        input->held &= BUTTON_FIRE | BUTTON_USE;
+        input->held &= driver->player->vehicle ? BUTTON_FIRE | BUTTON_USE : 0;
+        if (!driver->player->vehicle && world->tick % 16 == 0) input->held = BUTTON_USE;
     }
 }
 

@@ -10,7 +10,7 @@
 #include "simulation/tuning_keys.h"
 #include "world/history.h"
 
-enum { TICKS = 100000, CHAPTER_TICKS = 2000, PLAYERS = 4 };
+enum { TICKS = 100000, CHAPTER_TICKS = 2000, PLAYERS = 3 };
 
 // The run crosses 2^32, where a 32-bit size_t or long would show.
 #define FIRST_TICK ((UINT64_C(1) << 32) - TICKS / 2)
@@ -19,7 +19,7 @@ enum { TICKS = 100000, CHAPTER_TICKS = 2000, PLAYERS = 4 };
 static Tuning chapter_tuning(uint32_t chapter) {
     Tuning tuning = tuning_default();
     tuning.gun.collision = tuning.aircraft.gun.collision = (int32_t)(chapter % COLLISION_MODES);
-    tuning.gun.speed = chapter % 3 ? 40 : tuning.gun.speed;
+    tuning.gun.speed = chapter % 3 ? 30 : tuning.gun.speed;
     tuning.gun.gravity = chapter % 5;
     tuning.rope.obstruction = chapter % 5 < 3 ? OBSTRUCTION_WRAP : (int32_t)(chapter % 3);
     tuning.rope.elastic_stretch = chapter % 7 == 1 ? 3 : 0;

@@ -12,8 +12,10 @@ target_link_libraries(write_seeds PRIVATE fuzz_targets)
 if(GRAPNEL_SANITIZE MATCHES fuzzer)
   add_executable(fuzzer fuzzer.c)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
-  # The simulation compares no magic numbers, so tracing its comparisons would only slow it.
-  target_compile_options(grapnel_shared PRIVATE -fno-sanitize-coverage=trace-cmp)
+  # Tracing comparisons helps only in decoders, and slows all else.
+  foreach(target grapnel_shared grapnel_client_core grapnel_room fuzz_targets)
+    target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp)
+  endforeach()
 else()
   add_library(fuzzer OBJECT fuzzer.c)
 endif()

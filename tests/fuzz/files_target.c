@@ -66,7 +66,8 @@ static void provide_neighbours(void) {
 
 static bool try_level(const char *path, Error *error) {
     Tuning tuning = tuning_default();
-    Level *level = level_open(path, &tuning, SPAWNS_WANTED, NULL, error);
+    // The search for spawns reads no file, and would take nearly all the time.
+    Level *level = level_open(path, &tuning, SPAWNS_UNNEEDED, NULL, error);
     if (!level) return false;
     play_briefly(level, &tuning);
     level_destroy(level);

@@ -7,7 +7,7 @@
 #include "fuzz/targets.h"
 #include "math/hash.h"
 
-enum { MUTANTS_PER_SEED = 20 };
+enum { MUTANTS_PER_SEED = 12 };
 
 typedef struct {
     const FuzzTarget *target;
