@@ -78,7 +78,7 @@ static void claim_hook(Match *match, Input *input, uint32_t hand) {
     input->claims[hand] = (HookClaim){0};
     // The press counts, so this has the serial that the step is about to give it.
     Event event = {.type = EVENT_HOOK_REFUSED,
-                   .reason = refusal,
+                   .reason = (uint8_t)refusal,
                    .actor = player->entity.id,
                    .value = (int32_t)hand,
                    .serial = (uint16_t)(rope_serial(player, hand) + HANDS)};
