@@ -25,7 +25,7 @@ enum {
 // How long a dropped player's place is kept.
 #define RESUME_SECONDS 30.0
 // How far a client's view may trail its newest snapshot, beyond the gap between snapshots.
-#define VIEW_DELAY_SECONDS_MAX 0.15
+#define VIEW_DELAY_SECONDS_MAX 0.1
 
 typedef enum { CHANNEL_RELIABLE, CHANNEL_UNRELIABLE, CHANNEL_COUNT } Channel;
 

@@ -27,11 +27,12 @@ double swarm_clock(void) {
 static bool enlist(Member *member, const SwarmOptions *options, gn_level_cache *levels, uint32_t index) {
     char name[32];
     snprintf(name, sizeof name, "bot %u", index);
-    gn_client_options client = {sizeof client, .cheat = options->cheat, .name = name, .level_cache = levels};
+    gn_client_options client = {sizeof client, .name = name, .level_cache = levels};
     gn_link_conditions link = options->link;
     link.seed = options->seed * 65536 + index;
     member->client = gn_client_connect(options->address, &client);
     if (!member->client) return false;
+    gn_client_set_cheat(member->client, options->cheat);
     gn_client_set_link_conditions(member->client, &link);
     member->bot = bot_create(member->client, options->behavior, link.seed);
     return member->bot != NULL;

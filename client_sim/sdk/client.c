@@ -12,6 +12,7 @@
 
 _Static_assert(GN_BUTTON_HOOK2 == (int)BUTTON_HOOK2 && GN_BUTTON_USE == (int)BUTTON_USE,
                "buttons pass through unchanged");
+_Static_assert(GN_CLOSE_SMALL_MTU + 1 == (int)CLOSE_REASONS, "reasons pass through unchanged");
 _Static_assert(GN_RESUME_TOKEN_SIZE == (int)RESUME_TOKEN_BYTES, "a token passes through unchanged");
 
 // At a character's boundary, if it is UTF-8.
@@ -34,7 +35,7 @@ gn_client *gn_client_create(const gn_transport *given_transport, const gn_client
         return NULL;
     }
     client->transport = transport;
-    client->cheat = (gn_cheat)options.cheat;
+
     client->cache = options.level_cache ? options.level_cache : &client->own_cache;
     client->hello = (Hello){.protocol_version = PROTOCOL_VERSION, .simulation_version = SIMULATION_VERSION};
     client->stats.corrected_field = "";
@@ -43,7 +44,8 @@ gn_client *gn_client_create(const gn_transport *given_transport, const gn_client
     if (transport.open && transport.poll && transport.send)
         connection_open(client);
     else
-        connection_close(client, "the transport lacks open, poll or send, or its size is not set");
+        connection_close(client, GN_CLOSE_CANNOT_OPEN,
+                         "the transport lacks open, poll or send, or its size is not set");
     return client;
 }
 
@@ -64,6 +66,10 @@ gn_state gn_client_state(const gn_client *client) {
     if (client->phase == PHASE_PLAYING && !client->joining) return GN_STATE_PLAYING;
     if (client->match) return GN_STATE_RESUMING;
     return client->joining ? GN_STATE_LOADING : GN_STATE_CONNECTING;
+}
+
+gn_close_reason gn_client_close_reason(const gn_client *client) {
+    return (gn_close_reason)client->close_reason;
 }
 
 const char *gn_client_message(const gn_client *client) {
@@ -112,6 +118,7 @@ static void send_packet(gn_client *client, InputPacket *packet) {
 
 static void play(gn_client *client) {
     Match *match = client->joining ? client->joining : client->match;
+    match->cheat = client->cheat;
     uint16_t held_before = prediction_at(&match->prediction, match->prediction.world->tick)->input.held;
     if (!match_advance(match, &client->controls, client->now)) return;
     if (client->joining) joining_complete(client);
@@ -182,4 +189,8 @@ void gn_client_set_link_conditions(gn_client *client, const gn_link_conditions *
     };
     client->up.random = (Random){hash_word(conditions.seed, 1)};
     client->down.random = (Random){hash_word(conditions.seed, 2)};
+}
+
+void gn_client_set_cheat(gn_client *client, gn_cheat cheat) {
+    client->cheat = cheat;
 }

@@ -18,6 +18,7 @@ struct gn_client {
     BadLink up, down;
     gn_cheat cheat;
     Hello hello;
+    uint32_t close_reason;
     char message[200];
 
     Phase phase;
@@ -42,7 +43,7 @@ struct gn_client {
 
 // connection.c
 void connection_open(gn_client *client);
-void connection_close(gn_client *client, const char *why);
+void connection_close(gn_client *client, uint32_t reason, const char *why);
 // Handles all that has arrived, and every deadline.
 void connection_poll(gn_client *client);
 void connection_send(gn_client *client, Channel channel, const Stream *stream);

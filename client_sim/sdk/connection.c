@@ -14,8 +14,9 @@ static void enter(gn_client *client, Phase phase) {
     client->phase_began = client->heard_at = client->now;
 }
 
-void connection_close(gn_client *client, const char *why) {
+void connection_close(gn_client *client, uint32_t reason, const char *why) {
     if (client->phase == PHASE_CLOSED) return;
+    client->close_reason = reason;
     snprintf(client->message, sizeof client->message, "%s", why);
     joining_abandon(client);
     enter(client, PHASE_CLOSED);
@@ -28,7 +29,7 @@ void connection_open(gn_client *client) {
     enter(client, PHASE_OPENING);
     const char *problem = client->transport.open(client->transport.context);
     // While resuming, the network may be about to come back.
-    if (problem && !client->match) connection_close(client, problem);
+    if (problem && !client->match) connection_close(client, GN_CLOSE_CANNOT_OPEN, problem);
 }
 
 void connection_send(gn_client *client, Channel channel, const Stream *stream) {
@@ -68,8 +69,9 @@ static void route(gn_client *client, const uint8_t *bytes, size_t size) {
 
 static void lose(gn_client *client) {
     if (!client->match) {
-        connection_close(client, client->phase == PHASE_OPENING ? "no server answered at that address"
-                                                                : "the server stopped answering");
+        connection_close(client, GN_CLOSE_NO_ANSWER,
+                         client->phase == PHASE_OPENING ? "no server answered at that address"
+                                                        : "the server stopped answering");
         return;
     }
     if (client->phase == PHASE_PLAYING && !client->joining)
@@ -77,7 +79,7 @@ static void lose(gn_client *client) {
     if (client->now < client->give_up_at)
         connection_open(client);
     else
-        connection_close(client, close_reason_text(CLOSE_LOST));
+        connection_close(client, CLOSE_LOST, close_reason_text(CLOSE_LOST));
 }
 
 static double silence_allowed(const gn_client *client) {
@@ -91,13 +93,13 @@ static double silence_allowed(const gn_client *client) {
 
 void connection_poll(gn_client *client) {
     while (client->phase != PHASE_CLOSED) {
-        gn_transport_event event = {0};
+        gn_transport_event event = {sizeof event};
         gn_transport_status status = client->transport.poll(client->transport.context, &event);
         if (status == GN_TRANSPORT_IDLE) break;
         if (status == GN_TRANSPORT_OPENED && client->phase == PHASE_OPENING) greet(client);
         if (status == GN_TRANSPORT_CLOSED) {
             if (event.close_reason != CLOSE_LOST)
-                connection_close(client, close_reason_text(event.close_reason));
+                connection_close(client, event.close_reason, close_reason_text(event.close_reason));
             else if (client->phase != PHASE_OPENING || !client->match)
                 lose(client);
             break;

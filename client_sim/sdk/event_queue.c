@@ -1,19 +1,34 @@
 #include "event_queue.h"
 
-// Remembers it, too. The top bit tells an identity from an empty place.
-static bool is_repeat(EventQueue *queue, const Event *event) {
-    uint32_t identity = 1u << 24 | (uint32_t)event->type << 16 | event->serial;
-    for (uint32_t i = 0; i < EVENTS_REMEMBERED; i++)
-        if (queue->remembered[i] == identity) return true;
-    queue->remembered[queue->remembered_next++ % EVENTS_REMEMBERED] = identity;
-    return false;
-}
+// How far a correction may move an event. The same serial later than that follows a prediction that never
+// came true, and is a new event.
+#define DRIFT_SECONDS_MAX 0.5
 
-bool event_queue_add(EventQueue *queue, const Event *event, EntityId player) {
-    if (event->actor == player && is_repeat(queue, event)) return false;
+static void add(EventQueue *queue, const Event *event) {
     if (queue->count == EVENTS_QUEUED_MAX) event_queue_take(queue, &(Event){0});
     queue->events[(queue->first + queue->count++) % EVENTS_QUEUED_MAX] = *event;
-    return true;
+}
+
+static void add_own(EventQueue *queue, const Event *event, uint64_t tick, uint64_t drift_ticks) {
+    uint64_t identity =
+        (uint64_t)event->subject << 32 | 1u << 24 | (uint32_t)event->type << 16 | event->serial;
+    for (const RememberedEvent *known = queue->remembered; known < queue->remembered + EVENTS_REMEMBERED;
+         known++)
+        if (known->identity == identity && (tick <= known->tick || tick - known->tick <= drift_ticks)) return;
+    queue->remembered[queue->remembered_next++ % EVENTS_REMEMBERED] = (RememberedEvent){identity, tick};
+    add(queue, event);
+}
+
+void event_queue_add_predicted(EventQueue *queue, const Event *event, const World *world) {
+    add_own(queue, event, world->tick, world_ticks(world, DRIFT_SECONDS_MAX));
+}
+
+// A report may come any time after its prediction.
+void event_queue_add_reported(EventQueue *queue, const Event *event, EntityId player, uint64_t tick) {
+    if (event->actor == player)
+        add_own(queue, event, tick, UINT64_MAX);
+    else
+        add(queue, event);
 }
 
 bool event_queue_take(EventQueue *queue, Event *event) {

@@ -42,10 +42,13 @@ void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t siz
         client->level =
             level_cache_acquire(client->cache, match->welcome.level_hash, match->welcome.level_size);
     if (!match || !client->level) {
-        connection_close(client, stream.failed ? "the server's welcome is malformed" : "out of memory");
+        if (stream.failed)
+            connection_close(client, GN_CLOSE_BAD_SERVER, "the server's welcome is malformed");
+        else
+            connection_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
         return;
     }
-    match->cheat = client->cheat;
+
     // Another token means another player, whose events count from the start again.
     if (memcmp(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES) != 0)
         memset(client->events.remembered, 0, sizeof client->events.remembered);
@@ -85,13 +88,13 @@ void joining_receive_chunk(gn_client *client, const uint8_t *bytes, size_t size)
     if (entry->level) return;
     char why[sizeof client->message];
     snprintf(why, sizeof why, "the server's level cannot be used: %s", problem);
-    connection_close(client, why);
+    connection_close(client, GN_CLOSE_BAD_SERVER, why);
 }
 
 static void start_download(gn_client *client) {
     client->download = malloc(client->level->size + 1u);
     if (!client->download) {
-        connection_close(client, "out of memory");
+        connection_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
         return;
     }
     client->level->fetcher = client;
@@ -102,7 +105,7 @@ static void start_download(gn_client *client) {
 
 static void become_ready(gn_client *client) {
     if (!match_init(client->joining, client->level->level, &client->events, &client->stats)) {
-        connection_close(client, "out of memory");
+        connection_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
         return;
     }
     uint8_t buffer[1];

@@ -82,7 +82,7 @@ static void claim_hook(Match *match, Input *input, uint32_t hand) {
                    .actor = player->entity.id,
                    .value = (int32_t)hand,
                    .serial = (uint16_t)(rope_serial(player, hand) + HANDS)};
-    event_queue_add(match->prediction.events, &event, player->entity.id);
+    event_queue_add_predicted(match->prediction.events, &event, world);
 }
 
 // A body moves between the past and the present of the view when the player hooks it or lets it go.
@@ -132,12 +132,14 @@ bool match_advance(Match *match, Input *controls, double now) {
     // Too far behind to replay: the server is guessing by now, and its exact state will restart us.
     if (match->timeline.present > (double)world->tick + LEAD_TICKS_MAX) return false;
 
-    // After a restart the server has no input yet for the ticks on the way, so they get what it will assume.
+    // The ticks on the way from a restart are mostly past at the server. They get what it will have assumed:
+    // nothing for a new player, and after a pause what is still held.
     const Player *player = prediction_player(prediction);
-    Input idle = {.aim = aim_from_degrees(player->aim_yaw, player->aim_pitch)};
+    Input assumed = {.aim = aim_from_degrees(player->aim_yaw, player->aim_pitch)};
+    if (first_before) assumed = input_guess(controls, 0, world->tick_rate);
     bool restarted = prediction->first_tick != first_before, predicted = false;
     for (; (double)world->tick < match->timeline.present; predicted = true) {
-        predict_tick(match, restarted ? &idle : controls, now);
+        predict_tick(match, restarted ? &assumed : controls, now);
         if (!restarted) controls->pressed = 0;
     }
     return predicted;

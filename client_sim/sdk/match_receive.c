@@ -5,7 +5,7 @@
 #define STATS_SMOOTHING (1.0 / 32)
 #define LOSS_SMOOTHING (1.0 / 256)
 
-static void read_events(Match *match, Stream *stream, EntityId player) {
+static void read_events(Match *match, Stream *stream, EntityId player, uint64_t tick) {
     if (!stream_bool(stream, false)) return;
     uint16_t sequence = stream_u16(stream, 0);
     do {
@@ -15,7 +15,7 @@ static void read_events(Match *match, Stream *stream, EntityId player) {
         match->next_event++;
         match->stats->hooks_accepted += event.type == EVENT_HOOK_ATTACHED && event.actor == player;
         match->stats->hooks_refused += event.type == EVENT_HOOK_REFUSED && event.actor == player;
-        event_queue_add(match->prediction.events, &event, player);
+        event_queue_add_reported(match->prediction.events, &event, player, tick);
     } while (stream_bool(stream, false));
 }
 
@@ -105,7 +105,7 @@ bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, dou
         if (newest) match->divergence = header.divergence;
     }
     EntityId player = match->prediction.world->predicting_for;
-    read_events(match, &stream, player);
+    read_events(match, &stream, player, tick);
     match->stats->entities_seen += replica_read(&match->replica, &stream, tick);
     if (stream.failed) return false;
 

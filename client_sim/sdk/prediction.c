@@ -86,7 +86,7 @@ void prediction_finish_tick(Prediction *prediction) {
     remember(prediction);
     for (uint32_t i = 0; i < world->event_count; i++)
         if (world->events[i].actor == world->predicting_for)
-            event_queue_add(prediction->events, &world->events[i], world->predicting_for);
+            event_queue_add_predicted(prediction->events, &world->events[i], world);
 }
 
 bool prediction_accepts(const Prediction *prediction, const ExactState *exact) {

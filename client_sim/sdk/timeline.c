@@ -74,7 +74,7 @@ void timeline_advance(Timeline *timeline, double local) {
     double view = timeline->view + elapsed;
     if (timeline->snapshots.count > 0) {
         double margin = min_of(delay_estimate_margin(&timeline->snapshots, SNAPSHOT_MISS_SHARE) + DEAD_BAND,
-                               timeline->view_delay_max / 2);
+                               0.6 * timeline->view_delay_max);
         view = steer(timeline->view, elapsed, local - timeline->snapshots.usual - margin);
     }
     // The server rewinds no further than this.

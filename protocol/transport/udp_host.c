@@ -4,6 +4,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef __linux__
+#include <linux/filter.h>
+#endif
 
 #include "transport/datagram_check.h"
 
@@ -12,6 +15,7 @@ enum {
     SERVICE_CALLS_MAX = 64,
     DATAGRAMS_PER_SERVICE = 256,
     MTU_MIN = SNAPSHOT_BYTES_MAX + 40, // below it, ENet would send a snapshot as reliable fragments
+    QUEUED_COMMANDS_MAX = 512,         // for one peer
     TIMEOUT_MIN_MS = 4000,
     TIMEOUT_MAX_MS = 10000,
 };
@@ -46,9 +50,12 @@ void udp_address_text(UdpAddress address, char text[UDP_ADDRESS_TEXT_SIZE]) {
 
 static int ENET_CALLBACK screen_datagram(ENetHost *enet, ENetEvent *event) {
     (void)event;
+    uint32_t id = datagram_peer_id(enet->receivedData, enet->receivedDataLength);
+    const ENetChannel *channels = id < enet->peerCount ? enet->peers[id].channels : NULL;
+    uint16_t sequence = channels ? channels[CHANNEL_RELIABLE].incomingReliableSequenceNumber : 0;
     // A reply to port 0 fails, and a failed send cuts short every later peer's turn.
     if (enet->receivedAddress.port != 0 &&
-        datagram_is_acceptable(enet->receivedData, enet->receivedDataLength))
+        datagram_is_acceptable(enet->receivedData, enet->receivedDataLength, sequence))
         return 0;
     servicing->traffic.malformed++;
     return 1;
@@ -78,9 +85,27 @@ UdpHost *udp_listen(UdpAddress address, uint32_t peers) {
     return host;
 }
 
+// ENet takes an empty datagram for the end of the queue, so a few hundred would hold up all the rest.
+static void drop_empty_datagrams(ENetSocket socket) {
+#ifdef __linux__
+    enum { UDP_HEADER_BYTES = 8 };
+    struct sock_filter code[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_LEN, 0),
+        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, UDP_HEADER_BYTES, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, UINT32_MAX),
+        BPF_STMT(BPF_RET | BPF_K, 0),
+    };
+    struct sock_fprog filter = {sizeof code / sizeof *code, code};
+    setsockopt(socket, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
+#else
+    (void)socket;
+#endif
+}
+
 UdpHost *udp_connect(UdpAddress address, UdpPeer **peer) {
     UdpHost *host = create(NULL, 1);
     if (!host) return NULL;
+    drop_empty_datagrams(host->enet->socket);
     *peer =
         (UdpPeer *)enet_host_connect(host->enet, &(ENetAddress){address.ip, address.port}, CHANNEL_COUNT, 0);
     if (*peer) return host;
@@ -157,6 +182,9 @@ void udp_flush(UdpHost *host) {
 }
 
 void udp_send(UdpPeer *peer, Channel channel, const void *bytes, size_t size) {
+    if (channel == CHANNEL_RELIABLE &&
+        enet_list_size(&enet_peer(peer)->outgoingCommands) >= QUEUED_COMMANDS_MAX)
+        enet_peer_disconnect(enet_peer(peer), CLOSE_TOO_SLOW);
     // Unsequenced, because ENet drops a sequenced packet that was overtaken, which turns jitter into loss.
     uint32_t flags = channel == CHANNEL_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
     ENetPacket *packet = enet_packet_create(bytes, size, flags);

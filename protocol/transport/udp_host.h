@@ -45,6 +45,7 @@ void udp_host_destroy(UdpHost *host);
 bool udp_poll(UdpHost *host, UdpEvent *event);
 void udp_flush(UdpHost *host);
 
+// A peer with over 512 packets waiting for it is disconnected, and a UDP_CLOSED follows.
 void udp_send(UdpPeer *peer, Channel channel, const void *bytes, size_t size);
 
 // Tells the other end why, with resends. The peer's data is cleared, and a last UDP_CLOSED follows.

@@ -21,7 +21,8 @@ static void keep_late(InputBuffer *buffer, uint64_t tick, const Input *input, ui
     uint16_t late_ticks = (uint16_t)(buffer->next_tick - tick);
     buffer->late.pressed |= input->pressed;
     for (uint32_t hand = 0; hand < HANDS; hand++) {
-        if (!input->claims[hand].made || late_ticks > claim_ticks_max) continue;
+        // Packets hold runs of ticks, so only a cheat fills in a tick behind one that has come.
+        if (!input->claims[hand].made || late_ticks > claim_ticks_max || tick < buffer->newest_tick) continue;
         HookClaim *claim = &buffer->late.claims[hand];
         *claim = input->claims[hand];
         claim->late_ticks = late_ticks;
@@ -30,6 +31,7 @@ static void keep_late(InputBuffer *buffer, uint64_t tick, const Input *input, ui
     }
     // It is still a better guess than anything older, and that is how a late release takes effect.
     if (tick < buffer->last_tick) return;
+    buffer->late_releases |= buffer->last.held & (uint16_t)~input->held & (BUTTON_HOOK | BUTTON_HOOK2);
     buffer->last = *input;
     buffer->last_tick = tick;
     buffer->missing_ticks = 0;
@@ -62,7 +64,11 @@ bool input_buffer_take(InputBuffer *buffer, uint32_t tick_rate, Input *input) {
         if (buffer->missing_ticks < UINT32_MAX) buffer->missing_ticks++;
         *input = input_guess(&buffer->last, buffer->missing_ticks, tick_rate);
     }
-    if (!buffer->late.pressed) return held != NULL;
+    // Even if the button has been pressed again since.
+    uint16_t released = buffer->late_releases & input->held;
+    input->held ^= released;
+    buffer->late_releases = 0;
+    if (!buffer->late.pressed) return held && !released;
     for (uint32_t hand = 0; hand < HANDS; hand++)
         if (!(input->pressed & hook_button(hand))) input->claims[hand] = buffer->late.claims[hand];
     input->pressed |= buffer->late.pressed;

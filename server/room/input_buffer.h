@@ -22,6 +22,7 @@ typedef struct {
     uint64_t last_tick;
     uint32_t missing_ticks;
     Input late; // the presses and claims that missed their tick, and wait for the next
+    uint16_t late_releases;
 } InputBuffer;
 
 typedef enum {

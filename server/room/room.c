@@ -5,9 +5,10 @@
 #include "room/seat.h"
 #include "simulation/simulation.h"
 
-// A client sends one message a tick. The burst is what a stalled link releases at once.
+// A client sends one message a tick. The burst is what a link releases after the longest stall that a
+// connection survives.
 #define MESSAGES_PER_TICK 3.0
-#define MESSAGE_BURST (2.0 * LEAD_TICKS_MAX)
+#define BURST_SECONDS 12.0
 
 #define FOR_EACH_SEAT(seat, room)                                                                            \
     for (Seat *seat = (room)->seats; seat < (room)->seats + (room)->options.size;                            \
@@ -63,7 +64,7 @@ void room_destroy(Room *room) {
 }
 
 void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
-    if (seat->connection.messages_owed >= MESSAGE_BURST) {
+    if (seat->connection.messages_owed >= BURST_SECONDS * room->world->tick_rate) {
         seat_note_violation(room, seat, VIOLATION_FLOOD);
         return;
     }
@@ -90,10 +91,7 @@ static Seat *seat_of(const Room *room, EntityId id) {
 static void deliver(Room *room, const Event *event) {
     Seat *actor = seat_of(room, event->actor), *subject = seat_of(room, event->subject);
     room->stats.hooks_accepted += event->type == EVENT_HOOK_ATTACHED;
-    if (event->type == EVENT_HOOK_REFUSED && actor) {
-        seat_note_violation(room, actor, event->reason);
-        seat_diverge(room, actor, DIVERGENCE_REFUSED_CLAIM);
-    }
+    if (event->type == EVENT_HOOK_REFUSED && actor) seat_note_refusal(room, actor, event);
     if (event_audience(event->type) == AUDIENCE_EVERYONE) {
         FOR_EACH_SEAT(seat, room) {
             seat_add_event(room, seat, event);

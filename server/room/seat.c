@@ -158,8 +158,15 @@ void seat_note_violation(Room *room, Seat *seat, uint32_t violation) {
 }
 
 void seat_review(Room *room, Seat *seat) {
-    if (room->options.kick_score > 0 && seat->conduct.score >= room->options.kick_score)
+    if (room->options.kick_score > 0 && seat->conduct.score >= room->options.kick_score) {
         seat_close(room, seat, CLOSE_KICKED);
-    else if (seat->state != SEAT_PLAYING && room->world->tick >= seat->deadline_tick)
-        seat_close(room, seat, seat->state == SEAT_AWAY ? CLOSE_LOST : CLOSE_TOO_SLOW);
+    } else if (seat->state != SEAT_PLAYING && room->world->tick >= seat->deadline_tick) {
+        if (seat->state == SEAT_AWAY || !seat->player) {
+            seat_close(room, seat, seat->player ? CLOSE_LOST : CLOSE_TOO_SLOW);
+            return;
+        }
+        // A return that broke off must not cost the player their place.
+        room->options.host.close(room->options.host.context, seat->connection.peer, CLOSE_LOST);
+        room_disconnected(room, seat, CLOSE_LOST);
+    }
 }

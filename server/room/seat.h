@@ -83,6 +83,7 @@ void seat_review(Room *room, Seat *seat);
 // seat_inputs.c: from a packet to the step
 void seat_receive_inputs(Room *room, Seat *seat, Stream *stream);
 void seat_take_input(Room *room, Seat *seat, Input *input);
+void seat_note_refusal(Room *room, Seat *seat, const Event *event);
 
 // seat_snapshots.c: from the step to a packet
 void seat_add_event(Room *room, Seat *seat, const Event *event);

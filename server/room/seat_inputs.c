@@ -124,3 +124,16 @@ void seat_take_input(Room *room, Seat *seat, Input *input) {
         if (claim->late_ticks)
             claim->late_view_lag = limit_lag(room, seat, claim->late_view_lag, claim->late_ticks);
 }
+
+// An honest claim can fail if it was late, if the client did not know where it was, or if its body has moved.
+// Such a refusal is counted, and not scored.
+void seat_note_refusal(Room *room, Seat *seat, const Event *event) {
+    const HookClaim *claim = &room->inputs[id_index(event->actor)].claims[event->value];
+    if (claim->late_ticks || seat->connection.agreement.divergence || id_kind(claim->body) > KIND_PLATFORM) {
+        room->stats.violations[event->reason]++;
+        seat->conduct.counts[event->reason]++;
+    } else {
+        seat_note_violation(room, seat, event->reason);
+    }
+    seat_diverge(room, seat, DIVERGENCE_REFUSED_CLAIM);
+}

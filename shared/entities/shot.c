@@ -130,8 +130,8 @@ static void meet_target(void *context, const Entity *target) {
     if (id_kind(target->id) == KIND_PLAYER)
         body.shape = (RoundedBox){{0, PLAYER_HEIGHT / 2 - PLAYER_RADIUS, 0}, PLAYER_RADIUS};
     // The shooter saw the target on the wire's grid, so a graze on their screen must not miss here.
-    if (shot->view_lag && !world->predicting_for && target->owner != shot->shooter)
-        body.shape.radius += VIEW_TOLERANCE;
+    bool seen_exactly = !shot->view_lag || after.asleep || target->owner == shot->shooter;
+    if (!seen_exactly && !world->predicting_for) body.shape.radius += VIEW_TOLERANCE;
     body.radius = vec3_length(body.shape.half_size) + body.shape.radius;
     meet_body(&body, shot, search->best);
 }

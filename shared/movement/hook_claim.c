@@ -32,7 +32,7 @@ Reason hook_claim_check(const World *world, const Player *player, uint32_t hand,
     const HookClaim *claim = &input->claims[hand];
     bool late = claim->late_ticks > 0;
     uint16_t cooldown = world_ticks(world, tuning->rope.cooldown);
-    if (cooldown && player->ropes[hand].ticks < cooldown) return REASON_COOLDOWN;
+    if (player->ropes[hand].attached || player->ropes[hand].ticks < cooldown) return REASON_COOLDOWN;
 
     Scenery scenery = seen_by(world, player, late ? claim->late_view_lag : input->view_lag);
     scenery.late_ticks = claim->late_ticks;

@@ -52,7 +52,8 @@ void rope_release(World *world, Player *player, uint32_t hand, Reason reason) {
     rope->ticks = rope->blocked_ticks = 0;
     memset(rope->wraps, 0, sizeof rope->wraps);
     memset(rope->wrap_sides, 0, sizeof rope->wrap_sides);
-    emit(world, player, hand, (Event){.type = EVENT_HOOK_RELEASED, .reason = (uint8_t)reason, .subject = rope->body});
+    emit(world, player, hand,
+         (Event){.type = EVENT_HOOK_RELEASED, .reason = (uint8_t)reason, .subject = rope->body});
 }
 
 static void award_release_bonus(const World *world, Player *player, const Rope *rope, const RopeLine *line) {
@@ -74,11 +75,12 @@ static void press(World *world, Player *player, uint32_t hand, const Input *inpu
     const HookClaim *claim = &input->claims[hand];
     Reason refusal = claim->made ? hook_claim_check(world, player, hand, input) : REASON_NONE;
     bool accepted = claim->made && !refusal;
-    if (accepted) rope_release(world, player, hand, REASON_LET_GO);
+
     rope->presses++;
     if (!accepted) {
         emit(world, player, hand,
-             (Event){.type = claim->made ? EVENT_HOOK_REFUSED : EVENT_HOOK_MISSED, .reason = (uint8_t)refusal});
+             (Event){.type = claim->made ? EVENT_HOOK_REFUSED : EVENT_HOOK_MISSED,
+                     .reason = (uint8_t)refusal});
         return;
     }
     *rope = (Rope){.attached = true, .presses = rope->presses, .body = claim->body, .anchor = claim->point};
@@ -107,13 +109,14 @@ static void handle_ropes(World *world, Player *player, Intent *intent) {
     for (uint32_t hand = 0; hand < HANDS; hand++) {
         Rope *rope = &player->ropes[hand];
         count_tick(&rope->ticks);
-        bool pressed = input->pressed & hook_button(hand);
-        if (pressed) press(world, player, hand, input);
+        // A tap within one tick still attaches for that tick.
+        bool was_attached = rope->attached;
+        if (input->pressed & hook_button(hand)) press(world, player, hand, input);
         if (!rope->attached) continue;
         RopeLine line;
         if (!rope_line(world, rope, &line)) {
             rope_release(world, player, hand, REASON_ANCHOR_GONE);
-        } else if (!pressed && !(input->held & hook_button(hand))) {
+        } else if (was_attached && !(input->held & hook_button(hand))) {
             award_release_bonus(world, player, rope, &line);
             rope_release(world, player, hand, REASON_LET_GO);
         } else {

@@ -45,7 +45,7 @@ typedef enum {
     REASON_COUNT,
 } Reason;
 
-// Type, actor and serial are its identity. The serial comes from simulated state, so a client's
+// Type, actor, subject and serial are its identity. The serial comes from simulated state, so a client's
 // prediction, its replay and the server's own copy of an event are known to be one.
 typedef struct {
     uint8_t type, reason;

@@ -56,7 +56,7 @@ static void announce(Session *session, gn_transport_status status, gn_transport_
 }
 
 static void deliver(Session *session, Message message) {
-    announce(session, GN_TRANSPORT_MESSAGE, (gn_transport_event){message.bytes, message.size});
+    announce(session, GN_TRANSPORT_MESSAGE, (gn_transport_event){.bytes = message.bytes, message.size});
     free(message.bytes);
 }
 
@@ -64,7 +64,8 @@ static Schema *yard_schema(void) {
     static Schema schema;
     if (schema.kind_count) return &schema;
     RoomOptions options = yard_room_options();
-    World *world = world_create(&(WorldOptions){options.level, &options.tuning, options.tick_rate, options.size});
+    World *world =
+        world_create(&(WorldOptions){options.level, &options.tuning, options.tick_rate, options.size});
     schema_from_world(&schema, world);
     world_destroy(world);
     return &schema;
@@ -73,15 +74,17 @@ static Schema *yard_schema(void) {
 static void deliver_welcome(Session *session) {
     RoomOptions options = yard_room_options();
     const CompiledLevel *level = options.compiled;
-    Welcome welcome = {SIMULATION_VERSION, options.tick_rate, options.snapshot_rate, .rewind_ticks_max = 21,
-                       .level_hash = level->hash, .level_size = level->size, .tuning = session->tuning};
+    Welcome welcome = {SIMULATION_VERSION,       options.tick_rate,         options.snapshot_rate,
+                       .rewind_ticks_max = 21,   .level_hash = level->hash, .level_size = level->size,
+                       .tuning = session->tuning};
     uint8_t buffer[SERVER_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     welcome_serialize(&stream, &welcome, yard_schema());
-    announce(session, GN_TRANSPORT_MESSAGE, (gn_transport_event){buffer, stream_bytes_used(&stream)});
+    announce(session, GN_TRANSPORT_MESSAGE,
+             (gn_transport_event){.bytes = buffer, stream_bytes_used(&stream)});
     buffer[0] = MESSAGE_LEVEL_CHUNK;
     memcpy(buffer + 1, level->bytes, level->size);
-    announce(session, GN_TRANSPORT_MESSAGE, (gn_transport_event){buffer, 1 + level->size});
+    announce(session, GN_TRANSPORT_MESSAGE, (gn_transport_event){.bytes = buffer, 1 + level->size});
 }
 
 static bool is_finite(gn_vec3 v) {
@@ -175,7 +178,8 @@ static bool run(const uint8_t *bytes, size_t size) {
     Session session = {.tuning = yard_room_options().tuning};
     gn_transport transport = {sizeof transport, &session, open_transport, poll_transport, check_send};
     gn_client *client = session.client = gn_client_create(&transport, NULL);
-    for (Stream script = stream_reader(bytes, size); script_has_more(&script) && client->stats.ticks < TICKS_MAX;)
+    for (Stream script = stream_reader(bytes, size);
+         script_has_more(&script) && client->stats.ticks < TICKS_MAX;)
         take_step(&session, &script);
     gn_stats stats = {sizeof stats};
     gn_client_get_stats(client, &stats);

@@ -10,10 +10,10 @@
 enum { HANDSHAKE_ROUNDS = 2 };
 
 static bool run(const uint8_t *bytes, size_t size) {
-    if (!datagram_is_acceptable(bytes, size)) return false;
+    if (!datagram_is_acceptable(bytes, size, 0)) return false;
     // Only whole commands pass, and none is one byte long.
     uint8_t *cut = tight_copy(bytes, size - 1);
-    assert(!datagram_is_acceptable(cut, size - 1));
+    assert(!datagram_is_acceptable(cut, size - 1, 0));
     free(cut);
     return true;
 }

@@ -144,8 +144,9 @@ static void make_seeds(SeedSink sink) {
         match->data = &recording;
         match->after_tick = record_tick;
         for (uint32_t i = 0; i <= seed % YARD_SEATS; i++) {
-            gn_client_options cheat = {sizeof cheat, .cheat = i == 1 ? 1 + seed % GN_CHEAT_REWIND : 0};
-            gn_transport *transport = &fake_match_join(match, link_of(0, 0, 0), &cheat)->client->transport;
+            gn_client *client = fake_match_join(match, link_of(0, 0, 0), NULL)->client;
+            gn_client_set_cheat(client, i == 1 ? 1 + seed % GN_CHEAT_REWIND : GN_CHEAT_NONE);
+            gn_transport *transport = &client->transport;
             recording.real = *transport;
             transport->send = record_send;
         }

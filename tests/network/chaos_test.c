@@ -4,8 +4,10 @@
 
 TEST(every_invariant_holds_through_chaos) {
     uint64_t events = 0, resumes = 0, views = 0;
-    for (uint64_t seed = 1; seed <= 6; seed++) {
-        ChaosReport report = chaos_run(seed, 30);
+    // In 12, a rope wraps where two boxes cut through each other.
+    const uint64_t seeds[] = {1, 2, 3, 4, 5, 12};
+    for (size_t i = 0; i < COUNT_OF(seeds); i++) {
+        ChaosReport report = chaos_run(seeds[i], 30);
         assert_string_equal(report.failure.message, "");
         events += report.events;
         resumes += report.resumes;

@@ -2,6 +2,8 @@
 #include "support/stage.h"
 
 #include "entities/aircraft.h"
+#include "movement/hook_claim.h"
+#include "support/fake_network.h"
 
 // Two players on one spot: guest 0 is honest, and guest 1 cheats.
 static FakeMatch *open_contest(gn_cheat cheat, double kick_score) {
@@ -13,8 +15,7 @@ static FakeMatch *open_contest(gn_cheat cheat, double kick_score) {
     RoomOptions options = fake_room_options();
     options.kick_score = kick_score;
     FakeMatch *match = stage_open(&source, &options, link_of(50, 0, 0), 1);
-    fake_match_join(match, link_of(50, 0, 0),
-                    &(gn_client_options){sizeof(gn_client_options), .cheat = cheat});
+    gn_client_set_cheat(fake_match_join(match, link_of(50, 0, 0), NULL)->client, cheat);
     fake_match_run(match, 3);
     return match;
 }
@@ -125,8 +126,7 @@ static FakeMatch *open_range(double round_trip_ms, gn_cheat cheat) {
     stage_spawn(&source, vec3(0, 0, -4));
     stage_spawn(&source, VEC3_ZERO);
     FakeMatch *match = stage_open(&source, NULL, link_of(0, 0, 0), 1);
-    fake_match_join(match, link_of(round_trip_ms, 0, 0),
-                    &(gn_client_options){sizeof(gn_client_options), .cheat = cheat});
+    gn_client_set_cheat(fake_match_join(match, link_of(round_trip_ms, 0, 0), NULL)->client, cheat);
     fake_match_settle(match);
     return match;
 }
@@ -160,6 +160,60 @@ TEST(a_cheat_rewinds_no_further_than_an_honest_client) {
     for (int ticks = 4; ticks < 22; ticks++)
         assert_true(is_hit_after(ticks / 60.0, GN_CHEAT_REWIND, false) <=
                     is_hit_after(ticks / 60.0, GN_CHEAT_NONE, false));
+}
+
+static uint32_t claim_the_most(Guest *guest, const uint8_t *bytes, size_t size) {
+    if (guest != &guest->match->guests[1]) return 1;
+    InputPacket packet = {0};
+    Stream stream = stream_reader(bytes, size);
+    input_packet_serialize(&stream, &packet);
+    for (uint32_t i = 0; i < packet.count; i++)
+        packet.inputs[i].view_lag = *(uint16_t *)guest->data;
+    guest_forge(guest, &packet);
+    return 0;
+}
+
+// A claim just inside the bound is what an honest client on an unsteady link would make.
+TEST(no_claimed_view_is_granted_more_than_the_measured_link_allows) {
+    FakeMatch *match = open_range(50, GN_CHEAT_NONE);
+    uint16_t claimed, most = 0, honest = match->room->inputs[1].view_lag;
+    match->guests[1].data = &claimed;
+    match->filter_up = claim_the_most;
+    for (claimed = 0; claimed < 40 * LAG_STEPS; claimed++) {
+        fake_match_run(match, 0.05);
+        if (match->room->inputs[1].view_lag > most) most = match->room->inputs[1].view_lag;
+    }
+    assert_between((most - honest) / 60.0 / LAG_STEPS, 0, VIEW_DELAY_SECONDS_MAX + 1 / 60.0);
+    assert_between(most / 60.0 / LAG_STEPS, 0.1, 0.25);
+    fake_match_destroy(match);
+}
+
+TEST(a_claim_slipped_in_behind_later_inputs_is_dropped) {
+    static InputBuffer buffer;
+    const Input hook = {.held = BUTTON_HOOK, .pressed = BUTTON_HOOK, .claims = {{.made = true}}}, idle = {0};
+    for (int slipped = 0; slipped < 2; slipped++) {
+        Input taken;
+        input_buffer_reset(&buffer, 100, (Aim){0});
+        for (uint64_t tick = 100; tick < 110; tick++) {
+            if (slipped && tick != 101) input_buffer_put(&buffer, tick, &idle, 21);
+            input_buffer_take(&buffer, 60, &taken);
+        }
+        assert_int_equal(input_buffer_put(&buffer, 101, &hook, 21), ARRIVAL_LATE);
+        input_buffer_take(&buffer, 60, &taken);
+        assert_int_equal(taken.claims[0].made, !slipped);
+    }
+}
+
+TEST(pressing_again_without_letting_go_does_not_skip_the_cooldown) {
+    FakeMatch *match = open_contest(GN_CHEAT_NONE, 0);
+    guest_aim_at(match->guests, vec3(0, 20, 18));
+    both_hold(match, GN_BUTTON_HOOK, 0, 1);
+    Input again = {.aim = aim_toward(vec3(0, 19, 18))};
+    again.claims[0] = hook_claim_at(match->world, guest_player(match->guests), vec3(0, 20, 18), 0);
+    assert_int_equal(hook_claim_check(match->world, guest_player(match->guests), 0, &again), REASON_COOLDOWN);
+    again.claims[1] = again.claims[0];
+    assert_int_equal(hook_claim_check(match->world, guest_player(match->guests), 1, &again), REASON_NONE);
+    finish(match);
 }
 
 TEST(a_respawn_ends_a_targets_history) {
@@ -224,6 +278,9 @@ int main(void) {
         cmocka_unit_test(an_operator_can_have_cheats_kicked),
         cmocka_unit_test(rewind_is_bounded_by_what_the_server_measured),
         cmocka_unit_test(a_cheat_rewinds_no_further_than_an_honest_client),
+        cmocka_unit_test(no_claimed_view_is_granted_more_than_the_measured_link_allows),
+        cmocka_unit_test(a_claim_slipped_in_behind_later_inputs_is_dropped),
+        cmocka_unit_test(pressing_again_without_letting_go_does_not_skip_the_cooldown),
         cmocka_unit_test(a_respawn_ends_a_targets_history),
         cmocka_unit_test(a_jet_at_four_metres_a_tick_can_be_hit),
         cmocka_unit_test(a_jet_is_hooked_where_it_was_seen_and_held_where_it_is),

@@ -98,6 +98,84 @@ static void check_push_is_seen(FakeMatch *match) {
     }
 }
 
+TEST(a_frame_hitch_does_not_drop_the_rope) {
+    FakeMatch *match = open_yard(NULL, 50, 1);
+    Guest *guest = match->guests;
+    guest_aim_at(guest, vec3(0, 29.5, 20));
+    stage_hold(guest, GN_BUTTON_HOOK, 0, 1);
+    for (int ticks = 1; ticks < 100; ticks += 1 + ticks / 4) {
+        guest->asleep = true;
+        fake_match_run(match, ticks / 60.0);
+        guest->asleep = false;
+        fake_match_run(match, 1);
+        assert_true(guest_player(guest)->ropes[0].attached);
+    }
+    fake_match_destroy(match);
+}
+
+TEST(a_late_release_counts_even_if_the_button_is_down_again) {
+    FakeMatch *match = open_yard(NULL, 50, 1);
+    Guest *guest = match->guests;
+    guest_aim_at(guest, vec3(0, 29.5, 20));
+    stage_hold(guest, GN_BUTTON_HOOK, 0, 1);
+    guest->uplink_held_until = match->now + 0.3;
+    stage_hold(guest, 0, 0, 0.1);
+    stage_hold(guest, GN_BUTTON_HOOK, 0, 1);
+    assert_false(guest_player(guest)->ropes[0].attached);
+    assert_near(guest->wire->seat->conduct.score, 0, 0);
+    fake_match_destroy(match);
+}
+
+TEST(a_stalled_uplink_is_no_flood) {
+    RoomOptions options = fake_room_options();
+    options.tick_rate = options.snapshot_rate = 128;
+    FakeMatch *match = open_yard(&options, 50, 1);
+    match->guests->uplink_held_until = match->now + 4.5;
+    stage_hold(match->guests, 0, 1, 6);
+    assert_true(room_stats(match->room).inputs_stale > 0);
+    assert_near(match->guests->wire->seat->conduct.score, 0, 0);
+    fake_match_destroy(match);
+}
+
+TEST(a_shot_that_never_happened_does_not_hide_the_next) {
+    FakeMatch *match = open_yard(NULL, 200, 1);
+    Guest *guest = match->guests;
+    guest->controls.pitch = 45;
+    world_hurt(match->world, &guest_player(guest)->entity, 0, 1000);
+    stage_hold(guest, GN_BUTTON_FIRE, 0, 0.02);
+    stage_hold(guest, 0, 0, 3);
+    assert_int_equal(guest_take_events(guest, "bullet_fired", NULL), 1);
+    assert_int_equal(guest_player(guest)->shots, 0);
+    stage_hold(guest, GN_BUTTON_FIRE, 0, 0.02);
+    stage_hold(guest, 0, 0, 1);
+    assert_int_equal(guest_take_events(guest, "bullet_fired", NULL), 1);
+    fake_match_destroy(match);
+}
+
+static void keep_wires_alive(FakeMatch *match) {
+    for (Wire *wire = match->wires; wire; wire = wire->next)
+        wire->heard_at = match->now;
+}
+
+TEST(a_return_that_breaks_off_keeps_the_place) {
+    FakeMatch *match = open_yard(NULL, 200, 1);
+    Guest *guest = match->guests;
+    gn_id before = gn_client_player_id(guest->client);
+    guest->offline = true;
+    fake_match_run(match, 6);
+    guest->offline = false;
+    while (!guest->wire->seat)
+        fake_match_run(match, match->world->dt);
+    guest->offline = true;
+    match->after_tick = keep_wires_alive;
+    fake_match_run(match, 15);
+    guest->offline = false;
+    fake_match_run(match, 3);
+    assert_int_equal(gn_client_state(guest->client), GN_STATE_PLAYING);
+    assert_int_equal(gn_client_player_id(guest->client), before);
+    fake_match_destroy(match);
+}
+
 TEST(a_crate_that_idled_for_minutes_is_seen_to_move) {
     FakeMatch *match = open_yard(NULL, 50, 2);
     fake_match_run(match, 40000 / 60.0);
@@ -117,6 +195,8 @@ TEST(play_goes_on_while_every_counter_wraps) {
         Guest *guest = match->guests;
         EventFeed *events = &guest->wire->seat->connection.events;
         events->first = events->next = guest->client->match->next_event = UINT16_MAX - 2;
+        world_slot(match->world, KIND_BULLET, 0)->id =
+            entity_id(KIND_BULLET, 0, (1 << ID_GENERATION_BITS) - 1);
         guest[1].controls.buttons = GN_BUTTON_FIRE;
         guest->controls.yaw = 180;
         stage_hold(guest, GN_BUTTON_FIRE, 0, 1);
@@ -166,6 +246,7 @@ TEST(a_refused_hook_leaves_no_ghost_rope) {
     assert_false(gn_client_get_rope(guest->client, gn_client_player_id(guest->client), 0, &rope));
     assert_int_equal(guest_take_events(guest, "hook_refused", "no_surface"), 1);
     assert_int_equal(guest_stats(guest).corrections_refused_claim, 1);
+    assert_near(guest->wire->seat->conduct.score, 0, 0);
     fake_match_destroy(match);
 }
 
@@ -216,7 +297,7 @@ TEST(a_place_is_kept_for_thirty_seconds_and_no_longer) {
     assert_int_equal(gn_client_state(lost->client), GN_STATE_RESUMING);
     Guest *early = fake_match_join(match, lost->link, NULL);
     fake_match_run(match, 8);
-    assert_contains(gn_client_message(early->client), "full");
+    assert_int_equal(gn_client_close_reason(early->client), GN_CLOSE_FULL);
     assert_contains(gn_client_message(lost->client), "lost");
     Guest *later = fake_match_join(match, lost->link, NULL);
     fake_match_run(match, 1);
@@ -245,6 +326,11 @@ int main(void) {
         cmocka_unit_test(the_input_buffer_is_short_again_after_a_stall),
         cmocka_unit_test(the_clock_follows_a_change_of_route),
         cmocka_unit_test(a_late_press_acts_exactly_once),
+        cmocka_unit_test(a_frame_hitch_does_not_drop_the_rope),
+        cmocka_unit_test(a_late_release_counts_even_if_the_button_is_down_again),
+        cmocka_unit_test(a_stalled_uplink_is_no_flood),
+        cmocka_unit_test(a_shot_that_never_happened_does_not_hide_the_next),
+        cmocka_unit_test(a_return_that_breaks_off_keeps_the_place),
         cmocka_unit_test(a_crate_that_idled_for_minutes_is_seen_to_move),
         cmocka_unit_test(play_goes_on_while_every_counter_wraps),
         cmocka_unit_test(a_reused_slot_is_a_new_crate),

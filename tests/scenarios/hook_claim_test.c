@@ -20,7 +20,8 @@ static Player *start(Vec3 velocity) {
     source_add_box(&arena.source, vec3(0, 20, -30.5), vec3(400, 40, 1));
     source_add_box(&arena.source, vec3(-20, 20, -29.5), vec3(6, 6, 1))->surface = SURFACE_UNHOOKABLE;
     source_add_box(&arena.source, vec3(15, 20, -15), vec3(10, 40, 0.01));
-    source_set_path(source_add_platform(&arena.source, vec3(0, 20, 31), vec3(2, 2, 2)), vec3(100, 20, 31), 20);
+    source_set_path(source_add_platform(&arena.source, vec3(0, 20, 31), vec3(2, 2, 2)), vec3(100, 20, 31),
+                    20);
     arena_start(&arena, 60);
     arena.world->tuning.gravity = 0;
     Player *player = arena_add_player(&arena, vec3(0, 20, 0));
@@ -93,6 +94,7 @@ TEST(a_false_aim_length_or_body_is_refused_with_its_own_reason) {
         {0, 30, entity_id(KIND_PLAYER, 0, 1), REASON_NO_SURFACE},
         {0, 30, UINT32_MAX, REASON_NO_SURFACE},
     };
+
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Player *player = start(VEC3_ZERO);
         arena_hook(&arena, player, 0, ON_WALL);
@@ -109,8 +111,8 @@ TEST(a_hand_waits_out_its_cooldown_and_a_refusal_keeps_the_rope_that_it_holds) {
     Player *player = start(VEC3_ZERO);
     arena_hook(&arena, player, 0, ON_WALL);
     step(30);
-    arena_hook(&arena, player, 0, vec3(0, 20, -10));
-    assert_int_equal(verdict(player), REASON_NO_SURFACE);
+    arena_hook(&arena, player, 0, ON_WALL);
+    assert_int_equal(verdict(player), REASON_COOLDOWN);
     assert_true(player->ropes[0].attached);
     arena_input(&arena, player)->held = 0;
     step(1);

@@ -10,7 +10,7 @@ typedef struct {
     FakeMatch *match;
     ChaosReport report;
     EventLog logs[GUESTS_MAX];
-    double back_at[GUESTS_MAX];
+    double back_at[GUESTS_MAX], cut_off_seconds[GUESTS_MAX];
     bool failed;
 } Chaos;
 
@@ -55,6 +55,7 @@ static void add_guest(Chaos *chaos) {
     Behavior behavior = chance(random, 0.6) ? BEHAVIOR_MIXED : (Behavior)random_below(random, BEHAVIOR_COUNT);
     Guest *guest = fake_match_add_bot(chaos->match, random_link(random), behavior, cheat);
     guest->frame_seconds = 1 / ONE_OF(random, FRAME_RATES);
+    chaos->cut_off_seconds[guest - chaos->match->guests] = 0;
     guest->clock_rate = random_between(random, 0.99, 1.01);
 }
 
@@ -63,6 +64,8 @@ static void trouble(Chaos *chaos, Guest *guest) {
     Random *random = &match->random;
     double *back_at = &chaos->back_at[guest - match->guests];
     if (match->now >= *back_at) guest->asleep = guest->offline = false;
+    chaos->cut_off_seconds[guest - match->guests] +=
+        guest->offline || guest->asleep || guest->link.held_until > match->now ? 0.25 : 0;
     double pause = random_between(random, 0, 1) * random_between(random, 0, 1);
     switch (gn_client_state(guest->client) == GN_STATE_CLOSED ? 0 : random_below(random, 400)) {
     case 0:
@@ -73,8 +76,8 @@ static void trouble(Chaos *chaos, Guest *guest) {
     case 2:
     case 3: guest->link = random_link(random); break;
     case 4:
-    case 5:
-    case 6: guest->link.held_until = match->now + 4 * pause; break;
+    case 5: guest->link.held_until = match->now + 4 * pause; break;
+    case 6: guest->uplink_held_until = match->now + 4 * pause; break;
     case 7:
     case 8:
         guest->asleep = true;
@@ -97,7 +100,12 @@ static bool is_honest_record(const Guest *guest, Error *error) {
 }
 
 static bool guest_is_sound(Chaos *chaos, Guest *guest, bool complete, Error *error) {
-    if (!guest->client || gn_client_state(guest->client) != GN_STATE_PLAYING) return true;
+    if (!guest->client) return true;
+    bool has_excuse = gn_client_close_reason(guest->client) == GN_CLOSE_FULL ||
+                      chaos->cut_off_seconds[guest - chaos->match->guests] > 3;
+    if (gn_client_state(guest->client) == GN_STATE_CLOSED && !has_excuse)
+        return FAIL(error, "a client closed: %s", gn_client_message(guest->client));
+    if (gn_client_state(guest->client) != GN_STATE_PLAYING) return true;
     if (guest->client->stats.malformed) return FAIL(error, "a client could not read a snapshot");
     if (!layout_accepts(&chaos->match->world->pools[KIND_PLAYER].layout,
                         prediction_player(&guest->client->match->prediction)))
@@ -136,6 +144,9 @@ static void calm_down(Chaos *chaos) {
         const Seat *seat = guest->wire->seat;
         if (gn_client_state(guest->client) != GN_STATE_PLAYING || !seat)
             chaos->failed = !FAIL(error, "a client never got back in");
+        else if ((uint16_t)(seat->connection.events.next - guest->client->match->next_event) > 20 ||
+                 room_stats(match->room).events_lost)
+            chaos->failed = !FAIL(error, "a client is missing events");
         else if (seat->inputs.last_tick != match->world->tick)
             chaos->failed = !FAIL(error, "a client's inputs are still not on time");
         else

@@ -74,8 +74,8 @@ Guest *fake_match_join(FakeMatch *match, LinkConditions link, const gn_client_op
 }
 
 Guest *fake_match_add_bot(FakeMatch *match, LinkConditions link, Behavior behavior, gn_cheat cheat) {
-    Guest *guest =
-        fake_match_join(match, link, &(gn_client_options){sizeof(gn_client_options), .cheat = cheat});
+    Guest *guest = fake_match_join(match, link, NULL);
+    gn_client_set_cheat(guest->client, cheat);
     guest->bot = bot_create(guest->client, behavior, random_next(&match->random));
     return guest;
 }

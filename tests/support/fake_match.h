@@ -30,6 +30,7 @@ struct Guest {
     gn_controls controls;
     Wire *wire;
     LinkConditions link; // each way; may be changed at any time
+    double uplink_held_until;
     double frame_seconds, clock_rate, clock, next_frame;
     bool asleep, offline; // it is not updated; its packets go nowhere
     uint64_t bytes_down, bytes_up;

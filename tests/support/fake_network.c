@@ -50,7 +50,8 @@ static gn_transport_status poll_wire(void *context, gn_transport_event *event) {
     const LinkMessage *message = bad_link_receive(&wire->down, guest->match->now);
     if (!message) return GN_TRANSPORT_IDLE;
     guest->bytes_down += message->size + TRANSPORT_HEADER_BYTES;
-    *event = (gn_transport_event){message->bytes, message->size, message->channel == CHANNEL_RELIABLE};
+    *event = (gn_transport_event){event->size, message->bytes, message->size,
+                                  message->channel == CHANNEL_RELIABLE};
     return GN_TRANSPORT_MESSAGE;
 }
 
@@ -60,6 +61,13 @@ static void send_up(void *context, bool reliable, const uint8_t *bytes, size_t s
     uint32_t copies = reliable || !guest->match->filter_up ? 1 : guest->match->filter_up(guest, bytes, size);
     for (; copies > 0; copies--)
         carry(guest->wire, &guest->wire->up, reliable ? CHANNEL_RELIABLE : CHANNEL_UNRELIABLE, bytes, size);
+}
+
+void guest_forge(Guest *guest, InputPacket *packet) {
+    uint8_t bytes[CLIENT_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(bytes, sizeof bytes);
+    input_packet_serialize(&stream, packet);
+    carry(guest->wire, &guest->wire->up, CHANNEL_UNRELIABLE, bytes, stream_bytes_used(&stream));
 }
 
 static void count_bytes(void *context, uint64_t *down, uint64_t *up) {
@@ -112,7 +120,10 @@ RoomHost fake_room_host(FakeMatch *match) {
 }
 
 static void serve_wire(FakeMatch *match, Wire *wire) {
-    if (wire->guest) wire->up.conditions = wire->guest->link;
+    if (wire->guest) {
+        wire->up.conditions = wire->guest->link;
+        wire->up.conditions.held_until = max_of(wire->guest->link.held_until, wire->guest->uplink_held_until);
+    }
     for (const LinkMessage *message;
          !wire->closed_by_server && (message = bad_link_receive(&wire->up, match->now));) {
         wire->heard_at = match->now;

@@ -6,6 +6,9 @@
 gn_transport fake_transport(Guest *guest);
 RoomHost fake_room_host(FakeMatch *match);
 
+// Sends a packet of the test's own making, past any filter.
+void guest_forge(Guest *guest, InputPacket *packet);
+
 // Hands the room all that has arrived, and times out silent connections.
 void fake_network_serve(FakeMatch *match);
 void fake_network_free(FakeMatch *match);

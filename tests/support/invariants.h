@@ -16,6 +16,7 @@ enum { EVENT_LOG_SIZE = 256 };
 
 typedef struct {
     Event events[EVENT_LOG_SIZE];
+    uint64_t upsets[EVENT_LOG_SIZE], upsets_before;
     uint64_t count;
     EntityId player;
 } EventLog;

@@ -5,12 +5,16 @@
 #include <enet/enet.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "support/fake_match.h"
 #include "support/level_files.h"
 #include "support/process.h"
+#include "support/scratch.h"
 #include "support/udp_relay.h"
+#include "transport/datagram_check.h"
+#include "transport/udp_host.h"
 
 static void check_played_well(Process *bots, double count) {
     assert_int_equal(process_wait(bots), 0);
@@ -53,6 +57,8 @@ static void send_junk(uint16_t port, Random *random) {
             bytes[at] = (uint8_t)random_next(random);
         loopback_send(socket, port, bytes, size);
     }
+    for (int i = 0; i < 1000; i++)
+        loopback_send(socket, port, bytes, 0);
     close(socket);
 }
 
@@ -122,7 +128,8 @@ TEST(malformed_packets_are_counted_and_harm_nobody) {
     assert_int_equal(process_stop(server, SIGTERM), 0);
     assert_contains(server->err, "name: \\x1b[2J\\x0aserver");
     assert_contains(server->err, "malformed ");
-    assert_null(strstr(server->err, " 0 malformed datagrams"));
+    const char *count = strstr(server->err, "too early; ");
+    assert_true(count && strtol(count + strlen("too early; "), NULL, 10) > 1000);
 }
 
 TEST(a_stock_enet_client_learns_why_it_is_refused) {
@@ -135,6 +142,63 @@ TEST(a_stock_enet_client_learns_why_it_is_refused) {
     check_closed(connect_stock_enet(port, 576), CLOSE_SMALL_MTU);
     check_closed(silent, CLOSE_TOO_SLOW);
     assert_int_equal(process_stop(server, SIGTERM), 0);
+}
+
+// A megabyte to download.
+static const char *large_level(void) {
+    const char *path = scratch_path("large.obj");
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    for (int i = 0; i < 30000; i++)
+        fprintf(file, "v %d 0 0\nv %d 0 9\nv %d 0 0\nf -3 -2 -1\n", i / 100 * 9, i / 100 * 9,
+                i / 100 * 9 + 9);
+    fclose(file);
+    return path;
+}
+
+TEST(a_large_level_arrives_but_a_client_cannot_queue_it_all) {
+    char flags[4200];
+    snprintf(flags, sizeof flags, "--level %s", large_level());
+    uint16_t port;
+    Process *server = server_start(flags, &port);
+    ENetHost *greedy = greet(port, (Hello){PROTOCOL_VERSION, 1});
+    for (int i = 0; i < 20; i++)
+        send_reliably(greedy, (uint8_t[]){MESSAGE_LEVEL_PROGRESS, 0xff, 0xff, 0xff, 0xff, 1}, 6);
+    Process *bot =
+        process_start("grapnel-bots --connect 127.0.0.1:%u --count 1 --seconds 60 --behavior idle", port);
+    assert_true(process_await(server, "joined"));
+    check_closed(greedy, CLOSE_TOO_SLOW);
+    process_stop(bot, SIGINT);
+    assert_int_equal(process_stop(server, SIGTERM), 0);
+}
+
+TEST(empty_datagrams_do_not_hold_up_a_client) {
+    uint16_t port;
+    int server = loopback_socket(&port);
+    UdpAddress address;
+    UdpPeer *peer;
+    assert_true(udp_resolve("127.0.0.1", port, &address));
+    UdpHost *client = udp_connect(address, &peer);
+    udp_flush(client);
+    struct sockaddr_in from = {0};
+    char byte;
+    assert_int_equal(recvfrom(server, &byte, 1, 0, (struct sockaddr *)&from, &(socklen_t){sizeof from}), 1);
+    for (int i = 0; i <= 100; i++)
+        loopback_send(server, ntohs(from.sin_port), "hello", i < 100 ? 0 : 5);
+    assert_false(udp_poll(client, &(UdpEvent){0}));
+    assert_int_equal(udp_traffic(client).bytes_in, 5);
+    udp_host_destroy(client);
+    close(server);
+}
+
+TEST(reliable_commands_far_ahead_are_refused) {
+    uint8_t datagram[] = {
+        0, 0, ENET_PROTOCOL_COMMAND_SEND_RELIABLE, CHANNEL_RELIABLE, 1000 >> 8, 1000 & 255, 0, 1, 'x'};
+    assert_true(datagram_is_acceptable(datagram, sizeof datagram, 990) &&
+                datagram_is_acceptable(datagram, sizeof datagram, 1010));
+    assert_false(datagram_is_acceptable(datagram, sizeof datagram, 0));
+    datagram[3] = CHANNEL_UNRELIABLE;
+    assert_false(datagram_is_acceptable(datagram, sizeof datagram, 990));
 }
 
 TEST(players_resume_after_their_address_changes) {
@@ -159,6 +223,9 @@ int main(void) {
         cmocka_unit_test(sixty_four_bots_swing_through_a_real_mesh),
         cmocka_unit_test(malformed_packets_are_counted_and_harm_nobody),
         cmocka_unit_test(a_stock_enet_client_learns_why_it_is_refused),
+        cmocka_unit_test(a_large_level_arrives_but_a_client_cannot_queue_it_all),
+        cmocka_unit_test(empty_datagrams_do_not_hold_up_a_client),
+        cmocka_unit_test(reliable_commands_far_ahead_are_refused),
         cmocka_unit_test(players_resume_after_their_address_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,7 +31,8 @@ extern "C" {
 typedef struct gn_client gn_client;
 typedef struct gn_level_cache gn_level_cache;
 
-/* Names a player, a platform or any other body. 0 is none. A later body does not reuse an id. */
+/* Names a player, a platform or any other body. 0 is none. An id is not used again until its
+ * slot has held 16,384 other bodies. */
 typedef uint64_t gn_id;
 
 typedef struct gn_vec3 {
@@ -46,22 +47,9 @@ typedef struct gn_quat {
 
 enum { GN_RESUME_TOKEN_SIZE = 16 };
 
-/* For checking that a server withstands them. A client with one set cheats on every attempt. */
-typedef enum gn_cheat {
-    GN_CHEAT_NONE,
-    GN_CHEAT_SPEED,
-    GN_CHEAT_FAR_HOOK,
-    GN_CHEAT_AIR_HOOK,
-    GN_CHEAT_WALL_HOOK,
-    GN_CHEAT_ROPE_LENGTH,
-    GN_CHEAT_BACKDATE_RELEASE,
-    GN_CHEAT_RAPID_FIRE,
-    GN_CHEAT_REWIND
-} gn_cheat;
-
 typedef struct gn_client_options {
     uint32_t size;
-    uint32_t cheat;              /* a gn_cheat */
+
     const char *name;            /* cut to 31 bytes */
     gn_level_cache *level_cache; /* must outlive the client */
     const uint8_t *resume_token; /* from an earlier client, to take over its player */
@@ -90,6 +78,28 @@ bool gn_address_is_valid(const char *address);
 void gn_client_destroy(gn_client *client);
 
 gn_state gn_client_state(const gn_client *client);
+
+typedef enum gn_close_reason {
+    GN_CLOSE_LOST,
+    GN_CLOSE_LEFT,
+    GN_CLOSE_SHUTDOWN,
+    GN_CLOSE_FULL,
+    GN_CLOSE_PROTOCOL_VERSION,
+    GN_CLOSE_SIMULATION_VERSION,
+    GN_CLOSE_BAD_HELLO,
+    GN_CLOSE_TOO_SLOW,
+    GN_CLOSE_KICKED,
+    GN_CLOSE_REPLACED,
+    GN_CLOSE_SMALL_MTU,
+    /* The rest are the client's own, and never travel. */
+    GN_CLOSE_CANNOT_OPEN = 1000, /* a bad address, no such host, or no socket */
+    GN_CLOSE_NO_ANSWER,
+    GN_CLOSE_BAD_SERVER, /* its welcome or its level cannot be used */
+    GN_CLOSE_NO_MEMORY
+} gn_close_reason;
+
+/* Meaningful in GN_STATE_CLOSED. */
+gn_close_reason gn_client_close_reason(const gn_client *client);
 
 /* Why it closed, for people. Before that it is a warning, or empty. */
 const char *gn_client_message(const gn_client *client);
@@ -166,10 +176,11 @@ enum { GN_HANDS = 2, GN_ROPE_POINTS_MAX = 10 };
 typedef struct gn_rope {
     uint32_t size;
     uint32_t point_count;
-    gn_vec3 points[GN_ROPE_POINTS_MAX]; /* the anchor, each edge that it wraps, and the player */
+
     double length;
-    double slack; /* in the last stretch: draw it sagging by this much */
-    gn_id body;   /* that the anchor is on; 0 for the level */
+    double slack;                       /* in the last stretch: draw it sagging by this much */
+    gn_id body;                         /* that the anchor is on; 0 for the level */
+    gn_vec3 points[GN_ROPE_POINTS_MAX]; /* the anchor, each edge that it wraps, and the player */
 } gn_rope;
 
 /* A player is also a gn_body. */
@@ -218,7 +229,7 @@ bool gn_client_cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, gn_hi
 /* ---- Events ---- */
 
 /* The player's own come when they are predicted, and the rest when the server reports them. Each comes
- * once. The newest 1,024 are kept. */
+ * once. The newest 1,024 are kept. docs/client.md lists the types, and what each puts in the members. */
 typedef struct gn_event {
     uint32_t size;
     int32_t value;
@@ -265,6 +276,21 @@ typedef struct gn_link_conditions {
 
 void gn_client_set_link_conditions(gn_client *client, const gn_link_conditions *conditions);
 
+/* For checking that a server withstands them. A client with one set cheats on every attempt. */
+typedef enum gn_cheat {
+    GN_CHEAT_NONE,
+    GN_CHEAT_SPEED,
+    GN_CHEAT_FAR_HOOK,
+    GN_CHEAT_AIR_HOOK,
+    GN_CHEAT_WALL_HOOK,
+    GN_CHEAT_ROPE_LENGTH,
+    GN_CHEAT_BACKDATE_RELEASE,
+    GN_CHEAT_RAPID_FIRE,
+    GN_CHEAT_REWIND
+} gn_cheat;
+
+void gn_client_set_cheat(gn_client *client, gn_cheat cheat);
+
 /* ---- Other transports ---- */
 
 typedef enum gn_transport_status {
@@ -275,10 +301,11 @@ typedef enum gn_transport_status {
 } gn_transport_status;
 
 typedef struct gn_transport_event {
+    uint32_t size;        /* set by the client */
     const uint8_t *bytes; /* a message, valid until the next poll */
     size_t byte_count;
     uint32_t reliable;
-    uint32_t close_reason; /* the server's number, or 0 */
+    uint32_t close_reason; /* a gn_close_reason from the server, or 0 */
 } gn_transport_event;
 
 /* Carries whole messages. Reliable ones arrive once and in order. The last three may be NULL. */

@@ -65,7 +65,8 @@ static gn_transport_status poll_socket(void *context, gn_transport_event *out) {
     UdpEvent event;
     if (!udp->host || !udp_poll(udp->host, &event)) return GN_TRANSPORT_IDLE;
     udp->connected = event.type != UDP_CLOSED;
-    *out = (gn_transport_event){event.bytes, event.size, event.channel == CHANNEL_RELIABLE, event.reason};
+    *out = (gn_transport_event){out->size, event.bytes, event.size, event.channel == CHANNEL_RELIABLE,
+                                event.reason};
     if (event.type == UDP_MESSAGE) return GN_TRANSPORT_MESSAGE;
     return udp->connected ? GN_TRANSPORT_OPENED : GN_TRANSPORT_CLOSED;
 }
