@@ -5,8 +5,6 @@
 #include "movement/rope.h"
 #include "world/scenery.h"
 
-#define EDGE_REACH 0.02
-
 enum { BISECTIONS = 14, SIDE_STEPS = 127 };
 
 static Ray free_end(const World *world, Vec3 position, Vec3 pivot) {
@@ -71,17 +69,13 @@ static void add_wrap(const World *world, Rope *rope, Ray *clear, Ray blocked, Co
             *clear = middle;
         }
     }
-    EdgeSearch search = {
-        .clear = *clear, .index = contact.index, .distance = EDGE_REACH, .point = contact.point};
+    EdgeSearch search = {.clear = *clear, .index = contact.index, .distance = 1e300, .point = contact.point};
     Collider level = level_collider(world->level);
     Aabb around = aabb_around(contact.point, vec3_splat(0.01));
     collider_visit(&level, &around, find_nearest_edge, &search);
 
     Vec3 came_from = vec3_lerp(whole_sweep.from, whole_sweep.to, contact.fraction);
-    Vec3 along = vec3_sub(clear->to, clear->from);
-    // Where two faces cut through each other, the edge that the rope meets belongs to neither.
-    if (vec3_is_zero(search.edge)) search.edge = vec3_cross(along, came_from);
-    Vec3 side = vec3_normalize(vec3_cross(search.edge, along));
+    Vec3 side = vec3_normalize(vec3_cross(search.edge, vec3_sub(clear->to, clear->from)));
     side = vec3_scale(side, vec3_dot(side, came_from) < 0 ? -SIDE_STEPS : SIDE_STEPS);
     int8_t *stored = &rope->wrap_sides[rope->wrap_count * 3];
     stored[0] = (int8_t)round_to_int(side.x);

@@ -13,7 +13,7 @@
 enum { TWO_ROPE_PASSES = 12 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `tether` is being declared
-#define FOR_EACH_TETHER(tether, tethers) \
+#define FOR_EACH_TETHER(tether, tethers)                                                                     \
     for (Tether *tether = (tethers)->items; tether < (tethers)->items + (tethers)->count; tether++)
 
 // NOLINTEND(bugprone-macro-parentheses)
@@ -41,7 +41,9 @@ void tethers_begin(Tethers *tethers, const Motion *motion, const Player *player,
         tether->outward = vec3_normalize(vec3_sub(motion->start, tether->pivot_start));
         tether->distance = vec3_distance(motion->start, tether->pivot_start);
         tether->length = max_of(rope->length - line.wrapped_length, min_of(rope->length, FREE_LENGTH_MIN));
-        tether->limit = tether->length + world->tuning.rope.elastic_stretch;
+        // What the wraps hold beyond the length is stretch that has been used.
+        double left = rope->length + world->tuning.rope.elastic_stretch - line.wrapped_length;
+        tether->limit = max_of(left, tether->length);
     }
 }
 
@@ -116,8 +118,8 @@ bool tethers_would_lift(const Tethers *tethers, const Motion *motion) {
 // A rope can only pull along itself, so the correction runs along where it lay at the start of the tick.
 // Projecting toward the pivot instead would bleed the swing's energy away.
 static Vec3 correction(const Tether *tether, Vec3 end) {
-    // Reeling, and stretch left from earlier ticks, are taken up afterwards, where they cannot become velocity.
-    // Otherwise a short rope would whirl its holder, and two ropes would be a catapult.
+    // Reeling, and stretch left from earlier ticks, are taken up afterwards, where they cannot become
+    // velocity. Otherwise a short rope would whirl its holder, and two ropes would be a catapult.
     double limit = max_of(tether->limit, tether->distance);
     Vec3 offset = vec3_sub(end, tether->pivot);
     double excess = vec3_length_squared(offset) - limit * limit;

@@ -4,7 +4,7 @@
 
 TEST(every_invariant_holds_through_chaos) {
     uint64_t events = 0, resumes = 0, views = 0;
-    // In 12, a rope wraps where two boxes cut through each other.
+    // In 12, an elastic rope wraps while it is stretched.
     const uint64_t seeds[] = {1, 2, 3, 4, 5, 12};
     for (size_t i = 0; i < COUNT_OF(seeds); i++) {
         ChaosReport report = chaos_run(seeds[i], 30);
