@@ -5,6 +5,7 @@
 
 #define CONNECT_SECONDS 10.0
 #define PLAYING_SILENCE_SECONDS 3.0
+#define RESUMING_SILENCE_SECONDS 5.0
 #define JOINING_SILENCE_SECONDS 15.0
 // A new attempt comes from a new port, which is what gets through after an address has changed.
 #define REOPEN_SECONDS 0.4
@@ -87,8 +88,9 @@ static double silence_allowed(const gn_client *client) {
         return client->match ? REOPEN_SECONDS + 2 * client->stats.round_trip : CONNECT_SECONDS;
     // Another client in this process is fetching the level, and this one has asked for nothing.
     if (client->phase == PHASE_LOADING && client->level->fetcher != client) return INFINITY;
-    return client->phase == PHASE_PLAYING && !client->joining ? PLAYING_SILENCE_SECONDS
-                                                              : JOINING_SILENCE_SECONDS;
+    if (client->phase == PHASE_PLAYING && !client->joining) return PLAYING_SILENCE_SECONDS;
+    // A return must leave time for another try.
+    return client->match ? RESUMING_SILENCE_SECONDS : JOINING_SILENCE_SECONDS;
 }
 
 void connection_poll(gn_client *client) {

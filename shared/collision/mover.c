@@ -71,7 +71,8 @@ static void drop_left_contacts(Slide *slide, SlideMode mode, const Vec3 met_at[]
         const Contact *contact = &slide->contacts[i];
         Vec3 since = vec3_sub(reached, met_at[i]);
         if (acts_as_wall(contact, mode)) since = vec3_flat(since);
-        if (contact->gap + vec3_dot(contact->normal, since) <= 1.5 * MOVER_SKIN) slide->contacts[kept++] = *contact;
+        if (contact->gap + vec3_dot(contact->normal, since) <= 1.5 * MOVER_SKIN)
+            slide->contacts[kept++] = *contact;
     }
     slide->count = kept;
 }

@@ -35,9 +35,9 @@ typedef enum {
 
 void mover_init(Mover *mover, Shape shape, TriangleSource *visit_source, const void *source);
 
-// Gathering: name the region in which the shape's centre should stay, then pass each of the source's triangles
-// that overlaps `gathered` to mover_keep. This only saves time: a query that leaves the region, or a region too
-// dense to hold, goes to the source for the same result.
+// Gathering: name the region in which the shape's centre should stay, then pass each of the source's
+// triangles that overlaps `gathered` to mover_keep. This only saves time: a query that leaves the region, or
+// a region too dense to hold, goes to the source for the same result.
 void mover_begin_gather(Mover *mover, Aabb region);
 void mover_keep(void *context, const Triangle *triangle); // a TriangleVisitor, with the mover as its context
 

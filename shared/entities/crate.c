@@ -122,7 +122,8 @@ static void step(World *world, Entity *entity) {
     bool grounded = fall(&motion, &ground);
     if (grounded && !crate->holder) rub(&motion, &ground);
     motion_cap_speed(&motion, VEC3_ZERO, speed_before);
-    motion_slide(&motion, vec3_scale(vec3_flat(motion.velocity), world->dt), grounded ? SLIDE_WALKING : SLIDE_FREE);
+    motion_slide(&motion, vec3_scale(vec3_flat(motion.velocity), world->dt),
+                 grounded ? SLIDE_WALKING : SLIDE_FREE);
     // Settling back from the wire's grid is not a move.
     bool moved = motion.disturbed || vec3_length(motion.velocity) > 1e-6 ||
                  vec3_distance(motion.position, carried_to) > MOVER_CLEARANCE;

@@ -51,7 +51,8 @@ static void take_nearest(const World *world, Player *player) {
             double height = entity_position(world->level, crate, world_moment(world, 0)).y -
                             crate->half_size.y - (position.y - PLAYER_HEIGHT / 2);
             double cost = max_of(stance.gap, 0) + fabs(height);
-            if (stance.gap < -PLAYER_RADIUS / 2 || stance.gap > reach || stance.astray > PLAYER_RADIUS / 2) continue;
+            if (stance.gap < -PLAYER_RADIUS / 2 || stance.gap > reach || stance.astray > PLAYER_RADIUS / 2)
+                continue;
             if (cost >= cheapest || !can_touch(world, player, crate, &stance)) continue;
             cheapest = cost;
             player->held_crate = crate->id;

@@ -138,7 +138,7 @@ void carry_and_push(Motion *motion) {
 
     // Moving on at the pusher's speed as well would run ahead of it, to be caught again with a jerk.
     Vec3 along = vec3_normalize(pushed);
-    motion->spent_velocity =
-        vec3_scale(along, clamp(vec3_dot(motion->velocity, along), 0, vec3_length(pushed) * world->tick_rate));
+    motion->spent_velocity = vec3_scale(
+        along, clamp(vec3_dot(motion->velocity, along), 0, vec3_length(pushed) * world->tick_rate));
     motion->velocity = vec3_sub(motion->velocity, motion->spent_velocity);
 }

@@ -46,9 +46,11 @@ void motion_prepare(Motion *motion, Vec3 reach) {
     Vec3 ahead = vec3_add_scaled(motion->position, motion->velocity, motion->world->dt);
     Aabb region = aabb_grow(aabb_between(motion->position, ahead), reach);
     bool inside = scenery_gather(&motion->scenery, &motion->mover, region, motion->position);
-    if (!motion->squeezed && ((!inside && separate(motion, &motion->mover)) || pass_the_push_on(motion))) return;
+    if (!motion->squeezed && ((!inside && separate(motion, &motion->mover)) || pass_the_push_on(motion)))
+        return;
     motion->squeezed |= motion->disturbed;
-    motion->start = motion->position = find_free_spot(&motion->scenery, &motion->mover, motion->position, motion->pusher);
+    motion->start = motion->position =
+        find_free_spot(&motion->scenery, &motion->mover, motion->position, motion->pusher);
     motion->velocity = motion->spent_velocity = VEC3_ZERO;
     motion->entity->teleports++;
 }

@@ -12,9 +12,9 @@ typedef struct {
     Pose carrier;
     Vec3 carrier_velocity;
     Vec3 spent_velocity; // set aside until the end, because a push has already moved the body that far
-    bool disturbed; // something pushed it, or stopped it from being carried
-    bool squeezed;  // a platform pinned it
-    EntityId pusher; // the last platform that pushed it
+    bool disturbed;      // something pushed it, or stopped it from being carried
+    bool squeezed;       // a platform pinned it
+    EntityId pusher;     // the last platform that pushed it
     Scenery scenery;
     Mover mover;
 } Motion;

@@ -46,5 +46,6 @@ static inline bool tethers_hold(const Tethers *tethers) {
     return tethers->corrected > 0;
 }
 
-// After the move: reels in, takes up what the walls left over, removes the outward velocity, and wraps or breaks.
+// After the move: reels in, takes up what the walls left over, removes the outward velocity, and wraps or
+// breaks.
 void tethers_finish(Tethers *tethers, Motion *motion, Player *player, const Slide *touched);

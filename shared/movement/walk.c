@@ -81,7 +81,8 @@ static EntityId next_frame(const Motion *motion, Player *player, const Tethers *
     const Platform *platform = level_platform(world->level, player->entity.frame);
     if (!platform || tethers->count || (walked && platform_tilts(platform))) return 0;
     count_tick(&player->air_ticks);
-    return player->air_ticks <= world_ticks(world, world->tuning.platform.frame_time) ? player->entity.frame : 0;
+    return player->air_ticks <= world_ticks(world, world->tuning.platform.frame_time) ? player->entity.frame
+                                                                                      : 0;
 }
 
 // Without the second case, a pit between steep slopes would be a trap.
@@ -136,7 +137,8 @@ static void move(World *world, Player *player, Intent *intent) {
     motion_cap_speed(&motion, tethers_reference_velocity(&tethers), speed_before);
 
     if (!vec3_is_zero(wish) && !intent->guided) turn_toward(world, &player->entity, wish);
-    motion_end(&motion, next_frame(&motion, player, &tethers, on_foot), player->grounded && !tethers_hold(&tethers));
+    motion_end(&motion, next_frame(&motion, player, &tethers, on_foot),
+               player->grounded && !tethers_hold(&tethers));
     if (motion.squeezed) report_squeeze(world, player, motion.position);
 }
 

@@ -47,7 +47,8 @@ void scenery_visit(const Scenery *scenery, const Aabb *box, ColliderVisitor *vis
         for (const uint8_t *slot = pool->slots, *end = slot + pool->used * size; slot < end; slot += size) {
             const Entity *entity = (const Entity *)slot;
             double drift = lag > 0 ? lag * (entity->asleep ? ASLEEP_DRIFT : AWAKE_DRIFT) : 0;
-            if (entity_may_reach(level, entity, box, drift) && entity->alive && entity_collider(scenery, entity, &collider))
+            if (entity_may_reach(level, entity, box, drift) && entity->alive &&
+                entity_collider(scenery, entity, &collider))
                 visit(context, &collider);
         }
     }

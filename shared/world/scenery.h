@@ -41,7 +41,8 @@ void scenery_mover(const Scenery *scenery, Shape shape, Mover *mover);
 bool scenery_gather(const Scenery *scenery, Mover *mover, Aabb region, Vec3 point);
 
 // A quick test that errs toward yes: whether any of an entity's box can be within `margin` of `box`.
-static inline bool entity_may_reach(const Level *level, const Entity *entity, const Aabb *box, double margin) {
+static inline bool entity_may_reach(const Level *level, const Entity *entity, const Aabb *box,
+                                    double margin) {
     margin += entity->half_size.x + entity->half_size.y + entity->half_size.z;
     Vec3 at = entity->position;
     const Platform *platform = entity->frame ? level_platform(level, entity->frame) : NULL;

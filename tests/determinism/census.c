@@ -7,14 +7,22 @@
 #include "entities/crate.h"
 
 static const char *const SIGHT_NAMES[SIGHTS] = {
-    "walking",         "swinging",        "on two ropes",        "on a wrapped rope",
-    "hooked to a platform", "hooked to a crate", "riding a platform", "a crate riding a platform",
-    "a held crate moving",  "flying",            "a body recalled from history",
+    "walking",
+    "swinging",
+    "on two ropes",
+    "on a wrapped rope",
+    "hooked to a platform",
+    "hooked to a crate",
+    "riding a platform",
+    "a crate riding a platform",
+    "a held crate moving",
+    "flying",
+    "a body recalled from history",
 };
 
 static const EventType EVENTS_REQUIRED[] = {
-    EVENT_HOOK_ATTACHED,  EVENT_HOOK_RELEASED,      EVENT_DIED,          EVENT_RESPAWNED,
-    EVENT_AIRCRAFT_LEFT,  EVENT_AIRCRAFT_DESTROYED, EVENT_BOOMERANG_HIT, EVENT_BOOMERANG_BOUNCED,
+    EVENT_HOOK_ATTACHED,    EVENT_HOOK_RELEASED,      EVENT_DIED,          EVENT_RESPAWNED,
+    EVENT_AIRCRAFT_LEFT,    EVENT_AIRCRAFT_DESTROYED, EVENT_BOOMERANG_HIT, EVENT_BOOMERANG_BOUNCED,
     EVENT_BOOMERANG_CAUGHT, EVENT_EXPLOSION,
 };
 
@@ -57,7 +65,8 @@ void census_take(Census *census, const World *world) {
         census->events[event->type]++;
         if (event->type != EVENT_BULLET_HIT || id_kind(event->subject) != KIND_PLAYER) continue;
         // The bullet is gone, but its slot still holds it.
-        const Bullet *bullet = (const Bullet *)world_slot(world, KIND_BULLET, id_index((EntityId)event->value));
+        const Bullet *bullet =
+            (const Bullet *)world_slot(world, KIND_BULLET, id_index((EntityId)event->value));
         census->players_shot[bullet->collision]++;
     }
 }

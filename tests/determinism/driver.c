@@ -28,7 +28,8 @@ static void change_whim(Input *whim, Random *random) {
 static Vec3 place_of(const World *world, Kind kind, uint32_t choice) {
     Moment now = world_moment(world, 0);
     if (kind == KIND_PLATFORM)
-        return platform_pose(&world->level->platforms[choice % world->level->source.platform_count], now).position;
+        return platform_pose(&world->level->platforms[choice % world->level->source.platform_count], now)
+            .position;
     const Entity *entity = world_next(world, kind, choice % world->pools[kind].used);
     return entity ? entity_position(world->level, entity, now) : VEC3_ZERO;
 }
@@ -85,5 +86,6 @@ void driver_play(Driver *driver, const World *world, Input *input) {
     input->pressed = input->held & (uint16_t)~held_before;
     for (uint32_t hand = 0; hand < HANDS; hand++)
         if (input->pressed & hook_button(hand))
-            input->claims[hand] = hook_claim_assisted(world, driver->player, input->aim, input->view_lag, NULL);
+            input->claims[hand] =
+                hook_claim_assisted(world, driver->player, input->aim, input->view_lag, NULL);
 }

@@ -119,13 +119,15 @@ static const struct {
     const char *text;
 } TEXTS[] = {
     {SORT_GLTF, GLTF_SCENE ", 'uri': 'squ%61re.bin'}]}"},
-    {SORT_OBJ, "\xef\xbb\xbfv 0 0 0 1\r\nv 0 0 4e0\nv 4 0 \\\n4\nv 1 0 1\nv 4 0 -.5 # concave\nvt 0 0\nvn 0 1 0\n"
-               "g floor\nf 1/1/1 2//1 -3/1 -2 -1\nl 1 2\n"},
+    {SORT_OBJ,
+     "\xef\xbb\xbfv 0 0 0 1\r\nv 0 0 4e0\nv 4 0 \\\n4\nv 1 0 1\nv 4 0 -.5 # concave\nvt 0 0\nvn 0 1 0\n"
+     "g floor\nf 1/1/1 2//1 -3/1 -2 -1\nl 1 2\n"},
     {SORT_LEVEL, "{/* a */ 'name': '\\u00e9\\ud83d\\ude00\\n', // b\n'meshes': [{'file': 'square.gltf'},],}"},
-    {SORT_SCENARIO, "{'level': 'wedge.obj', 'ticks': 9, 'tuning': {'rope': {'obstruction': 'wrap'}}, 'players': "
-                    "[{'position': [1, 3, -2], 'inputs': [{'tick': 0, 'hold': ['fire', 'throw', 'hook2'], "
-                    "'aim': [0, -80]}]}, {'position': [9, 50, 0], 'aircraft': true}], "
-"'bullets': [{'position': [1, 9, -2], 'velocity': [0, -300, 0], 'collision': 'speculative'}]}"},
+    {SORT_SCENARIO,
+     "{'level': 'wedge.obj', 'ticks': 9, 'tuning': {'rope': {'obstruction': 'wrap'}}, 'players': "
+     "[{'position': [1, 3, -2], 'inputs': [{'tick': 0, 'hold': ['fire', 'throw', 'hook2'], "
+     "'aim': [0, -80]}]}, {'position': [9, 50, 0], 'aircraft': true}], "
+     "'bullets': [{'position': [1, 9, -2], 'velocity': [0, -300, 0], 'collision': 'speculative'}]}"},
 };
 
 static void put_text(Stream *seed, const char *text) {

@@ -1,4 +1,5 @@
-// Snapshots that are well formed and hold absurd state. Flipping bits in a real one seldom makes such a thing.
+// Snapshots that are well formed and hold absurd state. Flipping bits in a real one seldom makes such a
+// thing.
 #pragma once
 
 #include "client.h"

@@ -48,7 +48,8 @@ TEST(crates_fall_stack_sleep_and_fall_again_when_the_lowest_goes) {
                 assert_true(stack[k]->asleep);
                 Crate snapped = *(Crate *)stack[k];
                 layout_snap(&arena.world->pools[KIND_CRATE].layout, &snapped);
-                assert_null(layout_first_difference(&arena.world->pools[KIND_CRATE].layout, &snapped, stack[k]));
+                assert_null(
+                    layout_first_difference(&arena.world->pools[KIND_CRATE].layout, &snapped, stack[k]));
             }
             crate_remove(arena.world, (Crate *)stack[lowest]);
         }
@@ -66,7 +67,8 @@ TEST(a_crate_slides_over_seams_as_far_as_friction_allows_and_a_player_on_it_goes
     crate->velocity.x = player->entity.velocity.x = 9;
     run_for(2);
     assert_vec3_near(crate->position, vec3(81 / (2 * arena.world->tuning.crate.friction), 0.5, 0), 0.05);
-    assert_vec3_near(player->entity.position, vec3_add(crate->position, vec3(0, 0.5 + STANDING_HEIGHT, 0)), 0.08);
+    assert_vec3_near(player->entity.position, vec3_add(crate->position, vec3(0, 0.5 + STANDING_HEIGHT, 0)),
+                     0.08);
 }
 
 TEST(a_crate_rests_on_a_gentle_slope_and_slides_off_a_steep_one) {
@@ -185,7 +187,8 @@ TEST(a_crate_pushed_on_a_turntable_or_a_lift_goes_straight_in_its_frame) {
             assert_int_equal(player->held_crate, crate->id);
             assert_near(crate->position.x, 4, 1e-6);
             assert_near(crate->position.y, 0.75, MOVER_SKIN);
-            assert_near(wrap_degrees(yaw_of(&player->entity) - facing - 90 * arena.world->dt * tick), 0, 1e-6);
+            assert_near(wrap_degrees(yaw_of(&player->entity) - facing - 90 * arena.world->dt * tick), 0,
+                        1e-6);
             farthest = fmax(farthest, fabs(crate->position.z));
         }
         assert_near(farthest, arena.world->tuning.crate.push_speed * 2 / M_PI, 0.15);
@@ -291,7 +294,8 @@ TEST(a_full_pool_refuses_counts_and_carries_on) {
     arena_start(&arena, 60);
     const Pool *pool = &arena.world->pools[KIND_CRATE];
     for (uint32_t i = 0; i < pool->capacity + 3; i++)
-        assert_int_equal(crate_spawn(arena.world, &(Placement){{2.0 * i, 2, 0}, 0, {1, 1, 1}}) != NULL, i < pool->capacity);
+        assert_int_equal(crate_spawn(arena.world, &(Placement){{2.0 * i, 2, 0}, 0, {1, 1, 1}}) != NULL,
+                         i < pool->capacity);
     assert_int_equal(pool->refused, 3);
     run_for(2);
     FOR_EACH_ENTITY (crate, arena.world, KIND_CRATE) {

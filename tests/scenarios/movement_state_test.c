@@ -27,7 +27,8 @@ static Player *start_yard(uint64_t seed) {
     source_set_path(source_add_platform(source, vec3(6, -0.1, -6), vec3(4, 0.4, 4)), vec3(6, 6, -6), 2);
     source_add_platform(source, vec3(-6, 4, 6), vec3(6, 0.3, 3))->spin.z = 25;
     for (int i = 0; i < 16; i++)
-        source_place(&source->crates, vec3(5 * (i % 4) - 7.5, 8, 5 * (i >> 2) - 7.5), 20 * i, 0.6 + 0.3 * (i % 3));
+        source_place(&source->crates, vec3(5 * (i % 4) - 7.5, 8, 5 * (i >> 2) - 7.5), 20 * i,
+                     0.6 + 0.3 * (i % 3));
     arena_start(&arena, seed % 2 ? 60 : 30);
     arena.world->tuning.rope.obstruction = (int32_t)(seed % 3);
     arena.world->tuning.health.squeeze_damage = 0;
@@ -72,10 +73,9 @@ static void send_entity(World *client, const Entity *entity) {
 }
 
 static void check_same(const World *client, const Entity *entity, uint64_t seed) {
-    const Field *field =
-        layout_first_difference(&client->pools[id_kind(entity->id)].layout, entity, world_find(client, entity->id));
-    if (field)
-        fail_msg("seed %d, tick %d: %s differs", (int)seed, (int)client->tick, field->name);
+    const Field *field = layout_first_difference(&client->pools[id_kind(entity->id)].layout, entity,
+                                                 world_find(client, entity->id));
+    if (field) fail_msg("seed %d, tick %d: %s differs", (int)seed, (int)client->tick, field->name);
 }
 
 TEST(a_client_that_has_the_fields_gets_the_servers_bits) {
@@ -117,8 +117,8 @@ static void check_crate_is_clear(const Entity *crate, const Oracle *oracle, cons
         overlaps |= oracle_box_overlaps(centre, half_size, yaw, &facet);
     }
     if (overlaps || !vec3_within(vec3_flat(centre), 12) || centre.y < 0)
-        fail_msg("seed %d, tick %d: crate %u is inside or beyond something", (int)seed, (int)arena.world->tick,
-                 id_index(crate->id));
+        fail_msg("seed %d, tick %d: crate %u is inside or beyond something", (int)seed,
+                 (int)arena.world->tick, id_index(crate->id));
 }
 
 TEST(crates_that_are_dragged_pushed_and_struck_stay_out_of_walls_and_platforms) {
@@ -126,16 +126,19 @@ TEST(crates_that_are_dragged_pushed_and_struck_stay_out_of_walls_and_platforms) 
         Player *player = start_yard(seed);
         Oracle oracles[5];
         for (uint32_t i = 0; i < 5; i++)
-            oracle_build(&oracles[i], i < 4 ? &arena.level->source.platforms[i].geometry : &arena.level->source.geometry);
+            oracle_build(&oracles[i],
+                         i < 4 ? &arena.level->source.platforms[i].geometry : &arena.level->source.geometry);
         for (int tick = 0; tick < 1000; tick++) {
             act_at_random(player);
             arena_step(&arena, 1);
             for (uint32_t i = 0; i < 5; i++) {
                 Pose pose;
                 body_pose(arena.world, i < 4 ? platform_id(i) : 0, &pose);
-                assert_near(oracle_penetration(&oracles[i], &pose, arena_position(&arena, &player->entity)), 0, 0);
+                assert_near(oracle_penetration(&oracles[i], &pose, arena_position(&arena, &player->entity)),
+                            0, 0);
                 FOR_EACH_ENTITY (crate, arena.world, KIND_CRATE) {
-                    if (!crate->asleep || tick % 8 == 0) check_crate_is_clear(crate, &oracles[i], &pose, seed);
+                    if (!crate->asleep || tick % 8 == 0)
+                        check_crate_is_clear(crate, &oracles[i], &pose, seed);
                 }
             }
         }
@@ -147,12 +150,21 @@ TEST(crates_that_are_dragged_pushed_and_struck_stay_out_of_walls_and_platforms) 
 // Overwrites one value of one field with something that the decoder would let through.
 static void corrupt(Entity *entity) {
     static const double REALS[] = {0, 1e-300, -1e-9, 0.55, 1, -3, 1e4, 1e9, -1e9};
-    const uint32_t ids[] = {0, platform_id(0), platform_id(3), platform_id(99), entity_id(KIND_CRATE, 1, 1),
-                            entity->id, 1, (uint32_t)INT32_MAX, (uint32_t)random_next(&random_source)};
+    const uint32_t ids[] = {0,
+                            platform_id(0),
+                            platform_id(3),
+                            platform_id(99),
+                            entity_id(KIND_CRATE, 1, 1),
+                            entity->id,
+                            1,
+                            (uint32_t)INT32_MAX,
+                            (uint32_t)random_next(&random_source)};
     const Layout *layout = &arena.world->pools[id_kind(entity->id)].layout;
     const Field *field = &layout->fields[random_below(&random_source, layout->count)];
-    uint32_t size = field->size / field_value_count(field), choice = random_below(&random_source, COUNT_OF(REALS));
-    uint8_t *value = (uint8_t *)entity + field->offset + size * random_below(&random_source, field_value_count(field));
+    uint32_t size = field->size / field_value_count(field),
+             choice = random_below(&random_source, COUNT_OF(REALS));
+    uint8_t *value =
+        (uint8_t *)entity + field->offset + size * random_below(&random_source, field_value_count(field));
     uint64_t before = 0, whole = ids[choice];
     memcpy(&before, value, size);
     memcpy(value, field->type == FIELD_F64 ? (const void *)&REALS[choice] : &whole, size);

@@ -11,7 +11,8 @@ static Arena arena;
 // Its top is at `top`.
 static PlatformSource *new_deck(Vec3 top, Vec3 spin) {
     arena_free(&arena);
-    PlatformSource *deck = source_add_platform(&arena.source, vec3_add(top, vec3(0, -0.25, 0)), vec3(12, 0.5, 12));
+    PlatformSource *deck =
+        source_add_platform(&arena.source, vec3_add(top, vec3(0, -0.25, 0)), vec3(12, 0.5, 12));
     deck->spin = spin;
     return deck;
 }
@@ -173,7 +174,8 @@ TEST(a_tilting_platform_carries_a_rider_upright_until_it_is_too_steep) {
             double degrees = 20.0 * tick / rate;
             assert_between(arena_platform_gap(&arena, player, 0), 0, degrees < 56 ? 0.0041 : 100);
             if (degrees < 56 || degrees > 58) assert_int_equal(player->grounded, degrees < 56);
-            if (degrees < 56) assert_near(hypot(place_of(player).x, place_of(player).y - 0.25), from_axle, 0.002);
+            if (degrees < 56)
+                assert_near(hypot(place_of(player).x, place_of(player).y - 0.25), from_axle, 0.002);
             if (degrees > 58) assert_int_equal(player->entity.frame, 0);
             assert_near(facing_of(player), 0, 0);
         }
@@ -211,7 +213,8 @@ TEST(a_thin_fast_blade_misses_nobody_and_touches_nobody_early) {
 TEST(a_slow_wall_pushes_evenly) {
     for (int i = 0; i < 6; i++) {
         arena_free(&arena);
-        source_set_path(source_add_platform(&arena.source, vec3(-1, 2, 0), vec3(0.1, 4, 8)), vec3(50, 2, 0), 2);
+        source_set_path(source_add_platform(&arena.source, vec3(-1, 2, 0), vec3(0.1, 4, 8)), vec3(50, 2, 0),
+                        2);
         source_add_floor(&arena.source);
         arena_start(&arena, RATES[i / 2]);
         Player *player = arena_stand_player(&arena, VEC3_ZERO);
@@ -232,7 +235,8 @@ TEST(a_squeezed_player_comes_out_on_their_own_side_of_the_wall) {
         Pose wall = {vec3_scale(way, i & 1 ? 0.01 : 1), QUAT_IDENTITY};
         arena_free(&arena);
         Vec3 from = vec3_add_scaled(vec3(0, 1, 0), way, -4);
-        source_set_path(source_add_platform(&arena.source, from, vec3(3, 3, 3)), vec3_add_scaled(from, way, 30), speed);
+        source_set_path(source_add_platform(&arena.source, from, vec3(3, 3, 3)),
+                        vec3_add_scaled(from, way, 30), speed);
         if (i & 2)
             source_add_platform(&arena.source, wall.position, wall_size);
         else

@@ -100,7 +100,8 @@ static void check_clear(void) {
         Pose pose = platform_pose(&level->platforms[i], world_moment(run.arena.world, 0));
         if (vec3_distance(pose.position, here()) > level->platforms[i].radius + PLAYER_HEIGHT) continue;
         require(oracle_penetration(&run.platforms[i], &pose, here()) == 0, "overlaps a platform");
-        require(!oracle_inside_a_box(&run.platforms[i], pose_to_local(&pose, here())), "is inside a platform");
+        require(!oracle_inside_a_box(&run.platforms[i], pose_to_local(&pose, here())),
+                "is inside a platform");
     }
 }
 
@@ -170,7 +171,8 @@ static void roam_once(void) {
     }
     run.player = arena_add_player(&run.arena, VEC3_ZERO);
     for (uint32_t tick = 0; tick < RUN_SECONDS * world->tick_rate; tick++) {
-        if (tick % (10 * world->tick_rate) == 0 || here().y < run.level.bounds.min.y - 5) start_somewhere_free();
+        if (tick % (10 * world->tick_rate) == 0 || here().y < run.level.bounds.min.y - 5)
+            start_somewhere_free();
         take_a_checked_step();
         if (tick % world->tick_rate == 0) require(can_escape(), "is stuck");
     }
@@ -208,9 +210,9 @@ static void roam(void **state) {
 }
 
 int main(void) {
-    static char LEVELS[][40] = {"city",          "playground",     "dungeon.obj",
-                                "nav_test.obj",  "undulating.obj", "town_model.gltf",
-                                "bridges.glb",   "tower-big.glb",  "platform-grass-large-round.glb"};
+    static char LEVELS[][40] = {"city",         "playground",     "dungeon.obj",
+                                "nav_test.obj", "undulating.obj", "town_model.gltf",
+                                "bridges.glb",  "tower-big.glb",  "platform-grass-large-round.glb"};
     struct CMUnitTest tests[COUNT_OF(LEVELS)];
     for (size_t i = 0; i < COUNT_OF(LEVELS); i++)
         tests[i] = (struct CMUnitTest){.name = LEVELS[i], .test_func = roam, .initial_state = LEVELS[i]};

@@ -179,7 +179,8 @@ TEST(tapping_the_hook_is_never_the_fastest_way_to_travel) {
 
 TEST(assists_are_off_until_asked_for) {
     Tuning defaults = tuning_default();
-    assert_near(defaults.rope.pull_acceleration + defaults.rope.taut_nudge + defaults.rope.elastic_stretch, 0, 0);
+    assert_near(defaults.rope.pull_acceleration + defaults.rope.taut_nudge + defaults.rope.elastic_stretch, 0,
+                0);
 
     const double slow[] = {0, 7.9}, reached[] = {12 * 0.25, 8};
     for (int i = 0; i < 2; i++) {
@@ -265,7 +266,8 @@ TEST(walls_win_and_an_overstretched_rope_breaks) {
         assert_between(reach(player), held_at - MOVER_SKIN, 15);
     }
     assert_int_equal(arena_last_event(&arena, EVENT_HOOK_RELEASED)->reason, REASON_BROKEN);
-    assert_between(held_at - player->ropes[0].length, tuning->rope.break_stretch, tuning->rope.break_stretch + 0.14);
+    assert_between(held_at - player->ropes[0].length, tuning->rope.break_stretch,
+                   tuning->rope.break_stretch + 0.14);
 }
 
 TEST(a_rope_tethers_a_walker_and_reeling_lifts_them_off) {
@@ -294,7 +296,8 @@ TEST(two_ropes_hold_a_player_on_the_circle_where_both_are_taut) {
         arena_step(&arena, 1);
         assert_near(reach(player), 25, 0.001);
         assert_near(vec3_distance(player->entity.position, other), 25, 0.001);
-        double energy = tuning->gravity * (player->entity.position.y - 80) + speed(player) * speed(player) / 2;
+        double energy =
+            tuning->gravity * (player->entity.position.y - 80) + speed(player) * speed(player) / 2;
         assert_near(energy / (tuning->gravity * 4), 1, 0.01);
     }
     arena_input(&arena, player)->held = BUTTON_HOOK2;

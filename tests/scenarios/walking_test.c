@@ -66,12 +66,14 @@ TEST(movement_follows_the_aim_and_the_body_turns_to_the_movement) {
     arena_step(&arena, 1);
     assert_near(player->entity.yaw, arena.world->tuning.walk.turn_rate / 60, 1e-9);
     arena_step(&arena, 60);
-    assert_vec3_near(player->entity.velocity, vec3_scale(vec3(-1, 0, -1), arena.world->tuning.walk.speed / sqrt(2)), 1e-9);
+    assert_vec3_near(player->entity.velocity,
+                     vec3_scale(vec3(-1, 0, -1), arena.world->tuning.walk.speed / sqrt(2)), 1e-9);
     assert_near(player->entity.yaw, 45, 1e-9);
     assert_near(player->aim_yaw, 90, 0);
 }
 
-static double height_after_meeting_a_step(double height, double depth, double speed, uint32_t rate, double yaw) {
+static double height_after_meeting_a_step(double height, double depth, double speed, uint32_t rate,
+                                          double yaw) {
     source_add_box(new_floor(), vec3(1 + depth / 2, height / 2, 0), vec3(depth, height, 400));
     arena_start(&arena, rate);
     set_pace(speed);
@@ -161,7 +163,8 @@ TEST(brushing_a_wall_or_a_ceiling_is_not_standing) {
         arena_press(&arena, player, BUTTON_JUMP);
         arena_step(&arena, 1);
         assert_false(player->grounded);
-        if (tick > 4) assert_near(player->entity.velocity.y, -arena.world->tuning.gravity * (tick - 3) / 60, 1e-9);
+        if (tick > 4)
+            assert_near(player->entity.velocity.y, -arena.world->tuning.gravity * (tick - 3) / 60, 1e-9);
     }
 }
 
@@ -188,7 +191,8 @@ TEST(seams_take_no_speed) {
         for (int k = 0; k < 3 * 60; k++) {
             const Vec3 offsets[] = {{0, -0.5, 0}, {0, 0.5, -1}, {0, 1.5, -1}};
             Vec3 centre = vec3_add(offsets[k / 60], vec3(k % 60, 0, 0));
-            source_add_box(&arena.source, vec3_add(origin, vec3_turn(centre, turn)), vec3_splat(1))->rotation.y = yaw;
+            source_add_box(&arena.source, vec3_add(origin, vec3_turn(centre, turn)), vec3_splat(1))
+                ->rotation.y = yaw;
         }
         arena_start(&arena, RATES[i / 2 % 4]);
         set_pace(7);
@@ -239,7 +243,8 @@ TEST(a_wedge_stops_a_player_and_lets_them_back_out) {
         // A ceiling that comes down to the floor, from the height of the head's centre.
         double cosine = cos(degrees * M_PI / 180);
         Vec3 normal = {sine, cosine, 0};
-        source_add_box(new_floor(), vec3_add_scaled(vec3(0, 1.404, 0), normal, 0.5), vec3(40, 1, 10))->rotation.z = -degrees;
+        source_add_box(new_floor(), vec3_add_scaled(vec3(0, 1.404, 0), normal, 0.5), vec3(40, 1, 10))
+            ->rotation.z = -degrees;
         check_dead_end(-0.407 / sine, -0.398 / sine, speed, RATES[i / 4 % 4]);
     }
 }
@@ -297,7 +302,8 @@ TEST(a_thin_wall_stops_any_speed_and_other_players_stop_nothing) {
     source_add_box(new_floor(), vec3(100, 50, 0), vec3(0.001, 100, 10));
     arena_start(&arena, 20);
     arena.world->tuning.max_speed = 1000;
-    Player *bystander = arena_stand_player(&arena, vec3(5, 0, 0)), *runner = arena_stand_player(&arena, VEC3_ZERO);
+    Player *bystander = arena_stand_player(&arena, vec3(5, 0, 0)),
+           *runner = arena_stand_player(&arena, VEC3_ZERO);
     Player *flier = arena_add_player(&arena, vec3(0, 50, 0));
     flier->entity.velocity.x = runner->entity.velocity.x = 1000;
     arena_step(&arena, 10);

@@ -4,7 +4,7 @@
 
 #include "support/invariants.h"
 
-enum { SEATS = 14, CALM_SECONDS = 6 };
+enum { SEATS = 14, CALM_SECONDS = 8, JOIN_SECONDS_MAX = 16 };
 
 typedef struct {
     FakeMatch *match;
@@ -128,6 +128,14 @@ static void check_tick(FakeMatch *match) {
                   chaos->report.failure.message);
 }
 
+static bool anyone_is_joining(const FakeMatch *match) {
+    for (const Guest *guest = match->guests; guest < match->guests + match->guest_count; guest++)
+        if (guest->client && gn_client_state(guest->client) != GN_STATE_PLAYING &&
+            gn_client_state(guest->client) != GN_STATE_CLOSED)
+            return true;
+    return false;
+}
+
 // Once the network behaves, every honest client must catch up completely.
 static void calm_down(Chaos *chaos) {
     FakeMatch *match = chaos->match;
@@ -135,6 +143,9 @@ static void calm_down(Chaos *chaos) {
         guest->asleep = guest->offline = false;
         guest->link = link_of(40, 0, 0);
     }
+    // A join that was cut off waits out its own deadline first.
+    for (int waited = 0; waited < JOIN_SECONDS_MAX && anyone_is_joining(match); waited++)
+        fake_match_run(match, 1);
     fake_match_run(match, CALM_SECONDS);
     Error *error = &chaos->report.failure;
     FOR_EACH_GUEST(guest, match) {

@@ -76,21 +76,23 @@ bool view_matches_server(const Guest *guest, bool complete, uint64_t *compared, 
 bool events_come_once(Guest *guest, EventLog *log, Error *error) {
     if (log->player != gn_client_player_id(guest->client))
         *log = (EventLog){.player = (EntityId)gn_client_player_id(guest->client)};
-    // Without a correction or a restart in between, the prediction has been true.
+    // A prediction that never came true lends its serial to a later event. So the player's own are compared
+    // only while the prediction has been true for longer than a shot flies.
+    const double flight_seconds_max = 6;
     uint64_t upsets = guest->client->stats.corrections + guest->client->match->prediction.first_tick;
+    if (upsets != log->upsets) log->trusted_from = guest->match->now + flight_seconds_max;
+    log->upsets = upsets;
     for (Event event; event_queue_take(&guest->client->events, &event);) {
         for (uint64_t back = 1; back <= EVENT_LOG_SIZE && back <= log->count; back++) {
-            const Event *earlier = &log->events[(log->count - back) % EVENT_LOG_SIZE];
-            // A prediction that never came true lends its serial to a later event of the player's own.
-            bool may_recur =
-                event.actor == log->player && upsets != log->upsets[(log->count - back) % EVENT_LOG_SIZE];
-            if (!may_recur && earlier->type == event.type && earlier->actor == event.actor &&
+            size_t at = (log->count - back) % EVENT_LOG_SIZE;
+            const Event *earlier = &log->events[at];
+            bool excused = event.actor == log->player && log->times[at] < log->trusted_from;
+            if (!excused && earlier->type == event.type && earlier->actor == event.actor &&
                 earlier->subject == event.subject && earlier->serial == event.serial)
                 return FAIL(error, "a client got %s, serial %u, twice", event_name(event.type), event.serial);
         }
-        log->upsets[log->count % EVENT_LOG_SIZE] = log->upsets_before;
+        log->times[log->count % EVENT_LOG_SIZE] = guest->match->now;
         log->events[log->count++ % EVENT_LOG_SIZE] = event;
     }
-    log->upsets_before = upsets;
     return true;
 }

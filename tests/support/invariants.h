@@ -16,7 +16,8 @@ enum { EVENT_LOG_SIZE = 256 };
 
 typedef struct {
     Event events[EVENT_LOG_SIZE];
-    uint64_t upsets[EVENT_LOG_SIZE], upsets_before;
+    double times[EVENT_LOG_SIZE], trusted_from;
+    uint64_t upsets;
     uint64_t count;
     EntityId player;
 } EventLog;

@@ -125,7 +125,8 @@ static double count_items(void *total, uint32_t first, uint32_t count) {
 TEST(odd_queries_visit_nothing_twice) {
     stir(0);
     uint32_t total = 0;
-    bvh_query_box(&soup.mesh.triangle_tree, &(Aabb){vec3_splat(-1e35), vec3_splat(1e35)}, count_items, &total);
+    bvh_query_box(&soup.mesh.triangle_tree, &(Aabb){vec3_splat(-1e35), vec3_splat(1e35)}, count_items,
+                  &total);
     assert_int_equal(total, FACES);
     total = 0;
     bvh_query_ray(&soup.mesh.triangle_tree, vec3_splat(NAN), vec3_splat(NAN), count_items, &total);

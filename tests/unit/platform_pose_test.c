@@ -25,10 +25,11 @@ TEST(a_pose_is_as_exact_after_a_month_as_after_a_second) {
         assert_vec3_near(early.position, vec3(20 + fmin(along, 30), 2 + fmax(along - 30, 0), 0), 1e-11);
         assert_vec3_near(quat_rotate(early.rotation, vec3(1, 0, 0)),
                          vec3(cos(seconds * M_PI / 2), 0, -sin(seconds * M_PI / 2)), 1e-12);
-        assert_near(wrap_degrees(platform_yaw(level->platforms, (Moment){tick, 0.25, rate}) - 90 * seconds), 0,
-                    1e-10);
+        assert_near(wrap_degrees(platform_yaw(level->platforms, (Moment){tick, 0.25, rate}) - 90 * seconds),
+                    0, 1e-10);
         for (uint64_t months = 1; months <= 1000000; months *= 1000) {
-            Pose late = platform_pose(level->platforms, (Moment){tick + months * MONTH_SECONDS * rate, 0.25, rate});
+            Pose late =
+                platform_pose(level->platforms, (Moment){tick + months * MONTH_SECONDS * rate, 0.25, rate});
             assert_memory_equal(&late, &early, sizeof late);
         }
     }

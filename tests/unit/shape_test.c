@@ -40,7 +40,8 @@ TEST(a_capsule_knows_its_gap_and_the_way_out) {
         assert_near(max_of(separation.gap, -0.4), gap, 1e-7);
         assert_near(oracle_point_distance(separation.point, &facet), 0, 1e-7);
         if (gap > -0.399)
-            assert_near(capsule_gap(vec3_add_scaled(position, separation.normal, 0.1), &facet), gap + 0.1, 1e-7);
+            assert_near(capsule_gap(vec3_add_scaled(position, separation.normal, 0.1), &facet), gap + 0.1,
+                        1e-7);
     }
 }
 
@@ -98,8 +99,8 @@ TEST(a_box_sweep_stops_at_the_first_touch) {
             hits++;
         }
         for (int sample = 0; sample <= 40; sample++)
-            assert_false(oracle_box_overlaps(vec3_add_scaled(from, delta, contact.fraction * sample / 40), half,
-                                             yaw, &facet));
+            assert_false(oracle_box_overlaps(vec3_add_scaled(from, delta, contact.fraction * sample / 40),
+                                             half, yaw, &facet));
     }
     assert_between(hits, 400, 2600);
 }
