@@ -7,7 +7,9 @@ uint64_t stream_word_near_end(Stream *stream, uint64_t value, uint32_t count) {
     uint64_t result = 0;
     for (uint32_t done = 0; done < count;) {
         uint8_t *byte = &stream->data[stream->bit / 8];
-        uint32_t shift = stream->bit % 8, take = count - done < 8 - shift ? count - done : 8 - shift;
+        uint32_t shift = stream->bit & 7, take = 8 - shift;
+        if (take > count - done) take = count - done;
+        assert(take <= 8);
         uint64_t mask = (1u << take) - 1;
         if (stream->writing) *byte = (uint8_t)((shift ? *byte : 0) | (value >> done & mask) << shift);
         result |= (*byte >> shift & mask) << done;

@@ -5,6 +5,7 @@
 // Bits fill each byte from its lowest. A failure is sticky and makes reads give 0: check once, at the end.
 #pragma once
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -47,6 +48,7 @@ enum { STREAM_WORD_BITS_MAX = 56 };
 uint64_t stream_word_near_end(Stream *stream, uint64_t value, uint32_t count);
 
 static inline uint64_t stream_word(Stream *stream, uint64_t value, uint32_t count) {
+    assert(count <= STREAM_WORD_BITS_MAX);
     size_t byte = stream->bit / 8, shift = stream->bit % 8;
     if (byte + sizeof value > stream->size) return stream_word_near_end(stream, value, count);
     uint64_t mask = (UINT64_C(1) << count) - 1, word;

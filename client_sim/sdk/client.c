@@ -22,6 +22,7 @@ static void copy_name(char *name, const char *given) {
     while (length > 0 && ((uint8_t)given[length] & 0xc0) == 0x80)
         length--;
     memcpy(name, given, length);
+    name[length] = '\0';
 }
 
 gn_client *gn_client_create(const gn_transport *given_transport, const gn_client_options *given_options) {
@@ -88,19 +89,18 @@ static int8_t axis(double value, double low) {
     return axis_from_real(max_of(or_zero(value), low));
 }
 
-void gn_client_set_controls(gn_client *client, const gn_controls *given) {
-    gn_controls controls;
-    struct_take(&controls, sizeof controls, given);
-    uint16_t held = (uint16_t)controls.buttons;
+void gn_client_set_controls(gn_client *client, const gn_controls *controls) {
+    gn_controls taken;
+    struct_take(&taken, sizeof taken, controls);
+    uint16_t held = (uint16_t)taken.buttons;
     client->controls = (Input){
         .held = held,
         .pressed = client->controls.pressed | (held & (uint16_t)~client->controls.held),
-        .aim = aim_from_degrees(or_zero(controls.yaw), or_zero(controls.pitch)),
-        .move = {axis(controls.move_right, -1), axis(controls.move_forward, -1)},
-        .stick = {axis(controls.stick_pitch, -1), axis(controls.stick_yaw, -1),
-                  axis(controls.stick_roll, -1)},
-        .throttle = axis(controls.throttle, 0),
-        .brake = axis(controls.brake, 0),
+        .aim = aim_from_degrees(or_zero(taken.yaw), or_zero(taken.pitch)),
+        .move = {axis(taken.move_right, -1), axis(taken.move_forward, -1)},
+        .stick = {axis(taken.stick_pitch, -1), axis(taken.stick_yaw, -1), axis(taken.stick_roll, -1)},
+        .throttle = axis(taken.throttle, 0),
+        .brake = axis(taken.brake, 0),
     };
 }
 
@@ -169,26 +169,27 @@ bool gn_client_poll_event(gn_client *client, gn_event *out) {
     return true;
 }
 
-void gn_client_get_stats(const gn_client *client, gn_stats *out) {
-    gn_stats stats = client->stats;
+void gn_client_get_stats(const gn_client *client, gn_stats *stats) {
+    gn_stats result = client->stats;
     if (client->transport.count_bytes)
-        client->transport.count_bytes(client->transport.context, &stats.bytes_down, &stats.bytes_up);
+        client->transport.count_bytes(client->transport.context, &result.bytes_down, &result.bytes_up);
     if (client->match)
-        stats.view_delay = (client->match->timeline.present - client->match->timeline.view) / stats.tick_rate;
-    struct_give(out, &stats, sizeof stats);
+        result.view_delay =
+            (client->match->timeline.present - client->match->timeline.view) / result.tick_rate;
+    struct_give(stats, &result, sizeof result);
 }
 
-void gn_client_set_link_conditions(gn_client *client, const gn_link_conditions *given) {
-    gn_link_conditions conditions;
-    struct_take(&conditions, sizeof conditions, given);
+void gn_client_set_link_conditions(gn_client *client, const gn_link_conditions *conditions) {
+    gn_link_conditions taken;
+    struct_take(&taken, sizeof taken, conditions);
     client->up.conditions = client->down.conditions = (LinkConditions){
-        .delay = clamp(conditions.round_trip, 0, ROUND_TRIP_MAX) / 2,
-        .jitter = clamp(conditions.jitter, 0, ROUND_TRIP_MAX),
-        .loss = clamp(conditions.loss, 0, 1),
-        .loss_burst = conditions.loss_burst,
+        .delay = clamp(taken.round_trip, 0, ROUND_TRIP_MAX) / 2,
+        .jitter = clamp(taken.jitter, 0, ROUND_TRIP_MAX),
+        .loss = clamp(taken.loss, 0, 1),
+        .loss_burst = taken.loss_burst,
     };
-    client->up.random = (Random){hash_word(conditions.seed, 1)};
-    client->down.random = (Random){hash_word(conditions.seed, 2)};
+    client->up.random = (Random){hash_word(taken.seed, 1)};
+    client->down.random = (Random){hash_word(taken.seed, 2)};
 }
 
 void gn_client_set_cheat(gn_client *client, gn_cheat cheat) {

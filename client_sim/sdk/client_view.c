@@ -122,9 +122,9 @@ bool gn_client_get_bounds(const gn_client *client, gn_vec3 *min, gn_vec3 *max) {
     return true;
 }
 
-double gn_client_tuning(const gn_client *client, const char *name) {
-    const TuningKey *key = client->match ? tuning_find(name) : NULL;
-    return key ? tuning_get(&world_of(client)->tuning, key) : NAN;
+double gn_client_tuning(const gn_client *client, const char *key) {
+    const TuningKey *found = client->match ? tuning_find(key) : NULL;
+    return found ? tuning_get(&world_of(client)->tuning, found) : NAN;
 }
 
 bool gn_client_cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, gn_hit *out) {

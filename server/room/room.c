@@ -10,9 +10,11 @@
 #define MESSAGES_PER_TICK 3.0
 #define BURST_SECONDS 12.0
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `seat` is being declared
 #define FOR_EACH_SEAT(seat, room)                                                                            \
-    for (Seat *seat = (room)->seats; seat < (room)->seats + (room)->options.size;                            \
-         seat++) // NOLINT(bugprone-macro-parentheses)
+    for (Seat *seat = (room)->seats; seat < (room)->seats + (room)->options.size; seat++)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 static bool allocate(Room *room) {
     const RoomOptions *options = &room->options;

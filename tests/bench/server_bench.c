@@ -68,7 +68,7 @@ static bool measure(const Run *run, double seconds, double echo) {
            (double)(end.sums.entities_seen - before.entities_seen) / snapshots,
            100.0 * (double)end.sums.corrections / (double)end.sums.ticks,
            (unsigned long long)end.sums.hooks_refused,
-           (unsigned long long)(end.sums.hooks_accepted + end.sums.hooks_refused),
+           (unsigned long long)end.sums.hooks_accepted + end.sums.hooks_refused,
            sound ? "" : " VOID: bots or snapshots went missing");
     return sound;
 }

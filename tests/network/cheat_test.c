@@ -179,7 +179,7 @@ TEST(no_claimed_view_is_granted_more_than_the_measured_link_allows) {
     uint16_t claimed, most = 0, honest = match->room->inputs[1].view_lag;
     match->guests[1].data = &claimed;
     match->filter_up = claim_the_most;
-    for (claimed = 0; claimed < 40 * LAG_STEPS; claimed++) {
+    for (claimed = 0; claimed < (uint16_t)(40 * LAG_STEPS); claimed++) {
         fake_match_run(match, 0.05);
         if (match->room->inputs[1].view_lag > most) most = match->room->inputs[1].view_lag;
     }

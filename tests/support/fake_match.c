@@ -17,26 +17,26 @@ RoomOptions fake_room_options(void) {
                          .rewind_seconds_max = 0.35};
 }
 
-FakeMatch *fake_match_create(Level *level, const RoomOptions *given, uint64_t seed) {
+FakeMatch *fake_match_create(Level *level, const RoomOptions *options, uint64_t seed) {
     FakeMatch *match = calloc(1, sizeof *match);
     if (!match || !level_encode(level, &match->compiled)) abort();
-    RoomOptions options = given ? *given : fake_room_options();
-    options.host = fake_room_host(match);
-    options.level = match->level = level;
-    options.compiled = &match->compiled;
+    RoomOptions chosen = options ? *options : fake_room_options();
+    chosen.host = fake_room_host(match);
+    chosen.level = match->level = level;
+    chosen.compiled = &match->compiled;
     match->random = (Random){seed};
     match->cache = gn_level_cache_create();
-    match->room = room_create(&options);
+    match->room = room_create(&chosen);
     match->world = room_world(match->room);
     return match;
 }
 
-FakeMatch *fake_match_open(const char *name, const RoomOptions *given, uint64_t seed) {
-    RoomOptions options = given ? *given : fake_room_options();
+FakeMatch *fake_match_open(const char *name, const RoomOptions *options, uint64_t seed) {
+    RoomOptions chosen = options ? *options : fake_room_options();
     Error error;
-    Level *level = level_open(name, &options.tuning, SPAWNS_REQUIRED, NULL, &error);
+    Level *level = level_open(name, &chosen.tuning, SPAWNS_REQUIRED, NULL, &error);
     if (!level) fail_msg("%s", error.message);
-    return fake_match_create(level, &options, seed);
+    return fake_match_create(level, &chosen, seed);
 }
 
 void fake_match_destroy(FakeMatch *match) {
@@ -51,7 +51,7 @@ void fake_match_destroy(FakeMatch *match) {
     free(match);
 }
 
-Guest *fake_match_join(FakeMatch *match, LinkConditions link, const gn_client_options *given) {
+Guest *fake_match_join(FakeMatch *match, LinkConditions link, const gn_client_options *options) {
     Guest *guest = match->guests;
     while (guest->client)
         guest++;
@@ -66,10 +66,10 @@ Guest *fake_match_join(FakeMatch *match, LinkConditions link, const gn_client_op
         .clock = random_between(&match->random, 0, 1e5),
         .next_frame = match->now + random_between(&match->random, 0, match->world->dt),
     };
-    gn_client_options options = given ? *given : (gn_client_options){sizeof options};
-    options.level_cache = match->cache;
+    gn_client_options chosen = options ? *options : (gn_client_options){sizeof chosen};
+    chosen.level_cache = match->cache;
     gn_transport transport = fake_transport(guest);
-    guest->client = gn_client_create(&transport, &options);
+    guest->client = gn_client_create(&transport, &chosen);
     return guest;
 }
 

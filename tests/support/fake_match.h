@@ -66,7 +66,7 @@ RoomOptions fake_room_options(void);
 // The match takes the level. `options` may be NULL.
 FakeMatch *fake_match_create(Level *level, const RoomOptions *options, uint64_t seed);
 // On a built-in level or a file, with its tuning.
-FakeMatch *fake_match_open(const char *level, const RoomOptions *options, uint64_t seed);
+FakeMatch *fake_match_open(const char *name, const RoomOptions *options, uint64_t seed);
 void fake_match_destroy(FakeMatch *match);
 
 static inline LinkConditions link_of(double round_trip_ms, double jitter_ms, double loss_percent) {
