@@ -16,6 +16,7 @@ enum {
     DATAGRAMS_PER_SERVICE = 256,
     MTU_MIN = SNAPSHOT_BYTES_MAX + 40, // below it, ENet would send a snapshot as reliable fragments
     QUEUED_COMMANDS_MAX = 512,         // for one peer
+    HANDSHAKE_TIMEOUT_MS = 2000,
     TIMEOUT_MIN_MS = 4000,
     TIMEOUT_MAX_MS = 10000,
 };
@@ -24,7 +25,7 @@ struct UdpHost {
     ENetHost *enet;
     ENetPacket *delivered;
     int service_calls;
-    bool drained;
+    bool drained, has_caller;
     UdpTraffic traffic;
 };
 
@@ -52,6 +53,7 @@ static int ENET_CALLBACK screen_datagram(ENetHost *enet, ENetEvent *event) {
     (void)event;
     uint32_t id = datagram_peer_id(enet->receivedData, enet->receivedDataLength);
     const ENetChannel *channels = id < enet->peerCount ? enet->peers[id].channels : NULL;
+    servicing->has_caller |= id == ENET_PROTOCOL_MAXIMUM_PEER_ID;
     uint16_t sequence = channels ? channels[CHANNEL_RELIABLE].incomingReliableSequenceNumber : 0;
     // A reply to port 0 fails, and a failed send cuts short every later peer's turn.
     if (enet->receivedAddress.port != 0 &&
@@ -156,6 +158,14 @@ static bool admit(ENetPeer *peer) {
     return false;
 }
 
+// ENet would hold a slot for half a minute for each attempt that its client has given up. After a stall of
+// the server those are many, and would keep out the very players who are trying to resume.
+static void hurry_handshakes(ENetHost *enet) {
+    for (ENetPeer *peer = enet->peers; peer < enet->peers + enet->peerCount; peer++)
+        if (peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT)
+            enet_peer_timeout(peer, 0, HANDSHAKE_TIMEOUT_MS, HANDSHAKE_TIMEOUT_MS);
+}
+
 bool udp_poll(UdpHost *host, UdpEvent *event) {
     enet_packet_destroy(host->delivered);
     host->delivered = NULL;
@@ -173,7 +183,8 @@ bool udp_poll(UdpHost *host, UdpEvent *event) {
         return true;
     }
     host->service_calls = 0;
-    host->drained = false;
+    if (host->has_caller) hurry_handshakes(host->enet);
+    host->drained = host->has_caller = false;
     return false;
 }
 

@@ -8,6 +8,7 @@
 #include "host/report.h"
 #include "host/ticker.h"
 #include "net/enet_overrides.h"
+#include "net/packet_pool.h"
 
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
 
@@ -94,6 +95,7 @@ static void explain_listen_failure(UdpAddress address, int cause) {
 
 int server_run(const Config *config) {
     signal(SIGPIPE, SIG_IGN);
+    packet_pool_install();
     Server server = {.report.log = log_open(),
                      .ticks_per_status = (uint64_t)config->status_seconds * config->room.tick_rate};
     if (!server.report.log) {

@@ -8,8 +8,8 @@ enum { EVENT_FEED_MAX = 256 };
 
 // Zeroed, it is empty.
 typedef struct {
-    Event events[EVENT_FEED_MAX];
     uint16_t first, next; // sequence numbers, which wrap
+    Event events[EVENT_FEED_MAX];
 } EventFeed;
 
 // False if the client has so many outstanding that this one is lost.

@@ -17,14 +17,14 @@ static size_t encoding_count(const ViewStore *store) {
 
 static bool allocate(ViewStore *store, const World *world) {
     const Schema *schema = &store->schema;
-    size_t values = 1;
+    size_t values = 1; // in one tick's views
     for (const KindSchema *kind = schema->kinds; kind < schema->kinds + schema->kind_count; kind++) {
-        values += (size_t)kind->capacity * kind->value_count * VIEWS_KEPT;
+        values += (size_t)kind->capacity * kind->value_count;
         store->arena_size += 2 * kind->capacity * encoding_bytes_max(kind);
     }
     store->slots = calloc(schema->slot_count + 1, sizeof(ViewSlot));
     store->used_slots = calloc(schema->slot_count + 1, sizeof(uint32_t));
-    store->view_memory = calloc(values, sizeof(int32_t));
+    store->view_memory = calloc(values * VIEWS_KEPT, sizeof(int32_t));
     store->arena = calloc(store->arena_size + 1, 1);
     store->encodings = calloc(encoding_count(store), sizeof(Encoding));
     if (!store->encodings || !store->slots || !store->used_slots || !store->view_memory || !store->arena)
@@ -37,7 +37,8 @@ static bool allocate(ViewStore *store, const World *world) {
         slot->kind = &schema->kinds[kind];
         slot->entity = world_slot(world, kind, index - slot->kind->first_slot);
         slot->views = views;
-        views += slot->kind->value_count * VIEWS_KEPT;
+        slot->stride = values;
+        views += slot->kind->value_count;
     }
     return true;
 }
@@ -62,7 +63,7 @@ void view_store_destroy(ViewStore *store) {
 }
 
 int32_t *view_store_view(const ViewSlot *slot, uint64_t tick) {
-    return slot->views + tick % VIEWS_KEPT * slot->kind->value_count;
+    return slot->views + tick % VIEWS_KEPT * slot->stride;
 }
 
 static void capture(ViewSlot *slot, uint64_t last_tick, uint64_t tick) {

@@ -17,7 +17,8 @@ typedef struct {
     EntityId frame;
     uint64_t changed_tick;
     uint64_t comparable_tick; // views before this were of another entity, or in another frame
-    int32_t *views;           // a ring, by tick
+    int32_t *views;           // a ring by tick, in which each tick's views of all slots lie together
+    size_t stride;
 } ViewSlot;
 
 typedef struct {

@@ -15,7 +15,6 @@ typedef struct {
 } BufferedInput;
 
 typedef struct {
-    BufferedInput ring[2 * INPUT_WINDOW_TICKS];
     uint64_t next_tick;   // the next to be taken
     uint64_t newest_tick; // that has arrived, or 0
     Input last;           // what a guess repeats
@@ -23,6 +22,7 @@ typedef struct {
     uint32_t missing_ticks;
     Input late; // the presses and claims that missed their tick, and wait for the next
     uint16_t late_releases;
+    BufferedInput ring[2 * INPUT_WINDOW_TICKS];
 } InputBuffer;
 
 typedef enum {

@@ -133,6 +133,7 @@ static void start_playing(Room *room, Seat *seat) {
     input_buffer_reset(&seat->inputs, room->world->tick + 1,
                        aim_from_degrees(seat->player->aim_yaw, seat->player->aim_pitch));
     entity_feed_reset(&seat->entities);
+    seat->events.first = seat->events.next = 0;
     seat_diverge(room, seat, DIVERGENCE_MISSING_INPUT);
     notify(room, seat, resumed ? NOTICE_RESUMED : NOTICE_JOINED, 0);
 }

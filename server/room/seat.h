@@ -30,7 +30,6 @@ typedef struct {
     int32_t spare_ticks;
     bool input_was_theirs; // in this tick
     Agreement agreement;
-    EventFeed events;
 } Connection;
 
 struct Seat {
@@ -41,8 +40,9 @@ struct Seat {
     Player *player; // NULL until it is first ready
     Conduct conduct;
     Connection connection;
-    InputBuffer inputs;
     EntityFeed entities;
+    InputBuffer inputs;
+    EventFeed events;
 };
 
 struct Room {

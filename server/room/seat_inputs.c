@@ -80,7 +80,7 @@ static void measure_round(Room *room, Seat *seat, const InputPacket *packet) {
 
 static void acknowledge(Seat *seat, const InputPacket *packet, uint64_t snapshot_tick) {
     entity_feed_acknowledge(&seat->entities, snapshot_tick, packet->snapshot_mask);
-    event_feed_acknowledge(&seat->connection.events, packet->next_event);
+    event_feed_acknowledge(&seat->events, packet->next_event);
 }
 
 void seat_receive_inputs(Room *room, Seat *seat, Stream *stream) {

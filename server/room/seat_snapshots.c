@@ -2,7 +2,7 @@
 #include "room/seat.h"
 
 void seat_add_event(Room *room, Seat *seat, const Event *event) {
-    if (seat && seat->state == SEAT_PLAYING && !event_feed_add(&seat->connection.events, event))
+    if (seat && seat->state == SEAT_PLAYING && !event_feed_add(&seat->events, event))
         room->stats.events_lost++;
 }
 
@@ -47,7 +47,7 @@ void seat_send_snapshot(Room *room, Seat *seat) {
         exact_state_serialize(&stream, &room->views->schema, &exact);
         room->stats.exact_states++;
     }
-    event_feed_write(&connection->events, &stream);
+    event_feed_write(&seat->events, &stream);
     room->stats.records += entity_feed_write(&seat->entities, room->views, room->world, &seat->player->entity,
                                              room->records, &stream);
     room->stats.snapshots++;

@@ -12,7 +12,7 @@ int main(int argc, char **argv) {
     } LINKS[] = {{0, 0, 0, 1},    {50, 5, 1, 1},    {100, 0, 0, 1},  {150, 30, 5, 1},
                  {150, 30, 5, 4}, {250, 30, 10, 1}, {400, 30, 20, 1}};
 
-    double seconds = argc > 1 ? strtod(argv[1], NULL) : 120;
+    double seconds = argc > 1 ? strtod(argv[1], NULL) : 60;
     puts("| Round trip | Jitter | Loss | Ticks corrected | Hooks refused | View error, 99% | Shots confirmed "
          "| Input buffer | Others behind |");
     puts("|---|---|---|---|---|---|---|---|---|");

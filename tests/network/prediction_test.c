@@ -65,9 +65,28 @@ TEST(each_bot_behaviour_does_its_thing_uncorrected) {
     assert_true(play_alone("city", BEHAVIOR_RIDE, OBSTRUCTION_RELEASE).ticks_riding > 60 * 30);
     Tally crates = play_alone("playground", BEHAVIOR_CRATE, OBSTRUCTION_RELEASE);
     assert_true(crates.ticks_holding > 60 * 5 && crates.ticks_dragging > 60);
-    assert_true(play_alone("skies", BEHAVIOR_FLY, OBSTRUCTION_RELEASE).events[EVENT_AIRCRAFT_BOARDED] > 0);
+    for (const char *const *level = BUILT_IN_LEVELS; *level; level++) {
+        Tally flight = play_alone(*level, BEHAVIOR_FLY, OBSTRUCTION_RELEASE);
+        assert_true(flight.events[EVENT_AIRCRAFT_BOARDED] > 0 && !flight.events[EVENT_AIRCRAFT_DESTROYED]);
+    }
     assert_true(play_alone("city", BEHAVIOR_SWING, OBSTRUCTION_WRAP).events[EVENT_HOOK_ATTACHED] > 10);
     play_alone("playground", BEHAVIOR_MIXED, OBSTRUCTION_WRAP);
+}
+
+TEST(mixed_bots_in_the_city_do_everything) {
+    FakeMatch *match = fake_match_open("city", NULL, 2);
+    Tally seen = {0};
+    match->data = &seen;
+    match->after_tick = tally;
+    for (int i = 0; i < 20; i++)
+        fake_match_add_bot(match, link_of(50, 0, 0), BEHAVIOR_MIXED, GN_CHEAT_NONE);
+    fake_match_run(match, 60);
+    const EventType wanted[] = {EVENT_HOOK_ATTACHED,    EVENT_BULLET_HIT, EVENT_BOOMERANG_THROWN,
+                                EVENT_AIRCRAFT_BOARDED, EVENT_DIED,       EVENT_RESPAWNED};
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        if (!seen.events[wanted[i]]) fail_msg("no %s", event_name(wanted[i]));
+    assert_true(seen.ticks_riding && seen.ticks_holding && seen.ticks_dragging);
+    fake_match_destroy(match);
 }
 
 static FakeMatch *open_turntable(bool with_wall) {
@@ -236,6 +255,7 @@ int main(void) {
         cmocka_unit_test(sixty_four_swing_through_the_city),
         cmocka_unit_test(sixty_four_swing_through_a_real_mesh),
         cmocka_unit_test(each_bot_behaviour_does_its_thing_uncorrected),
+        cmocka_unit_test(mixed_bots_in_the_city_do_everything),
         cmocka_unit_test(a_rider_stays_put_on_a_turntable),
         cmocka_unit_test(a_wall_holds_a_rider_back_without_shaking),
         cmocka_unit_test(rollbacks_do_not_carry_a_rider_twice),

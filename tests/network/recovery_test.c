@@ -193,7 +193,7 @@ TEST(play_goes_on_while_every_counter_wraps) {
         FakeMatch *match = open_yard(&options, 50, 2);
         fake_match_run(match, (double)(wraps[i] - 100 - match->world->tick) / 60);
         Guest *guest = match->guests;
-        EventFeed *events = &guest->wire->seat->connection.events;
+        EventFeed *events = &guest->wire->seat->events;
         events->first = events->next = guest->client->match->next_event = UINT16_MAX - 2;
         world_slot(match->world, KIND_BULLET, 0)->id =
             entity_id(KIND_BULLET, 0, (1 << ID_GENERATION_BITS) - 1);

@@ -155,7 +155,7 @@ static void calm_down(Chaos *chaos) {
         const Seat *seat = guest->wire->seat;
         if (gn_client_state(guest->client) != GN_STATE_PLAYING || !seat)
             chaos->failed = !FAIL(error, "a client never got back in");
-        else if ((uint16_t)(seat->connection.events.next - guest->client->match->next_event) > 20 ||
+        else if ((uint16_t)(seat->events.next - guest->client->match->next_event) > 20 ||
                  room_stats(match->room).events_lost)
             chaos->failed = !FAIL(error, "a client is missing events");
         else if (seat->inputs.last_tick != match->world->tick)

@@ -201,6 +201,25 @@ TEST(reliable_commands_far_ahead_are_refused) {
     assert_false(datagram_is_acceptable(datagram, sizeof datagram, 990));
 }
 
+TEST(everyone_resumes_after_the_server_stalls) {
+    uint16_t port;
+    Process *server = server_start("--level playground --room-size 24 --status 1", &port);
+    Process *bots = process_start(
+        "grapnel-bots --connect 127.0.0.1:%u --count 24 --seconds 60 --behavior idle --json", port);
+    assert_true(process_await(server, "24 players"));
+    kill(server->pid, SIGSTOP);
+    sleep(5);
+    kill(server->pid, SIGCONT);
+    for (int seat = 0; seat < 24; seat++) {
+        char line[40];
+        snprintf(line, sizeof line, "player %d came back", seat);
+        assert_true(process_await(server, line));
+    }
+    process_stop(bots, SIGINT);
+    assert_int_equal(process_stop(server, SIGTERM), 0);
+    assert_null(strstr(server->err, "and skipped 0;"));
+}
+
 TEST(players_resume_after_their_address_changes) {
     uint16_t port;
     Process *server = server_start("--level playground --room-size 2", &port);
@@ -226,6 +245,7 @@ int main(void) {
         cmocka_unit_test(a_large_level_arrives_but_a_client_cannot_queue_it_all),
         cmocka_unit_test(empty_datagrams_do_not_hold_up_a_client),
         cmocka_unit_test(reliable_commands_far_ahead_are_refused),
+        cmocka_unit_test(everyone_resumes_after_the_server_stalls),
         cmocka_unit_test(players_resume_after_their_address_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

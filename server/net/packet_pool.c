@@ -1,0 +1,49 @@
+#include "net/packet_pool.h"
+
+#include <enet/enet.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+// Larger blocks, and spares beyond the limit, go back to malloc.
+enum { CLASS_BYTES = 128, CLASSES = 12, SPARES_MAX = 8192 };
+
+// ENet's free gives no size, so each block carries its class.
+typedef union Block {
+    size_t size_class;
+    union Block *next; // while it is spare
+    max_align_t alignment;
+} Block;
+
+static _Thread_local Block *spares[CLASSES];
+static _Thread_local unsigned spare_count;
+
+static void *ENET_CALLBACK take(size_t size) {
+    size_t size_class = size / CLASS_BYTES;
+    Block *block = size_class < CLASSES ? spares[size_class] : NULL;
+    if (block) {
+        spares[size_class] = block->next;
+        spare_count--;
+    } else {
+        block = malloc(sizeof *block + (size_class + 1) * CLASS_BYTES);
+        if (!block) return NULL;
+    }
+    block->size_class = size_class;
+    return block + 1;
+}
+
+static void ENET_CALLBACK give_back(void *memory) {
+    if (!memory) return;
+    Block *block = (Block *)memory - 1;
+    size_t size_class = block->size_class;
+    if (size_class >= CLASSES || spare_count == SPARES_MAX) {
+        free(block);
+        return;
+    }
+    block->next = spares[size_class];
+    spares[size_class] = block;
+    spare_count++;
+}
+
+void packet_pool_install(void) {
+    enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){.malloc = take, .free = give_back});
+}

@@ -1,0 +1,5 @@
+// ENet allocates three blocks for each packet, each way. This keeps them for the next tick.
+#pragma once
+
+// For the whole process, before any host exists.
+void packet_pool_install(void);
