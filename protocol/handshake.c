@@ -11,6 +11,20 @@ void hello_serialize(Stream *stream, Hello *hello) {
     hello->simulation_version = stream_u16(stream, (uint16_t)hello->simulation_version);
     stream_bytes(stream, hello->resume_token, RESUME_TOKEN_BYTES);
     stream_text(stream, hello->name, PLAYER_NAME_MAX);
+    hello->spectator = stream_bool(stream, hello->spectator);
+    stream_text(stream, hello->room, ROOM_NAME_MAX);
+    stream_text(stream, hello->token, CONNECT_TOKEN_MAX);
+    stream_text(stream, hello->password, PASSWORD_MAX);
+    hello->has_player_key = stream_bool(stream, hello->has_player_key);
+    if (hello->has_player_key) stream_bytes(stream, hello->player_key, KEY_BYTES);
+}
+
+bool hello_read(Hello *hello, const uint8_t *bytes, size_t size, CloseReason *refusal) {
+    Stream stream = stream_reader(bytes, size);
+    *hello = (Hello){0};
+    hello_serialize(&stream, hello);
+    *refusal = stream.failed ? CLOSE_BAD_HELLO : CLOSE_PROTOCOL_VERSION;
+    return !stream.failed && hello->protocol_version == PROTOCOL_VERSION;
 }
 
 // By name, so that either end may have keys that the other lacks.

@@ -14,6 +14,12 @@ typedef struct {
     uint32_t protocol_version, simulation_version;
     char name[PLAYER_NAME_MAX + 1];
     uint8_t resume_token[RESUME_TOKEN_BYTES]; // all zero for a new player
+    bool spectator;
+    char room[ROOM_NAME_MAX + 1], token[CONNECT_TOKEN_MAX + 1];
+    // Only over a transport that brings its own secrecy. Over UDP, the key exchange proves both instead.
+    char password[PASSWORD_MAX + 1];
+    bool has_player_key;
+    uint8_t player_key[KEY_BYTES];
 } Hello;
 
 typedef struct {
@@ -36,6 +42,8 @@ typedef struct {
 
 // Reading stops after the protocol version if it is not ours.
 void hello_serialize(Stream *stream, Hello *hello);
+// A connection's first message. False with the reason for refusing it.
+bool hello_read(Hello *hello, const uint8_t *bytes, size_t size, CloseReason *refusal);
 void welcome_serialize(Stream *stream, Welcome *welcome, Schema *schema);
 void level_progress_serialize(Stream *stream, LevelProgress *progress);
 

@@ -12,8 +12,9 @@
 
 _Static_assert(GN_BUTTON_HOOK2 == (int)BUTTON_HOOK2 && GN_BUTTON_USE == (int)BUTTON_USE,
                "buttons pass through unchanged");
-_Static_assert(GN_CLOSE_SMALL_MTU + 1 == (int)CLOSE_REASONS, "reasons pass through unchanged");
-_Static_assert(GN_RESUME_TOKEN_SIZE == (int)RESUME_TOKEN_BYTES, "a token passes through unchanged");
+_Static_assert(GN_CLOSE_BAD_HANDSHAKE + 1 == (int)CLOSE_REASONS, "reasons pass through unchanged");
+_Static_assert(GN_RESUME_TOKEN_SIZE == (int)RESUME_TOKEN_BYTES && GN_KEY_SIZE == (int)KEY_BYTES,
+               "tokens and keys pass through unchanged");
 
 // At a character's boundary, if it is UTF-8.
 static void copy_name(char *name, const char *given) {
@@ -23,6 +24,30 @@ static void copy_name(char *name, const char *given) {
         length--;
     memcpy(name, given, length);
     name[length] = '\0';
+}
+
+// Anything cut short would only be refused with a misleading reason.
+static bool copy_whole(char *to, size_t length_max, const char *given) {
+    if (given && strlen(given) > length_max) return false;
+    if (given) memcpy(to, given, strlen(given) + 1);
+    return true;
+}
+
+// NULL, or what is wrong with the options.
+static const char *fill_hello(Hello *hello, const gn_client_options *options) {
+    *hello = (Hello){.protocol_version = PROTOCOL_VERSION,
+                     .simulation_version = SIMULATION_VERSION,
+                     .spectator = options->spectator != 0,
+                     .has_player_key = options->player_key != NULL};
+    if (options->name) copy_name(hello->name, options->name);
+    if (options->resume_token) memcpy(hello->resume_token, options->resume_token, RESUME_TOKEN_BYTES);
+    if (options->player_key) memcpy(hello->player_key, options->player_key, KEY_BYTES);
+    if (!copy_whole(hello->room, ROOM_NAME_MAX, options->room)) return "a room's name has at most 31 bytes";
+    if (!copy_whole(hello->password, PASSWORD_MAX, options->password))
+        return "a password has at most 127 bytes";
+    if (!copy_whole(hello->token, CONNECT_TOKEN_MAX, options->token))
+        return "a connect token has at most 400 characters";
+    return NULL;
 }
 
 gn_client *gn_client_create(const gn_transport *given_transport, const gn_client_options *given_options) {
@@ -38,15 +63,14 @@ gn_client *gn_client_create(const gn_transport *given_transport, const gn_client
     client->transport = transport;
 
     client->cache = options.level_cache ? options.level_cache : &client->own_cache;
-    client->hello = (Hello){.protocol_version = PROTOCOL_VERSION, .simulation_version = SIMULATION_VERSION};
     client->stats.corrected_field = "";
-    if (options.name) copy_name(client->hello.name, options.name);
-    if (options.resume_token) memcpy(client->hello.resume_token, options.resume_token, RESUME_TOKEN_BYTES);
-    if (transport.open && transport.poll && transport.send)
-        connection_open(client);
+    const char *problem = fill_hello(&client->hello, &options);
+    if (!transport.open || !transport.poll || !transport.send)
+        problem = "the transport lacks open, poll or send, or its size is not set";
+    if (problem)
+        connection_close(client, GN_CLOSE_CANNOT_OPEN, problem);
     else
-        connection_close(client, GN_CLOSE_CANNOT_OPEN,
-                         "the transport lacks open, poll or send, or its size is not set");
+        connection_open(client);
     return client;
 }
 

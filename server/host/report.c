@@ -21,6 +21,7 @@ static void on_notice(void *context, const Notice *notice) {
     char what[LOG_LINE_SIZE] = "", violations[LOG_LINE_SIZE];
     list_violations(violations, sizeof violations, notice->conduct->counts);
     switch (notice->type) {
+    default: return;
     case NOTICE_JOINED: text_append(what, sizeof what, "joined"); break;
     case NOTICE_RESUMED: text_append(what, sizeof what, "came back"); break;
     case NOTICE_DROPPED:
@@ -38,7 +39,7 @@ static void on_notice(void *context, const Notice *notice) {
     if (violations[0] && (notice->type == NOTICE_LEFT || notice->type == NOTICE_VIOLATION))
         text_append(what, sizeof what, "; so far: %s", violations);
     // The name comes last, so that nothing in it can pass for the server's words.
-    log_line(report->log, "player %" PRIu32 " %s; name: %s", notice->seat, what, notice->name);
+    log_line(report->log, "player %" PRIu32 " %s; name: %s", notice->member, what, notice->name);
 }
 
 static void on_refusal(void *context, UdpAddress address, CloseReason reason) {

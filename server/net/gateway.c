@@ -20,7 +20,7 @@ struct Gateway {
     Room *room;
     GatewayLog log;
     Caller *callers;
-    uint32_t caller_count;
+    uint32_t caller_count, members;
 };
 
 static void send_to_peer(void *context, void *peer, Channel channel, const void *bytes, size_t size) {
@@ -112,8 +112,10 @@ static void handle(Gateway *gateway, const UdpEvent *event) {
         if (seat) room_disconnected(gateway->room, seat, event->reason);
     } else if (was_calling) {
         CloseReason refusal;
-        *udp_peer_data(event->peer) = seat =
-            room_admit(gateway->room, event->peer, event->bytes, event->size, &refusal);
+        Hello hello;
+        if (hello_read(&hello, event->bytes, event->size, &refusal))
+            *udp_peer_data(event->peer) = seat =
+                room_admit(gateway->room, event->peer, &hello, gateway->members++, &refusal);
         if (!seat) refuse(gateway, event->peer, refusal);
     }
 }

@@ -52,7 +52,7 @@ Room *room_create(const RoomOptions *options) {
 void room_destroy(Room *room) {
     if (!room) return;
     for (uint32_t i = 0; room->seats && i < room->options.size; i++) {
-        seat_close(room, &room->seats[i], CLOSE_SHUTDOWN);
+        room_dismiss(room, &room->seats[i], CLOSE_SHUTDOWN);
         entity_feed_free(&room->seats[i].entities);
     }
     free(room->seats);
@@ -84,6 +84,13 @@ void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
     default: break; // from a newer client
     }
     if (stream.failed) seat_note_violation(room, seat, VIOLATION_MALFORMED);
+}
+
+Seat *room_find(const Room *room, uint32_t member) {
+    FOR_EACH_SEAT(seat, room) {
+        if (seat->state != SEAT_FREE && seat->member == member) return seat;
+    }
+    return NULL;
 }
 
 static Seat *seat_of(const Room *room, EntityId id) {

@@ -1,23 +1,33 @@
 // One match. It has no socket and no clock: it takes bytes and ticks, and gives bytes and notices.
 #pragma once
 
+#include "handshake.h"
 #include "level_codec.h"
-#include "protocol.h"
 #include "room/conduct.h"
 #include "world/world.h"
 
 typedef struct Room Room;
 typedef struct Seat Seat;
 
-typedef enum { NOTICE_JOINED, NOTICE_RESUMED, NOTICE_DROPPED, NOTICE_LEFT, NOTICE_VIOLATION } NoticeType;
+typedef enum {
+    NOTICE_SEATED, // admitted, and yet to load the level
+    NOTICE_JOINED,
+    NOTICE_RESUMED,
+    NOTICE_DROPPED,
+    NOTICE_LEFT,
+    NOTICE_VACATED, // the seat is free again, whether or not its holder ever played
+    NOTICE_VIOLATION,
+    NOTICE_TYPES,
+} NoticeType;
 
-// Something for the log.
+// Something for the host to log or keep track of.
 typedef struct {
     NoticeType type;
-    uint32_t seat;
+    uint32_t member;
     const char *name; // the player's own text
     uint32_t detail;  // a CloseReason, or a Violation
     const Conduct *conduct;
+    const uint8_t *resume_token;
 } Notice;
 
 // `peer` is the host's name for a connection.
@@ -57,11 +67,17 @@ Room *room_create(const RoomOptions *options);
 // Closes every connection.
 void room_destroy(Room *room);
 
-// Takes a connection's first message. Returns its seat, or NULL with the reason.
-Seat *room_admit(Room *room, void *peer, const uint8_t *bytes, size_t size, CloseReason *refusal);
+// `member` is the host's number for the player, which notices carry. Returns the seat, or NULL with the
+// reason.
+Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, CloseReason *refusal);
 void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size);
 // The connection ended. Unless the player chose to leave, their place is kept for RESUME_SECONDS.
 void room_disconnected(Room *room, Seat *seat, uint32_t reason);
+
+// NULL unless that member has a seat, connected or not.
+Seat *room_find(const Room *room, uint32_t member);
+// Ends the connection, and gives the seat up.
+void room_dismiss(Room *room, Seat *seat, CloseReason reason);
 
 void room_tick(Room *room);
 

@@ -10,7 +10,7 @@
 enum { LEVEL_BYTES_IN_FLIGHT = 128 << 10 };
 
 static void notify(const Room *room, const Seat *seat, NoticeType type, uint32_t detail) {
-    Notice notice = {type, (uint32_t)(seat - room->seats), seat->name, detail, &seat->conduct};
+    Notice notice = {type, seat->member, seat->name, detail, &seat->conduct, seat->resume_token};
     room->options.host.notice(room->options.host.context, &notice);
 }
 
@@ -20,12 +20,13 @@ static void vacate(Room *room, Seat *seat, uint32_t reason) {
         room->seat_of_player[id_index(seat->player->entity.id)] = NULL;
         world_remove(&seat->player->entity);
     }
+    if (seat->state != SEAT_FREE) notify(room, seat, NOTICE_VACATED, reason);
     seat->state = SEAT_FREE;
     seat->player = NULL;
     seat->connection.peer = NULL;
 }
 
-void seat_close(Room *room, Seat *seat, CloseReason reason) {
+void room_dismiss(Room *room, Seat *seat, CloseReason reason) {
     if (seat->connection.peer)
         room->options.host.close(room->options.host.context, seat->connection.peer, reason);
     vacate(room, seat, reason);
@@ -83,23 +84,13 @@ static void send_welcome(Room *room, const Seat *seat) {
     seat_send(room, seat, CHANNEL_RELIABLE, &stream);
 }
 
-Seat *room_admit(Room *room, void *peer, const uint8_t *bytes, size_t size, CloseReason *refusal) {
-    Stream stream = stream_reader(bytes, size);
-    Hello hello = {0};
-    hello_serialize(&stream, &hello);
-    bool other_simulation = hello.simulation_version != SIMULATION_VERSION;
-    Seat *seat = NULL;
-    if (stream.failed)
-        *refusal = CLOSE_BAD_HELLO;
-    else if (hello.protocol_version != PROTOCOL_VERSION)
-        *refusal = CLOSE_PROTOCOL_VERSION;
-    else if (other_simulation && room->options.refuse_other_simulations)
-        *refusal = CLOSE_SIMULATION_VERSION;
-    else {
-        *refusal = CLOSE_FULL;
-        seat = find_seat(room, &hello);
-    }
+Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, CloseReason *refusal) {
+    bool other_simulation = hello->simulation_version != SIMULATION_VERSION;
+    bool unwelcome = other_simulation && room->options.refuse_other_simulations;
+    *refusal = unwelcome ? CLOSE_SIMULATION_VERSION : CLOSE_FULL;
+    Seat *seat = unwelcome ? NULL : find_seat(room, hello);
     if (!seat) return NULL;
+    if (seat->state == SEAT_FREE) seat->member = member;
 
     if (seat->connection.peer)
         room->options.host.close(room->options.host.context, seat->connection.peer, CLOSE_REPLACED);
@@ -108,6 +99,7 @@ Seat *room_admit(Room *room, void *peer, const uint8_t *bytes, size_t size, Clos
     seat->connection =
         (Connection){.peer = peer, .other_simulation = other_simulation, .joined_tick = room->world->tick};
     send_welcome(room, seat);
+    notify(room, seat, NOTICE_SEATED, 0);
     return seat;
 }
 
@@ -160,10 +152,10 @@ void seat_note_violation(Room *room, Seat *seat, uint32_t violation) {
 
 void seat_review(Room *room, Seat *seat) {
     if (room->options.kick_score > 0 && seat->conduct.score >= room->options.kick_score) {
-        seat_close(room, seat, CLOSE_KICKED);
+        room_dismiss(room, seat, CLOSE_KICKED);
     } else if (seat->state != SEAT_PLAYING && room->world->tick >= seat->deadline_tick) {
         if (seat->state == SEAT_AWAY || !seat->player) {
-            seat_close(room, seat, seat->player ? CLOSE_LOST : CLOSE_TOO_SLOW);
+            room_dismiss(room, seat, seat->player ? CLOSE_LOST : CLOSE_TOO_SLOW);
             return;
         }
         // A return that broke off must not cost the player their place.

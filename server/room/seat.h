@@ -34,6 +34,7 @@ typedef struct {
 
 struct Seat {
     SeatState state;
+    uint32_t member;
     uint64_t deadline_tick; // while loading or away
     char name[PLAYER_NAME_MAX + 1];
     uint8_t resume_token[RESUME_TOKEN_BYTES];
@@ -75,7 +76,7 @@ static inline void seat_diverge(const Room *room, Seat *seat, Divergence cause) 
 
 // seat.c: joining, loading, leaving and coming back
 void seat_receive_loading(Room *room, Seat *seat, Stream *stream);
-void seat_close(Room *room, Seat *seat, CloseReason reason);
+
 void seat_note_violation(Room *room, Seat *seat, uint32_t violation);
 // Applies deadlines and the kick score.
 void seat_review(Room *room, Seat *seat);

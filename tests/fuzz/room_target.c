@@ -30,7 +30,7 @@ static void close_peer(void *context, void *peer, CloseReason reason) {
 
 static void check_notice(void *context, const Notice *notice) {
     (void)context;
-    assert(strlen(notice->name) <= PLAYER_NAME_MAX && notice->seat < YARD_SEATS);
+    assert(strlen(notice->name) <= PLAYER_NAME_MAX);
 }
 
 // The nth token is the byte n over and over, so that a script can resume.
@@ -45,7 +45,9 @@ static void receive(Room *room, Peer *peer, Stream *script) {
     } else {
         CloseReason refusal;
         peer->connected = true;
-        peer->seat = room_admit(room, peer, message.bytes, message.size, &refusal);
+        Hello hello;
+        if (hello_read(&hello, message.bytes, message.size, &refusal))
+            peer->seat = room_admit(room, peer, &hello, 0, &refusal);
         peer->connected = peer->seat != NULL;
     }
     free(message.bytes);

@@ -50,7 +50,7 @@ struct FakeMatch {
     Wire *wires;
     Guest guests[GUESTS_MAX];
     uint32_t guest_count;
-    uint32_t notices[NOTICE_VIOLATION + 1], kicks;
+    uint32_t notices[NOTICE_TYPES], kicks;
 
     // Optional.
     void *data;

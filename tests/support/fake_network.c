@@ -133,7 +133,9 @@ static void serve_wire(FakeMatch *match, Wire *wire) {
         }
         CloseReason refusal;
         wire->greeted = true;
-        wire->seat = room_admit(match->room, wire, message->bytes, message->size, &refusal);
+        Hello hello;
+        if (hello_read(&hello, message->bytes, message->size, &refusal))
+            wire->seat = room_admit(match->room, wire, &hello, match->notices[NOTICE_SEATED], &refusal);
         if (!wire->seat) close_wire(match, wire, refusal);
     }
     if (wire->closed_by_server || match->now - wire->heard_at < TIMEOUT_SECONDS) return;

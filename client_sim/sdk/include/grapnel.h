@@ -45,7 +45,7 @@ typedef struct gn_quat {
 
 /* ---- Connecting ---- */
 
-enum { GN_RESUME_TOKEN_SIZE = 16 };
+enum { GN_RESUME_TOKEN_SIZE = 16, GN_KEY_SIZE = 32 };
 
 typedef struct gn_client_options {
     uint32_t size;
@@ -53,6 +53,14 @@ typedef struct gn_client_options {
     const char *name;            /* cut to 31 bytes */
     gn_level_cache *level_cache; /* must outlive the client */
     const uint8_t *resume_token; /* from an earlier client, to take over its player */
+    const char *password;        /* at most 127 bytes */
+    const char *token;           /* a connect token from the game's backend */
+    const char *room;            /* otherwise the fullest that has space */
+    /* GN_KEY_SIZE secret random bytes. Keep them, and every server knows this player by the same id. */
+    const uint8_t *player_key;
+    /* 64 hexadecimal digits. The client then plays only on the server that has this key. */
+    const char *server_key;
+    uint32_t spectator; /* to watch, without a player */
 } gn_client_options;
 
 typedef enum gn_state {
@@ -91,6 +99,23 @@ typedef enum gn_close_reason {
     GN_CLOSE_KICKED,
     GN_CLOSE_REPLACED,
     GN_CLOSE_SMALL_MTU,
+    GN_CLOSE_KICKED_BY_OPERATOR,
+    GN_CLOSE_BANNED,
+    GN_CLOSE_PASSWORD_NEEDED,
+    GN_CLOSE_WRONG_PASSWORD,
+    GN_CLOSE_TOO_MANY_GUESSES,
+    GN_CLOSE_TOKEN_NEEDED,
+    GN_CLOSE_TOKEN_INVALID,
+    GN_CLOSE_TOKEN_EXPIRED,
+    GN_CLOSE_TOKEN_USED,
+    GN_CLOSE_TOKEN_FOR_ANOTHER_SERVER,
+    GN_CLOSE_TOO_MANY_CONNECTIONS,
+    GN_CLOSE_TOO_MANY_ATTEMPTS,
+    GN_CLOSE_DRAINING,
+    GN_CLOSE_OVERLOADED,
+    GN_CLOSE_NO_SUCH_ROOM,
+    GN_CLOSE_NOT_READING,
+    GN_CLOSE_BAD_HANDSHAKE,
     /* The rest are the client's own, and never travel. */
     GN_CLOSE_CANNOT_OPEN = 1000, /* a bad address, no such host, or no socket */
     GN_CLOSE_NO_ANSWER,
