@@ -236,6 +236,22 @@ bool gn_client_get_bounds(const gn_client *client, gn_vec3 *min, gn_vec3 *max);
 /* The server's value for a key such as "rope.max_length". NaN if there is none. */
 double gn_client_tuning(const gn_client *client, const char *key);
 
+/* ---- The level's geometry ---- */
+
+/* Of the level on view: "" and 0 until it first plays. Build your meshes again when the hash changes. */
+const char *gn_client_level_name(const gn_client *client);
+uint64_t gn_client_level_hash(const gn_client *client);
+
+enum { GN_SURFACE_UNHOOKABLE = 1 };
+
+/* The triangles that players collide with. `body` is 0 for all that never moves, in the world's frame, or a
+ * platform, in the frame of its gn_body. Writes up to `capacity` of them from number `first` on, and returns
+ * how many the body has. Each takes nine floats in `corners` and one word of GN_SURFACE_ bits in `surfaces`;
+ * either may be NULL. Neighbours in the list are near each other. A box's corners go anticlockwise from
+ * outside, and a mesh's as in its file, but both sides collide. */
+size_t gn_client_get_triangles(const gn_client *client, gn_id body, size_t first, float *corners,
+                               uint32_t *surfaces, size_t capacity);
+
 /* ---- Aiming ---- */
 
 typedef struct gn_hit {
