@@ -6,7 +6,9 @@ add_library(grapnel_room STATIC ${sources})
 target_include_directories(grapnel_room PUBLIC .)
 target_link_libraries(grapnel_room PUBLIC grapnel_protocol)
 
-pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(UV REQUIRED IMPORTED_TARGET GLOBAL libuv)
+add_subdirectory(store)
+
 file(GLOB sources CONFIGURE_DEPENDS net/*.c host/*.c)
 add_executable(grapnel-server ${sources})
 target_compile_definitions(grapnel-server PRIVATE _GNU_SOURCE)

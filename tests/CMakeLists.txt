@@ -27,6 +27,8 @@ foreach(source ${tests})
   endif()
 endforeach()
 
+target_link_libraries(store_test PRIVATE grapnel_store)
+
 # Each file in bench/ is one program.
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)
 foreach(source ${benchmarks})
