@@ -1,5 +1,6 @@
 #include "stream.h"
 
+#include "math/bits.h"
 #include "math/scalar.h"
 
 uint64_t stream_word_near_end(Stream *stream, uint64_t value, uint32_t count) {
@@ -52,7 +53,7 @@ double stream_real(Stream *stream, double value) {
 uint32_t stream_small(Stream *stream, uint32_t value, uint32_t order) {
     if (stream->writing) {
         uint64_t shifted = value + (UINT64_C(1) << order);
-        uint32_t width = 63 - (uint32_t)__builtin_clzll(shifted), extra = width - order;
+        uint32_t width = highest_bit(shifted), extra = width - order;
         if (extra + 1 + width <= STREAM_WORD_BITS_MAX) {
             stream_word(stream, (shifted << 1 | 1) << extra, extra + 1 + width);
         } else {
@@ -69,7 +70,7 @@ uint32_t stream_small(Stream *stream, uint32_t value, uint32_t order) {
         memcpy(&ahead, stream->data + byte, stream->size - byte);
     ahead >>= stream->bit % 8;
     if (!stream_require(stream, ahead != 0)) return 0;
-    uint32_t extra = (uint32_t)__builtin_ctzll(ahead), width = extra + order;
+    uint32_t extra = lowest_bit(ahead), width = extra + order;
     if (!stream_require(stream, width <= 32)) return 0;
     stream->bit += extra + 1;
     return (uint32_t)((UINT64_C(1) << width | stream_word(stream, 0, width)) - (UINT64_C(1) << order));

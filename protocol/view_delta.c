@@ -1,5 +1,7 @@
 #include "view_delta.h"
 
+#include "math/bits.h"
+
 #include "protocol.h"
 
 enum { WHOLE_ORDER = 7, RARE_ORDER = 5, AGE_BANDS = 6 };
@@ -29,7 +31,7 @@ static int32_t expected_travel(const ValueCoder *coder, const int32_t *base, con
 
 static void serialize_frequent(Stream *stream, const KindSchema *kind, const int32_t *base, uint32_t age,
                                int32_t *view) {
-    uint32_t band = age ? 31 - (uint32_t)__builtin_clz(age) : 0;
+    uint32_t band = age ? highest_bit(age) : 0;
     for (uint32_t i = 0; i < kind->frequent_count; i++) {
         const ValueCoder *coder = &kind->coders[i];
         uint32_t order = age ? ORDERS[coder->streaming][band] : WHOLE_ORDER;

@@ -2,6 +2,10 @@ file(GLOB sources CONFIGURE_DEPENDS
      math/*.c collision/*.c level/*.c world/*.c movement/*.c entities/*.c simulation/*.c)
 add_library(grapnel_shared STATIC ${sources})
 target_include_directories(grapnel_shared PUBLIC .)
-target_link_libraries(grapnel_shared PUBLIC m)
+if(NOT MSVC)
+  target_link_libraries(grapnel_shared PUBLIC m)
+endif()
 
-add_subdirectory(content)
+if(NOT GRAPNEL_CLIENT_ONLY)
+  add_subdirectory(content)
+endif()

@@ -1,10 +1,16 @@
 // Arithmetic that gives the same bits everywhere. Of libm, only sqrt, floor and fabs do.
 #pragma once
 
+#include <float.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST) || FLT_EVAL_METHOD == 2
+#error                                                                                                       \
+    "Fast math and x87 arithmetic give other bits than the server's. On 32-bit x86, use -msse2 -mfpmath=sse."
+#endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define RADIANS_PER_DEGREE 0.017453292519943295
