@@ -1,6 +1,7 @@
 #include "handshake.h"
 
 #include "simulation/tuning_keys.h"
+#include "talk.h"
 
 enum { TUNING_KEYS_MAX = 1024, TUNING_NAME_MAX = 63 };
 
@@ -10,7 +11,7 @@ void hello_serialize(Stream *stream, Hello *hello) {
     if (hello->protocol_version != PROTOCOL_VERSION) return;
     hello->simulation_version = stream_u16(stream, (uint16_t)hello->simulation_version);
     stream_bytes(stream, hello->resume_token, RESUME_TOKEN_BYTES);
-    stream_text(stream, hello->name, PLAYER_NAME_MAX);
+    plain_text_serialize(stream, hello->name, PLAYER_NAME_MAX);
     hello->spectator = stream_bool(stream, hello->spectator);
     stream_text(stream, hello->room, ROOM_NAME_MAX);
     stream_text(stream, hello->token, CONNECT_TOKEN_MAX);
@@ -57,6 +58,7 @@ void welcome_serialize(Stream *stream, Welcome *welcome, Schema *schema) {
     stream_bytes(stream, welcome->resume_token, RESUME_TOKEN_BYTES);
     welcome->level_hash = stream_u64(stream, welcome->level_hash);
     welcome->level_size = stream_count(stream, welcome->level_size, LEVEL_BYTES_MAX);
+    welcome->level_number = stream_u16(stream, welcome->level_number);
     serialize_tuning(stream, &welcome->tuning);
     schema_serialize(stream, schema, welcome->tick_rate);
 }
@@ -65,4 +67,16 @@ void level_progress_serialize(Stream *stream, LevelProgress *progress) {
     message_type_serialize(stream, MESSAGE_LEVEL_PROGRESS);
     progress->wanted = stream_bool(stream, progress->wanted);
     progress->received = stream_u32(stream, progress->received);
+    progress->level_number = stream_u16(stream, progress->level_number);
+}
+
+uint16_t ready_serialize(Stream *stream, uint16_t level_number) {
+    message_type_serialize(stream, MESSAGE_READY);
+    return stream_u16(stream, level_number);
+}
+
+void tuning_change_serialize(Stream *stream, TuningChange *change) {
+    message_type_serialize(stream, MESSAGE_TUNING);
+    change->tick = stream_u64(stream, change->tick);
+    serialize_tuning(stream, &change->tuning);
 }

@@ -2,7 +2,8 @@
 //
 //     hello  ->  welcome  ->  (level progress  <->  level chunks)  ->  ready
 //
-// Each function covers a whole message, its type included.
+// A further welcome starts it again from there, for a new level. Each function covers a whole message, its
+// type included.
 #pragma once
 
 #include "protocol.h"
@@ -30,6 +31,8 @@ typedef struct {
     uint8_t resume_token[RESUME_TOKEN_BYTES];
     uint64_t level_hash;
     uint32_t level_size;
+    uint16_t
+        level_number; // counts the room's changes of level; answers repeat it, to show which they are for
     Tuning tuning;
 } Welcome;
 
@@ -38,7 +41,13 @@ typedef struct {
 typedef struct {
     bool wanted;
     uint32_t received;
+    uint16_t level_number;
 } LevelProgress;
+
+typedef struct {
+    uint64_t tick; // the first to be stepped with it; 0 for no change
+    Tuning tuning;
+} TuningChange;
 
 // Reading stops after the protocol version if it is not ours.
 void hello_serialize(Stream *stream, Hello *hello);
@@ -46,8 +55,11 @@ void hello_serialize(Stream *stream, Hello *hello);
 bool hello_read(Hello *hello, const uint8_t *bytes, size_t size, CloseReason *refusal);
 void welcome_serialize(Stream *stream, Welcome *welcome, Schema *schema);
 void level_progress_serialize(Stream *stream, LevelProgress *progress);
+// Returns the level's number.
+uint16_t ready_serialize(Stream *stream, uint16_t level_number);
+void tuning_change_serialize(Stream *stream, TuningChange *change);
 
-// `ready` is its type alone. A level chunk is its type, and then the next bytes of the level.
+// A level chunk is its type, and then the next bytes of the level.
 static inline void message_type_serialize(Stream *stream, MessageType type) {
     stream_require(stream, stream_u8(stream, (uint8_t)type) == type);
 }

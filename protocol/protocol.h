@@ -1,6 +1,7 @@
 // The numbers that both ends agree on. Those on the wire never change meaning: add to the end of an enum.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -42,6 +43,11 @@ typedef enum {
     MESSAGE_READY,
     MESSAGE_INPUTS,
     MESSAGE_SNAPSHOT,
+    MESSAGE_ROSTER,
+    MESSAGE_SAY,
+    MESSAGE_CHAT,
+    MESSAGE_WATCH,
+    MESSAGE_TUNING,
 } MessageType;
 
 typedef enum {
@@ -86,4 +92,9 @@ static inline uint64_t tick_widen(uint32_t low, uint64_t near) {
 
 static inline double view_delay_ticks_max(uint32_t tick_rate, uint32_t snapshot_rate) {
     return (VIEW_DELAY_SECONDS_MAX + 1.0 / snapshot_rate) * tick_rate;
+}
+
+// Spreads the snapshots evenly, whether or not their rate divides the tick rate.
+static inline bool is_snapshot_tick(uint64_t tick, uint32_t tick_rate, uint32_t snapshot_rate) {
+    return tick * snapshot_rate % tick_rate < snapshot_rate;
 }

@@ -8,16 +8,19 @@
 const char *const BEHAVIOR_NAMES[] = {"mixed", "idle",  "walk", "swing", "ride",
                                       "crate", "fight", "fly",  NULL};
 
+static Bot knowing_nothing(gn_client *client, Behavior behavior, uint64_t seed) {
+    return (Bot){.client = client,
+                 .behavior = behavior,
+                 .current = behavior,
+                 .random = seed,
+                 .self.size = sizeof(gn_body),
+                 .player.size = sizeof(gn_player),
+                 .now = -INFINITY};
+}
+
 Bot *bot_create(gn_client *client, Behavior behavior, uint64_t seed) {
-    Bot *bot = calloc(1, sizeof *bot);
-    if (bot)
-        *bot = (Bot){.client = client,
-                     .behavior = behavior,
-                     .current = behavior,
-                     .random = seed,
-                     .self.size = sizeof bot->self,
-                     .player.size = sizeof bot->player,
-                     .now = -INFINITY};
+    Bot *bot = malloc(sizeof *bot);
+    if (bot) *bot = knowing_nothing(client, behavior, seed);
     return bot;
 }
 
@@ -59,6 +62,11 @@ static void behave(Bot *bot) {
 }
 
 void bot_think(Bot *bot, double now) {
+    if (gn_client_state(bot->client) == GN_STATE_LOADING) {
+        *bot = knowing_nothing(bot->client, bot->behavior, bot->random);
+        gn_client_set_controls(bot->client, &bot->controls);
+        return;
+    }
     gn_id id = gn_client_player_id(bot->client);
     if (now - bot->now < THINK_SECONDS_MIN || !gn_client_get_body(bot->client, id, &bot->self) ||
         !gn_client_get_player(bot->client, id, &bot->player))

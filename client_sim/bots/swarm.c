@@ -8,7 +8,7 @@
 typedef struct {
     gn_client *client;
     Bot *bot;
-    gn_state state;
+    bool connected; // it has played on this connection
     double due;
 } Member;
 
@@ -65,8 +65,9 @@ static void update(Swarm *swarm, Member *member) {
     bot_think(member->bot, now);
     gn_client_update(member->client, now);
     gn_state state = gn_client_state(member->client);
-    swarm->disconnects += member->state == GN_STATE_PLAYING && state != GN_STATE_PLAYING;
-    member->state = state;
+    bool connected = state == GN_STATE_PLAYING || (member->connected && state == GN_STATE_LOADING);
+    swarm->disconnects += member->connected && !connected;
+    member->connected = connected;
     member->due = state == GN_STATE_CLOSED ? INFINITY : gn_client_next_update(member->client);
 }
 

@@ -1,4 +1,5 @@
-// The public calls that drive a client. Those that read its view are in client_view.c.
+// The public calls that drive a client. Those that read its view are in client_view.c, and events and chat in
+// client_events.c.
 #include "client.h"
 
 #include <stdlib.h>
@@ -16,16 +17,6 @@ _Static_assert(GN_CLOSE_BAD_HANDSHAKE + 1 == (int)CLOSE_REASONS, "reasons pass t
 _Static_assert(GN_RESUME_TOKEN_SIZE == (int)RESUME_TOKEN_BYTES && GN_KEY_SIZE == (int)KEY_BYTES,
                "tokens and keys pass through unchanged");
 
-// At a character's boundary, if it is UTF-8.
-static void copy_name(char *name, const char *given) {
-    size_t length = strlen(given);
-    if (length > PLAYER_NAME_MAX) length = PLAYER_NAME_MAX;
-    while (length > 0 && ((uint8_t)given[length] & 0xc0) == 0x80)
-        length--;
-    memcpy(name, given, length);
-    name[length] = '\0';
-}
-
 // Anything cut short would only be refused with a misleading reason.
 static bool copy_whole(char *to, size_t length_max, const char *given) {
     if (given && strlen(given) > length_max) return false;
@@ -39,7 +30,7 @@ static const char *fill_hello(Hello *hello, const gn_client_options *options) {
                      .simulation_version = SIMULATION_VERSION,
                      .spectator = options->spectator != 0,
                      .has_player_key = options->player_key != NULL};
-    if (options->name) copy_name(hello->name, options->name);
+    if (options->name) plain_text_copy(hello->name, PLAYER_NAME_MAX, options->name);
     if (options->resume_token) memcpy(hello->resume_token, options->resume_token, RESUME_TOKEN_BYTES);
     if (options->player_key) memcpy(hello->player_key, options->player_key, KEY_BYTES);
     if (!copy_whole(hello->room, ROOM_NAME_MAX, options->room)) return "a room's name has at most 31 bytes";
@@ -89,8 +80,8 @@ void gn_client_destroy(gn_client *client) {
 gn_state gn_client_state(const gn_client *client) {
     if (client->phase == PHASE_CLOSED) return GN_STATE_CLOSED;
     if (client->phase == PHASE_PLAYING && !client->joining) return GN_STATE_PLAYING;
-    if (client->match) return GN_STATE_RESUMING;
-    return client->joining ? GN_STATE_LOADING : GN_STATE_CONNECTING;
+    if (client->joining && (!client->resuming || joining_changes_level(client))) return GN_STATE_LOADING;
+    return client->resuming ? GN_STATE_RESUMING : GN_STATE_CONNECTING;
 }
 
 gn_close_reason gn_client_close_reason(const gn_client *client) {
@@ -140,8 +131,24 @@ static void send_packet(gn_client *client, InputPacket *packet) {
     }
 }
 
+void gn_client_watch(gn_client *client, gn_id player, gn_vec3 position) {
+    client->camera =
+        (Camera){(EntityId)player, vec3(or_zero(position.x), or_zero(position.y), or_zero(position.z))};
+}
+
+static void watch(gn_client *client) {
+    Match *match = client_newest_match(client);
+    if (!match_watch(match, client->now)) return;
+    if (client->joining) joining_complete(client);
+    uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    watch_packet_serialize(&stream, &(WatchPacket){(uint32_t)match->snapshot_tick, match->snapshot_mask,
+                                                   match->next_event, client->camera});
+    connection_send(client, CHANNEL_UNRELIABLE, &stream);
+}
+
 static void play(gn_client *client) {
-    Match *match = client->joining ? client->joining : client->match;
+    Match *match = client_newest_match(client);
     match->cheat = client->cheat;
     uint16_t held_before = prediction_at(&match->prediction, match->prediction.world->tick)->input.held;
     if (!match_advance(match, &client->controls, client->now)) return;
@@ -159,10 +166,12 @@ void gn_client_update(gn_client *client, double now) {
     client->has_clock = true;
     client->now = max_of(client->now, now);
     connection_poll(client);
-    if (client->phase == PHASE_PLAYING)
-        play(client);
-    else
+    if (client->phase != PHASE_PLAYING)
         client->controls.pressed = 0;
+    else if (client->hello.spectator)
+        watch(client);
+    else
+        play(client);
     if (client->phase != PHASE_CLOSED) connection_flush(client);
 }
 
@@ -176,21 +185,6 @@ double gn_client_next_update(const gn_client *client) {
     }
     if (client->up.first) next = min_of(next, client->up.first->due);
     return client->down.first ? min_of(next, client->down.first->due) : next;
-}
-
-bool gn_client_poll_event(gn_client *client, gn_event *out) {
-    Event event;
-    if (!event_queue_take(&client->events, &event)) return false;
-    gn_event result = {
-        .value = event.value,
-        .type = event_name(event.type),
-        .reason = reason_name(event.reason),
-        .player = event.actor,
-        .subject = event.subject,
-        .point = vec3_public(event.point),
-    };
-    struct_give(out, &result, sizeof result);
-    return true;
 }
 
 void gn_client_get_stats(const gn_client *client, gn_stats *stats) {

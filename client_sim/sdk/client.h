@@ -25,7 +25,8 @@ struct gn_client {
     bool has_clock;
     double now;
     double phase_began, heard_at, reported_at;
-    double give_up_at; // while it is not playing
+    bool resuming;     // from losing a connection until it plays again
+    double give_up_at; // while resuming
 
     gn_level_cache own_cache, *cache;
     CachedLevel *level;
@@ -37,7 +38,10 @@ struct gn_client {
     CachedLevel *match_level;
 
     Input controls;
+    Camera camera;
     EventQueue events;
+    ChatLine polled; // what the game's last event points into
+    ChatPace chat;
     gn_stats stats;
 };
 
@@ -54,7 +58,14 @@ void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t siz
 void joining_receive_chunk(gn_client *client, const uint8_t *bytes, size_t size);
 void joining_continue(gn_client *client);
 void joining_abandon(gn_client *client);
+// Whether the match being joined is on another level than the one on view, or the same one begun again.
+bool joining_changes_level(const gn_client *client);
 // The match that was being joined goes on view.
 void joining_complete(gn_client *client);
 
 void match_destroy(Match *match);
+
+// The match that the server's messages are about.
+static inline Match *client_newest_match(const gn_client *client) {
+    return client->joining ? client->joining : client->match;
+}

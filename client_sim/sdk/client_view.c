@@ -18,6 +18,11 @@ gn_id gn_client_player_id(const gn_client *client) {
     return client->match ? world_of(client)->predicting_for : 0;
 }
 
+const char *gn_client_player_name(const gn_client *client, gn_id player) {
+    const RosterEntry *entry = client->match ? match_roster_place(client->match, (EntityId)player) : NULL;
+    return entry && entry->player == player ? entry->name : "";
+}
+
 size_t gn_client_list(const gn_client *client, gn_kind kind, gn_id *ids, size_t capacity) {
     if (!client->match) return 0;
     if (kind != GN_KIND_PLATFORM) return match_list(client->match, kind, ids, capacity);
@@ -150,7 +155,7 @@ bool gn_client_cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, gn_hi
 }
 
 bool gn_client_find_hook(const gn_client *client, double yaw, double pitch, gn_hit *out) {
-    if (!client->match || !isfinite(yaw) || !isfinite(pitch)) return false;
+    if (!gn_client_player_id(client) || !isfinite(yaw) || !isfinite(pitch)) return false;
     const World *world = world_of(client);
     const Player *player = prediction_player(&client->match->prediction);
     Vec3 eye = entity_position(world->level, &player->entity, world_moment(world, 0)), point;

@@ -56,16 +56,38 @@ static void greet(gn_client *client) {
     connection_send(client, CHANNEL_RELIABLE, &stream);
 }
 
+static bool receive_chat(gn_client *client, const uint8_t *bytes, size_t size) {
+    Stream stream = stream_reader(bytes, size);
+    ChatLine line = {0};
+    chat_serialize(&stream, &line);
+    if (!stream.failed) event_queue_add_chat(&client->events, &line);
+    return !stream.failed;
+}
+
+// False if it is malformed.
+static bool dispatch(gn_client *client, const uint8_t *bytes, size_t size) {
+    Match *match = client_newest_match(client);
+    bool playing = client->phase == PHASE_PLAYING, welcomed = playing || client->phase == PHASE_LOADING;
+    switch (size ? bytes[0] : 0) {
+    case MESSAGE_WELCOME:
+        if (welcomed || client->phase == PHASE_GREETING) joining_receive_welcome(client, bytes, size);
+        return true;
+    case MESSAGE_LEVEL_CHUNK:
+        if (client->phase == PHASE_LOADING) joining_receive_chunk(client, bytes + 1, size - 1);
+        return true;
+    case MESSAGE_SNAPSHOT: return !playing || match_receive_snapshot(match, bytes, size, client->now);
+    case MESSAGE_ROSTER: return !playing || match_receive_roster(match, bytes, size);
+    case MESSAGE_TUNING: return !welcomed || match_receive_tuning(match, bytes, size);
+    case MESSAGE_CHAT: return !welcomed || receive_chat(client, bytes, size);
+    default: return true; // from a newer server
+    }
+}
+
 static void route(gn_client *client, const uint8_t *bytes, size_t size) {
     client->heard_at = client->now;
-    uint8_t type = size ? bytes[0] : 0;
-    if (type == MESSAGE_WELCOME && client->phase == PHASE_GREETING)
-        joining_receive_welcome(client, bytes, size);
-    if (type == MESSAGE_LEVEL_CHUNK && client->phase == PHASE_LOADING)
-        joining_receive_chunk(client, bytes + 1, size - 1);
-    if (type == MESSAGE_SNAPSHOT && client->phase == PHASE_PLAYING)
-        client->stats.malformed += !match_receive_snapshot(client->joining ? client->joining : client->match,
-                                                           bytes, size, client->now);
+    client->stats.malformed += !dispatch(client, bytes, size);
+    // At once, since a recording does not wait for an answer before it goes on.
+    if (client->phase == PHASE_LOADING) joining_continue(client);
 }
 
 static void lose(gn_client *client) {
@@ -75,8 +97,9 @@ static void lose(gn_client *client) {
                                                         : "the server stopped answering");
         return;
     }
-    if (client->phase == PHASE_PLAYING && !client->joining)
+    if (!client->resuming)
         client->give_up_at = max_of(client->heard_at + RESUME_SECONDS, client->now + CONNECT_SECONDS);
+    client->resuming = true;
     if (client->now < client->give_up_at)
         connection_open(client);
     else

@@ -25,10 +25,29 @@ void event_queue_add_predicted(EventQueue *queue, const Event *event, const Worl
 
 // A report may come any time after its prediction.
 void event_queue_add_reported(EventQueue *queue, const Event *event, EntityId player, uint64_t tick) {
-    if (event->actor == player)
+    if (event->type >= EVENT_LEVEL_CHANGED) return;
+    if (player && event->actor == player)
         add_own(queue, event, tick, UINT64_MAX);
     else
         add(queue, event);
+}
+
+void event_queue_add_level_change(EventQueue *queue) {
+    add(queue, &(Event){.type = EVENT_LEVEL_CHANGED});
+}
+
+void event_queue_add_chat(EventQueue *queue, const ChatLine *line) {
+    queue->lines[queue->next_line % CHAT_LINES_KEPT] = *line;
+    add(queue, &(Event){.type = EVENT_CHAT, .serial = queue->next_line++, .actor = line->speaker.player});
+}
+
+void event_queue_forget(EventQueue *queue) {
+    memset(queue->remembered, 0, sizeof queue->remembered);
+}
+
+const ChatLine *event_queue_line(const EventQueue *queue, const Event *event) {
+    bool kept = (uint16_t)(queue->next_line - event->serial) <= CHAT_LINES_KEPT;
+    return kept ? &queue->lines[event->serial % CHAT_LINES_KEPT] : NULL;
 }
 
 bool event_queue_take(EventQueue *queue, Event *event) {

@@ -24,8 +24,15 @@ void joining_abandon(gn_client *client) {
     client->download = NULL;
 }
 
+bool joining_changes_level(const gn_client *client) {
+    return client->level != client->match_level ||
+           client->joining->welcome.level_number != client->match->welcome.level_number;
+}
+
 void joining_complete(gn_client *client) {
-    client->stats.resumes += client->match != NULL;
+    if (joining_changes_level(client)) event_queue_add_level_change(&client->events);
+    client->stats.resumes += client->resuming;
+    client->resuming = false;
     match_destroy(client->match);
     level_cache_release(client->match_level, client);
     client->match = client->joining;
@@ -35,6 +42,7 @@ void joining_complete(gn_client *client) {
 }
 
 void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t size) {
+    joining_abandon(client);
     Match *match = client->joining = calloc(1, sizeof(Match));
     Stream stream = stream_reader(bytes, size);
     if (match) welcome_serialize(&stream, &match->welcome, &match->schema);
@@ -49,15 +57,17 @@ void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t siz
         return;
     }
 
-    // Another token means another player, whose events count from the start again.
-    if (memcmp(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES) != 0)
-        memset(client->events.remembered, 0, sizeof client->events.remembered);
+    match->spectating = client->hello.spectator;
+    // Another token means another player.
+    if (memcmp(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES) != 0 ||
+        joining_changes_level(client))
+        event_queue_forget(&client->events);
     memcpy(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES);
     if (match->welcome.simulation_version != SIMULATION_VERSION)
         snprintf(client->message, sizeof client->message,
                  "the server runs simulation version %u and this client %u, so expect corrections",
                  (unsigned)match->welcome.simulation_version, (unsigned)SIMULATION_VERSION);
-    client->stats.round_trip = client->now - client->phase_began;
+    if (client->phase == PHASE_GREETING) client->stats.round_trip = client->now - client->phase_began;
     client->stats.tick_rate = match->welcome.tick_rate;
     client->phase = PHASE_LOADING;
     client->reported_at = client->now;
@@ -66,7 +76,8 @@ void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t siz
 static void report_progress(gn_client *client) {
     uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
-    level_progress_serialize(&stream, &(LevelProgress){client->download != NULL, client->downloaded});
+    level_progress_serialize(&stream, &(LevelProgress){client->download != NULL, client->downloaded,
+                                                       client->joining->welcome.level_number});
     connection_send(client, CHANNEL_RELIABLE, &stream);
     client->reported_at = client->now;
     client->download_reported = client->downloaded;
@@ -108,9 +119,9 @@ static void become_ready(gn_client *client) {
         connection_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
         return;
     }
-    uint8_t buffer[1];
+    uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
-    message_type_serialize(&stream, MESSAGE_READY);
+    ready_serialize(&stream, client->joining->welcome.level_number);
     connection_send(client, CHANNEL_RELIABLE, &stream);
     client->phase = PHASE_PLAYING;
     client->heard_at = client->now;

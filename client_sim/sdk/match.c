@@ -20,7 +20,8 @@ bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *
     match->prediction.replica = &match->replica;
     match->prediction.events = events;
     match->prediction.slots = calloc(match->schema.slot_count + 1, sizeof(SlotStatus));
-    if (!world || !match->prediction.slots) return false;
+    match->roster = calloc(options.capacity[KIND_PLAYER] + 1, sizeof(RosterEntry));
+    if (!world || !match->prediction.slots || !match->roster) return false;
     world->past = replica_past(&match->replica);
     return replica_init(&match->replica, &match->schema, world, match->welcome.snapshot_rate);
 }
@@ -29,6 +30,7 @@ void match_free(Match *match) {
     replica_free(&match->replica);
     world_destroy(match->prediction.world);
     free(match->prediction.slots);
+    free(match->roster);
 }
 
 static void count_correction(Match *match, const char *field) {
@@ -63,6 +65,7 @@ static void take_correction(Match *match) {
 }
 
 uint16_t match_view_lag(const Match *match) {
+    if (match->spectating) return (uint16_t)round_to_int((1 - match_present(match).fraction) * LAG_STEPS);
     double ticks = clamp(match->timeline.present - match->timeline.view, 0, match->welcome.rewind_ticks_max);
     return (uint16_t)round_to_int(ticks * LAG_STEPS);
 }
@@ -143,6 +146,17 @@ bool match_advance(Match *match, Input *controls, double now) {
         if (!restarted) controls->pressed = 0;
     }
     return predicted;
+}
+
+bool match_watch(Match *match, double now) {
+    if (!match->snapshot_tick) return false;
+    Timeline *timeline = &match->timeline;
+    double local = now * match->welcome.tick_rate;
+    bool due = !match->started || floor(local) > floor(timeline->local);
+    if (!match->started) start_timeline(match, local);
+    timeline_watch(timeline, local);
+    prediction_follow(&match->prediction, (uint64_t)timeline->present + 1);
+    return due;
 }
 
 void match_fill_packet(const Match *match, InputPacket *packet) {

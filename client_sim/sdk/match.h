@@ -1,10 +1,11 @@
-// A client while it plays: snapshots in, inputs out. It begins anew with each connection.
+// A client while it plays: snapshots in, inputs out. It begins anew with each welcome.
 #pragma once
 
 #include "grapnel.h"
 #include "handshake.h"
 #include "input_packet.h"
 #include "prediction.h"
+#include "watch_packet.h"
 
 // What the view still shows of a correction.
 typedef struct {
@@ -23,8 +24,10 @@ typedef struct {
     Smoothing smoothings[SMOOTHINGS_MAX];
     gn_stats *stats;
     gn_cheat cheat;
+    RosterEntry *roster; // by player index
+    bool spectating;
 
-    bool started; // it has had its first exact state
+    bool started; // it has had its first exact state, or as a spectator its first snapshot
     ExactState exact;
     uint64_t exact_tick; // of `exact`, if it is yet to be taken in
     uint8_t divergence;
@@ -32,6 +35,7 @@ typedef struct {
     uint64_t snapshot_tick; // the newest that was read whole
     uint32_t snapshot_mask;
     uint16_t next_event;
+    bool has_had_events;
     uint64_t acknowledged_input;
     double sent_at[TICKS_REMEMBERED]; // when each tick's input first left, in seconds
     double last_transit;
@@ -44,13 +48,20 @@ typedef struct {
 bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *stats);
 void match_free(Match *match);
 
-// match_receive.c. Returns false if the snapshot is malformed.
+// match_receive.c. Each returns false if the message is malformed.
 bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, double now);
+bool match_receive_roster(Match *match, const uint8_t *bytes, size_t size);
+// This one may come before match_init.
+bool match_receive_tuning(Match *match, const uint8_t *bytes, size_t size);
+// Where that player's name is kept, or NULL if no player can have the id.
+RosterEntry *match_roster_place(const Match *match, EntityId player);
 
 // match.c. Takes in the newest correction and predicts the ticks that are due, the first with `controls`'
 // presses, which it clears. Returns whether there is a new input to send.
 bool match_advance(Match *match, Input *controls, double now);
 void match_fill_packet(const Match *match, InputPacket *packet);
+// A spectator's match_advance. Returns whether it is time to acknowledge.
+bool match_watch(Match *match, double now);
 
 // How far others are drawn behind the present, as an input states it.
 uint16_t match_view_lag(const Match *match);

@@ -1,4 +1,4 @@
-// From a snapshot's bytes into the replica, the clocks and the statistics.
+// From the server's messages into the replica, the clocks and the statistics.
 #include "match.h"
 #include "world/frame.h"
 
@@ -8,10 +8,16 @@
 static void read_events(Match *match, Stream *stream, EntityId player, uint64_t tick) {
     if (!stream_bool(stream, false)) return;
     uint16_t sequence = stream_u16(stream, 0);
+    // A recording starts anywhere, and does not repeat what was not acknowledged.
+    if (match->spectating && match->started) {
+        if (!match->has_had_events || (int16_t)(sequence - match->next_event) > 0)
+            match->next_event = sequence;
+        match->has_had_events = true;
+    }
     do {
         Event event = {0};
         event_serialize(stream, &event);
-        if (stream->failed || !player || sequence++ != match->next_event) continue;
+        if (stream->failed || !match->started || sequence++ != match->next_event) continue;
         match->next_event++;
         match->stats->hooks_accepted += event.type == EVENT_HOOK_ATTACHED && event.actor == player;
         match->stats->hooks_refused += event.type == EVENT_HOOK_REFUSED && event.actor == player;
@@ -90,7 +96,7 @@ bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, dou
     uint64_t tick =
         tick_widen(header.tick, match->snapshot_tick ? match->snapshot_tick : match->welcome.tick);
     if (stream.failed || tick == 0 || tick >= UINT64_C(1) << 45) return false;
-    // One from before the welcome belongs to an earlier connection.
+    // One from before the welcome belongs to an earlier connection or level.
     if (tick <= match->welcome.tick || has_snapshot(match, tick) ||
         tick + REORDER_TICKS_MAX < match->replica.newest_tick)
         return true;
@@ -100,7 +106,8 @@ bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, dou
         ExactState overtaken, *exact = newest ? &match->exact : &overtaken;
         if (newest) match->exact_tick = 0;
         exact_state_serialize(&stream, &match->schema, exact);
-        if (stream.failed || !prediction_accepts(&match->prediction, exact)) return false;
+        if (stream.failed || match->spectating || !prediction_accepts(&match->prediction, exact))
+            return false;
         if (newest) match->exact_tick = tick;
         if (newest) match->divergence = header.divergence;
     }
@@ -113,6 +120,35 @@ bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, dou
     acknowledge(match, tick);
     if (!match->started) return true;
     note_timing(match, &header, tick, now);
-    if (newest) track_distance(match, player, tick);
+    if (newest && player) track_distance(match, player, tick);
+    return true;
+}
+
+RosterEntry *match_roster_place(const Match *match, EntityId player) {
+    bool possible = id_kind(player) == KIND_PLAYER &&
+                    id_index(player) < match->prediction.world->pools[KIND_PLAYER].capacity;
+    return possible ? &match->roster[id_index(player)] : NULL;
+}
+
+bool match_receive_roster(Match *match, const uint8_t *bytes, size_t size) {
+    Stream stream = stream_reader(bytes, size);
+    Roster roster = {0};
+    roster_serialize(&stream, &roster);
+    for (const RosterEntry *entry = roster.entries; entry < roster.entries + roster.count; entry++) {
+        RosterEntry *place = match_roster_place(match, entry->player);
+        if (stream.failed || !place) return false;
+        *place = *entry;
+    }
+    return !stream.failed;
+}
+
+bool match_receive_tuning(Match *match, const uint8_t *bytes, size_t size) {
+    Stream stream = stream_reader(bytes, size);
+    TuningChange change = {0};
+    tuning_change_serialize(&stream, &change);
+    if (stream.failed || !change.tick) return false;
+    Prediction *prediction = &match->prediction;
+    prediction->tuning_before = prediction->change.tick ? prediction->change.tuning : match->welcome.tuning;
+    prediction->change = change;
     return true;
 }

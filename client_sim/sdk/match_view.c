@@ -22,8 +22,14 @@ static bool is_hooked(const Match *match, EntityId id) {
 
 // Until the view has caught up with where the player left a body, the prediction's copy is the one to draw.
 static bool is_in_present(const Match *match, const Entity *entity) {
+    if (match->spectating) return false;
     return prediction_owns(&match->prediction, entity) || is_hooked(match, entity->id) ||
            (entity->asleep && entity->owner == match->prediction.world->predicting_for);
+}
+
+// The server's copy of a projectile that is predicted.
+static bool is_echo(const World *world, const Entity *entity) {
+    return world_kind_of(world, entity)->at && entity->owner && entity->owner == world->predicting_for;
 }
 
 static void show_present(const Match *match, const Entity *entity, Entity *shown, size_t size) {
@@ -83,8 +89,7 @@ bool match_show(const Match *match, gn_id public_id, Entity *entity, size_t size
         show_present(match, own, &whole.entity, needed);
     } else {
         if (public_id >= LOCAL_ID || !show_past(match, id, &whole.entity, needed)) return false;
-        // The server's copy of a projectile that is predicted.
-        if (type->at && whole.entity.owner == world->predicting_for) return false;
+        if (is_echo(world, &whole.entity)) return false;
     }
     if (type->at)
         whole.entity =
@@ -115,7 +120,7 @@ size_t match_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity
         if (!projectile && own->alive && is_in_present(match, own)) continue;
         if (!replica_at(&match->replica, kind, index, match->timeline.view, &entity, sizeof entity, NULL))
             continue;
-        if (!projectile || entity.owner != world->predicting_for) append(entity.id, ids, capacity, &count);
+        if (!is_echo(world, &entity)) append(entity.id, ids, capacity, &count);
     }
     return count;
 }

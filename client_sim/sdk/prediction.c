@@ -60,7 +60,24 @@ static void place_bodies(const Prediction *prediction, bool players_too) {
     }
 }
 
+static void tune_for(const Prediction *prediction, uint64_t tick) {
+    if (!prediction->change.tick) return;
+    prediction->world->tuning =
+        tick < prediction->change.tick ? prediction->tuning_before : prediction->change.tuning;
+}
+
+void prediction_follow(Prediction *prediction, uint64_t tick) {
+    World *world = prediction->world;
+    if (tick == world->tick) return;
+    world->tick = tick - 1;
+    tune_for(prediction, tick);
+    place_bodies(prediction, false);
+    world->tick = tick;
+    world->targets.built = false;
+}
+
 Input *prediction_begin_tick(Prediction *prediction, const Input *input) {
+    tune_for(prediction, prediction->world->tick + 1);
     Input *kept = &prediction_at(prediction, prediction->world->tick + 1)->input;
     *kept = *input;
     place_bodies(prediction, may_meet_players(prediction->world, input));

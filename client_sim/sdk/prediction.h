@@ -3,6 +3,7 @@
 #pragma once
 
 #include "event_queue.h"
+#include "handshake.h"
 #include "replica.h"
 #include "timeline.h"
 #include "world/player.h"
@@ -26,6 +27,8 @@ typedef struct {
     uint64_t corrected_tick; // of the newest exact state taken in
     uint64_t first_tick;     // the oldest with an input
     SlotStatus *slots;
+    TuningChange change;  // the latest announced
+    Tuning tuning_before; // for the ticks before it
     PredictedTick ticks[TICKS_REMEMBERED];
 } Prediction;
 
@@ -43,6 +46,9 @@ bool prediction_owns(const Prediction *prediction, const Entity *entity);
 // Starts the next tick. Its input may be completed until prediction_finish_tick.
 Input *prediction_begin_tick(Prediction *prediction, const Input *input);
 void prediction_finish_tick(Prediction *prediction);
+
+// For a spectator, who steps nothing: the world is put at that tick, for rays to be cast in.
+void prediction_follow(Prediction *prediction, uint64_t tick);
 
 // Whether exact state from a server is safe to simulate.
 bool prediction_accepts(const Prediction *prediction, const ExactState *exact);

@@ -22,6 +22,7 @@ void timeline_start(Timeline *timeline, double local, uint64_t snapshot, double 
         .view = (double)snapshot - 2,
         .local = local,
         .view_delay_max = view_delay_max,
+        .first_snapshot = snapshot,
         .newest_snapshot = snapshot,
     };
     timeline->jumped_to = timeline->present;
@@ -53,6 +54,27 @@ static double steer(double clock, double elapsed, double target) {
            clamp(clamp(beyond * STEERING, -STRETCH_MAX, STRETCH_MAX) * elapsed, -fabs(error), fabs(error));
 }
 
+static void advance_view(Timeline *timeline, double elapsed, double limit) {
+    double view = timeline->view + elapsed;
+    if (timeline->snapshots.count > 0) {
+        double margin = min_of(delay_estimate_margin(&timeline->snapshots, SNAPSHOT_MISS_SHARE) + DEAD_BAND,
+                               0.6 * timeline->view_delay_max);
+        view = steer(timeline->view, elapsed, timeline->local - timeline->snapshots.usual - margin);
+    }
+    // The server rewinds no further than this.
+    double oldest = (double)timeline->newest_snapshot - timeline->view_delay_max;
+    timeline->view = max_of(min_of(max_of(view, oldest), limit), timeline->view);
+}
+
+void timeline_watch(Timeline *timeline, double local) {
+    double elapsed = max_of(local - timeline->local, 0), newest = (double)timeline->newest_snapshot;
+    timeline->local = local;
+    advance_view(timeline, elapsed, newest + timeline->view_delay_max);
+    // There is nothing to see before the first snapshot, and a paused recording would stay there.
+    timeline->present = max_of(timeline->view, (double)timeline->first_snapshot);
+    timeline->view = timeline->present;
+}
+
 void timeline_advance(Timeline *timeline, double local) {
     double elapsed = max_of(local - timeline->local, 0), newest = (double)timeline->newest_snapshot;
     timeline->local = local;
@@ -70,14 +92,5 @@ void timeline_advance(Timeline *timeline, double local) {
     if (present > timeline->present + elapsed + ERROR_MAX / 2)
         timeline->jumped_to = min_of(present, newest + LEAD_TICKS_MAX - 1);
     timeline->present = max_of(min_of(present, newest + LEAD_TICKS_MAX - 1), timeline->present);
-
-    double view = timeline->view + elapsed;
-    if (timeline->snapshots.count > 0) {
-        double margin = min_of(delay_estimate_margin(&timeline->snapshots, SNAPSHOT_MISS_SHARE) + DEAD_BAND,
-                               0.6 * timeline->view_delay_max);
-        view = steer(timeline->view, elapsed, local - timeline->snapshots.usual - margin);
-    }
-    // The server rewinds no further than this.
-    timeline->view =
-        max_of(min_of(max_of(view, newest - timeline->view_delay_max), timeline->present), timeline->view);
+    advance_view(timeline, elapsed, timeline->present);
 }

@@ -14,7 +14,7 @@ typedef struct {
     double local; // the caller's clock, in ticks
     double view_delay_max;
     double jumped_to; // ticks that `present` jumped over were late through no fault of the link
-    uint64_t newest_snapshot;
+    uint64_t first_snapshot, newest_snapshot;
     // What `present - local` had to be for an input to arrive just in time, and what it was at each tick.
     DelayEstimate inputs;
     double offset_at[TICKS_REMEMBERED];
@@ -32,3 +32,5 @@ void timeline_note_input(Timeline *timeline, uint64_t tick);
 void timeline_note_arrival(Timeline *timeline, uint64_t tick, int32_t spare_ticks);
 
 void timeline_advance(Timeline *timeline, double local);
+// The same for a spectator, whose present is the view.
+void timeline_watch(Timeline *timeline, double local);

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "replication/relevance.h"
-
 // A guess at a record's header, good enough to tell whether all will fit.
 enum { USUAL_HEADER_BITS = 10 };
 
@@ -134,15 +132,12 @@ static uint32_t write_records(EntityFeed *feed, const ViewStore *store, const Re
     return written;
 }
 
-uint32_t entity_feed_write(EntityFeed *feed, ViewStore *store, const World *world, const Entity *viewer,
-                           Record *scratch, Stream *stream) {
+uint32_t entity_feed_write(EntityFeed *feed, ViewStore *store, const Relevance *relevance, Record *scratch,
+                           Stream *stream) {
     view_store_reserve(store);
     uint64_t bits = 0;
     uint32_t count = list_due(feed, store, scratch, &bits);
-    if (bits > stream_bits_left(stream)) {
-        Relevance relevance = relevance_for(world, viewer);
-        count = keep_urgent(feed, store, &relevance, scratch, count, stream_bits_left(stream));
-    }
-
+    if (bits > stream_bits_left(stream))
+        count = keep_urgent(feed, store, relevance, scratch, count, stream_bits_left(stream));
     return write_records(feed, store, scratch, count, stream);
 }

@@ -1,6 +1,7 @@
 // One client's share of the view store: what it has acknowledged, and which records it gets next.
 #pragma once
 
+#include "replication/relevance.h"
 #include "replication/view_store.h"
 
 // An acknowledgement older than this many ticks is ignored.
@@ -38,5 +39,5 @@ void entity_feed_reset(EntityFeed *feed);
 void entity_feed_acknowledge(EntityFeed *feed, uint64_t newest_tick, uint32_t earlier_mask);
 
 // Fills the rest of a snapshot, and returns how many records it holds. `scratch` has room for one per slot.
-uint32_t entity_feed_write(EntityFeed *feed, ViewStore *store, const World *world, const Entity *viewer,
-                           Record *scratch, Stream *stream);
+uint32_t entity_feed_write(EntityFeed *feed, ViewStore *store, const Relevance *relevance, Record *scratch,
+                           Stream *stream);

@@ -20,7 +20,7 @@ static bool is_essential(const Player *player, const Entity *entity) {
 }
 
 float relevance_of(const Relevance *relevance, const Entity *entity) {
-    if (is_essential(relevance->player, entity)) return ESSENTIAL;
+    if (relevance->player && is_essential(relevance->player, entity)) return ESSENTIAL;
     const World *world = relevance->world;
     double distance =
         vec3_distance(relevance->position, entity_position(world->level, entity, world_moment(world, 0)));

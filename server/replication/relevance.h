@@ -6,7 +6,7 @@
 
 typedef struct {
     const World *world;
-    const Player *player;
+    const Player *player; // NULL for a free camera
     Vec3 position;
 } Relevance;
 

@@ -15,9 +15,13 @@ const char *violation_name(uint32_t violation) {
     }
 }
 
+double conduct_score(const Conduct *conduct, uint64_t tick, uint32_t tick_rate) {
+    return max_of(conduct->score - FORGIVEN_PER_SECOND * (double)(tick - conduct->scored_tick) / tick_rate,
+                  0);
+}
+
 bool conduct_note(Conduct *conduct, uint32_t violation, uint64_t tick, uint32_t tick_rate) {
-    double forgiven = FORGIVEN_PER_SECOND * (double)(tick - conduct->scored_tick) / tick_rate;
-    conduct->score = max_of(conduct->score - forgiven, 0) + 1;
+    conduct->score = conduct_score(conduct, tick, tick_rate) + 1;
     conduct->scored_tick = tick;
     conduct->counts[violation]++;
     if (tick < conduct->quiet_until_tick) return false;

@@ -23,5 +23,8 @@ typedef struct {
 
 const char *violation_name(uint32_t violation);
 
+// With what has been forgiven by that tick.
+double conduct_score(const Conduct *conduct, uint64_t tick, uint32_t tick_rate);
+
 // Returns whether to log it, which is so at most once in five seconds.
 bool conduct_note(Conduct *conduct, uint32_t violation, uint64_t tick, uint32_t tick_rate);

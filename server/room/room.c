@@ -10,59 +10,94 @@
 #define MESSAGES_PER_TICK 3.0
 #define BURST_SECONDS 12.0
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `seat` is being declared
-#define FOR_EACH_SEAT(seat, room)                                                                            \
-    for (Seat *seat = (room)->seats; seat < (room)->seats + (room)->options.size; seat++)
-
-// NOLINTEND(bugprone-macro-parentheses)
-
-static bool allocate(Room *room) {
+// False when out of memory; close_level is safe either way.
+static bool open_level(Room *room, uint64_t tick) {
     const RoomOptions *options = &room->options;
+    room->rewind_ticks_max = (uint32_t)(options->rewind_seconds_max * options->tick_rate + 1e-9);
     room->world = world_create(&(WorldOptions){.level = options->level,
                                                .tuning = &options->tuning,
                                                .tick_rate = options->tick_rate,
                                                .players = options->size,
-                                               .first_tick = options->first_tick});
+                                               .first_tick = tick});
+    room->history = calloc(1, sizeof(History));
+    room->feeds = calloc(room->seat_count, sizeof(EntityFeed));
+    room->views = room->world ? view_store_create(room->world) : NULL;
+    uint32_t slots = room->views ? room->views->schema.slot_count : 0;
+    room->records = calloc(slots + 1, sizeof(Record));
+    if (!room->history || !room->feeds || !room->views || !room->records) return false;
+    for (uint32_t i = 0; i < room->seat_count; i++)
+        if (!entity_feed_init(&room->feeds[i], slots)) return false;
     // A late claim looks one tick further back than a shot, and a blend needs the tick before that.
-    if (!room->world || !history_init(&room->history, room->world, room->rewind_ticks_max + 3)) return false;
-    room->views = view_store_create(room->world);
-    if (!room->views) return false;
-    uint32_t slots = room->views->schema.slot_count;
-    room->seats = calloc(options->size, sizeof(Seat));
-    room->seat_of_player = calloc(options->size, sizeof(Seat *));
-    room->inputs = calloc(options->size, sizeof(Input));
-    room->records = calloc(slots, sizeof(Record));
-    if (!room->seats || !room->seat_of_player || !room->inputs || !room->records) return false;
+    return history_init(room->history, room->world, room->rewind_ticks_max + 3);
+}
+
+static void close_level(const Room *room) {
+    for (uint32_t i = 0; room->feeds && i < room->seat_count; i++)
+        entity_feed_free(&room->feeds[i]);
+    free(room->feeds);
+    free(room->records);
+    view_store_destroy(room->views);
+    if (room->history) history_free(room->history);
+    free(room->history);
+    world_destroy(room->world);
+}
+
+static void seat_everyone(Room *room) {
+    memset(room->seat_of_player, 0, room->options.size * sizeof(Seat *));
     FOR_EACH_SEAT(seat, room) {
-        if (!entity_feed_init(&seat->entities, slots)) return false;
+        seat->entities = &room->feeds[seat - room->seats];
+        seat->player = NULL;
+        if (seat->connection.peer) seat_welcome(room, seat);
     }
-    return true;
 }
 
 Room *room_create(const RoomOptions *options) {
     Room *room = calloc(1, sizeof *room);
     if (!room) return NULL;
     room->options = *options;
-    room->rewind_ticks_max = (uint32_t)(options->rewind_seconds_max * options->tick_rate + 1e-9);
-    if (allocate(room)) return room;
-    room_destroy(room);
-    return NULL;
+    room->seat_count = options->size + options->spectators;
+    room->seats = calloc(room->seat_count, sizeof(Seat));
+    room->seat_of_player = calloc(options->size, sizeof(Seat *));
+    room->inputs = calloc(options->size, sizeof(Input));
+    if (!room->seats || !room->seat_of_player || !room->inputs || !open_level(room, options->first_tick)) {
+        room_destroy(room);
+        return NULL;
+    }
+    seat_everyone(room);
+    return room;
 }
 
 void room_destroy(Room *room) {
     if (!room) return;
-    for (uint32_t i = 0; room->seats && i < room->options.size; i++) {
+    for (uint32_t i = 0; room->seats && i < room->seat_count; i++)
         room_dismiss(room, &room->seats[i], CLOSE_SHUTDOWN);
-        entity_feed_free(&room->seats[i].entities);
-    }
+    close_level(room);
     free(room->seats);
     free(room->seat_of_player);
     free(room->inputs);
-    free(room->records);
-    view_store_destroy(room->views);
-    history_free(&room->history);
-    world_destroy(room->world);
     free(room);
+}
+
+bool room_change_level(Room *room, const RoomOptions *options) {
+    Room next = *room;
+    next.options = *options;
+    next.options.host = room->options.host;
+    next.options.size = room->options.size;
+    next.options.spectators = room->options.spectators;
+    next.options.tick_rate = room->options.tick_rate;
+    if (!open_level(&next, room->world->tick)) {
+        close_level(&next);
+        return false;
+    }
+    next.level_number++;
+    next.level_changed_tick = room->world->tick;
+    next.stats.spawns_refused = room_stats(room).spawns_refused;
+    next.announced.tick = 0;
+    next.has_next_tuning = false;
+    close_level(room);
+    *room = next;
+    seat_everyone(room);
+    return true;
 }
 
 void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
@@ -74,7 +109,13 @@ void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
     Stream stream = stream_reader(bytes, size);
     switch (size ? bytes[0] : 0) {
     case MESSAGE_INPUTS:
-        if (seat->state == SEAT_PLAYING) seat_receive_inputs(room, seat, &stream);
+        if (seat->state == SEAT_PLAYING && !seat->spectator) seat_receive_inputs(room, seat, &stream);
+        break;
+    case MESSAGE_WATCH:
+        if (seat->state == SEAT_PLAYING && seat->spectator) seat_receive_watch(room, seat, &stream);
+        break;
+    case MESSAGE_SAY:
+        if (seat->joined) seat_receive_say(room, seat, &stream);
         break;
     case MESSAGE_LEVEL_PROGRESS:
     case MESSAGE_READY:
@@ -111,12 +152,6 @@ static void deliver(Room *room, const Event *event) {
     if (subject != actor) seat_add_event(room, subject, event);
 }
 
-// Spreads the snapshots evenly, whether or not their rate divides the tick rate.
-static bool is_snapshot_tick(const Room *room) {
-    uint32_t rate = room->options.snapshot_rate;
-    return room->world->tick * rate % room->world->tick_rate < rate;
-}
-
 void room_tick(Room *room) {
     World *world = room->world;
     FOR_EACH_SEAT(seat, room) {
@@ -125,32 +160,26 @@ void room_tick(Room *room) {
         seat->connection.messages_owed = max_of(seat->connection.messages_owed - MESSAGES_PER_TICK, 0);
     }
 
+    room_spread_names(room);
+    room_advance_tuning(room);
+
     world_step(world, room->inputs);
-    history_record(&room->history);
+    history_record(room->history);
     for (uint32_t i = 0; i < world->event_count; i++)
         deliver(room, &world->events[i]);
 
-    bool snapshot = is_snapshot_tick(room);
+    bool snapshot = is_snapshot_tick(world->tick, world->tick_rate, room->options.snapshot_rate);
     if (snapshot) view_store_capture(room->views, world);
     FOR_EACH_SEAT(seat, room) {
         if (seat->state != SEAT_PLAYING) continue;
-        room->stats.player_ticks++;
-        seat_check_prediction(room, seat);
+        room->stats.player_ticks += !seat->spectator;
+        if (!seat->spectator) seat_check_prediction(room, seat);
         if (snapshot) seat_send_snapshot(room, seat);
     }
 }
 
-RoomStats room_stats(const Room *room) {
-    RoomStats stats = room->stats;
-    FOR_EACH_SEAT(seat, room) {
-        if (seat->state != SEAT_PLAYING) continue;
-        stats.players++;
-        for (uint32_t hand = 0; hand < HANDS; hand++)
-            stats.ropes += seat->player->ropes[hand].attached;
-    }
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
-        stats.spawns_refused += room->world->pools[kind].refused;
-    return stats;
+bool room_is_empty(const Room *room) {
+    return room->seats_taken == 0;
 }
 
 World *room_world(const Room *room) {

@@ -4,6 +4,7 @@
 #include "handshake.h"
 #include "level_codec.h"
 #include "room/conduct.h"
+#include "snapshot.h"
 #include "world/world.h"
 
 typedef struct Room Room;
@@ -17,6 +18,7 @@ typedef enum {
     NOTICE_LEFT,
     NOTICE_VACATED, // the seat is free again, whether or not its holder ever played
     NOTICE_VIOLATION,
+    NOTICE_CHAT,
     NOTICE_TYPES,
 } NoticeType;
 
@@ -24,10 +26,12 @@ typedef enum {
 typedef struct {
     NoticeType type;
     uint32_t member;
-    const char *name; // the player's own text
+    const char *name; // the player's own, as plain text
     uint32_t detail;  // a CloseReason, or a Violation
     const Conduct *conduct;
     const uint8_t *resume_token;
+    bool spectator;
+    const char *text; // of a chat line
 } Notice;
 
 // `peer` is the host's name for a connection.
@@ -42,7 +46,7 @@ typedef struct {
 
 typedef struct {
     RoomHost host;
-    const Level *level; // this and `compiled` must outlive the room
+    const Level *level; // this and `compiled` must last until the room ends or has another
     const CompiledLevel *compiled;
     Tuning tuning;
     uint32_t size, tick_rate, snapshot_rate;
@@ -50,17 +54,35 @@ typedef struct {
     double kick_score; // 0 for never
     bool refuse_other_simulations;
     uint64_t first_tick;
+    uint32_t spectators; // places, besides `size`
 } RoomOptions;
 
-// Totals since the room began, but for the first two.
+// Totals since the room began, but for the first three.
 typedef struct {
-    uint32_t players, ropes;
+    uint32_t players, spectators, ropes;
     uint64_t player_ticks;
     uint64_t inputs_guessed, inputs_late, inputs_stale, inputs_too_early;
     uint64_t snapshots, snapshot_bytes, records, exact_states, mismatches;
     uint64_t hooks_accepted, events_lost, spawns_refused;
     uint64_t violations[VIOLATION_COUNT];
+    uint64_t corrections[DIVERGENCES]; // times that a client began to need exact state, by cause
 } RoomStats;
+
+typedef enum { SEAT_FREE, SEAT_LOADING, SEAT_PLAYING, SEAT_AWAY } SeatState;
+
+typedef struct {
+    uint32_t member;
+    SeatState state;
+    bool spectator;
+    EntityId player; // 0 for a spectator, and until the level is loaded
+    Vec3 position;   // in the world; for a spectator, the camera's
+    double yaw;
+    int32_t score, health;
+    double violation_score;
+    double round_trip; // in seconds
+    double loss;       // the share of recent snapshots that were never acknowledged
+    uint64_t corrections;
+} SeatReport;
 
 // NULL when out of memory.
 Room *room_create(const RoomOptions *options);
@@ -80,6 +102,22 @@ Seat *room_find(const Room *room, uint32_t member);
 void room_dismiss(Room *room, Seat *seat, CloseReason reason);
 
 void room_tick(Room *room);
+
+// Starts a new match with everyone still seated. It takes all the options but the host, the numbers of
+// places, the tick rate and the first tick. The room then has a new World, and no more use for the old level.
+// False when out of memory, and the old match runs on.
+bool room_change_level(Room *room, const RoomOptions *options);
+// Takes effect a second later, on a tick that clients are told of. While one change is under way the next
+// waits, and only the newest is kept.
+void room_change_tuning(Room *room, const Tuning *tuning);
+
+// A chat line from the server to everyone, made plain text and cut to CHAT_LINE_MAX.
+void room_say(Room *room, const char *text);
+
+// No seat is taken or kept, so the room can do without ticks.
+bool room_is_empty(const Room *room);
+// One for each seat that is not free, and returns how many. `reports` has room for size + spectators.
+uint32_t room_report(const Room *room, SeatReport *reports);
 
 RoomStats room_stats(const Room *room);
 World *room_world(const Room *room);

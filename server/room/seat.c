@@ -1,6 +1,8 @@
 // A seat's life: free, loading, playing, and away while a dropped player may come back.
 #include "room/seat.h"
 
+#include <stdio.h>
+
 #include "simulation/simulation.h"
 
 #define LOADING_SILENCE_SECONDS 10.0
@@ -9,19 +11,30 @@
 // Sent beyond what the client has confirmed.
 enum { LEVEL_BYTES_IN_FLIGHT = 128 << 10 };
 
-static void notify(const Room *room, const Seat *seat, NoticeType type, uint32_t detail) {
-    Notice notice = {type, seat->member, seat->name, detail, &seat->conduct, seat->resume_token};
+void seat_notify(const Room *room, const Seat *seat, Notice notice) {
+    notice.member = seat->member;
+    notice.name = seat->name;
+    notice.conduct = &seat->conduct;
+    notice.resume_token = seat->resume_token;
+    notice.spectator = seat->spectator;
     room->options.host.notice(room->options.host.context, &notice);
 }
 
+static void notify(const Room *room, const Seat *seat, NoticeType type, uint32_t detail) {
+    seat_notify(room, seat, (Notice){type, .detail = detail});
+}
+
 static void vacate(Room *room, Seat *seat, uint32_t reason) {
+    if (seat->state == SEAT_FREE) return;
+    if (seat->joined) notify(room, seat, NOTICE_LEFT, reason);
     if (seat->player) {
-        notify(room, seat, NOTICE_LEFT, reason);
         room->seat_of_player[id_index(seat->player->entity.id)] = NULL;
         world_remove(&seat->player->entity);
     }
-    if (seat->state != SEAT_FREE) notify(room, seat, NOTICE_VACATED, reason);
+    notify(room, seat, NOTICE_VACATED, reason);
+    room->seats_taken--;
     seat->state = SEAT_FREE;
+    seat->joined = false;
     seat->player = NULL;
     seat->connection.peer = NULL;
 }
@@ -33,7 +46,7 @@ void room_dismiss(Room *room, Seat *seat, CloseReason reason) {
 }
 
 void room_disconnected(Room *room, Seat *seat, uint32_t reason) {
-    if (reason == CLOSE_LEFT || !seat->player) {
+    if (reason == CLOSE_LEFT || !seat->joined) {
         vacate(room, seat, reason);
         return;
     }
@@ -51,19 +64,32 @@ static bool tokens_match(const uint8_t *a, const uint8_t *b) {
     return difference == 0;
 }
 
-static Seat *find_seat(Room *room, const Hello *hello) {
-    Seat *vacant = NULL;
-    for (Seat *seat = room->seats + room->options.size; seat-- > room->seats;) {
+// The one that the hello resumes, or else the first that is free.
+static Seat *find_seat(const Room *room, const Hello *hello) {
+    Seat *first = room->seats + (hello->spectator ? room->options.size : 0), *vacant = NULL;
+    for (Seat *seat = first + (hello->spectator ? room->options.spectators : room->options.size);
+         seat-- > first;) {
         if (seat->state == SEAT_FREE)
             vacant = seat;
         else if (tokens_match(seat->resume_token, hello->resume_token))
             return seat;
     }
-    if (!vacant) return NULL;
-    vacant->conduct = (Conduct){0};
-    memcpy(vacant->name, hello->name, sizeof vacant->name);
-    room->options.host.fill_random(room->options.host.context, vacant->resume_token, RESUME_TOKEN_BYTES);
     return vacant;
+}
+
+static void take_seat(Room *room, Seat *seat, const Hello *hello, uint32_t member) {
+    room->seats_taken++;
+    seat->member = member;
+    seat->spectator = hello->spectator;
+    seat->conduct = (Conduct){0};
+    seat->chat = (ChatPace){0};
+    seat->corrections = 0;
+    plain_text_copy(seat->name, PLAYER_NAME_MAX, hello->name);
+    // In chat, only the server has no name.
+    if (!seat->name[0])
+        snprintf(seat->name, sizeof seat->name, "%s %u", seat->spectator ? "spectator" : "player",
+                 (unsigned)member);
+    room->options.host.fill_random(room->options.host.context, seat->resume_token, RESUME_TOKEN_BYTES);
 }
 
 static void send_welcome(Room *room, const Seat *seat) {
@@ -75,6 +101,7 @@ static void send_welcome(Room *room, const Seat *seat) {
         .rewind_ticks_max = room->rewind_ticks_max,
         .level_hash = room->options.compiled->hash,
         .level_size = room->options.compiled->size,
+        .level_number = room->level_number,
         .tuning = room->world->tuning,
     };
     memcpy(welcome.resume_token, seat->resume_token, RESUME_TOKEN_BYTES);
@@ -84,21 +111,29 @@ static void send_welcome(Room *room, const Seat *seat) {
     seat_send(room, seat, CHANNEL_RELIABLE, &stream);
 }
 
+void seat_welcome(Room *room, Seat *seat) {
+    Connection *connection = &seat->connection;
+    *connection = (Connection){connection->peer,       connection->other_simulation,
+                               connection->has_played, connection->messages_owed,
+                               connection->link,       .welcomed_tick = room->world->tick};
+    seat->state = SEAT_LOADING;
+    seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS);
+    send_welcome(room, seat);
+    seat_announce_tuning(room, seat);
+}
+
 Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, CloseReason *refusal) {
     bool other_simulation = hello->simulation_version != SIMULATION_VERSION;
     bool unwelcome = other_simulation && room->options.refuse_other_simulations;
     *refusal = unwelcome ? CLOSE_SIMULATION_VERSION : CLOSE_FULL;
     Seat *seat = unwelcome ? NULL : find_seat(room, hello);
     if (!seat) return NULL;
-    if (seat->state == SEAT_FREE) seat->member = member;
+    if (seat->state == SEAT_FREE) take_seat(room, seat, hello, member);
 
     if (seat->connection.peer)
         room->options.host.close(room->options.host.context, seat->connection.peer, CLOSE_REPLACED);
-    seat->state = SEAT_LOADING;
-    seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS);
-    seat->connection =
-        (Connection){.peer = peer, .other_simulation = other_simulation, .joined_tick = room->world->tick};
-    send_welcome(room, seat);
+    seat->connection = (Connection){.peer = peer, .other_simulation = other_simulation};
+    seat_welcome(room, seat);
     notify(room, seat, NOTICE_SEATED, 0);
     return seat;
 }
@@ -117,28 +152,39 @@ static void send_level(Room *room, Seat *seat, uint32_t received) {
     }
 }
 
-static void start_playing(Room *room, Seat *seat) {
-    bool resumed = seat->player != NULL;
-    if (!resumed) seat->player = world_add_player(room->world); // there is one for every seat
+static void take_control(Room *room, Seat *seat) {
+    if (!seat->player) {
+        seat->player = world_add_player(room->world); // there is one for every seat
+        seat->name_is_news = room->has_new_names = true;
+    }
     room->seat_of_player[id_index(seat->player->entity.id)] = seat;
-    seat->state = SEAT_PLAYING;
     input_buffer_reset(&seat->inputs, room->world->tick + 1,
                        aim_from_degrees(seat->player->aim_yaw, seat->player->aim_pitch));
-    entity_feed_reset(&seat->entities);
+    // The client starts from exact state, which is no correction.
+    seat->connection.agreement = (Agreement){DIVERGENCE_MISSING_INPUT, room->world->tick};
+}
+
+static void start_playing(Room *room, Seat *seat) {
+    if (!seat->spectator) take_control(room, seat);
+    seat->state = SEAT_PLAYING;
+    entity_feed_reset(seat->entities);
     seat->events.first = seat->events.next = 0;
-    seat_diverge(room, seat, DIVERGENCE_MISSING_INPUT);
-    notify(room, seat, resumed ? NOTICE_RESUMED : NOTICE_JOINED, 0);
+    link_meter_start(&seat->connection.link, room->world->tick);
+    seat_send_roster(room, seat);
+    bool arrives = !seat->connection.has_played, returns = seat->joined;
+    seat->joined = seat->connection.has_played = true;
+    if (arrives) notify(room, seat, returns ? NOTICE_RESUMED : NOTICE_JOINED, 0);
 }
 
 void seat_receive_loading(Room *room, Seat *seat, Stream *stream) {
     if (stream->data[0] == MESSAGE_READY) {
-        start_playing(room, seat);
+        if (ready_serialize(stream, 0) == room->level_number && !stream->failed) start_playing(room, seat);
         return;
     }
     LevelProgress progress = {0};
     level_progress_serialize(stream, &progress);
-    if (stream->failed) return;
-    if ((double)(room->world->tick - seat->connection.joined_tick) <
+    if (stream->failed || progress.level_number != room->level_number) return;
+    if ((double)(room->world->tick - seat->connection.welcomed_tick) <
         LOADING_SECONDS_MAX * room->world->tick_rate)
         seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS);
     if (progress.wanted) send_level(room, seat, progress.received);
@@ -154,11 +200,11 @@ void seat_review(Room *room, Seat *seat) {
     if (room->options.kick_score > 0 && seat->conduct.score >= room->options.kick_score) {
         room_dismiss(room, seat, CLOSE_KICKED);
     } else if (seat->state != SEAT_PLAYING && room->world->tick >= seat->deadline_tick) {
-        if (seat->state == SEAT_AWAY || !seat->player) {
-            room_dismiss(room, seat, seat->player ? CLOSE_LOST : CLOSE_TOO_SLOW);
+        if (seat->state == SEAT_AWAY || !seat->joined) {
+            room_dismiss(room, seat, seat->joined ? CLOSE_LOST : CLOSE_TOO_SLOW);
             return;
         }
-        // A return that broke off must not cost the player their place.
+        // A return or a change of level that broke off must not cost the player their place.
         room->options.host.close(room->options.host.context, seat->connection.peer, CLOSE_LOST);
         room_disconnected(room, seat, CLOSE_LOST);
     }

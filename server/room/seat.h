@@ -5,11 +5,12 @@
 #include "replication/entity_feed.h"
 #include "replication/event_feed.h"
 #include "room/input_buffer.h"
+#include "room/link_meter.h"
 #include "room/room.h"
+#include "talk.h"
+#include "watch_packet.h"
 #include "world/history.h"
 #include "world/player.h"
-
-typedef enum { SEAT_FREE, SEAT_LOADING, SEAT_PLAYING, SEAT_AWAY } SeatState;
 
 // How a client's prediction stands with the server's.
 typedef struct {
@@ -17,14 +18,18 @@ typedef struct {
     uint64_t diverged_tick; // only a prediction built on exact state from here on counts
 } Agreement;
 
-// Begins anew with each connection.
+// Begins anew with each welcome, but for its first group.
 typedef struct {
     void *peer;
     bool other_simulation;
-    uint32_t level_sent;
-    uint64_t joined_tick;
+    bool has_played;
     double messages_owed; // against its rate limit
-    double round_ticks;   // from a snapshot's tick to that of the input that acknowledges it, smoothed
+    LinkMeter link;
+
+    uint32_t level_sent;
+    uint64_t welcomed_tick;
+    Camera camera;      // a spectator's
+    double round_ticks; // from a snapshot's tick to that of the input that acknowledges it, smoothed
     bool has_timing;
     uint64_t timed_input;
     int32_t spare_ticks;
@@ -38,26 +43,49 @@ struct Seat {
     uint64_t deadline_tick; // while loading or away
     char name[PLAYER_NAME_MAX + 1];
     uint8_t resume_token[RESUME_TOKEN_BYTES];
-    Player *player; // NULL until it is first ready
+    bool spectator;
+    bool joined;    // it has been ready, on this level or an earlier one
+    Player *player; // NULL for a spectator, and until it is ready on this level
+    bool name_is_news;
     Conduct conduct;
+    ChatPace chat;
+    uint64_t corrections;
     Connection connection;
-    EntityFeed entities;
+    EntityFeed *entities;
     InputBuffer inputs;
     EventFeed events;
 };
 
 struct Room {
     RoomOptions options;
-    World *world;
-    History history;
-    uint32_t rewind_ticks_max;
-    ViewStore *views;
-    Seat *seats;
+    Seat *seats; // the players', and then the spectators'
+    uint32_t seat_count, seats_taken;
     Seat **seat_of_player; // by player index
     Input *inputs;         // the same
-    Record *records;       // scratch
     RoomStats stats;
+    ChatPace chat;
+    bool has_new_names;
+    uint64_t names_due_tick;
+    TuningChange announced;
+    Tuning next_tuning;
+    bool has_next_tuning;
+
+    // Made anew for each level.
+    uint16_t level_number;
+    uint64_t level_changed_tick; // 0 on the first level
+    uint32_t rewind_ticks_max;
+    World *world;
+    History *history;
+    ViewStore *views;
+    EntityFeed *feeds; // by seat
+    Record *records;   // scratch
 };
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `seat` is being declared
+#define FOR_EACH_SEAT(seat, room)                                                                            \
+    for (Seat *seat = (room)->seats; seat < (room)->seats + (room)->seat_count; seat++)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline void seat_send(const Room *room, const Seat *seat, Channel channel, const Stream *stream) {
     room->options.host.send(room->options.host.context, seat->connection.peer, channel, stream->data,
@@ -68,13 +96,14 @@ static inline uint64_t room_tick_in(const Room *room, double seconds) {
     return room->world->tick + (uint64_t)(seconds * room->world->tick_rate);
 }
 
-static inline void seat_diverge(const Room *room, Seat *seat, Divergence cause) {
-    Agreement *agreement = &seat->connection.agreement;
-    if (!agreement->divergence) agreement->divergence = (uint8_t)cause;
-    agreement->diverged_tick = room->world->tick;
+// Such a message was on its way when the level changed.
+static inline bool acknowledges_old_level(const Room *room, uint64_t snapshot_tick) {
+    return room->level_changed_tick && snapshot_tick <= room->level_changed_tick;
 }
 
 // seat.c: joining, loading, leaving and coming back
+void seat_notify(const Room *room, const Seat *seat, Notice notice);
+void seat_welcome(Room *room, Seat *seat);
 void seat_receive_loading(Room *room, Seat *seat, Stream *stream);
 
 void seat_note_violation(Room *room, Seat *seat, uint32_t violation);
@@ -88,5 +117,20 @@ void seat_note_refusal(Room *room, Seat *seat, const Event *event);
 
 // seat_snapshots.c: from the step to a packet
 void seat_add_event(Room *room, Seat *seat, const Event *event);
+void seat_diverge(Room *room, Seat *seat, Divergence cause);
 void seat_check_prediction(Room *room, Seat *seat);
 void seat_send_snapshot(Room *room, Seat *seat);
+void seat_acknowledge(Room *room, Seat *seat, uint64_t snapshot_tick, uint32_t earlier_mask,
+                      uint16_t next_event);
+void seat_receive_watch(Room *room, Seat *seat, Stream *stream);
+Relevance seat_viewpoint(const Room *room, const Seat *seat);
+
+// seat_talk.c: names and chat
+void seat_send_roster(Room *room, Seat *seat);
+void room_spread_names(Room *room);
+void seat_receive_say(Room *room, Seat *seat, Stream *stream);
+
+// room_tuning.c
+void seat_announce_tuning(Room *room, const Seat *seat);
+// Before each step.
+void room_advance_tuning(Room *room);

@@ -78,11 +78,6 @@ static void measure_round(Room *room, Seat *seat, const InputPacket *packet) {
         seat_note_violation(room, seat, VIOLATION_REWIND);
 }
 
-static void acknowledge(Seat *seat, const InputPacket *packet, uint64_t snapshot_tick) {
-    entity_feed_acknowledge(&seat->entities, snapshot_tick, packet->snapshot_mask);
-    event_feed_acknowledge(&seat->events, packet->next_event);
-}
-
 void seat_receive_inputs(Room *room, Seat *seat, Stream *stream) {
     InputPacket packet;
     memset(&packet, 0, offsetof(InputPacket, inputs));
@@ -90,8 +85,9 @@ void seat_receive_inputs(Room *room, Seat *seat, Stream *stream) {
     if (!stream_require(stream, packet.count > 0)) return;
     uint64_t snapshot_tick = tick_widen(packet.snapshot_tick, room->world->tick);
     uint64_t newest_tick = tick_widen(packet.newest_tick, room->world->tick);
-    if (!is_plausible(room, seat, &packet, snapshot_tick)) return;
-    acknowledge(seat, &packet, snapshot_tick);
+    if (acknowledges_old_level(room, snapshot_tick) || !is_plausible(room, seat, &packet, snapshot_tick))
+        return;
+    seat_acknowledge(room, seat, snapshot_tick, packet.snapshot_mask, packet.next_event);
     if (newest_tick > seat->inputs.newest_tick) measure_round(room, seat, &packet);
     store_inputs(room, seat, &packet, newest_tick);
 

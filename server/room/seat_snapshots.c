@@ -1,9 +1,18 @@
-// From the step to a client's snapshot.
+// From the step to a client's snapshot, and its acknowledgement.
 #include "room/seat.h"
 
 void seat_add_event(Room *room, Seat *seat, const Event *event) {
     if (seat && seat->state == SEAT_PLAYING && !event_feed_add(&seat->events, event))
         room->stats.events_lost++;
+}
+
+void seat_diverge(Room *room, Seat *seat, Divergence cause) {
+    Agreement *agreement = &seat->connection.agreement;
+    agreement->diverged_tick = room->world->tick;
+    if (agreement->divergence) return;
+    agreement->divergence = (uint8_t)cause;
+    room->stats.corrections[cause]++;
+    seat->corrections++;
 }
 
 void seat_check_prediction(Room *room, Seat *seat) {
@@ -23,6 +32,14 @@ void seat_check_prediction(Room *room, Seat *seat) {
     if (predicted_set_checksum(room->world, &set) == input->checksum) return;
     room->stats.mismatches++;
     seat_diverge(room, seat, DIVERGENCE_MISMATCH);
+}
+
+Relevance seat_viewpoint(const Room *room, const Seat *seat) {
+    const Camera *camera = &seat->connection.camera;
+    const Player *player =
+        seat->spectator ? world_find_kind(room->world, KIND_PLAYER, camera->followed) : seat->player;
+    return player ? relevance_for(room->world, &player->entity)
+                  : (Relevance){room->world, NULL, camera->position};
 }
 
 void seat_send_snapshot(Room *room, Seat *seat) {
@@ -48,9 +65,28 @@ void seat_send_snapshot(Room *room, Seat *seat) {
         room->stats.exact_states++;
     }
     event_feed_write(&seat->events, &stream);
-    room->stats.records += entity_feed_write(&seat->entities, room->views, room->world, &seat->player->entity,
-                                             room->records, &stream);
+    Relevance viewpoint = seat_viewpoint(room, seat);
+    room->stats.records += entity_feed_write(seat->entities, room->views, &viewpoint, room->records, &stream);
     room->stats.snapshots++;
     room->stats.snapshot_bytes += stream_bytes_used(&stream);
     seat_send(room, seat, CHANNEL_UNRELIABLE, &stream);
+}
+
+void seat_acknowledge(Room *room, Seat *seat, uint64_t snapshot_tick, uint32_t earlier_mask,
+                      uint16_t next_event) {
+    entity_feed_acknowledge(seat->entities, snapshot_tick, earlier_mask);
+    event_feed_acknowledge(&seat->events, next_event);
+    link_meter_note(&seat->connection.link, room->world->tick, snapshot_tick, earlier_mask,
+                    room->world->tick_rate, room->options.snapshot_rate);
+}
+
+void seat_receive_watch(Room *room, Seat *seat, Stream *stream) {
+    WatchPacket packet = {0};
+    watch_packet_serialize(stream, &packet);
+    uint64_t snapshot_tick = tick_widen(packet.snapshot_tick, room->world->tick);
+    if (!stream_require(stream, snapshot_tick <= room->world->tick) ||
+        acknowledges_old_level(room, snapshot_tick))
+        return;
+    seat_acknowledge(room, seat, snapshot_tick, packet.snapshot_mask, packet.next_event);
+    seat->connection.camera = packet.camera;
 }

@@ -5,11 +5,7 @@
 #include <stdint.h>
 
 #include "content/error.h"
-
-// The length in bytes of the character that starts a NUL-terminated text, or 0 if it is not valid UTF-8.
-size_t utf8_decode(const char *text, uint32_t *code);
-// Writes up to four bytes, and returns how many.
-size_t utf8_encode(char *out, uint32_t code);
+#include "text/utf8.h"
 
 // Copies as many whole characters as fit, with control characters and invalid bytes written as \xNN.
 void text_printable(char *out, size_t size, const char *text);

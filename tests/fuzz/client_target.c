@@ -45,7 +45,8 @@ static gn_transport_status poll_transport(void *context, gn_transport_event *eve
 
 static void check_send(void *context, bool reliable, const uint8_t *bytes, size_t size) {
     (void)context;
-    assert(size > 0 && size <= CLIENT_MESSAGE_BYTES_MAX && reliable == (bytes[0] != MESSAGE_INPUTS));
+    assert(size > 0 && size <= CLIENT_MESSAGE_BYTES_MAX &&
+           reliable == (bytes[0] != MESSAGE_INPUTS && bytes[0] != MESSAGE_WATCH));
 }
 
 static void announce(Session *session, gn_transport_status status, gn_transport_event event) {

@@ -127,7 +127,7 @@ static void put_resume(Stream *script) {
     put_step(script, STEP_MESSAGE, 0);
     script_put_message(script, buffer, stream_bytes_used(&stream));
     put_step(script, STEP_MESSAGE, 0);
-    script_put_message(script, &(uint8_t){MESSAGE_READY}, 1);
+    script_put_message(script, (uint8_t[]){MESSAGE_READY, 0, 0}, 3);
     put_step(script, STEP_WAIT, 0);
     stream_u8(script, 12);
 }

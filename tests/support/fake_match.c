@@ -31,12 +31,28 @@ FakeMatch *fake_match_create(Level *level, const RoomOptions *options, uint64_t 
     return match;
 }
 
+Level *fake_level_open(const char *name, Tuning *tuning) {
+    Error error;
+    Level *level = level_open(name, tuning, SPAWNS_REQUIRED, NULL, &error);
+    if (!level) fail_msg("%s", error.message);
+    return level;
+}
+
 FakeMatch *fake_match_open(const char *name, const RoomOptions *options, uint64_t seed) {
     RoomOptions chosen = options ? *options : fake_room_options();
-    Error error;
-    Level *level = level_open(name, &chosen.tuning, SPAWNS_REQUIRED, NULL, &error);
-    if (!level) fail_msg("%s", error.message);
-    return fake_match_create(level, &chosen, seed);
+    return fake_match_create(fake_level_open(name, &chosen.tuning), &chosen, seed);
+}
+
+void fake_match_change_level(FakeMatch *match, Level *level, const RoomOptions *options) {
+    RoomOptions chosen = options ? *options : match->room->options;
+    free(match->compiled.bytes);
+    if (!level_encode(level, &match->compiled)) abort();
+    chosen.level = level;
+    chosen.compiled = &match->compiled;
+    assert_true(room_change_level(match->room, &chosen));
+    level_destroy(match->level);
+    match->level = level;
+    match->world = room_world(match->room);
 }
 
 void fake_match_destroy(FakeMatch *match) {

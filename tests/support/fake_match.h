@@ -68,6 +68,10 @@ FakeMatch *fake_match_create(Level *level, const RoomOptions *options, uint64_t 
 // On a built-in level or a file, with its tuning.
 FakeMatch *fake_match_open(const char *name, const RoomOptions *options, uint64_t seed);
 void fake_match_destroy(FakeMatch *match);
+// The match takes the level, and frees the old one at once. `options` may be NULL, to keep them.
+void fake_match_change_level(FakeMatch *match, Level *level, const RoomOptions *options);
+// A built-in level or a file, which may change the tuning.
+Level *fake_level_open(const char *name, Tuning *tuning);
 
 static inline LinkConditions link_of(double round_trip_ms, double jitter_ms, double loss_percent) {
     return (LinkConditions){

@@ -83,6 +83,7 @@ bool events_come_once(Guest *guest, EventLog *log, Error *error) {
     if (upsets != log->upsets) log->trusted_from = guest->match->now + flight_seconds_max;
     log->upsets = upsets;
     for (Event event; event_queue_take(&guest->client->events, &event);) {
+        if (event.type == EVENT_LEVEL_CHANGED) log->count = 0;
         for (uint64_t back = 1; back <= EVENT_LOG_SIZE && back <= log->count; back++) {
             size_t at = (log->count - back) % EVENT_LOG_SIZE;
             const Event *earlier = &log->events[at];

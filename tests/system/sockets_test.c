@@ -113,7 +113,7 @@ TEST(malformed_packets_are_counted_and_harm_nobody) {
     send_junk(port, &random);
 
     ENetHost *rogue = greet(port, (Hello){PROTOCOL_VERSION, 1, "\033[2J\nserver"});
-    send_reliably(rogue, (uint8_t[]){MESSAGE_READY}, 1);
+    send_reliably(rogue, (uint8_t[]){MESSAGE_READY, 0, 0}, 3);
     uint8_t bytes[3000];
     for (int i = 0; i < 100; i++) {
         for (size_t at = 0; at < sizeof bytes; at++)

@@ -65,7 +65,7 @@ typedef struct gn_client_options {
 
 typedef enum gn_state {
     GN_STATE_CONNECTING,
-    GN_STATE_LOADING,
+    GN_STATE_LOADING, /* also when the level changes; the old one stays on view meanwhile */
     GN_STATE_PLAYING,
     GN_STATE_RESUMING, /* the server fell silent; the client tries again for 30 s */
     GN_STATE_CLOSED
@@ -219,8 +219,16 @@ typedef struct gn_player {
     gn_id aircraft; /* flown */
 } gn_player;
 
-/* 0 until it first plays. */
+/* 0 until it first plays, and for a spectator. */
 gn_id gn_client_player_id(const gn_client *client);
+
+/* Valid UTF-8 without control characters, which lasts until the next update. Empty if it is not known: a
+ * name can come a moment after its player. */
+const char *gn_client_player_name(const gn_client *client, gn_id player);
+
+/* Tells the server where a spectator's camera is, so that what is near it comes first in a crowded scene:
+ * with that player, or at `position` if there is none. */
+void gn_client_watch(gn_client *client, gn_id player, gn_vec3 position);
 
 /* Writes up to `capacity` ids, and returns how many there are. */
 size_t gn_client_list(const gn_client *client, gn_kind kind, gn_id *ids, size_t capacity);
@@ -278,9 +286,18 @@ typedef struct gn_event {
     const char *reason; /* such as "out_of_range", or "none" */
     gn_id player, subject;
     gn_vec3 point;
+    /* Of a "chat" event, and otherwise empty. The server's lines have no name. Both are valid UTF-8 without
+     * control characters, and last until the next poll. */
+    const char *text, *name;
 } gn_event;
 
 bool gn_client_poll_event(gn_client *client, gn_event *event);
+
+enum { GN_CHAT_LINE_MAX = 200 }; /* bytes */
+
+/* Sends a chat line, cut to that length, to the whole room and back to this client. False if it is blank,
+ * if the client is not in a match, or if it is over the limit: four lines at once, then one every 2 s. */
+bool gn_client_say(gn_client *client, const char *text);
 
 /* ---- The connection ---- */
 

@@ -1,0 +1,18 @@
+// A client's round trip and loss, as its acknowledgements of snapshots show them.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    double round_trip_ticks, loss; // smoothed
+    uint32_t round_trips_measured;
+    uint64_t newest_tick; // acknowledged
+    uint64_t judged_tick; // the snapshots up to this one have been counted
+} LinkMeter;
+
+// Snapshots go out from the next tick on.
+void link_meter_start(LinkMeter *meter, uint64_t tick);
+// Bit n of the mask is the snapshot n + 1 ticks before the newest, which is not after `now`.
+void link_meter_note(LinkMeter *meter, uint64_t now, uint64_t newest_tick, uint32_t earlier_mask,
+                     uint32_t tick_rate, uint32_t snapshot_rate);

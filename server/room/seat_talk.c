@@ -1,0 +1,89 @@
+// Names and chat. Both are paced for the room as a whole, so that however large it is, a client whose link
+// stalls does not gather more reliable messages than a transport will hold.
+#include "room/seat.h"
+
+#define SECONDS_BETWEEN_ROSTERS 0.25
+#define ROOM_SECONDS_PER_LINE 0.1
+
+enum {
+    ROOM_BURST_LINES = 30,
+    // A client keeps to CHAT_BURST_LINES, but a stall can bunch its lines together.
+    SEAT_BURST_LINES = 2 * CHAT_BURST_LINES,
+};
+
+// To one seat, or if NULL to all that play.
+static void send_entries(Room *room, const Seat *only, Roster *roster) {
+    uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    roster_serialize(&stream, roster);
+    roster->count = 0;
+    if (only) {
+        seat_send(room, only, CHANNEL_RELIABLE, &stream);
+        return;
+    }
+    FOR_EACH_SEAT(seat, room) {
+        if (seat->state == SEAT_PLAYING) seat_send(room, seat, CHANNEL_RELIABLE, &stream);
+    }
+}
+
+static RosterEntry entry_for(const Seat *seat) {
+    RosterEntry entry = {seat->player ? seat->player->entity.id : 0};
+    memcpy(entry.name, seat->name, sizeof entry.name);
+    return entry;
+}
+
+// A newcomer gets every name, and the others only the news.
+static void send_names(Room *room, const Seat *newcomer) {
+    Roster roster = {0};
+    FOR_EACH_SEAT(seat, room) {
+        if (!seat->player || !(newcomer || seat->name_is_news)) continue;
+        if (!newcomer) seat->name_is_news = false;
+        roster.entries[roster.count++] = entry_for(seat);
+        if (roster.count == ROSTER_ENTRIES_MAX) send_entries(room, newcomer, &roster);
+    }
+    if (roster.count) send_entries(room, newcomer, &roster);
+}
+
+void seat_send_roster(Room *room, Seat *seat) {
+    send_names(room, seat);
+}
+
+void room_spread_names(Room *room) {
+    if (!room->has_new_names || room->world->tick < room->names_due_tick) return;
+    room->has_new_names = false;
+    room->names_due_tick = room_tick_in(room, SECONDS_BETWEEN_ROSTERS);
+    send_names(room, NULL);
+}
+
+// To one seat, or if NULL to all that are connected.
+static void send_line(Room *room, const Seat *only, ChatLine *line) {
+    uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    chat_serialize(&stream, line);
+    FOR_EACH_SEAT(seat, room) {
+        if (only ? seat == only : seat->connection.peer != NULL)
+            seat_send(room, seat, CHANNEL_RELIABLE, &stream);
+    }
+}
+
+void room_say(Room *room, const char *text) {
+    ChatLine line = {0};
+    plain_text_copy(line.text, CHAT_LINE_MAX, text);
+    if (line.text[0]) send_line(room, NULL, &line);
+}
+
+void seat_receive_say(Room *room, Seat *seat, Stream *stream) {
+    ChatLine line = {entry_for(seat)};
+    say_serialize(stream, line.text);
+    double now = (double)room->world->tick * room->world->dt;
+    if (stream->failed || !line.text[0] ||
+        !chat_pace_allows(&seat->chat, now, CHAT_SECONDS_PER_LINE, SEAT_BURST_LINES))
+        return;
+    if (!chat_pace_allows(&room->chat, now, ROOM_SECONDS_PER_LINE, ROOM_BURST_LINES)) {
+        send_line(room, seat,
+                  &(ChatLine){.text = "Too many are talking at once, so your line was not sent."});
+        return;
+    }
+    send_line(room, NULL, &line);
+    seat_notify(room, seat, (Notice){NOTICE_CHAT, .text = line.text});
+}
