@@ -8,6 +8,7 @@ target_link_libraries(grapnel_room PUBLIC grapnel_protocol)
 
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET GLOBAL libuv)
 add_subdirectory(store)
+add_subdirectory(http)
 
 file(GLOB sources CONFIGURE_DEPENDS net/*.c host/*.c)
 add_executable(grapnel-server ${sources})

@@ -28,6 +28,7 @@ foreach(source ${tests})
 endforeach()
 
 target_link_libraries(store_test PRIVATE grapnel_store)
+target_link_libraries(http_test PRIVATE grapnel_http)
 
 # Each file in bench/ is one program.
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)

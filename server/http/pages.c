@@ -1,0 +1,92 @@
+#include "http/pages.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "content/text.h"
+#include "math/scalar.h"
+
+#define CONTENT_POLICY                                                                                       \
+    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; "           \
+    "img-src 'self' data: blob:; connect-src 'self' ws: wss: blob: data:"
+
+static const char *const TYPES[][2] = {
+    {".html", "text/html; charset=utf-8"},
+    {".js", "text/javascript; charset=utf-8"},
+    {".css", "text/css; charset=utf-8"},
+    {".wasm", "application/wasm"},
+    {".json", HTTP_JSON},
+    {".map", HTTP_JSON},
+    {".txt", HTTP_TEXT},
+    {".svg", "image/svg+xml"},
+    {".png", "image/png"},
+    {".jpg", "image/jpeg"},
+    {".ico", "image/x-icon"},
+    {".woff2", "font/woff2"},
+};
+
+Pages pages_find(const char *name, bool may_be_framed) {
+    Pages pages = {.may_be_framed = may_be_framed};
+    uv_exepath(pages.folder, &(size_t){sizeof pages.folder});
+    for (int up = 0; up < 2 && strrchr(pages.folder, '/'); up++)
+        *strrchr(pages.folder, '/') = '\0';
+    text_append(pages.folder, sizeof pages.folder, "/share/grapnel/%s", name);
+    return pages;
+}
+
+static const char *type_of(const char *path) {
+    for (size_t i = 0; i < COUNT_OF(TYPES); i++)
+        if (path_has_extension(path, TYPES[i][0])) return TYPES[i][1];
+    return "application/octet-stream";
+}
+
+static void unmap(Bytes *body) {
+    if (body->size) munmap(body->data, body->size);
+}
+
+// The file is mapped, so that any number of slow readers share one copy. Only the kernel reads the mapping.
+static bool send_file(const Pages *pages, HttpRequest *request, int file, const char *type) {
+    struct stat status;
+    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) return false;
+    char tag[64], headers[512];
+    snprintf(tag, sizeof tag, "\"%lx-%lx-%lx\"", (long)status.st_size, (long)status.st_mtim.tv_sec,
+             status.st_mtim.tv_nsec);
+    snprintf(headers, sizeof headers, "ETag: %s\r\nContent-Security-Policy: " CONTENT_POLICY "%s\r\n", tag,
+             pages->may_be_framed ? "" : "; frame-ancestors 'none'");
+    HttpReply reply = {304, NULL, headers};
+    if (!strstr(http_head(request)->if_none_match, tag)) {
+        reply = (HttpReply){200, type, headers, {NULL, (size_t)status.st_size}, unmap};
+        if (reply.body.size) reply.body.data = mmap(NULL, reply.body.size, PROT_READ, MAP_SHARED, file, 0);
+        if (reply.body.data == MAP_FAILED) return false;
+    }
+    http_reply(request, reply);
+    return true;
+}
+
+void pages_serve(const Pages *pages, HttpRequest *request) {
+    const HttpHead *head = http_head(request);
+    if (head->method == HTTP_POST) {
+        http_reply(request, (HttpReply){405, HTTP_TEXT, "Allow: GET, HEAD\r\n"});
+        return;
+    }
+    bool is_index = strcmp(head->path, "/") == 0;
+    char path[PATH_SIZE + sizeof head->path];
+    snprintf(path, sizeof path, "%s%s", pages->folder, is_index ? "/index.html" : head->path);
+    bool is_inside = head->path[0] == '/' && !strstr(head->path, "/.");
+    int file = is_inside ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    bool sent = file >= 0 && send_file(pages, request, file, type_of(path));
+    if (file >= 0) close(file);
+    if (sent) return;
+    if (is_index)
+        http_reply_text(
+            request, 404,
+            "This Grapnel server is running, but it was built without this page.\n\n"
+            "The page belongs in share/grapnel/%s, beside the server's bin folder. Building it takes\n"
+            "Node, npm and clang for WebAssembly. \"./dev build\" installs those and builds it.\n",
+            path_file_name(pages->folder));
+    else
+        http_reply_text(request, 404, "There is no such page.\n");
+}
