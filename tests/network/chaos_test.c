@@ -3,7 +3,7 @@
 #include "support/chaos.h"
 
 TEST(every_invariant_holds_through_chaos) {
-    uint64_t events = 0, resumes = 0, views = 0;
+    uint64_t events = 0, resumes = 0, level_changes = 0, views = 0;
     // In 12, an elastic rope wraps while it is stretched.
     const uint64_t seeds[] = {1, 2, 3, 4, 5, 12};
     for (size_t i = 0; i < COUNT_OF(seeds); i++) {
@@ -11,9 +11,10 @@ TEST(every_invariant_holds_through_chaos) {
         assert_string_equal(report.failure.message, "");
         events += report.events;
         resumes += report.resumes;
+        level_changes += report.level_changes;
         views += report.views_compared;
     }
-    assert_true(events > 1000 && resumes > 0 && views > 100000);
+    assert_true(events > 1000 && resumes > 0 && level_changes > 2 && views > 100000);
 }
 
 TEST(a_seed_gives_the_same_match_again) {

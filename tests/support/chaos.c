@@ -4,13 +4,14 @@
 
 #include "support/invariants.h"
 
-enum { SEATS = 14, CALM_SECONDS = 8, JOIN_SECONDS_MAX = 16 };
+enum { SEATS = 14, SPECTATORS = 3, CALM_SECONDS = 8, JOIN_SECONDS_MAX = 16 };
 
 typedef struct {
     FakeMatch *match;
     ChaosReport report;
     EventLog logs[GUESTS_MAX];
     double back_at[GUESTS_MAX], cut_off_seconds[GUESTS_MAX];
+    double unsettled_until;
     bool failed;
 } Chaos;
 
@@ -20,10 +21,13 @@ static bool chance(Random *random, double share) {
 
 #define ONE_OF(random, values) ((values)[random_below(random, COUNT_OF(values))])
 
+static const char *const LEVELS[] = {"city", "city", "playground", "playground", "skies"};
+
 static RoomOptions random_room(Random *random) {
     static const uint32_t TICK_RATES[] = {60, 60, 60, 60, 20, 30, 50, 128}, DIVISORS[] = {1, 1, 1, 2, 3};
     RoomOptions options = fake_room_options();
     options.size = SEATS;
+    options.spectators = SPECTATORS;
     options.tick_rate = ONE_OF(random, TICK_RATES);
     options.snapshot_rate = options.tick_rate / ONE_OF(random, DIVISORS);
     options.first_tick = chance(random, 0.5) ? (UINT64_C(1) << 32) - random_below(random, 3000) : 0;
@@ -53,7 +57,10 @@ static void add_guest(Chaos *chaos) {
     gn_cheat cheat =
         chance(random, 0.2) ? (gn_cheat)(1 + random_below(random, GN_CHEAT_REWIND)) : GN_CHEAT_NONE;
     Behavior behavior = chance(random, 0.6) ? BEHAVIOR_MIXED : (Behavior)random_below(random, BEHAVIOR_COUNT);
-    Guest *guest = fake_match_add_bot(chaos->match, random_link(random), behavior, cheat);
+    gn_client_options spectator = {sizeof spectator, .spectator = 1};
+    Guest *guest = chance(random, 0.1)
+                       ? fake_match_join(chaos->match, random_link(random), &spectator)
+                       : fake_match_add_bot(chaos->match, random_link(random), behavior, cheat);
     guest->frame_seconds = 1 / ONE_OF(random, FRAME_RATES);
     chaos->cut_off_seconds[guest - chaos->match->guests] = 0;
     guest->clock_rate = random_between(random, 0.99, 1.01);
@@ -87,8 +94,26 @@ static void trouble(Chaos *chaos, Guest *guest) {
         guest->offline = true;
         *back_at = match->now + 40 * pause;
         break;
+    case 10: gn_client_say(guest->client, "hello"); break;
     default: break;
     }
+}
+
+// Changes come in runs, so that one often lands while clients are loading the last.
+static void meddle(Chaos *chaos) {
+    FakeMatch *match = chaos->match;
+    Random *random = &match->random;
+    if (chance(random, 0.02)) {
+        Tuning tuning = match->world->tuning;
+        tuning.gravity = random_between(random, 5, 25);
+        room_change_tuning(match->room, &tuning);
+    }
+    if (!chance(random, match->now < chaos->unsettled_until ? 0.2 : 0.008)) return;
+    RoomOptions options = random_room(random);
+    options.snapshot_rate = match->world->tick_rate / (1 + random_below(random, 3));
+    fake_match_change_level(match, fake_level_open(ONE_OF(random, LEVELS), &options.tuning), &options);
+    chaos->unsettled_until = match->now + 0.6;
+    chaos->report.level_changes++;
 }
 
 static bool is_honest_record(const Guest *guest, Error *error) {
@@ -99,6 +124,16 @@ static bool is_honest_record(const Guest *guest, Error *error) {
     return true;
 }
 
+static bool has_the_news(const Guest *guest, Error *error) {
+    FOR_EACH_SEAT(seat, guest->match->room) {
+        if (seat->player &&
+            strcmp(gn_client_player_name(guest->client, seat->player->entity.id), seat->name) != 0)
+            return FAIL(error, "a client does not know %s by name", seat->name);
+    }
+    return gn_client_tuning(guest->client, "gravity") == guest->match->world->tuning.gravity ||
+           FAIL(error, "a client has old tuning");
+}
+
 static bool guest_is_sound(Chaos *chaos, Guest *guest, bool complete, Error *error) {
     if (!guest->client) return true;
     bool has_excuse = gn_client_close_reason(guest->client) == GN_CLOSE_FULL ||
@@ -107,7 +142,10 @@ static bool guest_is_sound(Chaos *chaos, Guest *guest, bool complete, Error *err
         return FAIL(error, "a client closed: %s", gn_client_message(guest->client));
     if (gn_client_state(guest->client) != GN_STATE_PLAYING) return true;
     if (guest->client->stats.malformed) return FAIL(error, "a client could not read a snapshot");
-    if (!layout_accepts(&chaos->match->world->pools[KIND_PLAYER].layout,
+    if (guest->client->match->welcome.level_number != chaos->match->room->level_number)
+        return !complete || FAIL(error, "a client is still on an old level");
+    if (!guest->client->hello.spectator &&
+        !layout_accepts(&chaos->match->world->pools[KIND_PLAYER].layout,
                         prediction_player(&guest->client->match->prediction)))
         return FAIL(error, "a client's prediction is not finite");
     EventLog *log = &chaos->logs[guest - chaos->match->guests];
@@ -158,15 +196,14 @@ static void calm_down(Chaos *chaos) {
         else if ((uint16_t)(seat->events.next - guest->client->match->next_event) > 20 ||
                  room_stats(match->room).events_lost)
             chaos->failed = !FAIL(error, "a client is missing events");
-        else if (seat->inputs.last_tick != match->world->tick)
+        else if (!seat->spectator && seat->inputs.last_tick != match->world->tick)
             chaos->failed = !FAIL(error, "a client's inputs are still not on time");
         else
-            chaos->failed = !guest_is_sound(chaos, guest, true, error);
+            chaos->failed = !guest_is_sound(chaos, guest, true, error) || !has_the_news(guest, error);
     }
 }
 
 ChaosReport chaos_run(uint64_t seed, double seconds) {
-    static const char *const LEVELS[] = {"city", "city", "playground", "playground", "skies"};
     Random random = {seed};
     RoomOptions options = random_room(&random);
     Chaos *chaos = calloc(1, sizeof *chaos);
@@ -182,6 +219,7 @@ ChaosReport chaos_run(uint64_t seed, double seconds) {
         }
         for (; present < SEATS - 2; present++)
             add_guest(chaos);
+        meddle(chaos);
         fake_match_run(match, 0.25);
     }
     if (!chaos->failed) calm_down(chaos);

@@ -1,5 +1,6 @@
 // A whole match with everything going wrong at once, all from one seed: its level, rates and tuning; joins,
-// leaves and cheats; and links that delay, drop, duplicate, reorder and stall.
+// leaves, cheats and spectators; new levels and tuning; and links that delay, drop, duplicate, reorder and
+// stall.
 #pragma once
 
 #include "content/error.h"
@@ -7,7 +8,7 @@
 
 typedef struct {
     double player_seconds;
-    uint64_t events, resumes, views_compared;
+    uint64_t events, resumes, level_changes, views_compared;
     Error failure; // empty if every invariant held; otherwise it names the seed and the tick
 } ChaosReport;
 
