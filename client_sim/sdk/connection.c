@@ -86,7 +86,7 @@ static bool dispatch(gn_client *client, const uint8_t *bytes, size_t size) {
 static void route(gn_client *client, const uint8_t *bytes, size_t size) {
     client->heard_at = client->now;
     client->stats.malformed += !dispatch(client, bytes, size);
-    // At once, since a recording does not wait for an answer before it goes on.
+    // At once, since the next message may already be for the step after.
     if (client->phase == PHASE_LOADING) joining_continue(client);
 }
 

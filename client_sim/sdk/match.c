@@ -65,7 +65,6 @@ static void take_correction(Match *match) {
 }
 
 uint16_t match_view_lag(const Match *match) {
-    if (match->spectating) return (uint16_t)round_to_int((1 - match_present(match).fraction) * LAG_STEPS);
     double ticks = clamp(match->timeline.present - match->timeline.view, 0, match->welcome.rewind_ticks_max);
     return (uint16_t)round_to_int(ticks * LAG_STEPS);
 }
@@ -155,7 +154,7 @@ bool match_watch(Match *match, double now) {
     bool due = !match->started || floor(local) > floor(timeline->local);
     if (!match->started) start_timeline(match, local);
     timeline_watch(timeline, local);
-    prediction_follow(&match->prediction, (uint64_t)timeline->present + 1);
+    prediction_follow(&match->prediction, timeline->view);
     return due;
 }
 

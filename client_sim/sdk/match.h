@@ -35,7 +35,6 @@ typedef struct {
     uint64_t snapshot_tick; // the newest that was read whole
     uint32_t snapshot_mask;
     uint16_t next_event;
-    bool has_had_events;
     uint64_t acknowledged_input;
     double sent_at[TICKS_REMEMBERED]; // when each tick's input first left, in seconds
     double last_transit;

@@ -8,12 +8,6 @@
 static void read_events(Match *match, Stream *stream, EntityId player, uint64_t tick) {
     if (!stream_bool(stream, false)) return;
     uint16_t sequence = stream_u16(stream, 0);
-    // A recording starts anywhere, and does not repeat what was not acknowledged.
-    if (match->spectating && match->started) {
-        if (!match->has_had_events || (int16_t)(sequence - match->next_event) > 0)
-            match->next_event = sequence;
-        match->has_had_events = true;
-    }
     do {
         Event event = {0};
         event_serialize(stream, &event);

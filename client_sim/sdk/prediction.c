@@ -66,14 +66,19 @@ static void tune_for(const Prediction *prediction, uint64_t tick) {
         tick < prediction->change.tick ? prediction->tuning_before : prediction->change.tuning;
 }
 
-void prediction_follow(Prediction *prediction, uint64_t tick) {
+void prediction_follow(Prediction *prediction, double time) {
     World *world = prediction->world;
-    if (tick == world->tick) return;
-    world->tick = tick - 1;
-    tune_for(prediction, tick);
-    place_bodies(prediction, false);
-    world->tick = tick;
-    world->targets.built = false;
+    world->tick = (uint64_t)(time + 0.5);
+    tune_for(prediction, world->tick);
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+        if (!(world_traits(world, kind) & (TRAIT_HOOKABLE | TRAIT_SOLID))) continue;
+        Pool *pool = &world->pools[kind];
+        pool->used = prediction->replica->used[kind];
+        for (uint32_t index = 0; index < pool->used; index++) {
+            Entity *body = world_slot(world, kind, index);
+            body->alive = replica_at(prediction->replica, kind, index, time, body, pool->kind->size, NULL);
+        }
+    }
 }
 
 Input *prediction_begin_tick(Prediction *prediction, const Input *input) {

@@ -47,8 +47,8 @@ bool prediction_owns(const Prediction *prediction, const Entity *entity);
 Input *prediction_begin_tick(Prediction *prediction, const Input *input);
 void prediction_finish_tick(Prediction *prediction);
 
-// For a spectator, who steps nothing: the world is put at that tick, for rays to be cast in.
-void prediction_follow(Prediction *prediction, uint64_t tick);
+// For a spectator, who steps nothing: bodies are put where they were then, for rays to meet.
+void prediction_follow(Prediction *prediction, double time);
 
 // Whether exact state from a server is safe to simulate.
 bool prediction_accepts(const Prediction *prediction, const ExactState *exact);

@@ -70,7 +70,7 @@ void timeline_watch(Timeline *timeline, double local) {
     double elapsed = max_of(local - timeline->local, 0), newest = (double)timeline->newest_snapshot;
     timeline->local = local;
     advance_view(timeline, elapsed, newest + timeline->view_delay_max);
-    // There is nothing to see before the first snapshot, and a paused recording would stay there.
+    // There is nothing to see before the first snapshot.
     timeline->present = max_of(timeline->view, (double)timeline->first_snapshot);
     timeline->view = timeline->present;
 }

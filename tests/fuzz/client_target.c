@@ -19,12 +19,15 @@ enum {
     STEP_COUNT,
 };
 
+enum { WELCOMES_MAX = 8 };
+
 enum { TICKS_MAX = 600, BODIES_DRAWN = 8, FRAME_STEPS = 240 }; // a frame's length is in 1/240 s
 
 typedef struct {
     gn_client *client;
     double now;
     Tuning tuning;
+    uint32_t welcomes;
     // The transport's next answer.
     gn_transport_status status;
     gn_transport_event event;
@@ -75,9 +78,10 @@ static Schema *yard_schema(void) {
 static void deliver_welcome(Session *session) {
     RoomOptions options = yard_room_options();
     const CompiledLevel *level = options.compiled;
-    Welcome welcome = {SIMULATION_VERSION,       options.tick_rate,         options.snapshot_rate,
-                       .rewind_ticks_max = 21,   .level_hash = level->hash, .level_size = level->size,
-                       .tuning = session->tuning};
+    Welcome welcome = {SIMULATION_VERSION,        options.tick_rate,
+                       options.snapshot_rate,     .rewind_ticks_max = 21,
+                       .level_hash = level->hash, .level_size = level->size,
+                       .tuning = session->tuning, .level_number = (uint16_t)(session->welcomes / 2)};
     uint8_t buffer[SERVER_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     welcome_serialize(&stream, &welcome, yard_schema());
@@ -95,6 +99,7 @@ static bool is_finite(gn_vec3 v) {
 static void draw_player(const gn_client *client, gn_id id) {
     gn_player player = {sizeof player};
     if (!gn_client_get_player(client, id, &player)) return;
+    require_plain_text(gn_client_player_name(client, id), PLAYER_NAME_MAX);
     assert(isfinite(player.facing + player.yaw + player.pitch));
     for (uint32_t hand = 0; hand < GN_HANDS; hand++) {
         gn_rope rope = {sizeof rope};
@@ -121,8 +126,11 @@ static void draw_bodies(const gn_client *client, gn_kind kind) {
 static void draw(gn_client *client) {
     for (gn_kind kind = GN_KIND_PLATFORM; kind <= GN_KIND_BULLET; kind++)
         draw_bodies(client, kind);
-    for (gn_event event = {sizeof event}; gn_client_poll_event(client, &event);)
+    for (gn_event event = {sizeof event}; gn_client_poll_event(client, &event);) {
         assert(*event.type && *event.reason && is_finite(event.point));
+        require_plain_text(event.text, GN_CHAT_LINE_MAX);
+        require_plain_text(event.name, PLAYER_NAME_MAX);
+    }
     assert(isfinite(gn_client_next_update(client)));
 }
 
@@ -167,7 +175,7 @@ static void take_step(Session *session, Stream *script) {
         announce(session, GN_TRANSPORT_CLOSED, (gn_transport_event){.close_reason = stream_u8(script, 0)});
         break;
     case STEP_WELCOME:
-        if (client->phase == PHASE_GREETING) deliver_welcome(session);
+        if (session->welcomes++ < WELCOMES_MAX) deliver_welcome(session);
         break;
     case STEP_TUNE: script_take_tuning(script, &session->tuning); break;
     default:
@@ -178,9 +186,10 @@ static void take_step(Session *session, Stream *script) {
 static bool run(const uint8_t *bytes, size_t size) {
     Session session = {.tuning = yard_room_options().tuning};
     gn_transport transport = {sizeof transport, &session, open_transport, poll_transport, check_send};
-    gn_client *client = session.client = gn_client_create(&transport, NULL);
-    for (Stream script = stream_reader(bytes, size);
-         script_has_more(&script) && client->stats.ticks < TICKS_MAX;)
+    Stream script = stream_reader(bytes, size);
+    gn_client_options options = {sizeof options, .spectator = stream_u8(&script, 0) & 1};
+    gn_client *client = session.client = gn_client_create(&transport, &options);
+    while (script_has_more(&script) && client->stats.ticks < TICKS_MAX)
         take_step(&session, &script);
     gn_stats stats = {sizeof stats};
     gn_client_get_stats(client, &stats);
@@ -188,13 +197,13 @@ static bool run(const uint8_t *bytes, size_t size) {
     assert(isfinite(stats.distance) && is_finite(stats.server_position));
     assert(gn_client_state(client) != GN_STATE_CLOSED || *gn_client_message(client));
     gn_client_destroy(client);
-    return stats.ticks > 0 && stats.snapshots > stats.malformed;
+    return (stats.ticks > 0 || options.spectator) && stats.snapshots > stats.malformed;
 }
 
 typedef struct {
     Stream script;
     gn_transport real;
-    bool whole_handshake;
+    bool whole_handshake, eventful;
 } Recording;
 
 static void put_frame(Stream *script) {
@@ -207,7 +216,8 @@ static gn_transport_status record_poll(void *context, gn_transport_event *event)
     gn_transport_status status = recording->real.poll(context, event);
     if (status == GN_TRANSPORT_OPENED) stream_u8(&recording->script, STEP_OPEN);
     if (status != GN_TRANSPORT_MESSAGE) return status;
-    if (recording->whole_handshake || event->bytes[0] == MESSAGE_SNAPSHOT) {
+    if (recording->whole_handshake ||
+        (event->bytes[0] != MESSAGE_WELCOME && event->bytes[0] != MESSAGE_LEVEL_CHUNK)) {
         stream_u8(&recording->script, STEP_MESSAGE);
         script_put_message(&recording->script, event->bytes, event->byte_count);
     } else if (event->bytes[0] == MESSAGE_WELCOME) {
@@ -219,6 +229,11 @@ static gn_transport_status record_poll(void *context, gn_transport_event *event)
 static void record_tick(FakeMatch *match) {
     Recording *recording = match->data;
     put_frame(&recording->script);
+    if (recording->eventful && match->ticks == 12) {
+        fake_match_change_level(match, yard_build(), NULL);
+        room_change_tuning(match->room, &match->world->tuning);
+        gn_client_say(match->guests->client, "caf\xc3\xa9");
+    }
     if (match->ticks % 6) return;
     yard_stir(match);
     gn_controls controls = ((Guest *)recording->real.context)->controls;
@@ -231,13 +246,16 @@ static void make_seeds(SeedSink sink) {
                                        "boomerang.style"};
     for (uint32_t seed = 0; seed < 24; seed++) {
         uint8_t buffer[SCRIPT_BYTES_MAX];
-        Recording recording = {stream_writer(buffer, sizeof buffer), .whole_handshake = seed < YARD_SEATS};
+        Recording recording = {stream_writer(buffer, sizeof buffer), .whole_handshake = seed < YARD_SEATS,
+                               .eventful = seed == 2 || seed == 4 || seed == 5};
+        gn_client_options role = {sizeof role, .spectator = seed % 4 == 1};
+        stream_u8(&recording.script, (uint8_t)role.spectator);
         stream_u8(&recording.script, STEP_TUNE);
         script_put_tuning(&recording.script, KEYS[seed % COUNT_OF(KEYS)], 128);
         RoomOptions options = yard_room_options();
         FakeMatch *match = fake_match_create(yard_build(), &options, seed);
         for (uint32_t i = 0; i < YARD_SEATS; i++)
-            fake_match_join(match, link_of(0, 0, 0), NULL);
+            fake_match_join(match, link_of(0, 0, 0), i == seed % YARD_SEATS ? &role : NULL);
         Guest *guest = &match->guests[seed % YARD_SEATS];
         guest->client->cache = &guest->client->own_cache; // so that it fetches the level itself
         recording.real = guest->client->transport;

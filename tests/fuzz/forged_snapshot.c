@@ -32,7 +32,7 @@ static AnyEntity pick_entity(const World *world, uint32_t kind, uint32_t index) 
     }
     any.entity.id = entity_id(kind, index, 1);
     any.entity.owner = world->predicting_for;
-    any.entity.position = world_find(world, world->predicting_for)->position;
+    if (world->predicting_for) any.entity.position = world_find(world, world->predicting_for)->position;
     return any;
 }
 
@@ -63,7 +63,7 @@ Message forged_snapshot_take(Stream *script, const Match *match) {
     const World *world = match->prediction.world;
     uint32_t kind = KIND_PLAYER + stream_u8(script, 0) % (KIND_COUNT - KIND_PLAYER);
     uint8_t choices = stream_u8(script, 0);
-    bool as_record = choices & 4;
+    bool as_record = (choices & 4) || match->spectating;
     AnyEntity any = pick_entity(world, kind, choices & 3);
     for (int edits = 1 + (choices >> 3) % EDITS_MAX; edits > 0; edits--)
         edit(script, &world->pools[kind].layout, &any);
@@ -72,9 +72,10 @@ Message forged_snapshot_take(Stream *script, const Match *match) {
 
     uint8_t buffer[SERVER_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
-    snapshot_header_serialize(&stream, &(SnapshotHeader){.tick = (uint32_t)match->replica.newest_tick + 1,
-                                                         .divergence = DIVERGENCE_MISMATCH});
-    exact_state_serialize(&stream, &match->schema, &exact);
+    snapshot_header_serialize(
+        &stream, &(SnapshotHeader){.tick = (uint32_t)match->replica.newest_tick + 1,
+                                   .divergence = match->spectating ? DIVERGENCE_NONE : DIVERGENCE_MISMATCH});
+    if (!match->spectating) exact_state_serialize(&stream, &match->schema, &exact);
     stream_bool(&stream, false); // no events
     if (as_record) write_record(&stream, &match->schema, &any.entity);
     stream_bool(&stream, false);

@@ -6,9 +6,20 @@
 #include "fuzz/yard.h"
 
 // In a step's byte, what is left over chooses the peer.
-enum { STEP_TICK, STEP_MESSAGE, STEP_DISCONNECT, STEP_WAIT, STEP_TUNE, STEP_COUNT };
+enum {
+    STEP_TICK,
+    STEP_MESSAGE,
+    STEP_DISCONNECT,
+    STEP_WAIT,
+    STEP_TUNE,
+    STEP_RETUNE,
+    STEP_CHANGE_LEVEL,
+    STEP_COUNT
+};
 
-enum { PEERS = YARD_SEATS + 1, TICKS_MAX = 700 }; // enough to outlast a silent download
+enum { PEERS = YARD_SEATS + 2, LEVEL_CHANGES_MAX = 4 };
+
+enum { TICKS_MAX = 700 }; // enough to outlast a silent download
 
 typedef struct {
     Seat *seat;
@@ -30,7 +41,9 @@ static void close_peer(void *context, void *peer, CloseReason reason) {
 
 static void check_notice(void *context, const Notice *notice) {
     (void)context;
-    assert(strlen(notice->name) <= PLAYER_NAME_MAX);
+    require_plain_text(notice->name, PLAYER_NAME_MAX);
+    assert(notice->name[0]);
+    if (notice->type == NOTICE_CHAT) require_plain_text(notice->text, CHAT_LINE_MAX);
 }
 
 // The nth token is the byte n over and over, so that a script can resume.
@@ -57,6 +70,18 @@ static void tick(Room *room, uint32_t count) {
     for (; count > 0 && room_world(room)->tick < TICKS_MAX; count--)
         room_tick(room);
     require_finite_world(room_world(room));
+    SeatReport reports[PEERS];
+    uint32_t taken = room_report(room, reports);
+    assert(room_is_empty(room) == (taken == 0));
+    for (const SeatReport *report = reports; report < reports + taken; report++)
+        assert(isfinite(vec3_length(report->position)) && report->round_trip >= 0 && report->loss >= 0 &&
+               report->loss <= 1);
+}
+
+static void retune(Room *room, Stream *script) {
+    Tuning tuning = room_world(room)->tuning;
+    script_take_tuning(script, &tuning);
+    room_change_tuning(room, &tuning);
 }
 
 static void take_step(Room *room, Peer *peers, Stream *script) {
@@ -67,6 +92,10 @@ static void take_step(Room *room, Peer *peers, Stream *script) {
     case STEP_MESSAGE: receive(room, peer, script); break;
     case STEP_WAIT: tick(room, stream_u8(script, 0) / 4); break;
     case STEP_TUNE: script_take_tuning(script, &room_world(room)->tuning); break;
+    case STEP_RETUNE: retune(room, script); break;
+    case STEP_CHANGE_LEVEL:
+        if (room->level_number < LEVEL_CHANGES_MAX) room_change_level(room, &room->options);
+        break;
     default: {
         uint8_t reason = stream_u8(script, 0);
         if (peer->connected) room_disconnected(room, peer->seat, reason);
@@ -97,6 +126,7 @@ static bool run(const uint8_t *bytes, size_t size) {
 typedef struct {
     Stream script;
     gn_transport real;
+    bool eventful;
 } Recording;
 
 static void put_step(Stream *script, int step, ptrdiff_t peer) {
@@ -112,8 +142,15 @@ static void record_send(void *context, bool reliable, const uint8_t *bytes, size
 }
 
 static void record_tick(FakeMatch *match) {
-    put_step(&((Recording *)match->data)->script, STEP_TICK, 0);
+    Recording *recording = match->data;
+    put_step(&recording->script, STEP_TICK, 0);
     if (match->ticks % 6 == 0) yard_stir(match);
+    if (!recording->eventful || match->ticks != 14) return;
+    gn_client_say(match->guests->client, "caf\xc3\xa9");
+    fake_match_change_level(match, yard_build(), NULL);
+    put_step(&recording->script, STEP_CHANGE_LEVEL, 0);
+    put_step(&recording->script, STEP_RETUNE, 0);
+    script_put_tuning(&recording->script, "gravity", 20);
 }
 
 static void put_resume(Stream *script) {
@@ -137,7 +174,7 @@ static void make_seeds(SeedSink sink) {
                                        "boomerang.style"};
     for (uint32_t seed = 0; seed < 16; seed++) {
         uint8_t buffer[SCRIPT_BYTES_MAX];
-        Recording recording = {stream_writer(buffer, sizeof buffer)};
+        Recording recording = {stream_writer(buffer, sizeof buffer), .eventful = seed % 4 == 2};
         stream_u8(&recording.script, 0);
         put_step(&recording.script, STEP_TUNE, 0);
         script_put_tuning(&recording.script, KEYS[seed % COUNT_OF(KEYS)], seed < 8 ? 128 : 255);
@@ -145,8 +182,9 @@ static void make_seeds(SeedSink sink) {
         FakeMatch *match = fake_match_create(yard_build(), &options, seed);
         match->data = &recording;
         match->after_tick = record_tick;
-        for (uint32_t i = 0; i <= seed % YARD_SEATS; i++) {
-            gn_client *client = fake_match_join(match, link_of(0, 0, 0), NULL)->client;
+        for (uint32_t i = 0, players = 1 + seed % YARD_SEATS; i < players + recording.eventful; i++) {
+            gn_client_options role = {sizeof role, .spectator = i == players};
+            gn_client *client = fake_match_join(match, link_of(0, 0, 0), &role)->client;
             gn_client_set_cheat(client, i == 1 ? 1 + seed % GN_CHEAT_REWIND : GN_CHEAT_NONE);
             gn_transport *transport = &client->transport;
             recording.real = *transport;
@@ -154,6 +192,10 @@ static void make_seeds(SeedSink sink) {
         }
         fake_match_run(match, 0.4 + 0.04 * seed);
         fake_match_destroy(match);
+        if (recording.eventful) {
+            put_step(&recording.script, STEP_WAIT, 0);
+            stream_u8(&recording.script, 255);
+        }
         if (seed % 2) put_resume(&recording.script);
         script_deliver(&recording.script, sink);
     }

@@ -6,6 +6,7 @@
 
 #include "movement/hook_claim.h"
 #include "support/arena.h"
+#include "text/utf8.h"
 
 Level *yard_build(void) {
     LevelSource source = {0};
@@ -44,6 +45,7 @@ RoomOptions yard_room_options(void) {
     options.level = yard_level();
     options.compiled = yard_compiled();
     options.size = YARD_SEATS;
+    options.spectators = 1;
     return options;
 }
 
@@ -102,4 +104,13 @@ void play_briefly(const Level *level, const Tuning *tuning) {
     }
     require_finite_world(world);
     world_destroy(world);
+}
+
+void require_plain_text(const char *text, size_t length_max) {
+    assert(strlen(text) <= length_max);
+    for (size_t length; *text; text += length) {
+        uint32_t code;
+        length = utf8_decode(text, &code);
+        assert(length > 0 && code >= ' ' && (code < 0x7f || code >= 0xa0));
+    }
 }

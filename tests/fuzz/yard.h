@@ -20,3 +20,5 @@ void yard_stir(FakeMatch *match);
 void require_finite_world(const World *world);
 // Steps a player who tries every button.
 void play_briefly(const Level *level, const Tuning *tuning);
+
+void require_plain_text(const char *text, size_t length_max);

@@ -14,7 +14,9 @@ TEST(every_invariant_holds_through_chaos) {
         level_changes += report.level_changes;
         views += report.views_compared;
     }
-    assert_true(events > 1000 && resumes > 0 && level_changes > 2 && views > 100000);
+    assert_true(events > 1000 && views > 100000);
+    assert_true(resumes > 0);
+    assert_true(level_changes > 2);
 }
 
 TEST(a_seed_gives_the_same_match_again) {

@@ -113,18 +113,18 @@ static void note_backlog(FakeMatch *match) {
 }
 
 TEST(a_change_in_mid_download_starts_it_again_without_a_backlog) {
-    FakeMatch *match = fake_match_create(yard(400, 12000), NULL, 1);
-    assert_true(match->compiled.size > 4 * (128 << 10));
+    FakeMatch *match = fake_match_create(yard(400, 24000), NULL, 1);
+    assert_in_range(match->compiled.size, 300 * LEVEL_CHUNK_BYTES, LEVEL_BYTES_MAX);
     uint32_t backlog = 0;
     match->data = &backlog;
     match->after_tick = note_backlog;
     Guest *fetcher = fake_match_join(match, link_of(100, 0, 2), NULL);
     fake_match_join(match, link_of(300, 0, 2), NULL); // waits for the first, whose cache it shares
-    while (fetcher->client->downloaded < 200000)
+    while (fetcher->client->downloaded < 100000)
         fake_match_run(match, match->world->dt);
     assert_non_null(fetcher->client->download);
     fetcher->link.held_until = match->now + 1;
-    fake_match_change_level(match, yard(200, 12000), NULL);
+    fake_match_change_level(match, yard(200, 24000), NULL);
     fake_match_settle(match);
     check_everyone_plays(match, 200);
     assert_in_range(backlog, 100, 128);

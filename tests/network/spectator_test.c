@@ -176,7 +176,7 @@ TEST(what_is_near_the_camera_is_freshest) {
     LevelSource source = yard();
     for (int i = 0; i < 2 * HEAP; i++)
         source_place(&source.crates, vec3((i < HEAP ? 0 : 1000) + i % 16 * 2, 0.5, 5 + i % HEAP / 16.0 * 2),
-                     0, 0.1);
+                     0, 1);
     FakeMatch *match = open_yard(source);
     Guest *spectator = add_spectator(match, link_of(50, 0, 0));
     fake_match_settle(match);

@@ -108,7 +108,7 @@ static void meddle(Chaos *chaos) {
         tuning.gravity = random_between(random, 5, 25);
         room_change_tuning(match->room, &tuning);
     }
-    if (!chance(random, match->now < chaos->unsettled_until ? 0.2 : 0.008)) return;
+    if (!chance(random, match->now < chaos->unsettled_until ? 0.2 : 0.012)) return;
     RoomOptions options = random_room(random);
     options.snapshot_rate = match->world->tick_rate / (1 + random_below(random, 3));
     fake_match_change_level(match, fake_level_open(ONE_OF(random, LEVELS), &options.tuning), &options);

@@ -9,7 +9,8 @@ enum { TRANSPORT_HEADER_BYTES = 10 };
 
 static void carry(Wire *wire, BadLink *link, Channel channel, const void *bytes, size_t size) {
     Guest *guest = wire->guest;
-    if (!guest || guest->offline || wire->cut) return;
+    // A reliable message is sent again until the link is back.
+    if (!guest || (guest->offline && channel != CHANNEL_RELIABLE) || wire->cut) return;
     link->conditions = guest->link;
     bad_link_send(link, guest->match->now, channel, bytes, size);
 }
@@ -123,6 +124,7 @@ static void serve_wire(FakeMatch *match, Wire *wire) {
     if (wire->guest) {
         wire->up.conditions = wire->guest->link;
         wire->up.conditions.held_until = max_of(wire->guest->link.held_until, wire->guest->uplink_held_until);
+        if (wire->guest->offline) wire->up.conditions.held_until = INFINITY;
     }
     for (const LinkMessage *message;
          !wire->closed_by_server && (message = bad_link_receive(&wire->up, match->now));) {
