@@ -28,8 +28,7 @@ bool hello_read(Hello *hello, const uint8_t *bytes, size_t size, CloseReason *re
     return !stream.failed && hello->protocol_version == PROTOCOL_VERSION;
 }
 
-// By name, so that either end may have keys that the other lacks.
-static void serialize_tuning(Stream *stream, Tuning *tuning) {
+void tuning_serialize(Stream *stream, Tuning *tuning) {
     uint32_t count = 0;
     while (tuning_key(count))
         count++;
@@ -59,7 +58,7 @@ void welcome_serialize(Stream *stream, Welcome *welcome, Schema *schema) {
     welcome->level_hash = stream_u64(stream, welcome->level_hash);
     welcome->level_size = stream_count(stream, welcome->level_size, LEVEL_BYTES_MAX);
     welcome->level_number = stream_u16(stream, welcome->level_number);
-    serialize_tuning(stream, &welcome->tuning);
+    tuning_serialize(stream, &welcome->tuning);
     schema_serialize(stream, schema, welcome->tick_rate);
 }
 
@@ -78,5 +77,5 @@ uint16_t ready_serialize(Stream *stream, uint16_t level_number) {
 void tuning_change_serialize(Stream *stream, TuningChange *change) {
     message_type_serialize(stream, MESSAGE_TUNING);
     change->tick = stream_u64(stream, change->tick);
-    serialize_tuning(stream, &change->tuning);
+    tuning_serialize(stream, &change->tuning);
 }

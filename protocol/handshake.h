@@ -54,6 +54,8 @@ void hello_serialize(Stream *stream, Hello *hello);
 // A connection's first message. False with the reason for refusing it.
 bool hello_read(Hello *hello, const uint8_t *bytes, size_t size, CloseReason *refusal);
 void welcome_serialize(Stream *stream, Welcome *welcome, Schema *schema);
+// By name, so that either end may have keys that the other lacks.
+void tuning_serialize(Stream *stream, Tuning *tuning);
 void level_progress_serialize(Stream *stream, LevelProgress *progress);
 // Returns the level's number.
 uint16_t ready_serialize(Stream *stream, uint16_t level_number);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "cheats.h"
+#include "offline.h"
 #include "simulation/simulation.h"
 #include "sized_struct.h"
 
@@ -165,6 +166,10 @@ void gn_client_update(gn_client *client, double now) {
     if (!client->has_clock) client->now = client->phase_began = client->heard_at = now;
     client->has_clock = true;
     client->now = max_of(client->now, now);
+    if (client->match && client->match->offline) {
+        offline_advance(client->match, &client->controls, client->now);
+        return;
+    }
     connection_poll(client);
     if (client->phase != PHASE_PLAYING)
         client->controls.pressed = 0;

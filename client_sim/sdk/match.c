@@ -5,6 +5,7 @@
 #include "cheats.h"
 #include "movement/hook_claim.h"
 #include "movement/rope.h"
+#include "offline.h"
 #include "simulation/simulation.h"
 
 bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *stats) {
@@ -31,6 +32,7 @@ void match_free(Match *match) {
     world_destroy(match->prediction.world);
     free(match->prediction.slots);
     free(match->roster);
+    offline_destroy(match->offline);
 }
 
 static void count_correction(Match *match, const char *field) {

@@ -15,7 +15,10 @@ typedef struct {
 
 enum { SMOOTHINGS_MAX = 2 * PREDICTED_SET_MAX };
 
+typedef struct Offline Offline;
+
 typedef struct {
+    Offline *offline; // NULL if there is a server
     Welcome welcome;
     Schema schema;
     Replica replica;
@@ -54,6 +57,8 @@ bool match_receive_roster(Match *match, const uint8_t *bytes, size_t size);
 bool match_receive_tuning(Match *match, const uint8_t *bytes, size_t size);
 // Where that player's name is kept, or NULL if no player can have the id.
 RosterEntry *match_roster_place(const Match *match, EntityId player);
+// Where the player truly was on that tick, for the statistics.
+void match_note_position(Match *match, const Entity *own, uint64_t tick);
 
 // match.c. Takes in the newest correction and predicts the ticks that are due, the first with `controls`'
 // presses, which it clears. Returns whether there is a new input to send.

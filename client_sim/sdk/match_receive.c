@@ -67,6 +67,16 @@ static void note_timing(Match *match, const SnapshotHeader *header, uint64_t tic
     stats->input_buffer = lerp(stats->input_buffer, header->spare_ticks + 1.0, 4 * STATS_SMOOTHING);
 }
 
+void match_note_position(Match *match, const Entity *own, uint64_t tick) {
+    Vec3 position = entity_position(match->prediction.world->level, own, match_moment(match, (double)tick));
+    gn_vec3 *last = &match->stats->server_position;
+    if (match->own_tick && own->teleports == match->own_teleports)
+        match->stats->distance += vec3_distance(position, vec3(last->x, last->y, last->z));
+    *last = (gn_vec3){position.x, position.y, position.z};
+    match->own_tick = tick;
+    match->own_teleports = own->teleports;
+}
+
 static void track_distance(Match *match, EntityId player, uint64_t tick) {
     const Sample *sample = id_index(player) < match->replica.used[KIND_PLAYER]
                                ? replica_newest(&match->replica, KIND_PLAYER, id_index(player))
@@ -74,13 +84,7 @@ static void track_distance(Match *match, EntityId player, uint64_t tick) {
     if (!sample || sample->id != player) return;
     Entity own;
     replica_unpack(&match->replica, sample, &own, sizeof own);
-    Vec3 position = entity_position(match->prediction.world->level, &own, match_moment(match, (double)tick));
-    gn_vec3 *last = &match->stats->server_position;
-    if (match->own_tick && own.teleports == match->own_teleports)
-        match->stats->distance += vec3_distance(position, vec3(last->x, last->y, last->z));
-    *last = (gn_vec3){position.x, position.y, position.z};
-    match->own_tick = tick;
-    match->own_teleports = own.teleports;
+    match_note_position(match, &own, tick);
 }
 
 bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, double now) {

@@ -1,5 +1,6 @@
 // What is drawn: the player's own things in the present, and everyone else's a little in the past.
 #include "match.h"
+#include "offline.h"
 #include "world/frame.h"
 
 #define SMOOTHING_SECONDS 0.1
@@ -73,6 +74,8 @@ static void apply_smoothing(const Match *match, Entity *shown) {
 }
 
 bool match_show(const Match *match, gn_id public_id, Entity *entity, size_t size, bool *predicted) {
+    *predicted = true;
+    if (match->offline) return offline_show(match, public_id, entity, size);
     const World *world = match->prediction.world;
     EntityId id = (EntityId)public_id;
     uint32_t kind = id_kind(id);
@@ -106,6 +109,7 @@ static void append(gn_id id, gn_id *ids, size_t capacity, size_t *count) {
 }
 
 size_t match_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity) {
+    if (match->offline) return offline_list(match, kind, ids, capacity);
     const World *world = match->prediction.world;
     size_t count = 0;
     if (!match->started || kind >= KIND_COUNT || !world->pools[kind].kind) return 0;

@@ -2,6 +2,6 @@ add_library(grapnel_scenario STATIC scenario.c playback.c trace.c recording.c ch
 target_include_directories(grapnel_scenario PUBLIC ..)
 target_link_libraries(grapnel_scenario PUBLIC grapnel_levels)
 
-add_executable(grapnel-sim main.c level_report.c)
-target_link_libraries(grapnel-sim PRIVATE grapnel_scenario)
+add_executable(grapnel-sim main.c level_report.c level_compile.c)
+target_link_libraries(grapnel-sim PRIVATE grapnel_scenario grapnel_protocol)
 install(TARGETS grapnel-sim)

@@ -5,6 +5,7 @@
 
 #include "content/options.h"
 #include "content/text.h"
+#include "sim/level_compile.h"
 #include "sim/level_report.h"
 #include "sim/plot.h"
 #include "sim/trace.h"
@@ -13,23 +14,27 @@
 typedef struct {
     bool json;
     const char *svg;
+    int32_t tick_rate;
 } Settings;
 
 static const Option OPTIONS[] = {
     {"json", OPTION_SWITCH, offsetof(Settings, json), .help = "print the level's report as JSON"},
     {"svg", OPTION_PATH, offsetof(Settings, svg), NULL, "FILE", "also draw the run"},
+    {"tick-rate", OPTION_INTEGER, offsetof(Settings, tick_rate), NULL, "N",
+     "steps a second in a compiled level; 60 unless told", TICK_RATE_MIN, TICK_RATE_MAX},
     {0},
 };
 
 static const Program PROGRAM = {
     .name = "grapnel-sim",
-    .usage = "level NAME|FILE [--json]\nrun SCENARIO [--svg FILE]",
+    .usage = "level NAME|FILE [--json]\nrun SCENARIO [--svg FILE]\ncompile NAME|FILE OUTPUT [--tick-rate N]",
     .summary =
-        "level  loads a level as the server would, and reports on it. It takes city, playground, skies,\n"
-        "       or a .json, .obj, .gltf or .glb file.\n"
-        "run    steps a scenario through the simulation, and prints one line of JSON for each tick.",
+        "level    loads a level as the server would, and reports on it. It takes city, playground, skies,\n"
+        "         or a .json, .obj, .gltf or .glb file.\n"
+        "run      steps a scenario through the simulation, and prints one line of JSON for each tick.\n"
+        "compile  writes a level and its tuning as one file, which the client library plays offline.",
     .options = OPTIONS,
-    .arguments_max = 2,
+    .arguments_max = 3,
 };
 
 static int fail_with(int status, Error *error, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -96,15 +101,29 @@ static int run_scenario(const char *path, const Settings *settings, Error *error
     return status;
 }
 
+static int compile(const Options *options, const Settings *settings, Error *error) {
+    if (options->argument_count < 3)
+        return fail_with(EXIT_BAD_INPUT, error, "compile needs a level, and then the file to write");
+    if (settings->svg || settings->json)
+        return fail_with(EXIT_BAD_INPUT, error, "--svg and --json do not go with \"compile\"");
+    uint32_t tick_rate = settings->tick_rate ? settings->tick_rate : 60;
+    return level_compile(options->arguments[1], tick_rate, options->arguments[2], error);
+}
+
 static int dispatch(const Options *options, const Settings *settings, Error *error) {
-    static const char *const COMMANDS[] = {"level", "run", NULL};
+    static const char *const COMMANDS[] = {"level", "run", "compile", NULL};
     if (options->argument_count == 0)
         return fail_with(EXIT_BAD_INPUT, error,
-                         "expected \"level NAME|FILE\" or \"run SCENARIO\"; --help says more");
+                         "expected \"level NAME|FILE\", \"run SCENARIO\" or \"compile NAME|FILE OUTPUT\"; "
+                         "--help says more");
     const char *command = options->arguments[0];
     if (names_find(COMMANDS, command) < 0)
         return fail_with(EXIT_BAD_INPUT, error, "unknown command \"%.60s\"; %s", command,
                          names_advise(COMMANDS, command).text);
+    if (strcmp(command, "compile") == 0) return compile(options, settings, error);
+    if (options->argument_count > 2)
+        return fail_with(EXIT_BAD_INPUT, error, "unexpected argument \"%.60s\"", options->arguments[2]);
+    if (settings->tick_rate) return fail_with(EXIT_BAD_INPUT, error, "--tick-rate goes with \"compile\"");
     bool level = strcmp(command, "level") == 0;
     if (options->argument_count == 1)
         return fail_with(EXIT_BAD_INPUT, error, "%s needs %s", command,

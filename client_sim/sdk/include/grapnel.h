@@ -82,6 +82,12 @@ gn_client *gn_client_connect(const char *address, const gn_client_options *optio
 /* Whether it has that form. Nothing is looked up. */
 bool gn_address_is_valid(const char *address);
 
+/* Single-player, with no server and no socket. `level` is the contents of a file from `grapnel-sim compile`,
+ * and need not outlive the call. The client is in GN_STATE_PLAYING at once, or else closed with
+ * GN_CLOSE_CANNOT_OPEN. The game follows the `now` of gn_client_update, by at most 0.25 s in one call, so a
+ * clock that stops or slows does the same to the game. */
+gn_client *gn_client_create_offline(const uint8_t *level, size_t size, const gn_client_options *options);
+
 /* Leaves the match. */
 void gn_client_destroy(gn_client *client);
 

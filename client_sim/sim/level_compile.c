@@ -1,0 +1,56 @@
+#include "sim/level_compile.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "content/options.h"
+#include "level_file.h"
+#include "protocol.h"
+#include "sim/level_report.h"
+#include "simulation/tuning_keys.h"
+
+// A slip, such as the arguments the wrong way round, must not overwrite a level's source.
+static bool check_destination(const char *path, Error *error) {
+    static const char *const SOURCES[] = {".json", ".obj", ".gltf", ".glb", ".bin"};
+    for (size_t i = 0; i < COUNT_OF(SOURCES); i++)
+        if (path_has_extension(path, SOURCES[i]))
+            return FAIL(error, "%s: a %s file may be a level's source; use a name such as yard.gnlevel", path,
+                        SOURCES[i]);
+    return true;
+}
+
+static int write_file(const LevelFile *file, const char *path, Error *error) {
+    size_t size;
+    uint8_t *bytes = level_file_write(file, &size);
+    if (!bytes) {
+        error_set(error, "out of memory");
+        return EXIT_FAILURE;
+    }
+    FILE *out = fopen(path, "wb");
+    int status = out ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+    if (out && fwrite(bytes, 1, size, out) != size) status = EXIT_FAILURE;
+    if (out && fclose(out) != 0) status = EXIT_FAILURE;
+    if (status != EXIT_SUCCESS) error_set(error, "%s: cannot write: %s", path, strerror(errno));
+    free(bytes);
+    return status;
+}
+
+int level_compile(const char *name_or_path, uint32_t tick_rate, const char *out_path, Error *error) {
+    if (!check_destination(out_path, error)) return EXIT_BAD_INPUT;
+    Tuning tuning = tuning_default();
+    LevelNotes notes;
+    Level *level = level_open(name_or_path, &tuning, SPAWNS_REQUIRED, &notes, error);
+    if (!level) return EXIT_BAD_INPUT;
+    print_warnings(&notes.warnings, stderr);
+    CompiledLevel compiled = {0};
+    int status = EXIT_BAD_INPUT;
+    if (level_encode(level, &compiled))
+        status = write_file(&(LevelFile){tick_rate, tuning, compiled.bytes, compiled.size}, out_path, error);
+    else
+        error_set(error, "%s: too large to compile: the limit is %d MiB", name_or_path,
+                  LEVEL_BYTES_MAX >> 20);
+    free(compiled.bytes);
+    level_destroy(level);
+    return status;
+}
