@@ -9,7 +9,11 @@
 #include "protocol.h"
 #include "schema.h"
 
-enum { LEVEL_CHUNK_BYTES = 1100 };
+enum {
+    LEVEL_CHUNK_BYTES = 1100,
+    LEVEL_BYTES_IN_FLIGHT = 128 << 10, // sent beyond what the client has confirmed
+    LEVEL_REPORT_BYTES = 48 << 10,     // between a client's reports
+};
 
 typedef struct {
     uint32_t protocol_version, simulation_version;

@@ -186,7 +186,7 @@ double gn_client_next_update(const gn_client *client) {
         const World *world = client->match->prediction.world;
         // A little past the tick, in case the clock is running slow.
         double ticks = ((double)world->tick - client->match->timeline.present) * 1.02 + 0.02;
-        next = client->now + clamp(ticks, 0.05, 1) * world->dt;
+        next = client->now + (client->match->spectating ? 1 : clamp(ticks, 0.05, 1)) * world->dt;
     }
     if (client->up.first) next = min_of(next, client->up.first->due);
     return client->down.first ? min_of(next, client->down.first->due) : next;

@@ -113,7 +113,7 @@ static double silence_allowed(const gn_client *client) {
     if (client->phase == PHASE_LOADING && client->level->fetcher != client) return INFINITY;
     if (client->phase == PHASE_PLAYING && !client->joining) return PLAYING_SILENCE_SECONDS;
     // A return must leave time for another try.
-    return client->match ? RESUMING_SILENCE_SECONDS : JOINING_SILENCE_SECONDS;
+    return client->resuming ? RESUMING_SILENCE_SECONDS : JOINING_SILENCE_SECONDS;
 }
 
 void connection_poll(gn_client *client) {

@@ -8,8 +8,6 @@
 
 #define REPORT_SECONDS 1.0
 
-enum { REPORT_BYTES = 32 << 10 };
-
 void match_destroy(Match *match) {
     if (match) match_free(match);
     free(match);
@@ -133,6 +131,6 @@ void joining_continue(gn_client *client) {
     else if (!client->level->fetcher)
         start_download(client);
     else if (client->now - client->reported_at >= REPORT_SECONDS ||
-             client->downloaded - client->download_reported >= REPORT_BYTES)
+             client->downloaded - client->download_reported >= LEVEL_REPORT_BYTES)
         report_progress(client);
 }

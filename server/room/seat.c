@@ -8,9 +8,6 @@
 #define LOADING_SILENCE_SECONDS 10.0
 #define LOADING_SECONDS_MAX 600.0
 
-// Sent beyond what the client has confirmed.
-enum { LEVEL_BYTES_IN_FLIGHT = 128 << 10 };
-
 void seat_notify(const Room *room, const Seat *seat, Notice notice) {
     notice.member = seat->member;
     notice.name = seat->name;
@@ -113,9 +110,12 @@ static void send_welcome(Room *room, const Seat *seat) {
 
 void seat_welcome(Room *room, Seat *seat) {
     Connection *connection = &seat->connection;
-    *connection = (Connection){connection->peer,       connection->other_simulation,
-                               connection->has_played, connection->messages_owed,
-                               connection->link,       .welcomed_tick = room->world->tick};
+    *connection = (Connection){.peer = connection->peer,
+                               .other_simulation = connection->other_simulation,
+                               .has_played = connection->has_played,
+                               .messages_owed = connection->messages_owed,
+                               .link = connection->link,
+                               .welcomed_tick = room->world->tick};
     seat->state = SEAT_LOADING;
     seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS);
     send_welcome(room, seat);

@@ -1,6 +1,7 @@
 // A new level, or new tuning, while everyone stays connected.
 #include "support/stage.h"
 
+#include "mind.h"
 #include "simulation/tuning_keys.h"
 #include "support/fake_network.h"
 #include "support/invariants.h"
@@ -78,6 +79,18 @@ TEST(players_load_the_new_level_without_a_disconnect) {
     fake_match_change_level(match, yard(200, 0), NULL); // the same again is a new match too
     fake_match_run(match, 1);
     assert_int_equal(guest_take_events(guest, "level_changed", NULL), 1);
+    fake_match_destroy(match);
+}
+
+TEST(a_bot_forgets_the_old_level) {
+    FakeMatch *match = fake_match_create(yard(400, 0), NULL, 1);
+    const Bot *bot = fake_match_add_bot(match, link_of(0, 0, 0), BEHAVIOR_WALK, GN_CHEAT_NONE)->bot;
+    fake_match_settle(match);
+    RoomOptions options = fake_room_options();
+    options.tuning.rope.max_length = 17;
+    fake_match_change_level(match, yard(400, 0), &options); // cached, so loading is as short as it can be
+    fake_match_run(match, 1);
+    assert_near(bot->reach, 17, 0);
     fake_match_destroy(match);
 }
 
@@ -288,6 +301,7 @@ TEST(an_empty_room_takes_tuning_at_once_and_a_new_level_brings_its_own) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(players_load_the_new_level_without_a_disconnect),
+        cmocka_unit_test(a_bot_forgets_the_old_level),
         cmocka_unit_test(whoever_joins_around_a_change_ends_up_on_the_new_level),
         cmocka_unit_test(a_change_in_mid_download_starts_it_again_without_a_backlog),
         cmocka_unit_test(an_input_for_the_old_level_does_nothing_in_the_new_one),
