@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c replay/*.c)
 add_library(grapnel_protocol STATIC ${sources})
 target_include_directories(grapnel_protocol PUBLIC .)
 target_link_libraries(grapnel_protocol PUBLIC grapnel_shared)

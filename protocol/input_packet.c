@@ -46,7 +46,7 @@ static void serialize_claim(Stream *stream, HookClaim *claim) {
     claim->length = stream_signed(stream, claim->length, 16);
 }
 
-static void serialize_input(Stream *stream, Input *input, const Input *before) {
+void input_serialize(Stream *stream, Input *input, const Input *before) {
     if (!stream->writing) *input = input_guess(before, 0, TICK_RATE_MIN);
     if (stream_bool(stream, input->held != before->held || input->pressed)) {
         input->held = (uint16_t)stream_count(stream, input->held, UINT16_MAX);
@@ -78,7 +78,7 @@ void input_packet_serialize(Stream *stream, InputPacket *packet) {
     packet->count = stream_count(stream, packet->count, PACKET_INPUTS_MAX);
     static const Input NEUTRAL;
     for (uint32_t i = 0; i < packet->count; i++)
-        serialize_input(stream, &packet->inputs[i], i ? &packet->inputs[i - 1] : &NEUTRAL);
+        input_serialize(stream, &packet->inputs[i], i ? &packet->inputs[i - 1] : &NEUTRAL);
 }
 
 static bool claim_equal(const HookClaim *a, const HookClaim *b) {

@@ -28,7 +28,7 @@ void exact_state_copy(ExactState *state, const World *world, const PredictedSet 
 }
 
 // A field that is all zero takes one bit.
-static void serialize_exact_entity(Stream *stream, const Schema *schema, AnyEntity *any) {
+void exact_entity_serialize(Stream *stream, const Schema *schema, AnyEntity *any) {
     static const uint8_t ZEROS[ENTITY_SIZE_MAX];
     if (!stream->writing) *any = (AnyEntity){.bytes = {0}};
     any->entity.alive = true;
@@ -52,7 +52,7 @@ void exact_state_serialize(Stream *stream, const Schema *schema, ExactState *sta
     for (; count < PREDICTED_SET_MAX; count++) {
         size_t start = stream->bit;
         if (!stream_bool(stream, stream->writing && count < state->count)) break;
-        serialize_exact_entity(stream, schema, &state->entities[count]);
+        exact_entity_serialize(stream, schema, &state->entities[count]);
         if (stream->writing && stream_bits_left(stream) < BITS_FOR_THE_REST) {
             stream_rewind(stream, start);
             stream_bool(stream, false);

@@ -33,6 +33,9 @@ typedef struct {
 
 void snapshot_header_serialize(Stream *stream, SnapshotHeader *header);
 
+// A living entity, bit for bit.
+void exact_entity_serialize(Stream *stream, const Schema *schema, AnyEntity *any);
+
 // A predicted set by value.
 typedef struct {
     uint32_t count;

@@ -1,12 +1,13 @@
 add_subdirectory(levels)
 
 # A room has no I/O, so tests run whole matches on a fake network.
-file(GLOB sources CONFIGURE_DEPENDS room/*.c replication/*.c)
+file(GLOB sources CONFIGURE_DEPENDS room/*.c replication/*.c record/*.c)
 add_library(grapnel_room STATIC ${sources})
 target_include_directories(grapnel_room PUBLIC .)
 target_link_libraries(grapnel_room PUBLIC grapnel_protocol)
 
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET GLOBAL libuv)
+add_subdirectory(record)
 add_subdirectory(store)
 add_subdirectory(http)
 

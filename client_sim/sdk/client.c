@@ -69,6 +69,7 @@ gn_client *gn_client_create(const gn_transport *given_transport, const gn_client
 void gn_client_destroy(gn_client *client) {
     if (!client) return;
     if (client->transport.destroy) client->transport.destroy(client->transport.context);
+    replay_viewer_destroy(client->replay);
     joining_abandon(client);
     match_destroy(client->match);
     level_cache_release(client->match_level, client);
@@ -165,9 +166,14 @@ void gn_client_update(gn_client *client, double now) {
     if (client->phase == PHASE_CLOSED || !isfinite(now)) return;
     if (!client->has_clock) client->now = client->phase_began = client->heard_at = now;
     client->has_clock = true;
+    double passed = now - client->now;
     client->now = max_of(client->now, now);
     if (client->match && client->match->offline) {
         offline_advance(client->match, &client->controls, client->now);
+        return;
+    }
+    if (client->replay) {
+        replay_viewer_advance(client, max_of(passed, 0));
         return;
     }
     connection_poll(client);

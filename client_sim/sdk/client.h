@@ -4,6 +4,7 @@
 #include "bad_link.h"
 #include "level_cache.h"
 #include "match.h"
+#include "replay/viewer.h"
 
 typedef enum {
     PHASE_OPENING,  // the transport is connecting
@@ -36,6 +37,7 @@ struct gn_client {
     Match *joining; // from the welcome until its first exact state
     Match *match;   // the one on view, which outlasts its connection
     CachedLevel *match_level;
+    ReplayViewer *replay; // if not NULL, there is no transport
 
     Input controls;
     Camera camera;

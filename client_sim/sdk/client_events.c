@@ -35,7 +35,7 @@ bool gn_client_poll_event(gn_client *client, gn_event *out) {
 bool gn_client_say(gn_client *client, const char *text) {
     char line[CHAT_LINE_MAX + 1] = "";
     plain_text_copy(line, CHAT_LINE_MAX, text ? text : "");
-    bool in_match = client->match && !client->resuming && client->phase != PHASE_CLOSED;
+    bool in_match = client->match && !client->replay && !client->resuming && client->phase != PHASE_CLOSED;
     if (!in_match || !line[0] ||
         !chat_pace_allows(&client->chat, client->now, CHAT_SECONDS_PER_LINE, CHAT_BURST_LINES))
         return false;

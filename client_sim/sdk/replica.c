@@ -136,7 +136,7 @@ bool replica_at(const Replica *replica, uint32_t kind, uint32_t index, double ti
     }
     // Nothing is sent of a body at rest, so a long gap was mostly rest and the move came at its end.
     double end = (double)after->tick, interval = (double)world->tick_rate / replica->snapshot_rate;
-    if (vec3_is_zero(entity->velocity)) start = max_of(start, end - 3 * interval);
+    if (vec3_is_zero(entity->velocity)) start = max_of(start, end - REST_END_SNAPSHOTS * interval);
     double share = clamp((time - start) / (end - start), 0, 1);
     *entity = entity_blend(world->level, entity, (Moment){before->tick, 0, world->tick_rate}, &next, share);
     if (later) *later = (Later){after, share};

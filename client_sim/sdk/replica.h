@@ -7,6 +7,8 @@ enum {
     // A snapshot overtaken by more than this many ticks is dropped, since its baselines may be gone.
     REORDER_TICKS_MAX = 15,
     SAMPLES_KEPT = BASELINE_AGE_MAX + REORDER_TICKS_MAX + 1,
+    // A body is taken to have left its rest at most this many snapshots before the first that shows it.
+    REST_END_SNAPSHOTS = 3,
 };
 
 typedef struct {

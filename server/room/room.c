@@ -85,6 +85,7 @@ bool room_change_level(Room *room, const RoomOptions *options) {
     Room next = *room;
     next.options = *options;
     next.options.host = room->options.host;
+    next.options.recorder = room->options.recorder;
     next.options.size = room->options.size;
     next.options.spectators = room->options.spectators;
     next.options.tick_rate = room->options.tick_rate;
@@ -97,6 +98,7 @@ bool room_change_level(Room *room, const RoomOptions *options) {
     next.stats.spawns_refused = room_stats(room).spawns_refused;
     next.announced.tick = 0;
     next.has_next_tuning = false;
+    recorder_end_file(room->options.recorder);
     close_level(room);
     *room = next;
     seat_everyone(room);
@@ -173,6 +175,9 @@ void room_tick(Room *room) {
 
     bool snapshot = is_snapshot_tick(world->tick, world->tick_rate, room->options.snapshot_rate);
     if (snapshot) view_store_capture(room->views, world);
+    recorder_note_tick(room->options.recorder,
+                       &(RecordedTick){world, room->history, room->views, room->options.compiled,
+                                       room->inputs, room->options.snapshot_rate});
     FOR_EACH_SEAT(seat, room) {
         if (seat->state != SEAT_PLAYING) continue;
         room->stats.player_ticks += !seat->spectator;

@@ -3,6 +3,7 @@
 
 #include "handshake.h"
 #include "level_codec.h"
+#include "record/recorder.h"
 #include "room/conduct.h"
 #include "snapshot.h"
 #include "world/world.h"
@@ -55,6 +56,7 @@ typedef struct {
     bool refuse_other_simulations;
     uint64_t first_tick;
     uint32_t spectators; // places, besides `size`
+    Recorder *recorder;  // may be NULL; must outlive the room, and stays through a change of level
 } RoomOptions;
 
 // Totals since the room began, but for the first three.

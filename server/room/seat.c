@@ -27,6 +27,7 @@ static void vacate(Room *room, Seat *seat, uint32_t reason) {
     if (seat->player) {
         room->seat_of_player[id_index(seat->player->entity.id)] = NULL;
         world_remove(&seat->player->entity);
+        recorder_note_leave(room->options.recorder, seat->player->entity.id);
     }
     notify(room, seat, NOTICE_VACATED, reason);
     room->seats_taken--;
@@ -155,6 +156,7 @@ static void send_level(Room *room, Seat *seat, uint32_t received) {
 static void take_control(Room *room, Seat *seat) {
     if (!seat->player) {
         seat->player = world_add_player(room->world); // there is one for every seat
+        recorder_note_join(room->options.recorder, seat->player->entity.id, seat->name);
         seat->name_is_news = room->has_new_names = true;
     }
     room->seat_of_player[id_index(seat->player->entity.id)] = seat;

@@ -60,6 +60,7 @@ static void send_line(Room *room, const Seat *only, ChatLine *line) {
     uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     chat_serialize(&stream, line);
+    if (!only) recorder_note_chat(room->options.recorder, line);
     FOR_EACH_SEAT(seat, room) {
         if (only ? seat == only : seat->connection.peer != NULL)
             seat_send(room, seat, CHANNEL_RELIABLE, &stream);

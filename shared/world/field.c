@@ -26,26 +26,34 @@ void layout_append(Layout *layout, const Field *table) {
     }
 }
 
-uint64_t layout_hash(const Layout *layout, const void *state, uint64_t hash) {
-    for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
-        const uint8_t *bytes = field_in(field, state);
-        uint32_t at = 0;
-        for (uint64_t word; at + sizeof word <= field->size; at += sizeof word) {
-            memcpy(&word, bytes + at, sizeof word);
-            hash = hash_word(hash, word);
-        }
-        hash = hash_bytes(hash, bytes + at, field->size - at);
+uint64_t field_hash(const Field *field, const void *state, uint64_t hash) {
+    const uint8_t *bytes = field_in(field, state);
+    uint32_t at = 0;
+    for (uint64_t word; at + sizeof word <= field->size; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        hash = hash_word(hash, word);
     }
+    return hash_bytes(hash, bytes + at, field->size - at);
+}
+
+uint64_t layout_hash(const Layout *layout, const void *state, uint64_t hash) {
+    for (const Field *field = layout->fields; field < layout->fields + layout->count; field++)
+        hash = field_hash(field, state, hash);
     return hash;
+}
+
+bool field_differs(const Field *field, const void *a, const void *b) {
+    return memcmp(field_in(field, a), field_in(field, b), field->size) != 0;
 }
 
 const Field *layout_first_difference(const Layout *layout, const void *a, const void *b) {
     for (const Field *field = layout->fields; field < layout->fields + layout->count; field++)
-        if (memcmp(field_in(field, a), field_in(field, b), field->size) != 0) return field;
+        if (field_differs(field, a, b)) return field;
     return NULL;
 }
 
-static double value_of(const Field *field, const void *values, uint32_t i) {
+double field_value(const Field *field, const void *state, uint32_t i) {
+    const void *values = field_in(field, state);
     switch ((FieldType)field->type) {
     case FIELD_U8: return ((const uint8_t *)values)[i];
     case FIELD_I8: return ((const int8_t *)values)[i];
@@ -62,7 +70,7 @@ bool layout_accepts(const Layout *layout, const void *state) {
         if (field->type != FIELD_F64 && !field->value_max) continue;
         double limit = field->value_max ? field->value_max : REAL_MAX;
         for (uint32_t i = 0; i < field_value_count(field); i++)
-            if (!(fabs(value_of(field, field_in(field, state), i)) <= limit)) return false;
+            if (!(fabs(field_value(field, state, i)) <= limit)) return false;
     }
     return true;
 }
@@ -83,7 +91,7 @@ void field_quantise(const Field *field, const void *state, int32_t *values) {
         memset(values, 0, count * sizeof *values);
     } else {
         for (uint32_t i = 0; i < count; i++)
-            values[i] = round_to_int(value_of(field, source, i) * field->steps);
+            values[i] = round_to_int(field_value(field, state, i) * field->steps);
     }
 }
 

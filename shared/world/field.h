@@ -72,8 +72,10 @@ typedef struct {
 } Layout;
 
 void layout_append(Layout *layout, const Field *table);
+uint64_t field_hash(const Field *field, const void *state, uint64_t hash);
 uint64_t layout_hash(const Layout *layout, const void *state, uint64_t hash);
 
+bool field_differs(const Field *field, const void *a, const void *b);
 // NULL if every bit is the same.
 const Field *layout_first_difference(const Layout *layout, const void *a, const void *b);
 
@@ -91,6 +93,8 @@ static inline uint32_t field_type_shift(FieldType type) {
 static inline uint32_t field_value_count(const Field *field) {
     return field->size >> field_type_shift(field->type);
 }
+
+double field_value(const Field *field, const void *state, uint32_t i);
 
 // The wire's whole numbers, field_value_count() of them.
 void field_quantise(const Field *field, const void *state, int32_t *values);

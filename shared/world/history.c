@@ -4,14 +4,14 @@
 
 #include "world/frame.h"
 
-static Entity *cell(const History *history, uint64_t tick, uint32_t kind, uint32_t index) {
+Entity *history_cell(const History *history, uint64_t tick, uint32_t kind, uint32_t index) {
     return &history->rows[tick % history->depth * history->columns + history->first_column[kind] + index];
 }
 
 // The step in progress is not recorded yet, so its row is the living entity.
 static const Entity *state_at(const History *history, uint64_t tick, EntityId id) {
     if (tick > history->newest_tick) return world_find(history->world, id);
-    const Entity *entity = cell(history, tick, id_kind(id), id_index(id));
+    const Entity *entity = history_cell(history, tick, id_kind(id), id_index(id));
     return entity->alive && entity->id == id ? entity : NULL;
 }
 
@@ -53,6 +53,6 @@ void history_record(History *history) {
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         if (!(world_traits(world, kind) & TRAIT_TARGET)) continue;
         for (uint32_t index = 0; index < world->pools[kind].used; index++)
-            *cell(history, world->tick, kind, index) = *world_slot(world, kind, index);
+            *history_cell(history, world->tick, kind, index) = *world_slot(world, kind, index);
     }
 }

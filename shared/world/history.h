@@ -17,3 +17,6 @@ void history_free(History *history);
 
 // After each step.
 void history_record(History *history);
+
+// Where a target's slot is kept for a tick from the oldest to the newest.
+Entity *history_cell(const History *history, uint64_t tick, uint32_t kind, uint32_t index);

@@ -58,6 +58,10 @@ TEST(the_level_decoder_withstands_damaged_levels) {
     try_target(&LEVEL_TARGET);
 }
 
+TEST(the_replay_reader_withstands_damaged_replays) {
+    try_target(&REPLAY_TARGET);
+}
+
 TEST(the_room_withstands_damaged_traffic) {
     try_target(&ROOM_TARGET);
 }
@@ -75,6 +79,7 @@ int main(void) {
         cmocka_unit_test(the_datagram_check_withstands_damaged_datagrams),
         cmocka_unit_test(the_readers_withstand_damaged_files),
         cmocka_unit_test(the_level_decoder_withstands_damaged_levels),
+        cmocka_unit_test(the_replay_reader_withstands_damaged_replays),
         cmocka_unit_test(the_room_withstands_damaged_traffic),
         cmocka_unit_test(no_file_outside_the_scratch_folder_can_be_read),
     };

@@ -126,7 +126,8 @@ typedef enum gn_close_reason {
     GN_CLOSE_CANNOT_OPEN = 1000, /* a bad address, no such host, or no socket */
     GN_CLOSE_NO_ANSWER,
     GN_CLOSE_BAD_SERVER, /* its welcome or its level cannot be used */
-    GN_CLOSE_NO_MEMORY
+    GN_CLOSE_NO_MEMORY,
+    GN_CLOSE_BAD_REPLAY
 } gn_close_reason;
 
 /* Meaningful in GN_STATE_CLOSED. */
@@ -354,6 +355,23 @@ typedef enum gn_cheat {
 } gn_cheat;
 
 void gn_client_set_cheat(gn_client *client, gn_cheat cheat);
+
+/* ---- Replays ---- */
+
+/* A spectator of a recorded match, which gn_client_update plays and the usual getters show. A replay file is
+ * zstd frames: pass what they inflate to, which is copied, and may be cut short anywhere. Returns NULL only
+ * when out of memory. A broken replay gives a client in GN_STATE_CLOSED, now or on reaching the damage. */
+gn_client *gn_replay_open(const uint8_t *bytes, size_t size);
+
+/* In seconds. The position rests at the end. Both are 0 for any other client. */
+double gn_replay_duration(const gn_client *client);
+double gn_replay_position(const gn_client *client);
+
+/* The getters show the new position at once. Events on the way there, and any not yet polled, are dropped. */
+void gn_replay_seek(gn_client *client, double seconds);
+
+/* From 0, which pauses, to 64. It starts at 1. */
+void gn_replay_set_speed(gn_client *client, double speed);
 
 /* ---- Other transports ---- */
 

@@ -1,0 +1,220 @@
+#include "replay/viewer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "client.h"
+#include "level_codec.h"
+#include "replay/command.h"
+#include "replay/setup.h"
+
+#define SPEED_MAX 64.0
+// An update that goes further is a seek, and skips the events on the way.
+#define PLAYED_SECONDS_MAX 8.0
+
+struct ReplayViewer {
+    uint8_t *bytes;
+    Replay replay;
+    double time; // in ticks
+    double speed;
+    ReplayCursor happenings; // after the last record at or before `time`
+    ReplayCursor views;      // a record further, so that there is a view to blend toward
+};
+
+void replay_viewer_destroy(ReplayViewer *viewer) {
+    if (viewer) free(viewer->bytes);
+    free(viewer);
+}
+
+static void refuse(gn_client *client, const char *part, const char *problem) {
+    char why[sizeof client->message];
+    snprintf(why, sizeof why, "%s cannot be played: %s", part, problem);
+    connection_close(client, GN_CLOSE_BAD_REPLAY, why);
+}
+
+static void run_out_of_memory(gn_client *client) {
+    connection_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
+}
+
+static void read_views(gn_client *client) {
+    ReplayViewer *viewer = client->replay;
+    Replica *replica = &client->match->replica;
+    ReplayRecord record;
+    while ((double)replica->newest_tick <= viewer->time && replay_next(&viewer->views, &record)) {
+        if (record.type != REPLAY_VIEWS && record.type != REPLAY_WHOLE_VIEWS) continue;
+        client->stats.entities_seen += replica_read(replica, &record.body, viewer->views.tick);
+        client->stats.snapshots++;
+        if (!record.body.failed) continue;
+        char problem[64];
+        snprintf(problem, sizeof problem, "it is damaged at %.1f s",
+                 replay_seconds_at(&viewer->replay, viewer->views.tick));
+        refuse(client, "the replay", problem);
+        return;
+    }
+}
+
+static void take_events(gn_client *client, Stream *body) {
+    while (stream_bool(body, false)) {
+        Event event = {0};
+        event_serialize(body, &event);
+        if (!body->failed) event_queue_add_reported(&client->events, &event, 0, 0);
+    }
+}
+
+static void take_chat(gn_client *client, Stream *body) {
+    ChatLine line = {0};
+    chat_serialize(body, &line);
+    if (!body->failed) event_queue_add_chat(&client->events, &line);
+}
+
+static void take_command(gn_client *client, Stream *body) {
+    Command command = {0};
+    command_serialize(body, &command);
+    if (!body->failed && command.type == COMMAND_SET_TUNING)
+        client->match->prediction.world->tuning = command.tuning;
+}
+
+// Up to the viewer's time. A seek takes only what lasts, and notes where the views can start.
+static void read_happenings(gn_client *client, bool seeking) {
+    ReplayViewer *viewer = client->replay;
+    ReplayCursor next = viewer->happenings;
+    for (ReplayRecord record; replay_next(&next, &record) && (double)next.tick <= viewer->time;
+         viewer->happenings = next) {
+        if (record.type == REPLAY_ROSTER)
+            match_receive_roster(client->match, record.body.data, record.body.size);
+        if (record.type == REPLAY_COMMAND) take_command(client, &record.body);
+        if (record.type == REPLAY_WHOLE_VIEWS && seeking) viewer->views = viewer->happenings;
+        if (record.type == REPLAY_EVENTS && !seeking) take_events(client, &record.body);
+        if (record.type == REPLAY_CHAT && !seeking) take_chat(client, &record.body);
+    }
+}
+
+static void show(gn_client *client, double time, bool seeking) {
+    ReplayViewer *viewer = client->replay;
+    Match *match = client->match;
+    viewer->time = clamp(time, (double)viewer->replay.setup.first_tick, (double)viewer->replay.last_tick);
+    read_happenings(client, seeking);
+    read_views(client);
+    match->timeline.present = match->timeline.view = viewer->time;
+    prediction_follow(&match->prediction, viewer->time);
+}
+
+// Starts the match again and skips through the records, which is quick enough to need no index.
+static void seek(gn_client *client, double time) {
+    ReplayViewer *viewer = client->replay;
+    client->events.count = 0;
+    viewer->happenings = viewer->views = viewer->replay.start;
+    match_free(client->match);
+    if (match_init(client->match, client->match_level->level, &client->events, &client->stats)) {
+        show(client, time, true);
+        return;
+    }
+    match_destroy(client->match);
+    client->match = NULL;
+    run_out_of_memory(client);
+}
+
+void replay_viewer_advance(gn_client *client, double seconds) {
+    const ReplayViewer *viewer = client->replay;
+    double played = viewer->speed > 0 ? seconds * viewer->speed : 0;
+    double time = viewer->time + played * viewer->replay.setup.tick_rate;
+    if (played > PLAYED_SECONDS_MAX)
+        seek(client, time);
+    else
+        show(client, time, false);
+}
+
+static bool load_level(gn_client *client, Welcome *welcome) {
+    const Replay *replay = &client->replay->replay;
+    welcome->level_size = replay->level_size;
+    welcome->level_hash = level_hash(replay->level, replay->level_size);
+    client->match_level = level_cache_acquire(client->cache, welcome->level_hash, welcome->level_size);
+    const char *problem = "out of memory";
+    if (client->match_level)
+        client->match_level->level = level_decode(replay->level, replay->level_size, &problem);
+    if (client->match_level && client->match_level->level) return true;
+    refuse(client, "the replay's level", problem);
+    return false;
+}
+
+// False if it has closed the client.
+static bool load(gn_client *client, Match *match, size_t size) {
+    Replay *replay = &client->replay->replay;
+    const char *problem = replay_open(replay, &match->schema, client->replay->bytes, size);
+    if (problem) {
+        refuse(client, "the replay", problem);
+        return false;
+    }
+    match->welcome = (Welcome){
+        .tick_rate = replay->setup.tick_rate,
+        // A replica allows for lost snapshots when it guesses when a rest ended. Here none is lost.
+        .snapshot_rate = replay->setup.view_rate * REST_END_SNAPSHOTS,
+        .tuning = replay->setup.tuning,
+    };
+    match->spectating = match->started = true;
+    return load_level(client, &match->welcome);
+}
+
+static void start(gn_client *client, const uint8_t *bytes, size_t size) {
+    const char *problem = replay_header_problem(bytes, size);
+    if (problem) {
+        refuse(client, "the replay", problem);
+        return;
+    }
+    client->replay->bytes = malloc(size);
+    Match *match = calloc(1, sizeof *match);
+    if (client->replay->bytes && match)
+        memcpy(client->replay->bytes, bytes, size);
+    else
+        run_out_of_memory(client);
+    if (client->phase == PHASE_CLOSED || !load(client, match, size)) {
+        match_destroy(match);
+        return;
+    }
+    client->match = match;
+    client->stats.tick_rate = match->welcome.tick_rate;
+    seek(client, 0);
+}
+
+gn_client *gn_replay_open(const uint8_t *bytes, size_t size) {
+    gn_client *client = calloc(1, sizeof *client);
+    ReplayViewer *viewer = calloc(1, sizeof *viewer);
+    if (!client || !viewer) {
+        free(client);
+        free(viewer);
+        return NULL;
+    }
+    viewer->speed = 1;
+    client->replay = viewer;
+    client->cache = &client->own_cache;
+    client->stats.corrected_field = "";
+    client->phase = PHASE_PLAYING;
+    start(client, bytes, size);
+    return client;
+}
+
+// NULL unless the client has a replay on view.
+static ReplayViewer *viewer_of(const gn_client *client) {
+    return client->match ? client->replay : NULL;
+}
+
+double gn_replay_duration(const gn_client *client) {
+    const ReplayViewer *viewer = viewer_of(client);
+    return viewer ? replay_seconds_at(&viewer->replay, viewer->replay.last_tick) : 0;
+}
+
+double gn_replay_position(const gn_client *client) {
+    const ReplayViewer *viewer = viewer_of(client);
+    return viewer ? (viewer->time - (double)viewer->replay.setup.first_tick) / viewer->replay.setup.tick_rate
+                  : 0;
+}
+
+void gn_replay_seek(gn_client *client, double seconds) {
+    const ReplayViewer *viewer = viewer_of(client);
+    if (viewer && client->phase != PHASE_CLOSED && !isnan(seconds))
+        seek(client, (double)viewer->replay.setup.first_tick + seconds * viewer->replay.setup.tick_rate);
+}
+
+void gn_replay_set_speed(gn_client *client, double speed) {
+    if (client->replay && !isnan(speed)) client->replay->speed = clamp(speed, 0, SPEED_MAX);
+}

@@ -1,0 +1,24 @@
+// A folder of replays that stays under a size, by deleting the oldest. Every call may block.
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+#include "content/file.h"
+
+typedef struct {
+    char path[PATH_SIZE];
+    uint64_t limit_bytes, used_bytes;
+    time_t counted_at;
+    uint32_t serial;
+} ReplayFolder;
+
+// Makes the folder if it is missing.
+bool replay_folder_open(ReplayFolder *folder, const char *path, uint64_t limit_bytes, Error *error);
+
+// The descriptor of a new file, or -1. No server deletes the file until that is closed.
+int replay_folder_create(ReplayFolder *folder, const char *room, time_t time, Error *error);
+
+// Makes room for that many more bytes, and counts them.
+bool replay_folder_reserve(ReplayFolder *folder, size_t size, Error *error);
+bool replay_folder_append(const ReplayFolder *folder, int file, const void *bytes, size_t size, Error *error);

@@ -1,0 +1,76 @@
+#include "record/inspect/replay_commands.h"
+
+#include <stdlib.h>
+
+#include "content/json_writer.h"
+#include "content/options.h"
+#include "record/disk/replay_file.h"
+#include "record/inspect/summary.h"
+#include "record/inspect/verify.h"
+
+typedef struct {
+    size_t file_bytes;
+    Bytes inflated;
+    Schema schema;
+    Replay replay;
+} Loaded;
+
+static int blame_file(const char *path, Error *error) {
+    error_set(error, "%s: %s", path, error->message);
+    return EXIT_BAD_INPUT;
+}
+
+// The caller frees the inflated bytes either way.
+static bool load(Loaded *loaded, const char *path, Error *error) {
+    Bytes frames;
+    *loaded = (Loaded){0};
+    if (!file_read(path, REPLAY_BYTES_MAX, &frames, error)) return false;
+    loaded->file_bytes = frames.size;
+    bool inflated = replay_inflate(frames.data, frames.size, REPLAY_BYTES_MAX, &loaded->inflated, error);
+    bytes_free(&frames);
+    const char *problem = inflated
+                              ? replay_open(&loaded->replay, &loaded->schema,
+                                            (const uint8_t *)loaded->inflated.data, loaded->inflated.size)
+                              : error->message;
+    return !problem || FAIL(error, "%s: %s", path, problem);
+}
+
+int replay_info_command(const char *path, bool json, FILE *out, Error *error) {
+    Loaded loaded;
+    int status = load(&loaded, path, error) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+    if (status == EXIT_SUCCESS && !replay_print_summary(&loaded.replay, loaded.file_bytes, json, out, error))
+        status = blame_file(path, error);
+    bytes_free(&loaded.inflated);
+    return status;
+}
+
+static void print_verification(const Verification *result, bool json, FILE *out) {
+    bool same = result->verdict == VERDICT_SAME;
+    if (!json) {
+        fprintf(out, "%s: %s\n", same ? "ok" : "mismatch", result->account.message);
+        return;
+    }
+    JsonWriter writer = {out};
+    json_open_object(&writer, NULL);
+    json_put_bool(&writer, "verified", same);
+    json_put_integer(&writer, "tick", (int64_t)result->tick);
+    if (!same) json_put_text(&writer, "field", result->field);
+    json_put_text(&writer, "message", result->account.message);
+    json_close_object(&writer);
+}
+
+int replay_verify_command(const char *path, bool json, FILE *out, Error *error) {
+    Loaded loaded;
+    Verification result;
+    bool opened = load(&loaded, path, error);
+    if (opened) replay_verify(&loaded.replay, &loaded.schema, &result);
+    bytes_free(&loaded.inflated);
+    if (!opened) return EXIT_BAD_INPUT;
+    if (result.verdict == VERDICT_SAME || result.verdict == VERDICT_DIFFERS) {
+        print_verification(&result, json, out);
+        error->message[0] = '\0';
+        return result.verdict == VERDICT_SAME ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    error_set(error, "%s: %s", path, result.account.message);
+    return result.verdict == VERDICT_UNREADABLE ? EXIT_BAD_INPUT : EXIT_FAILURE;
+}

@@ -1,0 +1,69 @@
+#include "support/tape.h"
+
+#include <stdlib.h>
+
+#include "support/check.h"
+
+static Tape *tape_in_use;
+
+static void *open_file(void *context, const char *room, uint64_t *unix_time) {
+    Tape *tape = tape_in_use = context;
+    (void)room;
+    *unix_time = 1800000000;
+    assert_true(tape->file_count < TAPE_FILES_MAX);
+    return tape->refusing ? NULL : &tape->files[tape->file_count++];
+}
+
+static bool write_file(void *handle, const uint8_t *bytes, size_t size) {
+    ReplayBuffer *file = handle;
+    if (tape_in_use->refusing) return false;
+    file->bytes = realloc(file->bytes, file->size + size);
+    if (!file->bytes) abort();
+    memcpy(file->bytes + file->size, bytes, size);
+    file->capacity = file->size += size;
+    return true;
+}
+
+static void close_file(void *handle) {
+    (void)handle;
+}
+
+Recorder *tape_start(Tape *tape, uint32_t file_seconds) {
+    *tape = (Tape){0};
+    tape->recorder =
+        recorder_create(&(ReplaySink){tape, open_file, write_file, close_file, SIZE_MAX, file_seconds}, "1");
+    return tape->recorder;
+}
+
+void tape_free(Tape *tape) {
+    recorder_destroy(tape->recorder);
+    for (uint32_t i = 0; i < tape->file_count; i++)
+        free(tape->files[i].bytes);
+}
+
+void tape_edit(ReplayBuffer *file, TapeEdit *edit, void *context) {
+    ReplayBuffer out = {0};
+    replay_write_header(&out);
+    ReplayCursor cursor = {file->bytes, file->size, REPLAY_HEADER_BYTES, tape_open(file).setup.first_tick};
+    for (ReplayRecord record; replay_next(&cursor, &record);)
+        if (edit(context, cursor.tick, &record, &out))
+            replay_write_bytes(&out, record.type, record.body.data, record.body.size);
+    free(file->bytes);
+    *file = out;
+}
+
+static Schema last_schema;
+
+Replay tape_open(const ReplayBuffer *file) {
+    Replay replay;
+    const char *problem = replay_open(&replay, &last_schema, file->bytes, file->size);
+    if (problem) fail_msg("%s", problem);
+    return replay;
+}
+
+Verification tape_verify(const ReplayBuffer *file) {
+    Replay replay = tape_open(file);
+    Verification result;
+    replay_verify(&replay, &last_schema, &result);
+    return result;
+}
