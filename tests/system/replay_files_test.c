@@ -5,8 +5,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -190,26 +192,32 @@ TEST(a_failing_write_stops_the_recording_once_and_not_the_game) {
     verify_all(list(&disk, "*.replay"));
 }
 
-// Noise comes much faster than it can be compressed and written.
-TEST(the_queue_is_bounded) {
-    enum { PIECE = 8 << 20, PIECES_MAX = 60 };
+static atomic_bool disk_hangs;
 
-    uint64_t *noise = malloc(PIECE), unix_time;
-    Random random = {1};
-    for (size_t i = 0; i < PIECE / sizeof *noise; i++)
-        noise[i] = random_next(&random) & UINT64_C(0x0303030303030303);
+// Takes the C library's place, so that the writer can be made to hang on a new file.
+int flock(int fd, int operation) {
+    while (disk_hangs)
+        usleep(1000);
+    return (int)syscall(SYS_flock, fd, operation);
+}
+
+TEST(a_disk_that_hangs_holds_up_neither_a_room_nor_the_exit) {
+    static const uint8_t PIECE[1 << 20];
     Disk disk;
-    disk_open(&disk, "slow", 1024 * MEBIBYTE, 1);
+    disk_open(&disk, "hung", 64 * MEBIBYTE, 1);
+    disk_hangs = true;
     ReplaySink sink = archive_sink(disk.archive);
-    void *file = sink.open(sink.context, "1", &unix_time);
-    int taken = 0;
-    while (taken < PIECES_MAX && sink.write(file, (const uint8_t *)noise, PIECE))
-        taken++;
-    assert_between(taken, (double)ARCHIVE_QUEUE_BYTES / PIECE, PIECES_MAX - 1);
+    void *file = sink.open(sink.context, "1", &(uint64_t){0});
+    for (size_t queued = 0; queued < ARCHIVE_QUEUE_BYTES; queued += sizeof PIECE)
+        assert_true(sink.write(file, PIECE, sizeof PIECE));
+    assert_false(sink.write(file, PIECE, 1));
+    assert_null(sink.open(sink.context, "2", &(uint64_t){0}));
+    assert_int_equal(disk.reports, 1);
     assert_contains(disk.line, "the disk is too slow");
     sink.close(file);
     archive_close(disk.archive);
-    free(noise);
+    assert_contains(disk.line, "did not take the end");
+    disk_hangs = false;
 }
 
 TEST(a_file_cut_anywhere_keeps_every_whole_half_second) {
@@ -286,7 +294,7 @@ int main(void) {
         cmocka_unit_test(the_folder_stays_under_its_limit_and_the_oldest_go_first),
         cmocka_unit_test(a_limit_too_small_for_the_level_says_so),
         cmocka_unit_test(a_failing_write_stops_the_recording_once_and_not_the_game),
-        cmocka_unit_test(the_queue_is_bounded),
+        cmocka_unit_test(a_disk_that_hangs_holds_up_neither_a_room_nor_the_exit),
         cmocka_unit_test(a_file_cut_anywhere_keeps_every_whole_half_second),
         cmocka_unit_test(a_bad_file_is_named_with_its_fault),
         cmocka_unit_test(a_bomb_is_stopped_at_the_limit_or_at_its_first_bytes),

@@ -47,7 +47,8 @@ struct Archive {
     Chunk *first, **last;
     size_t queued_bytes;
     uint32_t run; // goes up with each failure, which ends every file of the run before
-    bool stopped, behind, closing;
+    bool stopped, behind, closing, drained;
+    bool abandoned; // the owner could not wait, so the writer frees the archive
 
     // The writer's alone.
     ReplayFolder folder;
@@ -57,6 +58,16 @@ struct Archive {
 static void free_chunk(Chunk *chunk) {
     if (chunk) free(chunk->bytes);
     free(chunk);
+}
+
+static void destroy(Archive *archive) {
+    if (archive) ZSTD_freeCCtx(archive->zstd);
+    free(archive);
+}
+
+// With the lock.
+static void tell(const Archive *archive, const char *line) {
+    if (!archive->abandoned) archive->options.report(archive->options.context, line);
 }
 
 // ---- The writer's thread
@@ -98,7 +109,7 @@ static void write_chunk(Archive *archive, Chunk *chunk) {
         archive->stopped = true;
         archive->run++;
         error_set(&error, "recording has stopped until the next reload: %s", error.message);
-        if (archive->options.report) archive->options.report(archive->options.context, error.message);
+        tell(archive, error.message);
     }
     archive->queued_bytes -= chunk->size;
     if (!file->spare && chunk->capacity <= SPARE_CHUNK_BYTES_MAX) {
@@ -127,7 +138,11 @@ static void *run_writer(void *context) {
         else
             write_chunk(archive, chunk);
     }
+    archive->drained = true;
+    pthread_cond_signal(&archive->wake);
+    bool abandoned = archive->abandoned;
     pthread_mutex_unlock(&archive->lock);
+    if (abandoned) destroy(archive);
     return NULL;
 }
 
@@ -146,9 +161,7 @@ static void enqueue(Archive *archive, Chunk *chunk) {
 // With the lock. One chunk may go past the limit, so that a level of any size can be recorded.
 static bool keeps_up(Archive *archive) {
     if (archive->queued_bytes < ARCHIVE_QUEUE_BYTES) return true;
-    if (!archive->behind)
-        archive->options.report(archive->options.context,
-                                "the disk is too slow for the replays, which will have a gap");
+    if (!archive->behind) tell(archive, "the disk is too slow for the replays, which will have a gap");
     archive->behind = true;
     return false;
 }
@@ -227,11 +240,6 @@ static bool start_writer(Archive *archive) {
     return started;
 }
 
-static void destroy(Archive *archive) {
-    if (archive) ZSTD_freeCCtx(archive->zstd);
-    free(archive);
-}
-
 static bool start(Archive *archive, const ArchiveOptions *options, Error *error) {
     if (!archive) return FAIL(error, "out of memory");
     *archive = (Archive){.options = *options,
@@ -261,21 +269,23 @@ void archive_resume(Archive *archive) {
 
 void archive_close(Archive *archive) {
     if (!archive) return;
+    pthread_t writer = archive->writer;
+    struct timespec deadline;
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    deadline.tv_sec += CLOSE_SECONDS;
     pthread_mutex_lock(&archive->lock);
     archive->closing = true;
     pthread_cond_signal(&archive->wake);
+    for (int late = 0; !archive->drained && !late;)
+        late = pthread_cond_clockwait(&archive->wake, &archive->lock, CLOCK_MONOTONIC, &deadline);
+    bool drained = archive->drained;
+    if (!drained) tell(archive, "the disk did not take the end of the replays in time");
+    archive->abandoned = !drained;
     pthread_mutex_unlock(&archive->lock);
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += CLOSE_SECONDS;
-    if (pthread_timedjoin_np(archive->writer, NULL, &deadline) == 0) {
-        destroy(archive);
+    if (!drained) {
+        pthread_detach(writer);
         return;
     }
-    // The disk hangs. The writer keeps the archive, and ends with the process.
-    pthread_mutex_lock(&archive->lock);
-    archive->options.report(archive->options.context, "the disk did not take the end of the replays in time");
-    archive->options.report = NULL;
-    pthread_mutex_unlock(&archive->lock);
-    pthread_detach(archive->writer);
+    pthread_join(writer, NULL);
+    destroy(archive);
 }
