@@ -12,7 +12,8 @@ static Level *yard(double width, uint32_t ballast) {
     source_add_box(&source, vec3(0, -0.5, 0), vec3(width, 1, width));
     source_add_box(&source, vec3(0, 30, 20), vec3(40, 1, 10));
     for (uint32_t i = 0; i < ballast; i++)
-        source_add_box(&source, vec3(i % 89 - 44.0, -5 - i * 0.01, i % 97 - 48.0), vec3(0.5, 0.5, 0.5));
+        source_add_box(&source, vec3(i % 89 / 7.0, -5 - i / 7.0, i % 97 / 7.0),
+                       vec3(1 / 3.0, 1 / 7.0, 1 / 9.0));
     for (uint32_t i = 0; i < (uint32_t)width / 100; i++)
         source_place(&source.crates, vec3(3.0 * i, 0.5, -30), 0, 1);
     stage_spawn(&source, VEC3_ZERO);
@@ -126,8 +127,8 @@ static void note_backlog(FakeMatch *match) {
 }
 
 TEST(a_change_in_mid_download_starts_it_again_without_a_backlog) {
-    FakeMatch *match = fake_match_create(yard(400, 24000), NULL, 1);
-    assert_in_range(match->compiled.size, 300 * LEVEL_CHUNK_BYTES, LEVEL_BYTES_MAX);
+    FakeMatch *match = fake_match_create(yard(400, 6000), NULL, 1);
+    assert_in_range(match->compiled.size, 2 * LEVEL_BYTES_IN_FLIGHT, LEVEL_BYTES_MAX);
     uint32_t backlog = 0;
     match->data = &backlog;
     match->after_tick = note_backlog;
@@ -137,7 +138,7 @@ TEST(a_change_in_mid_download_starts_it_again_without_a_backlog) {
         fake_match_run(match, match->world->dt);
     assert_non_null(fetcher->client->download);
     fetcher->link.held_until = match->now + 1;
-    fake_match_change_level(match, yard(200, 24000), NULL);
+    fake_match_change_level(match, yard(200, 6000), NULL);
     fake_match_settle(match);
     check_everyone_plays(match, 200);
     assert_in_range(backlog, 100, 128);
