@@ -8,8 +8,8 @@ enum {
     // Goes up only for a change that an older peer could not skip.
     PROTOCOL_VERSION = 1,
 
-    // Of a snapshot. It leaves room for the transport's headers in a datagram of 1,200 bytes.
-    SNAPSHOT_BYTES_MAX = 1160,
+    // Of a snapshot. It leaves room for headers and encryption in a datagram of 1,200 bytes.
+    SNAPSHOT_BYTES_MAX = 1152,
     // Of anything that a client sends.
     CLIENT_MESSAGE_BYTES_MAX = 1024,
     SERVER_MESSAGE_BYTES_MAX = 32768,

@@ -11,9 +11,12 @@ add_subdirectory(record)
 add_subdirectory(store)
 add_subdirectory(http)
 
+file(GLOB sources CONFIGURE_DEPENDS lobby/*.c)
+add_library(grapnel_lobby STATIC ${sources} net/address_list.c net/rate_table.c host/data_dir.c)
+target_link_libraries(grapnel_lobby PUBLIC grapnel_room grapnel_transport grapnel_store)
+
 file(GLOB sources CONFIGURE_DEPENDS net/*.c host/*.c)
+list(FILTER sources EXCLUDE REGEX "/(address_list|rate_table|data_dir)\\.c$")
 add_executable(grapnel-server ${sources})
-target_compile_definitions(grapnel-server PRIVATE _GNU_SOURCE)
-target_link_libraries(grapnel-server PRIVATE grapnel_room grapnel_transport grapnel_levels PkgConfig::UV
-                      PkgConfig::ENET)
+target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_levels PkgConfig::ENET)
 install(TARGETS grapnel-server)

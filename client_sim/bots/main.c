@@ -11,7 +11,7 @@
 #include "swarm.h"
 
 typedef struct {
-    const char *connect;
+    const char *connect, *password, *token, *room, *server_key;
     int32_t count, seed, behavior, cheat, loss_burst;
     double seconds, latency, jitter, loss;
     bool json, quiet;
@@ -23,6 +23,11 @@ static const char *const CHEATS[] = {"none",      "speed",       "far_hook",    
 
 static const Option OPTIONS[] = {
     {"connect", OPTION_TEXT, offsetof(Flags, connect), "127.0.0.1:7777", "HOST:PORT", "The server"},
+    {"password", OPTION_TEXT, offsetof(Flags, password), NULL, "TEXT", "The server's password"},
+    {"token", OPTION_TEXT, offsetof(Flags, token), NULL, "TEXT", "A connect token, which lets in one bot"},
+    {"room", OPTION_TEXT, offsetof(Flags, room), NULL, "NAME", "Otherwise the fullest that has space"},
+    {"server-key", OPTION_TEXT, offsetof(Flags, server_key), NULL, "HEX",
+     "Play only on the server that has this key"},
     {"count", OPTION_INTEGER, offsetof(Flags, count), "16", "N", "Bots, each with its own socket", 1, 4000},
     {"seconds", OPTION_NUMBER, offsetof(Flags, seconds), "0", "S",
      "Time from launch to the report; 0 runs until Ctrl-C", 0, 1e7},
@@ -169,6 +174,10 @@ static int run(const Flags *flags) {
     signal(SIGTERM, on_interrupt);
     Swarm *swarm = swarm_create(&(SwarmOptions){
         .address = flags->connect,
+        .password = flags->password,
+        .token = flags->token,
+        .room = flags->room,
+        .server_key = flags->server_key,
         .count = (uint32_t)flags->count,
         .seed = (uint64_t)flags->seed,
         .behavior = (Behavior)flags->behavior,

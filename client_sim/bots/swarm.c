@@ -27,7 +27,16 @@ double swarm_clock(void) {
 static bool enlist(Member *member, const SwarmOptions *options, gn_level_cache *levels, uint32_t index) {
     char name[32];
     snprintf(name, sizeof name, "bot %u", index);
-    gn_client_options client = {sizeof client, .name = name, .level_cache = levels};
+    // Not secret, but the same seed gives each bot the same id again.
+    uint64_t key[GN_KEY_SIZE / sizeof(uint64_t)] = {options->seed, index};
+    gn_client_options client = {sizeof client,
+                                .name = name,
+                                .level_cache = levels,
+                                .password = options->password,
+                                .token = options->token,
+                                .room = options->room,
+                                .player_key = (const uint8_t *)key,
+                                .server_key = options->server_key};
     gn_link_conditions link = options->link;
     link.seed = options->seed * 65536 + index;
     member->client = gn_client_connect(options->address, &client);

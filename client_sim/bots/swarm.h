@@ -10,6 +10,7 @@ typedef struct {
     Behavior behavior;
     gn_cheat cheat;
     gn_link_conditions link;
+    const char *password, *token, *room, *server_key; // each may be NULL
 } SwarmOptions;
 
 typedef struct {

@@ -98,6 +98,10 @@ const uint8_t *gn_client_resume_token(const gn_client *client) {
     return client->hello.resume_token;
 }
 
+const char *gn_client_server_key(const gn_client *client) {
+    return client->server_key;
+}
+
 static double or_zero(double value) {
     return isfinite(value) ? value : 0;
 }

@@ -21,6 +21,7 @@ struct gn_client {
     Hello hello;
     uint32_t close_reason;
     char message[200];
+    char server_key[2 * KEY_BYTES + 1];
 
     Phase phase;
     bool has_clock;

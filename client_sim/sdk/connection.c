@@ -9,6 +9,8 @@
 #define JOINING_SILENCE_SECONDS 15.0
 // A new attempt comes from a new port, which is what gets through after an address has changed.
 #define REOPEN_SECONDS 0.4
+// The cookie, the connection and the key exchange, and one to spare.
+#define OPENING_ROUND_TRIPS 4
 
 static void enter(gn_client *client, Phase phase) {
     client->phase = phase;
@@ -48,7 +50,9 @@ void connection_flush(gn_client *client) {
     if (client->transport.flush) client->transport.flush(client->transport.context);
 }
 
-static void greet(gn_client *client) {
+static void greet(gn_client *client, const gn_transport_event *opened) {
+    for (size_t i = 0; opened->byte_count == KEY_BYTES && i < KEY_BYTES; i++)
+        snprintf(client->server_key + 2 * i, 3, "%02x", opened->bytes[i]);
     uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     hello_serialize(&stream, &client->hello);
@@ -108,7 +112,8 @@ static void lose(gn_client *client) {
 
 static double silence_allowed(const gn_client *client) {
     if (client->phase == PHASE_OPENING)
-        return client->match ? REOPEN_SECONDS + 2 * client->stats.round_trip : CONNECT_SECONDS;
+        return client->match ? REOPEN_SECONDS + OPENING_ROUND_TRIPS * client->stats.round_trip
+                             : CONNECT_SECONDS;
     // Another client in this process is fetching the level, and this one has asked for nothing.
     if (client->phase == PHASE_LOADING && client->level->fetcher != client) return INFINITY;
     if (client->phase == PHASE_PLAYING && !client->joining) return PLAYING_SILENCE_SECONDS;
@@ -116,15 +121,20 @@ static double silence_allowed(const gn_client *client) {
     return client->resuming ? RESUMING_SILENCE_SECONDS : JOINING_SILENCE_SECONDS;
 }
 
+static const char *explain(uint32_t reason) {
+    return reason == GN_CLOSE_WRONG_SERVER_KEY ? "the server's key is not the one that was expected"
+                                               : close_reason_text(reason);
+}
+
 void connection_poll(gn_client *client) {
     while (client->phase != PHASE_CLOSED) {
         gn_transport_event event = {sizeof event};
         gn_transport_status status = client->transport.poll(client->transport.context, &event);
         if (status == GN_TRANSPORT_IDLE) break;
-        if (status == GN_TRANSPORT_OPENED && client->phase == PHASE_OPENING) greet(client);
+        if (status == GN_TRANSPORT_OPENED && client->phase == PHASE_OPENING) greet(client, &event);
         if (status == GN_TRANSPORT_CLOSED) {
             if (event.close_reason != CLOSE_LOST)
-                connection_close(client, event.close_reason, close_reason_text(event.close_reason));
+                connection_close(client, event.close_reason, explain(event.close_reason));
             else if (client->phase != PHASE_OPENING || !client->match)
                 lose(client);
             break;

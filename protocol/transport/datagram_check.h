@@ -11,3 +11,16 @@ bool datagram_is_acceptable(const uint8_t *bytes, size_t size, uint16_t reliable
 
 // The peer that it claims to be from.
 uint32_t datagram_peer_id(const uint8_t *bytes, size_t size);
+
+typedef struct {
+    uint16_t peer_id;    // by which the caller knows itself
+    uint32_t connect_id; // as ENet stores it
+    uint32_t data;
+} ConnectRequest;
+
+// False unless the datagram is ENet's request to connect, and nothing else.
+bool datagram_read_connect(const uint8_t *bytes, size_t size, ConnectRequest *request);
+
+enum { DISCONNECT_DATAGRAM_BYTES = 10 };
+
+void datagram_write_disconnect(uint8_t bytes[DISCONNECT_DATAGRAM_BYTES], uint16_t peer_id, uint32_t data);

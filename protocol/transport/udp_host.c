@@ -8,29 +8,31 @@
 #include <linux/filter.h>
 #endif
 
-#include "transport/datagram_check.h"
+#include "transport/cookie.h"
+#include "transport/udp_door.h"
 
 enum {
     // One service call reads at most 256 datagrams. This many calls outlast any honest backlog.
     SERVICE_CALLS_MAX = 64,
     DATAGRAMS_PER_SERVICE = 256,
-    MTU_MIN = SNAPSHOT_BYTES_MAX + 40, // below it, ENet would send a snapshot as reliable fragments
-    QUEUED_COMMANDS_MAX = 512,         // for one peer
-    HANDSHAKE_TIMEOUT_MS = 2000,
+    MTU = 1200,
+QUEUED_COMMANDS_MAX = 512,         // for one peer
+    COOKIE_TRIES_MAX = 8,
     TIMEOUT_MIN_MS = 4000,
     TIMEOUT_MAX_MS = 10000,
 };
 
+_Static_assert(SNAPSHOT_BYTES_MAX + CIPHER_OVERHEAD_MAX + sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment) <= MTU, "ENet would send a larger snapshot as reliable fragments");
+
 struct UdpHost {
     ENetHost *enet;
+    UdpDoor *door; // a server's
     ENetPacket *delivered;
     int service_calls;
-    bool drained, has_caller;
+    int cookie_tries_left; // a client's
+    bool drained;
     UdpTraffic traffic;
 };
-
-// ENet's callback gets only its own host, which has no pointer for the user.
-static _Thread_local UdpHost *servicing;
 
 static ENetPeer *enet_peer(const UdpPeer *peer) {
     return (ENetPeer *)peer;
@@ -49,23 +51,9 @@ void udp_address_text(UdpAddress address, char text[UDP_ADDRESS_TEXT_SIZE]) {
              address.port);
 }
 
-static int ENET_CALLBACK screen_datagram(ENetHost *enet, ENetEvent *event) {
-    (void)event;
-    uint32_t id = datagram_peer_id(enet->receivedData, enet->receivedDataLength);
-    const ENetChannel *channels = id < enet->peerCount ? enet->peers[id].channels : NULL;
-    servicing->has_caller |= id == ENET_PROTOCOL_MAXIMUM_PEER_ID;
-    uint16_t sequence = channels ? channels[CHANNEL_RELIABLE].incomingReliableSequenceNumber : 0;
-    // A reply to port 0 fails, and a failed send cuts short every later peer's turn.
-    if (enet->receivedAddress.port != 0 &&
-        datagram_is_acceptable(enet->receivedData, enet->receivedDataLength, sequence))
-        return 0;
-    servicing->traffic.malformed++;
-    return 1;
-}
-
 static UdpHost *create(const ENetAddress *address, uint32_t peers) {
     UdpHost *host = calloc(1, sizeof *host);
-    if (host && enet_initialize() == 0) host->enet = enet_host_create(address, peers, CHANNEL_COUNT, 0, 0);
+    if (host && sodium_init() >= 0 && enet_initialize() == 0) host->enet = enet_host_create(address, peers, CHANNEL_COUNT, 0, 0);
     if (!host || !host->enet) {
         int cause = errno;
         free(host);
@@ -73,18 +61,20 @@ static UdpHost *create(const ENetAddress *address, uint32_t peers) {
         return NULL;
     }
     enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_BROADCAST, 0);
-    host->enet->maximumPacketSize = SERVER_MESSAGE_BYTES_MAX;
+    host->enet->maximumPacketSize = SERVER_MESSAGE_BYTES_MAX + CIPHER_OVERHEAD_MAX;
     host->enet->maximumWaitingData = 1 << 20;
     return host;
 }
 
-UdpHost *udp_listen(UdpAddress address, uint32_t peers) {
-    UdpHost *host = create(&(ENetAddress){address.ip, address.port}, peers);
+UdpHost *udp_listen(UdpAddress address, uint32_t peers, const UdpGuard *guard) { UdpHost *host = create(&(ENetAddress){address.ip, address.port}, peers);
     if (!host) return NULL;
     enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_RCVBUF, UDP_SERVER_BUFFER_BYTES);
     enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_SNDBUF, UDP_SERVER_BUFFER_BYTES);
-    host->enet->intercept = screen_datagram;
-    return host;
+    host->door = udp_door_create(host->enet, guard, &host->traffic);
+if (host->door) return host;
+udp_host_destroy(host);
+errno = ENOMEM;
+return NULL;
 }
 
 // ENet takes an empty datagram for the end of the queue, so a few hundred would hold up all the rest.
@@ -108,6 +98,7 @@ UdpHost *udp_connect(UdpAddress address, UdpPeer **peer) {
     UdpHost *host = create(NULL, 1);
     if (!host) return NULL;
     drop_empty_datagrams(host->enet->socket);
+host->cookie_tries_left = COOKIE_TRIES_MAX;
     *peer =
         (UdpPeer *)enet_host_connect(host->enet, &(ENetAddress){address.ip, address.port}, CHANNEL_COUNT, 0);
     if (*peer) return host;
@@ -120,7 +111,8 @@ void udp_host_destroy(UdpHost *host) {
     if (!host) return;
     enet_packet_destroy(host->delivered);
     enet_host_destroy(host->enet);
-    enet_deinitialize();
+    udp_door_destroy(host->door);
+enet_deinitialize();
     free(host);
 }
 
@@ -137,7 +129,7 @@ static bool next_enet_event(UdpHost *host, ENetEvent *event) {
         // Otherwise each join and leave sends a reliable message to every peer.
         host->enet->recalculateBandwidthLimits = 0;
         uint32_t before = host->enet->totalReceivedPackets;
-        servicing = host;
+        
         int result = enet_host_service(host->enet, event, 0);
         uint32_t read = host->enet->totalReceivedPackets - before;
         // An oversized datagram is an error, and a handshake returns early: neither has emptied the socket.
@@ -151,19 +143,21 @@ static bool next_enet_event(UdpHost *host, ENetEvent *event) {
 }
 
 static bool admit(ENetPeer *peer) {
-    peer->data = NULL;
     enet_peer_timeout(peer, 0, TIMEOUT_MIN_MS, TIMEOUT_MAX_MS);
-    if (peer->mtu >= MTU_MIN && peer->channelCount == CHANNEL_COUNT) return true;
-    enet_peer_disconnect(peer, peer->mtu < MTU_MIN ? CLOSE_SMALL_MTU : CLOSE_PROTOCOL_VERSION);
-    return false;
+    if (peer->mtu < MTU || peer->channelCount != CHANNEL_COUNT) {
+        enet_peer_disconnect(peer, peer->mtu < MTU ? CLOSE_SMALL_MTU : CLOSE_PROTOCOL_VERSION);
+        return false;
+    }
+    peer->mtu = MTU;
+    return true;
 }
 
-// ENet would hold a slot for half a minute for each attempt that its client has given up. After a stall of
-// the server those are many, and would keep out the very players who are trying to resume.
-static void hurry_handshakes(ENetHost *enet) {
-    for (ENetPeer *peer = enet->peers; peer < enet->peers + enet->peerCount; peer++)
-        if (peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT)
-            enet_peer_timeout(peer, 0, HANDSHAKE_TIMEOUT_MS, HANDSHAKE_TIMEOUT_MS);
+// From the same port, since the cookie is made for it. A late copy of one may end a later attempt too.
+static bool retry_with_cookie(UdpHost *host, const ENetEvent *closed) {
+    if (!(closed->data & COOKIE_MARK) || host->cookie_tries_left == 0) return false;
+    host->cookie_tries_left--;
+    ENetAddress address = closed->peer->address;
+    return enet_host_connect(host->enet, &address, CHANNEL_COUNT, closed->data) != NULL;
 }
 
 bool udp_poll(UdpHost *host, UdpEvent *event) {
@@ -179,12 +173,16 @@ bool udp_poll(UdpHost *host, UdpEvent *event) {
             host->delivered = raw.packet;
             *event =
                 (UdpEvent){UDP_MESSAGE, event->peer, raw.packet->data, raw.packet->dataLength, raw.channelID};
-        }
+host->cookie_tries_left = 0;
+} else if (retry_with_cookie(host, &raw)) {
+continue;
+} else if (raw.data & COOKIE_MARK) {
+event->reason = CLOSE_LOST;
+}
         return true;
     }
     host->service_calls = 0;
-    if (host->has_caller) hurry_handshakes(host->enet);
-    host->drained = host->has_caller = false;
+    host->drained = false;
     return false;
 }
 
@@ -192,20 +190,32 @@ void udp_flush(UdpHost *host) {
     enet_host_flush(host->enet);
 }
 
-void udp_send(UdpPeer *peer, Channel channel, const void *bytes, size_t size) {
+void udp_send(UdpPeer *peer, Cipher *cipher, Channel channel, const void *bytes, size_t size) {
     if (channel == CHANNEL_RELIABLE &&
         enet_list_size(&enet_peer(peer)->outgoingCommands) >= QUEUED_COMMANDS_MAX)
-        enet_peer_disconnect(enet_peer(peer), CLOSE_TOO_SLOW);
+        enet_peer_disconnect(enet_peer(peer), CLOSE_NOT_READING);
     // Unsequenced, because ENet drops a sequenced packet that was overtaken, which turns jitter into loss.
     uint32_t flags = channel == CHANNEL_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
-    ENetPacket *packet = enet_packet_create(bytes, size, flags);
-    disable_throttle(enet_peer(peer));
-    if (packet && enet_peer_send(enet_peer(peer), (uint8_t)channel, packet) != 0) enet_packet_destroy(packet);
+    ENetPacket *packet = cipher ? enet_packet_create(NULL, size + cipher_overhead(channel), flags) : enet_packet_create(bytes, size, flags);
+if (!packet) return;
+if (cipher) cipher_seal(cipher, channel, bytes, size, packet->data);
+disable_throttle(enet_peer(peer));
+if (enet_peer_send(enet_peer(peer), (uint8_t)channel, packet) != 0) enet_packet_destroy(packet);
 }
 
-void udp_close(UdpPeer *peer, CloseReason reason) {
-    enet_peer(peer)->data = NULL;
-    enet_peer_disconnect(enet_peer(peer), reason);
+void udp_reply(UdpHost *host, UdpAddress address, const void *bytes, size_t size) {
+ENetBuffer buffer = {.data = (void *)bytes, .dataLength = size};
+enet_socket_send(host->enet->socket, &(ENetAddress){address.ip, address.port}, &buffer, 1);
+host->traffic.bytes_out += size;
+}
+
+void udp_trust(UdpPeer *peer) {
+udp_door_set_evictable(enet_peer(peer), false);
+}
+
+void udp_close(UdpPeer *peer, uint32_t reason) {
+udp_door_set_evictable(enet_peer(peer), true);
+enet_peer_disconnect(enet_peer(peer), reason);
 }
 
 void udp_close_now(UdpPeer *peer, CloseReason reason) {
@@ -218,8 +228,8 @@ bool udp_is_closing(const UdpHost *host) {
     return false;
 }
 
-void **udp_peer_data(UdpPeer *peer) {
-    return &enet_peer(peer)->data;
+uint32_t udp_peer_slot(const UdpPeer *peer) {
+return enet_peer(peer)->incomingPeerID;
 }
 
 UdpAddress udp_peer_address(const UdpPeer *peer) {

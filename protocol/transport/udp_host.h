@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "protocol.h"
+#include "transport/cipher.h"
 
 typedef struct UdpHost UdpHost;
 typedef struct UdpPeer UdpPeer;
@@ -21,23 +21,39 @@ typedef enum { UDP_CONNECTED, UDP_MESSAGE, UDP_CLOSED } UdpEventType;
 typedef struct {
     UdpEventType type;
     UdpPeer *peer;
-    const uint8_t *bytes; // valid until the next poll
+    uint8_t *bytes; // valid until the next poll
     size_t size;
     Channel channel;
-    uint32_t reason; // a CloseReason
+    uint32_t reason; // a CloseReason, or a redirect
 } UdpEvent;
 
 typedef struct {
     uint64_t bytes_in, bytes_out; // UDP payload
     uint64_t malformed;           // datagrams dropped before ENet saw them
+uint64_t cookies; // given out
+uint64_t evicted; // callers who had not logged in when their slot was needed
 } UdpTraffic;
+
+// A server's say in who reaches ENet. These are called while it polls.
+typedef struct {
+void *context;
+// Asked once the caller has proved its address.
+bool (*may_connect)(void *context, UdpAddress address);
+// The peer is about to vanish, with no event.
+void (*evicted)(void *context, UdpPeer *peer);
+// Gets each datagram that is not ENet's, and returns whether it understood it.
+bool (*query)(void *context, UdpAddress address, const uint8_t *bytes, size_t size);
+} UdpGuard;
+
+// In place of a reason for closing: connect again, at the port that is the low 16 bits further on.
+#define UDP_REDIRECT UINT32_C(0x40000000)
 
 // IPv4 only. It may block on DNS.
 bool udp_resolve(const char *name, uint16_t port, UdpAddress *address);
 void udp_address_text(UdpAddress address, char text[UDP_ADDRESS_TEXT_SIZE]);
 
-// Each returns NULL with errno set.
-UdpHost *udp_listen(UdpAddress address, uint32_t peers);
+// Each returns NULL with errno set. A client answers the server's cookie by itself, and its one peer stays the same.
+UdpHost *udp_listen(UdpAddress address, uint32_t peers, const UdpGuard *guard);
 UdpHost *udp_connect(UdpAddress address, UdpPeer **peer);
 void udp_host_destroy(UdpHost *host);
 
@@ -45,18 +61,24 @@ void udp_host_destroy(UdpHost *host);
 bool udp_poll(UdpHost *host, UdpEvent *event);
 void udp_flush(UdpHost *host);
 
-// A peer with over 512 packets waiting for it is disconnected, and a UDP_CLOSED follows.
-void udp_send(UdpPeer *peer, Channel channel, const void *bytes, size_t size);
+// Seals the message, unless `cipher` is NULL. A peer with over 512 packets waiting for it is disconnected, and
+// a UDP_CLOSED follows.
+void udp_send(UdpPeer *peer, Cipher *cipher, Channel channel, const void *bytes, size_t size);
+// A bare datagram, to answer a query.
+void udp_reply(UdpHost *host, UdpAddress address, const void *bytes, size_t size);
 
-// Tells the other end why, with resends. The peer's data is cleared, and a last UDP_CLOSED follows.
-void udp_close(UdpPeer *peer, CloseReason reason);
+// The peer has logged in, so its slot is safe from newcomers.
+void udp_trust(UdpPeer *peer);
+
+// Tells the other end why, with resends. A last UDP_CLOSED follows, unless it is evicted.
+void udp_close(UdpPeer *peer, uint32_t reason);
 // Tells it once, and at once.
 void udp_close_now(UdpPeer *peer, CloseReason reason);
 // Whether any peer has yet to acknowledge udp_close.
 bool udp_is_closing(const UdpHost *host);
 
-// The caller's own pointer, NULL for a new peer.
-void **udp_peer_data(UdpPeer *peer);
+// Under the host's count of peers.
+uint32_t udp_peer_slot(const UdpPeer *peer);
 UdpAddress udp_peer_address(const UdpPeer *peer);
 
 UdpAddress udp_host_address(const UdpHost *host);

@@ -2,19 +2,13 @@
 
 #include <stdlib.h>
 
+#include <string.h>
+
 #include "content/level_json.h"
-#include "content/tuning_json.h"
-#include "levels/level_open.h"
-#include "simulation/tuning_keys.h"
+#include "content/text.h"
+#include "host/log.h"
 
-enum { CONFIG_FORMAT = 1 };
-
-typedef struct {
-    const char *config, *bind, *level;
-    bool check, strict_simulation;
-    int32_t port, room_size, tick_rate, snapshot_rate, max_rewind, status;
-    double kick_score;
-} Settings;
+enum { CONFIG_FORMAT = 1, SPECTATORS_MAX = 64 };
 
 static const Option OPTIONS[] = {
     {"config", OPTION_PATH, offsetof(Settings, config), NULL, "FILE", "Read settings from this JSON file"},
@@ -23,11 +17,15 @@ static const Option OPTIONS[] = {
     {"bind", OPTION_TEXT, offsetof(Settings, bind), "0.0.0.0", "ADDR", "IPv4 address to listen on"},
     {"port", OPTION_INTEGER, offsetof(Settings, port), "7777", "N", "UDP port; 0 takes any free one", 0,
      UINT16_MAX},
-    {"level", OPTION_NAME_OR_PATH, offsetof(Settings, level), "city", "NAME|FILE",
+    {"name", OPTION_TEXT, offsetof(Settings, name), "Grapnel", "TEXT", "What server browsers call it"},
+{"data-dir", OPTION_PATH, offsetof(Settings, data_dir), NULL, "DIR", "For its key, admin token, database and replays; by default ~/.local/state/grapnel"},
+{"level", OPTION_NAME_OR_PATH, offsetof(Settings, level), "city", "NAME|FILE",
      "city, playground, skies, or a .json, .obj, .gltf or .glb"},
-    {"room-size", OPTION_INTEGER, offsetof(Settings, room_size), "64", "N", "Most players at once", 1,
-     PLAYERS_MAX},
-    {"tick-rate", OPTION_INTEGER, offsetof(Settings, tick_rate), "60", "N", "Steps a second", TICK_RATE_MIN,
+    {"rooms", OPTION_INTEGER, offsetof(Settings, rooms), "1", "N", "Matches at once, named 1 to N", 1, ROOMS_MAX},
+{"room-size", OPTION_INTEGER, offsetof(Settings, room_size), "64", "N", "Most players in a room", 1, PLAYERS_MAX},
+{"spectators", OPTION_INTEGER, offsetof(Settings, spectators), "8", "N", "Most spectators in a room", 0, SPECTATORS_MAX},
+{"threads", OPTION_INTEGER, offsetof(Settings, threads), "1", "N", "Threads that share the rooms, each on the next UDP port", 1, THREADS_MAX},
+{"tick-rate", OPTION_INTEGER, offsetof(Settings, tick_rate), "60", "N", "Steps a second", TICK_RATE_MIN,
      TICK_RATE_MAX},
     {"snapshot-rate", OPTION_INTEGER, offsetof(Settings, snapshot_rate), NULL, "N",
      "Snapshots a second; at most, and by default, the tick rate", 5, TICK_RATE_MAX},
@@ -37,7 +35,15 @@ static const Option OPTIONS[] = {
      "Violation score at which a player is kicked; 0 is never", 0, 1e9},
     {"strict-simulation", OPTION_SWITCH, offsetof(Settings, strict_simulation), NULL, NULL,
      "Refuse clients of another simulation version"},
-    {"status", OPTION_INTEGER, offsetof(Settings, status), "60", "S",
+    {"password", OPTION_TEXT, offsetof(Settings, password), NULL, "TEXT", "What players without a connect token must know"},
+{"require-token", OPTION_SWITCH, offsetof(Settings, require_token), NULL, NULL, "Admit only players with a connect token"},
+{"token-key", OPTION_TEXT, offsetof(Settings, token_key), NULL, "HEX", "The public key of a backend whose connect tokens are good"},
+{"players-per-address", OPTION_INTEGER, offsetof(Settings, players_per_address), "16", "N", "Most players and spectators from one address", 1, 1000000},
+{"connects-per-minute", OPTION_INTEGER, offsetof(Settings, connects_per_minute), "120", "N", "Most attempts from one address", 1, 1000000},
+{"allow-list", OPTION_TEXT, offsetof(Settings, allow_list), NULL, "LIST", "Addresses and ranges that have no such limits, with commas between"},
+{"limit-loopback", OPTION_SWITCH, offsetof(Settings, limit_loopback), NULL, NULL, "Hold 127.0.0.0/8 to those limits too"},
+{"log-format", OPTION_CHOICE, offsetof(Settings, log_format), "text", "KIND", "The form of log lines", .choices = LOG_FORMATS},
+{"status", OPTION_INTEGER, offsetof(Settings, status), "60", "S",
      "Seconds between status lines; 0 is none", 0, 3600},
     {0},
 };
@@ -45,7 +51,7 @@ static const Option OPTIONS[] = {
 static const Program PROGRAM = {
     .name = "grapnel-server",
     .usage = "[OPTIONS]",
-    .summary = "Runs an authoritative Grapnel match over UDP.",
+    .summary = "Runs authoritative Grapnel matches.",
     .epilogue = "Each option but --check is also a variable (GRAPNEL_ROOM_SIZE) and a key in the config file "
                 "(room_size).\n"
                 "Flags beat variables, which beat the file. The file may also hold a \"tuning\" object.",
@@ -55,52 +61,84 @@ static const Program PROGRAM = {
     .extra_config_keys = (const char *const[]){"format", "tuning", NULL},
 };
 
-// The operator's tuning goes on top of the level's.
-static bool load_level(Config *config, const char *name, Json tuning, Error *error) {
-    LevelNotes notes = {0};
-    config->room.tuning = tuning_default();
-    config->level = level_open(name, &config->room.tuning, SPAWNS_REQUIRED, &notes, error);
-    if (!config->level || !tuning_read(tuning, &config->room.tuning, error)) return false;
-    for (uint32_t i = 0; i < notes.warnings.count && i < WARNINGS_KEPT; i++)
-        fprintf(stderr, "grapnel-server: warning: %s\n", notes.warnings.kept[i].message);
-    if (!level_encode(config->level, &config->compiled))
-        return FAIL(error, "%s: too large to send: the limit is %d MiB", name, LEVEL_BYTES_MAX >> 20);
-    config->room.level = config->level;
-    config->room.compiled = &config->compiled;
+// A reload cannot change these.
+static const char *const FIXED[] = {"bind", "port", "data-dir", "rooms", "room-size", "spectators", "threads", "tick-rate", "log-format", NULL};
+
+static bool check_sizes(const Settings *settings, Error *error) {
+    if (settings->snapshot_rate > settings->tick_rate)
+        return FAIL(error, "snapshot-rate is %d, but may be at most the tick rate, %d", settings->snapshot_rate, settings->tick_rate);
+    if (settings->threads > settings->rooms)
+        return FAIL(error, "threads is %d, but may be at most the number of rooms, %d", settings->threads, settings->rooms);
+    if (settings->port + settings->threads - 1 > UINT16_MAX)
+        return FAIL(error, "port is %d, but %d threads need that many ports from there on", settings->port, settings->threads);
+    int32_t rooms_per_thread = (settings->rooms + settings->threads - 1) / settings->threads;
+    if (rooms_per_thread * settings->room_size > PLAYERS_MAX)
+        return FAIL(error, "%d rooms of %d on one thread are over its limit of %d players; raise threads", rooms_per_thread, settings->room_size, PLAYERS_MAX);
     return true;
 }
 
-static bool apply(Config *config, const Settings *settings, Json file, Error *error) {
-    if (settings->snapshot_rate > settings->tick_rate)
-        return FAIL(error, "snapshot-rate is %d, but may be at most the tick rate, %d",
-                    settings->snapshot_rate, settings->tick_rate);
-    if (!udp_resolve(settings->bind, (uint16_t)settings->port, &config->address))
-        return FAIL(error, "bind is \"%s\", which is not an IPv4 address or the name of one", settings->bind);
-    config->check_only = settings->check;
-    config->status_seconds = (uint32_t)settings->status;
-    config->room = (RoomOptions){
-        .size = (uint32_t)settings->room_size,
-        .tick_rate = (uint32_t)settings->tick_rate,
-        .snapshot_rate = (uint32_t)(settings->snapshot_rate ? settings->snapshot_rate : settings->tick_rate),
-        .rewind_seconds_max = settings->max_rewind / 1000.0,
-        .kick_score = settings->kick_score,
-        .refuse_other_simulations = settings->strict_simulation,
+static bool read_admission(const Settings *settings, AdmissionRules *rules, Error *error) {
+    *rules = (AdmissionRules){
+        .password = settings->password ? settings->password : "",
+        .require_token = settings->require_token,
+        .has_token_key = settings->token_key && settings->token_key[0],
+        .addresses = {
+            .players_max = (uint32_t)settings->players_per_address,
+            // Enough at once for all of its players, each sent on to another port.
+            .connects = {settings->connects_per_minute / 60.0, min_of(2.0 * settings->players_per_address, settings->connects_per_minute)},
+            .limit_loopback = settings->limit_loopback,
+        },
     };
-    json_check_format(file, CONFIG_FORMAT);
-    return json_check(file, error) && load_level(config, settings->level, json_get(file, "tuning"), error);
+    if (strlen(rules->password) > PASSWORD_MAX) return FAIL(error, "password may have at most %d bytes", PASSWORD_MAX);
+    if (rules->has_token_key && !key_from_text(settings->token_key, rules->token_key))
+        return FAIL(error, "token-key must be an Ed25519 public key, as 64 hexadecimal digits");
+    return address_list_parse(&rules->addresses.allowed, settings->allow_list, "allow-list", error);
 }
 
-OptionsResult config_load(Config *config, int argc, char **argv, Error *error) {
-    *config = (Config){0};
-    Settings settings = {0};
-    Options options;
-    OptionsResult result = options_parse(&PROGRAM, argc, argv, &settings, &options, error);
-    if (result == OPTIONS_RUN && !apply(config, &settings, options.config, error)) result = OPTIONS_BAD;
-    options_free(&options);
+static bool apply(Config *config, Error *error) {
+    const Settings *settings = &config->settings;
+    if (!udp_resolve(settings->bind, (uint16_t)settings->port, &config->address))
+        return FAIL(error, "bind is \"%s\", which is not an IPv4 address or the name of one", settings->bind);
+    json_check_format(config->options.config, CONFIG_FORMAT);
+    return json_check(config->options.config, error) && check_sizes(settings, error) && read_admission(settings, &config->admission, error);
+}
+
+OptionsResult config_load(int argc, char **argv, Config **loaded, Error *error) {
+    Config *config = malloc(sizeof *config);
+    if (!config) {
+        error_set(error, "out of memory");
+        return OPTIONS_BAD;
+    }
+    *config = (Config){argc, argv};
+    OptionsResult result = options_parse(&PROGRAM, argc, argv, &config->settings, &config->options, error);
+    if (result == OPTIONS_RUN && !apply(config, error)) result = OPTIONS_BAD;
+    if (result == OPTIONS_RUN)
+        *loaded = config;
+    else
+        config_free(config);
     return result;
 }
 
 void config_free(Config *config) {
-    level_destroy(config->level);
-    free(config->compiled.bytes);
+    if (config) options_free(&config->options);
+    free(config);
+}
+
+// Returns whether it differed.
+static bool keep(const Option *option, void *fresh, const void *running) {
+    if (option->type == OPTION_TEXT || option->type == OPTION_PATH || option->type == OPTION_NAME_OR_PATH) {
+        const char *a = *(const char **)fresh, *b = *(const char *const *)running;
+        return strcmp(a ? a : "", b ? b : "") != 0; // read only at the start
+    }
+    size_t size = option->type == OPTION_SWITCH ? sizeof(bool) : option->type == OPTION_NUMBER ? sizeof(double) : sizeof(int32_t);
+    bool differed = memcmp(fresh, running, size) != 0;
+    memcpy(fresh, running, size);
+    return differed;
+}
+
+void config_keep_fixed(Config *fresh, const Config *running, char *names, size_t size) {
+    names[0] = '\0';
+    for (const Option *option = OPTIONS; option->name; option++)
+        if (names_find(FIXED, option->name) >= 0 && keep(option, (char *)&fresh->settings + option->offset, (const char *)&running->settings + option->offset))
+            text_append(names, size, "%s%s", names[0] ? ", " : "", option->name);
 }

@@ -1,20 +1,35 @@
-// The server's settings, from flags, variables and a file, with the level loaded.
+// The server's settings, from flags, variables and a file.
 #pragma once
 
 #include "content/options.h"
-#include "room/room.h"
-#include "transport/udp_host.h"
+#include "lobby/lobby.h"
 
-// It points into itself, so it must stay where it is.
+enum { THREADS_MAX = 64 };
+
+// As they were given. A text that was not is NULL.
 typedef struct {
+    const char *config, *bind, *name, *level, *data_dir;
+    const char *password, *token_key, *allow_list;
+    bool check, strict_simulation, require_token, limit_loopback;
+    int32_t port, rooms, room_size, spectators, threads;
+    int32_t tick_rate, snapshot_rate, max_rewind;
+    int32_t players_per_address, connects_per_minute;
+    int32_t status, log_format;
+    double kick_score;
+} Settings;
+
+typedef struct {
+    int argc;
+    char **argv;
+    Options options; // which holds the settings' texts, and the file's tuning
+    Settings settings;
     UdpAddress address;
-    Level *level;
-    CompiledLevel compiled;
-    RoomOptions room;
-    uint32_t status_seconds;
-    bool check_only;
+    AdmissionRules admission;
 } Config;
 
-// Call config_free whatever the result.
-OptionsResult config_load(Config *config, int argc, char **argv, Error *error);
+// Sets `*config` only for OPTIONS_RUN.
+OptionsResult config_load(int argc, char **argv, Config **config, Error *error);
 void config_free(Config *config);
+
+// Some settings take a restart. Gives `fresh` the running numbers for those, and lists any that differed.
+void config_keep_fixed(Config *fresh, const Config *running, char *names, size_t size);

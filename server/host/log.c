@@ -9,18 +9,27 @@
 #include <unistd.h>
 #include <uv.h>
 
+#include "content/json_writer.h"
 #include "content/text.h"
 
 #define CLOSE_WAIT_NS UINT64_C(500000000)
 
+const char *const LOG_FORMATS[] = {"text", "json", NULL};
+
+static const char *const LEVELS[] = {"info", "warning", "error"};
+
 typedef struct {
     time_t time;
+    LogLevel level;
     bool is_status;
-    char text[LOG_LINE_SIZE];
+    uint32_t field_count;
+    const char *keys[LOG_FIELDS_MAX];
+    char texts[LOG_LINE_SIZE + LOG_FIELDS_MAX]; // the message and then each value, with their terminators
 } Line;
 
 struct Log {
-    uv_thread_t thread;
+    LogFormat format;
+uv_thread_t thread;
     uv_mutex_t mutex;
     uv_cond_t changed;
     Line lines[LOG_LINES_MAX];
@@ -35,14 +44,46 @@ static int terminal_width(void) {
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col - 1 : LOG_LINE_SIZE;
 }
 
-static void write_line(const Line *line, bool terminal) {
-    char stamp[32], text[LOG_LINE_SIZE + 64];
+static void print_json(FILE *out, const Line *line, const char *stamp) {
+    JsonWriter json = {out};
+    json_open_object(&json, NULL);
+    json_put_text(&json, "time", stamp);
+    json_put_text(&json, "level", LEVELS[line->level]);
+    const char *text = line->texts;
+    json_put_text(&json, "message", text);
+    for (uint32_t i = 0; i < line->field_count; i++)
+        json_put_text(&json, line->keys[i], text += strlen(text) + 1);
+    json_close_object(&json);
+}
+
+static void print_text(FILE *out, const Line *line, const char *stamp, bool terminal) {
+    char printable[4 * LOG_LINE_SIZE];
+    const char *text = line->texts;
+    text_printable(printable, sizeof printable, text);
+    if (terminal) fputs("\r\033[K", out);
+    if (terminal && line->is_status) {
+        fprintf(out, "%.*s", terminal_width(), printable);
+        return;
+    }
+    fprintf(out, "%s %s%s%s", stamp, line->level ? LEVELS[line->level] : "", line->level ? ": " : "", printable);
+    for (uint32_t i = 0; i < line->field_count; i++) {
+        text_printable(printable, sizeof printable, text += strlen(text) + 1);
+        fprintf(out, "; %s: %s", line->keys[i], printable);
+    }
+    fputc('\n', out);
+}
+
+static void write_line(const Line *line, LogFormat format, bool terminal) {
+    char stamp[32], text[8 * LOG_LINE_SIZE] = "";
     struct tm parts;
     strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&line->time, &parts));
-    if (terminal && line->is_status)
-        snprintf(text, sizeof text, "\r\033[K%.*s", terminal_width(), line->text);
+    FILE *out = fmemopen(text, sizeof text, "w");
+    if (!out) return;
+    if (format == LOG_JSON)
+        print_json(out, line, stamp);
     else
-        snprintf(text, sizeof text, "%s%s %s\n", terminal ? "\r\033[K" : "", stamp, line->text);
+        print_text(out, line, stamp, terminal);
+    fclose(out);
     // Not through stdio, whose lock exit would wait for.
     while (write(STDERR_FILENO, text, strlen(text)) < 0 && errno == EINTR)
         continue;
@@ -58,7 +99,8 @@ static void write_lines(void *context) {
             line = log->lines[log->first++ % LOG_LINES_MAX];
             log->count--;
         } else if (log->dropped) {
-            snprintf(line.text, sizeof line.text, "%llu log lines were dropped",
+            line.level = LOG_WARNING;
+snprintf(line.texts, sizeof line.texts, "%llu log lines were dropped",
                      (unsigned long long)log->dropped);
             log->dropped = 0;
         } else {
@@ -66,7 +108,7 @@ static void write_lines(void *context) {
             continue;
         }
         uv_mutex_unlock(&log->mutex);
-        write_line(&line, terminal);
+        write_line(&line, log->format, terminal);
         uv_mutex_lock(&log->mutex);
     }
     log->finished = true;
@@ -74,8 +116,8 @@ static void write_lines(void *context) {
     uv_mutex_unlock(&log->mutex);
 }
 
-Log *log_open(void) {
-    Log *log = calloc(1, sizeof *log);
+Log *log_open(LogFormat format) { Log *log = calloc(1, sizeof *log);
+if (log) log->format = format;
     if (log && uv_mutex_init(&log->mutex) == 0 && uv_cond_init(&log->changed) == 0 &&
         uv_thread_create(&log->thread, write_lines, log) == 0)
         return log;
@@ -98,27 +140,34 @@ void log_close(Log *log) {
     free(log);
 }
 
-static void enqueue(Log *log, const char *text, bool is_status) {
-    Line line = {time(NULL), is_status};
-    text_printable(line.text, sizeof line.text, text);
+static void enqueue(Log *log, const Line *line) {
     uv_mutex_lock(&log->mutex);
     if (log->count < LOG_LINES_MAX)
-        log->lines[(log->first + log->count++) % LOG_LINES_MAX] = line;
+        log->lines[(log->first + log->count++) % LOG_LINES_MAX] = *line;
     else
         log->dropped++;
     uv_cond_signal(&log->changed);
     uv_mutex_unlock(&log->mutex);
 }
 
-void log_line(Log *log, const char *format, ...) {
-    char text[LOG_LINE_SIZE];
+void log_event(Log *log, LogLevel level, const LogField *fields, const char *format, ...) {
+    Line line = {time(NULL), level};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(line.texts, LOG_LINE_SIZE, format, arguments);
     va_end(arguments);
-    enqueue(log, text, false);
+    size_t used = strlen(line.texts) + 1;
+    for (; fields && fields->key && line.field_count < LOG_FIELDS_MAX && used < sizeof line.texts; fields++) {
+        if (!fields->value) continue;
+        line.keys[line.field_count++] = fields->key;
+        snprintf(line.texts + used, sizeof line.texts - used, "%s", fields->value);
+        used += strlen(line.texts + used) + 1;
+    }
+    enqueue(log, &line);
 }
 
 void log_status(Log *log, const char *text) {
-    enqueue(log, text, true);
+    Line line = {time(NULL), LOG_INFO, true};
+    snprintf(line.texts, sizeof line.texts, "%s", text);
+    enqueue(log, &line);
 }

@@ -1,21 +1,38 @@
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "host/server.h"
 
+// Or a socket would become stdin or stderr, which libuv refuses to close and the log would write to.
+static void fill_standard_descriptors(void) {
+    int file;
+    while ((file = open("/dev/null", O_RDWR)) >= 0 && file <= STDERR_FILENO)
+        continue;
+    if (file >= 0) close(file);
+}
+
+static void print_check(const Stage *stage) {
+    const Warnings *warnings = &stage->notes.warnings;
+    for (uint32_t i = 0; i < warnings->count && i < WARNINGS_KEPT; i++)
+        fprintf(stderr, "grapnel-server: warning: %s\n", warnings->kept[i].message);
+    printf("The configuration is good. The level has %u triangles, and is %u bytes to download.\n",
+           stage->level->mesh.triangle_count, stage->compiled.size);
+}
+
 int main(int argc, char **argv) {
-    Config config;
+    fill_standard_descriptors();
+    Config *config = NULL;
     Error error;
-    OptionsResult result = config_load(&config, argc, argv, &error);
-    int status = EXIT_SUCCESS;
-    if (result == OPTIONS_BAD) {
+    if (config_load(argc, argv, &config, &error) == OPTIONS_ANSWERED) return EXIT_SUCCESS;
+    Stage *stage = config ? stage_load(config, config->settings.level, &error) : NULL;
+    if (stage && !config->settings.check) return server_run(config, stage);
+    int status = stage ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+    if (stage)
+        print_check(stage);
+    else
         fprintf(stderr, "grapnel-server: %s\n", error.message);
-        status = EXIT_BAD_INPUT;
-    } else if (result == OPTIONS_RUN && config.check_only) {
-        printf("The configuration is good. The level has %u triangles, and is %u bytes to download.\n",
-               config.level->mesh.triangle_count, config.compiled.size);
-    } else if (result == OPTIONS_RUN) {
-        status = server_run(&config);
-    }
-    config_free(&config);
+    stage_release(stage);
+    config_free(config);
     return status;
 }

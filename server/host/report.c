@@ -1,8 +1,6 @@
 #include "host/report.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <uv.h>
 
 #include "content/text.h"
 
@@ -16,83 +14,102 @@ static void list_violations(char *text, size_t size, const uint64_t counts[VIOLA
             text_append(text, size, "%s%s %" PRIu64, text[0] ? ", " : "", violation_name(i), counts[i]);
 }
 
-static void on_notice(void *context, const Notice *notice) {
-    const Report *report = context;
-    char what[LOG_LINE_SIZE] = "", violations[LOG_LINE_SIZE];
-    list_violations(violations, sizeof violations, notice->conduct->counts);
+// False for one that is not worth a line.
+static bool describe(const SeatNotice *notice, char *what, size_t size) {
     switch (notice->type) {
-    default: return;
-    case NOTICE_JOINED: text_append(what, sizeof what, "joined"); break;
-    case NOTICE_RESUMED: text_append(what, sizeof what, "came back"); break;
-    case NOTICE_DROPPED:
-        text_append(what, sizeof what, "dropped, and has %g s to come back", RESUME_SECONDS);
-        break;
+    case NOTICE_JOINED: text_append(what, size, "joined"); break;
+    case NOTICE_RESUMED: text_append(what, size, "came back"); break;
+    case NOTICE_DROPPED: text_append(what, size, "dropped, and has %g s to come back", RESUME_SECONDS); break;
+    case NOTICE_CHAT: text_append(what, size, "said"); break;
     case NOTICE_VIOLATION:
-        text_append(what, sizeof what, "broke a rule (%s), score %.0f", violation_name(notice->detail),
-                    notice->conduct->score);
+        text_append(what, size, "broke a rule (%s), score %.0f", violation_name(notice->detail), notice->conduct.score);
         break;
     case NOTICE_LEFT:
-        text_append(what, sizeof what, "left");
-        if (notice->detail != CLOSE_LEFT)
-            text_append(what, sizeof what, ": %s", close_reason_text(notice->detail));
+        text_append(what, size, "left");
+        if (notice->detail != CLOSE_LEFT) text_append(what, size, ": %s", close_reason_text(notice->detail));
+        break;
+    default: return false;
     }
-    if (violations[0] && (notice->type == NOTICE_LEFT || notice->type == NOTICE_VIOLATION))
-        text_append(what, sizeof what, "; so far: %s", violations);
-    // The name comes last, so that nothing in it can pass for the server's words.
-    log_line(report->log, "player %" PRIu32 " %s; name: %s", notice->member, what, notice->name);
+    return true;
 }
 
-static void on_refusal(void *context, UdpAddress address, CloseReason reason) {
-    Report *report = context;
-    if (uv_hrtime() < report->refusals_quiet_until_ns) return;
-    report->refusals_quiet_until_ns = uv_hrtime() + REFUSAL_QUIET_NS;
+void report_notice(Log *log, const Member *member, const SeatNotice *notice) {
+    char what[LOG_LINE_SIZE] = "", violations[LOG_LINE_SIZE], room[ROOM_NAME_MAX + 1], address[UDP_ADDRESS_TEXT_SIZE];
+    if (!describe(notice, what, sizeof what)) return;
+    list_violations(violations, sizeof violations, notice->conduct.counts);
+    lobby_room_name(member->room, room);
+    udp_address_text(member->address, address);
+    bool arrives = notice->type == NOTICE_JOINED || notice->type == NOTICE_RESUMED;
+    bool is_judged = violations[0] && (notice->type == NOTICE_LEFT || notice->type == NOTICE_VIOLATION);
+    LogField fields[] = {
+        {"violations", is_judged ? violations : NULL},
+        {"room", arrives ? room : NULL},
+        {"address", arrives ? address : NULL},
+        {"id", arrives ? member->id : NULL},
+        {"name", member->name},
+        {"text", notice->type == NOTICE_CHAT ? notice->text : NULL},
+        {0},
+    };
+    log_event(log, LOG_INFO, fields, "%s %" PRIu32 " %s", member->spectator ? "spectator" : "player",
+              member->number, what);
+}
+
+void report_refusal(Log *log, uint64_t *quiet_until_ns, UdpAddress address, CloseReason reason) {
+    if (uv_hrtime() < *quiet_until_ns) return;
+    *quiet_until_ns = uv_hrtime() + REFUSAL_QUIET_NS;
     char text[UDP_ADDRESS_TEXT_SIZE];
     udp_address_text(address, text);
-    log_line(report->log, "refused %s: %s", text, close_reason_text(reason));
+    log_event(log, LOG_INFO, (LogField[]){{"address", text}, {0}}, "refused: %s", close_reason_text(reason));
 }
 
-GatewayLog report_gateway_log(Report *report) {
-    return (GatewayLog){report, on_notice, on_refusal};
+void report_stage(Log *log, const Stage *stage, const char *what) {
+    const Warnings *warnings = &stage->notes.warnings;
+    for (uint32_t i = 0; i < warnings->count && i < WARNINGS_KEPT; i++)
+        log_warning(log, "%s", warnings->kept[i].message);
+    log_line(log, "%s: room for %u at %u Hz, %u triangles, level %s", what, stage->room.size, stage->room.tick_rate,
+             stage->level->mesh.triangle_count, stage->level->source.name);
 }
 
-void report_tick(Report *report, uint64_t busy_ns) {
+void report_longest_tick(Report *report, uint64_t ns) {
+    if (ns > report->longest_tick_ns) report->longest_tick_ns = ns;
+}
+
+// Statuses come from the workers a few times a second, so half a gap early is on time.
+bool report_is_due(Report *report, uint32_t seconds) {
     if (!report->since_ns) report->since_ns = uv_hrtime();
-    report->ticks++;
-    report->busy_ns += busy_ns;
-    if (busy_ns > report->longest_ns) report->longest_ns = busy_ns;
+    return seconds && (double)(uv_hrtime() - report->since_ns) / 1e9 >= seconds - 0.5 / WORKER_STATUSES_PER_SECOND;
 }
 
-void report_status(Report *report, const Gateway *gateway) {
-    RoomStats stats = room_stats(gateway_room(gateway));
-    UdpTraffic traffic = udp_traffic(gateway_socket(gateway));
+void report_status(Log *log, Report *report, const Tally *tally) {
+    const Tally *before = &report->tally;
     uint64_t now = uv_hrtime();
     double seconds = (double)(now - report->since_ns) / 1e9;
     char text[LOG_LINE_SIZE];
     snprintf(text, sizeof text,
-             "%" PRIu32 " players, %" PRIu32
-             " on ropes | tick %.2f ms, max %.1f | %.0f kB/s out, %.0f in | %" PRIu64 " late inputs",
-             stats.players, stats.ropes, (double)report->busy_ns / 1e6 / (double)report->ticks,
-             (double)report->longest_ns / 1e6,
-             (double)(traffic.bytes_out - report->traffic.bytes_out) / 1000 / seconds,
-             (double)(traffic.bytes_in - report->traffic.bytes_in) / 1000 / seconds,
-             stats.inputs_late - report->stats.inputs_late);
-    log_status(report->log, text);
-    *report = (Report){.log = report->log, .since_ns = now, .stats = stats, .traffic = traffic};
+             "%" PRIu64 " players, %" PRIu64 " on ropes | tick %.2f ms, max %.1f | %.0f kB/s out, %.0f in | %" PRIu64 " late inputs",
+             tally->rooms.players, tally->rooms.ropes,
+             (double)(tally->busy_ns - before->busy_ns) / 1e6 / (double)(tally->ticks - before->ticks),
+             (double)report->longest_tick_ns / 1e6,
+             (double)(tally->traffic.bytes_out - before->traffic.bytes_out) / 1000 / seconds,
+             (double)(tally->traffic.bytes_in - before->traffic.bytes_in) / 1000 / seconds,
+             tally->rooms.inputs_late - before->rooms.inputs_late);
+    log_status(log, text);
+    *report = (Report){report->refusals_quiet_until_ns, now, 0, *tally};
 }
 
-void report_totals(Report *report, const Gateway *gateway, uint64_t ticks_skipped) {
-    RoomStats stats = room_stats(gateway_room(gateway));
+void report_totals(Log *log, const Tally *tally) {
+    const RoomStats *stats = &tally->rooms;
     char violations[LOG_LINE_SIZE];
-    list_violations(violations, sizeof violations, stats.violations);
-    log_line(report->log,
+    list_violations(violations, sizeof violations, stats->violations);
+    log_line(log,
              "ran %" PRIu64 " ticks and skipped %" PRIu64 "; %" PRIu64 " snapshots, %" PRIu64
              " hooks, %" PRIu64 " spawns refused, %" PRIu64 " events lost",
-             room_world(gateway_room(gateway))->tick, ticks_skipped, stats.snapshots, stats.hooks_accepted,
-             stats.spawns_refused, stats.events_lost);
-    log_line(report->log,
+             tally->ticks, tally->ticks_skipped, stats->snapshots, stats->hooks_accepted, stats->spawns_refused,
+             stats->events_lost);
+    log_line(log,
              "inputs: %" PRIu64 " guessed, %" PRIu64 " late, %" PRIu64 " stale, %" PRIu64
-             " too early; %" PRIu64 " malformed datagrams",
-             stats.inputs_guessed, stats.inputs_late, stats.inputs_stale, stats.inputs_too_early,
-             udp_traffic(gateway_socket(gateway)).malformed);
-    if (violations[0]) log_line(report->log, "violations: %s", violations);
+             " too early; %" PRIu64 " malformed datagrams, %" PRIu64 " forged or replayed",
+             stats->inputs_guessed, stats->inputs_late, stats->inputs_stale, stats->inputs_too_early,
+             tally->traffic.malformed, tally->rejected);
+    if (violations[0]) log_line(log, "violations: %s", violations);
 }

@@ -1,23 +1,27 @@
-// What the server tells its operator about the match.
+// What the server tells its operator in the log.
 #pragma once
 
+#include "host/letters.h"
 #include "host/log.h"
-#include "net/gateway.h"
 
-// Zero it, and set `log`.
+// Zeroed, it is ready.
 typedef struct {
-    Log *log;
     uint64_t refusals_quiet_until_ns;
-    // Since the last status.
-    uint64_t since_ns, ticks, busy_ns, longest_ns;
-    RoomStats stats;
-    UdpTraffic traffic;
+    // Since the last status line.
+    uint64_t since_ns, longest_tick_ns;
+    Tally tally;
 } Report;
 
-GatewayLog report_gateway_log(Report *report);
+void report_notice(Log *log, const Member *member, const SeatNotice *notice);
+// At most five a second from each thread.
+void report_refusal(Log *log, uint64_t *quiet_until_ns, UdpAddress address, CloseReason reason);
+// With the level's warnings.
+void report_stage(Log *log, const Stage *stage, const char *what);
 
-void report_tick(Report *report, uint64_t busy_ns);
-// One line on the time since the last call.
-void report_status(Report *report, const Gateway *gateway);
-// The totals, at the end.
-void report_totals(Report *report, const Gateway *gateway, uint64_t ticks_skipped);
+void report_longest_tick(Report *report, uint64_t ns);
+// Never, for 0 seconds.
+bool report_is_due(Report *report, uint32_t seconds);
+// One line on the time since the last.
+void report_status(Log *log, Report *report, const Tally *tally);
+// At the end.
+void report_totals(Log *log, const Tally *tally);

@@ -1,112 +1,251 @@
+// The process's life: opening everything, signals, and closing it again.
 #include "host/server.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
 
-#include "host/report.h"
-#include "host/ticker.h"
-#include "net/enet_overrides.h"
+#include "host/data_dir.h"
 #include "net/packet_pool.h"
 
-static const int STOP_SIGNALS[] = {SIGINT, SIGTERM};
+#define KEY_FILE_NAME "server.key"
+
+enum {
+    // A stuck disk or a level in mid-load must not make a supervisor wait.
+    STOP_DEADLINE_MS = 4000,
+    SPARE_RELAY_SLOTS = 64,
+};
+
+static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct {
-    uv_loop_t loop;
-    uv_signal_t signals[COUNT_OF(STOP_SIGNALS)];
-    Ticker ticker;
-    Gateway *gateway;
-    Report report;
-    uint64_t ticks_per_status;
-    bool stopping;
-} Server;
+    Server server;
+    char data_dir[PATH_SIZE];
+    uv_async_t bell;
+    uv_signal_t signals[COUNT_OF(SIGNALS)];
+    uv_timer_t stop_deadline;
+} Process;
 
-static void on_tick(void *context) {
-    Server *server = context;
-    uint64_t start = uv_hrtime();
-    gateway_tick(server->gateway);
-    report_tick(&server->report, uv_hrtime() - start);
-    if (server->report.ticks == server->ticks_per_status) report_status(&server->report, server->gateway);
+static void on_bell(uv_async_t *bell) {
+    mailbox_deliver(((Server *)bell->loop->data)->mailbox);
 }
 
-static void on_stop_signal(uv_signal_t *handle, int number) {
-    Server *server = handle->data;
+static void on_signal(uv_signal_t *handle, int number) {
+    Server *server = handle->loop->data;
+    if (number != SIGHUP)
+        server_stop(server, number == SIGINT ? "SIGINT" : "SIGTERM");
+    else if (!server->stopping)
+        server_reload(server, NULL, NULL);
+}
+
+static void on_stop_deadline(uv_timer_t *timer) {
+    Server *server = timer->loop->data;
+    log_warning(server->log, "stopped without waiting any longer for files or threads");
+    log_close(server->log);
+    _exit(EXIT_SUCCESS);
+}
+
+// The loop ends once all of this has closed. It follows the workers, whose farewells it may have to carry.
+static void close_services(Server *server) {
+    store_close(server->store);
+    uv_unref((uv_handle_t *)&((Process *)server)->bell);
+}
+
+static void on_worker_stopped(void *owner, const void *letter, size_t size) {
+    (void)letter;
+    (void)size;
+    Server *server = owner;
+    if (--server->workers_running == 0) close_services(server);
+}
+
+void server_stop(Server *server, const char *cause) {
     if (server->stopping) return;
     server->stopping = true;
-    log_line(server->report.log, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-    ticker_stop(&server->ticker);
-    uv_stop(&server->loop);
+    log_line(server->log, "stopping: %s", cause);
+    uv_timer_start(&((Process *)server)->stop_deadline, on_stop_deadline, STOP_DEADLINE_MS, 0);
+    for (uint32_t i = 0; i < server->workers_running; i++)
+        worker_stop(server->workers[i].worker);
+    if (server->workers_running == 0) close_services(server);
 }
 
-static void announce(const Server *server, const Config *config) {
-    UdpHost *socket = gateway_socket(server->gateway);
-    udp_flush(socket); // which reads ENet's clock
-    if (!enet_overrides_are_active())
-        log_line(server->report.log,
-                 "warning: this build uses ENet's own socket calls, which cost more, and its wall clock");
-    char address[UDP_ADDRESS_TEXT_SIZE];
-    udp_address_text(udp_host_address(socket), address);
-    log_line(server->report.log, "listening on UDP %s: room for %u at %u Hz, %u triangles, level %s", address,
-             config->room.size, config->room.tick_rate, config->level->mesh.triangle_count,
-             config->level->source.name);
-    if (udp_receive_buffer_bytes(socket) <
-        UDP_SERVER_BUFFER_BYTES / 64 * (int)min_of(config->room.size / 4.0, 64))
-        log_line(
-            server->report.log,
-            "warning: the system allows a receive buffer of only %d bytes; raise net.core.rmem_max to %d",
-            udp_receive_buffer_bytes(socket), UDP_SERVER_BUFFER_BYTES);
+static void on_saved(void *server, const char *failure) {
+    if (failure) log_error(((Server *)server)->log, "%s", failure);
 }
 
-static bool serve(Server *server, const Config *config) {
-    if (uv_loop_init(&server->loop) != 0 ||
-        !ticker_start(&server->ticker, &server->loop, config->room.tick_rate, on_tick, server)) {
-        log_line(server->report.log, "cannot start the tick timer: %s", strerror(errno));
+// An open server needs no set-up, so it does without the default folder if it must.
+static bool choose_data_dir(Process *process, Error *error) {
+    Server *server = &process->server;
+    const char *given = server->config->settings.data_dir;
+    if (given) snprintf(process->data_dir, PATH_SIZE, "%s", given);
+    bool named = given || data_dir_default(process->data_dir) || FAIL(error, "HOME is not set");
+    if (named && data_dir_prepare(process->data_dir, error))
+        server->data_dir = process->data_dir;
+    else if (!given)
+        log_warning(server->log,
+                    "%s, so the server's key and its bans will not last. Name a folder with --data-dir",
+                    error->message);
+    return server->data_dir || !given;
+}
+
+static bool open_data(Process *process, Error *error) {
+    Server *server = &process->server;
+    uint8_t seed[KEY_BYTES];
+    randombytes_buf(seed, sizeof seed);
+    if (!choose_data_dir(process, error) ||
+        (server->data_dir && !secret_load(server->data_dir, KEY_FILE_NAME, seed, error)))
         return false;
-    }
-    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
-        uv_signal_init(&server->loop, &server->signals[i]);
-        server->signals[i].data = server;
-        uv_signal_start(&server->signals[i], on_stop_signal, STOP_SIGNALS[i]);
-    }
-    announce(server, config);
-    uv_run(&server->loop, UV_RUN_DEFAULT);
-    report_totals(&server->report, server->gateway, server->ticker.ticks_skipped);
-
-    // Closing a handle restores the default action, and a second Ctrl-C must not cut the farewell short.
-    for (size_t i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
-        uv_close((uv_handle_t *)&server->signals[i], NULL);
-        signal(STOP_SIGNALS[i], SIG_IGN);
-    }
-    uv_run(&server->loop, UV_RUN_DEFAULT);
-    uv_loop_close(&server->loop);
-    return true;
+    server->key = signing_key_from_seed(seed);
+    server->store = store_open(&server->loop, server->data_dir, error);
+    if (server->store) store_watch(server->store, on_saved, server);
+    return server->store != NULL;
 }
 
-static void explain_listen_failure(UdpAddress address, int cause) {
+static bool open_lobby(Process *process, Error *error) {
+    Server *server = &process->server;
+    const Settings *settings = &server->config->settings;
+    LobbyShape shape = {(uint32_t)settings->rooms,
+                        (uint32_t)settings->threads,
+                        {(uint32_t)settings->room_size, (uint32_t)settings->spectators}};
+    server->lobby = lobby_create(shape, &server->config->admission, server->key.public_key, server->store);
+    server->mailbox = mailbox_create(server, &process->bell);
+    server->relay.capacity =
+        shape.rooms * (shape.room_size.players + shape.room_size.spectators) + SPARE_RELAY_SLOTS;
+    server->relay.sockets = calloc(server->relay.capacity, sizeof(RelaySocket *));
+    return (server->lobby && server->mailbox && server->relay.sockets) || FAIL(error, "out of memory");
+}
+
+static bool fail_to_listen(UdpAddress address, int cause, Error *error) {
     char text[UDP_ADDRESS_TEXT_SIZE];
     udp_address_text(address, text);
     if (cause == EADDRINUSE)
-        fprintf(stderr, "grapnel-server: UDP port %u is already in use (%s). Choose another with --port.\n",
-                address.port, text);
-    else
-        fprintf(stderr, "grapnel-server: cannot listen on UDP %s: %s\n", text, strerror(cause));
+        return FAIL(error, "UDP port %u is already in use (%s). Choose another with --port.", address.port,
+                    text);
+    return FAIL(error, "cannot listen on UDP %s: %s", text, strerror(cause));
 }
 
-int server_run(const Config *config) {
-    signal(SIGPIPE, SIG_IGN);
-    packet_pool_install();
-    Server server = {.report.log = log_open(),
-                     .ticks_per_status = (uint64_t)config->status_seconds * config->room.tick_rate};
-    if (!server.report.log) {
-        fputs("grapnel-server: cannot start the log's thread\n", stderr);
-        return EXIT_FAILURE;
+static bool open_workers(Server *server, Error *error) {
+    LobbyShape shape = server->lobby->shape;
+    WorkerOptions options = {.relay_slots = server->relay.capacity,
+                             .address = server->config->address,
+                             .addresses = server->config->admission.addresses,
+                             .key = &server->key,
+                             .stage = server->stage,
+                             .log = server->log,
+                             .front = front_errands(server)};
+    options.front.on_stopped = on_worker_stopped;
+    for (; options.index < shape.workers; options.index++) {
+        options.rooms = (shape.rooms - options.index + shape.workers - 1) / shape.workers;
+        Worker *worker = worker_create(&options);
+        if (!worker) return fail_to_listen(options.address, errno, error);
+        server->workers[server->worker_count++] = (WorkerView){worker, .heard_ns = uv_hrtime()};
+        if (options.address.port) options.address.port++;
     }
-    server.gateway = gateway_create(config->address, &config->room, report_gateway_log(&server.report));
-    if (!server.gateway) explain_listen_failure(config->address, errno);
-    bool served = server.gateway && serve(&server, config);
-    gateway_destroy(server.gateway);
-    if (served) log_line(server.report.log, "stopped");
-    log_close(server.report.log);
-    return served ? EXIT_SUCCESS : EXIT_FAILURE;
+    return true;
+}
+
+static bool start_workers(Server *server, Error *error) {
+    for (; server->workers_running < server->worker_count; server->workers_running++)
+        if (!worker_start(server->workers[server->workers_running].worker))
+            return FAIL(error, "cannot start a thread: %s", strerror(errno));
+    return true;
+}
+
+static void announce(const Server *server) {
+    char key[KEY_TEXT_SIZE], address[UDP_ADDRESS_TEXT_SIZE], what[LOG_LINE_SIZE];
+    key_to_text(server->key.public_key, key);
+    log_event(server->log, LOG_INFO, (LogField[]){{"key", key}, {"data", server->data_dir}, {0}},
+              "Grapnel " GRAPNEL_VERSION);
+    if (server->lobby->shape.rooms > 1)
+        log_line(server->log, "%u rooms on %u threads, the last of them on UDP port %u",
+                 server->lobby->shape.rooms, server->worker_count,
+                 worker_address(server->workers[server->worker_count - 1].worker).port);
+    udp_address_text(worker_address(server->workers[0].worker), address);
+    snprintf(what, sizeof what, "listening on UDP %s", address);
+    report_stage(server->log, server->stage, what);
+}
+
+static void allow_many_sockets(void) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+}
+
+// Only the bell keeps the loop alive.
+static bool open_loop(Process *process) {
+    uv_loop_t *loop = &process->server.loop;
+    if (uv_loop_init(loop) != 0 || uv_async_init(loop, &process->bell, on_bell) != 0) return false;
+    loop->data = &process->server;
+    uv_timer_init(loop, &process->stop_deadline);
+    uv_unref((uv_handle_t *)&process->stop_deadline);
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
+        uv_signal_init(loop, &process->signals[i]);
+        uv_signal_start(&process->signals[i], on_signal, SIGNALS[i]);
+        uv_unref((uv_handle_t *)&process->signals[i]);
+    }
+    return true;
+}
+
+static void close_loop(Process *process) {
+    // Closing a handle restores the default action, and a second Ctrl-C must not cut the farewell short.
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
+        uv_close((uv_handle_t *)&process->signals[i], NULL);
+        signal(SIGNALS[i], SIG_IGN);
+    }
+    uv_close((uv_handle_t *)&process->bell, NULL);
+    uv_close((uv_handle_t *)&process->stop_deadline, NULL);
+    uv_run(&process->server.loop, UV_RUN_DEFAULT);
+    uv_loop_close(&process->server.loop);
+}
+
+static int serve(Process *process) {
+    Server *server = &process->server;
+    Error error;
+    int status =
+        !open_data(process, &error) ? EXIT_BAD_INPUT
+        : open_lobby(process, &error) && open_workers(server, &error) && start_workers(server, &error)
+            ? EXIT_SUCCESS
+            : EXIT_FAILURE;
+    if (status == EXIT_SUCCESS) {
+        announce(server);
+    } else {
+        log_error(server->log, "%s", error.message);
+        server->stopping = server->workers_running == 0;
+        if (server->stopping) close_services(server);
+        server_stop(server, "it could not start");
+    }
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    for (uint32_t i = 0; i < server->worker_count; i++)
+        worker_destroy(server->workers[i].worker);
+    if (status != EXIT_SUCCESS) return status;
+    Tally tally = server_tally(server);
+    report_totals(server->log, &tally);
+    log_line(server->log, "stopped");
+    return status;
+}
+
+int server_run(Config *config, Stage *stage) {
+    signal(SIGPIPE, SIG_IGN);
+    allow_many_sockets();
+    packet_pool_install();
+    Process process = {{.config = config, .stage = stage, .started_at = time(NULL)}};
+    Server *server = &process.server;
+    server->log = log_open((LogFormat)config->settings.log_format);
+    int status = EXIT_FAILURE;
+    if (server->log && sodium_init() >= 0 && open_loop(&process)) {
+        status = serve(&process);
+        close_loop(&process);
+    } else {
+        fprintf(stderr, "grapnel-server: cannot start: %s\n", strerror(errno));
+    }
+    if (server->log) log_close(server->log);
+    free(server->relay.sockets);
+    mailbox_destroy(server->mailbox);
+    lobby_destroy(server->lobby);
+    stage_release(server->stage);
+    config_free(server->config);
+    return status;
 }

@@ -5,138 +5,259 @@
 #include <uv.h>
 
 #include "net/enet_overrides.h"
+#include "transport/cookie.h"
 
-// Connections beyond the seats: those still greeting, being refused, or coming back from a new address.
-enum { SPARE_PEERS = 32, HELLO_SECONDS = 5, FAREWELL_MS = 1000, FAREWELL_POLL_MS = 5 };
+#define LOGIN_SECONDS 5.0
+#define QUERY_RATE ((Rate){10, 40})
 
-// A connection that has not said hello yet.
-typedef struct {
-    UdpPeer *peer;
-    uint64_t deadline_tick;
-} Caller;
-
-struct Gateway {
-    UdpHost *socket;
-    Room *room;
-    GatewayLog log;
-    Caller *callers;
-    uint32_t caller_count, members;
+enum {
+    // Beyond the seats: for those still logging in, being refused, or coming back from a new address.
+    SPARE_PEERS = 96,
+    // Each costs about 0.2 ms, so a crowd at the door cannot make a tick late.
+    EXCHANGES_PER_TICK = 12,
+    FAREWELL_MS = 1000,
+    FAREWELL_POLL_MS = 5,
 };
 
-static void send_to_peer(void *context, void *peer, Channel channel, const void *bytes, size_t size) {
-    (void)context;
-    udp_send(peer, channel, bytes, size);
+typedef enum {
+    STEP_CLOSED,
+    STEP_AWAITING_OFFER,
+    STEP_OFFERED, // it waits its turn for an answer
+    STEP_AWAITING_LOGIN,
+    STEP_AWAITING_HELLO,
+    STEP_CALLING,
+    STEP_ADMITTED,
+} Step;
+
+typedef struct {
+    Link link;
+    UdpPeer *peer;
+    Step step;
+    uint32_t serial;
+    Cipher cipher;
+    double deadline;
+    uint8_t offer[OFFER_BYTES];
+    Credentials credentials;
+} Connection;
+
+struct Gateway {
+    GatewayOptions options;
+    UdpHost *socket;
+    double now;
+    bool has_callers, closing;
+    uint64_t rejected;
+    uint32_t capacity, next_turn;
+    Connection *connections; // by the peer's slot
+    CookieKey challenge_key;
+    RateTable connects, queries;
+};
+
+static void send_sealed(Link *link, Channel channel, const void *bytes, size_t size) {
+    Connection *connection = (Connection *)link;
+    udp_send(connection->peer, &connection->cipher, channel, bytes, size);
 }
 
-static void close_peer(void *context, void *peer, CloseReason reason) {
-    (void)context;
-    udp_close(peer, reason);
+static void hang_up(Link *link, uint32_t reason) {
+    Connection *connection = (Connection *)link;
+    connection->step = STEP_CLOSED;
+    udp_close(connection->peer, reason);
 }
 
-static void pass_notice(void *context, const Notice *notice) {
-    const Gateway *gateway = context;
-    gateway->log.notice(gateway->log.context, notice);
+static void refuse(Gateway *gateway, Connection *connection, CloseReason reason) {
+    const GatewayHost *host = &gateway->options.host;
+    host->refused(host->context, udp_peer_address(connection->peer), reason);
+    link_close(&connection->link, reason);
 }
 
-static void fill_random(void *context, void *bytes, size_t size) {
-    (void)context;
-    if (uv_random(NULL, NULL, bytes, size, 0, NULL) != 0)
-        abort(); // a guessable token would give a player away
+static bool is_within(Gateway *gateway, RateTable *table, Rate rate, UdpAddress address) {
+    return address_is_exempt(gateway->options.rules, address.ip) ||
+           rate_table_take(table, address.ip, rate, gateway->now);
 }
 
-Gateway *gateway_create(UdpAddress address, const RoomOptions *room, GatewayLog log) {
-    uint32_t peers = (uint32_t)min_of(2.0 * room->size + SPARE_PEERS, UDP_PEERS_MAX);
-    UdpHost *socket = udp_listen(address, peers);
-    if (!socket) return NULL;
-    Gateway *gateway = malloc(sizeof *gateway);
-    Caller *callers = calloc(peers, sizeof(Caller));
-    RoomOptions options = *room;
-    options.host = (RoomHost){gateway, send_to_peer, close_peer, pass_notice, fill_random};
-    Room *created = gateway && callers ? room_create(&options) : NULL;
-    if (created) {
-        *gateway = (Gateway){socket, created, log, callers};
-        return gateway;
+static bool may_connect(void *context, UdpAddress address) {
+    Gateway *gateway = context;
+    if (is_within(gateway, &gateway->connects, gateway->options.rules->connects, address)) return true;
+    gateway->options.host.refused(gateway->options.host.context, address, CLOSE_TOO_MANY_ATTEMPTS);
+    return false;
+}
+
+static void forget(void *context, UdpPeer *peer) {
+    ((Gateway *)context)->connections[udp_peer_slot(peer)].step = STEP_CLOSED;
+}
+
+static bool take_query(void *context, UdpAddress address, const uint8_t *bytes, size_t size) {
+    Gateway *gateway = context;
+    Stream stream = stream_reader(bytes, size);
+    A2sRequest request = {0};
+    a2s_request_serialize(&stream, &request);
+    if (stream.failed) return false;
+    uint32_t now_ms = (uint32_t)(uint64_t)(gateway->now * 1000);
+    if (!cookie_is_valid(&gateway->challenge_key, address, now_ms, request.challenge)) {
+        uint8_t reply[A2S_CHALLENGE_BYTES];
+        stream = stream_writer(reply, sizeof reply);
+        a2s_challenge_serialize(&stream, cookie_make(&gateway->challenge_key, address, now_ms));
+        udp_reply(gateway->socket, address, reply, sizeof reply);
+    } else if (is_within(gateway, &gateway->queries, QUERY_RATE, address)) {
+        gateway->options.host.queried(gateway->options.host.context, address, request.query);
     }
-    free(gateway);
-    free(callers);
-    udp_host_destroy(socket);
-    errno = ENOMEM;
-    return NULL;
+    return true;
+}
+
+Gateway *gateway_create(const GatewayOptions *options) {
+    Gateway *gateway = calloc(1, sizeof *gateway);
+    if (!gateway) return NULL;
+    gateway->options = *options;
+    gateway->capacity = (uint32_t)min_of(options->seats + SPARE_PEERS, UDP_PEERS_MAX);
+    gateway->connections = calloc(gateway->capacity, sizeof(Connection));
+    if (gateway->connections)
+        gateway->socket = udp_listen(options->address, gateway->capacity,
+                                     &(UdpGuard){gateway, may_connect, forget, take_query});
+    if (!gateway->socket) {
+        int cause = errno;
+        gateway_destroy(gateway);
+        errno = cause;
+        return NULL;
+    }
+    gateway->challenge_key = cookie_key_create();
+    rate_table_init(&gateway->connects);
+    rate_table_init(&gateway->queries);
+    return gateway;
 }
 
 void gateway_destroy(Gateway *gateway) {
     if (!gateway) return;
-    room_destroy(gateway->room);
-    for (uint32_t i = 0; i < gateway->caller_count; i++)
-        udp_close(gateway->callers[i].peer, CLOSE_SHUTDOWN);
-    for (int waited = 0; udp_is_closing(gateway->socket) && waited < FAREWELL_MS;
-         waited += FAREWELL_POLL_MS) {
-        for (UdpEvent event; udp_poll(gateway->socket, &event);)
-            if (event.type == UDP_CONNECTED) udp_close(event.peer, CLOSE_SHUTDOWN);
-        enet_overrides_flush();
-        uv_sleep(FAREWELL_POLL_MS);
-    }
-    enet_overrides_flush();
     udp_host_destroy(gateway->socket);
-    free(gateway->callers);
+    free(gateway->connections);
     free(gateway);
 }
 
-static bool forget_caller(Gateway *gateway, const UdpPeer *peer) {
-    for (uint32_t i = 0; i < gateway->caller_count; i++) {
-        if (gateway->callers[i].peer != peer) continue;
-        gateway->callers[i] = gateway->callers[--gateway->caller_count];
-        return true;
+static void take_offer(Gateway *gateway, Connection *connection, const UdpEvent *event) {
+    CloseReason refusal;
+    if (!offer_is_acceptable(event->bytes, event->size, &refusal)) {
+        refuse(gateway, connection, refusal);
+        return;
     }
-    return false;
+    memcpy(connection->offer, event->bytes, OFFER_BYTES);
+    connection->step = STEP_OFFERED;
 }
 
-static void refuse(Gateway *gateway, UdpPeer *peer, CloseReason reason) {
-    gateway->log.refused(gateway->log.context, udp_peer_address(peer), reason);
-    udp_close(peer, reason);
+static void answer_offer(Gateway *gateway, Connection *connection) {
+    uint8_t answer[ANSWER_BYTES];
+    if (!offer_answer(connection->offer, gateway->options.key, answer, &connection->cipher,
+                      &connection->credentials.transcript)) {
+        refuse(gateway, connection, CLOSE_BAD_HANDSHAKE);
+        return;
+    }
+    udp_send(connection->peer, NULL, CHANNEL_RELIABLE, answer, sizeof answer);
+    connection->step = STEP_AWAITING_LOGIN;
+}
+
+static void take_hello(Gateway *gateway, Connection *connection, const uint8_t *bytes, size_t size) {
+    Caller caller = {
+        .link = {.slot = udp_peer_slot(connection->peer), .serial = connection->serial},
+        .address = udp_peer_address(connection->peer),
+        .credentials = connection->credentials,
+    };
+    caller.exempt = address_is_exempt(gateway->options.rules, caller.address.ip);
+    CloseReason refusal;
+    if (!hello_read(&caller.hello, bytes, size, &refusal)) {
+        refuse(gateway, connection, refusal);
+        return;
+    }
+    connection->step = STEP_CALLING;
+    gateway->options.host.called(gateway->options.host.context, &caller);
+}
+
+static void take_sealed(Gateway *gateway, Connection *connection, const UdpEvent *event) {
+    size_t size = event->size;
+    const uint8_t *bytes = cipher_open(&connection->cipher, event->channel, event->bytes, &size);
+    gateway->rejected += !bytes;
+    if (connection->step == STEP_ADMITTED) {
+        if (bytes) {
+            link_receive(&connection->link, bytes, size);
+        } else if (event->channel == CHANNEL_RELIABLE) { // ENet will not deliver the true one now
+            link_lose(&connection->link, CLOSE_LOST);
+            link_close(&connection->link, CLOSE_LOST);
+        }
+    } else if (bytes && connection->step == STEP_AWAITING_HELLO) {
+        take_hello(gateway, connection, bytes, size);
+    } else if (bytes && connection->step == STEP_AWAITING_LOGIN &&
+               login_read(bytes, size, &connection->credentials)) {
+        connection->step = STEP_AWAITING_HELLO;
+    } else {
+        refuse(gateway, connection, CLOSE_BAD_HANDSHAKE);
+    }
 }
 
 static void handle(Gateway *gateway, const UdpEvent *event) {
-    Seat *seat = *udp_peer_data(event->peer);
-    if (seat && event->type == UDP_MESSAGE) {
-        room_receive(gateway->room, seat, event->bytes, event->size);
-        return;
-    }
-    bool was_calling = forget_caller(gateway, event->peer);
+    Connection *connection = &gateway->connections[udp_peer_slot(event->peer)];
     if (event->type == UDP_CONNECTED) {
-        const World *world = room_world(gateway->room);
-        gateway->callers[gateway->caller_count++] =
-            (Caller){event->peer, world->tick + HELLO_SECONDS * world->tick_rate};
+        *connection = (Connection){{send_sealed, hang_up}, event->peer, STEP_AWAITING_OFFER, connection->serial + 1,
+                                   .deadline = gateway->now + LOGIN_SECONDS};
+        gateway->has_callers = true;
+        if (gateway->closing) link_close(&connection->link, CLOSE_SHUTDOWN);
     } else if (event->type == UDP_CLOSED) {
-        *udp_peer_data(event->peer) = NULL;
-        if (seat) room_disconnected(gateway->room, seat, event->reason);
-    } else if (was_calling) {
-        CloseReason refusal;
-        Hello hello;
-        if (hello_read(&hello, event->bytes, event->size, &refusal))
-            *udp_peer_data(event->peer) = seat =
-                room_admit(gateway->room, event->peer, &hello, gateway->members++, &refusal);
-        if (!seat) refuse(gateway, event->peer, refusal);
+        connection->step = STEP_CLOSED;
+        link_lose(&connection->link, event->reason);
+    } else if (connection->step == STEP_AWAITING_OFFER) {
+        take_offer(gateway, connection, event);
+    } else if (connection->step > STEP_OFFERED) {
+        take_sealed(gateway, connection, event);
     }
 }
 
-void gateway_tick(Gateway *gateway) {
+// Answers go by turns, so that no slot waits for ever.
+static void serve_callers(Gateway *gateway) {
+    gateway->has_callers = false;
+    for (uint32_t i = 0, first = gateway->next_turn, answers = 0; i < gateway->capacity; i++) {
+        Connection *connection = &gateway->connections[(first + i) % gateway->capacity];
+        if (connection->step == STEP_CLOSED || connection->step == STEP_ADMITTED) continue;
+        gateway->has_callers = true;
+        if (gateway->now >= connection->deadline) {
+            refuse(gateway, connection, CLOSE_TOO_SLOW);
+        } else if (connection->step == STEP_OFFERED && answers++ < EXCHANGES_PER_TICK) {
+            answer_offer(gateway, connection);
+            gateway->next_turn = (first + i + 1) % gateway->capacity;
+        }
+    }
+}
+
+void gateway_receive(Gateway *gateway, double now) {
+    gateway->now = now;
     for (UdpEvent event; udp_poll(gateway->socket, &event);)
         handle(gateway, &event);
-    for (uint32_t i = gateway->caller_count; i-- > 0;) {
-        Caller caller = gateway->callers[i];
-        if (room_world(gateway->room)->tick >= caller.deadline_tick && forget_caller(gateway, caller.peer))
-            refuse(gateway, caller.peer, CLOSE_TOO_SLOW);
-    }
-    room_tick(gateway->room);
+    if (gateway->has_callers) serve_callers(gateway);
+}
+
+void gateway_flush(Gateway *gateway) {
     udp_flush(gateway->socket);
     enet_overrides_flush();
 }
 
-Room *gateway_room(const Gateway *gateway) {
-    return gateway->room;
+Link *gateway_find(Gateway *gateway, LinkId id) {
+    Connection *connection = &gateway->connections[id.slot];
+    if (connection->serial != id.serial || connection->step != STEP_CALLING) return NULL;
+    connection->step = STEP_ADMITTED;
+    udp_trust(connection->peer);
+    return &connection->link;
+}
+
+void gateway_say_farewell(Gateway *gateway) {
+    gateway->closing = true;
+    for (uint32_t i = 0; i < gateway->capacity; i++)
+        if (gateway->connections[i].step != STEP_CLOSED) link_close(&gateway->connections[i].link, CLOSE_SHUTDOWN);
+    gateway_flush(gateway);
+    for (int waited = 0; udp_is_closing(gateway->socket) && waited < FAREWELL_MS; waited += FAREWELL_POLL_MS) {
+        uv_sleep(FAREWELL_POLL_MS);
+        gateway_receive(gateway, gateway->now);
+        gateway_flush(gateway);
+    }
 }
 
 UdpHost *gateway_socket(const Gateway *gateway) {
     return gateway->socket;
+}
+
+uint64_t gateway_rejected(const Gateway *gateway) {
+    return gateway->rejected;
 }

@@ -1,24 +1,45 @@
-// Joins a UDP socket to a room.
+// A worker's UDP port. It takes each connection through the key exchange and the hello, and then carries
+// its sealed messages.
 #pragma once
 
-#include "room/room.h"
-#include "transport/udp_host.h"
+#include "a2s.h"
+#include "net/address_rules.h"
+#include "net/caller.h"
+#include "net/link.h"
 
 typedef struct Gateway Gateway;
 
 typedef struct {
     void *context;
-    void (*notice)(void *context, const Notice *notice);
+    // Answer through gateway_find.
+    void (*called)(void *context, const Caller *caller);
     void (*refused)(void *context, UdpAddress address, CloseReason reason);
-} GatewayLog;
+    // From an address that has met the challenge. Answer with udp_reply.
+    void (*queried)(void *context, UdpAddress address, A2sQuery query);
+} GatewayHost;
 
-// Fills in the room's host. NULL with errno set.
-Gateway *gateway_create(UdpAddress address, const RoomOptions *room, GatewayLog log);
-// Tells the players, and waits up to a second for them to hear.
+typedef struct {
+    GatewayHost host;
+    UdpAddress address;
+    uint32_t seats;
+    const SigningKey *key;     // must outlive the gateway
+    const AddressRules *rules; // the same, and may change between calls
+} GatewayOptions;
+
+// NULL with errno set.
+Gateway *gateway_create(const GatewayOptions *options);
 void gateway_destroy(Gateway *gateway);
 
-// Receives, steps and sends.
-void gateway_tick(Gateway *gateway);
+// Once a tick. `now` is in seconds.
+void gateway_receive(Gateway *gateway, double now);
+void gateway_flush(Gateway *gateway);
 
-Room *gateway_room(const Gateway *gateway);
+// A caller's link, to be seated or closed at once. NULL if the caller has gone.
+Link *gateway_find(Gateway *gateway, LinkId id);
+
+// Tells all who are still connected, and waits up to a second for them to hear.
+void gateway_say_farewell(Gateway *gateway);
+
 UdpHost *gateway_socket(const Gateway *gateway);
+// Sealed messages that were forged, damaged or replayed.
+uint64_t gateway_rejected(const Gateway *gateway);

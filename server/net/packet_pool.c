@@ -47,3 +47,11 @@ static void ENET_CALLBACK give_back(void *memory) {
 void packet_pool_install(void) {
     enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){.malloc = take, .free = give_back});
 }
+
+void packet_pool_release(void) {
+    for (size_t size_class = 0; size_class < CLASSES; size_class++) {
+        for (Block *block; (block = spares[size_class]); free(block))
+            spares[size_class] = block->next;
+    }
+    spare_count = 0;
+}

@@ -3,3 +3,5 @@
 
 // For the whole process, before any host exists.
 void packet_pool_install(void);
+// Frees this thread's spare blocks, before it ends.
+void packet_pool_release(void);

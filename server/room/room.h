@@ -61,7 +61,7 @@ typedef struct {
 
 // Totals since the room began, but for the first three.
 typedef struct {
-    uint32_t players, spectators, ropes;
+    uint64_t players, spectators, ropes;
     uint64_t player_ticks;
     uint64_t inputs_guessed, inputs_late, inputs_stale, inputs_too_early;
     uint64_t snapshots, snapshot_bytes, records, exact_states, mismatches;

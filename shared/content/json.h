@@ -29,6 +29,8 @@ void json_free(Json json);
 bool json_failed(Json json);
 // False, with the message, once anything in the document has been refused.
 bool json_check(Json json, Error *error);
+// For a document that is read again, after a refusal that depended on something outside it.
+void json_forget_failure(Json json);
 const char *json_file_name(Json json);
 
 // Refuses a value that is present, naming its place.

@@ -96,6 +96,10 @@ void json_free(Json json) {
     free(json.document);
 }
 
+void json_forget_failure(Json json) {
+if (json.document) json.document->failed = false;
+}
+
 bool json_failed(Json json) {
     return json.document && json.document->failed;
 }

@@ -10,6 +10,7 @@
 enum { HANDSHAKE_ROUNDS = 2 };
 
 static bool run(const uint8_t *bytes, size_t size) {
+    if (datagram_read_connect(bytes, size, &(ConnectRequest){0})) return true;
     if (!datagram_is_acceptable(bytes, size, 0)) return false;
     // Only whole commands pass, and none is one byte long.
     uint8_t *cut = tight_copy(bytes, size - 1);
@@ -48,8 +49,8 @@ static void make_seeds(SeedSink sink) {
     for (int round = 0; round < HANDSHAKE_ROUNDS; round++)
         exchange(client, server);
     for (size_t size = 1; size <= sizeof PAYLOAD; size *= 4) {
-        udp_send(peer, CHANNEL_RELIABLE, PAYLOAD, size);
-        udp_send(peer, CHANNEL_UNRELIABLE, PAYLOAD, size);
+        udp_send(peer, NULL, CHANNEL_RELIABLE, PAYLOAD, size);
+        udp_send(peer, NULL, CHANNEL_UNRELIABLE, PAYLOAD, size);
         exchange(client, server);
     }
     udp_close_now(peer, CLOSE_LEFT);

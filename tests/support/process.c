@@ -23,11 +23,12 @@ static void redirect(int descriptor, const char *path) {
     close(file);
 }
 
-static void become(const Process *process, char *line) {
+static void become(const Process *process, char *line, const char *state_home) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     redirect(STDOUT_FILENO, process->out_path);
     redirect(STDERR_FILENO, process->err_path);
     close(STDIN_FILENO);
+    setenv("XDG_STATE_HOME", state_home, 1);
     char *words[WORDS_MAX] = {0}, path[4096];
     int count = 0;
     for (char *word = strtok(line, " "); word && count < WORDS_MAX - 1; word = strtok(NULL, " ")) {
@@ -54,9 +55,10 @@ Process *process_start(const char *format, ...) {
     process->out_path = scratch_text(name, "");
     snprintf(name, sizeof name, "err-%u", started++);
     process->err_path = scratch_text(name, "");
+    const char *state_home = scratch_path("state");
     process->pid = fork();
     if (process->pid < 0) abort();
-    if (process->pid == 0) become(process, line);
+    if (process->pid == 0) become(process, line, state_home);
     return process;
 }
 

@@ -11,6 +11,7 @@
 #include "support/fake_match.h"
 #include "support/level_files.h"
 #include "support/process.h"
+#include "support/raw_client.h"
 #include "support/scratch.h"
 #include "support/udp_relay.h"
 #include "transport/datagram_check.h"
@@ -34,7 +35,7 @@ static void check_swarm(const char *level) {
         process_start("grapnel-bots --connect 127.0.0.1:%u --count 64 --seconds 7 --behavior swing --json",
                       port),
         64);
-    assert_true(process_await(server, "player 63 left"));
+    assert_true(process_await(server, "player 64 left"));
     assert_int_equal(process_stop(server, SIGINT), 0);
     assert_contains(server->err, " 0 malformed datagrams");
     assert_null(strstr(server->err, "ENet's own"));
@@ -62,69 +63,28 @@ static void send_junk(uint16_t port, Random *random) {
     close(socket);
 }
 
-static bool serve(ENetHost *host, ENetEventType wanted, ENetEvent *event) {
-    for (int polls = 0; polls < 1000; polls++) {
-        if (enet_host_service(host, event, 10) <= 0) continue;
-        if (event->type == ENET_EVENT_TYPE_RECEIVE) enet_packet_destroy(event->packet);
-        if (event->type == wanted) return true;
-    }
-    return false;
-}
-
-static ENetHost *connect_stock_enet(uint16_t port, uint32_t mtu) {
-    ENetAddress address = {.port = port};
-    enet_address_set_host_ip(&address, "127.0.0.1");
-    ENetHost *host = enet_host_create(NULL, 1, CHANNEL_COUNT, 0, 0);
-    assert_non_null(host);
-    host->mtu = host->peers->mtu = mtu;
-    enet_host_connect(host, &address, CHANNEL_COUNT, 0);
-    assert_true(serve(host, ENET_EVENT_TYPE_CONNECT, &(ENetEvent){0}));
-    return host;
-}
-
-static void send_reliably(ENetHost *host, const void *bytes, size_t size) {
-    enet_peer_send(host->peers, CHANNEL_RELIABLE, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE));
-    enet_host_flush(host);
-}
-
-static void check_closed(ENetHost *host, CloseReason reason) {
-    ENetEvent event;
-    assert_true(serve(host, ENET_EVENT_TYPE_DISCONNECT, &event));
-    assert_int_equal(event.data, reason);
-    enet_host_destroy(host);
-}
-
-static ENetHost *greet(uint16_t port, Hello hello) {
-    ENetHost *host = connect_stock_enet(port, 1400);
-    uint8_t bytes[CLIENT_MESSAGE_BYTES_MAX];
-    Stream stream = stream_writer(bytes, sizeof bytes);
-    hello_serialize(&stream, &hello);
-    send_reliably(host, bytes, stream_bytes_used(&stream));
-    return host;
-}
-
 TEST(malformed_packets_are_counted_and_harm_nobody) {
     uint16_t port;
     Process *server = server_start("", &port);
     Process *bots = process_start(
         "grapnel-bots --connect 127.0.0.1:%u --count 8 --seconds 6 --behavior swing --json", port);
-    assert_true(process_await(server, "player 7 joined"));
+    assert_true(process_await(server, "player 8 joined"));
     Random random = {1};
     send_junk(port, &random);
 
-    ENetHost *rogue = greet(port, (Hello){PROTOCOL_VERSION, 1, "\033[2J\nserver"});
-    send_reliably(rogue, (uint8_t[]){MESSAGE_READY, 0, 0}, 3);
+    RawClient rogue = raw_greet(port, (Hello){PROTOCOL_VERSION, 1, "\033[2J\nserver"});
+    raw_send(&rogue, (uint8_t[]){MESSAGE_READY, 0, 0}, 3);
     uint8_t bytes[3000];
     for (int i = 0; i < 100; i++) {
         for (size_t at = 0; at < sizeof bytes; at++)
             bytes[at] = (uint8_t)random_next(&random);
         bytes[0] = MESSAGE_INPUTS;
-        send_reliably(rogue, bytes, 1 + random_below(&random, 100));
+        raw_send(&rogue, bytes, 1 + random_below(&random, 100));
     }
-    send_reliably(rogue, bytes, sizeof bytes); // in fragments
+    raw_send(&rogue, bytes, sizeof bytes); // in fragments
     assert_true(process_await(server, "broke a rule"));
     check_played_well(bots, 8);
-    enet_host_destroy(rogue);
+    enet_host_destroy(rogue.enet);
     assert_int_equal(process_stop(server, SIGTERM), 0);
     assert_contains(server->err, "name: \\x1b[2J\\x0aserver");
     assert_contains(server->err, "malformed ");
@@ -135,12 +95,15 @@ TEST(malformed_packets_are_counted_and_harm_nobody) {
 TEST(a_stock_enet_client_learns_why_it_is_refused) {
     uint16_t port;
     Process *server = server_start("--level playground", &port);
-    ENetHost *silent = connect_stock_enet(port, 1400), *rude = connect_stock_enet(port, 1400);
-    send_reliably(rude, "GET /", 5);
-    check_closed(rude, CLOSE_BAD_HELLO);
-    check_closed(greet(port, (Hello){PROTOCOL_VERSION + 1}), CLOSE_PROTOCOL_VERSION);
-    check_closed(connect_stock_enet(port, 576), CLOSE_SMALL_MTU);
-    check_closed(silent, CLOSE_TOO_SLOW);
+    RawClient silent = raw_connect(port, 1400), rude = raw_connect(port, 1400),
+              newer = raw_connect(port, 1400);
+    raw_send_plain(&rude, "GET /", 5);
+    assert_int_equal(raw_await_close(rude), CLOSE_BAD_HANDSHAKE);
+    raw_send_plain(&newer, "GN\2", 3);
+    assert_int_equal(raw_await_close(newer), CLOSE_PROTOCOL_VERSION);
+    assert_int_equal(raw_await_close(raw_greet(port, (Hello){PROTOCOL_VERSION + 1})), CLOSE_PROTOCOL_VERSION);
+    assert_int_equal(raw_await_close(raw_connect(port, 576)), CLOSE_SMALL_MTU);
+    assert_int_equal(raw_await_close(silent), CLOSE_TOO_SLOW);
     assert_int_equal(process_stop(server, SIGTERM), 0);
 }
 
@@ -161,13 +124,13 @@ TEST(a_large_level_arrives_but_a_client_cannot_queue_it_all) {
     snprintf(flags, sizeof flags, "--level %s", large_level());
     uint16_t port;
     Process *server = server_start(flags, &port);
-    ENetHost *greedy = greet(port, (Hello){PROTOCOL_VERSION, 1});
+    RawClient greedy = raw_greet(port, (Hello){PROTOCOL_VERSION, 1});
     for (int i = 0; i < 20; i++)
-        send_reliably(greedy, (uint8_t[]){MESSAGE_LEVEL_PROGRESS, 0xff, 0xff, 0xff, 0xff, 1}, 6);
+        raw_send(&greedy, (uint8_t[]){MESSAGE_LEVEL_PROGRESS, 0xff, 0xff, 0xff, 0xff, 1}, 6);
     Process *bot =
         process_start("grapnel-bots --connect 127.0.0.1:%u --count 1 --seconds 60 --behavior idle", port);
     assert_true(process_await(server, "joined"));
-    check_closed(greedy, CLOSE_TOO_SLOW);
+    assert_int_equal(raw_await_close(greedy), CLOSE_NOT_READING);
     process_stop(bot, SIGINT);
     assert_int_equal(process_stop(server, SIGTERM), 0);
 }
@@ -210,7 +173,7 @@ TEST(everyone_resumes_after_the_server_stalls) {
     kill(server->pid, SIGSTOP);
     sleep(5);
     kill(server->pid, SIGCONT);
-    for (int seat = 0; seat < 24; seat++) {
+    for (int seat = 1; seat <= 24; seat++) {
         char line[40];
         snprintf(line, sizeof line, "player %d came back", seat);
         assert_true(process_await(server, line));
@@ -228,7 +191,7 @@ TEST(players_resume_after_their_address_changes) {
         "grapnel-bots --connect 127.0.0.1:%u --count 2 --seconds 60 --behavior walk --json", relay.port);
     assert_true(process_await(bots, "2/2 playing"));
     kill(relay.pid, SIGUSR1);
-    assert_true(process_await(server, "player 0 came back") && process_await(server, "player 1 came back"));
+    assert_true(process_await(server, "player 2 came back") && process_await(server, "player 1 came back"));
     sleep(1);
     process_stop(bots, SIGINT);
     assert_near(json_figure(bots->out, "resumes"), 2, 0);

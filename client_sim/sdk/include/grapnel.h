@@ -127,6 +127,7 @@ typedef enum gn_close_reason {
     GN_CLOSE_NO_ANSWER,
     GN_CLOSE_BAD_SERVER, /* its welcome or its level cannot be used */
     GN_CLOSE_NO_MEMORY,
+    GN_CLOSE_WRONG_SERVER_KEY,
     GN_CLOSE_BAD_REPLAY
 } gn_close_reason;
 
@@ -138,6 +139,10 @@ const char *gn_client_message(const gn_client *client);
 
 /* GN_RESUME_TOKEN_SIZE bytes, all zero until the server has answered. Keep them secret. */
 const uint8_t *gn_client_resume_token(const gn_client *client);
+
+/* The key that the server has proved to be its own, as 64 hexadecimal digits, or "". Keep it, and pass it as
+ * `server_key` next time, to be sure of meeting the same server. */
+const char *gn_client_server_key(const gn_client *client);
 
 /* ---- Each frame ---- */
 
@@ -383,8 +388,9 @@ typedef enum gn_transport_status {
 } gn_transport_status;
 
 typedef struct gn_transport_event {
-    uint32_t size;        /* set by the client */
-    const uint8_t *bytes; /* a message, valid until the next poll */
+    uint32_t size; /* set by the client */
+    const uint8_t
+        *bytes; /* a message, valid until the next poll; on opening, the server's key, if it has one */
     size_t byte_count;
     uint32_t reliable;
     uint32_t close_reason; /* a gn_close_reason from the server, or 0 */

@@ -1,0 +1,16 @@
+// What stands between a server's socket and ENet: nothing takes a slot until its sender has shown, with a
+// cookie, that it receives at its address. Only udp_host.c includes this.
+#pragma once
+
+#include <enet/enet.h>
+
+#include "transport/udp_host.h"
+
+typedef struct UdpDoor UdpDoor;
+
+// Screens all that the host receives from now on. NULL when out of memory.
+UdpDoor *udp_door_create(ENetHost *enet, const UdpGuard *guard, UdpTraffic *traffic);
+void udp_door_destroy(UdpDoor *door);
+
+// Whether the peer's slot may be given to a newcomer when none is free.
+void udp_door_set_evictable(ENetPeer *peer, bool evictable);

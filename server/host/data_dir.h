@@ -1,0 +1,16 @@
+// The folder where a server keeps its key, its admin token, its database and its replays.
+#pragma once
+
+#include "content/file.h"
+#include "transport/signing_key.h"
+
+// $XDG_STATE_HOME/grapnel, or ~/.local/state/grapnel. False if neither variable is set.
+bool data_dir_default(char path[PATH_SIZE]);
+
+// Makes it and its parents, for this user alone, and checks that it can be written.
+bool data_dir_prepare(const char *path, Error *error);
+
+// A secret is a file of 64 hexadecimal digits. Loading makes a random one that only this user can read, if
+// there is none.
+bool secret_load(const char *folder, const char *name, uint8_t secret[KEY_BYTES], Error *error);
+bool secret_read(const char *folder, const char *name, uint8_t secret[KEY_BYTES], Error *error);

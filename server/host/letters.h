@@ -1,0 +1,82 @@
+// All that passes between the front thread and a worker.
+#pragma once
+
+#include "host/mailbox.h"
+#include "host/stage.h"
+#include "host/tally.h"
+#include "net/gateway.h"
+#include "talk.h"
+
+// ---- To a worker ----
+
+typedef struct {
+    LinkId link;
+    uint32_t room, member;
+    bool resuming;
+    Hello hello;
+} Admission;
+
+typedef struct {
+    uint32_t room, member;
+    CloseReason reason;
+} Dismissal;
+
+typedef struct {
+    Stage *stage; // held for the worker
+    bool restart;
+    AddressRules addresses;
+} StageChange;
+
+// ---- To the front ----
+
+enum { WORKER_STATUSES_PER_SECOND = 4 };
+
+typedef struct {
+    uint32_t worker;
+    uint64_t longest_tick_ns; // since its last status
+    Tally tally;
+    SeatReport seats[]; // to the end of the letter
+} WorkerStatus;
+
+typedef struct {
+    NoticeType type;
+    uint32_t member, detail;
+    Conduct conduct;
+    uint8_t resume_token[RESUME_TOKEN_BYTES];
+    char name[PLAYER_NAME_MAX + 1];
+    char text[CHAT_LINE_MAX + 1];
+} SeatNotice;
+
+// ---- Either way ----
+
+typedef struct {
+    LinkId link;
+    uint32_t reason; // a CloseReason, or a redirect
+} Closing;
+
+// A message on a link that the front holds.
+typedef struct {
+    LinkId link;
+    Channel channel;
+    uint8_t bytes[]; // to the end of the letter
+} Relayed;
+
+// A server browser's question. It goes back with the answer.
+typedef struct {
+    uint32_t worker;
+    UdpAddress address;
+    A2sQuery query;
+    uint8_t answer[]; // to the end of the letter
+} Query;
+
+// What the front runs for each.
+typedef struct {
+    Mailbox *mailbox;
+    Errand on_call;    // Caller
+    Errand on_notice;  // SeatNotice
+    Errand on_status;  // WorkerStatus
+    Errand on_query;   // Query
+    Errand on_relayed; // Relayed
+    Errand on_closing; // Closing, of a relayed link
+    Errand on_stopped; // nothing, and it is the worker's last
+} Front;

@@ -1,0 +1,135 @@
+#include "host/room_set.h"
+
+#include <stdlib.h>
+
+#include "host/tally.h"
+
+typedef struct {
+    uint32_t index;
+    Room *room;
+    Stage *stage; // whose level it plays
+} OpenRoom;
+
+struct RoomSet {
+    RoomSetHost host;
+    Stage *stage;
+    uint64_t tick;
+    RoomStats closed_totals;
+    uint32_t count;
+    OpenRoom rooms[];
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `open` is being declared
+#define FOR_EACH_ROOM(open, set) for (OpenRoom *open = (OpenRoom *)(set)->rooms; open < (set)->rooms + (set)->count; open++)
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+static void send_to_link(void *context, void *link, Channel channel, const void *bytes, size_t size) {
+    (void)context;
+    ((Link *)link)->send(link, channel, bytes, size);
+}
+
+static void close_link(void *context, void *link, CloseReason reason) {
+    (void)context;
+    link_close(link, reason);
+}
+
+static void fill_random(void *context, void *bytes, size_t size) {
+    (void)context;
+    randombytes_buf(bytes, size);
+}
+
+static RoomOptions options_for(const RoomSet *set) {
+    RoomOptions options = set->stage->room;
+    options.host = (RoomHost){set->host.context, send_to_link, close_link, set->host.notice, fill_random};
+    options.first_tick = set->tick;
+    return options;
+}
+
+RoomSet *room_set_create(uint32_t rooms, Stage *stage, RoomSetHost host) {
+    RoomSet *set = calloc(1, sizeof *set + rooms * sizeof(OpenRoom));
+    if (set) *set = (RoomSet){host, stage_hold(stage)};
+    return set;
+}
+
+static void close_room(RoomSet *set, OpenRoom *open) {
+    RoomStats stats = room_stats(open->room);
+    room_stats_add(&set->closed_totals, &stats);
+    room_destroy(open->room);
+    stage_release(open->stage);
+    *open = set->rooms[--set->count];
+}
+
+void room_set_destroy(RoomSet *set) {
+    if (!set) return;
+    while (set->count)
+        close_room(set, set->rooms);
+    stage_release(set->stage);
+    free(set);
+}
+
+Room *room_set_find(const RoomSet *set, uint32_t index) {
+    FOR_EACH_ROOM (open, set)
+        if (open->index == index) return open->room;
+    return NULL;
+}
+
+Room *room_set_open(RoomSet *set, uint32_t index) {
+    Room *room = room_set_find(set, index);
+    if (room) return room;
+    RoomOptions options = options_for(set);
+    room = room_create(&options);
+    if (room)
+        set->rooms[set->count++] = (OpenRoom){index, room, stage_hold(set->stage)};
+    else
+        set->host.failed(set->host.context, "there is no memory for a room");
+    return room;
+}
+
+void room_set_tick(RoomSet *set) {
+    set->tick++;
+    for (uint32_t i = set->count; i-- > 0;) {
+        if (room_is_empty(set->rooms[i].room))
+            close_room(set, &set->rooms[i]);
+        else
+            room_tick(set->rooms[i].room);
+    }
+}
+
+void room_set_change_stage(RoomSet *set, Stage *stage, bool restart) {
+    Stage *before = set->stage;
+    set->stage = stage_hold(stage);
+    stage_release(before);
+    RoomOptions options = options_for(set);
+    FOR_EACH_ROOM (open, set) {
+        if (!restart && stage_continues(open->stage, stage)) {
+            room_change_tuning(open->room, &options.tuning);
+        } else if (room_change_level(open->room, &options)) {
+            stage_release(open->stage);
+            open->stage = stage_hold(stage);
+        } else {
+            set->host.failed(set->host.context, "there is no memory for the new level, so a room keeps the old one");
+        }
+    }
+}
+
+void room_set_say(RoomSet *set, const char *text) {
+    FOR_EACH_ROOM (open, set)
+        room_say(open->room, text);
+}
+
+RoomStats room_set_stats(const RoomSet *set) {
+    RoomStats sum = set->closed_totals;
+    FOR_EACH_ROOM (open, set) {
+        RoomStats stats = room_stats(open->room);
+        room_stats_add(&sum, &stats);
+    }
+    return sum;
+}
+
+uint32_t room_set_report(const RoomSet *set, SeatReport *reports) {
+    uint32_t count = 0;
+    FOR_EACH_ROOM (open, set)
+        count += room_report(open->room, reports + count);
+    return count;
+}

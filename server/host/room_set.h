@@ -1,0 +1,34 @@
+// The rooms of one worker. A room exists only while someone has a place in it, so an empty one costs nothing.
+#pragma once
+
+#include "host/stage.h"
+#include "net/link.h"
+
+typedef struct RoomSet RoomSet;
+
+typedef struct {
+    void *context;
+    void (*notice)(void *context, const Notice *notice);
+    void (*failed)(void *context, const char *what);
+} RoomSetHost;
+
+// It holds the stage. NULL when out of memory.
+RoomSet *room_set_create(uint32_t rooms, Stage *stage, RoomSetHost host);
+// Closes every link.
+void room_set_destroy(RoomSet *set);
+
+// NULL if it is empty.
+Room *room_set_find(const RoomSet *set, uint32_t index);
+// Makes it if it is empty. NULL when out of memory.
+Room *room_set_open(RoomSet *set, uint32_t index);
+
+void room_set_tick(RoomSet *set);
+
+// Matches start again if `restart` is set, or if they cannot go on under the new stage.
+void room_set_change_stage(RoomSet *set, Stage *stage, bool restart);
+void room_set_say(RoomSet *set, const char *text);
+
+// With the totals of rooms that are gone.
+RoomStats room_set_stats(const RoomSet *set);
+// `reports` has room for every place. Returns how many are taken.
+uint32_t room_set_report(const RoomSet *set, SeatReport *reports);

@@ -1,0 +1,66 @@
+#include "host/stage.h"
+
+#include <stdlib.h>
+
+#include "content/tuning_json.h"
+#include "simulation/tuning_keys.h"
+
+static RoomOptions room_options(const Settings *settings) {
+    int32_t snapshot_rate = settings->snapshot_rate ? settings->snapshot_rate : settings->tick_rate;
+    return (RoomOptions){
+        .tuning = tuning_default(),
+        .size = (uint32_t)settings->room_size,
+        .spectators = (uint32_t)settings->spectators,
+        .tick_rate = (uint32_t)settings->tick_rate,
+        .snapshot_rate = (uint32_t)min_of(snapshot_rate, settings->tick_rate),
+        .rewind_seconds_max = settings->max_rewind / 1000.0,
+        .kick_score = settings->kick_score,
+        .refuse_other_simulations = settings->strict_simulation,
+    };
+}
+
+// The operator's tuning goes on top of the level's.
+static bool fill(Stage *stage, const Config *config, const char *source, Error *error) {
+    if (snprintf(stage->source, PATH_SIZE, "%s", source) >= PATH_SIZE)
+        return FAIL(error, "a level's path may have at most %d bytes", PATH_SIZE - 1);
+    stage->room = room_options(&config->settings);
+    stage->room.compiled = &stage->compiled;
+    stage->room.level = stage->level =
+        level_open(source, &stage->room.tuning, SPAWNS_REQUIRED, &stage->notes, error);
+    json_forget_failure(config->options.config);
+    if (!stage->level || !tuning_read(json_get(config->options.config, "tuning"), &stage->room.tuning, error))
+        return false;
+    return level_encode(stage->level, &stage->compiled) ||
+           FAIL(error, "%s: too large to send: the limit is %d MiB", source, LEVEL_BYTES_MAX >> 20);
+}
+
+Stage *stage_load(const Config *config, const char *source, Error *error) {
+    Stage *stage = calloc(1, sizeof *stage);
+    if (!stage) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    atomic_init(&stage->holders, 1);
+    if (fill(stage, config, source, error)) return stage;
+    stage_release(stage);
+    return NULL;
+}
+
+Stage *stage_hold(Stage *stage) {
+    atomic_fetch_add(&stage->holders, 1);
+    return stage;
+}
+
+void stage_release(Stage *stage) {
+    if (!stage || atomic_fetch_sub(&stage->holders, 1) > 1) return;
+    level_destroy(stage->level);
+    free(stage->compiled.bytes);
+    free(stage);
+}
+
+bool stage_continues(const Stage *before, const Stage *after) {
+    const RoomOptions *a = &before->room, *b = &after->room;
+    return before->compiled.hash == after->compiled.hash && a->snapshot_rate == b->snapshot_rate &&
+           a->rewind_seconds_max == b->rewind_seconds_max && a->kick_score == b->kick_score &&
+           a->refuse_other_simulations == b->refuse_other_simulations;
+}

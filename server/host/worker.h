@@ -1,0 +1,42 @@
+// A thread with its own loop, tick, UDP port and rooms. It shares nothing that changes: the front thread
+// calls these functions, which post letters, and the worker reads its letters at the start of each tick.
+#pragma once
+
+#include "host/letters.h"
+#include "host/log.h"
+
+typedef struct Worker Worker;
+
+typedef struct {
+    uint32_t index, rooms;
+    uint32_t relay_slots;
+    UdpAddress address;
+    AddressRules addresses;
+    const SigningKey *key; // must outlive the worker
+    Stage *stage;
+    Log *log;
+    Front front;
+} WorkerOptions;
+
+// Opens its port. NULL with errno set.
+Worker *worker_create(const WorkerOptions *options);
+bool worker_start(Worker *worker);
+// It tells its players, and then posts on_stopped.
+void worker_stop(Worker *worker);
+// Waits for the thread, if it was started.
+void worker_destroy(Worker *worker);
+
+UdpAddress worker_address(const Worker *worker);
+
+// A newcomer who cannot be seated after all comes back as NOTICE_VACATED.
+void worker_admit(Worker *worker, const Admission *admission);
+void worker_turn_away(Worker *worker, Closing closing);
+void worker_dismiss(Worker *worker, Dismissal dismissal);
+
+void worker_change_stage(Worker *worker, Stage *stage, bool restart, const AddressRules *addresses);
+void worker_say(Worker *worker, const char *text);
+void worker_answer(Worker *worker, const Query *query, const uint8_t *answer, size_t size);
+
+// From a relayed link. False if the worker is too far behind to take it.
+bool worker_relay(Worker *worker, LinkId link, const uint8_t *bytes, size_t size);
+void worker_lose(Worker *worker, Closing closing);

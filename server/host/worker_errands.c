@@ -1,0 +1,133 @@
+// What the front asks of a worker. Each pair is the errand, which runs on the worker, and the call that posts it.
+#include "host/worker_state.h"
+
+static void close_relayed(Link *link, uint32_t reason) {
+    const RelayedLink *relayed = (RelayedLink *)link;
+    const Front *front = &relayed->worker->options.front;
+    mailbox_post(front->mailbox, front->on_closing, &(Closing){relayed->id, reason}, sizeof(Closing));
+}
+
+static void send_relayed(Link *link, Channel channel, const void *bytes, size_t size) {
+    const RelayedLink *relayed = (RelayedLink *)link;
+    const Front *front = &relayed->worker->options.front;
+    Relayed letter = {relayed->id, channel};
+    // The front then closes the socket, and tells us that the link is lost.
+    if (!mailbox_offer(front->mailbox, front->on_relayed, &letter, sizeof letter, bytes, size) &&
+        channel == CHANNEL_RELIABLE)
+        close_relayed(link, CLOSE_LOST);
+}
+
+static Link *take_caller(Worker *worker, LinkId id) {
+    if (!id.relayed) return gateway_find(worker->gateway, id);
+    worker->relayed[id.slot] = (RelayedLink){{send_relayed, close_relayed}, worker, id};
+    return &worker->relayed[id.slot].link;
+}
+
+static bool seat(Worker *worker, Link *link, const Admission *admission, CloseReason *refusal) {
+    link->room = room_set_open(worker->rooms, admission->room);
+    // A place may have lapsed while its holder's return was on its way. The client then tries anew.
+    *refusal = link->room ? CLOSE_LOST : CLOSE_OVERLOADED;
+    if (!link->room || (admission->resuming && !room_find(link->room, admission->member))) return false;
+    link->seat = room_admit(link->room, link, &admission->hello, admission->member, refusal);
+    return link->seat != NULL;
+}
+
+static void admit(void *owner, const void *letter, size_t size) {
+    (void)size;
+    Worker *worker = owner;
+    const Admission *admission = letter;
+    Link *link = take_caller(worker, admission->link);
+    CloseReason refusal = CLOSE_LOST;
+    if (link && seat(worker, link, admission, &refusal)) return;
+    if (link) link_close(link, refusal);
+    worker->status->tally.refusals[refusal] += refusal != CLOSE_LOST;
+    if (!admission->resuming) worker_pass_notice(worker, &(Notice){.type = NOTICE_VACATED, .member = admission->member});
+}
+
+void worker_admit(Worker *worker, const Admission *admission) {
+    mailbox_post(worker->mailbox, admit, admission, sizeof *admission);
+}
+
+static void turn_away(void *owner, const void *letter, size_t size) {
+    (void)size;
+    const Closing *closing = letter;
+    Link *link = take_caller(owner, closing->link);
+    if (link) link_close(link, closing->reason);
+}
+
+void worker_turn_away(Worker *worker, Closing closing) {
+    mailbox_offer(worker->mailbox, turn_away, &closing, sizeof closing, NULL, 0);
+}
+
+static void dismiss(void *owner, const void *letter, size_t size) {
+    (void)size;
+    const Dismissal *dismissal = letter;
+    Room *room = room_set_find(((Worker *)owner)->rooms, dismissal->room);
+    Seat *found = room ? room_find(room, dismissal->member) : NULL;
+    if (found) room_dismiss(room, found, dismissal->reason);
+}
+
+void worker_dismiss(Worker *worker, Dismissal dismissal) {
+    mailbox_post(worker->mailbox, dismiss, &dismissal, sizeof dismissal);
+}
+
+static void change_stage(void *owner, const void *letter, size_t size) {
+    (void)size;
+    Worker *worker = owner;
+    const StageChange *change = letter;
+    worker->options.addresses = change->addresses;
+    room_set_change_stage(worker->rooms, change->stage, change->restart);
+    stage_release(change->stage);
+}
+
+void worker_change_stage(Worker *worker, Stage *stage, bool restart, const AddressRules *addresses) {
+    StageChange change = {stage_hold(stage), restart, *addresses};
+    mailbox_post(worker->mailbox, change_stage, &change, sizeof change);
+}
+
+static void say(void *owner, const void *text, size_t size) {
+    (void)size;
+    room_set_say(((Worker *)owner)->rooms, text);
+}
+
+void worker_say(Worker *worker, const char *text) {
+    mailbox_offer(worker->mailbox, say, text, strlen(text) + 1, NULL, 0);
+}
+
+static void answer(void *owner, const void *letter, size_t size) {
+    const Query *query = letter;
+    udp_reply(gateway_socket(((Worker *)owner)->gateway), query->address, query->answer, size - sizeof *query);
+}
+
+void worker_answer(Worker *worker, const Query *query, const uint8_t *bytes, size_t size) {
+    mailbox_offer(worker->mailbox, answer, query, sizeof *query, bytes, size);
+}
+
+static void relay(void *owner, const void *letter, size_t size) {
+    const Relayed *message = letter;
+    link_receive(&((Worker *)owner)->relayed[message->link.slot].link, message->bytes, size - sizeof *message);
+}
+
+bool worker_relay(Worker *worker, LinkId link, const uint8_t *bytes, size_t size) {
+    return mailbox_offer(worker->mailbox, relay, &(Relayed){link}, sizeof(Relayed), bytes, size);
+}
+
+static void lose(void *owner, const void *letter, size_t size) {
+    (void)size;
+    const Closing *closing = letter;
+    link_lose(&((Worker *)owner)->relayed[closing->link.slot].link, closing->reason);
+}
+
+void worker_lose(Worker *worker, Closing closing) {
+    mailbox_post(worker->mailbox, lose, &closing, sizeof closing);
+}
+
+static void stop(void *owner, const void *letter, size_t size) {
+    (void)letter;
+    (void)size;
+    ((Worker *)owner)->stopping = true;
+}
+
+void worker_stop(Worker *worker) {
+    mailbox_post(worker->mailbox, stop, NULL, 0);
+}

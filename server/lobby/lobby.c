@@ -1,0 +1,183 @@
+#include "lobby/lobby.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// Five at once, and then five a minute.
+#define GUESS_RATE ((Rate){5 / 60.0, 5})
+
+enum { ID_HASH_BYTES = 16 };
+
+// One caller's way through the checks. Each check returns whether it passed.
+typedef struct {
+    Lobby *lobby;
+    const Caller *caller;
+    Now now;
+    bool has_token;
+    ConnectToken token;
+    Member member;
+    CloseReason refusal;
+} Application;
+
+Lobby *lobby_create(LobbyShape shape, const AdmissionRules *rules, const uint8_t *server_key, Store *store) {
+    Lobby *lobby = malloc(sizeof *lobby);
+    if (!lobby) return NULL;
+    *lobby = (Lobby){shape, rules, server_key, store};
+    rate_table_init(&lobby->guesses);
+    rate_table_init(&lobby->relayed_connects);
+    if (roster_init(&lobby->roster, shape.rooms, shape.room_size.players + shape.room_size.spectators))
+        return lobby;
+    lobby_destroy(lobby);
+    return NULL;
+}
+
+void lobby_destroy(Lobby *lobby) {
+    if (lobby) roster_free(&lobby->roster);
+    free(lobby);
+}
+
+void lobby_room_name(uint32_t room, char name[ROOM_NAME_MAX + 1]) {
+    snprintf(name, ROOM_NAME_MAX + 1, "%u", room + 1);
+}
+
+bool lobby_find_room(const Lobby *lobby, const char *name, uint32_t *room) {
+    char spelling[ROOM_NAME_MAX + 1];
+    *room = (uint32_t)strtoul(name, NULL, 10) - 1;
+    lobby_room_name(*room, spelling);
+    return *room < lobby->shape.rooms && strcmp(spelling, name) == 0;
+}
+
+static bool refuse(Application *application, CloseReason reason) {
+    application->refusal = reason;
+    return false;
+}
+
+// A UDP port counts its own, before the key exchange.
+static bool check_attempts(Application *application) {
+    Lobby *lobby = application->lobby;
+    const Caller *caller = application->caller;
+    return !caller->link.relayed || caller->exempt ||
+           rate_table_take(&lobby->relayed_connects, caller->address.ip, lobby->rules->addresses.connects,
+                           application->now.steady) ||
+           refuse(application, CLOSE_TOO_MANY_ATTEMPTS);
+}
+
+static bool check_token(Application *application) {
+    const Lobby *lobby = application->lobby;
+    const char *text = application->caller->hello.token;
+    ConnectToken *token = &application->token;
+    if (!connect_token_read(text, lobby->server_key, token) &&
+        !(lobby->rules->has_token_key && connect_token_read(text, lobby->rules->token_key, token)))
+        return refuse(application, CLOSE_TOKEN_INVALID);
+    if (memcmp(token->server_key, lobby->server_key, KEY_BYTES) != 0)
+        return refuse(application, CLOSE_TOKEN_FOR_ANOTHER_SERVER);
+    if (token->expires <= application->now.unix_seconds) return refuse(application, CLOSE_TOKEN_EXPIRED);
+    return !store_token_is_spent(lobby->store, token->nonce) || refuse(application, CLOSE_TOKEN_USED);
+}
+
+// Past the limit even the right one is refused, or the refusal would still answer each guess.
+static bool check_password(Application *application) {
+    Lobby *lobby = application->lobby;
+    const Caller *caller = application->caller;
+    if (!lobby->rules->password[0]) return true;
+    if (!caller->credentials.has_password) return refuse(application, CLOSE_PASSWORD_NEEDED);
+    if (!caller->exempt &&
+        !rate_table_allows(&lobby->guesses, caller->address.ip, GUESS_RATE, application->now.steady))
+        return refuse(application, CLOSE_TOO_MANY_GUESSES);
+    if (credentials_prove_password(&caller->credentials, lobby->rules->password)) return true;
+    rate_table_take(&lobby->guesses, caller->address.ip, GUESS_RATE, application->now.steady);
+    return refuse(application, CLOSE_WRONG_PASSWORD);
+}
+
+static void id_from_key(const Credentials *credentials, char id[PLAYER_ID_MAX + 1]) {
+    uint8_t hash[ID_HASH_BYTES];
+    if (credentials->has_player_key)
+        crypto_generichash(hash, sizeof hash, credentials->player_key, KEY_BYTES, NULL, 0);
+    else
+        randombytes_buf(hash, sizeof hash);
+    int length = snprintf(id, PLAYER_ID_MAX + 1, "%s-", credentials->has_player_key ? "key" : "guest");
+    sodium_bin2hex(id + length, 2 * sizeof hash + 1, hash, sizeof hash);
+}
+
+static bool identify(Application *application) {
+    if (application->has_token) {
+        if (!check_token(application)) return false;
+        memcpy(application->member.id, application->token.player_id, PLAYER_ID_MAX + 1);
+        return true;
+    }
+    if (application->lobby->rules->require_token) return refuse(application, CLOSE_TOKEN_NEEDED);
+    id_from_key(&application->caller->credentials, application->member.id);
+    return check_password(application);
+}
+
+static bool check_ban(Application *application, const char *id) {
+    return !store_is_banned(application->lobby->store, application->caller->address.ip, id,
+                            application->now.unix_seconds) ||
+           refuse(application, CLOSE_BANNED);
+}
+
+static bool check_address(Application *application) {
+    const Lobby *lobby = application->lobby;
+    return application->caller->exempt ||
+           roster_count_at(&lobby->roster, application->caller->address.ip) < lobby->rules->addresses.players_max ||
+           refuse(application, CLOSE_TOO_MANY_CONNECTIONS);
+}
+
+static bool has_place(const Lobby *lobby, uint32_t room, bool spectator) {
+    const Occupancy *taken = &lobby->roster.rooms[room], *size = &lobby->shape.room_size;
+    return spectator ? taken->spectators < size->spectators : taken->players < size->players;
+}
+
+// Whoever calls at a later port was sent there, and stays if there is space, so nobody is sent round in a
+// circle.
+static bool is_better(const Lobby *lobby, const LinkId *link, uint32_t room, uint32_t best) {
+    bool here = lobby_worker_of(lobby, room) == link->worker;
+    if (link->worker != 0 && here != (lobby_worker_of(lobby, best) == link->worker)) return here;
+    return lobby->roster.rooms[room].players > lobby->roster.rooms[best].players;
+}
+
+static bool choose_room(Application *application) {
+    const Lobby *lobby = application->lobby;
+    Member *member = &application->member;
+    const char *name = application->token.room[0] ? application->token.room : application->caller->hello.room;
+    if (name[0]) {
+        if (!lobby_find_room(lobby, name, &member->room)) return refuse(application, CLOSE_NO_SUCH_ROOM);
+        return has_place(lobby, member->room, member->spectator) || refuse(application, CLOSE_FULL);
+    }
+    bool found = false;
+    for (uint32_t room = 0; room < lobby->shape.rooms; room++) {
+        if (!has_place(lobby, room, member->spectator)) continue;
+        if (!found || is_better(lobby, &application->caller->link, room, member->room)) member->room = room;
+        found = true;
+    }
+    return found || refuse(application, CLOSE_FULL);
+}
+
+static bool check_newcomer(Application *application) {
+    return (!application->lobby->draining || refuse(application, CLOSE_DRAINING)) && identify(application) &&
+           check_ban(application, application->member.id) && check_address(application) &&
+           choose_room(application);
+}
+
+Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now) {
+    Application application = {
+        lobby, caller, now, caller->hello.token[0] != '\0',
+        .member = {.spectator = caller->hello.spectator, .since = now.steady},
+    };
+    // A resume token stands for the password or the connect token that first let its holder in.
+    Member *known = roster_find_resuming(&lobby->roster, caller->hello.resume_token);
+    if (!check_attempts(&application) || !check_ban(&application, known ? known->id : NULL) ||
+        !(known || check_newcomer(&application)))
+        return (Verdict){VERDICT_REFUSE, application.refusal};
+
+    Member *member = known ? known : &application.member;
+    if (!caller->link.relayed && lobby_worker_of(lobby, member->room) != caller->link.worker)
+        return (Verdict){VERDICT_REDIRECT, .room = member->room};
+    member->address = caller->address;
+    member->relayed = caller->link.relayed;
+    if (known) return (Verdict){VERDICT_RESUME, .room = known->room, .member = known->number};
+    if (application.has_token &&
+        !store_spend_token(lobby->store, application.token.nonce, application.token.expires))
+        return (Verdict){VERDICT_REFUSE, CLOSE_OVERLOADED};
+    return (Verdict){VERDICT_ADMIT, .room = member->room, .member = roster_add(&lobby->roster, member)->number};
+}

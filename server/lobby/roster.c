@@ -1,0 +1,56 @@
+#include "lobby/roster.h"
+
+#include <stdlib.h>
+
+bool roster_init(MemberRoster *roster, uint32_t rooms, uint32_t places_per_room) {
+    *roster = (MemberRoster){.members = calloc((size_t)rooms * places_per_room, sizeof(Member)),
+                       .rooms = calloc(rooms, sizeof(Occupancy))};
+    return roster->members && roster->rooms;
+}
+
+void roster_free(MemberRoster *roster) {
+    free(roster->members);
+    free(roster->rooms);
+}
+
+static void count(MemberRoster *roster, const Member *member, int change) {
+    Occupancy *room = &roster->rooms[member->room];
+    *(member->spectator ? &room->spectators : &room->players) += change;
+    *(member->spectator ? &roster->total.spectators : &roster->total.players) += change;
+    roster->count += change;
+}
+
+Member *roster_add(MemberRoster *roster, const Member *member) {
+    Member *added = &roster->members[roster->count];
+    *added = *member;
+    added->number = ++roster->last_number;
+    count(roster, added, 1);
+    return added;
+}
+
+void roster_remove(MemberRoster *roster, Member *member) {
+    count(roster, member, -1);
+    memmove(member, member + 1, (size_t)(roster->members + roster->count - member) * sizeof *member);
+}
+
+// By difference, so that the order survives the numbers' wrapping.
+static int by_number(const void *number, const void *member) {
+    return (int32_t)(*(const uint32_t *)number - ((const Member *)member)->number);
+}
+
+Member *roster_find(const MemberRoster *roster, uint32_t number) {
+    return bsearch(&number, roster->members, roster->count, sizeof(Member), by_number);
+}
+
+Member *roster_find_resuming(const MemberRoster *roster, const uint8_t token[RESUME_TOKEN_BYTES]) {
+    for (Member *member = roster->members; member < roster->members + roster->count; member++)
+        if (member->seated && sodium_memcmp(member->resume_token, token, RESUME_TOKEN_BYTES) == 0) return member;
+    return NULL;
+}
+
+uint32_t roster_count_at(const MemberRoster *roster, uint32_t ip) {
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < roster->count; i++)
+        found += roster->members[i].address.ip == ip;
+    return found;
+}
