@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds one long match for five targets, and fails unless all give the same hash.
-# Arguments are more compiler flags: -ffp-contract=fast shows that the check can fail.
+# With --windows first, it compares a Windows build, under Wine, with the host's.
+# Other arguments are more compiler flags: -ffp-contract=fast shows that the check can fail.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 out=$(mktemp -d)
@@ -8,6 +9,10 @@ trap 'rm -rf "$out"' EXIT
 
 # The slowest first.
 TARGETS=(aarch64 gcc-O0 wasm32 gcc-O3 clang)
+if [[ ${1:-} == --windows ]]; then
+    TARGETS=(windows gcc-O3)
+    shift
+fi
 FLAGS=(-std=c11 -ffp-contract=off -fno-math-errno -Werror=implicit-function-declaration -Ishared "$@")
 SOURCES=(tests/determinism/*.c)
 for source in shared/*/*.c; do
@@ -15,8 +20,8 @@ for source in shared/*/*.c; do
 done
 
 # The client's core is linked in whole, so this fails if it comes to need more than the C library.
-WASM=(--target=wasm32-wasi -Iprotocol -Iclient_sim/sdk -Iclient_sim/sdk/include protocol/*.c client_sim/sdk/*.c
-    '-Wl,--no-gc-sections,--stack-first,-z,stack-size=1048576')
+CORE=(-Iprotocol -Iclient_sim/sdk -Iclient_sim/sdk/include protocol/{,replay/}*.c client_sim/sdk/{,replay/}*.c)
+WASM=(--target=wasm32-wasi "${CORE[@]}" '-Wl,--no-gc-sections,--stack-first,-z,stack-size=1048576')
 
 run_wasm() {
     local flags=(--no-warnings)
@@ -28,6 +33,13 @@ run_wasm() {
     ' "$1"
 }
 
+# In a prefix of its own, without the parts that Wine would offer to download.
+run_windows() {
+    export WINEPREFIX=$out/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+    wine "$1.exe" | tr -d '\r'
+    wineserver --wait
+}
+
 build_and_run() {
     local program=$out/$1 compiler runner=env
     case $1 in
@@ -36,6 +48,7 @@ build_and_run() {
     clang) compiler=(clang -O2) ;;
     aarch64) compiler=(aarch64-linux-gnu-gcc -O2 -static) runner=qemu-aarch64 ;;
     wasm32) compiler=(clang -O2 "${WASM[@]}") runner=run_wasm ;;
+    windows) compiler=(x86_64-w64-mingw32-gcc -O2 "${CORE[@]}") runner=run_windows ;;
     esac
     "${compiler[@]}" "${FLAGS[@]}" "${SOURCES[@]}" -lm -o "$program"
     "$runner" "$program" >"$program.log"
