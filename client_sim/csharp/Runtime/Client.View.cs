@@ -1,0 +1,122 @@
+// What to draw, and aiming within it. Each TryGet is false if there is no such thing now.
+using System;
+using System.Text;
+
+namespace Grapnel
+{
+    public sealed unsafe partial class Client
+    {
+        const int TuningKeyMax = 63;
+
+        /// <summary>0 until it first plays, and for a spectator.</summary>
+        public ulong PlayerId => Native.gn_client_player_id(Handle);
+
+        public Utf8Text GetPlayerName(ulong player) => new Utf8Text(Native.gn_client_player_name(Handle, player));
+
+        /// <summary>Writes as many ids as fit, and returns how many there are.</summary>
+        public int List(Kind kind, ulong[] ids)
+        {
+            fixed (ulong* first = ids) return (int)Native.gn_client_list(Handle, kind, first, SizeOf(ids));
+        }
+
+        public bool TryGetBody(ulong id, out Body body)
+        {
+            var result = new Body { size = (uint)sizeof(Body) };
+            bool found = Native.gn_client_get_body(Handle, id, &result);
+            result.Position = Axes.Vector(result.Position);
+            result.Velocity = Axes.Vector(result.Velocity);
+            result.Rotation = Axes.Rotation(result.Rotation, result.Kind);
+            body = result;
+            return found;
+        }
+
+        public bool TryGetPlayer(ulong id, out Player player)
+        {
+            var result = new Player { size = (uint)sizeof(Player) };
+            bool found = Native.gn_client_get_player(Handle, id, &result);
+            result.Facing = Axes.Yaw(result.Facing);
+            result.Yaw = Axes.Yaw(result.Yaw);
+            result.Pitch = Axes.Pitch(result.Pitch);
+            player = result;
+            return found;
+        }
+
+        public bool TryGetRope(ulong player, int hand, out Rope rope)
+        {
+            var result = new Rope { size = (uint)sizeof(Rope) };
+            bool found = Native.gn_client_get_rope(Handle, player, (uint)hand, &result);
+            var points = (Vec3*)result.points;
+            for (int i = 0; i < result.PointCount; i++) points[i] = Axes.Vector(points[i]);
+            rope = result;
+            return found;
+        }
+
+        /// <summary>The box around the level.</summary>
+        public bool TryGetBounds(out Vec3 min, out Vec3 max)
+        {
+            Vec3 low = default(Vec3), high = default(Vec3);
+            bool found = Native.gn_client_get_bounds(Handle, &low, &high);
+            low = Axes.Vector(low);
+            high = Axes.Vector(high);
+            min = new Vec3(Math.Min(low.X, high.X), low.Y, low.Z);
+            max = new Vec3(Math.Max(low.X, high.X), high.Y, high.Z);
+            return found;
+        }
+
+        /// <summary>The server's value for a key such as "rope.max_length". NaN if there is none.</summary>
+        public double GetTuning(string key)
+        {
+            if (string.IsNullOrEmpty(key) || Encoding.UTF8.GetByteCount(key) > TuningKeyMax) return double.NaN;
+            byte* bytes = stackalloc byte[TuningKeyMax + 1];
+            fixed (char* characters = key)
+                bytes[Encoding.UTF8.GetBytes(characters, key.Length, bytes, TuningKeyMax)] = 0;
+            return Native.gn_client_tuning(Handle, bytes);
+        }
+
+        public Utf8Text LevelName => new Utf8Text(Native.gn_client_level_name(Handle));
+
+        /// <summary>0 until it first plays. Build your meshes again when it changes.</summary>
+        public ulong LevelHash => Native.gn_client_level_hash(Handle);
+
+        /// <summary>The triangles of the level (body 0), or of a platform in its own frame. Writes as many as
+        /// fit from number <paramref name="first"/> on, and returns how many the body has. Each takes nine
+        /// floats, and one surface. Either array may be null. Corners go clockwise from the front, as Unity
+        /// and Godot draw them.</summary>
+        public int GetTriangles(ulong body, float[] corners = null, Surface[] surfaces = null, int first = 0)
+        {
+            if (first < 0) throw new ArgumentOutOfRangeException(nameof(first));
+            int capacity = Math.Min(corners?.Length / 9 ?? int.MaxValue, surfaces?.Length ?? int.MaxValue), total;
+            fixed (float* firstCorner = corners)
+            fixed (Surface* firstSurface = surfaces)
+                total = (int)Native.gn_client_get_triangles(Handle, body, (UIntPtr)(uint)first, firstCorner,
+                                                            firstSurface, (UIntPtr)(uint)capacity);
+            if (corners != null && total > first) Axes.Triangles(corners, Math.Min(capacity, total - first));
+            return total;
+        }
+
+        /// <summary>Where a hook pressed now with this aim would land, aim assist included.</summary>
+        public bool FindHook(double yaw, double pitch, out Hit hit)
+        {
+            var result = new Hit { size = (uint)sizeof(Hit) };
+            bool found = Native.gn_client_find_hook(Handle, Axes.Yaw(yaw), Axes.Pitch(pitch), &result);
+            hit = Converted(result);
+            return found;
+        }
+
+        /// <summary>Against all but players and projectiles, as they are drawn.</summary>
+        public bool CastRay(Vec3 from, Vec3 to, out Hit hit)
+        {
+            var result = new Hit { size = (uint)sizeof(Hit) };
+            bool found = Native.gn_client_cast_ray(Handle, Axes.Vector(from), Axes.Vector(to), &result);
+            hit = Converted(result);
+            return found;
+        }
+
+        Hit Converted(Hit hit)
+        {
+            hit.Point = Axes.Vector(hit.Point);
+            hit.Normal = Axes.Vector(hit.Normal);
+            return hit;
+        }
+    }
+}
