@@ -46,3 +46,6 @@ target_link_libraries(determinism_match PRIVATE grapnel_shared)
 set_target_properties(determinism_match PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_subdirectory(fuzz)
+if(NOT GRAPNEL_SANITIZE)
+  add_subdirectory(library)
+endif()
