@@ -86,7 +86,8 @@ TEST(malformed_packets_are_counted_and_harm_nobody) {
     check_played_well(bots, 8);
     enet_host_destroy(rogue.enet);
     assert_int_equal(process_stop(server, SIGTERM), 0);
-    assert_contains(server->err, "name: \\x1b[2J\\x0aserver");
+    assert_contains(server->err, "[2J server\n");
+    assert_null(strchr(server->err, '\033'));
     assert_contains(server->err, "malformed ");
     const char *count = strstr(server->err, "too early; ");
     assert_true(count && strtol(count + strlen("too early; "), NULL, 10) > 1000);
@@ -126,7 +127,7 @@ TEST(a_large_level_arrives_but_a_client_cannot_queue_it_all) {
     Process *server = server_start(flags, &port);
     RawClient greedy = raw_greet(port, (Hello){PROTOCOL_VERSION, 1});
     for (int i = 0; i < 20; i++)
-        raw_send(&greedy, (uint8_t[]){MESSAGE_LEVEL_PROGRESS, 0xff, 0xff, 0xff, 0xff, 1}, 6);
+        raw_send(&greedy, (uint8_t[]){MESSAGE_LEVEL_PROGRESS, 0xff, 0xff, 0xff, 0xff, 1, 0, 0}, 8);
     Process *bot =
         process_start("grapnel-bots --connect 127.0.0.1:%u --count 1 --seconds 60 --behavior idle", port);
     assert_true(process_await(server, "joined"));
