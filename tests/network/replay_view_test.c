@@ -36,7 +36,7 @@ static void note_truth(FakeMatch *match) {
             truth->positions[truth->count++] = server_position(match, entity);
         }
     }
-    truth->ropes = room_stats(match->room).ropes;
+    truth->ropes = (uint32_t)room_stats(match->room).ropes;
     if (!tuning_tick && world->tuning.gravity == 5) tuning_tick = world->tick;
 }
 
