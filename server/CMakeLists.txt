@@ -18,5 +18,5 @@ target_link_libraries(grapnel_lobby PUBLIC grapnel_room grapnel_transport grapne
 file(GLOB sources CONFIGURE_DEPENDS net/*.c host/*.c)
 list(FILTER sources EXCLUDE REGEX "/(address_list|rate_table|data_dir)\\.c$")
 add_executable(grapnel-server ${sources})
-target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_levels PkgConfig::ENET)
+target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_levels grapnel_replay_files PkgConfig::ENET)
 install(TARGETS grapnel-server)

@@ -49,15 +49,23 @@ void replay_write_header(ReplayBuffer *buffer) {
     buffer->size += sizeof HEADER;
 }
 
-// There must be room. The bytes may lie in that room.
-static void append(ReplayBuffer *buffer, ReplayRecordType type, const void *bytes, size_t size) {
+// There must be room.
+static void append_framing(ReplayBuffer *buffer, ReplayRecordType type, size_t size) {
     buffer->bytes[buffer->size++] = (uint8_t)type;
-    size_t rest = size;
-    for (; rest > 0x7f; rest >>= 7)
-        buffer->bytes[buffer->size++] = (uint8_t)(rest | 0x80);
-    buffer->bytes[buffer->size++] = (uint8_t)rest;
+    for (; size > 0x7f; size >>= 7)
+        buffer->bytes[buffer->size++] = (uint8_t)(size | 0x80);
+    buffer->bytes[buffer->size++] = (uint8_t)size;
+}
+
+// The bytes may lie in the room that they go to.
+static void append(ReplayBuffer *buffer, ReplayRecordType type, const void *bytes, size_t size) {
+    append_framing(buffer, type, size);
     if (size) memmove(buffer->bytes + buffer->size, bytes, size);
     buffer->size += size;
+}
+
+void replay_write_framing(ReplayBuffer *buffer, ReplayRecordType type, size_t size) {
+    if (reserve(buffer, FRAMING_BYTES_MAX)) append_framing(buffer, type, size);
 }
 
 void replay_write_bytes(ReplayBuffer *buffer, ReplayRecordType type, const void *bytes, size_t size) {

@@ -60,6 +60,9 @@ typedef struct {
 void replay_write_header(ReplayBuffer *buffer);
 void replay_write_bytes(ReplayBuffer *buffer, ReplayRecordType type, const void *bytes, size_t size);
 
+// For a record whose body reaches the file in another way.
+void replay_write_framing(ReplayBuffer *buffer, ReplayRecordType type, size_t size);
+
 // Write a record's body to the stream, and hand that back before anything else is written.
 Stream replay_begin_record(ReplayBuffer *buffer, size_t bytes_max);
 void replay_end_record(ReplayBuffer *buffer, ReplayRecordType type, const Stream *body);

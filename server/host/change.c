@@ -38,6 +38,7 @@ static void adopt(Server *server, Change *change) {
         server->config = change->config;
         server->lobby->rules = &server->config->admission;
         change->config = before;
+        archive_resume(server->archive);
     }
     Stage *before = server->stage;
     server->stage = change->stage;

@@ -18,14 +18,19 @@ static const Option OPTIONS[] = {
     {"port", OPTION_INTEGER, offsetof(Settings, port), "7777", "N", "UDP port; 0 takes any free one", 0,
      UINT16_MAX},
     {"name", OPTION_TEXT, offsetof(Settings, name), "Grapnel", "TEXT", "What server browsers call it"},
-{"data-dir", OPTION_PATH, offsetof(Settings, data_dir), NULL, "DIR", "For its key, admin token, database and replays; by default ~/.local/state/grapnel"},
-{"level", OPTION_NAME_OR_PATH, offsetof(Settings, level), "city", "NAME|FILE",
+    {"data-dir", OPTION_PATH, offsetof(Settings, data_dir), NULL, "DIR",
+     "For its key, admin token, database and replays; by default ~/.local/state/grapnel"},
+    {"level", OPTION_NAME_OR_PATH, offsetof(Settings, level), "city", "NAME|FILE",
      "city, playground, skies, or a .json, .obj, .gltf or .glb"},
-    {"rooms", OPTION_INTEGER, offsetof(Settings, rooms), "1", "N", "Matches at once, named 1 to N", 1, ROOMS_MAX},
-{"room-size", OPTION_INTEGER, offsetof(Settings, room_size), "64", "N", "Most players in a room", 1, PLAYERS_MAX},
-{"spectators", OPTION_INTEGER, offsetof(Settings, spectators), "8", "N", "Most spectators in a room", 0, SPECTATORS_MAX},
-{"threads", OPTION_INTEGER, offsetof(Settings, threads), "1", "N", "Threads that share the rooms, each on the next UDP port", 1, THREADS_MAX},
-{"tick-rate", OPTION_INTEGER, offsetof(Settings, tick_rate), "60", "N", "Steps a second", TICK_RATE_MIN,
+    {"rooms", OPTION_INTEGER, offsetof(Settings, rooms), "1", "N", "Matches at once, named 1 to N", 1,
+     ROOMS_MAX},
+    {"room-size", OPTION_INTEGER, offsetof(Settings, room_size), "64", "N", "Most players in a room", 1,
+     PLAYERS_MAX},
+    {"spectators", OPTION_INTEGER, offsetof(Settings, spectators), "8", "N", "Most spectators in a room", 0,
+     SPECTATORS_MAX},
+    {"threads", OPTION_INTEGER, offsetof(Settings, threads), "1", "N",
+     "Threads that share the rooms, each on the next UDP port", 1, THREADS_MAX},
+    {"tick-rate", OPTION_INTEGER, offsetof(Settings, tick_rate), "60", "N", "Steps a second", TICK_RATE_MIN,
      TICK_RATE_MAX},
     {"snapshot-rate", OPTION_INTEGER, offsetof(Settings, snapshot_rate), NULL, "N",
      "Snapshots a second; at most, and by default, the tick rate", 5, TICK_RATE_MAX},
@@ -35,15 +40,27 @@ static const Option OPTIONS[] = {
      "Violation score at which a player is kicked; 0 is never", 0, 1e9},
     {"strict-simulation", OPTION_SWITCH, offsetof(Settings, strict_simulation), NULL, NULL,
      "Refuse clients of another simulation version"},
-    {"password", OPTION_TEXT, offsetof(Settings, password), NULL, "TEXT", "What players without a connect token must know"},
-{"require-token", OPTION_SWITCH, offsetof(Settings, require_token), NULL, NULL, "Admit only players with a connect token"},
-{"token-key", OPTION_TEXT, offsetof(Settings, token_key), NULL, "HEX", "The public key of a backend whose connect tokens are good"},
-{"players-per-address", OPTION_INTEGER, offsetof(Settings, players_per_address), "16", "N", "Most players and spectators from one address", 1, 1000000},
-{"connects-per-minute", OPTION_INTEGER, offsetof(Settings, connects_per_minute), "120", "N", "Most attempts from one address", 1, 1000000},
-{"allow-list", OPTION_TEXT, offsetof(Settings, allow_list), NULL, "LIST", "Addresses and ranges that have no such limits, with commas between"},
-{"limit-loopback", OPTION_SWITCH, offsetof(Settings, limit_loopback), NULL, NULL, "Hold 127.0.0.0/8 to those limits too"},
-{"log-format", OPTION_CHOICE, offsetof(Settings, log_format), "text", "KIND", "The form of log lines", .choices = LOG_FORMATS},
-{"status", OPTION_INTEGER, offsetof(Settings, status), "60", "S",
+    {"password", OPTION_TEXT, offsetof(Settings, password), NULL, "TEXT",
+     "What players without a connect token must know"},
+    {"require-token", OPTION_SWITCH, offsetof(Settings, require_token), NULL, NULL,
+     "Admit only players with a connect token"},
+    {"token-key", OPTION_TEXT, offsetof(Settings, token_key), NULL, "HEX",
+     "The public key of a backend whose connect tokens are good"},
+    {"players-per-address", OPTION_INTEGER, offsetof(Settings, players_per_address), "16", "N",
+     "Most players and spectators from one address", 1, 1000000},
+    {"connects-per-minute", OPTION_INTEGER, offsetof(Settings, connects_per_minute), "120", "N",
+     "Most attempts from one address", 1, 1000000},
+    {"allow-list", OPTION_TEXT, offsetof(Settings, allow_list), NULL, "LIST",
+     "Addresses and ranges that have no such limits, with commas between"},
+    {"limit-loopback", OPTION_SWITCH, offsetof(Settings, limit_loopback), NULL, NULL,
+     "Hold 127.0.0.0/8 to those limits too"},
+    {"record", OPTION_SWITCH, offsetof(Settings, record), NULL, NULL,
+     "Keep a replay of every match, in the data folder"},
+    {"replay-limit", OPTION_INTEGER, offsetof(Settings, replay_limit), "1024", "MIB",
+     "Disk space for replays; the oldest make way", 1, 1 << 24},
+    {"log-format", OPTION_CHOICE, offsetof(Settings, log_format), "text", "KIND", "The form of log lines",
+     .choices = LOG_FORMATS},
+    {"status", OPTION_INTEGER, offsetof(Settings, status), "60", "S",
      "Seconds between status lines; 0 is none", 0, 3600},
     {0},
 };
@@ -62,18 +79,24 @@ static const Program PROGRAM = {
 };
 
 // A reload cannot change these.
-static const char *const FIXED[] = {"bind", "port", "data-dir", "rooms", "room-size", "spectators", "threads", "tick-rate", "log-format", NULL};
+static const char *const FIXED[] = {"bind",      "port",         "data-dir",   "rooms",
+                                    "room-size", "spectators",   "threads",    "tick-rate",
+                                    "record",    "replay-limit", "log-format", NULL};
 
 static bool check_sizes(const Settings *settings, Error *error) {
     if (settings->snapshot_rate > settings->tick_rate)
-        return FAIL(error, "snapshot-rate is %d, but may be at most the tick rate, %d", settings->snapshot_rate, settings->tick_rate);
+        return FAIL(error, "snapshot-rate is %d, but may be at most the tick rate, %d",
+                    settings->snapshot_rate, settings->tick_rate);
     if (settings->threads > settings->rooms)
-        return FAIL(error, "threads is %d, but may be at most the number of rooms, %d", settings->threads, settings->rooms);
+        return FAIL(error, "threads is %d, but may be at most the number of rooms, %d", settings->threads,
+                    settings->rooms);
     if (settings->port + settings->threads - 1 > UINT16_MAX)
-        return FAIL(error, "port is %d, but %d threads need that many ports from there on", settings->port, settings->threads);
+        return FAIL(error, "port is %d, but %d threads need that many ports from there on", settings->port,
+                    settings->threads);
     int32_t rooms_per_thread = (settings->rooms + settings->threads - 1) / settings->threads;
     if (rooms_per_thread * settings->room_size > PLAYERS_MAX)
-        return FAIL(error, "%d rooms of %d on one thread are over its limit of %d players; raise threads", rooms_per_thread, settings->room_size, PLAYERS_MAX);
+        return FAIL(error, "%d rooms of %d on one thread are over its limit of %d players; raise threads",
+                    rooms_per_thread, settings->room_size, PLAYERS_MAX);
     return true;
 }
 
@@ -82,14 +105,17 @@ static bool read_admission(const Settings *settings, AdmissionRules *rules, Erro
         .password = settings->password ? settings->password : "",
         .require_token = settings->require_token,
         .has_token_key = settings->token_key && settings->token_key[0],
-        .addresses = {
-            .players_max = (uint32_t)settings->players_per_address,
-            // Enough at once for all of its players, each sent on to another port.
-            .connects = {settings->connects_per_minute / 60.0, min_of(2.0 * settings->players_per_address, settings->connects_per_minute)},
-            .limit_loopback = settings->limit_loopback,
-        },
+        .addresses =
+            {
+                .players_max = (uint32_t)settings->players_per_address,
+                // Enough at once for all of its players, each sent on to another port.
+                .connects = {settings->connects_per_minute / 60.0,
+                             min_of(2.0 * settings->players_per_address, settings->connects_per_minute)},
+                .limit_loopback = settings->limit_loopback,
+            },
     };
-    if (strlen(rules->password) > PASSWORD_MAX) return FAIL(error, "password may have at most %d bytes", PASSWORD_MAX);
+    if (strlen(rules->password) > PASSWORD_MAX)
+        return FAIL(error, "password may have at most %d bytes", PASSWORD_MAX);
     if (rules->has_token_key && !key_from_text(settings->token_key, rules->token_key))
         return FAIL(error, "token-key must be an Ed25519 public key, as 64 hexadecimal digits");
     return address_list_parse(&rules->addresses.allowed, settings->allow_list, "allow-list", error);
@@ -100,7 +126,8 @@ static bool apply(Config *config, Error *error) {
     if (!udp_resolve(settings->bind, (uint16_t)settings->port, &config->address))
         return FAIL(error, "bind is \"%s\", which is not an IPv4 address or the name of one", settings->bind);
     json_check_format(config->options.config, CONFIG_FORMAT);
-    return json_check(config->options.config, error) && check_sizes(settings, error) && read_admission(settings, &config->admission, error);
+    return json_check(config->options.config, error) && check_sizes(settings, error) &&
+           read_admission(settings, &config->admission, error);
 }
 
 OptionsResult config_load(int argc, char **argv, Config **loaded, Error *error) {
@@ -130,7 +157,9 @@ static bool keep(const Option *option, void *fresh, const void *running) {
         const char *a = *(const char **)fresh, *b = *(const char *const *)running;
         return strcmp(a ? a : "", b ? b : "") != 0; // read only at the start
     }
-    size_t size = option->type == OPTION_SWITCH ? sizeof(bool) : option->type == OPTION_NUMBER ? sizeof(double) : sizeof(int32_t);
+    size_t size = option->type == OPTION_SWITCH   ? sizeof(bool)
+                  : option->type == OPTION_NUMBER ? sizeof(double)
+                                                  : sizeof(int32_t);
     bool differed = memcmp(fresh, running, size) != 0;
     memcpy(fresh, running, size);
     return differed;
@@ -139,6 +168,7 @@ static bool keep(const Option *option, void *fresh, const void *running) {
 void config_keep_fixed(Config *fresh, const Config *running, char *names, size_t size) {
     names[0] = '\0';
     for (const Option *option = OPTIONS; option->name; option++)
-        if (names_find(FIXED, option->name) >= 0 && keep(option, (char *)&fresh->settings + option->offset, (const char *)&running->settings + option->offset))
+        if (names_find(FIXED, option->name) >= 0 && keep(option, (char *)&fresh->settings + option->offset,
+                                                         (const char *)&running->settings + option->offset))
             text_append(names, size, "%s%s", names[0] ? ", " : "", option->name);
 }

@@ -10,11 +10,11 @@ enum { THREADS_MAX = 64 };
 typedef struct {
     const char *config, *bind, *name, *level, *data_dir;
     const char *password, *token_key, *allow_list;
-    bool check, strict_simulation, require_token, limit_loopback;
+    bool check, record, strict_simulation, require_token, limit_loopback;
     int32_t port, rooms, room_size, spectators, threads;
     int32_t tick_rate, snapshot_rate, max_rewind;
     int32_t players_per_address, connects_per_minute;
-    int32_t status, log_format;
+    int32_t replay_limit, status, log_format;
     double kick_score;
 } Settings;
 

@@ -8,6 +8,7 @@ typedef struct {
     uint32_t index;
     Room *room;
     Stage *stage; // whose level it plays
+    Recorder *recorder;
 } OpenRoom;
 
 struct RoomSet {
@@ -20,7 +21,8 @@ struct RoomSet {
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `open` is being declared
-#define FOR_EACH_ROOM(open, set) for (OpenRoom *open = (OpenRoom *)(set)->rooms; open < (set)->rooms + (set)->count; open++)
+#define FOR_EACH_ROOM(open, set)                                                                             \
+    for (OpenRoom *open = (OpenRoom *)(set)->rooms; open < (set)->rooms + (set)->count; open++)
 
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -56,6 +58,7 @@ static void close_room(RoomSet *set, OpenRoom *open) {
     RoomStats stats = room_stats(open->room);
     room_stats_add(&set->closed_totals, &stats);
     room_destroy(open->room);
+    recorder_destroy(open->recorder);
     stage_release(open->stage);
     *open = set->rooms[--set->count];
 }
@@ -74,16 +77,29 @@ Room *room_set_find(const RoomSet *set, uint32_t index) {
     return NULL;
 }
 
+// NULL unless it is to be recorded.
+static Recorder *recorder_for(const RoomSet *set, uint32_t index) {
+    if (!set->host.replays.open) return NULL;
+    char name[ROOM_NAME_MAX + 1];
+    lobby_room_name(index, name);
+    Recorder *recorder = recorder_create(&set->host.replays, name);
+    if (!recorder) set->host.failed(set->host.context, "there is no memory to record a room");
+    return recorder;
+}
+
 Room *room_set_open(RoomSet *set, uint32_t index) {
     Room *room = room_set_find(set, index);
     if (room) return room;
     RoomOptions options = options_for(set);
+    options.recorder = recorder_for(set, index);
     room = room_create(&options);
-    if (room)
-        set->rooms[set->count++] = (OpenRoom){index, room, stage_hold(set->stage)};
-    else
-        set->host.failed(set->host.context, "there is no memory for a room");
-    return room;
+    if (room) {
+        set->rooms[set->count++] = (OpenRoom){index, room, stage_hold(set->stage), options.recorder};
+        return room;
+    }
+    recorder_destroy(options.recorder);
+    set->host.failed(set->host.context, "there is no memory for a room");
+    return NULL;
 }
 
 void room_set_tick(RoomSet *set) {
@@ -108,7 +124,8 @@ void room_set_change_stage(RoomSet *set, Stage *stage, bool restart) {
             stage_release(open->stage);
             open->stage = stage_hold(stage);
         } else {
-            set->host.failed(set->host.context, "there is no memory for the new level, so a room keeps the old one");
+            set->host.failed(set->host.context,
+                             "there is no memory for the new level, so a room keeps the old one");
         }
     }
 }

@@ -10,6 +10,7 @@ typedef struct {
     void *context;
     void (*notice)(void *context, const Notice *notice);
     void (*failed)(void *context, const char *what);
+    ReplaySink replays; // all zero for none
 } RoomSetHost;
 
 // It holds the stage. NULL when out of memory.

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "host/data_dir.h"
+#include "host/replays.h"
 #include "net/packet_pool.h"
 
 #define KEY_FILE_NAME "server.key"
@@ -100,7 +101,7 @@ static bool open_data(Process *process, Error *error) {
     server->key = signing_key_from_seed(seed);
     server->store = store_open(&server->loop, server->data_dir, error);
     if (server->store) store_watch(server->store, on_saved, server);
-    return server->store != NULL;
+    return server->store && replays_open(server, error);
 }
 
 static bool open_lobby(Process *process, Error *error) {
@@ -136,6 +137,7 @@ static bool open_workers(Server *server, Error *error) {
                              .log = server->log,
                              .front = front_errands(server)};
     options.front.on_stopped = on_worker_stopped;
+    if (server->archive) options.replays = archive_sink(server->archive);
     for (; options.index < shape.workers; options.index++) {
         options.rooms = (shape.rooms - options.index + shape.workers - 1) / shape.workers;
         Worker *worker = worker_create(&options);
@@ -220,6 +222,7 @@ static int serve(Process *process) {
     uv_run(&server->loop, UV_RUN_DEFAULT);
     for (uint32_t i = 0; i < server->worker_count; i++)
         worker_destroy(server->workers[i].worker);
+    archive_close(server->archive);
     if (status != EXIT_SUCCESS) return status;
     Tally tally = server_tally(server);
     report_totals(server->log, &tally);

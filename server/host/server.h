@@ -3,6 +3,7 @@
 
 #include "host/relay.h"
 #include "host/report.h"
+#include "record/disk/archive.h"
 
 typedef struct {
     Worker *worker;
@@ -18,6 +19,7 @@ typedef struct Server {
     const char *data_dir; // NULL if it keeps nothing
     SigningKey key;
     Store *store;
+    Archive *archive; // NULL unless it records
     Lobby *lobby;
     int64_t started_at; // in Unix seconds
     bool stopping;

@@ -25,8 +25,8 @@ static void note_refusal(void *context, UdpAddress address, CloseReason reason) 
 static void pass_query(void *context, UdpAddress address, A2sQuery query) {
     const Worker *worker = context;
     const Front *front = &worker->options.front;
-    mailbox_offer(front->mailbox, front->on_query, &(Query){worker->options.index, address, query}, sizeof(Query),
-                  NULL, 0);
+    mailbox_offer(front->mailbox, front->on_query, &(Query){worker->options.index, address, query},
+                  sizeof(Query), NULL, 0);
 }
 
 void worker_pass_notice(void *context, const Notice *notice) {
@@ -84,8 +84,8 @@ static void warn_of_setup(const Worker *worker, uint32_t seats) {
     int buffer = udp_receive_buffer_bytes(socket);
     if (buffer < UDP_SERVER_BUFFER_BYTES / 64 * (int)min_of(seats / 4.0, 64))
         log_warning(worker->options.log,
-                    "the system allows a receive buffer of only %d bytes; raise net.core.rmem_max to %d", buffer,
-                    UDP_SERVER_BUFFER_BYTES);
+                    "the system allows a receive buffer of only %d bytes; raise net.core.rmem_max to %d",
+                    buffer, UDP_SERVER_BUFFER_BYTES);
 }
 
 static void run(void *context) {
@@ -109,13 +109,16 @@ Worker *worker_create(const WorkerOptions *options) {
         .options = *options,
         .tick_rate = room->tick_rate,
         .mailbox = mailbox_create(worker, NULL),
-        .rooms = room_set_create(options->rooms, options->stage, (RoomSetHost){worker, worker_pass_notice, log_failure}),
+        .rooms = room_set_create(options->rooms, options->stage,
+                                 (RoomSetHost){worker, worker_pass_notice, log_failure, options->replays}),
         .relayed = calloc(options->relay_slots, sizeof(RelayedLink)),
         .status = calloc(1, sizeof(WorkerStatus) + places * sizeof(SeatReport)),
     };
     if (worker->mailbox && worker->rooms && worker->relayed && worker->status)
         worker->gateway = gateway_create(&(GatewayOptions){{worker, pass_call, note_refusal, pass_query},
-                                                           options->address, places, options->key,
+                                                           options->address,
+                                                           places,
+                                                           options->key,
                                                            &worker->options.addresses});
     if (!worker->gateway) {
         int cause = errno;

@@ -16,6 +16,7 @@ typedef struct {
     Stage *stage;
     Log *log;
     Front front;
+    ReplaySink replays; // all zero for none
 } WorkerOptions;
 
 // Opens its port. NULL with errno set.

@@ -55,18 +55,14 @@ static bool is_recording(const Recorder *recorder) {
     return recorder && recorder->file.handle;
 }
 
-static void drop_chunk(Recorder *recorder) {
-    free(recorder->chunk.bytes);
-    recorder->chunk = (ReplayBuffer){0};
-}
-
 static void close_file(Recorder *recorder) {
     OpenFile *file = &recorder->file;
     if (file->handle) recorder->sink.close(file->handle);
     free(file->inputs_before);
     free(file->views.slots);
     *file = (OpenFile){0};
-    drop_chunk(recorder);
+    free(recorder->chunk.bytes);
+    recorder->chunk = (ReplayBuffer){0};
 }
 
 static bool flush(Recorder *recorder) {
@@ -165,7 +161,8 @@ static bool begin_file(Recorder *recorder, const RecordedTick *tick) {
 
     replay_write_header(&recorder->chunk);
     write_setup(recorder, tick, unix_time);
-    replay_write_bytes(&recorder->chunk, REPLAY_LEVEL, tick->level->bytes, tick->level->size);
+    replay_write_framing(&recorder->chunk, REPLAY_LEVEL, tick->level->size);
+    if (!flush(recorder) || !recorder->sink.write_level(file->handle, tick->level)) return false;
     write_keyframe(&recorder->chunk, tick);
     write_history(&recorder->chunk, tick);
     write_digest(recorder, world);
@@ -175,7 +172,6 @@ static bool begin_file(Recorder *recorder, const RecordedTick *tick) {
     view_track_write(&file->views, tick->views, world->tick_rate, &recorder->chunk);
     bool taken = flush(recorder);
     file->bytes_played = 0;
-    drop_chunk(recorder); // it has grown to the level's size
     return taken;
 }
 

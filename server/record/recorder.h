@@ -19,6 +19,8 @@ typedef struct {
     void *(*open)(void *context, const char *room, uint64_t *unix_time);
     // Takes a copy. False if the file is to go no further.
     bool (*write)(void *file, const uint8_t *bytes, size_t size);
+    // The same for a level's bytes, which may be too many to copy in a tick.
+    bool (*write_level)(void *file, const CompiledLevel *level);
     void (*close)(void *file);
     // A file rolls over to the next after this many bytes of play, or this many seconds.
     size_t file_bytes_max;

@@ -24,14 +24,18 @@ static bool write_file(void *handle, const uint8_t *bytes, size_t size) {
     return true;
 }
 
+static bool write_level(void *handle, const CompiledLevel *level) {
+    return write_file(handle, level->bytes, level->size);
+}
+
 static void close_file(void *handle) {
     (void)handle;
 }
 
 Recorder *tape_start(Tape *tape, uint32_t file_seconds) {
     *tape = (Tape){0};
-    tape->recorder =
-        recorder_create(&(ReplaySink){tape, open_file, write_file, close_file, SIZE_MAX, file_seconds}, "1");
+    tape->recorder = recorder_create(
+        &(ReplaySink){tape, open_file, write_file, write_level, close_file, SIZE_MAX, file_seconds}, "1");
     return tape->recorder;
 }
 

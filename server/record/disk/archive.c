@@ -26,6 +26,7 @@ typedef struct Chunk {
     ArchiveFile *file;
     uint8_t *bytes;
     size_t size, capacity;
+    const CompiledLevel *level; // if not NULL, it stands for the bytes
 } Chunk;
 
 struct ArchiveFile {
@@ -79,10 +80,12 @@ static bool append(ReplayFolder *folder, ArchiveFile *file, const uint8_t *frame
 }
 
 static bool store(Archive *archive, const Chunk *chunk, Error *error) {
-    size_t capacity = ZSTD_compressBound(chunk->size);
+    const uint8_t *bytes = chunk->level ? chunk->level->bytes : chunk->bytes;
+    size_t raw_size = chunk->level ? chunk->level->size : chunk->size,
+           capacity = ZSTD_compressBound(raw_size);
     uint8_t *frame = malloc(capacity);
     if (!frame) return FAIL(error, "out of memory");
-    size_t size = ZSTD_compress2(archive->zstd, frame, capacity, chunk->bytes, chunk->size);
+    size_t size = ZSTD_compress2(archive->zstd, frame, capacity, bytes, raw_size);
     bool stored = ZSTD_isError(size) ? FAIL(error, "zstd failed: %s", ZSTD_getErrorName(size))
                                      : append(&archive->folder, chunk->file, frame, size, error);
     free(frame);
@@ -104,6 +107,8 @@ static void write_chunk(Archive *archive, Chunk *chunk) {
     Error error;
     pthread_mutex_unlock(&archive->lock);
     bool failed = wanted && !store(archive, chunk, &error);
+    if (chunk->level) archive->options.release_level(chunk->level);
+    chunk->level = NULL;
     pthread_mutex_lock(&archive->lock);
     if (failed) {
         archive->stopped = true;
@@ -158,7 +163,7 @@ static void enqueue(Archive *archive, Chunk *chunk) {
     pthread_cond_signal(&archive->wake);
 }
 
-// With the lock. One chunk may go past the limit, so that a level of any size can be recorded.
+// With the lock. One chunk may go past the limit, so that none is too large.
 static bool keeps_up(Archive *archive) {
     if (archive->queued_bytes < ARCHIVE_QUEUE_BYTES) return true;
     if (!archive->behind) tell(archive, "the disk is too slow for the replays, which will have a gap");
@@ -213,6 +218,18 @@ static bool write_file(void *handle, const uint8_t *bytes, size_t size) {
     return true;
 }
 
+static bool write_level(void *handle, const CompiledLevel *level) {
+    ArchiveFile *file = handle;
+    const ArchiveOptions *options = &file->archive->options;
+    if (!options->hold_level) return write_file(file, level->bytes, level->size);
+    Chunk *chunk = malloc(sizeof *chunk);
+    if (!chunk) return false;
+    *chunk = (Chunk){.file = file, .level = level};
+    options->hold_level(level);
+    enqueue(file->archive, chunk);
+    return true;
+}
+
 static void close_file(void *handle) {
     ArchiveFile *file = handle;
     enqueue(file->archive, &file->end);
@@ -223,6 +240,7 @@ ReplaySink archive_sink(Archive *archive) {
     return (ReplaySink){.context = archive,
                         .open = open_file,
                         .write = write_file,
+                        .write_level = write_level,
                         .close = close_file,
                         .file_bytes_max = share < FILE_BYTES_MAX ? (size_t)share : FILE_BYTES_MAX,
                         .file_seconds_max = FILE_SECONDS_MAX};

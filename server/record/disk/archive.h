@@ -17,6 +17,9 @@ typedef struct {
     void *context;
     // Gets a line for the log, on any thread, and must not block.
     void (*report)(void *context, const char *line);
+    // Optional. With these, a level is kept alive until the writer's thread releases it, and is not copied.
+    void (*hold_level)(const CompiledLevel *level);
+    void (*release_level)(const CompiledLevel *level);
 } ArchiveOptions;
 
 // NULL if the folder cannot be used.

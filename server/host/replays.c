@@ -1,0 +1,39 @@
+#include "host/replays.h"
+
+static void report(void *log, const char *line) {
+    log_error(log, "%s", line);
+}
+
+// Every level that a room plays is part of a stage.
+static Stage *stage_of(const CompiledLevel *level) {
+    return (Stage *)((const char *)level - offsetof(Stage, compiled));
+}
+
+static void hold_level(const CompiledLevel *level) {
+    stage_hold(stage_of(level));
+}
+
+static void release_level(const CompiledLevel *level) {
+    stage_release(stage_of(level));
+}
+
+bool replays_open(Server *server, Error *error) {
+    const Settings *settings = &server->config->settings;
+    if (!settings->record) return true;
+    if (!server->data_dir)
+        return FAIL(error, "record needs a folder for the replays. Name one with --data-dir");
+    char folder[PATH_SIZE + 16];
+    snprintf(folder, sizeof folder, "%s/replays", server->data_dir);
+    server->archive =
+        archive_open(&(ArchiveOptions){.folder = folder,
+                                       .limit_bytes = (uint64_t)settings->replay_limit * MEBIBYTE,
+                                       .rooms = (uint32_t)settings->rooms,
+                                       .context = server->log,
+                                       .report = report,
+                                       .hold_level = hold_level,
+                                       .release_level = release_level},
+                     error);
+    if (server->archive)
+        log_line(server->log, "recording to %s, up to %d MiB", folder, settings->replay_limit);
+    return server->archive != NULL;
+}
