@@ -36,6 +36,9 @@ else()
                       -Wno-missing-field-initializers -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
                       $<$<BOOL:${GRAPNEL_WERROR}>:-Werror>)
 endif()
+if(MINGW) # its isfinite and isnan trip this one
+  add_compile_options(-Wno-float-conversion)
+endif()
 add_compile_definitions(GRAPNEL_VERSION="${PROJECT_VERSION}")
 if(GRAPNEL_SANITIZE)
   add_compile_options(-fsanitize=${GRAPNEL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -86,8 +86,8 @@ typedef enum {
 const char *close_reason_text(uint32_t reason);
 
 // Ticks travel as their low half. This is the whole tick nearest to `near` that has it.
-static inline uint64_t tick_widen(uint32_t low, uint64_t near) {
-    return near + (uint64_t)(int64_t)(int32_t)(low - (uint32_t)near);
+static inline uint64_t tick_widen(uint32_t low, uint64_t nearby) {
+    return nearby + (uint64_t)(int64_t)(int32_t)(low - (uint32_t)nearby);
 }
 
 static inline double view_delay_ticks_max(uint32_t tick_rate, uint32_t snapshot_rate) {
