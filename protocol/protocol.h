@@ -85,7 +85,7 @@ typedef enum {
 // A sentence fragment for people. Takes any number.
 const char *close_reason_text(uint32_t reason);
 
-// Ticks travel as their low half. This is the whole tick nearest to `near` that has it.
+// Ticks travel as their low half. This is the whole tick nearest to `nearby` that has it.
 static inline uint64_t tick_widen(uint32_t low, uint64_t nearby) {
     return nearby + (uint64_t)(int64_t)(int32_t)(low - (uint32_t)nearby);
 }

@@ -7,6 +7,9 @@
 #ifdef __linux__
 #include <linux/filter.h>
 #endif
+#ifdef _WIN32
+#include <ws2tcpip.h>
+#endif
 
 #include "transport/cookie.h"
 #include "transport/udp_door.h"
@@ -16,13 +19,16 @@ enum {
     SERVICE_CALLS_MAX = 64,
     DATAGRAMS_PER_SERVICE = 256,
     MTU = 1200,
-QUEUED_COMMANDS_MAX = 512,         // for one peer
+    QUEUED_COMMANDS_MAX = 512, // for one peer
     COOKIE_TRIES_MAX = 8,
     TIMEOUT_MIN_MS = 4000,
     TIMEOUT_MAX_MS = 10000,
 };
 
-_Static_assert(SNAPSHOT_BYTES_MAX + CIPHER_OVERHEAD_MAX + sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment) <= MTU, "ENet would send a larger snapshot as reliable fragments");
+_Static_assert(SNAPSHOT_BYTES_MAX + CIPHER_OVERHEAD_MAX + sizeof(ENetProtocolHeader) +
+                       sizeof(ENetProtocolSendFragment) <=
+                   MTU,
+               "ENet would send a larger snapshot as reliable fragments");
 
 struct UdpHost {
     ENetHost *enet;
@@ -40,7 +46,10 @@ static ENetPeer *enet_peer(const UdpPeer *peer) {
 
 bool udp_resolve(const char *name, uint16_t port, UdpAddress *address) {
     ENetAddress found;
-    if (enet_address_set_host(&found, name) != 0) return false;
+    if (enet_initialize() != 0) return false; // Windows looks nothing up before this
+    bool exists = enet_address_set_host(&found, name) == 0;
+    enet_deinitialize();
+    if (!exists) return false;
     *address = (UdpAddress){found.host, port};
     return true;
 }
@@ -53,9 +62,11 @@ void udp_address_text(UdpAddress address, char text[UDP_ADDRESS_TEXT_SIZE]) {
 
 static UdpHost *create(const ENetAddress *address, uint32_t peers) {
     UdpHost *host = calloc(1, sizeof *host);
-    if (host && sodium_init() >= 0 && enet_initialize() == 0) host->enet = enet_host_create(address, peers, CHANNEL_COUNT, 0, 0);
-    if (!host || !host->enet) {
+    bool started = host && sodium_init() >= 0 && enet_initialize() == 0;
+    if (started) host->enet = enet_host_create(address, peers, CHANNEL_COUNT, 0, 0);
+    if (!started || !host->enet) {
         int cause = errno;
+        if (started) enet_deinitialize();
         free(host);
         errno = cause;
         return NULL;
@@ -66,15 +77,16 @@ static UdpHost *create(const ENetAddress *address, uint32_t peers) {
     return host;
 }
 
-UdpHost *udp_listen(UdpAddress address, uint32_t peers, const UdpGuard *guard) { UdpHost *host = create(&(ENetAddress){address.ip, address.port}, peers);
+UdpHost *udp_listen(UdpAddress address, uint32_t peers, const UdpGuard *guard) {
+    UdpHost *host = create(&(ENetAddress){address.ip, address.port}, peers);
     if (!host) return NULL;
     enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_RCVBUF, UDP_SERVER_BUFFER_BYTES);
     enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_SNDBUF, UDP_SERVER_BUFFER_BYTES);
     host->door = udp_door_create(host->enet, guard, &host->traffic);
-if (host->door) return host;
-udp_host_destroy(host);
-errno = ENOMEM;
-return NULL;
+    if (host->door) return host;
+    udp_host_destroy(host);
+    errno = ENOMEM;
+    return NULL;
 }
 
 // ENet takes an empty datagram for the end of the queue, so a few hundred would hold up all the rest.
@@ -98,7 +110,7 @@ UdpHost *udp_connect(UdpAddress address, UdpPeer **peer) {
     UdpHost *host = create(NULL, 1);
     if (!host) return NULL;
     drop_empty_datagrams(host->enet->socket);
-host->cookie_tries_left = COOKIE_TRIES_MAX;
+    host->cookie_tries_left = COOKIE_TRIES_MAX;
     *peer =
         (UdpPeer *)enet_host_connect(host->enet, &(ENetAddress){address.ip, address.port}, CHANNEL_COUNT, 0);
     if (*peer) return host;
@@ -112,7 +124,7 @@ void udp_host_destroy(UdpHost *host) {
     enet_packet_destroy(host->delivered);
     enet_host_destroy(host->enet);
     udp_door_destroy(host->door);
-enet_deinitialize();
+    enet_deinitialize();
     free(host);
 }
 
@@ -129,7 +141,7 @@ static bool next_enet_event(UdpHost *host, ENetEvent *event) {
         // Otherwise each join and leave sends a reliable message to every peer.
         host->enet->recalculateBandwidthLimits = 0;
         uint32_t before = host->enet->totalReceivedPackets;
-        
+
         int result = enet_host_service(host->enet, event, 0);
         uint32_t read = host->enet->totalReceivedPackets - before;
         // An oversized datagram is an error, and a handshake returns early: neither has emptied the socket.
@@ -173,12 +185,12 @@ bool udp_poll(UdpHost *host, UdpEvent *event) {
             host->delivered = raw.packet;
             *event =
                 (UdpEvent){UDP_MESSAGE, event->peer, raw.packet->data, raw.packet->dataLength, raw.channelID};
-host->cookie_tries_left = 0;
-} else if (retry_with_cookie(host, &raw)) {
-continue;
-} else if (raw.data & COOKIE_MARK) {
-event->reason = CLOSE_LOST;
-}
+            host->cookie_tries_left = 0;
+        } else if (retry_with_cookie(host, &raw)) {
+            continue;
+        } else if (raw.data & COOKIE_MARK) {
+            event->reason = CLOSE_LOST;
+        }
         return true;
     }
     host->service_calls = 0;
@@ -196,26 +208,27 @@ void udp_send(UdpPeer *peer, Cipher *cipher, Channel channel, const void *bytes,
         enet_peer_disconnect(enet_peer(peer), CLOSE_NOT_READING);
     // Unsequenced, because ENet drops a sequenced packet that was overtaken, which turns jitter into loss.
     uint32_t flags = channel == CHANNEL_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
-    ENetPacket *packet = cipher ? enet_packet_create(NULL, size + cipher_overhead(channel), flags) : enet_packet_create(bytes, size, flags);
-if (!packet) return;
-if (cipher) cipher_seal(cipher, channel, bytes, size, packet->data);
-disable_throttle(enet_peer(peer));
-if (enet_peer_send(enet_peer(peer), (uint8_t)channel, packet) != 0) enet_packet_destroy(packet);
+    ENetPacket *packet = cipher ? enet_packet_create(NULL, size + cipher_overhead(channel), flags)
+                                : enet_packet_create(bytes, size, flags);
+    if (!packet) return;
+    if (cipher) cipher_seal(cipher, channel, bytes, size, packet->data);
+    disable_throttle(enet_peer(peer));
+    if (enet_peer_send(enet_peer(peer), (uint8_t)channel, packet) != 0) enet_packet_destroy(packet);
 }
 
 void udp_reply(UdpHost *host, UdpAddress address, const void *bytes, size_t size) {
-ENetBuffer buffer = {.data = (void *)bytes, .dataLength = size};
-enet_socket_send(host->enet->socket, &(ENetAddress){address.ip, address.port}, &buffer, 1);
-host->traffic.bytes_out += size;
+    ENetBuffer buffer = {.data = (void *)bytes, .dataLength = size};
+    enet_socket_send(host->enet->socket, &(ENetAddress){address.ip, address.port}, &buffer, 1);
+    host->traffic.bytes_out += size;
 }
 
 void udp_trust(UdpPeer *peer) {
-udp_door_set_evictable(enet_peer(peer), false);
+    udp_door_set_evictable(enet_peer(peer), false);
 }
 
 void udp_close(UdpPeer *peer, uint32_t reason) {
-udp_door_set_evictable(enet_peer(peer), true);
-enet_peer_disconnect(enet_peer(peer), reason);
+    udp_door_set_evictable(enet_peer(peer), true);
+    enet_peer_disconnect(enet_peer(peer), reason);
 }
 
 void udp_close_now(UdpPeer *peer, CloseReason reason) {
@@ -229,7 +242,7 @@ bool udp_is_closing(const UdpHost *host) {
 }
 
 uint32_t udp_peer_slot(const UdpPeer *peer) {
-return enet_peer(peer)->incomingPeerID;
+    return enet_peer(peer)->incomingPeerID;
 }
 
 UdpAddress udp_peer_address(const UdpPeer *peer) {

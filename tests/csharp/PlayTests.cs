@@ -115,6 +115,21 @@ static class PlayTests
         Check.Throws<ObjectDisposedException>(() => Join(new ClientOptions { LevelCache = cache }));
     }
 
+    public static void APinnedServerKeyIsChecked()
+    {
+        var options = new ClientOptions { PlayerKey = Guid.NewGuid().ToByteArray() };
+        Array.Resize(ref options.PlayerKey, Limits.KeySize);
+        using (Client client = Join(options)) options.ServerKey = client.ServerKey.ToString();
+        Check.Equal(options.ServerKey.Length, 64);
+        Join(options).Dispose();
+        options.ServerKey = new string('7', 64);
+        using (Client client = Client.Connect(Program.Address, options))
+        {
+            RunUntil(client, () => client.State == ClientState.Closed, "a refusal");
+            Check.Equal(client.CloseReason, CloseReason.WrongServerKey);
+        }
+    }
+
     public static void AReplaySeeksPausesAndPlays()
     {
         using (Client client = Client.OpenReplay(File.ReadAllBytes(Program.ReplayPath)))

@@ -67,6 +67,9 @@ namespace Grapnel
         /// <summary>Why it closed, for people. Before that it is a warning, or empty.</summary>
         public Utf8Text Message => new Utf8Text(Native.gn_client_message(Handle));
 
+        /// <summary>The key that the server has proved to be its own, for ClientOptions.ServerKey.</summary>
+        public Utf8Text ServerKey => new Utf8Text(Native.gn_client_server_key(Handle));
+
         /// <summary>A copy, for ClientOptions.ResumeToken. Keep it secret.</summary>
         public byte[] GetResumeToken()
         {

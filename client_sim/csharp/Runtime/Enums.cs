@@ -16,7 +16,7 @@ namespace Grapnel
         SmallMtu, KickedByOperator, Banned, PasswordNeeded, WrongPassword, TooManyGuesses, TokenNeeded,
         TokenInvalid, TokenExpired, TokenUsed, TokenForAnotherServer, TooManyConnections, TooManyAttempts,
         Draining, Overloaded, NoSuchRoom, NotReading, BadHandshake,
-        CannotOpen = 1000, NoAnswer, BadServer, NoMemory, BadReplay,
+        CannotOpen = 1000, NoAnswer, BadServer, NoMemory, WrongServerKey, BadReplay,
     }
 
     [Flags]

@@ -33,6 +33,8 @@ namespace Grapnel
         public static extern IntPtr gn_client_message(IntPtr client);
         [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr gn_client_resume_token(IntPtr client);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr gn_client_server_key(IntPtr client);
 
         [DllImport(Library, CallingConvention = C)]
         public static extern void gn_client_set_controls(IntPtr client, Controls* controls);

@@ -20,6 +20,7 @@ namespace Grapnel
 
     public struct TransportEvent
     {
+        /// <summary>On opening, the server's key, if it has one.</summary>
         public ArraySegment<byte> Message;
         public bool Reliable;
         public CloseReason CloseReason;

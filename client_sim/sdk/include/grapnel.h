@@ -389,8 +389,8 @@ typedef enum gn_transport_status {
 
 typedef struct gn_transport_event {
     uint32_t size; /* set by the client */
-    const uint8_t
-        *bytes; /* a message, valid until the next poll; on opening, the server's key, if it has one */
+    /* A message, valid until the next poll. On opening, the server's key, if it has one. */
+    const uint8_t *bytes;
     size_t byte_count;
     uint32_t reliable;
     uint32_t close_reason; /* a gn_close_reason from the server, or 0 */
