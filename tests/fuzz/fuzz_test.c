@@ -54,6 +54,10 @@ TEST(the_readers_withstand_damaged_files) {
     try_target(&FILES_TARGET);
 }
 
+TEST(the_handshake_withstands_damaged_messages) {
+    try_target(&HANDSHAKE_TARGET);
+}
+
 TEST(the_level_decoder_withstands_damaged_levels) {
     try_target(&LEVEL_TARGET);
 }
@@ -78,6 +82,7 @@ int main(void) {
         cmocka_unit_test(the_client_withstands_damaged_traffic),
         cmocka_unit_test(the_datagram_check_withstands_damaged_datagrams),
         cmocka_unit_test(the_readers_withstand_damaged_files),
+        cmocka_unit_test(the_handshake_withstands_damaged_messages),
         cmocka_unit_test(the_level_decoder_withstands_damaged_levels),
         cmocka_unit_test(the_replay_reader_withstands_damaged_replays),
         cmocka_unit_test(the_room_withstands_damaged_traffic),

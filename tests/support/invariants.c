@@ -25,7 +25,10 @@ static bool ropes_are_sound(const World *world, const Player *player, Error *err
             line.wrapped_length + vec3_distance(line.points[line.count - 1], position) - rope->length;
         // A crate takes its step after the rope has had its say, and a jet's first pull is capped.
         double anchor_step = vec3_length(body_velocity_at(world, rope->body, line.points[0])) * world->dt;
-        if (stretch > world->tuning.rope.elastic_stretch + world->tuning.rope.break_stretch + 2 * anchor_step)
+        // At a low tick rate, a player at full speed outruns the cap on one tick's correction.
+        double outrun = max_of(world->tuning.max_speed * world->dt - world->tuning.rope.max_correction, 0);
+        if (stretch >
+            world->tuning.rope.elastic_stretch + world->tuning.rope.break_stretch + 2 * anchor_step + outrun)
             return FAIL(error, "player %u's rope on body %x, with %u wraps, is %.3f m overlong",
                         id_index(player->entity.id), rope->body, rope->wrap_count, stretch);
     }

@@ -1,0 +1,217 @@
+// Who gets in, and where, on a fake clock.
+#include "support/check.h"
+
+#include <arpa/inet.h>
+#include <stdio.h>
+
+#include "lobby/lobby.h"
+
+typedef struct {
+    uv_loop_t loop;
+    SigningKey key;
+    AdmissionRules rules;
+    Lobby *lobby;
+    Now now;
+} Door;
+
+static Door *door_open(uint32_t rooms, uint32_t workers, uint32_t room_size) {
+    static Door door;
+    assert_true(sodium_init() >= 0);
+    door = (Door){.key = signing_key_from_seed((uint8_t[KEY_BYTES]){1}),
+                  .rules = {"", .addresses = {3, {1, 4}}},
+                  .now = {100, 1800000000}};
+    uv_loop_init(&door.loop);
+    door.lobby = lobby_create((LobbyShape){rooms, workers, {room_size, 1}}, &door.rules, door.key.public_key,
+                              store_open(&door.loop, NULL, &(Error){0}));
+    return &door;
+}
+
+static void door_close(Door *door) {
+    store_close(door->lobby->store);
+    uv_run(&door->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&door->loop);
+    lobby_destroy(door->lobby);
+}
+
+static Caller caller_at(const char *address, const char *password) {
+    return (Caller){.address = {inet_addr(address), 5000},
+                    .credentials = credentials_from_secrets(NULL, password)};
+}
+
+static Caller bearer(const SigningKey *issuer, const uint8_t *server_key, int64_t expires, const char *room) {
+    Caller caller = caller_at("192.0.2.1", "");
+    ConnectToken token = {expires, .player_id = "account-7"};
+    randombytes_buf(token.nonce, sizeof token.nonce);
+    memcpy(token.server_key, server_key, KEY_BYTES);
+    snprintf(token.room, sizeof token.room, "%s", room);
+    connect_token_write(&token, issuer, caller.hello.token);
+    return caller;
+}
+
+static Member *admitted(Door *door, Caller caller) {
+    Verdict verdict = lobby_judge(door->lobby, &caller, door->now);
+    if (verdict.type != VERDICT_ADMIT)
+        fail_msg("verdict %d: %s", verdict.type, close_reason_text(verdict.refusal));
+    Member *member = roster_find(&door->lobby->roster, verdict.member);
+    member->seated = true;
+    randombytes_buf(member->resume_token, RESUME_TOKEN_BYTES);
+    return member;
+}
+
+static uint32_t refusal(Door *door, Caller caller) {
+    Verdict verdict = lobby_judge(door->lobby, &caller, door->now);
+    assert_int_equal(verdict.type, VERDICT_REFUSE);
+    return verdict.refusal;
+}
+
+TEST(guessing_is_slowed_for_the_guesser_alone) {
+    Door *door = door_open(1, 1, 8);
+    door->rules.password = "sesame";
+    assert_int_equal(refusal(door, caller_at("192.0.2.1", "")), CLOSE_PASSWORD_NEEDED);
+    uint32_t answered = 0;
+    for (int tenths = 0; tenths < 6000; tenths++, door->now.steady += 0.1)
+        answered += refusal(door, caller_at("192.0.2.1", "guess")) == CLOSE_WRONG_PASSWORD;
+    assert_in_range(answered, 54, 55); // five at once, and five in each of ten minutes
+    refusal(door, caller_at("192.0.2.1", "guess"));
+    assert_int_equal(refusal(door, caller_at("192.0.2.1", "sesame")), CLOSE_TOO_MANY_GUESSES);
+    admitted(door, caller_at("192.0.2.2", "sesame"));
+    door->now.steady += 13;
+    admitted(door, caller_at("192.0.2.1", "sesame"));
+    door_close(door);
+}
+
+TEST(a_token_is_good_once_on_one_server_until_it_expires) {
+    Door *door = door_open(2, 1, 8);
+    door->rules.password = "not for those with a token";
+    SigningKey backend = signing_key_from_seed((uint8_t[KEY_BYTES]){2});
+    const uint8_t *server = door->key.public_key;
+    int64_t now = door->now.unix_seconds;
+    Caller caller = bearer(&backend, server, now + 1, "2");
+    assert_int_equal(refusal(door, caller), CLOSE_TOKEN_INVALID);
+    door->rules.has_token_key = true;
+    memcpy(door->rules.token_key, backend.public_key, KEY_BYTES);
+    snprintf(caller.hello.room, sizeof caller.hello.room, "1");
+    const Member *member = admitted(door, caller);
+    assert_true(member->room == 1 && strcmp(member->id, "account-7") == 0);
+    assert_int_equal(refusal(door, caller), CLOSE_TOKEN_USED);
+    memcpy(caller.hello.resume_token, member->resume_token, RESUME_TOKEN_BYTES);
+    assert_int_equal(lobby_judge(door->lobby, &caller, door->now).type, VERDICT_RESUME);
+
+    assert_int_equal(refusal(door, bearer(&backend, server, now, "")), CLOSE_TOKEN_EXPIRED);
+    assert_int_equal(refusal(door, bearer(&backend, backend.public_key, now + 9, "")),
+                     CLOSE_TOKEN_FOR_ANOTHER_SERVER);
+    assert_int_equal(refusal(door, bearer(&backend, server, now + 9, "3")), CLOSE_NO_SUCH_ROOM);
+    door->rules.require_token = true;
+    assert_int_equal(refusal(door, caller_at("192.0.2.1", door->rules.password)), CLOSE_TOKEN_NEEDED);
+    admitted(door, bearer(&door->key, server, now + 9, ""));
+    door_close(door);
+}
+
+TEST(a_token_is_not_spent_by_a_full_room_or_a_redirect) {
+    Door *door = door_open(2, 2, 1);
+    Caller caller = bearer(&door->key, door->key.public_key, INT32_MAX, "2"),
+           other = caller_at("192.0.2.2", "");
+    assert_int_equal(lobby_judge(door->lobby, &caller, door->now).type, VERDICT_REDIRECT);
+    caller.link.worker = other.link.worker = 1;
+    Member *first = admitted(door, other);
+    assert_int_equal(refusal(door, caller), CLOSE_FULL);
+    roster_remove(&door->lobby->roster, first);
+    admitted(door, caller);
+    door_close(door);
+}
+
+TEST(a_key_gives_a_lasting_id_that_a_ban_follows) {
+    Door *door = door_open(1, 1, 8);
+    Caller caller = caller_at("192.0.2.1", ""), moved = caller_at("198.51.100.1", "");
+    caller.credentials = moved.credentials = credentials_from_secrets((uint8_t[KEY_BYTES]){9}, "");
+    const Member *member = admitted(door, caller);
+    assert_string_equal(admitted(door, moved)->id, member->id);
+    assert_string_not_equal(admitted(door, caller_at("192.0.2.1", ""))->id, member->id);
+    Ban ban = {0};
+    memcpy(ban.player_id, member->id, sizeof ban.player_id);
+    assert_true(store_ban(door->lobby->store, &ban, 1, NULL, NULL, &(Error){0}));
+    assert_int_equal(refusal(door, moved), CLOSE_BANNED);
+    Caller returning = caller_at("203.0.113.1", "");
+    memcpy(returning.hello.resume_token, member->resume_token, RESUME_TOKEN_BYTES);
+    assert_int_equal(refusal(door, returning), CLOSE_BANNED);
+    door_close(door);
+}
+
+TEST(an_address_has_limits_unless_it_is_exempt) {
+    Door *door = door_open(1, 1, 8);
+    Caller caller = caller_at("192.0.2.1", "");
+    caller.link.relayed = true;
+    for (int i = 0; i < 3; i++)
+        admitted(door, caller);
+    assert_int_equal(refusal(door, caller), CLOSE_TOO_MANY_CONNECTIONS);
+    assert_int_equal(refusal(door, caller), CLOSE_TOO_MANY_ATTEMPTS);
+    caller.exempt = true;
+    admitted(door, caller);
+
+    AddressRules *rules = &door->rules.addresses;
+    assert_true(address_list_parse(&rules->allowed, "10.1.0.0/16, 192.0.2.9", "list", &(Error){0}));
+    assert_true(address_is_exempt(rules, inet_addr("10.1.200.3")) &&
+                address_is_exempt(rules, inet_addr("192.0.2.9")) &&
+                address_is_exempt(rules, inet_addr("127.3.0.1")));
+    assert_false(address_is_exempt(rules, inet_addr("10.2.0.1")) ||
+                 address_is_exempt(rules, inet_addr("192.0.2.8")));
+    door_close(door);
+}
+
+TEST(a_crowd_of_addresses_does_not_wipe_out_a_debt) {
+    static RateTable table;
+    assert_true(sodium_init() >= 0);
+    rate_table_init(&table);
+    Rate rate = {0.01, 5};
+    while (rate_table_take(&table, 1, rate, 10))
+        continue;
+    for (uint32_t ip = 2; ip < 50000; ip++)
+        assert_true(rate_table_take(&table, ip, rate, 10));
+    assert_false(rate_table_allows(&table, 1, rate, 10));
+}
+
+TEST(players_fill_one_room_after_another_with_one_redirect_at_most) {
+    Door *door = door_open(6, 3, 4);
+    for (uint32_t count = 0; count < 24; count++) {
+        Caller caller = {.exempt = true};
+        Verdict verdict = lobby_judge(door->lobby, &caller, door->now);
+        caller.link.worker = verdict.room % 3;
+        assert_int_equal(verdict.type == VERDICT_ADMIT ? verdict.room : admitted(door, caller)->room,
+                         count / 4);
+    }
+    assert_int_equal(refusal(door, (Caller){.exempt = true}), CLOSE_FULL);
+    admitted(door, (Caller){.exempt = true, .hello.spectator = true});
+    door_close(door);
+}
+
+TEST(draining_admits_only_those_who_come_back) {
+    Door *door = door_open(1, 1, 8);
+    Caller caller = caller_at("192.0.2.1", "");
+    const Member *member = admitted(door, caller);
+    door->lobby->draining = true;
+    assert_int_equal(refusal(door, caller), CLOSE_DRAINING);
+    memcpy(caller.hello.resume_token, member->resume_token, RESUME_TOKEN_BYTES);
+    assert_int_equal(lobby_judge(door->lobby, &caller, door->now).member, member->number);
+    door_close(door);
+}
+
+TEST(every_reason_has_words_of_its_own) {
+    for (uint32_t reason = 0; reason <= CLOSE_REASONS; reason++)
+        for (uint32_t other = 0; other < reason; other++)
+            assert_string_not_equal(close_reason_text(reason), close_reason_text(other));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(guessing_is_slowed_for_the_guesser_alone),
+        cmocka_unit_test(a_token_is_good_once_on_one_server_until_it_expires),
+        cmocka_unit_test(a_token_is_not_spent_by_a_full_room_or_a_redirect),
+        cmocka_unit_test(a_key_gives_a_lasting_id_that_a_ban_follows),
+        cmocka_unit_test(an_address_has_limits_unless_it_is_exempt),
+        cmocka_unit_test(a_crowd_of_addresses_does_not_wipe_out_a_debt),
+        cmocka_unit_test(players_fill_one_room_after_another_with_one_redirect_at_most),
+        cmocka_unit_test(draining_admits_only_those_who_come_back),
+        cmocka_unit_test(every_reason_has_words_of_its_own),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
