@@ -12,6 +12,9 @@
 
 typedef struct Recorder Recorder;
 
+// A file's setup, its level and its first state. With fewer writes than these, it is of no use.
+enum { REPLAY_START_WRITES = 3 };
+
 // The functions are called on the tick's thread, and must not block.
 typedef struct {
     void *context;

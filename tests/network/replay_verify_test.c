@@ -239,6 +239,32 @@ TEST(what_other_releases_record_still_plays) {
     finish(match, &tape);
 }
 
+TEST(other_rates_verify_and_play) {
+    static const uint32_t RATES[][2] = {{20, 20}, {60, 45}, {128, 5}, {128, 128}};
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        Tape tape;
+        RoomOptions options = fake_room_options();
+        options.tick_rate = RATES[i][0];
+        options.snapshot_rate = RATES[i][1];
+        options.recorder = tape_start(&tape, 4);
+        FakeMatch *match = fake_match_open("playground", &options, 5);
+        Guest *guest = fake_match_add_bot(match, link_of(50, 0, 0), BEHAVIOR_SWING, GN_CHEAT_NONE);
+        fake_match_run(match, 6);
+        const Entity *player = &guest_player(guest)->entity;
+        Vec3 position = server_position(match, player);
+        fake_match_run(match, 1);
+        recorder_end_file(tape.recorder);
+        assert_int_equal(tape.file_count, 2);
+        assert_verifies(&tape.files[0]);
+        assert_verifies(&tape.files[1]);
+        Guest viewer = {.client = gn_replay_open(tape.files[1].bytes, tape.files[1].size)};
+        gn_replay_seek(viewer.client, gn_replay_duration(viewer.client) - 1);
+        assert_vec3_near(guest_sees(&viewer, player->id), position, 0.02);
+        gn_client_destroy(viewer.client);
+        finish(match, &tape);
+    }
+}
+
 TEST(after_a_chunk_is_refused_the_file_stays_good_and_another_begins_later) {
     Tape tape;
     FakeMatch *match = walk_a_while(&tape);
@@ -279,6 +305,7 @@ int main(void) {
         cmocka_unit_test(an_altered_keyframe_is_found_with_both_values),
         cmocka_unit_test(a_replay_without_its_hashes_does_not_pass),
         cmocka_unit_test(what_other_releases_record_still_plays),
+        cmocka_unit_test(other_rates_verify_and_play),
         cmocka_unit_test(after_a_chunk_is_refused_the_file_stays_good_and_another_begins_later),
         cmocka_unit_test(a_room_without_players_is_not_recorded),
     };

@@ -47,15 +47,19 @@ static void await_report(const Disk *disk) {
         usleep(10000);
 }
 
-static FakeMatch *open_room(const Disk *disk, const char *name) {
-    ReplaySink sink = archive_sink(disk->archive);
+static FakeMatch *open_room_on(const ReplaySink *sink, const char *name) {
     RoomOptions options = fake_room_options();
     options.size = 4;
-    options.recorder = recorder_create(&sink, name);
+    options.recorder = recorder_create(sink, name);
     FakeMatch *match = fake_match_open("playground", &options, (uint8_t)name[0]);
     for (int i = 0; i < 3; i++)
         fake_match_add_bot(match, link_of(50, 0, 0), BEHAVIOR_MIXED, GN_CHEAT_NONE);
     return match;
+}
+
+static FakeMatch *open_room(const Disk *disk, const char *name) {
+    ReplaySink sink = archive_sink(disk->archive);
+    return open_room_on(&sink, name);
 }
 
 static void close_room(FakeMatch *match) {
@@ -154,15 +158,22 @@ TEST(the_folder_stays_under_its_limit_and_the_oldest_go_first) {
     assert_between(tick, 1000, 4000);
 }
 
-TEST(a_limit_too_small_for_the_level_says_so) {
-    Disk disk;
-    disk_open(&disk, "tiny", 1000, 1);
-    FakeMatch *match = open_room(&disk, "1");
-    fake_match_run(match, 1);
-    close_room(match);
-    archive_close(disk.archive);
-    assert_contains(disk.line, "need more than replay-limit");
-    assert_int_equal(list(&disk, "*")->gl_pathc, 0);
+// The limit falls in each part of a file's start in turn.
+TEST(a_limit_too_small_for_the_level_says_so_and_leaves_no_stub) {
+    for (uint64_t limit = 500; limit <= 6000; limit += 500) {
+        char name[32];
+        snprintf(name, sizeof name, "tiny%d", (int)limit);
+        Disk disk;
+        disk_open(&disk, name, limit, 1);
+        ReplaySink sink = archive_sink(disk.archive);
+        sink.file_bytes_max = SIZE_MAX;
+        FakeMatch *match = open_room_on(&sink, "1");
+        fake_match_run(match, 4);
+        close_room(match);
+        archive_close(disk.archive);
+        assert_contains(disk.line, "need more than replay-limit");
+        verify_all(list(&disk, "*"));
+    }
 }
 
 TEST(a_failing_write_stops_the_recording_once_and_not_the_game) {
@@ -292,7 +303,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rooms_on_several_threads_record_at_once),
         cmocka_unit_test(the_folder_stays_under_its_limit_and_the_oldest_go_first),
-        cmocka_unit_test(a_limit_too_small_for_the_level_says_so),
+        cmocka_unit_test(a_limit_too_small_for_the_level_says_so_and_leaves_no_stub),
         cmocka_unit_test(a_failing_write_stops_the_recording_once_and_not_the_game),
         cmocka_unit_test(a_disk_that_hangs_holds_up_neither_a_room_nor_the_exit),
         cmocka_unit_test(a_file_cut_anywhere_keeps_every_whole_half_second),

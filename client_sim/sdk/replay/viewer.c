@@ -163,11 +163,12 @@ static void start(gn_client *client, const uint8_t *bytes, size_t size) {
     }
     client->replay->bytes = malloc(size);
     Match *match = calloc(1, sizeof *match);
-    if (client->replay->bytes && match)
+    bool allocated = client->replay->bytes && match;
+    if (allocated)
         memcpy(client->replay->bytes, bytes, size);
     else
         run_out_of_memory(client);
-    if (client->phase == PHASE_CLOSED || !load(client, match, size)) {
+    if (!allocated || !load(client, match, size)) {
         match_destroy(match);
         return;
     }

@@ -35,8 +35,10 @@ struct ArchiveFile {
     time_t time;
     uint32_t run; // the archive's, when it began
     Chunk *spare;
-    Chunk end;      // queued last, so that closing cannot fail
-    int descriptor; // the writer's alone; -1 until the first chunk
+    Chunk end; // queued last, so that closing cannot fail
+               // The writer's alone.
+    FolderFile stored;
+    uint64_t chunks_stored;
 };
 
 struct Archive {
@@ -75,8 +77,12 @@ static void tell(const Archive *archive, const char *line) {
 
 static bool append(ReplayFolder *folder, ArchiveFile *file, const uint8_t *frame, size_t size, Error *error) {
     if (!replay_folder_reserve(folder, size, error)) return false;
-    if (file->descriptor < 0) file->descriptor = replay_folder_create(folder, file->room, file->time, error);
-    return file->descriptor >= 0 && replay_folder_append(folder, file->descriptor, frame, size, error);
+    if (file->stored.descriptor < 0 &&
+        !replay_folder_create(folder, &file->stored, file->room, file->time, error))
+        return false;
+    if (!replay_folder_append(folder, &file->stored, frame, size, error)) return false;
+    file->chunks_stored++;
+    return true;
 }
 
 static bool store(Archive *archive, const Chunk *chunk, Error *error) {
@@ -95,7 +101,7 @@ static bool store(Archive *archive, const Chunk *chunk, Error *error) {
 // These two are called with the lock, and give it up meanwhile.
 static void finish_file(Archive *archive, ArchiveFile *file) {
     pthread_mutex_unlock(&archive->lock);
-    if (file->descriptor >= 0) close(file->descriptor);
+    replay_folder_close(&file->stored, file->chunks_stored >= REPLAY_START_WRITES);
     free_chunk(file->spare);
     free(file);
     pthread_mutex_lock(&archive->lock);
@@ -179,8 +185,8 @@ static void *open_file(void *context, const char *room, uint64_t *unix_time) {
     pthread_mutex_unlock(&archive->lock);
     ArchiveFile *file = allowed ? malloc(sizeof *file) : NULL;
     if (!file) return NULL;
-    *file =
-        (ArchiveFile){.archive = archive, .time = time(NULL), .run = run, .end.file = file, .descriptor = -1};
+    *file = (ArchiveFile){
+        .archive = archive, .time = time(NULL), .run = run, .end.file = file, .stored.descriptor = -1};
     snprintf(file->room, sizeof file->room, "%s", room);
     *unix_time = (uint64_t)file->time;
     return file;

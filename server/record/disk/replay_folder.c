@@ -37,23 +37,28 @@ bool replay_folder_open(ReplayFolder *folder, const char *path, uint64_t limit_b
     return access(path, W_OK | X_OK) == 0 || fail(folder, "write in", error);
 }
 
-int replay_folder_create(ReplayFolder *folder, const char *room, time_t time, Error *error) {
-    char date[32] = "", label[ROOM_NAME_MAX + 1] = "", path[PATH_SIZE + 128];
+bool replay_folder_create(ReplayFolder *folder, FolderFile *file, const char *room, time_t time,
+                          Error *error) {
+    char date[32] = "", label[ROOM_NAME_MAX + 1] = "";
     struct tm parts;
     if (gmtime_r(&time, &parts)) strftime(date, sizeof date, "%Y%m%d-%H%M%S", &parts);
     for (size_t i = 0; i < ROOM_NAME_MAX && room[i]; i++)
         label[i] = (char)(isalnum((unsigned char)room[i]) ? room[i] : '_');
-    int file = -1;
-    errno = EEXIST;
-    for (int tries = 0; file < 0 && errno == EEXIST && tries < NAME_TRIES_MAX; tries++) {
-        snprintf(path, sizeof path, "%s/%s-%06u-room-%s.replay", folder->path, date, ++folder->serial, label);
-        file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
-    }
-    if (file < 0)
-        fail(folder, "make a file in", error);
-    else
-        flock(file, LOCK_SH | LOCK_NB);
-    return file;
+    int tries = 0;
+    do {
+        snprintf(file->path, sizeof file->path, "%s/%s-%06u-room-%s.replay", folder->path, date,
+                 ++folder->serial, label);
+        file->descriptor = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
+    } while (file->descriptor < 0 && errno == EEXIST && ++tries < NAME_TRIES_MAX);
+    if (file->descriptor < 0) return fail(folder, "make a file in", error);
+    flock(file->descriptor, LOCK_SH | LOCK_NB);
+    return true;
+}
+
+void replay_folder_close(const FolderFile *file, bool keep) {
+    if (file->descriptor < 0) return;
+    if (!keep) unlink(file->path);
+    close(file->descriptor);
 }
 
 typedef struct {
@@ -137,10 +142,10 @@ bool replay_folder_reserve(ReplayFolder *folder, size_t size, Error *error) {
     return true;
 }
 
-bool replay_folder_append(const ReplayFolder *folder, int file, const void *bytes, size_t size,
+bool replay_folder_append(const ReplayFolder *folder, const FolderFile *file, const void *bytes, size_t size,
                           Error *error) {
     for (const uint8_t *at = bytes, *end = at + size; at < end;) {
-        ssize_t written = write(file, at, (size_t)(end - at));
+        ssize_t written = write(file->descriptor, at, (size_t)(end - at));
         if (written < 0 && errno != EINTR) return fail(folder, "write a replay in", error);
         if (written > 0) at += written;
     }
