@@ -1,0 +1,63 @@
+// The enums of grapnel.h, and its structs as plain objects.
+import type { Value } from './layout';
+import type * as structs from './structs';
+
+export type Vec3 = Value<typeof structs.vec3>;
+export type Quat = Value<typeof structs.quat>;
+export type Controls = Value<typeof structs.controls>;
+export type Body = Value<typeof structs.body>;
+export type PlayerState = Value<typeof structs.player>;
+export type Rope = Value<typeof structs.rope>;
+export type Hit = Value<typeof structs.hit>;
+export type GameEvent = Value<typeof structs.event>;
+export type Stats = Value<typeof structs.stats>;
+export type Options = Partial<Value<typeof structs.options>>;
+
+export interface Triangles {
+    corners: Float32Array;
+    surfaces: Uint32Array;
+}
+
+export enum State {
+    Connecting,
+    Loading,
+    Playing,
+    Resuming,
+    Closed,
+}
+
+export enum Kind {
+    Platform = 1,
+    Player,
+    Aircraft,
+    Boomerang,
+    Crate,
+    Bullet,
+}
+
+export enum CloseReason {
+    Lost = 0,
+    Left = 1,
+    PasswordNeeded = 13,
+    WrongPassword = 14,
+    TooManyGuesses = 15,
+    TokenNeeded = 16,
+}
+
+export const BUTTONS = [
+    'jump',
+    'hook',
+    'hook2',
+    'reelIn',
+    'reelOut',
+    'grab',
+    'fire',
+    'throw',
+    'use',
+] as const;
+
+export const BODY_RESTING = 1 << 1;
+export const BODY_HIDDEN = 1 << 2;
+export const SURFACE_UNHOOKABLE = 1;
+export const KEY_SIZE = 32;
+export const RESUME_TOKEN_SIZE = 16;

@@ -1,0 +1,168 @@
+// Turns inputs into what the person intends.
+import { MathUtils, Quaternion, Vector3 } from 'three';
+import { BUTTONS } from '../core/types';
+import { AIRCRAFT_VIEWS, type Frame, type Intent } from '../messages';
+import type { Settings } from '../storage';
+import { actionsByInput, type Action, type Situation } from './bindings';
+import { Devices, PRESS_THRESHOLD } from './devices';
+
+const POLL_MS = 8;
+const MOUSE_DEGREES_PER_PIXEL = 0.12;
+const LOOK_DEGREES_PER_SECOND = { yaw: 170, pitch: 110 };
+const PITCH_MAX = 85;
+const TURN = { degrees: 45, stiffness: 16 };
+/** In flight the mouse pushes a stick, which springs back. */
+const MOUSE_STICK = { pixels: 160, spring: 2.5 };
+
+export function situationOf(frame: Frame): Situation {
+    if (!frame.playing) return 'watching';
+    return frame.subject?.aircraft ? 'flight' : 'foot';
+}
+
+export class Steering {
+    private readonly devices: Devices;
+    private situation: Situation = 'foot';
+    private actions = actionsByInput(this.situation);
+    private strengths = new Map<Action, number>();
+    private readonly look = { yaw: 0, pitch: 0 };
+    private readonly stick = { pitch: 0, roll: 0 };
+    private turnLeft = 0;
+    private viewIndex = 0;
+    private follow = 0;
+    private free = false;
+    private playerIds: number[] = [];
+    private life = '';
+    private polledAt = performance.now();
+
+    constructor(
+        private readonly settings: Settings,
+        private readonly send: (intent: Intent) => void,
+        private readonly onAction: (action: Action) => void,
+    ) {
+        this.devices = new Devices({
+            pressed: (input) => this.press(this.actions.get(input)),
+            changed: () => this.poll(),
+            moved: (right, down) => this.move(right, down),
+        });
+        setInterval(() => this.poll(), POLL_MS);
+    }
+
+    isHeld(action: Action): boolean {
+        return this.strength(action) >= PRESS_THRESHOLD;
+    }
+
+    /** Keeps up with what the game did: a new life, a flight, or the loss of the player who was followed. */
+    observe(frame: Frame): void {
+        const { subject } = frame;
+        if (situationOf(frame) !== this.situation)
+            this.actions = actionsByInput((this.situation = situationOf(frame)));
+        this.playerIds = frame.players.map(({ id }) => id).sort((a, b) => a - b);
+        if (!this.free && !this.playerIds.includes(this.follow)) this.follow = this.playerIds[0] ?? 0;
+        const life = subject ? `${subject.id} ${subject.teleports}` : '';
+        if (subject && life !== this.life && !subject.aircraft)
+            Object.assign(this.look, { yaw: subject.facing, pitch: 0 });
+        this.life = life;
+        if (subject?.aircraft) {
+            const { x, z } = new Vector3(0, 0, -1).applyQuaternion(
+                new Quaternion().copy(frame.camera.rotation),
+            );
+            Object.assign(this.look, { yaw: MathUtils.radToDeg(Math.atan2(-x, -z)), pitch: 0 });
+        }
+    }
+
+    poll(): void {
+        const seconds = Math.min((performance.now() - this.polledAt) / 1000, 0.5);
+        this.polledAt = performance.now();
+        // The time since the last poll passed with the inputs as they were then.
+        this.advance(seconds);
+        this.devices.pollGamepads();
+        this.strengths = new Map();
+        for (const [input, value] of this.devices.held()) {
+            const action = this.actions.get(input);
+            if (action) this.strengths.set(action, Math.max(value, this.strength(action)));
+        }
+        this.send(this.intent());
+    }
+
+    private strength(action: Action): number {
+        return this.strengths.get(action) ?? 0;
+    }
+
+    private axis(positive: Action, negative: Action): number {
+        return this.strength(positive) - this.strength(negative);
+    }
+
+    private press(action: Action | undefined): boolean {
+        if (!action) return false;
+        if (action === 'turnLeft' && this.settings.turnKeys) this.turnLeft += TURN.degrees;
+        if (action === 'turnRight' && this.settings.turnKeys) this.turnLeft -= TURN.degrees;
+        if (action === 'view') this.viewIndex = (this.viewIndex + 1) % AIRCRAFT_VIEWS.length;
+        if (action === 'free') this.free = !this.free;
+        if (action === 'next' || action === 'previous') {
+            const index = this.playerIds.indexOf(this.follow) + (action === 'next' ? 1 : -1);
+            this.follow = this.playerIds.at(index % this.playerIds.length) ?? 0;
+            this.free = false;
+        }
+        this.onAction(action);
+        return true;
+    }
+
+    private move(right: number, down: number): void {
+        const { sensitivity } = this.settings;
+        if (this.situation === 'flight') {
+            this.stick.roll = MathUtils.clamp(
+                this.stick.roll + (right * sensitivity) / MOUSE_STICK.pixels,
+                -1,
+                1,
+            );
+            this.stick.pitch = MathUtils.clamp(
+                this.stick.pitch - (down * sensitivity) / MOUSE_STICK.pixels,
+                -1,
+                1,
+            );
+        } else {
+            const degrees = MOUSE_DEGREES_PER_PIXEL * sensitivity;
+            this.turn(-right * degrees, -down * degrees);
+        }
+    }
+
+    private turn(left: number, up: number): void {
+        this.look.yaw = MathUtils.euclideanModulo(this.look.yaw + left + 180, 360) - 180;
+        this.look.pitch = MathUtils.clamp(this.look.pitch + up, -PITCH_MAX, PITCH_MAX);
+    }
+
+    private advance(seconds: number): void {
+        const step = MathUtils.damp(0, this.turnLeft, TURN.stiffness, seconds);
+        this.turnLeft -= step;
+        this.turn(
+            step + this.axis('lookLeft', 'lookRight') * LOOK_DEGREES_PER_SECOND.yaw * seconds,
+            this.axis('lookUp', 'lookDown') * LOOK_DEGREES_PER_SECOND.pitch * seconds,
+        );
+        this.stick.pitch = MathUtils.damp(this.stick.pitch, 0, MOUSE_STICK.spring, seconds);
+        this.stick.roll = MathUtils.damp(this.stick.roll, 0, MOUSE_STICK.spring, seconds);
+    }
+
+    private intent(): Intent {
+        const flying = this.situation === 'flight';
+        return {
+            controls: {
+                buttons: BUTTONS.reduce(
+                    (bits, action, bit) => bits | (Number(this.isHeld(action)) << bit),
+                    0,
+                ),
+                ...this.look,
+                moveRight: this.axis('right', 'left'),
+                moveForward: this.axis('forward', 'back'),
+                stickPitch: flying ? this.stick.pitch + this.axis('noseUp', 'noseDown') : 0,
+                stickYaw: this.axis('yawLeft', 'yawRight'),
+                stickRoll: flying ? this.stick.roll + this.axis('rollRight', 'rollLeft') : 0,
+                throttle: this.strength('throttle'),
+                brake: this.strength('brake'),
+            },
+            aircraftView: AIRCRAFT_VIEWS[this.viewIndex],
+            follow: this.free ? 0 : this.follow,
+            rise: this.axis('rise', 'sink'),
+            hurry: this.isHeld('hurry'),
+        };
+    }
+}

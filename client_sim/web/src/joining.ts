@@ -1,0 +1,83 @@
+// Where to connect, and what may be said on the way.
+import { CloseReason, State, type Options } from './core/types';
+import type { Request, Status } from './messages';
+import { isConfidential, takeToken } from './secrets';
+import { playerKey, resumeToken, type Settings } from './storage';
+import type { Notice } from './ui/notice';
+
+const NEEDS_TLS =
+    'This page sends one only over an encrypted connection (wss://), and this one is not. Ask the operator for an https:// link.';
+
+/** A page that is hosted apart from its server names it in index.html. A link cannot, or it could redirect secrets. */
+function socketUrl(): URL {
+    const named = document.querySelector<HTMLMetaElement>('meta[name=grapnel-server]')?.content;
+    const url = new URL(named?.length ? named : 'play', location.href);
+    url.protocol = url.protocol.replace('http', 'ws');
+    return url;
+}
+
+export class Joining {
+    private readonly url = socketUrl();
+    private readonly confidential = isConfidential(this.url);
+    private readonly query = new URLSearchParams(location.search);
+    private readonly token = takeToken();
+    private password: string | undefined;
+    spectator = this.query.has('spectate');
+
+    constructor(
+        private readonly settings: Settings,
+        private readonly notice: Notice,
+        private readonly send: (request: Request) => void,
+    ) {}
+
+    /** Without `resume`, the player that was here leaves and a new one joins. */
+    join(resume: boolean): void {
+        const { token, password, spectator } = this;
+        const options: Options = {
+            name: this.settings.name,
+            room: this.query.get('room') ?? undefined,
+            spectator: Number(spectator),
+            resumeToken: resume && !spectator ? resumeToken.load() : undefined,
+            ...(this.confidential && { token, password, playerKey: playerKey() }),
+        };
+        this.notice.busy('Connecting…');
+        this.send({ type: 'join', url: this.url.href, options });
+    }
+
+    report(status: Status): void {
+        switch (status.state) {
+            case State.Connecting:
+                return this.notice.busy('Connecting…');
+            case State.Loading:
+                return this.notice.busy('Loading the level…');
+            case State.Resuming:
+                return this.notice.busy('The connection was lost. Trying to reconnect…');
+            case State.Playing:
+                if (!status.isReplay && !this.spectator) resumeToken.save(status.resumeToken);
+                return this.notice.clear();
+            case State.Closed:
+                return this.explainClose(status);
+        }
+    }
+
+    private explainClose({ reason, message, isReplay }: Status): void {
+        const why = `${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
+        const aboutPassword = [
+            CloseReason.PasswordNeeded,
+            CloseReason.WrongPassword,
+            CloseReason.TooManyGuesses,
+        ].includes(reason);
+        if (isReplay) {
+            this.notice.problem('The replay stopped', why);
+        } else if (!this.confidential && (aboutPassword || reason === CloseReason.TokenNeeded)) {
+            this.notice.problem('Cannot join safely', `${why} ${NEEDS_TLS}`);
+        } else if (aboutPassword) {
+            this.notice.ask('Password', why, (password) => {
+                this.password = password;
+                this.join(true);
+            });
+        } else {
+            this.notice.problem('Not connected', why, { label: 'Try again', run: () => this.join(true) });
+        }
+    }
+}

@@ -1,0 +1,68 @@
+// Crates, aircraft and boomerangs.
+import {
+    Color,
+    Group,
+    Matrix4,
+    MeshBasicMaterial,
+    MeshLambertMaterial,
+    MeshPhongMaterial,
+    Quaternion,
+    Vector3,
+} from 'three';
+import { BODY_RESTING, Kind, type Body } from '../core/types';
+import type { Frame } from '../messages';
+import { playerColor } from '../palette';
+import { Batch } from './batch';
+import { aircraft, boomerangBlade, crate } from './models';
+
+const PARKED = new Color('#f2703a');
+
+export function bodyMatrix(body: Body): Matrix4 {
+    return new Matrix4()
+        .makeRotationFromQuaternion(new Quaternion().copy(body.rotation))
+        .setPosition(body.position.x, body.position.y, body.position.z);
+}
+
+export class Props extends Group {
+    private readonly paint = new MeshPhongMaterial({
+        vertexColors: true,
+        shininess: 60,
+        specular: '#555555',
+    });
+    private readonly crates = new Batch(crate, new MeshLambertMaterial({ vertexColors: true }));
+    private readonly hulls = new Batch(aircraft.hull, this.paint);
+    private readonly liveries = new Batch(aircraft.livery, this.paint);
+    private readonly wheels = new Batch(aircraft.wheels, this.paint);
+    private readonly blades = new Batch(boomerangBlade, new MeshBasicMaterial({ vertexColors: true }));
+    private readonly batches = [this.crates, this.hulls, this.liveries, this.wheels, this.blades];
+
+    constructor() {
+        super();
+        this.add(...this.batches);
+    }
+
+    update(frame: Frame): void {
+        const bladeCount = frame.tuning.boomerangBlades;
+        for (const batch of this.batches) batch.begin();
+        for (const body of frame.bodies) {
+            if (body.kind === Kind.Crate) {
+                this.crates.put(bodyMatrix(body).scale(new Vector3().copy(body.halfSize).multiplyScalar(2)));
+            } else if (body.kind === Kind.Aircraft && body.id !== frame.camera.inside) {
+                this.drawAircraft(body);
+            } else if (body.kind === Kind.Boomerang) {
+                const turn = new Matrix4().makeRotationY((2 * Math.PI) / bladeCount);
+                const blade = bodyMatrix(body);
+                for (let i = 0; i < bladeCount; i++)
+                    this.blades.put(blade.multiply(turn), playerColor(body.owner));
+            }
+        }
+    }
+
+    private drawAircraft(body: Body): void {
+        const matrix = bodyMatrix(body);
+        const parked = body.flags & BODY_RESTING;
+        this.hulls.put(matrix);
+        this.liveries.put(matrix, parked ? PARKED : playerColor(body.owner));
+        if (parked) this.wheels.put(matrix);
+    }
+}

@@ -1,0 +1,75 @@
+// What the browser remembers. Storage can be blocked or edited, so nothing depends on it.
+import { KEY_SIZE, RESUME_TOKEN_SIZE } from './core/types';
+
+export interface Settings {
+    name: string;
+    quality: string;
+    turnKeys: boolean;
+    sensitivity: number;
+}
+
+type Store = 'localStorage' | 'sessionStorage';
+
+/** The 1 is the format's version. */
+const PREFIX = 'grapnel.1.';
+
+function recall(store: Store, key: string): string | undefined {
+    try {
+        return window[store].getItem(PREFIX + key) ?? undefined;
+    } catch {
+        return undefined;
+    }
+}
+
+function remember(store: Store, key: string, value: string): void {
+    try {
+        window[store].setItem(PREFIX + key, value);
+    } catch {
+        // It then lasts only as long as the page.
+    }
+}
+
+function recallBytes(store: Store, key: string, size: number): Uint8Array | undefined {
+    const pairs = recall(store, key)?.match(/[0-9a-f]{2}/g);
+    return pairs?.length === size ? Uint8Array.from(pairs, (pair) => parseInt(pair, 16)) : undefined;
+}
+
+function rememberBytes(store: Store, key: string, bytes: Uint8Array): void {
+    remember(store, key, Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join(''));
+}
+
+export function loadSettings(): Settings {
+    const setting = (key: keyof Settings) => recall('localStorage', key);
+    const settings = {
+        name: setting('name') ?? `Guest ${100 + Math.floor(900 * Math.random())}`,
+        quality: setting('quality') ?? 'auto',
+        turnKeys: setting('turnKeys') !== 'false',
+        sensitivity: Number(setting('sensitivity')) || 1,
+    };
+    saveSettings(settings);
+    return settings;
+}
+
+export function saveSettings(settings: Partial<Settings>): void {
+    for (const [key, value] of Object.entries(settings)) remember('localStorage', key, String(value));
+}
+
+/** The secret from which servers derive this player's lasting id. */
+export function playerKey(): Uint8Array {
+    const key =
+        recallBytes('localStorage', 'playerKey', KEY_SIZE) ??
+        crypto.getRandomValues(new Uint8Array(KEY_SIZE));
+    rememberBytes('localStorage', 'playerKey', key);
+    return key;
+}
+
+/** Kept for the tab, so that a reload takes over the same player. */
+export const resumeToken = {
+    load: () => recallBytes('sessionStorage', 'resumeToken', RESUME_TOKEN_SIZE),
+    save: (token: Uint8Array) => rememberBytes('sessionStorage', 'resumeToken', token),
+};
+
+export const adminToken = {
+    load: () => recall('sessionStorage', 'adminToken'),
+    save: (token: string) => remember('sessionStorage', 'adminToken', token),
+};

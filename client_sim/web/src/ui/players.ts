@@ -1,0 +1,56 @@
+// Names over heads, and the scoreboard.
+import { Vector3 } from 'three';
+import { byId, element, row, setText } from '../dom';
+import type { Frame, Player } from '../messages';
+import { playerColor } from '../palette';
+import { pin, type Project } from './hud';
+
+const TAGS_MAX = 12;
+const SCORES_MAX = 16;
+
+export function coloredName(id: number, name: string): HTMLElement {
+    const made = element('bdi', 'name', name);
+    if (id) made.style.color = playerColor(id).getStyle();
+    return made;
+}
+
+export class NameTags {
+    private readonly tags = Array.from({ length: TAGS_MAX }, () => element('div', 'tag pinned'));
+
+    constructor(private readonly project: Project) {
+        byId('tags').append(...this.tags);
+    }
+
+    update({ players, subject, camera, tuning }: Frame): void {
+        const range = (player: Player) => new Vector3().copy(player.position).distanceTo(camera.position);
+        const shown = players
+            .filter((player) => player.inSight && player.id !== subject?.id && this.project(player.position))
+            .sort((a, b) => range(a) - range(b));
+        this.tags.forEach((tag, i) => {
+            const player = shown.at(i);
+            pin(tag, player && this.project(new Vector3(0, 1.15, 0).add(player.position)));
+            if (!player) return;
+            setText(tag, player.name);
+            tag.style.setProperty('--color', playerColor(player.id).getStyle());
+            tag.style.setProperty('--health', `${(100 * player.health) / tuning.healthMax}%`);
+        });
+    }
+}
+
+/** The leaders, and the subject wherever it stands. */
+export function showScores({ players, subject }: Frame, levelName: string): void {
+    setText(
+        byId('scores-title'),
+        `${levelName} · ${players.length} ${players.length === 1 ? 'player' : 'players'}`,
+    );
+    const rows = [...players]
+        .sort((a, b) => b.score - a.score || a.id - b.id)
+        .flatMap((player, rank) => {
+            const own = player.id === subject?.id;
+            if (rank >= SCORES_MAX && !own) return [];
+            const made = row(String(rank + 1), coloredName(player.id, player.name), String(player.score));
+            made.classList.toggle('own', own);
+            return made;
+        });
+    byId('scores-rows').replaceChildren(...rows);
+}

@@ -1,0 +1,67 @@
+// The worker: keeps one session ticking, and answers the page.
+import { Client } from '../core/client';
+import { State } from '../core/types';
+import { messageOf } from '../errors';
+import type { Reply, Request } from '../messages';
+import { inflateReplay } from './inflate';
+import { Session } from './session';
+
+let session: Session | undefined;
+
+function reply(message: Reply): void {
+    postMessage(message);
+}
+
+function crash(error: unknown): void {
+    session?.stop();
+    session = undefined;
+    reply({ type: 'crash', message: messageOf(error) });
+}
+
+async function compile(): Promise<WebAssembly.Module> {
+    const response = await fetch('grapnel.wasm');
+    if (!response.ok) throw new Error(`grapnel.wasm could not be fetched (status ${response.status})`);
+    return WebAssembly.compile(await response.arrayBuffer());
+}
+
+const module = compile();
+
+function begin(client: Client, isReplay: boolean): void {
+    session?.end();
+    session = new Session(client, isReplay, reply, crash);
+}
+
+/** The session in hand goes on unless the file is good. */
+async function openReplay(file: Blob): Promise<void> {
+    try {
+        const client = Client.openReplay(await module, await inflateReplay(file));
+        if (client.state() === State.Closed) throw new Error(client.message());
+        begin(client, true);
+    } catch (error) {
+        reply({ type: 'bad replay', message: messageOf(error) });
+    }
+}
+
+async function handle(request: Request): Promise<void> {
+    switch (request.type) {
+        case 'join':
+            return begin(Client.connect(await module, request.url, request.options), false);
+        case 'replay':
+            return openReplay(request.file);
+        case 'frame':
+            return reply({ type: 'frame', frame: session?.frame() });
+        case 'intent':
+            return session?.intend(request.intent);
+        case 'say':
+            if (!session?.client.say(request.text)) reply({ type: 'unsaid' });
+            return;
+        case 'link':
+            return session?.client.setLink(request.link);
+        case 'seek':
+            return session?.seek(request.seconds);
+        case 'speed':
+            return session?.setSpeed(request.speed);
+    }
+}
+
+onmessage = ({ data }: MessageEvent<Request>) => handle(data).catch(crash);

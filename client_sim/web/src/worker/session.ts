@@ -1,0 +1,151 @@
+// One client, from joining or opening a replay until the next.
+import type { Client } from '../core/client';
+import { Kind, State } from '../core/types';
+import type { Frame, Intent, Level, Reply } from '../messages';
+import { findAim, findProspects } from './aim';
+import { CameraRig } from './camera';
+import { Census } from './census';
+
+const IDLE_UPDATE_SECONDS = 1 / 60;
+
+const clock = () => performance.now() / 1000;
+
+export class Session {
+    private readonly rig: CameraRig;
+    private readonly census: Census;
+    private intent: Intent | undefined;
+    private timer: ReturnType<typeof setTimeout> | undefined;
+    private reported = '';
+    private levelHash = 0n;
+    private speed = 1;
+    private cut = true;
+    private framedAt = clock();
+    private time = clock();
+
+    constructor(
+        readonly client: Client,
+        private readonly isReplay: boolean,
+        private readonly reply: (reply: Reply) => void,
+        private readonly crash: (error: unknown) => void,
+    ) {
+        this.rig = new CameraRig(client);
+        this.census = new Census(client);
+        this.tick();
+    }
+
+    stop(): void {
+        clearTimeout(this.timer);
+    }
+
+    end(): void {
+        this.stop();
+        this.client.destroy();
+    }
+
+    /** The core hears of each change at once, so that it keeps a press that is shorter than a tick. */
+    intend(intent: Intent): void {
+        const changed = intent.controls.buttons !== this.intent?.controls.buttons;
+        this.intent = intent;
+        if (changed) this.steer();
+    }
+
+    seek(seconds: number): void {
+        this.client.seek(seconds);
+        this.cut = true;
+    }
+
+    setSpeed(speed: number): void {
+        this.client.setSpeed((this.speed = speed));
+    }
+
+    frame(): Frame | undefined {
+        const { client, intent, cut } = this;
+        this.update();
+        if (!this.levelHash || !intent) return undefined;
+        const seconds = clock() - this.framedAt;
+        this.framedAt += seconds;
+        this.time += seconds * this.speed;
+        this.cut = false;
+
+        const own = client.playerId();
+        const { players, bodies } = this.census.take(seconds * this.speed);
+        const subject = players.find(({ id }) => id === (own || intent.follow));
+        const camera = this.rig.place(intent, subject, cut ? Infinity : seconds);
+        this.census.markInSight(players, camera.position);
+        if (!own) client.watch(subject?.id ?? 0, camera.position);
+        const events = [];
+        for (let event; (event = client.pollEvent());) events.push(event);
+        return {
+            time: this.time,
+            cut,
+            playing: own !== 0,
+            subject,
+            players,
+            bodies,
+            events,
+            camera,
+            prospects:
+                own && subject
+                    ? findProspects(client, subject, bodies, intent.controls)
+                    : { unhookable: false },
+            stats: client.stats(),
+            tuning: {
+                healthMax: client.tuning('health.max'),
+                stallSpeed: client.tuning('aircraft.stall_speed'),
+                boomerangBlades: client.tuning('boomerang.blades'),
+            },
+            replay: this.isReplay
+                ? { position: client.replayPosition(), duration: client.replayDuration(), speed: this.speed }
+                : undefined,
+        };
+    }
+
+    private readonly tick = (): void => {
+        try {
+            this.update();
+            if (this.client.state() === State.Closed) return;
+            const wait = this.client.playerId() ? this.client.nextUpdate() - clock() : IDLE_UPDATE_SECONDS;
+            this.timer = setTimeout(this.tick, Math.ceil(1000 * wait));
+        } catch (error) {
+            this.crash(error);
+        }
+    };
+
+    private steer(): void {
+        if (!this.intent || !this.client.playerId()) return;
+        const { controls } = this.intent;
+        this.client.setControls({ ...controls, pitch: findAim(this.client, controls).pitch });
+    }
+
+    private update(): void {
+        const { client } = this;
+        this.steer();
+        client.update(clock());
+        if (client.levelHash() !== this.levelHash) {
+            this.levelHash = client.levelHash();
+            this.cut = true;
+            this.reply({ type: 'level', level: this.readLevel() });
+        }
+        const [state, message] = [client.state(), client.message()];
+        if (`${state} ${message}` === this.reported) return;
+        this.reported = `${state} ${message}`;
+        const status = {
+            state,
+            message,
+            reason: client.closeReason(),
+            resumeToken: client.resumeToken(),
+            isReplay: this.isReplay,
+        };
+        this.reply({ type: 'status', status });
+    }
+
+    private readLevel(): Level {
+        const { client } = this;
+        return {
+            name: client.levelName(),
+            bounds: client.bounds(),
+            scenery: client.triangles(0),
+            platforms: client.list(Kind.Platform).map((id) => ({ id, triangles: client.triangles(id) })),
+        };
+    }
+}
