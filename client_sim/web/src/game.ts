@@ -21,8 +21,8 @@ export const RELOAD = { label: 'Reload', run: () => location.reload() };
 export class Game {
     private readonly worker = new Worker('worker.js');
     private readonly send = (request: Request) => this.worker.postMessage(request);
-    private readonly hud = new Hud((point) => this.stage.project(point));
-    private readonly tags = new NameTags((point) => this.stage.project(point));
+    private readonly hud = new Hud((point) => this.stage.lens.onScreen(point));
+    private readonly tags = new NameTags((point) => this.stage.lens.onScreen(point));
     private readonly chat = new Chat((text) => this.send({ type: 'say', text }));
     private readonly network = new NetworkPanel((link) => this.send({ type: 'link', link }));
     private readonly replayBar = new ReplayBar(this.send);

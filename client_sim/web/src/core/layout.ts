@@ -127,7 +127,11 @@ export function array<T>(item: Type<T>, length: number): Type<T[]> {
 
 type Fields<T> = { [Name in keyof T]: Type<T[Name]> };
 
-export function struct<T extends object>(fields: Fields<T>, start = 0): Type<T> {
+interface Struct<T> extends Type<T> {
+    offsets: Record<string, number>;
+}
+
+export function struct<T extends object>(fields: Fields<T>, start = 0): Struct<T> {
     const roundUp = (size: number, align: number) => Math.ceil(size / align) * align;
     let end = start;
     const members = (Object.keys(fields) as (keyof T)[]).map((name) => {
@@ -139,6 +143,7 @@ export function struct<T extends object>(fields: Fields<T>, start = 0): Type<T> 
     return {
         size: roundUp(end, align),
         align,
+        offsets: Object.fromEntries(members.map(({ name, offset }) => [name, offset])),
         read(heap, at) {
             const value = {} as T;
             for (const { name, type, offset } of members) value[name] = type.read(heap, at + offset);
@@ -154,7 +159,7 @@ export function struct<T extends object>(fields: Fields<T>, start = 0): Type<T> 
 }
 
 /** A struct that begins with its own size, and so stays valid as grapnel.h grows. */
-export function sized<T extends object>(fields: Fields<T>): Type<T> {
+export function sized<T extends object>(fields: Fields<T>): Struct<T> {
     const plain = struct(fields, u32.size);
     return {
         ...plain,

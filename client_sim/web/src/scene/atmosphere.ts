@@ -37,9 +37,9 @@ const AT_INFINITY = `
     }`;
 
 export function daylight(): [SunLight, HemisphereLight] {
-    const sun = new SunLight('#ffe9c8', 2.7);
+    const sun = new SunLight('#ffe3b8', 2.6);
     sun.position.copy(SUN);
-    return [sun, new HemisphereLight('#b4d0ff', '#b39a86', 1.55)];
+    return [sun, new HemisphereLight('#cfe0ff', '#d9bfa6', 2)];
 }
 
 export class Atmosphere {

@@ -1,21 +1,13 @@
 // Players, posed from what they are doing, and their ropes.
-import {
-    Color,
-    Euler,
-    Group,
-    MathUtils,
-    Matrix4,
-    MeshBasicMaterial,
-    MeshLambertMaterial,
-    Quaternion,
-    Vector3,
-} from 'three';
+import { Color, Euler, Group, MathUtils, Matrix4, MeshLambertMaterial, Quaternion, Vector3 } from 'three';
 import { BODY_HIDDEN, type Rope, type Vec3 } from '../core/types';
 import type { Frame, Player } from '../messages';
 import { playerColor } from '../palette';
 import { ropePoints } from './rope_curve';
-import { Batch, Strokes } from './batch';
-import { character } from './models';
+import { Batch } from './batch';
+import type { Lens } from './lens';
+import { Strokes } from './strokes';
+import { character, vivid } from './models';
 
 const UP = new Vector3(0, 1, 0);
 const DOWN = new Vector3(0, -1, 0);
@@ -23,7 +15,8 @@ const ONE = new Vector3(1, 1, 1);
 const ROPE = new Color('#1d2230');
 const STRIDE_METRES = 3.4;
 const ARM_LENGTH = 0.56;
-const DETAIL_RANGE = 160;
+/** From the camera. Nearer, a body would fill the view, and farther, limbs cannot be made out. */
+const RANGE = { min: 1.5, limbs: 110 };
 /** The first hand is the right one. */
 const SIDES = [1, -1];
 
@@ -50,7 +43,7 @@ function nearestBend(rope: Rope): Vec3 {
 }
 
 export class Characters extends Group {
-    private readonly material = new MeshLambertMaterial({ vertexColors: true });
+    private readonly material = vivid(new MeshLambertMaterial({ vertexColors: true }));
     private readonly suits = new Batch(character.suit, this.material);
     private readonly gear = new Batch(character.gear, this.material);
     private readonly arms = new Batch(character.arm, this.material);
@@ -60,29 +53,31 @@ export class Characters extends Group {
     private readonly batches: Batch[];
     private readonly motions = new Map<number, Motion>();
 
-    constructor(private readonly eye: Vector3) {
+    constructor(private readonly lens: Lens) {
         super();
-        this.ropes = new Strokes(new MeshBasicMaterial(), eye);
-        this.batches = [this.suits, this.gear, this.arms, this.thighs, this.shins, this.ropes];
-        this.add(...this.batches);
+        this.ropes = new Strokes(lens.position);
+        this.batches = [this.suits, this.gear, this.arms, this.thighs, this.shins];
+        this.add(...this.batches, this.ropes);
     }
 
     update(frame: Frame, seconds: number): void {
         for (const batch of this.batches) batch.begin();
-        for (const player of frame.players) {
-            if (player.flags & BODY_HIDDEN) continue;
-            const motion = this.motions.get(player.id) ?? {
-                lean: new Quaternion(),
-                stride: 0,
-                running: 0,
-                airborne: 0,
-                seen: 0,
-            };
-            motion.seen = frame.time;
-            this.motions.set(player.id, motion);
-            this.animate(player, motion, seconds);
-            this.draw(player, motion);
-        }
+        this.ropes.redraw(() => {
+            for (const player of frame.players) {
+                if (player.flags & BODY_HIDDEN) continue;
+                const motion = this.motions.get(player.id) ?? {
+                    lean: new Quaternion(),
+                    stride: 0,
+                    running: 0,
+                    airborne: 0,
+                    seen: 0,
+                };
+                motion.seen = frame.time;
+                this.motions.set(player.id, motion);
+                this.animate(player, motion, seconds);
+                this.draw(player, motion);
+            }
+        });
         for (const [id, motion] of this.motions) if (motion.seen !== frame.time) this.motions.delete(id);
     }
 
@@ -118,8 +113,9 @@ export class Characters extends Group {
             .setFromAxisAngle(UP, MathUtils.degToRad(player.facing))
             .premultiply(motion.lean);
         const body = new Matrix4().compose(position, turn, ONE);
-        const range = position.distanceTo(this.eye);
-        if (range > 1.5) {
+        const range = position.distanceTo(this.lens.position);
+        const shown = range > RANGE.min && this.lens.sees(position, 0.9);
+        if (shown) {
             this.suits.put(body, color);
             this.gear.put(body);
         }
@@ -140,7 +136,7 @@ export class Characters extends Group {
                   );
             const arm = joint(body, new Vector3(0.28 * side, 0.46, 0), reach);
             if (rope) this.drawRope(rope, new Vector3(0, -ARM_LENGTH, 0).applyMatrix4(arm), color);
-            if (range > DETAIL_RANGE || range <= 1.5) return;
+            if (!shown || range > RANGE.limbs) return;
             const thigh = joint(
                 body,
                 new Vector3(0.11 * side, -0.02, 0),
@@ -156,8 +152,8 @@ export class Characters extends Group {
 
     private drawRope(rope: Rope, hand: Vector3, color: Color): void {
         const points = ropePoints([...rope.points.slice(0, rope.pointCount - 1), hand], rope.slack);
-        for (let i = 1; i < points.length; i++) this.ropes.line(points[i - 1], points[i], 0.022, ROPE);
+        this.ropes.line(ROPE, ...points.map((at) => ({ at, radius: 0.02 })));
         const shank = new Vector3().subVectors(points[1], points[0]).clampLength(0, 0.5).add(points[0]);
-        this.ropes.line(points[0], shank, 0.1, color);
+        this.ropes.line(color, { at: points[0], radius: 0.2 }, { at: shank, radius: 0.04 });
     }
 }

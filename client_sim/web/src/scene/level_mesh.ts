@@ -1,95 +1,128 @@
 // Turns a level's triangles into meshes that carry what surface.glsl needs.
-import { BufferAttribute, BufferGeometry, Color, Group, Mesh, Triangle, Vector3 } from 'three';
-import type { Material } from 'three';
+import { BufferAttribute, BufferGeometry, Color, Group, Mesh, Triangle, Vector2, Vector3 } from 'three';
 import { SURFACE_UNHOOKABLE, type Triangles } from '../core/types';
+import { findPieces, type Piece } from './pieces';
 import { streetMarkings } from './streets';
-import { chooseFinish, findPieces, isPavement, Style, type Finish } from './surfaces';
+import { surfaceMaterial } from './surface_material';
+import { chooseFinish, isPavement, Style, type Finish } from './surfaces';
 
 // Neighbours in the list are near each other, so a run of them can be culled as one.
-const CHUNK_TRIANGLES_MIN = 1024;
+const CHUNK_TRIANGLES_MIN = 512;
 const CHUNKS_MAX = 256;
 
-const UNHOOKABLE: Finish = { style: Style.Unhookable, color: new Color('#2b2440'), seed: 0 };
-const PLATFORM: Finish = { style: Style.Platform, color: new Color('#ffc43d'), seed: 0 };
+const UNHOOKABLE: Finish = { style: Style.Unhookable, color: new Color('#3a3055'), seed: 0, solid: false };
+const PLATFORM: Finish = { style: Style.Platform, color: new Color('#ffc43d'), seed: 0, solid: false };
 
-const triangle = new Triangle();
-const [normal, across, upward] = [new Vector3(), new Vector3(), new Vector3()];
+/** A triangle, and its place on the rectangle of which it may be half. */
+class Face {
+    readonly triangle = new Triangle();
+    readonly corners = [this.triangle.a, this.triangle.b, this.triangle.c];
+    readonly normal = new Vector3();
+    readonly places = this.corners.map(() => new Vector2());
+    /** Zero if there is no rectangle. */
+    readonly size = new Vector2();
+    private readonly across = new Vector3();
+    private readonly upward = new Vector3();
 
-/** Axes in the triangle's plane, the same for both halves of a rectangle. */
-function findAxes(boxy: boolean): void {
-    triangle.getNormal(normal);
-    if (Math.abs(normal.y) < 0.999) {
-        across.set(normal.z, 0, -normal.x).normalize();
-    } else if (boxy) {
+    read(source: Triangles, index: number, solid: boolean): this {
+        const { corners, places, across, upward } = this;
+        corners.forEach((corner, i) => corner.fromArray(source.corners, 9 * index + 3 * i));
+        this.findAxes(solid);
+        places.forEach((place, i) => place.set(corners[i].dot(across), corners[i].dot(upward)));
+        this.size.set(0, 0);
+        if (!solid) return this;
+        const start = places[0].clone().min(places[1]).min(places[2]);
+        for (const place of places) this.size.max(place.sub(start));
+        return this;
+    }
+
+    /** They come out the same for both halves of a rectangle. */
+    private findAxes(solid: boolean): void {
+        const { normal, across, triangle } = this;
         const { a, b, c } = triangle;
-        across.subVectors(a.distanceToSquared(b) < a.distanceToSquared(c) ? b : c, a);
-        const angle = (Math.atan2(across.z, across.x) + 2 * Math.PI + 1e-4) % (Math.PI / 2);
-        across.set(Math.cos(angle), 0, Math.sin(angle));
-    } else {
-        across.set(1, 0, 0);
+        triangle.getNormal(normal);
+        if (Math.abs(normal.y) < 0.999) {
+            across.set(normal.z, 0, -normal.x).normalize();
+        } else if (solid) {
+            across.subVectors(a.distanceToSquared(b) < a.distanceToSquared(c) ? b : c, a);
+            const angle = (Math.atan2(across.z, across.x) + 2 * Math.PI + 1e-4) % (Math.PI / 2);
+            across.set(Math.cos(angle), 0, Math.sin(angle));
+        } else {
+            across.set(1, 0, 0);
+        }
+        this.upward.crossVectors(normal, across);
     }
-    upward.crossVectors(normal, across);
+
+    get hasRoomForWindows(): boolean {
+        return Math.abs(this.normal.y) < 0.1 && this.size.x >= 8 && this.size.y >= 4.9;
+    }
 }
 
-/** For each corner: its place on the rectangle, and the rectangle's size, which is 0 if there is none. */
-function writePanel(panels: Float32Array, at: number, boxy: boolean): void {
-    [across, upward].forEach((axis, i) => {
-        const along = [triangle.a.dot(axis), triangle.b.dot(axis), triangle.c.dot(axis)];
-        const start = boxy ? Math.min(...along) : 0;
-        for (let corner = 0; corner < 3; corner++) {
-            panels[at + 4 * corner + i] = along[corner] - start;
-            panels[at + 4 * corner + i + 2] = boxy ? Math.max(...along) - start : 0;
-        }
+const face = new Face();
+
+function buildGeometry(source: Triangles, indices: number[], finishes: Finish[]): BufferGeometry {
+    const count = 3 * indices.length;
+    const position = new BufferAttribute(new Float32Array(3 * count), 3);
+    const normal = new BufferAttribute(new Int8Array(3 * count), 3, true);
+    const color = new BufferAttribute(new Uint8Array(3 * count), 3, true);
+    const seed = new BufferAttribute(new Float32Array(count), 1);
+    const panel = new BufferAttribute(new Float32Array(4 * count), 4);
+    indices.forEach((index, i) => {
+        const finish = finishes[index];
+        face.read(source, index, finish.solid).corners.forEach(({ x, y, z }, corner) => {
+            const at = 3 * i + corner;
+            position.setXYZ(at, x, y, z);
+            normal.setXYZ(at, face.normal.x, face.normal.y, face.normal.z);
+            color.setXYZ(at, finish.color.r, finish.color.g, finish.color.b);
+            seed.setX(at, finish.seed);
+            panel.setXYZW(at, face.places[corner].x, face.places[corner].y, face.size.x, face.size.y);
+        });
     });
+    const geometry = new BufferGeometry();
+    for (const [name, attribute] of Object.entries({ position, normal, color, seed, panel }))
+        geometry.setAttribute(name, attribute);
+    return geometry;
 }
 
-type Describe = (triangle: number) => { finish: Finish; boxy: boolean };
-
-function buildMesh(source: Triangles, first: number, end: number, describe: Describe, material: Material) {
-    const positions = source.corners.subarray(9 * first, 9 * end);
-    const count = positions.length / 3;
-    const normals = new BufferAttribute(new Int8Array(3 * count), 3, true);
-    const colors = new BufferAttribute(new Uint8Array(3 * count), 3, true);
-    const finishes = new BufferAttribute(new Uint8Array(2 * count), 2);
-    const panels = new Float32Array(4 * count);
-    const geometry = new BufferGeometry().setAttribute('position', new BufferAttribute(positions, 3));
-    for (let i = 0; i < count; i += 3) {
-        const { finish, boxy } = describe(first + i / 3);
-        const { style, color, seed } =
-            source.surfaces[first + i / 3] & SURFACE_UNHOOKABLE ? UNHOOKABLE : finish;
-        triangle.setFromAttributeAndIndices(geometry.attributes.position, i, i + 1, i + 2);
-        findAxes(boxy);
-        writePanel(panels, 4 * i, boxy);
-        for (let corner = i; corner < i + 3; corner++) {
-            normals.setXYZ(corner, normal.x, normal.y, normal.z);
-            colors.setXYZ(corner, color.r, color.g, color.b);
-            finishes.setXY(corner, style, 255 * seed);
+function buildMeshes(source: Triangles, finishOf: (index: number) => Finish): Group {
+    const finishes = Array.from(source.surfaces, (surface, i) =>
+        surface & SURFACE_UNHOOKABLE ? UNHOOKABLE : finishOf(i),
+    );
+    const byMaterial = new Map<ReturnType<typeof surfaceMaterial>, number[]>();
+    finishes.forEach(({ style, solid }, index) => {
+        const blank = style === Style.Facade && !face.read(source, index, solid).hasRoomForWindows;
+        const material = surfaceMaterial(blank ? Style.Plain : style, solid);
+        const indices = byMaterial.get(material) ?? [];
+        if (indices.push(index) === 1) byMaterial.set(material, indices);
+    });
+    const group = new Group();
+    const chunk = Math.max(CHUNK_TRIANGLES_MIN, Math.ceil(finishes.length / CHUNKS_MAX));
+    for (const [material, indices] of byMaterial) {
+        for (let first = 0; first < indices.length; first += chunk) {
+            const mesh = new Mesh(
+                buildGeometry(source, indices.slice(first, first + chunk), finishes),
+                material,
+            );
+            mesh.castShadow = mesh.receiveShadow = true;
+            group.add(mesh);
         }
     }
-    geometry.setAttribute('normal', normals).setAttribute('color', colors);
-    geometry.setAttribute('finish', finishes).setAttribute('panel', new BufferAttribute(panels, 4));
-    const mesh = new Mesh(geometry, material);
-    mesh.castShadow = mesh.receiveShadow = true;
-    return mesh;
-}
-
-export function buildScenery(source: Triangles, material: Material): Group {
-    const pieceOf = findPieces(source.corners);
-    const pavements = [...new Set(pieceOf)].filter(isPavement).map((piece) => piece.bounds);
-    const hasStreets = pavements.length >= 4;
-    const describe: Describe = (index) => {
-        const piece = pieceOf[index];
-        return { finish: (piece.finish ??= chooseFinish(piece, hasStreets)), boxy: piece.boxy };
-    };
-
-    const group = new Group();
-    const chunk = Math.max(CHUNK_TRIANGLES_MIN, Math.ceil(pieceOf.length / CHUNKS_MAX));
-    for (let first = 0; first < pieceOf.length; first += chunk)
-        group.add(buildMesh(source, first, first + chunk, describe, material));
-    if (hasStreets) group.add(streetMarkings(pavements));
     return group;
 }
 
-export function buildPlatform(source: Triangles, material: Material): Mesh {
-    return buildMesh(source, 0, source.surfaces.length, () => ({ finish: PLATFORM, boxy: false }), material);
+export function buildScenery(source: Triangles): Group {
+    const pieceOf = findPieces(source.corners);
+    const pavements = [...new Set(pieceOf)].filter(isPavement).map((piece) => piece.bounds);
+    const hasStreets = pavements.length >= 4;
+    const chosen = new Map<Piece, Finish>();
+    const group = buildMeshes(source, (index) => {
+        const finish = chosen.get(pieceOf[index]) ?? chooseFinish(pieceOf[index], hasStreets);
+        chosen.set(pieceOf[index], finish);
+        return finish;
+    });
+    return hasStreets ? group.add(streetMarkings(pavements)) : group;
+}
+
+export function buildPlatform(source: Triangles): Group {
+    return buildMeshes(source, () => PLATFORM);
 }

@@ -12,11 +12,22 @@ import {
     TorusGeometry,
     Vector2,
 } from 'three';
-import type { BufferGeometry } from 'three';
+import type { BufferGeometry, Material } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 
-const DARK = '#252b3a';
+const DARK = '#3a4258';
 const QUARTER = Math.PI / 2;
+
+/** Makes it glow a little in its own colours, so that it stands out in a shaded street. */
+export function vivid(material: Material): Material {
+    material.onBeforeCompile = (shader) => {
+        shader.fragmentShader = shader.fragmentShader.replace(
+            '#include <emissivemap_fragment>',
+            'totalEmissiveRadiance += 0.25 * diffuseColor.rgb;',
+        );
+    };
+    return material;
+}
 
 type Part = [shape: BufferGeometry, color: string, x?: number, y?: number, z?: number];
 

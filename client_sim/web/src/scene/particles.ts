@@ -4,6 +4,7 @@ import type { GameEvent, Vec3 } from '../core/types';
 import type { Frame } from '../messages';
 import { playerColor } from '../palette';
 import { Batch } from './batch';
+import type { Lens } from './lens';
 
 const PARTICLES_MAX = 800;
 
@@ -71,7 +72,7 @@ function burstsFor(event: GameEvent): Burst[] {
 export class Particles extends Batch {
     private live: Particle[] = [];
 
-    constructor() {
+    constructor(private readonly lens: Lens) {
         super(new IcosahedronGeometry(1, 1), new MeshBasicMaterial({ toneMapped: false }), false);
     }
 
@@ -87,7 +88,8 @@ export class Particles extends Batch {
             position.addScaledVector(velocity, seconds);
             const radius = burst.radius * scale * Math.min(0.5 + 5 * age, 1) * (1 - age ** 3);
             color.lerpColors(burst.from, burst.to, Math.min(age + 1.2 - scale, 1));
-            this.put(matrix.makeScale(radius, radius, radius).setPosition(position), color);
+            if (this.lens.sees(position, 2 * radius))
+                this.put(matrix.makeScale(radius, radius, radius).setPosition(position), color);
         }
     }
 

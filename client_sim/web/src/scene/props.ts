@@ -13,7 +13,8 @@ import { BODY_RESTING, Kind, type Body } from '../core/types';
 import type { Frame } from '../messages';
 import { playerColor } from '../palette';
 import { Batch } from './batch';
-import { aircraft, boomerangBlade, crate } from './models';
+import type { Lens } from './lens';
+import { aircraft, boomerangBlade, crate, vivid } from './models';
 
 const PARKED = new Color('#f2703a');
 
@@ -29,14 +30,14 @@ export class Props extends Group {
         shininess: 60,
         specular: '#555555',
     });
-    private readonly crates = new Batch(crate, new MeshLambertMaterial({ vertexColors: true }));
+    private readonly crates = new Batch(crate, vivid(new MeshLambertMaterial({ vertexColors: true })));
     private readonly hulls = new Batch(aircraft.hull, this.paint);
     private readonly liveries = new Batch(aircraft.livery, this.paint);
     private readonly wheels = new Batch(aircraft.wheels, this.paint);
     private readonly blades = new Batch(boomerangBlade, new MeshBasicMaterial({ vertexColors: true }));
     private readonly batches = [this.crates, this.hulls, this.liveries, this.wheels, this.blades];
 
-    constructor() {
+    constructor(private readonly lens: Lens) {
         super();
         this.add(...this.batches);
     }
@@ -45,6 +46,7 @@ export class Props extends Group {
         const bladeCount = frame.tuning.boomerangBlades;
         for (const batch of this.batches) batch.begin();
         for (const body of frame.bodies) {
+            if (!this.lens.sees(body.position, new Vector3().copy(body.halfSize).length())) continue;
             if (body.kind === Kind.Crate) {
                 this.crates.put(bodyMatrix(body).scale(new Vector3().copy(body.halfSize).multiplyScalar(2)));
             } else if (body.kind === Kind.Aircraft && body.id !== frame.camera.inside) {

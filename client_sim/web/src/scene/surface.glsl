@@ -1,8 +1,8 @@
-// Paints the level. The styles are numbered as in surfaces.ts.
+// Paints the level. One style of surfaces.ts is defined.
 varying vec4 vPanel; // metres across and up the face, then the face's size if it is a rectangle
 varying vec3 vPlace; // in the mesh's own frame
 flat varying vec3 vFacing;
-flat varying vec2 vFinish; // style and seed
+flat varying float vSeed;
 
 // The share of a pixel that is covered by bands of width `duty`, centred between whole numbers.
 float bands(float x, float duty, float pixel) {
@@ -44,34 +44,35 @@ vec3 terrainColor(vec3 grass) {
     return mix(color, vec3(0.9), smoothstep(620.0, 700.0, vPlace.y + 120.0 * patches - 300.0 * slope));
 }
 
+// Bold marks, so that a turn can be seen.
+vec3 platformColor(vec3 color, float pixel, bool isWall) {
+    float reach = length(vPlace.xz), rings = bands(reach / 3.0, 0.6, pixel / 3.0);
+    float spokes = bands(atan(vPlace.z, vPlace.x + 1e-6) * 8.0 / PI2, 0.5, pixel / max(reach, 0.01));
+    return mix(color, vec3(0.03, 0.22, 0.3), isWall ? rings : rings * spokes);
+}
+
 void paintSurface(inout vec3 color, inout vec3 glow) {
-    int style = int(vFinish.x + 0.5);
     vec2 pixel = fwidth(vPanel.xy) + 1e-5;
     bool isWall = abs(vFacing.y) < 0.5;
-    if (style == 1 && isWall) {
-        paintFacade(pixel, vFinish.y / 255.0, color, glow);
-    } else if (style == 1) {
-        color = mix(color, vec3(0.2), 0.7) * (0.8 + 0.2 * tiles(vPanel.xy / 4.0, vec2(0.97), pixel / 4.0));
-    } else if (style == 2) {
-        color *= 0.7 + 0.22 * tiles(vPanel.xy / 2.0, vec2(0.97), pixel / 2.0) + 0.1 * noise(vPlace.xz / 5.0);
-    } else if (style == 3) {
-        color *= 0.8 + 0.25 * noise(vPlace.xz / 7.0) + 0.1 * noise(vPlace.xz * 1.3);
-    } else if (style == 4) {
-        color = terrainColor(color);
-    } else if (style == 5) { // bold marks, so that a turn can be seen
-        float reach = length(vPlace.xz), blur = max(pixel.x, pixel.y);
-        float spokes = bands(atan(vPlace.z, vPlace.x + 1e-6) * 8.0 / PI2, 0.5, blur / max(reach, 0.01) + 1e-4);
-        float rings = bands(reach / 3.0, 0.6, blur / 3.0);
-        color = mix(color, vec3(0.03, 0.22, 0.3), isWall ? rings : rings * spokes);
-    } else if (style == 6) {
-        float stripe = bands((vPanel.x + vPanel.y) / 1.6, 0.22, (pixel.x + pixel.y) / 1.6);
-        glow += stripe * vec3(0.85, 0.04, 0.25);
-    } else if (style == 7) {
-        vec2 mown = vec2(bands(vPanel.x / 8.0, 0.5, pixel.x / 8.0), bands(vPanel.y / 8.0, 0.5, pixel.y / 8.0));
-        color *= 0.68 + 0.13 * (mown.x + mown.y) + 0.2 * noise(vPlace.xz / 19.0);
-    } else {
-        color *= 0.84 + 0.12 * tiles(vPanel.xy / 2.0, vec2(0.98), pixel / 2.0) + 0.06 * noise(vPanel.xy);
-    }
+#if defined(FACADE)
+    paintFacade(pixel, vSeed, color, glow);
+#elif defined(PAVING)
+    color *= 0.7 + 0.22 * tiles(vPanel.xy / 2.0, vec2(0.97), pixel / 2.0) + 0.1 * noise(vPlace.xz / 5.0);
+#elif defined(ASPHALT)
+    color *= 0.8 + 0.25 * noise(vPlace.xz / 7.0) + 0.1 * noise(vPlace.xz * 1.3);
+#elif defined(FIELD)
+    float mown = bands(vPanel.x / 8.0, 0.5, pixel.x / 8.0) + bands(vPanel.y / 8.0, 0.5, pixel.y / 8.0);
+    color *= 0.68 + 0.13 * mown + 0.2 * noise(vPlace.xz / 19.0);
+#elif defined(TERRAIN)
+    color = terrainColor(color);
+#elif defined(PLATFORM)
+    color = platformColor(color, max(pixel.x, pixel.y), isWall);
+    glow += 0.15 * color;
+#elif defined(UNHOOKABLE)
+    glow += bands((vPanel.x + vPanel.y) / 1.6, 0.22, (pixel.x + pixel.y) / 1.6) * vec3(0.85, 0.04, 0.25);
+#else
+    color *= 0.82 + 0.14 * tiles(vPanel.xy / 2.0, vec2(0.98), pixel / 2.0);
+#endif
     if (vPanel.z > 0.0) { // a worn edge, and shade at the foot of a wall
         vec2 inset = min(vPanel.xy, vPanel.zw - vPanel.xy), edge = clamp((0.05 - inset) / pixel, 0.0, 1.0);
         color *= 1.0 + 0.25 * max(edge.x, edge.y);

@@ -59,23 +59,21 @@ export class CameraRig {
     /** Infinite `seconds` skip all smoothing. */
     place(intent: Intent, subject: Player | undefined, seconds: number): Camera {
         const aircraft = subject?.aircraft ? this.client.body(subject.aircraft) : undefined;
-        const { position, rotation } = this;
         if (aircraft) {
             const view = intent.aircraftView;
             this.fly(aircraft, view, seconds);
-            return {
-                view,
-                position,
-                rotation,
-                velocity: aircraft.velocity,
-                inside: view === 'chase' ? 0 : aircraft.id,
-            };
+            return this.describe(view, aircraft.velocity, view === 'chase' ? 0 : aircraft.id);
         }
-        rotation.copy(rotationOf(intent.controls));
-        if (!subject)
-            return { view: 'free', position, rotation, velocity: this.roam(intent, seconds), inside: 0 };
+        this.rotation.copy(rotationOf(intent.controls));
+        if (!subject) return this.describe('free', this.roam(intent, seconds));
         this.trail(subject, seconds);
-        return { view: 'behind', position, rotation, velocity: subject.gait, inside: 0 };
+        return this.describe('behind', subject.gait);
+    }
+
+    private describe(view: Camera['view'], velocity: Vec3, inside = 0): Camera {
+        this.placed = true;
+        const { x, y, z, w } = this.rotation; // accessors, which would not survive the way to the page
+        return { view, position: this.position, rotation: { x, y, z, w }, velocity, inside };
     }
 
     /** The boom shortens at once for a wall, and grows back gently. */
@@ -92,7 +90,6 @@ export class CameraRig {
             .set(0, 0, wanted * share)
             .applyQuaternion(this.rotation)
             .add(pivot);
-        this.placed = true;
     }
 
     private fly(aircraft: Body, view: AircraftView, seconds: number): void {
@@ -108,7 +105,6 @@ export class CameraRig {
                 .addScaledVector(rest, clearShare(this.client, tail.add(aircraft.position), rest));
         }
         this.position.addVectors(offset, aircraft.position);
-        this.placed = true;
     }
 
     private roam({ controls, rise, hurry }: Intent, seconds: number): Vector3 {
@@ -119,7 +115,6 @@ export class CameraRig {
                 Math.min(max.y, min.y + 150) + 5,
                 (min.z + max.z) / 2 + 60,
             );
-            this.placed = true;
         }
         const velocity = new Vector3(controls.moveRight, 0, -controls.moveForward).applyQuaternion(
             this.rotation,

@@ -1,0 +1,72 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { Tab } from './support/browser';
+import { SAMPLE_REPLAY, Server } from './support/server';
+
+const sample = readFileSync(SAMPLE_REPLAY);
+
+function open(tab: Tab, buffer: Buffer): Promise<void> {
+    return tab.page.setInputFiles('#replay-file', {
+        name: 'a.replay',
+        mimeType: 'application/octet-stream',
+        buffer,
+    });
+}
+
+/** A zstd frame of `blocks` runs of zeros, each 128 KiB. */
+function zeros(blocks: number): Buffer {
+    const block = (last: boolean) => [last ? 3 : 2, 0, 0x10, 0];
+    const runs = Array.from({ length: blocks }, (_, i) => block(i === blocks - 1));
+    return Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0x38, ...runs.flat()]);
+}
+
+test('opens a replay with shadows on, and pauses, seeks and speeds it', async (t) => {
+    const server = await Server.start(t);
+    const tab = await Tab.open(t, `${server.url}?quality=medium`);
+    await tab.shows('#activity', /./);
+    await open(tab, sample);
+    await tab.shows('#replay-time', '/ 0:09.7');
+    await tab.shows('#hint', 'Following swinger');
+    await tab.page.keyboard.press('p');
+    await tab.shows('#replay-pause', 'Play');
+
+    await tab.page.fill('#replay-position', '6.4');
+    await tab.shows('#replay-time', '0:06.4 /');
+    assert.equal(await tab.text('#altitude'), '1');
+    await tab.page.fill('#replay-position', '2.5');
+    await tab.shows('#replay-time', '0:02.5 /');
+    assert.deepEqual([await tab.text('#activity'), await tab.text('#altitude')], ['SWINGING', '4']);
+    await tab.page.keyboard.press(']');
+    await tab.shows('#hint', 'Following fighter');
+    assert.match(await tab.text('#replay-time'), /^0:02.5/);
+
+    await tab.page.fill('#replay-position', '1.5');
+    await tab.page.selectOption('#replay-speed', '4');
+    await tab.shows('#chat-lines', '<b>hello</b>');
+    await tab.shows('#replay-time', '0:09.7 /');
+});
+
+test('a broken replay is explained and the match goes on, and one cut short plays', async (t) => {
+    const server = await Server.start(t);
+    const tab = await Tab.open(t, `${server.url}?quality=low`);
+    await tab.shows('#activity', /./);
+    const visitor = await server.visitor();
+    const broken: [Buffer, RegExp][] = [
+        [Buffer.alloc(0), /the file is empty/],
+        [Buffer.from('<html>Not found</html>'), /not a replay/],
+        [sample.subarray(0, 40), /cut short/],
+        [zeros(1), /not a .*replay/],
+        [zeros(6000), /more than 640 MiB/],
+    ];
+    for (const [bytes, why] of broken) {
+        await open(tab, bytes);
+        await tab.shows('#notice', why);
+        await tab.page.click('#notice-button');
+        await tab.hides('#notice');
+    }
+    assert.equal((await server.visitor())?.number, visitor?.number);
+
+    await open(tab, sample.subarray(0, Math.floor(0.8 * sample.length)));
+    await tab.shows('#replay-time', /\/ 0:0[1-8]/);
+});

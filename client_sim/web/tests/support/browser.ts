@@ -1,0 +1,136 @@
+// Pages in a real Chromium, seen and driven as a person would.
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { after, type TestContext } from 'node:test';
+import { chromium, type Browser, type Page } from 'playwright-core';
+import { cleanUp } from './clean_up';
+import { DEADLINE_MS, until } from './wait';
+
+/** A name for loopback that pages cannot tell from a public host's. */
+export const PUBLIC_HOST = 'game.test';
+export const MARKUP = '<img src=x onerror=alert(1)>';
+
+const VIEWPORT = { width: 640, height: 400 };
+const MOUSE_DEGREES_PER_PIXEL = 0.12;
+
+export function launch(...flags: string[]): Promise<Browser> {
+    const onPath = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'chromium'));
+    const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+    assert.ok(executablePath, 'chromium is not on the PATH, and CHROMIUM does not name it');
+    const network = [
+        '--no-proxy-server',
+        `--host-resolver-rules=MAP ${PUBLIC_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
+    ];
+    return chromium.launch({
+        executablePath,
+        args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', ...network, ...flags],
+    });
+}
+
+let shared: Promise<Browser> | undefined;
+
+after(async () => (await shared)?.close());
+
+export interface TabOptions {
+    /** Console errors that the test provokes. Any other fails it. */
+    expected?: RegExp;
+    browser?: Browser;
+    /** Runs in the page before its own scripts. */
+    prepare?: () => void;
+}
+
+export class Tab {
+    private readonly pointer = { x: VIEWPORT.width - 150, y: VIEWPORT.height - 10 };
+
+    private constructor(readonly page: Page) {}
+
+    static async open(t: TestContext, url: string, options: TabOptions = {}): Promise<Tab> {
+        const browser = options.browser ?? (await (shared ??= launch()));
+        const page = await browser.newPage({ viewport: VIEWPORT, ignoreHTTPSErrors: true });
+        const errors: string[] = [];
+        page.setDefaultTimeout(DEADLINE_MS);
+        page.on('pageerror', (error) => errors.push(error.message));
+        page.on('dialog', () => errors.push('a script from a player ran'));
+        page.on('console', (message) => {
+            if (message.type() === 'error' && !options.expected?.test(message.text()))
+                errors.push(message.text());
+        });
+        page.on('request', (request) => {
+            if (new URL(request.url()).origin !== new URL(url).origin)
+                errors.push(`it fetched ${request.url()}`);
+        });
+        cleanUp(t, async () => {
+            await page.close();
+            assert.deepEqual(errors, []);
+        });
+        if (options.prepare) await page.addInitScript(options.prepare);
+        await page.goto(url);
+        return new Tab(page);
+    }
+
+    /** Joins, and takes the mouse. */
+    static async play(t: TestContext, url: string, options?: TabOptions): Promise<Tab> {
+        const tab = await Tab.open(t, `${url}?quality=low&name=ada`, options);
+        await tab.shows('#activity', /./);
+        await tab.page.mouse.click(tab.pointer.x, tab.pointer.y);
+        await until(() => tab.page.evaluate(() => document.pointerLockElement !== null));
+        return tab;
+    }
+
+    /** Empty if it is hidden. */
+    text(selector: string): Promise<string> {
+        return this.page.evaluate((wanted) => {
+            const found = document.querySelector<HTMLElement>(wanted);
+            return found?.checkVisibility() ? found.innerText : '';
+        }, selector);
+    }
+
+    async shows(selector: string, wanted: RegExp | string): Promise<void> {
+        await until(
+            () => this.text(selector),
+            (text) => (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text)),
+        );
+    }
+
+    async hides(selector: string): Promise<void> {
+        await until(() => this.page.isHidden(selector));
+    }
+
+    reads(selector: string, passes: (value: number) => boolean): Promise<number> {
+        return until(async () => parseFloat(await this.text(selector)), passes);
+    }
+
+    /** A line of the network panel, which must be open. */
+    figure(name: string, passes: (value: number) => boolean = Number.isFinite): Promise<number> {
+        const read = async () => (await this.text('#network-figures')).split('\n');
+        return until(() => read().then((lines) => parseFloat(lines[lines.indexOf(name) + 1])), passes);
+    }
+
+    async look(rightDegrees: number, upDegrees: number): Promise<void> {
+        this.pointer.x += rightDegrees / MOUSE_DEGREES_PER_PIXEL;
+        this.pointer.y -= upDegrees / MOUSE_DEGREES_PER_PIXEL;
+        await this.page.mouse.move(this.pointer.x, this.pointer.y);
+    }
+
+    async holding(key: string, during: () => Promise<unknown>): Promise<void> {
+        await this.page.keyboard.down(key);
+        await during();
+        await this.page.keyboard.up(key);
+    }
+
+    async say(line: string): Promise<void> {
+        await this.page.keyboard.press('Enter');
+        await this.page.keyboard.type(line);
+        await this.page.keyboard.press('Enter');
+    }
+
+    /** The server checks every predicted tick against its own bits. */
+    async assertExactPrediction(): Promise<void> {
+        await this.page.keyboard.press('n');
+        const ticks = await this.figure('Ticks predicted', (count) => count > 60);
+        await this.figure('Ticks predicted', (count) => count > ticks);
+        assert.equal(await this.figure('· mismatch'), 0);
+        assert.equal(await this.figure('· refused hook'), 0);
+    }
+}

@@ -1,0 +1,100 @@
+// What a person is told when there is no game.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import net from 'node:net';
+import { test } from 'node:test';
+import { launch, PUBLIC_HOST, Tab } from './support/browser';
+import { cleanUp } from './support/clean_up';
+import { Relay } from './support/relay';
+import { Server } from './support/server';
+
+async function enterPassword(tab: Tab, password: string): Promise<void> {
+    await tab.page.fill('#notice-secret', password);
+    await tab.page.keyboard.press('Enter');
+}
+
+test('without WebGL, the page says so', async (t) => {
+    const server = await Server.start(t);
+    const browser = await launch('--disable-3d-apis');
+    cleanUp(t, () => browser.close());
+    const tab = await Tab.open(t, server.url, { browser });
+    await tab.shows('#notice', 'needs WebGL 2');
+});
+
+test('a password is asked for, a wrong one is named, and the right one gets in over wss://', async (t) => {
+    const server = await Server.start(t, {}, '--password', 'sésame');
+    const proxy = await Relay.start(t, server, true);
+    const tab = await Tab.open(t, `https://${PUBLIC_HOST}:${proxy.port}/?quality=low`);
+    await tab.shows('#notice', 'needs a password');
+    await enterPassword(tab, 'sesame');
+    await tab.shows('#notice', 'password is wrong');
+    await enterPassword(tab, 'sésame');
+    await tab.shows('#activity', /./);
+    await tab.hides('#notice');
+});
+
+test('a token gets in on loopback, and no secret is sent over ws:// elsewhere', async (t) => {
+    const server = await Server.start(t, {}, '--password', 'sesame');
+    const { token } = await server.api<{ token: string }>('token', { player_id: 'ada-7' });
+    const exposed = await Tab.open(
+        t,
+        `http://${PUBLIC_HOST}:${server.ports.web}/?quality=low#token=${token}`,
+    );
+    await exposed.shows('#notice', /only over an encrypted connection/);
+    await exposed.hides('#notice-secret');
+
+    // A token works once, so the server cannot have seen it yet.
+    const local = await Tab.open(t, `${server.url}?quality=low#token=${token}`);
+    await local.shows('#activity', /./);
+    assert.equal((await server.visitor())?.player_id, 'ada-7');
+    assert.ok(!local.page.url().includes(token));
+});
+
+test('a lost connection is shown and mended, a reload keeps the player, and a shutdown is named', async (t) => {
+    const server = await Server.start(t);
+    const relay = await Relay.start(t, server);
+    const tab = await Tab.open(t, `http://127.0.0.1:${relay.port}/?quality=low`, { expected: /WebSocket/ });
+    await tab.shows('#activity', /./);
+    await tab.holding('w', () => server.sees(({ z }) => z < -3));
+
+    relay.cut();
+    await tab.shows('#notice', 'connection was lost');
+    relay.mend();
+    await tab.hides('#notice');
+    await tab.page.reload();
+    await tab.shows('#activity', /./);
+    await tab.holding('d', () => server.sees(({ x, z }) => x > 1 && z < -3));
+    assert.equal((await server.status()).players, 1);
+
+    server.terminate();
+    await tab.shows('#notice', 'shutting down');
+});
+
+test('an oversized or malformed frame closes that socket alone', async (t) => {
+    const server = await Server.start(t);
+    const tab = await Tab.open(t, `${server.url}?quality=low`);
+    await tab.shows('#activity', /./);
+
+    const closeCode = await tab.page.evaluate(async () => {
+        const socket = new WebSocket(`ws://${location.host}/play`);
+        socket.onopen = () => socket.send(new Uint8Array(2000));
+        return new Promise((resolve) => (socket.onclose = ({ code }) => resolve(code)));
+    });
+    assert.equal(closeCode, 1009);
+
+    const raw = net.connect(server.ports.web, '127.0.0.1');
+    const upgrade = [
+        'GET /play HTTP/1.1',
+        `Host: 127.0.0.1:${server.ports.web}`,
+        'Connection: Upgrade',
+        'Upgrade: websocket',
+        'Sec-WebSocket-Version: 13',
+        `Sec-WebSocket-Key: ${Buffer.alloc(16).toString('base64')}`,
+    ];
+    raw.write(`${upgrade.join('\r\n')}\r\n\r\n`);
+    assert.match(String(await once(raw, 'data')), /^HTTP\/1.1 101/);
+    const reservedOpcode = Buffer.from([0x83, 0x80, 0, 0, 0, 0]);
+    await once(raw.resume().end(reservedOpcode), 'close');
+
+    await tab.holding('w', () => server.sees(({ z }) => z < -1));
+});
