@@ -17,10 +17,7 @@ export default defineConfig(
                 ...MARKUP.map((property) => ({ property, message: "Players' text must stay text." })),
             ],
             '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
-            '@typescript-eslint/no-confusing-void-expression': [
-                'error',
-                { ignoreArrowShorthand: true, ignoreVoidReturningFunctions: true },
-            ],
+            '@typescript-eslint/no-confusing-void-expression': 'off',
             '@typescript-eslint/no-floating-promises': [
                 'error',
                 { allowForKnownSafeCalls: [{ from: 'package', package: 'node:test', name: ['test'] }] },

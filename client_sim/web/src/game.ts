@@ -47,7 +47,7 @@ export class Game {
         this.menu = new Menu(canvas, settings, {
             rejoin: (spectator = this.joining.spectator) => {
                 this.joining.spectator = spectator;
-                this.joining.join(false);
+                this.joining.join();
             },
             openReplay: (file) => {
                 notice.busy('Opening the replay…');
@@ -60,7 +60,7 @@ export class Game {
 
     start(): void {
         this.menu.show();
-        this.joining.join(true);
+        this.joining.join();
         this.requestFrame();
     }
 

@@ -2,7 +2,7 @@
 import { CloseReason, State, type Options } from './core/types';
 import type { Request, Status } from './messages';
 import { isConfidential, takeToken } from './secrets';
-import { playerKey, resumeToken, type Settings } from './storage';
+import { playerKey, type Settings } from './storage';
 import type { Notice } from './ui/notice';
 
 const NEEDS_TLS =
@@ -30,14 +30,14 @@ export class Joining {
         private readonly send: (request: Request) => void,
     ) {}
 
-    /** Without `resume`, the player that was here leaves and a new one joins. */
-    join(resume: boolean): void {
+    /** Any player that this page had leaves. */
+    join(): void {
         const { token, password, spectator } = this;
         const options: Options = {
             name: this.settings.name,
             room: this.query.get('room') ?? undefined,
             spectator: Number(spectator),
-            resumeToken: resume && !spectator ? resumeToken.load() : undefined,
+
             ...(this.confidential && { token, password, playerKey: playerKey() }),
         };
         this.notice.busy('Connecting…');
@@ -53,7 +53,6 @@ export class Joining {
             case State.Resuming:
                 return this.notice.busy('The connection was lost. Trying to reconnect…');
             case State.Playing:
-                if (!status.isReplay && !this.spectator) resumeToken.save(status.resumeToken);
                 return this.notice.clear();
             case State.Closed:
                 return this.explainClose(status);
@@ -74,10 +73,10 @@ export class Joining {
         } else if (aboutPassword) {
             this.notice.ask('Password', why, (password) => {
                 this.password = password;
-                this.join(true);
+                this.join();
             });
         } else {
-            this.notice.problem('Not connected', why, { label: 'Try again', run: () => this.join(true) });
+            this.notice.problem('Not connected', why, { label: 'Try again', run: () => this.join() });
         }
     }
 }

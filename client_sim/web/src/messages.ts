@@ -98,7 +98,7 @@ export interface Status {
     state: State;
     reason: CloseReason;
     message: string;
-    resumeToken: Uint8Array;
+
     isReplay: boolean;
 }
 

@@ -1,5 +1,5 @@
 // What the browser remembers. Storage can be blocked or edited, so nothing depends on it.
-import { KEY_SIZE, RESUME_TOKEN_SIZE } from './core/types';
+import { KEY_SIZE } from './core/types';
 
 export interface Settings {
     name: string;
@@ -29,15 +29,6 @@ function remember(store: Store, key: string, value: string): void {
     }
 }
 
-function recallBytes(store: Store, key: string, size: number): Uint8Array | undefined {
-    const pairs = recall(store, key)?.match(/[0-9a-f]{2}/g);
-    return pairs?.length === size ? Uint8Array.from(pairs, (pair) => parseInt(pair, 16)) : undefined;
-}
-
-function rememberBytes(store: Store, key: string, bytes: Uint8Array): void {
-    remember(store, key, Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join(''));
-}
-
 export function loadSettings(): Settings {
     const setting = (key: keyof Settings) => recall('localStorage', key);
     const settings = {
@@ -56,18 +47,16 @@ export function saveSettings(settings: Partial<Settings>): void {
 
 /** The secret from which servers derive this player's lasting id. */
 export function playerKey(): Uint8Array {
-    const key =
-        recallBytes('localStorage', 'playerKey', KEY_SIZE) ??
-        crypto.getRandomValues(new Uint8Array(KEY_SIZE));
-    rememberBytes('localStorage', 'playerKey', key);
+    const pairs = recall('localStorage', 'playerKey')?.match(/[0-9a-f]{2}/g);
+    if (pairs?.length === KEY_SIZE) return Uint8Array.from(pairs, (pair) => parseInt(pair, 16));
+    const key = crypto.getRandomValues(new Uint8Array(KEY_SIZE));
+    remember(
+        'localStorage',
+        'playerKey',
+        Array.from(key, (byte) => byte.toString(16).padStart(2, '0')).join(''),
+    );
     return key;
 }
-
-/** Kept for the tab, so that a reload takes over the same player. */
-export const resumeToken = {
-    load: () => recallBytes('sessionStorage', 'resumeToken', RESUME_TOKEN_SIZE),
-    save: (token: Uint8Array) => rememberBytes('sessionStorage', 'resumeToken', token),
-};
 
 export const adminToken = {
     load: () => recall('sessionStorage', 'adminToken'),

@@ -50,7 +50,7 @@ test('a token gets in on loopback, and no secret is sent over ws:// elsewhere', 
     assert.ok(!local.page.url().includes(token));
 });
 
-test('a lost connection is shown and mended, a reload keeps the player, and a shutdown is named', async (t) => {
+test('a lost connection is shown and mended with the same player, and a shutdown is named', async (t) => {
     const server = await Server.start(t);
     const relay = await Relay.start(t, server);
     const tab = await Tab.open(t, `http://127.0.0.1:${relay.port}/?quality=low`, { expected: /WebSocket/ });
@@ -61,8 +61,7 @@ test('a lost connection is shown and mended, a reload keeps the player, and a sh
     await tab.shows('#notice', 'connection was lost');
     relay.mend();
     await tab.hides('#notice');
-    await tab.page.reload();
-    await tab.shows('#activity', /./);
+
     await tab.holding('d', () => server.sees(({ x, z }) => x > 1 && z < -3));
     assert.equal((await server.status()).players, 1);
 

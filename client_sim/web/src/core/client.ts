@@ -2,14 +2,7 @@
 import { instantiate, type Exports } from './instance';
 import { array, u64, type Heap, type Type } from './layout';
 import * as structs from './structs';
-import {
-    RESUME_TOKEN_SIZE,
-    type Controls,
-    type Kind,
-    type Options,
-    type Triangles,
-    type Vec3,
-} from './types';
+import { type Controls, type Kind, type Options, type Triangles, type Vec3 } from './types';
 
 export class Client {
     private constructor(
@@ -60,7 +53,7 @@ export class Client {
     state = () => this.c.gn_client_state(this.self);
     closeReason = () => this.c.gn_client_close_reason(this.self);
     message = () => this.heap.text(this.c.gn_client_message(this.self));
-    resumeToken = () => this.heap.bytes(this.c.gn_client_resume_token(this.self), RESUME_TOKEN_SIZE).slice();
+
     update = (now: number) => this.c.gn_client_update(this.self, now);
     nextUpdate = () => this.c.gn_client_next_update(this.self);
     playerId = () => Number(this.c.gn_client_player_id(this.self));

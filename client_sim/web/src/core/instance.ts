@@ -13,7 +13,7 @@ export interface Exports extends Allocator {
     gn_client_state(client: Pointer): State;
     gn_client_close_reason(client: Pointer): CloseReason;
     gn_client_message(client: Pointer): Pointer;
-    gn_client_resume_token(client: Pointer): Pointer;
+
     gn_client_set_controls(client: Pointer, controls: Pointer): void;
     gn_client_update(client: Pointer, now: number): void;
     gn_client_next_update(client: Pointer): number;

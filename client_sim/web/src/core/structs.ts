@@ -1,6 +1,6 @@
 // The structs of grapnel.h, member for member.
 import { array, bytes, f64, i32, sized, struct, text, u32, u64, type Type } from './layout';
-import { KEY_SIZE, RESUME_TOKEN_SIZE, type Kind } from './types';
+import { KEY_SIZE, type Kind } from './types';
 
 export const vec3 = struct({ x: f64, y: f64, z: f64 });
 export const quat = struct({ x: f64, y: f64, z: f64, w: f64 });
@@ -8,7 +8,7 @@ export const quat = struct({ x: f64, y: f64, z: f64, w: f64 });
 export const options = sized({
     name: text,
     levelCache: u32,
-    resumeToken: bytes(RESUME_TOKEN_SIZE),
+    resumeToken: u32,
     password: text,
     token: text,
     room: text,

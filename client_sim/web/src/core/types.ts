@@ -60,4 +60,3 @@ export const BODY_RESTING = 1 << 1;
 export const BODY_HIDDEN = 1 << 2;
 export const SURFACE_UNHOOKABLE = 1;
 export const KEY_SIZE = 32;
-export const RESUME_TOKEN_SIZE = 16;

@@ -133,7 +133,7 @@ export class Session {
             state,
             message,
             reason: client.closeReason(),
-            resumeToken: client.resumeToken(),
+
             isReplay: this.isReplay,
         };
         this.reply({ type: 'status', status });

@@ -130,7 +130,7 @@ export class Server {
 }
 
 const PORT_LINES = {
-    game: /listening.* port=(\d+)/,
-    web: /web_port=(\d+)/,
-    admin: /admin_port=(\d+)/,
+    game: /listening on UDP 127\.0\.0\.1:(\d+)\D/,
+    web: /play at http:\/\/127\.0\.0\.1:(\d+)\//,
+    admin: /operate at http:\/\/127\.0\.0\.1:(\d+)\//,
 };
