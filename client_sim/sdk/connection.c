@@ -131,7 +131,8 @@ void connection_poll(gn_client *client) {
         gn_transport_event event = {sizeof event};
         gn_transport_status status = client->transport.poll(client->transport.context, &event);
         if (status == GN_TRANSPORT_IDLE) break;
-        if (status == GN_TRANSPORT_OPENED && client->phase == PHASE_OPENING) greet(client, &event);
+        // A transport opens again when a server answers the hello by sending it on to another port.
+        if (status == GN_TRANSPORT_OPENED && client->phase <= PHASE_GREETING) greet(client, &event);
         if (status == GN_TRANSPORT_CLOSED) {
             if (event.close_reason != CLOSE_LOST)
                 connection_close(client, event.close_reason, explain(event.close_reason));
