@@ -234,7 +234,9 @@ TEST(a_disk_that_hangs_holds_up_neither_a_room_nor_the_exit) {
 TEST(a_file_cut_anywhere_keeps_every_whole_half_second) {
     Bytes sample;
     assert_true(file_read(SAMPLE, MEBIBYTE, &sample, &complaint));
-    size_t end = ZSTD_findFrameCompressedSize(sample.data, sample.size);
+    size_t end = 0;
+    for (int frames = 0; frames < REPLAY_START_WRITES; frames++)
+        end += ZSTD_findFrameCompressedSize(sample.data + end, sample.size - end);
     for (int frames = 0; end < sample.size; frames++) {
         size_t size = ZSTD_findFrameCompressedSize(sample.data + end, sample.size - end);
         const size_t extras[] = {0, 1, 5, size / 2, size - 1};
