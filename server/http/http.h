@@ -36,6 +36,13 @@ void http_close(HttpServer *server);
 void http_free(HttpServer *server);
 uint16_t http_port(const HttpServer *server);
 
+typedef struct {
+char text[24];
+} HttpAddress;
+
+// As IP:PORT, where a program on this machine reaches it.
+HttpAddress http_address(const HttpServer *server);
+
 typedef enum { HTTP_GET, HTTP_HEAD, HTTP_POST, HTTP_OTHER } HttpMethod;
 
 // A header that is absent or too long is empty, unless it says otherwise.

@@ -36,12 +36,12 @@ bool http_charge_to(HttpRequest *request, uint32_t ip) {
     return request->limited;
 }
 
-// Slow requests must not keep out a prompt one, so the oldest that is still in its head makes way.
+// Slow clients must not keep out a prompt one, so the oldest that no handler has taken on makes way.
 static bool make_room(HttpServer *server) {
     if (server->connection_count <= server->options.connections_max) return true;
     Connection *slowest = NULL;
     for (Connection *other = server->newest->older; other; other = other->older)
-        if (other->stage == STAGE_HEAD) slowest = other;
+        if (other->stage != STAGE_BODY && other->stage != STAGE_HANDLING && !other->greeted) slowest = other;
     if (slowest) connection_drop(slowest);
     return slowest != NULL;
 }
@@ -115,6 +115,14 @@ uint16_t http_port(const HttpServer *server) {
     struct sockaddr_in address = {0};
     uv_tcp_getsockname(&server->listener, (struct sockaddr *)&address, &(int){sizeof address});
     return ntohs(address.sin_port);
+}
+
+HttpAddress http_address(const HttpServer *server) {
+HttpAddress address;
+char ip[INET_ADDRSTRLEN] = "127.0.0.1";
+if (server->options.ip != INADDR_ANY) inet_ntop(AF_INET, &server->options.ip, ip, sizeof ip);
+snprintf(address.text, sizeof address.text, "%s:%u", ip, http_port(server));
+return address;
 }
 
 static void poll_closing(uv_timer_t *timer) {

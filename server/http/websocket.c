@@ -32,8 +32,8 @@ struct WebSocket {
 
     bool ping_due;
     uint64_t ping_sent_ns; // 0 if none is unanswered. It is also the ping's payload
-    uint64_t answered_ms;
-    double round_trip, round_trip_min;
+    uint64_t opened_ms, answered_ms;
+    double round_trip_min;
 
     uint16_t close_code;
     char close_text[120];
@@ -43,9 +43,18 @@ static void want_to_write(WebSocket *socket) {
     if (socket->established) lws_callback_on_writable(socket->connection->lws);
 }
 
+static void reject(WebSocket *socket, uint16_t code, const char *text) {
+    WebSocketOwner owner = socket->owner;
+    websocket_close(socket, code, text);
+    owner.on_closed(owner.context, 0);
+}
+
 static void on_ping_timer(uv_timer_t *timer) {
     WebSocket *socket = ((Connection *)timer->data)->socket;
-    if (uv_now(timer->loop) - socket->answered_ms > WEBSOCKET_SILENCE_MS_MAX) {
+    if (!socket->connection->greeted && uv_now(timer->loop) - socket->opened_ms > HTTP_DEADLINE_MS) {
+reject(socket, socket->owner.late_code, "no first message");
+return;}
+if (uv_now(timer->loop) - socket->answered_ms > WEBSOCKET_SILENCE_MS_MAX) {
         connection_drop(socket->connection);
         return;
     }
@@ -63,7 +72,7 @@ WebSocket *websocket_accept(HttpRequest *request, WebSocketOwner owner) {
                           .owner = owner,
                           .allowance = WEBSOCKET_MESSAGES_PER_SECOND_MAX,
                           .ping_due = true,
-                          .answered_ms = uv_now(request->timer.loop),
+                          .opened_ms = uv_now(request->timer.loop), .answered_ms = uv_now(request->timer.loop),
                           .round_trip_min = 1};
     request->socket = socket;
     request->stage = STAGE_WEBSOCKET;
@@ -132,9 +141,7 @@ void websocket_send_latest(WebSocket *socket, const uint8_t *bytes, size_t size)
     if (may_send_latest(socket)) want_to_write(socket);
 }
 
-double websocket_round_trip_seconds(const WebSocket *socket) {
-    return socket->round_trip;
-}
+
 
 // NULL when nothing is ready to go.
 static Message *take_next(WebSocket *socket, enum lws_write_protocol *kind) {
@@ -179,20 +186,14 @@ static void on_pong(WebSocket *socket, const void *bytes, size_t size) {
     if (!socket->ping_sent_ns || size != sizeof socket->ping_sent_ns ||
         memcmp(bytes, &socket->ping_sent_ns, size) != 0)
         return;
-    double sample = ping_age_seconds(socket);
-    socket->round_trip += (sample - socket->round_trip) * (socket->round_trip > 0 ? 0.25 : 1);
-    socket->round_trip_min =
-        min_of(sample, socket->round_trip_min + 0.01); // it follows a route that got longer
-    socket->ping_sent_ns = 0;
+    // It creeps up, to follow a route that has got longer.
+socket->round_trip_min = min_of(ping_age_seconds(socket), socket->round_trip_min + 0.01);
+socket->ping_sent_ns = 0;
     socket->answered_ms = uv_now(socket->connection->timer.loop);
     if (socket->latest) want_to_write(socket);
 }
 
-static void reject(WebSocket *socket, uint16_t code, const char *text) {
-    WebSocketOwner owner = socket->owner;
-    websocket_close(socket, code, text);
-    owner.on_closed(owner.context, 0);
-}
+
 
 static void on_message_part(WebSocket *socket, struct lws *lws, const uint8_t *bytes, size_t size) {
     if (!lws_frame_is_binary(lws)) {
@@ -208,6 +209,7 @@ static void on_message_part(WebSocket *socket, struct lws *lws, const uint8_t *b
         if (!lws_is_final_fragment(lws)) return;
         size = socket->incoming_size;
         socket->incoming_size = 0;
+socket->connection->greeted = true;
         socket->owner.on_message(socket->owner.context, socket->incoming, size);
     }
 }

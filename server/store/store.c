@@ -94,12 +94,8 @@ static void write_row(Store *store, const char *sql, const SqlValue *values, uin
     if (store->database) database_write(store->database, sql, values, count);
 }
 
-static void commit(Store *store, StoreSaved *saved, void *context) {
-    if (!saved) {
-        saved = store->watcher;
-        context = store->watcher_context;
-    }
-    if (store->database)
+void store_save(Store *store, StoreSaved *saved, void *context) {
+if (store->database)
         database_commit(store->database, saved, context);
     else
         saved(context, NULL);
@@ -126,21 +122,18 @@ static void write_ban(Store *store, const char *sql, uint32_t parameters, const 
     write_row(store, sql, values, parameters);
 }
 
-bool store_ban(Store *store, const Ban *bans, uint32_t count, StoreSaved *saved, void *context,
-               Error *error) {
+bool store_ban(Store *store, const Ban *bans, uint32_t count, Error *error) {
     if (!ban_list_add(&store->bans, bans, count, time(NULL), error)) return false;
     for (uint32_t i = 0; i < count; i++)
         write_ban(store, "REPLACE INTO bans (kind, target, reason, created, expires) VALUES (?, ?, ?, ?, ?)",
                   5, &bans[i]);
     write_row(store, "DELETE FROM bans WHERE expires BETWEEN 1 AND unixepoch()", NULL, 0);
-    commit(store, saved, context);
     return true;
 }
 
-bool store_unban(Store *store, const Ban *target, StoreSaved *saved, void *context) {
+bool store_unban(Store *store, const Ban *target) {
     if (!ban_list_remove(&store->bans, target, time(NULL))) return false;
     write_ban(store, "DELETE FROM bans WHERE kind = ? AND target = ?", 2, target);
-    commit(store, saved, context);
     return true;
 }
 
@@ -149,7 +142,7 @@ bool store_spend_token(Store *store, const uint8_t nonce[NONCE_BYTES], int64_t e
     SqlValue values[] = {{.blob = nonce, .blob_size = NONCE_BYTES}, {.integer = expires}};
     write_row(store, "REPLACE INTO spent_tokens (nonce, expires) VALUES (?, ?)", values, COUNT_OF(values));
     write_row(store, "DELETE FROM spent_tokens WHERE expires < unixepoch()", NULL, 0);
-    commit(store, NULL, NULL);
+    store_save(store, store->watcher, store->watcher_context);
     return true;
 }
 

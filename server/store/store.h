@@ -18,16 +18,18 @@ typedef void StoreSaved(void *context, const char *failure);
 Store *store_open(uv_loop_t *loop, const char *data_dir, Error *error);
 // The waiting writes finish as the loop runs on. Takes NULL.
 void store_close(Store *store);
-// Hears the outcome of each write that has no `saved` of its own.
+// Hears the outcome of the writes that the store makes by itself.
 void store_watch(Store *store, StoreSaved *saved, void *context);
 
 // `ip` is in network order, and `player_id` may be NULL.
 bool store_is_banned(const Store *store, uint32_t ip, const char *player_id, int64_t now);
 // It may still hold bans that are over.
 const BanList *store_bans(const Store *store);
-// These two take effect at once. If they return true, `saved` is called, perhaps before they return.
-bool store_ban(Store *store, const Ban *bans, uint32_t count, StoreSaved *saved, void *context, Error *error);
-bool store_unban(Store *store, const Ban *target, StoreSaved *saved, void *context);
+// These two take effect at once. After either returns true, call store_save.
+bool store_ban(Store *store, const Ban *bans, uint32_t count, Error *error);
+bool store_unban(Store *store, const Ban *target);
+// Writes the changes since the last call, all or none. `saved` is called once, perhaps before this returns.
+void store_save(Store *store, StoreSaved *saved, void *context);
 
 // False if NONCES_MAX spent tokens have yet to expire, and then the token must be refused.
 bool store_spend_token(Store *store, const uint8_t nonce[NONCE_BYTES], int64_t expires);

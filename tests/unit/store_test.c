@@ -77,7 +77,7 @@ TEST(a_ban_covers_its_range_or_its_player_until_it_expires) {
     int64_t soon = time(NULL) + 1000;
     Ban list[] = {
         address_ban("203.0.113.77/25"), address_ban("198.51.100.9"), {.player_id = "ann", .expires = soon}};
-    assert_true(store_ban(store, list, 3, NULL, NULL, &error));
+    assert_true(store_ban(store, list, 3, &error));
     assert_true(bans(store, "203.0.113.0", NULL) && bans(store, "203.0.113.127", "bo"));
     assert_false(bans(store, "203.0.113.128", "") || bans(store, "198.51.100.8", "anna"));
     assert_true(bans(store, "198.51.100.9", NULL));
@@ -85,8 +85,8 @@ TEST(a_ban_covers_its_range_or_its_player_until_it_expires) {
     assert_false(store_is_banned(store, 0, "ann", soon));
 
     Ban inside = address_ban("203.0.113.5");
-    assert_false(store_unban(store, &inside, NULL, NULL));
-    assert_true(store_unban(store, &list[0], NULL, NULL));
+    assert_false(store_unban(store, &inside));
+    assert_true(store_unban(store, &list[0]));
     assert_false(bans(store, "203.0.113.5", NULL));
     finish(store);
 
@@ -103,10 +103,11 @@ TEST(a_change_is_in_the_file_by_the_time_that_its_caller_hears) {
                   address_ban("10.0.0.0/8"),
                   {.player_id = "x'); DROP TABLE bans;--", .reason = "두 번째"}};
     Error outcome = {""};
-    assert_true(store_ban(store, list, 3, NULL, NULL, &error));
+    assert_true(store_ban(store, list, 3, &error));
     assert_true(store_spend_token(store, (uint8_t[NONCE_BYTES]){1}, time(NULL) + 1000));
     assert_true(store_spend_token(store, (uint8_t[NONCE_BYTES]){2}, time(NULL) - 1));
-    assert_true(store_unban(store, &list[1], note_outcome, &outcome));
+    assert_true(store_unban(store, &list[1]));
+store_save(store, note_outcome, &outcome);
     while (!outcome.message[0])
         uv_run(uv_default_loop(), UV_RUN_ONCE);
     assert_string_equal(outcome.message, "saved");
@@ -127,7 +128,8 @@ TEST(a_write_that_fails_is_reported_and_the_ban_holds_meanwhile) {
     sqlite3_close(run_sql(place.file,
                           "CREATE TRIGGER t BEFORE INSERT ON bans BEGIN SELECT RAISE(FAIL, 'no room'); END"));
     Error outcome = {""};
-    assert_true(store_ban(store, &(Ban){.player_id = "ann"}, 1, note_outcome, &outcome, &error));
+    assert_true(store_ban(store, &(Ban){.player_id = "ann"}, 1, &error));
+store_save(store, note_outcome, &outcome);
     uv_run(uv_default_loop(), UV_RUN_DEFAULT);
     assert_contains(outcome.message, "grapnel.db: no room");
     assert_true(bans(store, "10.0.0.1", "ann"));
@@ -184,10 +186,10 @@ TEST(bans_beyond_the_limit_are_refused_whole) {
     Ban *many = calloc(BANS_MAX + 1, sizeof *many);
     for (uint32_t i = 0; i <= BANS_MAX; i++)
         many[i] = (Ban){.network = i * 2654435761u, .prefix_bits = 32};
-    assert_false(store_ban(store, many, BANS_MAX + 1, NULL, NULL, &error));
+    assert_false(store_ban(store, many, BANS_MAX + 1, &error));
     assert_contains(error.message, "the limit is 50000");
     assert_int_equal(store_bans(store)->count, 0);
-    assert_true(store_ban(store, many, BANS_MAX, NULL, NULL, &error));
+    assert_true(store_ban(store, many, BANS_MAX, &error));
     for (uint32_t i = 0; i <= BANS_MAX; i++)
         assert_int_equal(store_is_banned(store, htonl(many[i].network), NULL, 0), i < BANS_MAX);
     free(many);

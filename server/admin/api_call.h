@@ -1,0 +1,41 @@
+// One call of the API, and what its handlers share.
+#pragma once
+
+#include "content/json_writer.h"
+#include "host/server.h"
+#include "http/http.h"
+
+typedef struct {
+    Server *server;
+    HttpRequest *request;
+    Json body; // until the handler returns
+    JsonWriter answer;
+} ApiCall;
+
+// False, with the call answered, if anything in the body has been refused.
+bool api_body_is_good(const ApiCall *call);
+// Opens the answer's object, which api_finish closes and sends.
+JsonWriter *api_open(ApiCall *call);
+void api_finish(ApiCall *call);
+// A copy for an answer that comes later, at the start of `size` zeroed bytes which the caller frees. NULL,
+// with the call answered, if there is no memory.
+void *api_keep(const ApiCall *call, size_t size);
+
+void put_level(JsonWriter *writer, const Stage *stage);
+void put_level_hash(JsonWriter *writer, const Stage *stage);
+
+// api_status.c
+void api_status(ApiCall *call);
+void api_map(ApiCall *call);
+// api_commands.c
+void api_kick(ApiCall *call);
+void api_say(ApiCall *call);
+void api_level(ApiCall *call);
+void api_reload(ApiCall *call);
+void api_drain(ApiCall *call);
+void api_token(ApiCall *call);
+// api_bans.c
+void api_ban(ApiCall *call);
+void api_unban(ApiCall *call);
+void api_export_bans(ApiCall *call);
+void api_import_bans(ApiCall *call);

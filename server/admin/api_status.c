@@ -1,0 +1,113 @@
+// What the server is doing, and where.
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "admin/api_call.h"
+#include "admin/height_map.h"
+#include "admin/reason_names.h"
+
+static double hundredths(double value) {
+    return round(value * 100) / 100;
+}
+
+static void put_member(JsonWriter *writer, const Member *member) {
+    const SeatReport *report = &member->report;
+    char address[INET_ADDRSTRLEN];
+    json_open_object(writer, NULL);
+    json_put_integer(writer, "number", member->number);
+    json_put_text(writer, "player_id", member->id);
+    json_put_text(writer, "name", member->name);
+    json_put_text(writer, "address", inet_ntop(AF_INET, &member->address.ip, address, sizeof address));
+    json_put_text(writer, "transport", member->relayed ? "websocket" : "udp");
+    json_put_bool(writer, "spectator", member->spectator);
+    json_put_text(writer, "state", report->state == SEAT_PLAYING ? "playing" : report->state == SEAT_AWAY ? "away" : "loading");
+    if (report->player) {
+        Vec3 at = report->position;
+        json_put_vec3(writer, "position", (Vec3){hundredths(at.x), hundredths(at.y), hundredths(at.z)});
+    }
+    json_put_number(writer, "round_trip_ms", round(report->round_trip * 1000));
+    json_put_number(writer, "loss", hundredths(report->loss));
+    json_close_object(writer);
+}
+
+static void put_rooms(JsonWriter *writer, const Lobby *lobby) {
+    const MemberRoster *roster = &lobby->roster;
+    json_open_list(writer, "rooms");
+    for (uint32_t room = 0; room < lobby->shape.rooms; room++) {
+        char name[ROOM_NAME_MAX + 1];
+        lobby_room_name(room, name);
+        json_open_object(writer, NULL);
+        json_put_text(writer, "name", name);
+        json_open_list(writer, "players");
+        for (const Member *member = roster->members; member < roster->members + roster->count; member++)
+            if (member->room == room && member->seated) put_member(writer, member);
+        json_close_list(writer);
+        json_close_object(writer);
+    }
+    json_close_list(writer);
+}
+
+static void put_counters(JsonWriter *writer, const Tally *tally) {
+    json_put_integer(writer, "ticks", (int64_t)tally->ticks);
+    json_put_number(writer, "tick_seconds_total", (double)tally->busy_ns / 1e9);
+    json_put_integer(writer, "overruns", (int64_t)tally->overruns);
+    json_put_integer(writer, "bytes_sent", (int64_t)tally->traffic.bytes_out);
+    json_put_integer(writer, "bytes_received", (int64_t)tally->traffic.bytes_in);
+    json_put_integer(writer, "corrections", (int64_t)tally_corrections(tally));
+    json_open_object(writer, "refusals");
+    for (CloseReason reason = 0; reason < CLOSE_REASONS; reason++)
+        if (tally->refusals[reason]) json_put_integer(writer, reason_name(reason), (int64_t)tally->refusals[reason]);
+    json_close_object(writer);
+}
+
+void api_status(ApiCall *call) {
+    const Server *server = call->server;
+    const Lobby *lobby = server->lobby;
+    char key[KEY_TEXT_SIZE];
+    key_to_text(server->key.public_key, key);
+    JsonWriter *writer = api_open(call);
+    json_put_text(writer, "version", GRAPNEL_VERSION);
+    json_put_text(writer, "server_key", key);
+    json_put_integer(writer, "uptime_seconds", time(NULL) - server->started_at);
+    json_put_bool(writer, "healthy", server_is_healthy(server));
+    json_put_bool(writer, "draining", lobby->draining);
+    json_put_integer(writer, "tick_rate", server->stage->room.tick_rate);
+    put_level(writer, server->stage);
+    json_put_integer(writer, "players", lobby->roster.total.players);
+    json_put_integer(writer, "spectators", lobby->roster.total.spectators);
+    json_put_integer(writer, "capacity", lobby->shape.rooms * lobby->shape.room_size.players);
+    Tally tally = server_tally(server);
+    put_counters(writer, &tally);
+    put_rooms(writer, lobby);
+    api_finish(call);
+}
+
+typedef struct {
+    ApiCall call;
+    Stage *stage;
+    uv_work_t work;
+} MapCall;
+
+static void draw_map(uv_work_t *work) {
+    MapCall *map = work->data;
+    height_map_write(&map->call.answer, map->stage->level);
+}
+
+static void send_map(uv_work_t *work, int status) {
+    (void)status;
+    MapCall *map = work->data;
+    api_finish(&map->call);
+    stage_release(map->stage);
+    free(map);
+}
+
+// Off the loop's thread, which also carries browsers' snapshots.
+void api_map(ApiCall *call) {
+    MapCall *map = api_keep(call, sizeof *map);
+    if (!map) return;
+    map->stage = stage_hold(call->server->stage);
+    map->work.data = map;
+    put_level_hash(api_open(&map->call), map->stage);
+    uv_queue_work(&call->server->loop, &map->work, draw_map, send_map);
+}

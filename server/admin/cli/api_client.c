@@ -1,0 +1,173 @@
+#include "admin/cli/api_client.h"
+
+#include <curl/curl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "admin/admin_files.h"
+#include "content/text.h"
+#include "host/data_dir.h"
+
+enum { CONNECT_SECONDS = 5, ANSWER_SECONDS = 300, LINE_SIZE = 300 }; // a big level takes a while to load
+
+typedef struct {
+    char address[LINE_SIZE], token[KEY_TEXT_SIZE], folder[PATH_SIZE];
+} Target;
+
+static bool read_address(Target *target) {
+char path[PATH_SIZE + sizeof ADMIN_ADDRESS_FILE];
+snprintf(path, sizeof path, "%s/" ADMIN_ADDRESS_FILE, target->folder);
+Bytes bytes;
+if (!file_read(path, MEBIBYTE, &bytes, &(Error){0})) return false;
+snprintf(target->address, LINE_SIZE, "%.*s", (int)strcspn(bytes.data, "\r\n"), bytes.data);
+bytes_free(&bytes);
+return true;
+}
+
+static bool find_target(Command *command, Target *target) {
+    Error *error = &command->error;
+    if (command->data_dir)
+        snprintf(target->folder, sizeof target->folder, "%s", command->data_dir);
+    else if (!data_dir_default(target->folder))
+        return FAIL(error, "there is no home folder. Give the server's data folder with --data-dir");
+    uint8_t token[KEY_BYTES];
+if (!secret_read(target->folder, ADMIN_TOKEN_FILE, token, error))
+        return FAIL(error, "%s. Run this as the server's user, and give its data folder with --data-dir", error->message);
+    key_to_text(token, target->token);
+if (command->admin_host || command->admin_port > 0 || !read_address(target))
+        snprintf(target->address, LINE_SIZE, "%s:%d", command->admin_host ? command->admin_host : "127.0.0.1",
+                 command->admin_port > 0 ? command->admin_port : ADMIN_PORT_DEFAULT);
+    return true;
+}
+
+static CURLcode exchange(const Target *target, const char *route, const Bytes *body, Bytes *answer, long *status) {
+    char url[2 * LINE_SIZE];
+    snprintf(url, sizeof url, "http://%s/api/%s", target->address, route);
+    CURL *curl = curl_easy_init();
+    FILE *out = open_memstream(&answer->data, &answer->size);
+    struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
+    CURLcode result = CURLE_OUT_OF_MEMORY;
+    if (curl && out) {
+        curl_easy_setopt(curl, CURLOPT_URL, url);
+        curl_easy_setopt(curl, CURLOPT_NOPROXY, "*"); // a proxy would see the token
+        curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, target->token);
+        curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+        curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+        curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)(body ? ANSWER_SECONDS : 3 * CONNECT_SECONDS));
+        curl_easy_setopt(curl, CURLOPT_MAXFILESIZE, (long)JSON_FILE_SIZE_MAX);
+        curl_easy_setopt(curl, CURLOPT_WRITEDATA, out);
+        if (body) curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE, (long)body->size);
+        if (body) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body->data);
+        result = curl_easy_perform(curl);
+        curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, status);
+    }
+    if (out) fclose(out);
+    curl_slist_free_all(headers);
+    curl_easy_cleanup(curl);
+    return result;
+}
+
+static void forget_answer(Command *command) {
+    json_free(command->answer);
+    command->answer = (Json){0};
+    bytes_free(&command->answer_text);
+}
+
+void api_forget(Command *command) {
+    forget_answer(command);
+    if (command->request.out) fclose(command->request.out);
+    bytes_free(&command->request_text);
+}
+
+int api_post_text(Command *command, const char *route, const Bytes *text) {
+    Target target;
+    if (!find_target(command, &target)) return EXIT_FAILURE;
+    forget_answer(command);
+    long status = 0;
+    CURLcode result = exchange(&target, route, text, &command->answer_text, &status);
+    if (result == CURLE_COULDNT_CONNECT)
+        return COMMAND_FAIL(command, EXIT_FAILURE,
+                            "nothing listens at %s. Is the server running, with its admin port on and its data in %s?",
+                            target.address, target.folder);
+    if (result != CURLE_OK)
+        return COMMAND_FAIL(command, EXIT_FAILURE, "%s: %s", target.address, curl_easy_strerror(result));
+    command->answer = json_read_text("the answer", command->answer_text.data, &command->error);
+    if (!json_is_object(command->answer))
+        return COMMAND_FAIL(command, EXIT_FAILURE, "%s is not a Grapnel server's admin port (HTTP status %ld)",
+                            target.address, status);
+    if (status == 401)
+        return COMMAND_FAIL(command, EXIT_FAILURE,
+                            "the server at %s refuses the token in %s. Give its own data folder with --data-dir",
+                            target.address, target.folder);
+    if (status == 200) return EXIT_SUCCESS;
+    return COMMAND_FAIL(command, status == 400 ? EXIT_BAD_INPUT : EXIT_FAILURE, "%s", text_of(command->answer, "error"));
+}
+
+int api_get(Command *command, const char *route) {
+    return api_post_text(command, route, NULL);
+}
+
+JsonWriter *api_begin(Command *command) {
+    command->request.out = open_memstream(&command->request_text.data, &command->request_text.size);
+    if (!command->request.out) abort();
+    json_open_object(&command->request, NULL);
+    return &command->request;
+}
+
+int api_post(Command *command, const char *route) {
+    json_close_object(&command->request);
+    fflush(command->request.out);
+    return api_post_text(command, route, &command->request_text);
+}
+
+int api_report(const Command *command, const char *format, ...) {
+    Error line; // which escapes whatever a player may have written
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(&line, format, arguments);
+    va_end(arguments);
+    if (command->json)
+        fputs(command->answer_text.data, stdout);
+    else
+        puts(line.message);
+    return EXIT_SUCCESS;
+}
+
+const char *text_of(Json object, const char *key) {
+    return json_text(json_get(object, key), "");
+}
+
+double number_of(Json object, const char *key) {
+    return json_number(json_get(object, key), -INFINITY, INFINITY, 0);
+}
+
+int put_duration(Command *command) {
+    static const char UNITS[] = "smhd";
+    static const double UNIT_SECONDS[] = {1, 60, 3600, 86400};
+    const char *cursor = command->duration;
+    if (!cursor) return EXIT_SUCCESS;
+    double count;
+    const char *unit = text_read_number(&cursor, &count) && strlen(cursor) == 1 ? strchr(UNITS, *cursor) : NULL;
+    if (!unit || count <= 0)
+        return COMMAND_FAIL(command, EXIT_BAD_INPUT, "--for: expected a time such as 90s, 30m, 12h or 7d, found \"%.60s\"",
+                            command->duration);
+    json_put_number(&command->request, "seconds", ceil(count * UNIT_SECONDS[unit - UNITS]));
+    return EXIT_SUCCESS;
+}
+
+int find_player(Command *command, const char *key, const char *wanted, Json *found) {
+    *found = (Json){0};
+    JSON_FOR_EACH(room, json_get(command->answer, "rooms")) {
+        JSON_FOR_EACH(player, json_get(room, "players")) {
+            char number[32];
+            snprintf(number, sizeof number, "%.0f", number_of(player, "number"));
+            if (strcmp(strcmp(key, "number") == 0 ? number : text_of(player, key), wanted) != 0) continue;
+            if (json_present(*found) && strcmp(text_of(*found, "player_id"), text_of(player, "player_id")) != 0)
+                return COMMAND_FAIL(command, EXIT_FAILURE,
+                                    "several players are called \"%s\". Give an id, which \"status\" shows", wanted);
+            *found = player;
+        }
+    }
+    return EXIT_SUCCESS;
+}

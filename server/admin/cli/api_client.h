@@ -1,0 +1,22 @@
+// Calls to a running server's API. Each returns an exit status, and fills the command's answer or its error.
+#pragma once
+
+#include "admin/cli/command.h"
+
+int api_get(Command *command, const char *route);
+// Opens the object that api_post closes and sends.
+JsonWriter *api_begin(Command *command);
+int api_post(Command *command, const char *route);
+int api_post_text(Command *command, const char *route, const Bytes *text);
+void api_forget(Command *command);
+
+// Prints the answer itself under --json, and otherwise this line. Returns 0.
+int api_report(const Command *command, const char *format, ...) PRINTF_LIKE(2, 3);
+
+const char *text_of(Json object, const char *key);
+double number_of(Json object, const char *key);
+
+// Adds --for, if it was given, as "seconds".
+int put_duration(Command *command);
+// In the answer to "status". It fails if several match, and `*found` is absent if none does.
+int find_player(Command *command, const char *key, const char *wanted, Json *found);

@@ -1,0 +1,6 @@
+// What metrics and the API call each CloseReason. These names never change.
+#pragma once
+
+#include "protocol.h"
+
+const char *reason_name(CloseReason reason);

@@ -1,0 +1,54 @@
+#include "web/web_player.h"
+
+#include <stdlib.h>
+
+#include "http/websocket.h"
+
+// A CloseReason travels as a close code from CODE_OF_REASONS on.
+enum { CODE_NORMAL = 1000, CODE_PAGE_CLOSED = 1001, CODE_OF_REASONS = 4000 };
+
+static_assert((int)CLIENT_MESSAGE_BYTES_MAX == (int)WEBSOCKET_MESSAGE_BYTES_MAX, "rooms rely on this limit");
+
+typedef struct {
+    RelaySocket relayed; // first, so that the relay's pointer is also this one
+    Server *server;
+    WebSocket *socket;
+} WebPlayer;
+
+static void close_socket(RelaySocket *relayed, CloseReason reason) {
+    WebPlayer *player = (WebPlayer *)relayed;
+    websocket_close(player->socket, (uint16_t)(CODE_OF_REASONS + reason), close_reason_text(reason));
+    free(player);
+}
+
+static void send_message(RelaySocket *relayed, Channel channel, const uint8_t *bytes, size_t size) {
+    WebPlayer *player = (WebPlayer *)relayed;
+    if (channel == CHANNEL_UNRELIABLE) {
+        websocket_send_latest(player->socket, bytes, size);
+    } else if (!websocket_send(player->socket, bytes, size)) {
+        relay_lose(player->server, relayed, CLOSE_NOT_READING);
+        close_socket(relayed, CLOSE_NOT_READING);
+    }
+}
+
+static void on_message(void *context, const uint8_t *bytes, size_t size) {
+    WebPlayer *player = context;
+    relay_receive(player->server, &player->relayed, bytes, size);
+}
+
+static void on_closed(void *context, uint16_t code) {
+    WebPlayer *player = context;
+    bool left = code == CODE_NORMAL || code == CODE_PAGE_CLOSED || code == CODE_OF_REASONS + CLOSE_LEFT;
+    relay_lose(player->server, &player->relayed, left ? CLOSE_LEFT : CLOSE_LOST);
+    free(player);
+}
+
+bool web_player_accept(Server *server, HttpRequest *request, uint32_t ip, bool exempt) {
+    WebPlayer *player = malloc(sizeof *player);
+    if (!player) return false;
+    *player = (WebPlayer){{send_message, close_socket, {ip}, exempt}, server};
+    player->socket = websocket_accept(request, (WebSocketOwner){on_message, on_closed, player, CODE_OF_REASONS + CLOSE_TOO_SLOW});
+    if (player->socket) return true;
+    free(player);
+    return false;
+}

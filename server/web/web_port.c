@@ -1,0 +1,78 @@
+#include "web/web_port.h"
+
+#include <stdlib.h>
+
+#include "http/pages.h"
+#include "web/web_player.h"
+
+// Beside its players' sockets, for pages being fetched. A browser opens six at once.
+enum { SPARE_CONNECTIONS = 512, SPARE_CONNECTIONS_PER_ADDRESS = 32 };
+
+typedef struct {
+    Server *server;
+    HttpServer *http;
+    Pages pages;
+} WebPort;
+
+// A proxy's connections are counted against its visitors, once their requests name them.
+static bool is_unlimited(void *context, uint32_t ip) {
+    const Config *config = ((WebPort *)context)->server->config;
+    return address_is_exempt(&config->admission.addresses, ip) || address_list_has(&config->visitors.trusted_proxies, ip);
+}
+
+static void play(Server *server, HttpRequest *request, Visitor visitor) {
+    const HttpHead *head = http_head(request);
+    bool exempt = !visitor.forwarded && address_is_exempt(&server->config->admission.addresses, visitor.ip);
+    if (!head->wants_websocket)
+        http_reply(request, (HttpReply){426, HTTP_TEXT, "Upgrade: websocket\r\n"});
+    else if (!visitor_origin_is_allowed(&server->config->visitors, head->origin, head->host))
+        http_reply_error(request, 403, "pages from %s may not play here, unless --allowed-origins names it", head->origin);
+    else if (!web_player_accept(server, request, visitor.ip, exempt))
+        http_reply_error(request, 503, "out of memory");
+}
+
+static void route(void *context, HttpRequest *request) {
+    WebPort *port = context;
+    const HttpHead *head = http_head(request);
+    Visitor visitor;
+    if (!visitor_identify(&port->server->config->visitors, head->peer, head->forwarded_for, &visitor))
+        http_reply_error(request, 400, "X-Forwarded-For is not a list of addresses");
+    else if (visitor.forwarded && !http_charge_to(request, visitor.ip))
+        http_reply_error(request, 429, "too many connections from one address");
+    else if (strcmp(head->path, "/play") == 0)
+        play(port->server, request, visitor);
+    else
+        pages_serve(&port->pages, request);
+}
+
+static bool open_port(Server *server, void **state, Error *error) {
+    const Config *config = server->config;
+    if (config->settings.web_port == PORT_OFF) return true;
+    WebPort *port = *state = malloc(sizeof *port);
+    if (!port) return FAIL(error, "out of memory");
+    *port = (WebPort){server, .pages = pages_find("web", true)};
+    HttpOptions options = {
+        .flag = "--web-port",
+        .ip = config->address.ip,
+        .port = (uint16_t)config->settings.web_port,
+        .connections_max = server->relay.capacity + SPARE_CONNECTIONS,
+        .connections_per_address_max = config->admission.addresses.players_max + SPARE_CONNECTIONS_PER_ADDRESS,
+        .is_unlimited = is_unlimited,
+        .handle = route,
+        .context = port,
+    };
+    if (!http_open(&port->http, &server->loop, &options, error)) return false;
+    log_line(server->log, "play at http://%s/", http_address(port->http).text);
+    return true;
+}
+
+static void close_port(void *state) {
+    http_close(((WebPort *)state)->http);
+}
+
+static void free_port(void *state) {
+    http_free(((WebPort *)state)->http);
+    free(state);
+}
+
+const Service WEB_PORT = {open_port, close_port, free_port};

@@ -1,0 +1,6 @@
+// The web port: the game's page, and the WebSocket by which a browser plays.
+#pragma once
+
+#include "host/service.h"
+
+extern const Service WEB_PORT;

@@ -1,0 +1,25 @@
+"""Sends one hello with Python's websockets library, and prints what comes of it.
+
+Usage: websocket_client.py PORT HELLO_FILE [HEADER:VALUE...]
+"""
+import asyncio
+import pathlib
+import sys
+
+import websockets
+
+
+async def greet(port, hello_file, *headers):
+    extra = [tuple(header.split(":", 1)) for header in headers]
+    try:
+        async with websockets.connect(f"ws://127.0.0.1:{port}/play", extra_headers=extra) as socket:
+            await socket.send(pathlib.Path(hello_file).read_bytes())
+            print("message", (await socket.recv())[0])
+            await socket.close(4001)
+    except websockets.InvalidStatusCode as refusal:
+        print("status", refusal.status_code)
+    except websockets.ConnectionClosed as closed:
+        print("closed", closed.code, closed.reason)
+
+
+asyncio.run(asyncio.wait_for(greet(*sys.argv[1:]), 30))
