@@ -11,7 +11,7 @@ target_link_libraries(test_support PUBLIC grapnel_replay_files grapnel_scenario 
 # Tests also look inside a client.
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/client_sim/sdk)
 
-add_dependencies(test_support grapnel-server grapnel-bots grapnel-sim)
+add_dependencies(test_support grapnel-server grapnel-admin grapnel-bots grapnel-sim)
 
 # Every *_test.c is one cmocka program.
 file(GLOB tests CONFIGURE_DEPENDS */*_test.c)
@@ -27,7 +27,7 @@ foreach(source ${tests})
   endif()
 endforeach()
 
-target_link_libraries(store_test PRIVATE grapnel_store)
+
 target_link_libraries(http_test PRIVATE grapnel_http)
 
 # Each file in bench/ is one program.

@@ -30,8 +30,8 @@ static bool is_unlimited(void *context, uint32_t ip) {
 static bool is_authorised(const AdminPort *port, const char *header) {
     static const char SCHEME[] = "Bearer ";
     uint8_t given[KEY_BYTES];
-    return strncasecmp(header, SCHEME, strlen(SCHEME)) == 0 && key_from_text(header + strlen(SCHEME), given) &&
-           sodium_memcmp(given, port->token, KEY_BYTES) == 0;
+    return strncasecmp(header, SCHEME, strlen(SCHEME)) == 0 &&
+           key_from_text(header + strlen(SCHEME), given) && sodium_memcmp(given, port->token, KEY_BYTES) == 0;
 }
 
 static void on_api_body(void *context, HttpRequest *request) {
@@ -50,9 +50,13 @@ static void route(void *context, HttpRequest *request) {
     } else if (strncmp(head->path, "/api/", strlen("/api/")) != 0) {
         pages_serve(&port->pages, request);
     } else if (!port->server->data_dir) {
-        http_reply_error(request, 403, "the server has no data folder to keep a token in; start it with --data-dir");
+        http_reply_error(request, 403,
+                         "the server has no data folder to keep a token in; start it with --data-dir");
     } else if (!is_authorised(port, head->authorization)) {
-        http_reply_error(request, 401, "send the header \"Authorization: Bearer TOKEN\", with the token from " ADMIN_TOKEN_FILE " in the data folder");
+        http_reply_error(
+            request, 401,
+            "send the header \"Authorization: Bearer TOKEN\", with the token from " ADMIN_TOKEN_FILE
+            " in the data folder");
     } else {
         http_read_body(request, api_body_size_max(head), on_api_body);
     }
@@ -63,7 +67,8 @@ static void publish_address(AdminPort *port) {
     FILE *file = fopen(port->address_path, "we");
     if (file) fputs(port->address.text, file);
     if (!file || fclose(file) != 0)
-        log_warning(port->server->log, "%s: %s. grapnel-admin will need --admin-port", port->address_path, strerror(errno));
+        log_warning(port->server->log, "%s: %s. grapnel-admin will need --admin-port", port->address_path,
+                    strerror(errno));
 }
 
 // A later server that shares the folder may have put its own there.
@@ -90,7 +95,8 @@ static bool open_port(Server *server, void **state, Error *error) {
         .handle = route,
         .context = port,
     };
-    if (server->data_dir && !secret_load(server->data_dir, ADMIN_TOKEN_FILE, port->token, error)) return false;
+    if (server->data_dir && !secret_load(server->data_dir, ADMIN_TOKEN_FILE, port->token, error))
+        return false;
     if (!http_open(&port->http, &server->loop, &options, error)) return false;
     port->address = http_address(port->http);
     if (server->data_dir) publish_address(port);

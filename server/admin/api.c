@@ -11,16 +11,11 @@ typedef struct {
 } Route;
 
 static const Route ROUTES[] = {
-    {"/api/status", api_status, NULL},
-    {"/api/map", api_map, NULL},
-    {"/api/kick", NULL, api_kick},
-    {"/api/ban", NULL, api_ban},
-    {"/api/unban", NULL, api_unban},
-    {"/api/bans", api_export_bans, api_import_bans},
-    {"/api/say", NULL, api_say},
-    {"/api/level", NULL, api_level},
-    {"/api/reload", NULL, api_reload},
-    {"/api/drain", NULL, api_drain},
+    {"/api/status", api_status, NULL}, {"/api/map", api_map, NULL},
+    {"/api/kick", NULL, api_kick},     {"/api/ban", NULL, api_ban},
+    {"/api/unban", NULL, api_unban},   {"/api/bans", api_export_bans, api_import_bans},
+    {"/api/say", NULL, api_say},       {"/api/level", NULL, api_level},
+    {"/api/reload", NULL, api_reload}, {"/api/drain", NULL, api_drain},
     {"/api/token", NULL, api_token},
 };
 

@@ -15,7 +15,8 @@ typedef struct {
 static bool is_saved(const ApiCall *call, const char *failure) {
     if (!failure) return true;
     log_error(call->server->log, "%s", failure);
-    http_reply_error(call->request, 500, "the change holds until the server stops, but was not saved: %s", failure);
+    http_reply_error(call->request, 500, "the change holds until the server stops, but was not saved: %s",
+                     failure);
     return false;
 }
 
@@ -45,22 +46,23 @@ static uint32_t remove_banned(Server *server) {
 }
 
 static bool impose(BanCall *kept, const Ban *bans, uint32_t count) {
-Server *server = kept->call.server;
-Error error;
-if (!store_ban(server->store, bans, count, &error)) {
-http_reply_error(kept->call.request, 409, "%s", error.message);
-free(kept);
-return false;
-}
-kept->removed = remove_banned(server);
-store_save(server->store, on_banned, kept);
-return true;
+    Server *server = kept->call.server;
+    Error error;
+    if (!store_ban(server->store, bans, count, &error)) {
+        http_reply_error(kept->call.request, 409, "%s", error.message);
+        free(kept);
+        return false;
+    }
+    kept->removed = remove_banned(server);
+    store_save(server->store, on_banned, kept);
+    return true;
 }
 
 static void log_ban(Log *log, const char *what, const Ban *ban) {
     char address[BAN_ADDRESS_TEXT_SIZE];
     ban_address_text(ban, address);
-    LogField fields[] = {ban->player_id[0] ? (LogField){"id", ban->player_id} : (LogField){"address", address},
+    LogField fields[] = {ban->player_id[0] ? (LogField){"id", ban->player_id}
+                                           : (LogField){"address", address},
                          {"reason", ban->reason[0] ? ban->reason : NULL},
                          {0}};
     log_event(log, LOG_INFO, fields, "%s", what);
@@ -111,7 +113,7 @@ void api_unban(ApiCall *call) {
     ApiCall *kept = api_body_is_good(call) ? api_keep(call, sizeof *kept) : NULL;
     if (!kept) return;
     if (store_unban(call->server->store, &target)) {
-store_save(call->server->store, on_unbanned, kept);
+        store_save(call->server->store, on_unbanned, kept);
         log_ban(call->server->log, "lifted a ban", &target);
     } else {
         http_reply_error(call->request, 404, "there is no ban on exactly that address, range or player id");

@@ -49,7 +49,8 @@ void api_say(ApiCall *call) {
 static void on_changed(void *context, const char *failure, const char *remark) {
     ApiCall *call = context;
     if (failure) {
-        http_reply_error(call->request, call->server->stopping ? 503 : 400, "nothing was changed: %s", failure);
+        http_reply_error(call->request, call->server->stopping ? 503 : 400, "nothing was changed: %s",
+                         failure);
     } else {
         put_level(api_open(call), call->server->stage);
         if (*remark) json_put_text(&call->answer, "warning", remark);
@@ -75,7 +76,7 @@ void api_level(ApiCall *call) {
 }
 
 static void expect_no_keys(Json body) {
-    if (json_object(body)) json_fail(json_first(body), "this route takes no keys");
+    if (json_object(body) && json_present(json_first(body))) json_fail(json_first(body), "this route takes no keys");
 }
 
 void api_reload(ApiCall *call) {
@@ -97,7 +98,8 @@ void api_token(ApiCall *call) {
     JSON_OBJECT_OF(call->body, "player_id", "room", "seconds");
     need_text(call->body, "player_id", id, sizeof id);
     const char *room = json_text(json_get(call->body, "room"), "");
-    int64_t seconds = json_integer(json_get(call->body, "seconds"), 1, TOKEN_SECONDS_MAX, TOKEN_SECONDS_DEFAULT);
+    int64_t seconds =
+        json_integer(json_get(call->body, "seconds"), 1, TOKEN_SECONDS_MAX, TOKEN_SECONDS_DEFAULT);
     if (!api_body_is_good(call)) return;
     Error error;
     if (!server_make_token(call->server, id, room, seconds, token, &error)) {

@@ -21,7 +21,10 @@ static void put_member(JsonWriter *writer, const Member *member) {
     json_put_text(writer, "address", inet_ntop(AF_INET, &member->address.ip, address, sizeof address));
     json_put_text(writer, "transport", member->relayed ? "websocket" : "udp");
     json_put_bool(writer, "spectator", member->spectator);
-    json_put_text(writer, "state", report->state == SEAT_PLAYING ? "playing" : report->state == SEAT_AWAY ? "away" : "loading");
+    json_put_text(writer, "state",
+                  report->state == SEAT_PLAYING ? "playing"
+                  : report->state == SEAT_AWAY  ? "away"
+                                                : "loading");
     if (report->player) {
         Vec3 at = report->position;
         json_put_vec3(writer, "position", (Vec3){hundredths(at.x), hundredths(at.y), hundredths(at.z)});
@@ -57,7 +60,8 @@ static void put_counters(JsonWriter *writer, const Tally *tally) {
     json_put_integer(writer, "corrections", (int64_t)tally_corrections(tally));
     json_open_object(writer, "refusals");
     for (CloseReason reason = 0; reason < CLOSE_REASONS; reason++)
-        if (tally->refusals[reason]) json_put_integer(writer, reason_name(reason), (int64_t)tally->refusals[reason]);
+        if (tally->refusals[reason])
+            json_put_integer(writer, close_reason_name(reason), (int64_t)tally->refusals[reason]);
     json_close_object(writer);
 }
 

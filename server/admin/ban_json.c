@@ -11,7 +11,8 @@ enum { BANS_FORMAT = 1 };
 
 void json_bounded_text(Json json, char *out, size_t size) {
     const char *text = json_text(json, "");
-    if (strlen(text) >= size) json_fail(json, "this is %zu bytes, and the limit is %zu", strlen(text), size - 1);
+    if (strlen(text) >= size)
+        json_fail(json, "this is %zu bytes, and the limit is %zu", strlen(text), size - 1);
     snprintf(out, size, "%s", text);
 }
 
@@ -32,8 +33,9 @@ BanList ban_export_read(Json document, int64_t now) {
     Json items = json_need(document, "bans");
     BanList list = {calloc(json_list(items, 0, BANS_MAX) + 1, sizeof(Ban))};
     if (!list.bans) json_fail(document, "out of memory");
-    JSON_FOR_EACH(item, items) {
-        if (!list.bans || !JSON_OBJECT_OF(item, "address", "player_id", "reason", "created", "expires")) break;
+    JSON_FOR_EACH (item, items) {
+        if (!list.bans || !JSON_OBJECT_OF(item, "address", "player_id", "reason", "created", "expires"))
+            break;
         Ban *ban = &list.bans[list.count];
         *ban = (Ban){.created = json_integer(json_get(item, "created"), 0, UNIX_TIME_MAX, now),
                      .expires = json_integer(json_get(item, "expires"), 1, UNIX_TIME_MAX, 0)};

@@ -21,7 +21,8 @@ void height_map_write(JsonWriter *writer, const Level *level) {
     json_open_list(writer, "heights");
     for (int row = 0; row < rows; row++)
         for (int column = 0; column < columns; column++)
-            json_put_number(writer, NULL, height_at(level, bounds.min.x + width * (column + 0.5) / columns,
-                                                    bounds.min.z + depth * (row + 0.5) / rows));
+            json_put_number(writer, NULL,
+                            height_at(level, bounds.min.x + width * (column + 0.5) / columns,
+                                      bounds.min.z + depth * (row + 0.5) / rows));
     json_close_list(writer);
 }

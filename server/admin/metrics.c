@@ -33,7 +33,8 @@ static void counter(FILE *out, const char *name, uint64_t value, const char *hel
 }
 
 static void write_ticks(FILE *out, const Server *server, const Tally *tally) {
-    Family times = begin(out, "histogram", "tick_duration_seconds", "Time that a thread took for one tick of all its rooms.");
+    Family times = begin(out, "histogram", "tick_duration_seconds",
+                         "Time that a thread took for one tick of all its rooms.");
     uint64_t within = 0;
     for (int i = 0; i < TICK_BUCKETS; i++) {
         char suffix[48];
@@ -44,15 +45,17 @@ static void write_ticks(FILE *out, const Server *server, const Tally *tally) {
     sample(times, "_bucket{le=\"+Inf\"}", (double)tally->ticks);
     sample(times, "_sum", (double)tally->busy_ns / 1e9);
     sample(times, "_count", (double)tally->ticks);
-    counter(out, "tick_overruns_total", tally->overruns, "Ticks that took longer than the time between ticks.");
+    counter(out, "tick_overruns_total", tally->overruns,
+            "Ticks that took longer than the time between ticks.");
     counter(out, "ticks_skipped_total", tally->ticks_skipped, "Ticks given up after a stall.");
-    gauge(out, "tick_rate_hertz", server->stage->room.tick_rate, "Ticks a second that each thread should make.");
+    gauge(out, "tick_rate_hertz", server->stage->room.tick_rate,
+          "Ticks a second that each thread should make.");
     gauge(out, "healthy", server_is_healthy(server), "1 while every thread's ticks advance.");
 }
 
 static void by_reason(Family family, const uint64_t counts[CLOSE_REASONS]) {
     for (CloseReason reason = 0; reason < CLOSE_REASONS; reason++)
-        labelled(family, "reason", reason_name(reason), (double)counts[reason]);
+        labelled(family, "reason", close_reason_name(reason), (double)counts[reason]);
 }
 
 static void write_players(FILE *out, const Server *server, const Tally *tally) {
@@ -95,13 +98,17 @@ static void write_network(FILE *out, const MemberRoster *roster, const Tally *ta
         spread_add(&round_trip, member->report.round_trip);
         spread_add(&loss, member->report.loss);
     }
-    write_spread(begin(out, "gauge", "round_trip_seconds", "Round trip, over the connected players."), round_trip);
-    write_spread(begin(out, "gauge", "packet_loss_ratio", "Share of snapshots lost, over the connected players."), loss);
+    write_spread(begin(out, "gauge", "round_trip_seconds", "Round trip, over the connected players."),
+                 round_trip);
+    write_spread(
+        begin(out, "gauge", "packet_loss_ratio", "Share of snapshots lost, over the connected players."),
+        loss);
     counter(out, "sent_bytes_total", tally->traffic.bytes_out, "UDP and WebSocket payload sent.");
     counter(out, "received_bytes_total", tally->traffic.bytes_in, "UDP and WebSocket payload received.");
     counter(out, "bad_datagrams_total", tally->traffic.malformed + tally->rejected,
             "Datagrams that were malformed, forged or replayed.");
-    counter(out, "corrections_total", tally_corrections(tally), "Times that a client's prediction had to be corrected.");
+    counter(out, "corrections_total", tally_corrections(tally),
+            "Times that a client's prediction had to be corrected.");
 }
 
 static uint32_t count_descriptors(void) {

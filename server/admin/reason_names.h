@@ -3,4 +3,4 @@
 
 #include "protocol.h"
 
-const char *reason_name(CloseReason reason);
+const char *close_reason_name(CloseReason reason);

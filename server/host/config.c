@@ -17,6 +17,12 @@ static const Option OPTIONS[] = {
     {"bind", OPTION_TEXT, offsetof(Settings, bind), "0.0.0.0", "ADDR", "IPv4 address to listen on"},
     {"port", OPTION_INTEGER, offsetof(Settings, port), "7777", "N", "UDP port; 0 takes any free one", 0,
      UINT16_MAX},
+    {"web-port", OPTION_PORT_OR_OFF, offsetof(Settings, web_port), "7780", "N|off",
+     "TCP port for the game's page and its WebSocket"},
+    {"admin-port", OPTION_PORT_OR_OFF, offsetof(Settings, admin_port), "7790", "N|off",
+     "TCP port for health, metrics and the API"},
+    {"admin-bind", OPTION_TEXT, offsetof(Settings, admin_bind), "127.0.0.1", "ADDR",
+     "IPv4 address for the admin port"},
     {"name", OPTION_TEXT, offsetof(Settings, name), "Grapnel", "TEXT", "What server browsers call it"},
     {"data-dir", OPTION_PATH, offsetof(Settings, data_dir), NULL, "DIR",
      "For its key, admin token, database and replays; by default ~/.local/state/grapnel"},
@@ -54,6 +60,10 @@ static const Option OPTIONS[] = {
      "Addresses and ranges that have no such limits, with commas between"},
     {"limit-loopback", OPTION_SWITCH, offsetof(Settings, limit_loopback), NULL, NULL,
      "Hold 127.0.0.0/8 to those limits too"},
+    {"trusted-proxies", OPTION_TEXT, offsetof(Settings, trusted_proxies), NULL, "LIST",
+     "Addresses and ranges whose X-Forwarded-For the web port believes"},
+    {"allowed-origins", OPTION_TEXT, offsetof(Settings, allowed_origins), NULL, "LIST",
+     "Other sites whose pages may play, such as https://example.com, or *"},
     {"record", OPTION_SWITCH, offsetof(Settings, record), NULL, NULL,
      "Keep a replay of every match, in the data folder"},
     {"replay-limit", OPTION_INTEGER, offsetof(Settings, replay_limit), "1024", "MIB",
@@ -79,7 +89,7 @@ static const Program PROGRAM = {
 };
 
 // A reload cannot change these.
-static const char *const FIXED[] = {"bind",      "port",         "data-dir",   "rooms",
+static const char *const FIXED[] = {"bind", "port", "web-port", "admin-port", "admin-bind",         "data-dir",   "rooms",
                                     "room-size", "spectators",   "threads",    "tick-rate",
                                     "record",    "replay-limit", "log-format", NULL};
 
@@ -125,9 +135,16 @@ static bool apply(Config *config, Error *error) {
     const Settings *settings = &config->settings;
     if (!udp_resolve(settings->bind, (uint16_t)settings->port, &config->address))
         return FAIL(error, "bind is \"%s\", which is not an IPv4 address or the name of one", settings->bind);
+    UdpAddress admin;
+    if (!udp_resolve(settings->admin_bind, 0, &admin))
+        return FAIL(error, "admin-bind is \"%s\", which is not an IPv4 address or the name of one",
+                    settings->admin_bind);
+    config->admin_ip = admin.ip;
     json_check_format(config->options.config, CONFIG_FORMAT);
     return json_check(config->options.config, error) && check_sizes(settings, error) &&
-           read_admission(settings, &config->admission, error);
+           read_admission(settings, &config->admission, error) &&
+           visitor_rules_parse(&config->visitors, settings->trusted_proxies, settings->allowed_origins,
+                               error);
 }
 
 OptionsResult config_load(int argc, char **argv, Config **loaded, Error *error) {

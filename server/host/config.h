@@ -3,6 +3,7 @@
 
 #include "content/options.h"
 #include "lobby/lobby.h"
+#include "net/visitor.h"
 
 enum { THREADS_MAX = 64 };
 
@@ -10,8 +11,9 @@ enum { THREADS_MAX = 64 };
 typedef struct {
     const char *config, *bind, *name, *level, *data_dir;
     const char *password, *token_key, *allow_list;
+    const char *admin_bind, *trusted_proxies, *allowed_origins;
     bool check, record, strict_simulation, require_token, limit_loopback;
-    int32_t port, rooms, room_size, spectators, threads;
+    int32_t port, web_port, admin_port, rooms, room_size, spectators, threads;
     int32_t tick_rate, snapshot_rate, max_rewind;
     int32_t players_per_address, connects_per_minute;
     int32_t replay_limit, status, log_format;
@@ -24,7 +26,9 @@ typedef struct {
     Options options; // which holds the settings' texts, and the file's tuning
     Settings settings;
     UdpAddress address;
+    uint32_t admin_ip; // in network order
     AdmissionRules admission;
+    VisitorRules visitors;
 } Config;
 
 // Sets `*config` only for OPTIONS_RUN.

@@ -24,6 +24,8 @@ static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct {
     Server server;
+    const Service *const *services;
+    void *service_states[SERVICES_MAX];
     char data_dir[PATH_SIZE];
     uv_async_t bell;
     uv_signal_t signals[COUNT_OF(SIGNALS)];
@@ -51,8 +53,11 @@ static void on_stop_deadline(uv_timer_t *timer) {
 
 // The loop ends once all of this has closed. It follows the workers, whose farewells it may have to carry.
 static void close_services(Server *server) {
+    Process *process = (Process *)server;
+    for (int i = 0; i < SERVICES_MAX; i++)
+        if (process->service_states[i]) process->services[i]->close(process->service_states[i]);
     store_close(server->store);
-    uv_unref((uv_handle_t *)&((Process *)server)->bell);
+    uv_unref((uv_handle_t *)&process->bell);
 }
 
 static void on_worker_stopped(void *owner, const void *letter, size_t size) {
@@ -99,6 +104,10 @@ static bool open_data(Process *process, Error *error) {
         (server->data_dir && !secret_load(server->data_dir, KEY_FILE_NAME, seed, error)))
         return false;
     server->key = signing_key_from_seed(seed);
+    char key[KEY_TEXT_SIZE];
+    key_to_text(server->key.public_key, key);
+    log_event(server->log, LOG_INFO, (LogField[]){{"key", key}, {"data", server->data_dir}, {0}},
+              "Grapnel " GRAPNEL_VERSION);
     server->store = store_open(&server->loop, server->data_dir, error);
     if (server->store) store_watch(server->store, on_saved, server);
     return server->store && replays_open(server, error);
@@ -155,11 +164,17 @@ static bool start_workers(Server *server, Error *error) {
     return true;
 }
 
+static bool open_services(Process *process, Error *error) {
+    for (int i = 0; process->services[i]; i++) {
+        assert(i < SERVICES_MAX);
+        if (!process->services[i]->open(&process->server, &process->service_states[i], error)) return false;
+    }
+    return true;
+}
+
 static void announce(const Server *server) {
-    char key[KEY_TEXT_SIZE], address[UDP_ADDRESS_TEXT_SIZE], what[LOG_LINE_SIZE];
-    key_to_text(server->key.public_key, key);
-    log_event(server->log, LOG_INFO, (LogField[]){{"key", key}, {"data", server->data_dir}, {0}},
-              "Grapnel " GRAPNEL_VERSION);
+    char address[UDP_ADDRESS_TEXT_SIZE], what[LOG_LINE_SIZE];
+
     if (server->lobby->shape.rooms > 1)
         log_line(server->log, "%u rooms on %u threads, the last of them on UDP port %u",
                  server->lobby->shape.rooms, server->worker_count,
@@ -206,11 +221,11 @@ static void close_loop(Process *process) {
 static int serve(Process *process) {
     Server *server = &process->server;
     Error error;
-    int status =
-        !open_data(process, &error) ? EXIT_BAD_INPUT
-        : open_lobby(process, &error) && open_workers(server, &error) && start_workers(server, &error)
-            ? EXIT_SUCCESS
-            : EXIT_FAILURE;
+    int status = !open_data(process, &error) ? EXIT_BAD_INPUT
+                 : open_lobby(process, &error) && open_workers(server, &error) &&
+                         start_workers(server, &error) && open_services(process, &error)
+                     ? EXIT_SUCCESS
+                     : EXIT_FAILURE;
     if (status == EXIT_SUCCESS) {
         announce(server);
     } else {
@@ -220,6 +235,8 @@ static int serve(Process *process) {
         server_stop(server, "it could not start");
     }
     uv_run(&server->loop, UV_RUN_DEFAULT);
+    for (int i = 0; i < SERVICES_MAX; i++)
+        if (process->service_states[i]) process->services[i]->free(process->service_states[i]);
     for (uint32_t i = 0; i < server->worker_count; i++)
         worker_destroy(server->workers[i].worker);
     archive_close(server->archive);
@@ -230,11 +247,11 @@ static int serve(Process *process) {
     return status;
 }
 
-int server_run(Config *config, Stage *stage) {
+int server_run(Config *config, Stage *stage, const Service *const *services) {
     signal(SIGPIPE, SIG_IGN);
     allow_many_sockets();
     packet_pool_install();
-    Process process = {{.config = config, .stage = stage, .started_at = time(NULL)}};
+    Process process = {{.config = config, .stage = stage, .started_at = time(NULL)}, services};
     Server *server = &process.server;
     server->log = log_open((LogFormat)config->settings.log_format);
     int status = EXIT_FAILURE;

@@ -3,6 +3,7 @@
 
 #include "host/relay.h"
 #include "host/report.h"
+#include "host/service.h"
 #include "record/disk/archive.h"
 
 typedef struct {
@@ -33,8 +34,8 @@ typedef struct Server {
     bool changing, reload_wanted;
 } Server;
 
-// server.c. Takes the config and the stage, and returns the exit status.
-int server_run(Config *config, Stage *stage);
+// server.c. Takes the config and the stage, and returns the exit status. `services` ends with NULL.
+int server_run(Config *config, Stage *stage, const Service *const *services);
 // Tells the players, closes everything and ends the run. `cause` is for the log.
 void server_stop(Server *server, const char *cause);
 

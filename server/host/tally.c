@@ -1,6 +1,6 @@
 #include "host/tally.h"
 
-const double TICK_BUCKET_ENDS[TICK_BUCKETS] = {0.0001, 0.00025, 0.0005, 0.001,  0.002, 0.004,
+const double TICK_BUCKET_ENDS[TICK_BUCKETS] = {0.0001, 0.00025, 0.0005, 0.001, 0.002, 0.004,
                                                0.008,  0.012,   0.0166, 0.025, 0.05,  0.25};
 
 void tally_note_tick(Tally *tally, uint64_t busy_ns, uint32_t tick_rate) {
@@ -26,4 +26,11 @@ void tally_add(Tally *sum, const Tally *part) {
 
 void room_stats_add(RoomStats *sum, const RoomStats *part) {
     add_counts((uint64_t *)sum, (const uint64_t *)part, sizeof *sum);
+}
+
+uint64_t tally_corrections(const Tally *tally) {
+    uint64_t sum = 0;
+    for (size_t cause = 0; cause < COUNT_OF(tally->rooms.corrections); cause++)
+        sum += tally->rooms.corrections[cause];
+    return sum;
 }

@@ -24,3 +24,6 @@ void tally_note_tick(Tally *tally, uint64_t busy_ns, uint32_t tick_rate);
 
 void tally_add(Tally *sum, const Tally *part);
 void room_stats_add(RoomStats *sum, const RoomStats *part);
+
+// Of all causes.
+uint64_t tally_corrections(const Tally *tally);

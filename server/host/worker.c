@@ -90,6 +90,7 @@ static void warn_of_setup(const Worker *worker, uint32_t seats) {
 
 static void run(void *context) {
     Worker *worker = context;
+    pthread_setname_np(pthread_self(), "grapnel-worker");
     uv_run(&worker->loop, UV_RUN_DEFAULT);
     room_set_destroy(worker->rooms);
     gateway_say_farewell(worker->gateway);

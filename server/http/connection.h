@@ -41,7 +41,7 @@ typedef struct HttpConnection {
     uv_shutdown_t shutdown;
 
     WebSocket *socket;
-bool greeted; // by a first message
+    bool greeted; // by a first message
 } Connection;
 
 struct HttpServer {

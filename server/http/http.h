@@ -37,7 +37,7 @@ void http_free(HttpServer *server);
 uint16_t http_port(const HttpServer *server);
 
 typedef struct {
-char text[24];
+    char text[24];
 } HttpAddress;
 
 // As IP:PORT, where a program on this machine reaches it.

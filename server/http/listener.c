@@ -118,11 +118,11 @@ uint16_t http_port(const HttpServer *server) {
 }
 
 HttpAddress http_address(const HttpServer *server) {
-HttpAddress address;
-char ip[INET_ADDRSTRLEN] = "127.0.0.1";
-if (server->options.ip != INADDR_ANY) inet_ntop(AF_INET, &server->options.ip, ip, sizeof ip);
-snprintf(address.text, sizeof address.text, "%s:%u", ip, http_port(server));
-return address;
+    HttpAddress address;
+    char ip[INET_ADDRSTRLEN] = "127.0.0.1";
+    if (server->options.ip != INADDR_ANY) inet_ntop(AF_INET, &server->options.ip, ip, sizeof ip);
+    snprintf(address.text, sizeof address.text, "%s:%u", ip, http_port(server));
+    return address;
 }
 
 static void poll_closing(uv_timer_t *timer) {

@@ -52,9 +52,10 @@ static void reject(WebSocket *socket, uint16_t code, const char *text) {
 static void on_ping_timer(uv_timer_t *timer) {
     WebSocket *socket = ((Connection *)timer->data)->socket;
     if (!socket->connection->greeted && uv_now(timer->loop) - socket->opened_ms > HTTP_DEADLINE_MS) {
-reject(socket, socket->owner.late_code, "no first message");
-return;}
-if (uv_now(timer->loop) - socket->answered_ms > WEBSOCKET_SILENCE_MS_MAX) {
+        reject(socket, socket->owner.late_code, "no first message");
+        return;
+    }
+    if (uv_now(timer->loop) - socket->answered_ms > WEBSOCKET_SILENCE_MS_MAX) {
         connection_drop(socket->connection);
         return;
     }
@@ -72,7 +73,8 @@ WebSocket *websocket_accept(HttpRequest *request, WebSocketOwner owner) {
                           .owner = owner,
                           .allowance = WEBSOCKET_MESSAGES_PER_SECOND_MAX,
                           .ping_due = true,
-                          .opened_ms = uv_now(request->timer.loop), .answered_ms = uv_now(request->timer.loop),
+                          .opened_ms = uv_now(request->timer.loop),
+                          .answered_ms = uv_now(request->timer.loop),
                           .round_trip_min = 1};
     request->socket = socket;
     request->stage = STAGE_WEBSOCKET;
@@ -141,8 +143,6 @@ void websocket_send_latest(WebSocket *socket, const uint8_t *bytes, size_t size)
     if (may_send_latest(socket)) want_to_write(socket);
 }
 
-
-
 // NULL when nothing is ready to go.
 static Message *take_next(WebSocket *socket, enum lws_write_protocol *kind) {
     *kind = socket->ping_due ? LWS_WRITE_PING : LWS_WRITE_BINARY;
@@ -187,13 +187,11 @@ static void on_pong(WebSocket *socket, const void *bytes, size_t size) {
         memcmp(bytes, &socket->ping_sent_ns, size) != 0)
         return;
     // It creeps up, to follow a route that has got longer.
-socket->round_trip_min = min_of(ping_age_seconds(socket), socket->round_trip_min + 0.01);
-socket->ping_sent_ns = 0;
+    socket->round_trip_min = min_of(ping_age_seconds(socket), socket->round_trip_min + 0.01);
+    socket->ping_sent_ns = 0;
     socket->answered_ms = uv_now(socket->connection->timer.loop);
     if (socket->latest) want_to_write(socket);
 }
-
-
 
 static void on_message_part(WebSocket *socket, struct lws *lws, const uint8_t *bytes, size_t size) {
     if (!lws_frame_is_binary(lws)) {
@@ -209,7 +207,7 @@ static void on_message_part(WebSocket *socket, struct lws *lws, const uint8_t *b
         if (!lws_is_final_fragment(lws)) return;
         size = socket->incoming_size;
         socket->incoming_size = 0;
-socket->connection->greeted = true;
+        socket->connection->greeted = true;
         socket->owner.on_message(socket->owner.context, socket->incoming, size);
     }
 }

@@ -17,7 +17,7 @@ typedef struct {
     // The socket is gone, and its owner did not close it. `code` is the client's, or 0 if it gave none.
     void (*on_closed)(void *context, uint16_t code);
     void *context;
-uint16_t late_code; // closes a socket whose first message has not come within HTTP_DEADLINE_MS
+    uint16_t late_code; // closes a socket whose first message has not come within HTTP_DEADLINE_MS
 } WebSocketOwner;
 
 // Answers a request that wants a WebSocket. NULL, with nothing answered, if there is no memory.
@@ -29,5 +29,3 @@ void websocket_close(WebSocket *socket, uint16_t code, const char *text);
 bool websocket_send(WebSocket *socket, const uint8_t *bytes, size_t size);
 // Replaces the last such message, if that one is still waiting.
 void websocket_send_latest(WebSocket *socket, const uint8_t *bytes, size_t size);
-
-

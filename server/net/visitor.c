@@ -26,13 +26,17 @@ static bool is_origin(const char *word, size_t length) {
            scheme + 3 + strcspn(word + scheme + 3, "/*?#") >= length;
 }
 
-bool visitor_rules_parse(VisitorRules *rules, const char *trusted_proxies, const char *allowed_origins, Error *error) {
+bool visitor_rules_parse(VisitorRules *rules, const char *trusted_proxies, const char *allowed_origins,
+                         Error *error) {
     const char *word = allowed_origins ? allowed_origins : "";
-    if (strlen(word) > ORIGINS_TEXT_MAX) return FAIL(error, "allowed-origins is over %d bytes", ORIGINS_TEXT_MAX);
+    if (strlen(word) > ORIGINS_TEXT_MAX)
+        return FAIL(error, "allowed-origins is over %d bytes", ORIGINS_TEXT_MAX);
     snprintf(rules->allowed_origins, sizeof rules->allowed_origins, "%s", word);
     for (size_t length = 0; (word = next_word(word, &length));)
         if (!word_is(word, length, "*") && !is_origin(word, length))
-            return FAIL(error, "allowed-origins: expected * or an origin such as https://game.example.com, with no path, found \"%.*s\"",
+            return FAIL(error,
+                        "allowed-origins: expected * or an origin such as https://game.example.com, with no "
+                        "path, found \"%.*s\"",
                         (int)length, word);
     return address_list_parse(&rules->trusted_proxies, trusted_proxies, "trusted-proxies", error);
 }
@@ -41,7 +45,8 @@ bool visitor_rules_parse(VisitorRules *rules, const char *trusted_proxies, const
 static uint32_t stand_in_for(const struct in6_addr *address) {
     uint32_t ip;
     memcpy(&ip, address->s6_addr + 12, sizeof ip);
-    return IN6_IS_ADDR_V4MAPPED(address) ? ip : htonl(0xf0000000u | (uint32_t)hash_bytes(HASH_START, address, 8));
+    return IN6_IS_ADDR_V4MAPPED(address) ? ip
+                                         : htonl(0xf0000000u | (uint32_t)hash_bytes(HASH_START, address, 8));
 }
 
 // Some proxies add a port: 192.0.2.7:4711, or [2001:db8::1]:4711.
@@ -57,12 +62,13 @@ static bool read_hop(char *text, uint32_t *ip) {
     return inet_pton(AF_INET, text, ip) == 1;
 }
 
-// Each proxy adds the address that it saw. What stands before the last untrusted one is the visitor's own word.
+// Each proxy adds the address that it saw. What stands before the last untrusted one is the visitor's own
+// word.
 bool visitor_identify(const VisitorRules *rules, uint32_t peer, const char *forwarded_for, Visitor *visitor) {
     *visitor = (Visitor){peer};
-char hops[FORWARDED_TEXT_MAX + 1];
-if (snprintf(hops, sizeof hops, "%s", forwarded_for) > FORWARDED_TEXT_MAX) return false;
-for (bool more = *hops; more && address_list_has(&rules->trusted_proxies, visitor->ip);) {
+    char hops[FORWARDED_TEXT_MAX + 1];
+    if (snprintf(hops, sizeof hops, "%s", forwarded_for) > FORWARDED_TEXT_MAX) return false;
+    for (bool more = *hops; more && address_list_has(&rules->trusted_proxies, visitor->ip);) {
         char *comma = strrchr(hops, ',');
         if (!read_hop(comma ? comma + 1 : hops, &visitor->ip)) return false;
         visitor->forwarded = true;
@@ -74,9 +80,9 @@ for (bool more = *hops; more && address_list_has(&rules->trusted_proxies, visito
 
 // A program that is no browser sends no origin, and could claim any.
 bool visitor_origin_is_allowed(const VisitorRules *rules, const char *origin, const char *host) {
-const char *scheme_end = strstr(origin, "://"), *word = rules->allowed_origins;
-if (!*origin || (scheme_end && strcasecmp(scheme_end + 3, host) == 0)) return true;
-for (size_t length = 0; (word = next_word(word, &length));)
+    const char *scheme_end = strstr(origin, "://"), *word = rules->allowed_origins;
+    if (!*origin || (scheme_end && strcasecmp(scheme_end + 3, host) == 0)) return true;
+    for (size_t length = 0; (word = next_word(word, &length));)
         if (word_is(word, length, "*") || word_is(word, length, origin)) return true;
     return false;
 }

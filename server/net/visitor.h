@@ -1,7 +1,6 @@
 // Who is behind a request to the web port, and whether their page may use it.
 #pragma once
 
-
 #include "net/address_list.h"
 
 enum { ORIGINS_TEXT_MAX = 2047, FORWARDED_TEXT_MAX = 511 };
@@ -12,7 +11,8 @@ typedef struct {
 } VisitorRules;
 
 // Either text may be NULL.
-bool visitor_rules_parse(VisitorRules *rules, const char *trusted_proxies, const char *allowed_origins, Error *error);
+bool visitor_rules_parse(VisitorRules *rules, const char *trusted_proxies, const char *allowed_origins,
+                         Error *error);
 
 typedef struct {
     uint32_t ip; // in network order. An IPv6 network has a stand-in under 240.0.0.0/4

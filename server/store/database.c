@@ -216,7 +216,10 @@ static size_t size_of(const SqlValue *value) {
 }
 
 void database_write(Database *database, const char *sql, const SqlValue *values, uint32_t count) {
-    if (database->waiting.count >= DATABASE_WRITES_WAITING_MAX) { error_set(&database->waiting.failure, "%s: the disk is not keeping up", database->path); return; }
+    if (database->waiting.count >= DATABASE_WRITES_WAITING_MAX) {
+        error_set(&database->waiting.failure, "%s: the disk is not keeping up", database->path);
+        return;
+    }
     size_t size = count * sizeof *values;
     for (uint32_t i = 0; i < count; i++)
         size += size_of(&values[i]);

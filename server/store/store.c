@@ -95,7 +95,7 @@ static void write_row(Store *store, const char *sql, const SqlValue *values, uin
 }
 
 void store_save(Store *store, StoreSaved *saved, void *context) {
-if (store->database)
+    if (store->database)
         database_commit(store->database, saved, context);
     else
         saved(context, NULL);

@@ -47,7 +47,8 @@ bool web_player_accept(Server *server, HttpRequest *request, uint32_t ip, bool e
     WebPlayer *player = malloc(sizeof *player);
     if (!player) return false;
     *player = (WebPlayer){{send_message, close_socket, {ip}, exempt}, server};
-    player->socket = websocket_accept(request, (WebSocketOwner){on_message, on_closed, player, CODE_OF_REASONS + CLOSE_TOO_SLOW});
+    player->socket = websocket_accept(
+        request, (WebSocketOwner){on_message, on_closed, player, CODE_OF_REASONS + CLOSE_TOO_SLOW});
     if (player->socket) return true;
     free(player);
     return false;

@@ -17,7 +17,8 @@ typedef struct {
 // A proxy's connections are counted against its visitors, once their requests name them.
 static bool is_unlimited(void *context, uint32_t ip) {
     const Config *config = ((WebPort *)context)->server->config;
-    return address_is_exempt(&config->admission.addresses, ip) || address_list_has(&config->visitors.trusted_proxies, ip);
+    return address_is_exempt(&config->admission.addresses, ip) ||
+           address_list_has(&config->visitors.trusted_proxies, ip);
 }
 
 static void play(Server *server, HttpRequest *request, Visitor visitor) {
@@ -26,7 +27,8 @@ static void play(Server *server, HttpRequest *request, Visitor visitor) {
     if (!head->wants_websocket)
         http_reply(request, (HttpReply){426, HTTP_TEXT, "Upgrade: websocket\r\n"});
     else if (!visitor_origin_is_allowed(&server->config->visitors, head->origin, head->host))
-        http_reply_error(request, 403, "pages from %s may not play here, unless --allowed-origins names it", head->origin);
+        http_reply_error(request, 403, "pages from %s may not play here, unless --allowed-origins names it",
+                         head->origin);
     else if (!web_player_accept(server, request, visitor.ip, exempt))
         http_reply_error(request, 503, "out of memory");
 }
@@ -56,7 +58,8 @@ static bool open_port(Server *server, void **state, Error *error) {
         .ip = config->address.ip,
         .port = (uint16_t)config->settings.web_port,
         .connections_max = server->relay.capacity + SPARE_CONNECTIONS,
-        .connections_per_address_max = config->admission.addresses.players_max + SPARE_CONNECTIONS_PER_ADDRESS,
+        .connections_per_address_max =
+            config->admission.addresses.players_max + SPARE_CONNECTIONS_PER_ADDRESS,
         .is_unlimited = is_unlimited,
         .handle = route,
         .context = port,

@@ -29,6 +29,8 @@ static void become(const Process *process, char *line, const char *state_home) {
     redirect(STDERR_FILENO, process->err_path);
     close(STDIN_FILENO);
     setenv("XDG_STATE_HOME", state_home, 1);
+    setenv("GRAPNEL_WEB_PORT", "0", 1);
+    setenv("GRAPNEL_ADMIN_PORT", "0", 1);
     char *words[WORDS_MAX] = {0}, path[4096];
     int count = 0;
     for (char *word = strtok(line, " "); word && count < WORDS_MAX - 1; word = strtok(NULL, " ")) {

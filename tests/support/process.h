@@ -12,7 +12,8 @@ typedef struct {
 } Process;
 
 // `words` is a program in PROGRAM_DIR and its arguments, split at spaces. Leading NAME=VALUE words are
-// variables. Its stdin is closed, its default data folder is a scratch one, and it ends if this program does.
+// variables. Its stdin is closed, and it ends if this program does. By default its data folder is a scratch
+// one, and its TCP ports are any free ones.
 Process *process_start(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void process_read(Process *process);
 // False if the text has not appeared on stderr within half a minute.

@@ -37,7 +37,7 @@ TEST(bad_usage_gets_one_line_that_names_it) {
 }
 
 TEST(each_program_has_help_and_a_version) {
-    const char *const programs[] = {"grapnel-server", "grapnel-bots", "grapnel-sim"};
+    const char *const programs[] = {"grapnel-server", "grapnel-admin", "grapnel-bots", "grapnel-sim"};
     for (size_t i = 0; i < COUNT_OF(programs); i++) {
         Process *help = process_start("%s --help", programs[i]),
                 *version = process_start("%s --version", programs[i]);

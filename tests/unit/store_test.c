@@ -107,7 +107,7 @@ TEST(a_change_is_in_the_file_by_the_time_that_its_caller_hears) {
     assert_true(store_spend_token(store, (uint8_t[NONCE_BYTES]){1}, time(NULL) + 1000));
     assert_true(store_spend_token(store, (uint8_t[NONCE_BYTES]){2}, time(NULL) - 1));
     assert_true(store_unban(store, &list[1]));
-store_save(store, note_outcome, &outcome);
+    store_save(store, note_outcome, &outcome);
     while (!outcome.message[0])
         uv_run(uv_default_loop(), UV_RUN_ONCE);
     assert_string_equal(outcome.message, "saved");
@@ -129,7 +129,7 @@ TEST(a_write_that_fails_is_reported_and_the_ban_holds_meanwhile) {
                           "CREATE TRIGGER t BEFORE INSERT ON bans BEGIN SELECT RAISE(FAIL, 'no room'); END"));
     Error outcome = {""};
     assert_true(store_ban(store, &(Ban){.player_id = "ann"}, 1, &error));
-store_save(store, note_outcome, &outcome);
+    store_save(store, note_outcome, &outcome);
     uv_run(uv_default_loop(), UV_RUN_DEFAULT);
     assert_contains(outcome.message, "grapnel.db: no room");
     assert_true(bans(store, "10.0.0.1", "ann"));

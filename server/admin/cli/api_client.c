@@ -15,13 +15,13 @@ typedef struct {
 } Target;
 
 static bool read_address(Target *target) {
-char path[PATH_SIZE + sizeof ADMIN_ADDRESS_FILE];
-snprintf(path, sizeof path, "%s/" ADMIN_ADDRESS_FILE, target->folder);
-Bytes bytes;
-if (!file_read(path, MEBIBYTE, &bytes, &(Error){0})) return false;
-snprintf(target->address, LINE_SIZE, "%.*s", (int)strcspn(bytes.data, "\r\n"), bytes.data);
-bytes_free(&bytes);
-return true;
+    char path[PATH_SIZE + sizeof ADMIN_ADDRESS_FILE];
+    snprintf(path, sizeof path, "%s/" ADMIN_ADDRESS_FILE, target->folder);
+    Bytes bytes;
+    if (!file_read(path, MEBIBYTE, &bytes, &(Error){0})) return false;
+    snprintf(target->address, LINE_SIZE, "%.*s", (int)strcspn(bytes.data, "\r\n"), bytes.data);
+    bytes_free(&bytes);
+    return true;
 }
 
 static bool find_target(Command *command, Target *target) {
@@ -31,16 +31,18 @@ static bool find_target(Command *command, Target *target) {
     else if (!data_dir_default(target->folder))
         return FAIL(error, "there is no home folder. Give the server's data folder with --data-dir");
     uint8_t token[KEY_BYTES];
-if (!secret_read(target->folder, ADMIN_TOKEN_FILE, token, error))
-        return FAIL(error, "%s. Run this as the server's user, and give its data folder with --data-dir", error->message);
+    if (!secret_read(target->folder, ADMIN_TOKEN_FILE, token, error))
+        return FAIL(error, "%s. Run this as the server's user, and give its data folder with --data-dir",
+                    error->message);
     key_to_text(token, target->token);
-if (command->admin_host || command->admin_port > 0 || !read_address(target))
+    if (command->admin_host || command->admin_port > 0 || !read_address(target))
         snprintf(target->address, LINE_SIZE, "%s:%d", command->admin_host ? command->admin_host : "127.0.0.1",
                  command->admin_port > 0 ? command->admin_port : ADMIN_PORT_DEFAULT);
     return true;
 }
 
-static CURLcode exchange(const Target *target, const char *route, const Bytes *body, Bytes *answer, long *status) {
+static CURLcode exchange(const Target *target, const char *route, const Bytes *body, Bytes *answer,
+                         long *status) {
     char url[2 * LINE_SIZE];
     snprintf(url, sizeof url, "http://%s/api/%s", target->address, route);
     CURL *curl = curl_easy_init();
@@ -87,21 +89,25 @@ int api_post_text(Command *command, const char *route, const Bytes *text) {
     long status = 0;
     CURLcode result = exchange(&target, route, text, &command->answer_text, &status);
     if (result == CURLE_COULDNT_CONNECT)
-        return COMMAND_FAIL(command, EXIT_FAILURE,
-                            "nothing listens at %s. Is the server running, with its admin port on and its data in %s?",
-                            target.address, target.folder);
+        return COMMAND_FAIL(
+            command, EXIT_FAILURE,
+            "nothing listens at %s. Is the server running, with its admin port on and its data in %s?",
+            target.address, target.folder);
     if (result != CURLE_OK)
         return COMMAND_FAIL(command, EXIT_FAILURE, "%s: %s", target.address, curl_easy_strerror(result));
     command->answer = json_read_text("the answer", command->answer_text.data, &command->error);
     if (!json_is_object(command->answer))
-        return COMMAND_FAIL(command, EXIT_FAILURE, "%s is not a Grapnel server's admin port (HTTP status %ld)",
-                            target.address, status);
-    if (status == 401)
         return COMMAND_FAIL(command, EXIT_FAILURE,
-                            "the server at %s refuses the token in %s. Give its own data folder with --data-dir",
-                            target.address, target.folder);
+                            "%s is not a Grapnel server's admin port (HTTP status %ld)", target.address,
+                            status);
+    if (status == 401)
+        return COMMAND_FAIL(
+            command, EXIT_FAILURE,
+            "the server at %s refuses the token in %s. Give its own data folder with --data-dir",
+            target.address, target.folder);
     if (status == 200) return EXIT_SUCCESS;
-    return COMMAND_FAIL(command, status == 400 ? EXIT_BAD_INPUT : EXIT_FAILURE, "%s", text_of(command->answer, "error"));
+    return COMMAND_FAIL(command, status == 400 ? EXIT_BAD_INPUT : EXIT_FAILURE, "%s",
+                        text_of(command->answer, "error"));
 }
 
 int api_get(Command *command, const char *route) {
@@ -148,9 +154,11 @@ int put_duration(Command *command) {
     const char *cursor = command->duration;
     if (!cursor) return EXIT_SUCCESS;
     double count;
-    const char *unit = text_read_number(&cursor, &count) && strlen(cursor) == 1 ? strchr(UNITS, *cursor) : NULL;
+    const char *unit =
+        text_read_number(&cursor, &count) && strlen(cursor) == 1 ? strchr(UNITS, *cursor) : NULL;
     if (!unit || count <= 0)
-        return COMMAND_FAIL(command, EXIT_BAD_INPUT, "--for: expected a time such as 90s, 30m, 12h or 7d, found \"%.60s\"",
+        return COMMAND_FAIL(command, EXIT_BAD_INPUT,
+                            "--for: expected a time such as 90s, 30m, 12h or 7d, found \"%.60s\"",
                             command->duration);
     json_put_number(&command->request, "seconds", ceil(count * UNIT_SECONDS[unit - UNITS]));
     return EXIT_SUCCESS;
@@ -158,14 +166,16 @@ int put_duration(Command *command) {
 
 int find_player(Command *command, const char *key, const char *wanted, Json *found) {
     *found = (Json){0};
-    JSON_FOR_EACH(room, json_get(command->answer, "rooms")) {
-        JSON_FOR_EACH(player, json_get(room, "players")) {
+    JSON_FOR_EACH (room, json_get(command->answer, "rooms")) {
+        JSON_FOR_EACH (player, json_get(room, "players")) {
             char number[32];
             snprintf(number, sizeof number, "%.0f", number_of(player, "number"));
             if (strcmp(strcmp(key, "number") == 0 ? number : text_of(player, key), wanted) != 0) continue;
-            if (json_present(*found) && strcmp(text_of(*found, "player_id"), text_of(player, "player_id")) != 0)
+            if (json_present(*found) &&
+                strcmp(text_of(*found, "player_id"), text_of(player, "player_id")) != 0)
                 return COMMAND_FAIL(command, EXIT_FAILURE,
-                                    "several players are called \"%s\". Give an id, which \"status\" shows", wanted);
+                                    "several players are called \"%s\". Give an id, which \"status\" shows",
+                                    wanted);
             *found = player;
         }
     }

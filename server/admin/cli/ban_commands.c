@@ -14,7 +14,8 @@ typedef struct {
 static Date expiry_of(Json ban) {
     Date date = {"never"};
     time_t expires = (time_t)number_of(ban, "expires");
-    if (expires) strftime(date.text, sizeof date.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&expires, &(struct tm){0}));
+    if (expires)
+        strftime(date.text, sizeof date.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&expires, &(struct tm){0}));
     return date;
 }
 
@@ -55,8 +56,8 @@ int command_ban(Command *command) {
     if (status) return status;
     Json ban = json_get(command->answer, "ban");
     return api_report(command, "Banned the %s %s. Expires: %s. Players removed: %.0f.",
-                      names_an_address(command) ? "address" : "player id", target_of(ban), expiry_of(ban).text,
-                      number_of(command->answer, "removed"));
+                      names_an_address(command) ? "address" : "player id", target_of(ban),
+                      expiry_of(ban).text, number_of(command->answer, "removed"));
 }
 
 int command_unban(Command *command) {
@@ -69,9 +70,10 @@ static int list_bans(Command *command) {
     int status = api_get(command, "bans");
     if (status) return status;
     Json bans = json_get(command->answer, "bans");
-    if (command->json || json_list(bans, 0, UINT32_MAX) == 0) return api_report(command, "There are no bans.");
+    if (command->json || json_list(bans, 0, UINT32_MAX) == 0)
+        return api_report(command, "There are no bans.");
     printf("%-38s  %-20s  REASON\n", "ADDRESS OR PLAYER ID", "EXPIRES");
-    JSON_FOR_EACH(ban, bans) {
+    JSON_FOR_EACH (ban, bans) {
         api_report(command, "%-38s  %-20s  %s", target_of(ban), expiry_of(ban).text, text_of(ban, "reason"));
     }
     return EXIT_SUCCESS;
@@ -83,7 +85,8 @@ static int import_bans(Command *command, const char *path) {
         return EXIT_BAD_INPUT;
     int status = api_post_text(command, "bans", &text);
     bytes_free(&text);
-    if (status == EXIT_BAD_INPUT) return COMMAND_FAIL(command, status, "%s: %s", path, command->error.message);
+    if (status == EXIT_BAD_INPUT)
+        return COMMAND_FAIL(command, status, "%s: %s", path, command->error.message);
     return status ? status
                   : api_report(command, "Bans imported: %.0f. Players removed: %.0f.",
                                number_of(command->answer, "imported"), number_of(command->answer, "removed"));
@@ -95,6 +98,7 @@ int command_bans(Command *command) {
     if (command->word_count == 1 && strcmp(command->words[0], "export") == 0)
         command->json = true;
     else if (command->word_count)
-        return COMMAND_FAIL(command, EXIT_BAD_INPUT, "expected \"bans\", \"bans export\" or \"bans import FILE\"");
+        return COMMAND_FAIL(command, EXIT_BAD_INPUT,
+                            "expected \"bans\", \"bans export\" or \"bans import FILE\"");
     return list_bans(command);
 }

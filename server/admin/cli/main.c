@@ -3,6 +3,7 @@
 
 #include "admin/cli/api_client.h"
 #include "content/text.h"
+#include "record/inspect/replay_commands.h"
 
 static const Option OPTIONS[] = {
     {"data-dir", OPTION_PATH, offsetof(Command, data_dir), NULL, "DIR",
@@ -10,13 +11,16 @@ static const Option OPTIONS[] = {
     {"admin-host", OPTION_TEXT, offsetof(Command, admin_host), NULL, "HOST", "A server on another machine"},
     {"admin-port", OPTION_PORT_OR_OFF, offsetof(Command, admin_port), NULL, "N",
      "In place of the port that the data folder names"},
-    {"json", OPTION_SWITCH, offsetof(Command, json), NULL, NULL, "Print the result as JSON", .flag_only = true},
-    {"for", OPTION_TEXT, offsetof(Command, duration), NULL, "TIME", "How long a ban or a token lasts: 90s, 30m, 12h, 7d",
+    {"json", OPTION_SWITCH, offsetof(Command, json), NULL, NULL, "Print the result as JSON",
      .flag_only = true},
-    {"reason", OPTION_TEXT, offsetof(Command, reason), NULL, "TEXT", "A note to keep with a ban", .flag_only = true},
-    {"id", OPTION_SWITCH, offsetof(Command, is_id), NULL, NULL, "Take whom to ban or unban as a player id, whatever it looks like",
+    {"for", OPTION_TEXT, offsetof(Command, duration), NULL, "TIME",
+     "How long a ban or a token lasts: 90s, 30m, 12h, 7d", .flag_only = true},
+    {"reason", OPTION_TEXT, offsetof(Command, reason), NULL, "TEXT", "A note to keep with a ban",
      .flag_only = true},
-    {"room", OPTION_TEXT, offsetof(Command, room), NULL, "NAME", "The room that a token is for", .flag_only = true},
+    {"id", OPTION_SWITCH, offsetof(Command, is_id), NULL, NULL,
+     "Take whom to ban or unban as a player id, whatever it looks like", .flag_only = true},
+    {"room", OPTION_TEXT, offsetof(Command, room), NULL, "NAME", "The room that a token is for",
+     .flag_only = true},
     {0},
 };
 
@@ -36,12 +40,23 @@ static const Program PROGRAM = {
                "  reload                read the config and the level again\n"
                "  drain                 admit nobody new, and exit when empty\n"
                "  token PLAYER_ID       print a connect token\n"
-               "  probe HOST:PORT       ask a game port what it is; this needs no token",
+               "  probe HOST:PORT       ask a game port what it is; this needs no token\n"
+               "  replay info FILE      describe a replay\n"
+               "  replay verify FILE    simulate it again, and name the first tick and field that differ",
     .epilogue = "GRAPNEL_DATA_DIR, GRAPNEL_ADMIN_HOST and GRAPNEL_ADMIN_PORT stand in for their flags.",
     .options = OPTIONS,
     .arguments_max = ARGUMENTS_MAX,
     .variable_prefix = "GRAPNEL_",
 };
+
+static int command_replay(Command *command) {
+    bool is_info = strcmp(command->words[0], "info") == 0;
+    if (!is_info && strcmp(command->words[0], "verify") != 0)
+        return COMMAND_FAIL(command, EXIT_BAD_INPUT,
+                            "expected \"replay info FILE\" or \"replay verify FILE\"");
+    return (is_info ? replay_info_command : replay_verify_command)(command->words[1], command->json, stdout,
+                                                                   &command->error);
+}
 
 static const struct {
     const char *name, *arguments;
@@ -59,6 +74,7 @@ static const struct {
     {"drain", "", 0, 0, command_drain},
     {"token", " PLAYER_ID [--room NAME] [--for TIME]", 1, 1, command_token},
     {"probe", " HOST:PORT", 1, 1, command_probe},
+    {"replay", " info|verify FILE", 2, 2, command_replay},
 };
 
 static int run(Command *command, const Options *options) {
@@ -70,11 +86,13 @@ static int run(Command *command, const Options *options) {
     const char *name = options->arguments[0];
     int index = names_find(names, name);
     if (index < 0)
-        return COMMAND_FAIL(command, EXIT_BAD_INPUT, "unknown command \"%.60s\"; %s", name, names_advise(names, name).text);
+        return COMMAND_FAIL(command, EXIT_BAD_INPUT, "unknown command \"%.60s\"; %s", name,
+                            names_advise(names, name).text);
     command->words = options->arguments + 1;
     command->word_count = options->argument_count - 1;
     if (command->word_count < COMMANDS[index].words_min || command->word_count > COMMANDS[index].words_max)
-        return COMMAND_FAIL(command, EXIT_BAD_INPUT, "usage: grapnel-admin %s%s", name, COMMANDS[index].arguments);
+        return COMMAND_FAIL(command, EXIT_BAD_INPUT, "usage: grapnel-admin %s%s", name,
+                            COMMANDS[index].arguments);
     int status = COMMANDS[index].run(command);
     if (status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout)))
         return COMMAND_FAIL(command, EXIT_FAILURE, "the output could not be written");
@@ -85,8 +103,11 @@ int main(int argc, char **argv) {
     Command command = {0};
     Options options;
     OptionsResult result = options_parse(&PROGRAM, argc, argv, &command, &options, &command.error);
-    int status = result == OPTIONS_RUN ? run(&command, &options) : result == OPTIONS_BAD ? EXIT_BAD_INPUT : EXIT_SUCCESS;
-    if (status != EXIT_SUCCESS) fprintf(stderr, "grapnel-admin: %s\n", command.error.message);
+    int status = result == OPTIONS_RUN   ? run(&command, &options)
+                 : result == OPTIONS_BAD ? EXIT_BAD_INPUT
+                                         : EXIT_SUCCESS;
+    if (status != EXIT_SUCCESS && command.error.message[0])
+        fprintf(stderr, "grapnel-admin: %s\n", command.error.message);
     api_forget(&command);
     options_free(&options);
     return status;

@@ -19,7 +19,8 @@ static int resolve(Command *command, UdpAddress *address) {
     snprintf(host, sizeof host, "%.*s", (int)strcspn(text, ":"), text);
     long port = colon ? strtol(colon + 1, &end, 10) : GAME_PORT_DEFAULT;
     if (!*host || *end || port < 1 || port > UINT16_MAX)
-        return COMMAND_FAIL(command, EXIT_BAD_INPUT, "expected HOST:PORT, such as 127.0.0.1:7777, found \"%s\"", text);
+        return COMMAND_FAIL(command, EXIT_BAD_INPUT,
+                            "expected HOST:PORT, such as 127.0.0.1:7777, found \"%s\"", text);
     if (!udp_resolve(host, (uint16_t)port, address))
         return COMMAND_FAIL(command, EXIT_FAILURE, "no host called \"%s\" has an IPv4 address", host);
     return EXIT_SUCCESS;
@@ -36,14 +37,17 @@ static ssize_t ask(int udp, A2sRequest request, uint8_t bytes[A2S_BYTES_MAX]) {
     Stream writer = stream_writer(bytes, A2S_BYTES_MAX);
     a2s_request_serialize(&writer, &request);
     if (send(udp, bytes, stream_bytes_used(&writer), 0) < 0) return -1;
-    return poll(&(struct pollfd){udp, POLLIN}, 1, ATTEMPT_MS) == 1 ? recv(udp, bytes, A2S_BYTES_MAX, MSG_DONTWAIT) : 0;
+    return poll(&(struct pollfd){udp, POLLIN}, 1, ATTEMPT_MS) == 1
+               ? recv(udp, bytes, A2S_BYTES_MAX, MSG_DONTWAIT)
+               : 0;
 }
 
 static int print_info(const Command *command, const A2sInfo *info, double round_trip_ms) {
     if (!command->json)
-        return api_report(command, "%s is \"%s\", version %s: level %s, %u of %u players, %s, %.0f ms.", command->words[0],
-                          info->name, info->version, info->map, info->players, info->players_max,
-                          info->has_password ? "password needed" : "no password", round_trip_ms);
+        return api_report(command, "%s is \"%s\", version %s: level %s, %u of %u players, %s, %.0f ms.",
+                          command->words[0], info->name, info->version, info->map, info->players,
+                          info->players_max, info->has_password ? "password needed" : "no password",
+                          round_trip_ms);
     JsonWriter writer = {stdout};
     json_open_object(&writer, NULL);
     json_put_text(&writer, "name", info->name);
@@ -77,7 +81,8 @@ static int converse(Command *command, int udp) {
         if (!as_info.failed) return print_info(command, &info, now_ms() - asked_ms);
     }
     if (heard) return COMMAND_FAIL(command, EXIT_FAILURE, "%s answers, but not as a game server does", name);
-    return COMMAND_FAIL(command, EXIT_FAILURE, "%s: no answer in %d s. The server is down, or a firewall drops UDP to that port",
+    return COMMAND_FAIL(command, EXIT_FAILURE,
+                        "%s: no answer in %d s. The server is down, or a firewall drops UDP to that port",
                         name, ATTEMPTS * ATTEMPT_MS / 1000);
 }
 

@@ -13,7 +13,8 @@ static void print_player(Json room, Json player) {
     printf("%6.0f  %-4s  %-15s  %-9s  %4.0f ms  %3.0f%%  %-38s  %s%s%s\n", number_of(player, "number"),
            text_of(room, "name"), text_of(player, "address"), text_of(player, "transport"),
            number_of(player, "round_trip_ms"), 100 * number_of(player, "loss"), id, name,
-           json_bool(json_get(player, "spectator"), false) ? " (spectating)" : "", strcmp(text_of(player, "state"), "away") == 0 ? " (away)" : "");
+           json_bool(json_get(player, "spectator"), false) ? " (spectating)" : "",
+           strcmp(text_of(player, "state"), "away") == 0 ? " (away)" : "");
 }
 
 int command_status(Command *command) {
@@ -22,23 +23,25 @@ int command_status(Command *command) {
     Json answer = command->answer;
     long minutes = (long)number_of(answer, "uptime_seconds") / 60;
     api_report(command, "Grapnel %s, up %ldh %02ldm, %s%s. Level %s at %.0f Hz.", text_of(answer, "version"),
-               minutes / 60, minutes % 60, json_bool(json_get(answer, "healthy"), false) ? "healthy" : "NOT TICKING",
+               minutes / 60, minutes % 60,
+               json_bool(json_get(answer, "healthy"), false) ? "healthy" : "NOT TICKING",
                json_bool(json_get(answer, "draining"), false) ? ", draining" : "",
                text_of(json_get(answer, "level"), "name"), number_of(answer, "tick_rate"));
     if (command->json) return EXIT_SUCCESS;
-    printf("Players: %.0f of %.0f. Spectators: %.0f. Mean tick: %.2f ms. Overruns: %.0f.\n", number_of(answer, "players"),
-           number_of(answer, "capacity"), number_of(answer, "spectators"),
+    printf("Players: %.0f of %.0f. Spectators: %.0f. Mean tick: %.2f ms. Overruns: %.0f.\n",
+           number_of(answer, "players"), number_of(answer, "capacity"), number_of(answer, "spectators"),
            1000 * number_of(answer, "tick_seconds_total") / max_of(number_of(answer, "ticks"), 1),
            number_of(answer, "overruns"));
-    JSON_FOR_EACH(reason, json_get(answer, "refusals")) {
+    JSON_FOR_EACH (reason, json_get(answer, "refusals")) {
         double count = json_number(reason, 0, INFINITY, 0);
         if (count > 0) printf("Refused as %s: %.0f\n", json_key(reason), count);
     }
     uint32_t listed = 0;
-    JSON_FOR_EACH(room, json_get(answer, "rooms")) {
-        JSON_FOR_EACH(player, json_get(room, "players")) {
+    JSON_FOR_EACH (room, json_get(answer, "rooms")) {
+        JSON_FOR_EACH (player, json_get(room, "players")) {
             if (listed++ == 0)
-                printf("\nNUMBER  ROOM  %-15s  TRANSPORT     PING  LOSS  %-38s  NAME\n", "ADDRESS", "PLAYER ID");
+                printf("\nNUMBER  ROOM  %-15s  TRANSPORT     PING  LOSS  %-38s  NAME\n", "ADDRESS",
+                       "PLAYER ID");
             print_player(room, player);
         }
     }
@@ -80,22 +83,28 @@ int command_level(Command *command) {
     text_append(path, sizeof path, "%s", level);
     json_put_text(api_begin(command), "level", path);
     int status = api_post(command, "level");
-    return status ? status : api_report(command, "The level is now %s.", text_of(json_get(command->answer, "level"), "name"));
+    return status ? status
+                  : api_report(command, "The level is now %s.",
+                               text_of(json_get(command->answer, "level"), "name"));
 }
 
 int command_reload(Command *command) {
     api_begin(command);
     int status = api_post(command, "reload");
     const char *warning = status ? "" : text_of(command->answer, "warning");
-if (*warning) fprintf(stderr, "grapnel-admin: warning: %s\n", warning);
-return status ? status : api_report(command, "Reloaded. The level is %s.", text_of(json_get(command->answer, "level"), "name"));
+    if (*warning) fprintf(stderr, "grapnel-admin: warning: %s\n", warning);
+    return status ? status
+                  : api_report(command, "Reloaded. The level is %s.",
+                               text_of(json_get(command->answer, "level"), "name"));
 }
 
 int command_drain(Command *command) {
     api_begin(command);
     int status = api_post(command, "drain");
     return status ? status
-                  : api_report(command, "Draining: nobody new gets in, and the server exits when it is empty. Players left: %.0f.",
+                  : api_report(command,
+                               "Draining: nobody new gets in, and the server exits when it is empty. Players "
+                               "left: %.0f.",
                                number_of(command->answer, "players"));
 }
 

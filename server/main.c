@@ -2,7 +2,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "admin/admin_port.h"
 #include "host/server.h"
+#include "web/web_port.h"
+
+static const Service *const SERVICES[] = {&WEB_PORT, &ADMIN_PORT, NULL};
 
 // Or a socket would become stdin or stderr, which libuv refuses to close and the log would write to.
 static void fill_standard_descriptors(void) {
@@ -26,7 +30,7 @@ int main(int argc, char **argv) {
     Error error;
     if (config_load(argc, argv, &config, &error) == OPTIONS_ANSWERED) return EXIT_SUCCESS;
     Stage *stage = config ? stage_load(config, config->settings.level, &error) : NULL;
-    if (stage && !config->settings.check) return server_run(config, stage);
+    if (stage && !config->settings.check) return server_run(config, stage, SERVICES);
     int status = stage ? EXIT_SUCCESS : EXIT_BAD_INPUT;
     if (stage)
         print_check(stage);
