@@ -22,7 +22,7 @@ foreach(source ${tests})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
-  if(name STREQUAL "sockets_test") # its server and bots keep real time
+  if(name MATCHES "^(sockets|siege)_test$") # its server and bots keep real time
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()
 endforeach()

@@ -1,5 +1,6 @@
 #include "support/process.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <math.h>
 #include <sched.h>
@@ -34,13 +35,15 @@ static void become(const Process *process, char *line, const char *state_home) {
     char *words[WORDS_MAX] = {0}, path[4096];
     int count = 0;
     for (char *word = strtok(line, " "); word && count < WORDS_MAX - 1; word = strtok(NULL, " ")) {
-        if (count == 0 && strchr(word, '='))
+        if (count == 0 && strncmp(word, "2>", 2) == 0)
+            redirect(STDERR_FILENO, word + 2);
+        else if (count == 0 && strchr(word, '='))
             putenv(word);
         else
             words[count++] = word;
     }
     snprintf(path, sizeof path, "%s/%s", PROGRAM_DIR, count ? words[0] : "");
-    execv(path, words);
+    execv(count && words[0][0] == '/' ? words[0] : path, words);
     _exit(127);
 }
 
@@ -113,6 +116,26 @@ double process_cpu_seconds(pid_t pid) {
     struct timespec used;
     if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0) return NAN;
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+double process_resident_bytes(pid_t pid) {
+    char path[64], text[256], *resident;
+    snprintf(path, sizeof path, "/proc/%d/statm", pid);
+    read_file(path, text, sizeof text);
+    strtod(text, &resident);
+    return text[0] ? strtod(resident, NULL) * (double)sysconf(_SC_PAGESIZE) : NAN;
+}
+
+double process_descriptors(pid_t pid) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd", pid);
+    DIR *folder = opendir(path);
+    if (!folder) return NAN;
+    double count = -2; // . and ..
+    while (readdir(folder))
+        count++;
+    closedir(folder);
+    return count;
 }
 
 void process_pin(pid_t pid, int core) {

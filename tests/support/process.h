@@ -12,8 +12,8 @@ typedef struct {
 } Process;
 
 // `words` is a program in PROGRAM_DIR and its arguments, split at spaces. Leading NAME=VALUE words are
-// variables. Its stdin is closed, and it ends if this program does. By default its data folder is a scratch
-// one, and its TCP ports are any free ones.
+// variables, and 2>FILE takes its stderr. Its stdin is closed, and it ends if this program does. By default
+// its data folder is a scratch one, and its TCP ports are any free ones.
 Process *process_start(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void process_read(Process *process);
 // False if the text has not appeared on stderr within half a minute.
@@ -27,6 +27,8 @@ int process_stop(Process *process, int signal_number);
 Process *server_start(const char *flags, uint16_t *port);
 
 double process_cpu_seconds(pid_t pid);
+double process_resident_bytes(pid_t pid);
+double process_descriptors(pid_t pid);
 // Does nothing on a machine with one core.
 void process_pin(pid_t pid, int core);
 
