@@ -1,6 +1,7 @@
 #include "a2s.h"
 
 enum { REPLY_CHALLENGE = 'A', REPLY_PLAYERS = 'D', REPLY_INFO = 'I' };
+
 enum { INFO_VERSION = 17, PLAYER_COUNT_AT = 5 };
 
 static uint8_t serialize_header(Stream *stream, uint8_t type) {

@@ -24,7 +24,8 @@ static void serialize(Stream *stream, ConnectToken *token) {
     serialize_text(stream, token->room, ROOM_NAME_MAX);
 }
 
-void connect_token_write(const ConnectToken *token, const SigningKey *issuer, char text[CONNECT_TOKEN_MAX + 1]) {
+void connect_token_write(const ConnectToken *token, const SigningKey *issuer,
+                         char text[CONNECT_TOKEN_MAX + 1]) {
     uint8_t bytes[SIGNED_BYTES_MAX + SIGNATURE_BYTES];
     ConnectToken copy = *token;
     Stream stream = stream_writer(bytes, SIGNED_BYTES_MAX);

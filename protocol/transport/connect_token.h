@@ -13,7 +13,8 @@ typedef struct {
     char room[ROOM_NAME_MAX + 1]; // empty for any
 } ConnectToken;
 
-void connect_token_write(const ConnectToken *token, const SigningKey *issuer, char text[CONNECT_TOKEN_MAX + 1]);
+void connect_token_write(const ConnectToken *token, const SigningKey *issuer,
+                         char text[CONNECT_TOKEN_MAX + 1]);
 
 // False if it is malformed, or if `issuer_key` is not NULL and did not sign it.
 bool connect_token_read(const char *text, const uint8_t *issuer_key, ConnectToken *token);

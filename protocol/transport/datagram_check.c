@@ -23,14 +23,13 @@ static size_t command_size(const uint8_t *bytes, size_t left, uint16_t reliable_
     if (command == ENET_PROTOCOL_COMMAND_SEND_RELIABLE && (bytes[1] != CHANNEL_RELIABLE || early)) return 0;
     switch (command) {
     case ENET_PROTOCOL_COMMAND_CONNECT:
-case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT:
+    case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT:
     case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT:
     case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE: return 0;
     case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
     case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: {
         size_t payload = read_u16(bytes + size - 2);
-        return payload > 0 && payload <= PAYLOAD_BYTES_MAX && size + payload <= left ? size + payload
-                                                                                            : 0;
+        return payload > 0 && payload <= PAYLOAD_BYTES_MAX && size + payload <= left ? size + payload : 0;
     }
     default: return size;
     }
@@ -66,6 +65,7 @@ bool datagram_read_connect(const uint8_t *bytes, size_t size, ConnectRequest *re
 
 void datagram_write_disconnect(uint8_t bytes[DISCONNECT_DATAGRAM_BYTES], uint16_t peer_id, uint32_t data) {
     enum { NO_CHANNEL = 0xff };
+
     uint16_t header = ENET_HOST_TO_NET_16(peer_id);
     ENetProtocolDisconnect disconnect = {
         {ENET_PROTOCOL_COMMAND_DISCONNECT | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED, NO_CHANNEL, 0},

@@ -7,6 +7,7 @@
 
 // Where each part begins.
 enum { OFFER_VERSION = 2, OFFER_SUITES, OFFER_KEY };
+
 enum { ANSWER_SUITE, ANSWER_KEY, ANSWER_SERVER = 1 + KEY_BYTES, ANSWER_SIGNATURE = 1 + 2 * KEY_BYTES };
 
 enum { LOGIN_HAS_PLAYER_KEY = 1, LOGIN_HAS_PASSWORD = 2 };
@@ -44,7 +45,8 @@ void offer_make(Offer *offer, uint8_t suites) {
 
 bool offer_is_acceptable(const uint8_t *offer, size_t size, CloseReason *refusal) {
     bool ours = size > OFFER_VERSION && offer[0] == 'G' && offer[1] == 'N';
-    *refusal = ours && offer[OFFER_VERSION] != KEY_EXCHANGE_VERSION ? CLOSE_PROTOCOL_VERSION : CLOSE_BAD_HANDSHAKE;
+    *refusal =
+        ours && offer[OFFER_VERSION] != KEY_EXCHANGE_VERSION ? CLOSE_PROTOCOL_VERSION : CLOSE_BAD_HANDSHAKE;
     return ours && offer[OFFER_VERSION] == KEY_EXCHANGE_VERSION && size == OFFER_BYTES &&
            (offer[OFFER_SUITES] & cipher_suites());
 }
@@ -72,16 +74,16 @@ bool offer_take_answer(Offer *offer, const uint8_t *answer, size_t size, Cipher 
                        Transcript *transcript, uint8_t server_key[KEY_BYTES]) {
     if (size != ANSWER_BYTES) return false;
     Suite suite = answer[ANSWER_SUITE];
-    bool offered =
-        (suite == SUITE_CHACHA20_POLY1305 || suite == SUITE_AES256_GCM) && (offer->message[OFFER_SUITES] & suite);
+    bool offered = (suite == SUITE_CHACHA20_POLY1305 || suite == SUITE_AES256_GCM) &&
+                   (offer->message[OFFER_SUITES] & suite);
     *transcript = transcript_of(offer->message, answer);
     memcpy(server_key, answer + ANSWER_SERVER, KEY_BYTES);
     SessionKeys keys;
-    bool agreed =
-        offered &&
-        signature_is_valid(server_key, SERVER_PURPOSE, transcript->bytes, KEY_BYTES, answer + ANSWER_SIGNATURE) &&
-        crypto_kx_client_session_keys(keys.receiving, keys.sending, offer->message + OFFER_KEY, offer->secret,
-                                      answer + ANSWER_KEY) == 0;
+    bool agreed = offered &&
+                  signature_is_valid(server_key, SERVER_PURPOSE, transcript->bytes, KEY_BYTES,
+                                     answer + ANSWER_SIGNATURE) &&
+                  crypto_kx_client_session_keys(keys.receiving, keys.sending, offer->message + OFFER_KEY,
+                                                offer->secret, answer + ANSWER_KEY) == 0;
     sodium_memzero(offer->secret, sizeof offer->secret);
     if (agreed) start_cipher(cipher, suite, &keys, transcript);
     return agreed;
@@ -120,9 +122,9 @@ bool login_read(const uint8_t *login, size_t size, Credentials *credentials) {
     uint8_t signature[SIGNATURE_BYTES] = {0};
     Stream stream = stream_reader(login, size);
     serialize_login(&stream, credentials, signature);
-    return !stream.failed &&
-           (!credentials->has_player_key || signature_is_valid(credentials->player_key, PLAYER_PURPOSE,
-                                                               credentials->transcript.bytes, KEY_BYTES, signature));
+    return !stream.failed && (!credentials->has_player_key ||
+                              signature_is_valid(credentials->player_key, PLAYER_PURPOSE,
+                                                 credentials->transcript.bytes, KEY_BYTES, signature));
 }
 
 Credentials credentials_from_secrets(const uint8_t *player_seed, const char *password) {

@@ -85,29 +85,33 @@ static bool screen_connect(UdpDoor *door, UdpAddress from, const ConnectRequest 
 }
 
 static bool is_from_peer(const ENetHost *enet) {
-uint32_t id = datagram_peer_id(enet->receivedData, enet->receivedDataLength);
-if (id >= enet->peerCount) return false;
-const ENetChannel *channels = enet->peers[id].channels;
-return datagram_is_acceptable(enet->receivedData, enet->receivedDataLength, channels ? channels[CHANNEL_RELIABLE].incomingReliableSequenceNumber : 0);
+    uint32_t id = datagram_peer_id(enet->receivedData, enet->receivedDataLength);
+    if (id >= enet->peerCount) return false;
+    const ENetChannel *channels = enet->peers[id].channels;
+    return datagram_is_acceptable(enet->receivedData, enet->receivedDataLength,
+                                  channels ? channels[CHANNEL_RELIABLE].incomingReliableSequenceNumber : 0);
 }
 
 static int ENET_CALLBACK screen(ENetHost *enet, ENetEvent *event) {
     (void)event;
+
     enum { PASS, DROP };
+
     UdpDoor *door = door_of(enet);
     const uint8_t *bytes = enet->receivedData;
     size_t size = enet->receivedDataLength;
     UdpAddress from = {enet->receivedAddress.host, enet->receivedAddress.port};
-    
+
     ConnectRequest request;
     // A reply to port 0 fails, and a failed send cuts short every later peer's turn.
     if (from.port != 0) {
         if (is_from_peer(enet)) return PASS;
-        if (datagram_read_connect(bytes, size, &request)) return screen_connect(door, from, &request) ? PASS : DROP;
+        if (datagram_read_connect(bytes, size, &request))
+            return screen_connect(door, from, &request) ? PASS : DROP;
         if (door->guard.query(door->guard.context, from, bytes, size)) return DROP;
     }
     door->traffic->malformed++;
-return DROP;
+    return DROP;
 }
 
 UdpDoor *udp_door_create(ENetHost *enet, const UdpGuard *guard, UdpTraffic *traffic) {

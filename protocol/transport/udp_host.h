@@ -30,19 +30,19 @@ typedef struct {
 typedef struct {
     uint64_t bytes_in, bytes_out; // UDP payload
     uint64_t malformed;           // datagrams dropped before ENet saw them
-uint64_t cookies; // given out
-uint64_t evicted; // callers who had not logged in when their slot was needed
+    uint64_t cookies;             // given out
+    uint64_t evicted;             // callers who had not logged in when their slot was needed
 } UdpTraffic;
 
 // A server's say in who reaches ENet. These are called while it polls.
 typedef struct {
-void *context;
-// Asked once the caller has proved its address.
-bool (*may_connect)(void *context, UdpAddress address);
-// The peer is about to vanish, with no event.
-void (*evicted)(void *context, UdpPeer *peer);
-// Gets each datagram that is not ENet's, and returns whether it understood it.
-bool (*query)(void *context, UdpAddress address, const uint8_t *bytes, size_t size);
+    void *context;
+    // Asked once the caller has proved its address.
+    bool (*may_connect)(void *context, UdpAddress address);
+    // The peer is about to vanish, with no event.
+    void (*evicted)(void *context, UdpPeer *peer);
+    // Gets each datagram that is not ENet's, and returns whether it understood it.
+    bool (*query)(void *context, UdpAddress address, const uint8_t *bytes, size_t size);
 } UdpGuard;
 
 // In place of a reason for closing: connect again, at the port that is the low 16 bits further on.
@@ -52,7 +52,8 @@ bool (*query)(void *context, UdpAddress address, const uint8_t *bytes, size_t si
 bool udp_resolve(const char *name, uint16_t port, UdpAddress *address);
 void udp_address_text(UdpAddress address, char text[UDP_ADDRESS_TEXT_SIZE]);
 
-// Each returns NULL with errno set. A client answers the server's cookie by itself, and its one peer stays the same.
+// Each returns NULL with errno set. A client answers the server's cookie by itself, and its one peer stays
+// the same.
 UdpHost *udp_listen(UdpAddress address, uint32_t peers, const UdpGuard *guard);
 UdpHost *udp_connect(UdpAddress address, UdpPeer **peer);
 void udp_host_destroy(UdpHost *host);
@@ -61,8 +62,8 @@ void udp_host_destroy(UdpHost *host);
 bool udp_poll(UdpHost *host, UdpEvent *event);
 void udp_flush(UdpHost *host);
 
-// Seals the message, unless `cipher` is NULL. A peer with over 512 packets waiting for it is disconnected, and
-// a UDP_CLOSED follows.
+// Seals the message, unless `cipher` is NULL. A peer with over 512 packets waiting for it is disconnected,
+// and a UDP_CLOSED follows.
 void udp_send(UdpPeer *peer, Cipher *cipher, Channel channel, const void *bytes, size_t size);
 // A bare datagram, to answer a query.
 void udp_reply(UdpHost *host, UdpAddress address, const void *bytes, size_t size);

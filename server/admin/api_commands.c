@@ -76,7 +76,8 @@ void api_level(ApiCall *call) {
 }
 
 static void expect_no_keys(Json body) {
-    if (json_object(body) && json_present(json_first(body))) json_fail(json_first(body), "this route takes no keys");
+    if (json_object(body) && json_present(json_first(body)))
+        json_fail(json_first(body), "this route takes no keys");
 }
 
 void api_reload(ApiCall *call) {

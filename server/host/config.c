@@ -89,9 +89,9 @@ static const Program PROGRAM = {
 };
 
 // A reload cannot change these.
-static const char *const FIXED[] = {"bind", "port", "web-port", "admin-port", "admin-bind",         "data-dir",   "rooms",
-                                    "room-size", "spectators",   "threads",    "tick-rate",
-                                    "record",    "replay-limit", "log-format", NULL};
+static const char *const FIXED[] = {"bind",      "port",   "web-port",     "admin-port", "admin-bind",
+                                    "data-dir",  "rooms",  "room-size",    "spectators", "threads",
+                                    "tick-rate", "record", "replay-limit", "log-format", NULL};
 
 static bool check_sizes(const Settings *settings, Error *error) {
     if (settings->snapshot_rate > settings->tick_rate)

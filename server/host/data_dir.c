@@ -23,7 +23,8 @@ bool data_dir_prepare(const char *path, Error *error) {
         if (mkdir(part, S_IRWXU) != 0 && errno != EEXIST)
             return FAIL(error, "cannot make the data folder %s: %s", path, strerror(errno));
     }
-    return access(part, W_OK) == 0 || FAIL(error, "cannot write in the data folder %s: %s", path, strerror(errno));
+    return access(part, W_OK) == 0 ||
+           FAIL(error, "cannot write in the data folder %s: %s", path, strerror(errno));
 }
 
 bool secret_read(const char *folder, const char *name, uint8_t secret[KEY_BYTES], Error *error) {
@@ -33,7 +34,9 @@ bool secret_read(const char *folder, const char *name, uint8_t secret[KEY_BYTES]
     bool read = file_read(path, MEBIBYTE, &bytes, error) && bytes_to_text(&bytes, path, error);
     if (read) bytes.data[strcspn(bytes.data, " \n")] = '\0';
     if (read && !key_from_text(bytes.data, secret))
-        read = FAIL(error, "%s: expected 64 hexadecimal digits. Restore it, or delete it to have a new one made", path);
+        read =
+            FAIL(error, "%s: expected 64 hexadecimal digits. Restore it, or delete it to have a new one made",
+                 path);
     bytes_free(&bytes);
     return read;
 }
@@ -61,6 +64,7 @@ static bool create(const char *path) {
 bool secret_load(const char *folder, const char *name, uint8_t secret[KEY_BYTES], Error *error) {
     char path[2 * PATH_SIZE];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    if (access(path, F_OK) != 0 && !create(path)) return FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    if (access(path, F_OK) != 0 && !create(path))
+        return FAIL(error, "cannot write %s: %s", path, strerror(errno));
     return secret_read(folder, name, secret, error);
 }

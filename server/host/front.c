@@ -16,12 +16,14 @@ static double steady_seconds(void) {
 }
 
 Verdict server_take_call(Server *server, const Caller *caller) {
-    Verdict verdict = server->stopping ? (Verdict){VERDICT_REFUSE, CLOSE_SHUTDOWN}
-                                       : lobby_judge(server->lobby, caller, (Now){steady_seconds(), time(NULL)});
+    Verdict verdict = server->stopping
+                          ? (Verdict){VERDICT_REFUSE, CLOSE_SHUTDOWN}
+                          : lobby_judge(server->lobby, caller, (Now){steady_seconds(), time(NULL)});
     Worker *called = server->workers[caller->link.worker].worker, *chosen = worker_of(server, verdict.room);
     if (verdict.type == VERDICT_REFUSE) {
         server->tally.refusals[verdict.refusal]++;
-        report_refusal(server->log, &server->report.refusals_quiet_until_ns, caller->address, verdict.refusal);
+        report_refusal(server->log, &server->report.refusals_quiet_until_ns, caller->address,
+                       verdict.refusal);
         if (!caller->link.relayed) worker_turn_away(called, (Closing){caller->link, verdict.refusal});
     } else if (verdict.type == VERDICT_REDIRECT) {
         uint16_t step = worker_address(chosen).port - worker_address(called).port;
@@ -54,7 +56,8 @@ static void on_notice(void *owner, const void *letter, size_t size) {
         memcpy(member->resume_token, notice->resume_token, RESUME_TOKEN_BYTES);
     }
     server->tally.joins += notice->type == NOTICE_JOINED;
-    if (notice->type == NOTICE_LEFT && notice->detail < CLOSE_REASONS) server->tally.departures[notice->detail]++;
+    if (notice->type == NOTICE_LEFT && notice->detail < CLOSE_REASONS)
+        server->tally.departures[notice->detail]++;
     report_notice(server->log, member, notice);
     if (notice->type != NOTICE_VACATED) return;
     roster_remove(&server->lobby->roster, member);
@@ -91,7 +94,8 @@ static void list_players(const MemberRoster *roster, Stream *stream) {
     a2s_players_begin(stream);
     for (const Member *member = roster->members; member < roster->members + roster->count; member++)
         if (member->seated && !member->spectator)
-            a2s_players_add(stream, member->name, member->report.score, (float)(steady_seconds() - member->since));
+            a2s_players_add(stream, member->name, member->report.score,
+                            (float)(steady_seconds() - member->since));
 }
 
 static void on_query(void *owner, const void *letter, size_t size) {
@@ -108,7 +112,8 @@ static void on_query(void *owner, const void *letter, size_t size) {
 }
 
 Front front_errands(Server *server) {
-    return (Front){server->mailbox, on_call, on_notice, on_status, on_query, relay_on_message, relay_on_closing};
+    return (Front){server->mailbox, on_call,          on_notice,       on_status,
+                   on_query,        relay_on_message, relay_on_closing};
 }
 
 bool server_is_healthy(const Server *server) {
@@ -147,7 +152,8 @@ bool server_make_token(const Server *server, const char *player_id, const char *
     if (!player_id[0] || strlen(player_id) > PLAYER_ID_MAX)
         return FAIL(error, "a player's id has 1 to %d bytes", PLAYER_ID_MAX);
     if (room[0] && !lobby_find_room(server->lobby, room, &index))
-        return FAIL(error, "there is no room \"%s\": they are named 1 to %u", room, server->lobby->shape.rooms);
+        return FAIL(error, "there is no room \"%s\": they are named 1 to %u", room,
+                    server->lobby->shape.rooms);
     ConnectToken token = {time(NULL) + seconds};
     randombytes_buf(token.nonce, sizeof token.nonce);
     memcpy(token.server_key, server->key.public_key, KEY_BYTES);

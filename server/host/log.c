@@ -29,7 +29,7 @@ typedef struct {
 
 struct Log {
     LogFormat format;
-uv_thread_t thread;
+    uv_thread_t thread;
     uv_mutex_t mutex;
     uv_cond_t changed;
     Line lines[LOG_LINES_MAX];
@@ -65,7 +65,8 @@ static void print_text(FILE *out, const Line *line, const char *stamp, bool term
         fprintf(out, "%.*s", terminal_width(), printable);
         return;
     }
-    fprintf(out, "%s %s%s%s", stamp, line->level ? LEVELS[line->level] : "", line->level ? ": " : "", printable);
+    fprintf(out, "%s %s%s%s", stamp, line->level ? LEVELS[line->level] : "", line->level ? ": " : "",
+            printable);
     for (uint32_t i = 0; i < line->field_count; i++) {
         text_printable(printable, sizeof printable, text += strlen(text) + 1);
         fprintf(out, "; %s: %s", line->keys[i], printable);
@@ -100,7 +101,7 @@ static void write_lines(void *context) {
             log->count--;
         } else if (log->dropped) {
             line.level = LOG_WARNING;
-snprintf(line.texts, sizeof line.texts, "%llu log lines were dropped",
+            snprintf(line.texts, sizeof line.texts, "%llu log lines were dropped",
                      (unsigned long long)log->dropped);
             log->dropped = 0;
         } else {
@@ -116,8 +117,9 @@ snprintf(line.texts, sizeof line.texts, "%llu log lines were dropped",
     uv_mutex_unlock(&log->mutex);
 }
 
-Log *log_open(LogFormat format) { Log *log = calloc(1, sizeof *log);
-if (log) log->format = format;
+Log *log_open(LogFormat format) {
+    Log *log = calloc(1, sizeof *log);
+    if (log) log->format = format;
     if (log && uv_mutex_init(&log->mutex) == 0 && uv_cond_init(&log->changed) == 0 &&
         uv_thread_create(&log->thread, write_lines, log) == 0)
         return log;

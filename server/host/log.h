@@ -6,6 +6,7 @@
 typedef struct Log Log;
 
 typedef enum { LOG_TEXT, LOG_JSON } LogFormat;
+
 typedef enum { LOG_INFO, LOG_WARNING, LOG_ERROR } LogLevel;
 
 extern const char *const LOG_FORMATS[];

@@ -9,7 +9,8 @@ void relay_lose(Server *server, RelaySocket *socket, CloseReason reason) {
     worker_lose(server->workers[socket->link.worker].worker, (Closing){socket->link, reason});
 }
 
-static bool greet(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size, CloseReason *refusal) {
+static bool greet(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size,
+                  CloseReason *refusal) {
     Relay *relay = &server->relay;
     Caller caller = {{.relayed = true, .serial = ++relay->last_serial}, socket->address, socket->exempt};
     while (caller.link.slot < relay->capacity && relay->sockets[caller.link.slot])
@@ -19,8 +20,8 @@ static bool greet(Server *server, RelaySocket *socket, const uint8_t *bytes, siz
         server->tally.refusals[*refusal]++;
         return false;
     }
-    caller.credentials =
-        credentials_from_secrets(caller.hello.has_player_key ? caller.hello.player_key : NULL, caller.hello.password);
+    caller.credentials = credentials_from_secrets(
+        caller.hello.has_player_key ? caller.hello.player_key : NULL, caller.hello.password);
     Verdict verdict = server_take_call(server, &caller);
     *refusal = verdict.refusal;
     if (verdict.type == VERDICT_REFUSE) return false;

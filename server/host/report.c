@@ -22,7 +22,8 @@ static bool describe(const SeatNotice *notice, char *what, size_t size) {
     case NOTICE_DROPPED: text_append(what, size, "dropped, and has %g s to come back", RESUME_SECONDS); break;
     case NOTICE_CHAT: text_append(what, size, "said"); break;
     case NOTICE_VIOLATION:
-        text_append(what, size, "broke a rule (%s), score %.0f", violation_name(notice->detail), notice->conduct.score);
+        text_append(what, size, "broke a rule (%s), score %.0f", violation_name(notice->detail),
+                    notice->conduct.score);
         break;
     case NOTICE_LEFT:
         text_append(what, size, "left");
@@ -34,7 +35,8 @@ static bool describe(const SeatNotice *notice, char *what, size_t size) {
 }
 
 void report_notice(Log *log, const Member *member, const SeatNotice *notice) {
-    char what[LOG_LINE_SIZE] = "", violations[LOG_LINE_SIZE], room[ROOM_NAME_MAX + 1], address[UDP_ADDRESS_TEXT_SIZE];
+    char what[LOG_LINE_SIZE] = "", violations[LOG_LINE_SIZE], room[ROOM_NAME_MAX + 1],
+         address[UDP_ADDRESS_TEXT_SIZE];
     if (!describe(notice, what, sizeof what)) return;
     list_violations(violations, sizeof violations, notice->conduct.counts);
     lobby_room_name(member->room, room);
@@ -66,8 +68,8 @@ void report_stage(Log *log, const Stage *stage, const char *what) {
     const Warnings *warnings = &stage->notes.warnings;
     for (uint32_t i = 0; i < warnings->count && i < WARNINGS_KEPT; i++)
         log_warning(log, "%s", warnings->kept[i].message);
-    log_line(log, "%s: room for %u at %u Hz, %u triangles, level %s", what, stage->room.size, stage->room.tick_rate,
-             stage->level->mesh.triangle_count, stage->level->source.name);
+    log_line(log, "%s: room for %u at %u Hz, %u triangles, level %s", what, stage->room.size,
+             stage->room.tick_rate, stage->level->mesh.triangle_count, stage->level->source.name);
 }
 
 void report_longest_tick(Report *report, uint64_t ns) {
@@ -77,7 +79,8 @@ void report_longest_tick(Report *report, uint64_t ns) {
 // Statuses come from the workers a few times a second, so half a gap early is on time.
 bool report_is_due(Report *report, uint32_t seconds) {
     if (!report->since_ns) report->since_ns = uv_hrtime();
-    return seconds && (double)(uv_hrtime() - report->since_ns) / 1e9 >= seconds - 0.5 / WORKER_STATUSES_PER_SECOND;
+    return seconds &&
+           (double)(uv_hrtime() - report->since_ns) / 1e9 >= seconds - 0.5 / WORKER_STATUSES_PER_SECOND;
 }
 
 void report_status(Log *log, Report *report, const Tally *tally) {
@@ -86,7 +89,8 @@ void report_status(Log *log, Report *report, const Tally *tally) {
     double seconds = (double)(now - report->since_ns) / 1e9;
     char text[LOG_LINE_SIZE];
     snprintf(text, sizeof text,
-             "%" PRIu64 " players, %" PRIu64 " on ropes | tick %.2f ms, max %.1f | %.0f kB/s out, %.0f in | %" PRIu64 " late inputs",
+             "%" PRIu64 " players, %" PRIu64
+             " on ropes | tick %.2f ms, max %.1f | %.0f kB/s out, %.0f in | %" PRIu64 " late inputs",
              tally->rooms.players, tally->rooms.ropes,
              (double)(tally->busy_ns - before->busy_ns) / 1e6 / (double)(tally->ticks - before->ticks),
              (double)report->longest_tick_ns / 1e6,
@@ -104,8 +108,8 @@ void report_totals(Log *log, const Tally *tally) {
     log_line(log,
              "ran %" PRIu64 " ticks and skipped %" PRIu64 "; %" PRIu64 " snapshots, %" PRIu64
              " hooks, %" PRIu64 " spawns refused, %" PRIu64 " events lost",
-             tally->ticks, tally->ticks_skipped, stats->snapshots, stats->hooks_accepted, stats->spawns_refused,
-             stats->events_lost);
+             tally->ticks, tally->ticks_skipped, stats->snapshots, stats->hooks_accepted,
+             stats->spawns_refused, stats->events_lost);
     log_line(log,
              "inputs: %" PRIu64 " guessed, %" PRIu64 " late, %" PRIu64 " stale, %" PRIu64
              " too early; %" PRIu64 " malformed datagrams, %" PRIu64 " forged or replayed",

@@ -1,4 +1,5 @@
-// What the front asks of a worker. Each pair is the errand, which runs on the worker, and the call that posts it.
+// What the front asks of a worker. Each pair is the errand, which runs on the worker, and the call that posts
+// it.
 #include "host/worker_state.h"
 
 static void close_relayed(Link *link, uint32_t reason) {
@@ -41,7 +42,8 @@ static void admit(void *owner, const void *letter, size_t size) {
     if (link && seat(worker, link, admission, &refusal)) return;
     if (link) link_close(link, refusal);
     worker->status->tally.refusals[refusal] += refusal != CLOSE_LOST;
-    if (!admission->resuming) worker_pass_notice(worker, &(Notice){.type = NOTICE_VACATED, .member = admission->member});
+    if (!admission->resuming)
+        worker_pass_notice(worker, &(Notice){.type = NOTICE_VACATED, .member = admission->member});
 }
 
 void worker_admit(Worker *worker, const Admission *admission) {
@@ -96,7 +98,8 @@ void worker_say(Worker *worker, const char *text) {
 
 static void answer(void *owner, const void *letter, size_t size) {
     const Query *query = letter;
-    udp_reply(gateway_socket(((Worker *)owner)->gateway), query->address, query->answer, size - sizeof *query);
+    udp_reply(gateway_socket(((Worker *)owner)->gateway), query->address, query->answer,
+              size - sizeof *query);
 }
 
 void worker_answer(Worker *worker, const Query *query, const uint8_t *bytes, size_t size) {
@@ -105,7 +108,8 @@ void worker_answer(Worker *worker, const Query *query, const uint8_t *bytes, siz
 
 static void relay(void *owner, const void *letter, size_t size) {
     const Relayed *message = letter;
-    link_receive(&((Worker *)owner)->relayed[message->link.slot].link, message->bytes, size - sizeof *message);
+    link_receive(&((Worker *)owner)->relayed[message->link.slot].link, message->bytes,
+                 size - sizeof *message);
 }
 
 bool worker_relay(Worker *worker, LinkId link, const uint8_t *bytes, size_t size) {

@@ -119,7 +119,8 @@ static bool check_ban(Application *application, const char *id) {
 static bool check_address(Application *application) {
     const Lobby *lobby = application->lobby;
     return application->caller->exempt ||
-           roster_count_at(&lobby->roster, application->caller->address.ip) < lobby->rules->addresses.players_max ||
+           roster_count_at(&lobby->roster, application->caller->address.ip) <
+               lobby->rules->addresses.players_max ||
            refuse(application, CLOSE_TOO_MANY_CONNECTIONS);
 }
 
@@ -161,7 +162,10 @@ static bool check_newcomer(Application *application) {
 
 Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now) {
     Application application = {
-        lobby, caller, now, caller->hello.token[0] != '\0',
+        lobby,
+        caller,
+        now,
+        caller->hello.token[0] != '\0',
         .member = {.spectator = caller->hello.spectator, .since = now.steady},
     };
     // A resume token stands for the password or the connect token that first let its holder in.
@@ -179,5 +183,6 @@ Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now) {
     if (application.has_token &&
         !store_spend_token(lobby->store, application.token.nonce, application.token.expires))
         return (Verdict){VERDICT_REFUSE, CLOSE_OVERLOADED};
-    return (Verdict){VERDICT_ADMIT, .room = member->room, .member = roster_add(&lobby->roster, member)->number};
+    return (Verdict){VERDICT_ADMIT, .room = member->room,
+                     .member = roster_add(&lobby->roster, member)->number};
 }

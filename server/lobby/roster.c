@@ -4,7 +4,7 @@
 
 bool roster_init(MemberRoster *roster, uint32_t rooms, uint32_t places_per_room) {
     *roster = (MemberRoster){.members = calloc((size_t)rooms * places_per_room, sizeof(Member)),
-                       .rooms = calloc(rooms, sizeof(Occupancy))};
+                             .rooms = calloc(rooms, sizeof(Occupancy))};
     return roster->members && roster->rooms;
 }
 
@@ -44,7 +44,8 @@ Member *roster_find(const MemberRoster *roster, uint32_t number) {
 
 Member *roster_find_resuming(const MemberRoster *roster, const uint8_t token[RESUME_TOKEN_BYTES]) {
     for (Member *member = roster->members; member < roster->members + roster->count; member++)
-        if (member->seated && sodium_memcmp(member->resume_token, token, RESUME_TOKEN_BYTES) == 0) return member;
+        if (member->seated && sodium_memcmp(member->resume_token, token, RESUME_TOKEN_BYTES) == 0)
+            return member;
     return NULL;
 }
 

@@ -16,7 +16,8 @@ bool address_list_parse(AddressList *list, const char *text, const char *setting
         snprintf(item, sizeof item, "%.*s", (int)length, text);
         Ban range;
         if (!ban_set_address(&range, item))
-            return FAIL(error, "%s: \"%s\" is not an IPv4 address, or a range such as 10.0.0.0/8", setting, item);
+            return FAIL(error, "%s: \"%s\" is not an IPv4 address, or a range such as 10.0.0.0/8", setting,
+                        item);
         if (list->count == ADDRESS_LIST_MAX)
             return FAIL(error, "%s may hold at most %d addresses or ranges", setting, ADDRESS_LIST_MAX);
         list->ranges[list->count].ip = htonl(range.network);

@@ -192,7 +192,10 @@ static void take_sealed(Gateway *gateway, Connection *connection, const UdpEvent
 static void handle(Gateway *gateway, const UdpEvent *event) {
     Connection *connection = &gateway->connections[udp_peer_slot(event->peer)];
     if (event->type == UDP_CONNECTED) {
-        *connection = (Connection){{send_sealed, hang_up}, event->peer, STEP_AWAITING_OFFER, connection->serial + 1,
+        *connection = (Connection){{send_sealed, hang_up},
+                                   event->peer,
+                                   STEP_AWAITING_OFFER,
+                                   connection->serial + 1,
                                    .deadline = gateway->now + LOGIN_SECONDS};
         gateway->has_callers = true;
         if (gateway->closing) link_close(&connection->link, CLOSE_SHUTDOWN);
@@ -245,9 +248,11 @@ Link *gateway_find(Gateway *gateway, LinkId id) {
 void gateway_say_farewell(Gateway *gateway) {
     gateway->closing = true;
     for (uint32_t i = 0; i < gateway->capacity; i++)
-        if (gateway->connections[i].step != STEP_CLOSED) link_close(&gateway->connections[i].link, CLOSE_SHUTDOWN);
+        if (gateway->connections[i].step != STEP_CLOSED)
+            link_close(&gateway->connections[i].link, CLOSE_SHUTDOWN);
     gateway_flush(gateway);
-    for (int waited = 0; udp_is_closing(gateway->socket) && waited < FAREWELL_MS; waited += FAREWELL_POLL_MS) {
+    for (int waited = 0; udp_is_closing(gateway->socket) && waited < FAREWELL_MS;
+         waited += FAREWELL_POLL_MS) {
         uv_sleep(FAREWELL_POLL_MS);
         gateway_receive(gateway, gateway->now);
         gateway_flush(gateway);

@@ -97,7 +97,7 @@ void json_free(Json json) {
 }
 
 void json_forget_failure(Json json) {
-if (json.document) json.document->failed = false;
+    if (json.document) json.document->failed = false;
 }
 
 bool json_failed(Json json) {

@@ -44,9 +44,11 @@ static void pump(Wiretap *tap) {
         tap->client_port = ntohs(from.sin_port);
         loopback_send(tap->far_socket, tap->server_port, bytes, (size_t)size);
         remember(tap, bytes, (size_t)size);
-        bool is_input = !(bytes[0] & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME >> 8) &&
-                        (bytes[COMMAND_AT] & ENET_PROTOCOL_COMMAND_MASK) == ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED;
-        if (!is_input || tap->input_count == TAPPED_INPUTS_MAX || (size_t)size > sizeof tap->inputs->bytes) continue;
+        bool is_input =
+            !(bytes[0] & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME >> 8) &&
+            (bytes[COMMAND_AT] & ENET_PROTOCOL_COMMAND_MASK) == ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED;
+        if (!is_input || tap->input_count == TAPPED_INPUTS_MAX || (size_t)size > sizeof tap->inputs->bytes)
+            continue;
         tap->inputs[tap->input_count].size = (size_t)size;
         memcpy(tap->inputs[tap->input_count++].bytes, bytes, (size_t)size);
     }

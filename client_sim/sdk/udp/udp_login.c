@@ -35,9 +35,11 @@ bool udp_login_finish(UdpLogin *login, const UdpEvent *answer, gn_transport_even
     Transcript transcript;
     uint8_t server_key[KEY_BYTES], message[LOGIN_BYTES_MAX];
     out->close_reason = CLOSE_BAD_HANDSHAKE;
-    if (!offer_take_answer(&login->offer, answer->bytes, answer->size, &login->cipher, &transcript, server_key))
+    if (!offer_take_answer(&login->offer, answer->bytes, answer->size, &login->cipher, &transcript,
+                           server_key))
         return false;
-    out->close_reason = login->server_is_from_token ? CLOSE_TOKEN_FOR_ANOTHER_SERVER : GN_CLOSE_WRONG_SERVER_KEY;
+    out->close_reason =
+        login->server_is_from_token ? CLOSE_TOKEN_FOR_ANOTHER_SERVER : GN_CLOSE_WRONG_SERVER_KEY;
     if (login->knows_server && memcmp(server_key, login->server_key, KEY_BYTES) != 0) return false;
 
     memcpy(login->server_key, server_key, KEY_BYTES);
