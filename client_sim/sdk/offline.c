@@ -140,6 +140,7 @@ static void open_level(gn_client *client, const uint8_t *bytes, size_t size) {
     if (match && start(client, match, &file, level)) {
         client->match = match;
         client->phase = PHASE_PLAYING;
+        event_queue_add_level_change(&client->events);
         return;
     }
     match_destroy(match);

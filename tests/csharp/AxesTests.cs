@@ -22,6 +22,7 @@ static class AxesTests
         {
             Client = Client.Offline(File.ReadAllBytes(Program.LevelPath), new ClientOptions { Axes = axes });
             Check.Equal(Client.Message.ToString(), "");
+            Check.That(Client.PollEvent(out GameEvent first) && first.Type.Is("level_changed"), "a level");
         }
 
         public Body Body(ulong id) => Client.TryGetBody(id, out Body body) ? body : throw new Exception("no body");

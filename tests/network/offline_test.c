@@ -23,6 +23,9 @@ static gn_client *open_file(const char *path) {
     bytes_free(&bytes);
     assert_string_equal(gn_client_message(client), "");
     assert_int_equal(gn_client_state(client), GN_STATE_PLAYING);
+    gn_event first = {sizeof first};
+    assert_true(gn_client_poll_event(client, &first));
+    assert_string_equal(first.type, "level_changed");
     return client;
 }
 
@@ -230,7 +233,9 @@ TEST(the_player_has_a_name_and_hears_their_own_chat) {
     gn_client *client = gn_client_create_offline((const uint8_t *)level.data, level.size, &options);
     assert_string_equal(gn_client_player_name(client, gn_client_player_id(client)), "Ada");
     gn_event event = {sizeof event};
-    assert_true(gn_client_say(client, "anyone?") && gn_client_poll_event(client, &event));
+    assert_true(gn_client_say(client, "anyone?"));
+    while (gn_client_poll_event(client, &event) && strcmp(event.type, "chat") != 0)
+        continue;
     assert_string_equal(event.text, "anyone?");
     assert_string_equal(event.name, "Ada");
     gn_client_destroy(client);
