@@ -15,13 +15,14 @@ file(GLOB sources CONFIGURE_DEPENDS lobby/*.c)
 add_library(grapnel_lobby STATIC ${sources} net/address_list.c net/rate_table.c host/data_dir.c)
 target_link_libraries(grapnel_lobby PUBLIC grapnel_room grapnel_transport grapnel_store)
 
-file(GLOB sources CONFIGURE_DEPENDS main.c net/*.c host/*.c admin/*.c web/*.c)
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl)
+file(GLOB sources CONFIGURE_DEPENDS main.c net/*.c host/*.c admin/*.c web/*.c fleet/*.c)
 list(FILTER sources EXCLUDE REGEX "/(address_list|rate_table|data_dir)\\.c$")
 add_executable(grapnel-server ${sources})
 target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_levels grapnel_http grapnel_replay_files
-                      PkgConfig::ENET)
+                      PkgConfig::ENET
+                      PkgConfig::CURL)
 
-pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl)
 file(GLOB sources CONFIGURE_DEPENDS admin/cli/*.c)
 add_executable(grapnel-admin ${sources})
 target_link_libraries(grapnel-admin PRIVATE grapnel_lobby grapnel_replay_files PkgConfig::CURL)

@@ -3,10 +3,11 @@
 #include <unistd.h>
 
 #include "admin/admin_port.h"
+#include "fleet/agones.h"
 #include "host/server.h"
 #include "web/web_port.h"
 
-static const Service *const SERVICES[] = {&WEB_PORT, &ADMIN_PORT, NULL};
+static const Service *const SERVICES[] = {&WEB_PORT, &ADMIN_PORT, &AGONES, NULL};
 
 // Or a socket would become stdin or stderr, which libuv refuses to close and the log would write to.
 static void fill_standard_descriptors(void) {

@@ -30,6 +30,10 @@ endforeach()
 
 target_link_libraries(http_test PRIVATE grapnel_http)
 
+if(GRAPNEL_SANITIZE) # it mostly waits, so it runs once
+  set_tests_properties(agones_test PROPERTIES DISABLED ON)
+endif()
+
 # Each file in bench/ is one program.
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)
 foreach(source ${benchmarks})
@@ -48,4 +52,5 @@ set_target_properties(determinism_match PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CM
 add_subdirectory(fuzz)
 if(NOT GRAPNEL_SANITIZE)
   add_subdirectory(library)
+  add_subdirectory(deploy)
 endif()

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "content/level_json.h"
+#include "content/option_value.h"
 #include "content/text.h"
 #include "host/log.h"
 
@@ -68,6 +69,14 @@ static const Option OPTIONS[] = {
      "Keep a replay of every match, in the data folder"},
     {"replay-limit", OPTION_INTEGER, offsetof(Settings, replay_limit), "1024", "MIB",
      "Disk space for replays; the oldest make way", 1, 1 << 24},
+    {"agones", OPTION_SWITCH, offsetof(Settings, agones), NULL, NULL,
+     "Run in an Agones fleet, and talk to its sidecar"},
+    {"agones-wait", OPTION_INTEGER, offsetof(Settings, agones_wait), "120", "S",
+     "How long an allocated server waits for its first player", 1, 31536000},
+    {"agones-linger", OPTION_INTEGER, offsetof(Settings, agones_linger), "5", "S",
+     "How long it stays open after its last one", 0, 31536000},
+    {"agones-grace", OPTION_INTEGER, offsetof(Settings, agones_grace), "20", "S",
+     "How long its match may go on after SIGTERM", 0, 86400},
     {"log-format", OPTION_CHOICE, offsetof(Settings, log_format), "text", "KIND", "The form of log lines",
      .choices = LOG_FORMATS},
     {"status", OPTION_INTEGER, offsetof(Settings, status), "60", "S",
@@ -89,9 +98,9 @@ static const Program PROGRAM = {
 };
 
 // A reload cannot change these.
-static const char *const FIXED[] = {"bind",      "port",   "web-port",     "admin-port", "admin-bind",
-                                    "data-dir",  "rooms",  "room-size",    "spectators", "threads",
-                                    "tick-rate", "record", "replay-limit", "log-format", NULL};
+static const char *const FIXED[] = {
+    "bind",       "port",    "web-port",  "admin-port", "admin-bind",   "data-dir",   "rooms",  "room-size",
+    "spectators", "threads", "tick-rate", "record",     "replay-limit", "log-format", "agones", NULL};
 
 static bool check_sizes(const Settings *settings, Error *error) {
     if (settings->snapshot_rate > settings->tick_rate)
@@ -131,8 +140,20 @@ static bool read_admission(const Settings *settings, AdmissionRules *rules, Erro
     return address_list_parse(&rules->addresses.allowed, settings->allow_list, "allow-list", error);
 }
 
+static bool read_sidecar_port(Config *config, Error *error) {
+    static const Option PORT = {"AGONES_SDK_HTTP_PORT", OPTION_INTEGER, 0, "9358", .min = 1,
+                                .max = UINT16_MAX};
+    const char *text = getenv(PORT.name);
+    int32_t port;
+    if (!option_from_text(&PORT, text ? text : PORT.initial, &port))
+        return FAIL(error, "%s: expected %s, found \"%.60s\"", PORT.name, option_allowed(&PORT).text, text);
+    config->sidecar_port = (uint16_t)port;
+    return true;
+}
+
 static bool apply(Config *config, Error *error) {
     const Settings *settings = &config->settings;
+    if (settings->agones && !read_sidecar_port(config, error)) return false;
     if (!udp_resolve(settings->bind, (uint16_t)settings->port, &config->address))
         return FAIL(error, "bind is \"%s\", which is not an IPv4 address or the name of one", settings->bind);
     UdpAddress admin;

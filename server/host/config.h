@@ -18,6 +18,8 @@ typedef struct {
     int32_t players_per_address, connects_per_minute;
     int32_t replay_limit, status, log_format;
     double kick_score;
+    bool agones;
+    int32_t agones_wait, agones_linger, agones_grace;
 } Settings;
 
 typedef struct {
@@ -26,7 +28,8 @@ typedef struct {
     Options options; // which holds the settings' texts, and the file's tuning
     Settings settings;
     UdpAddress address;
-    uint32_t admin_ip; // in network order
+    uint16_t sidecar_port; // Agones'
+    uint32_t admin_ip;     // in network order
     AdmissionRules admission;
     VisitorRules visitors;
 } Config;

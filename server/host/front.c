@@ -41,6 +41,7 @@ static void on_call(void *server, const void *caller, size_t size) {
 }
 
 static void stop_if_drained(Server *server) {
+    if (server->overseer.on_terminate) return;
     if (server->lobby->draining && server->lobby->roster.total.players == 0) server_stop(server, "drained");
 }
 

@@ -38,7 +38,9 @@ static void on_bell(uv_async_t *bell) {
 
 static void on_signal(uv_signal_t *handle, int number) {
     Server *server = handle->loop->data;
-    if (number != SIGHUP)
+    if (number == SIGTERM && server->overseer.on_terminate)
+        server->overseer.on_terminate(server->overseer.context);
+    else if (number != SIGHUP)
         server_stop(server, number == SIGINT ? "SIGINT" : "SIGTERM");
     else if (!server->stopping)
         server_reload(server, NULL, NULL);

@@ -12,6 +12,12 @@ typedef struct {
     uint64_t heard_ns; // when its ticks last advanced
 } WorkerView;
 
+// A service that decides when the server stops. SIGTERM goes to it, and the end of a drain stops nothing.
+typedef struct {
+    void (*on_terminate)(void *context);
+    void *context;
+} Overseer;
+
 typedef struct Server {
     uv_loop_t loop;
     Log *log;
@@ -24,6 +30,7 @@ typedef struct Server {
     Lobby *lobby;
     int64_t started_at; // in Unix seconds
     bool stopping;
+    Overseer overseer; // zeroed for none
 
     Mailbox *mailbox;
     uint32_t worker_count, workers_running;

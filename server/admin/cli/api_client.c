@@ -3,10 +3,13 @@
 #include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "admin/admin_files.h"
 #include "content/text.h"
 #include "host/data_dir.h"
+
+#define SERVICE_DATA_DIR "/var/lib/grapnel"
 
 enum { CONNECT_SECONDS = 5, ANSWER_SECONDS = 300, LINE_SIZE = 300 }; // a big level takes a while to load
 
@@ -24,11 +27,28 @@ static bool read_address(Target *target) {
     return true;
 }
 
+static bool holds(const char *folder, const char *name) {
+    char path[2 * PATH_SIZE];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return access(path, F_OK) == 0;
+}
+
+// The packaged service's folder stands in when this user has no server running, unless they have set where to
+// look.
+static bool find_folder(char folder[PATH_SIZE]) {
+    bool has_own = data_dir_default(folder);
+    if (has_own && (getenv("XDG_STATE_HOME") || holds(folder, ADMIN_ADDRESS_FILE))) return true;
+    bool has_token = has_own && holds(folder, ADMIN_TOKEN_FILE);
+    if (!holds(SERVICE_DATA_DIR, has_token ? ADMIN_ADDRESS_FILE : "")) return has_own;
+    snprintf(folder, PATH_SIZE, SERVICE_DATA_DIR);
+    return true;
+}
+
 static bool find_target(Command *command, Target *target) {
     Error *error = &command->error;
     if (command->data_dir)
         snprintf(target->folder, sizeof target->folder, "%s", command->data_dir);
-    else if (!data_dir_default(target->folder))
+    else if (!find_folder(target->folder))
         return FAIL(error, "there is no home folder. Give the server's data folder with --data-dir");
     uint8_t token[KEY_BYTES];
     if (!secret_read(target->folder, ADMIN_TOKEN_FILE, token, error))
