@@ -8,10 +8,13 @@
 // Beside its players' sockets, for pages being fetched. A browser opens six at once.
 enum { SPARE_CONNECTIONS = 512, SPARE_CONNECTIONS_PER_ADDRESS = 32 };
 
+enum { HINT_INTERVAL_MS = 60000 };
+
 typedef struct {
     Server *server;
     HttpServer *http;
     Pages pages;
+    uint64_t hints_quiet_until_ms;
 } WebPort;
 
 // A proxy's connections are counted against its visitors, once their requests name them.
@@ -21,16 +24,31 @@ static bool is_unlimited(void *context, uint32_t ip) {
            address_list_has(&config->visitors.trusted_proxies, ip);
 }
 
-static void play(Server *server, HttpRequest *request, Visitor visitor) {
+// A browser does not tell its page why a WebSocket failed, so the log is where an operator finds out.
+static void hint(WebPort *port, const char *text, LogField field) {
+    uint64_t now = uv_now(&port->server->loop);
+    if (now < port->hints_quiet_until_ms) return;
+    port->hints_quiet_until_ms = now + HINT_INTERVAL_MS;
+    log_event(port->server->log, LOG_WARNING, (LogField[]){field, {0}}, "%s", text);
+}
+
+static void play(WebPort *port, HttpRequest *request, Visitor visitor) {
+    static const char FOREIGN[] = "refused a page of another site, which --allowed-origins does not name";
+    const Config *config = port->server->config;
     const HttpHead *head = http_head(request);
-    bool exempt = !visitor.forwarded && address_is_exempt(&server->config->admission.addresses, visitor.ip);
-    if (!head->wants_websocket)
+    bool exempt = !visitor.forwarded && address_is_exempt(&config->admission.addresses, visitor.ip);
+    if (head->forwarded_for[0] && !visitor.forwarded)
+        hint(port, "ignored X-Forwarded-For from a peer that --trusted-proxies does not name",
+             (LogField){"address",
+                        inet_ntop(AF_INET, &visitor.ip, (char[INET_ADDRSTRLEN]){0}, INET_ADDRSTRLEN)});
+    if (!head->wants_websocket) {
         http_reply(request, (HttpReply){426, HTTP_TEXT, "Upgrade: websocket\r\n"});
-    else if (!visitor_origin_is_allowed(&server->config->visitors, head->origin, head->host))
-        http_reply_error(request, 403, "pages from %s may not play here, unless --allowed-origins names it",
-                         head->origin);
-    else if (!web_player_accept(server, request, visitor.ip, exempt))
+    } else if (!visitor_origin_is_allowed(&config->visitors, head->origin, head->host)) {
+        hint(port, FOREIGN, (LogField){"origin", head->origin});
+        http_reply_error(request, 403, "%s", FOREIGN);
+    } else if (!web_player_accept(port->server, request, visitor.ip, exempt)) {
         http_reply_error(request, 503, "out of memory");
+    }
 }
 
 static void route(void *context, HttpRequest *request) {
@@ -42,7 +60,7 @@ static void route(void *context, HttpRequest *request) {
     else if (visitor.forwarded && !http_charge_to(request, visitor.ip))
         http_reply_error(request, 429, "too many connections from one address");
     else if (strcmp(head->path, "/play") == 0)
-        play(port->server, request, visitor);
+        play(port, request, visitor);
     else
         pages_serve(&port->pages, request);
 }

@@ -98,6 +98,7 @@ TEST(other_origins_are_refused_and_strangers_cannot_forward) {
     const char *others[] = {"Origin:https://b.example", "Origin:https://a.example.invalid", "Origin:null"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         assert_string_equal(greet(server, (Hello){0}, others[i]), "status 403\n");
+    assert_true(process_await(&server->process, "does not name; origin: https://b.example\n"));
     admin(server, 0, "ban 127.0.0.1");
     assert_closed(greet(server, (Hello){0}, "X-Forwarded-For:192.0.2.7"), CLOSE_BANNED);
     assert_int_equal(operated_stop(server, SIGTERM), 0);

@@ -130,6 +130,11 @@ int api_post_text(Command *command, const char *route, const Bytes *text) {
                         text_of(command->answer, "error"));
 }
 
+void replace_prefix(Error *error, const char *prefix, const char *replacement) {
+    if (strncmp(error->message, prefix, strlen(prefix)) == 0)
+        error_set(error, "%s%s", replacement, error->message + strlen(prefix));
+}
+
 int api_get(Command *command, const char *route) {
     return api_post_text(command, route, NULL);
 }
@@ -144,7 +149,9 @@ JsonWriter *api_begin(Command *command) {
 int api_post(Command *command, const char *route) {
     json_close_object(&command->request);
     fflush(command->request.out);
-    return api_post_text(command, route, &command->request_text);
+    int status = api_post_text(command, route, &command->request_text);
+    if (status == EXIT_BAD_INPUT) replace_prefix(&command->error, "body:1: ", ""); // which the user never saw
+    return status;
 }
 
 int api_report(const Command *command, const char *format, ...) {

@@ -9,6 +9,8 @@ JsonWriter *api_begin(Command *command);
 int api_post(Command *command, const char *route);
 int api_post_text(Command *command, const char *route, const Bytes *text);
 void api_forget(Command *command);
+// The server's messages call what it was sent "body".
+void replace_prefix(Error *error, const char *prefix, const char *replacement);
 
 // Prints the answer itself under --json, and otherwise this line. Returns 0.
 int api_report(const Command *command, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -85,8 +85,7 @@ static int import_bans(Command *command, const char *path) {
         return EXIT_BAD_INPUT;
     int status = api_post_text(command, "bans", &text);
     bytes_free(&text);
-    if (status == EXIT_BAD_INPUT)
-        return COMMAND_FAIL(command, status, "%s: %s", path, command->error.message);
+    if (status == EXIT_BAD_INPUT) replace_prefix(&command->error, "body", path);
     return status ? status
                   : api_report(command, "Bans imported: %.0f. Players removed: %.0f.",
                                number_of(command->answer, "imported"), number_of(command->answer, "removed"));
