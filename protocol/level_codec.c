@@ -76,7 +76,17 @@ static void serialize_placements(Stream *stream, Placements *placements, uint32_
         serialize_vec3(stream, &placements->items[i].position);
         placements->items[i].yaw = stream_real(stream, placements->items[i].yaw);
         serialize_vec3(stream, &placements->items[i].size);
+        placements->items[i].team = stream_count(stream, placements->items[i].team, SPAWN_TEAM_MAX);
     }
+}
+
+static void serialize_volume(Stream *stream, Volume *volume) {
+    volume->kind = stream_count(stream, volume->kind, VOLUME_KINDS - 1);
+    stream_text(stream, volume->name, VOLUME_NAME_MAX);
+    serialize_vec3(stream, &volume->position);
+    serialize_vec3(stream, &volume->size);
+    serialize_vec3(stream, &volume->rotation);
+    serialize_vec3(stream, &volume->velocity);
 }
 
 static void serialize_source(Stream *stream, LevelSource *source) {
@@ -90,6 +100,10 @@ static void serialize_source(Stream *stream, LevelSource *source) {
     serialize_placements(stream, &source->spawns, LEVEL_SPAWNS_MAX);
     serialize_placements(stream, &source->crates, LEVEL_CRATES_MAX);
     serialize_placements(stream, &source->aircraft, LEVEL_AIRCRAFT_MAX);
+    source->volumes = serialize_array(stream, source->volumes, &source->volume_count, LEVEL_VOLUMES_MAX,
+                                      sizeof(Volume), 14);
+    for (uint32_t i = 0; i < source->volume_count; i++)
+        serialize_volume(stream, &source->volumes[i]);
 }
 
 uint64_t level_hash(const uint8_t *bytes, size_t size) {

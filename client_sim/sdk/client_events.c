@@ -9,6 +9,15 @@ static const char *type_name(uint8_t type) {
     return type == EVENT_CHAT ? "chat" : event_name(type);
 }
 
+// An event that is polled after its level has gone has no name.
+static void name_volume(gn_client *client, const Event *event) {
+    gn_volume volume = {sizeof volume};
+    if ((event->type == EVENT_VOLUME_ENTERED || event->type == EVENT_VOLUME_LEFT) &&
+        !event_queue_holds(&client->events, EVENT_LEVEL_CHANGED) &&
+        gn_client_get_volume(client, (uint32_t)event->value, &volume))
+        plain_text_copy(client->polled.speaker.name, PLAYER_NAME_MAX, volume.name);
+}
+
 bool gn_client_poll_event(gn_client *client, gn_event *out) {
     static const ChatLine NO_LINE;
     Event event;
@@ -18,6 +27,7 @@ bool gn_client_poll_event(gn_client *client, gn_event *out) {
         line = event.type == EVENT_CHAT ? event_queue_line(&client->events, &event) : &NO_LINE;
     }
     client->polled = *line;
+    name_volume(client, &event);
     gn_event result = {
         .value = event.value,
         .type = type_name(event.type),

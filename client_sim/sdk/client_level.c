@@ -2,9 +2,12 @@
 #include <string.h>
 
 #include "client.h"
+#include "sized_struct.h"
 #include "world/frame.h"
 
 _Static_assert(GN_SURFACE_UNHOOKABLE == (int)SURFACE_UNHOOKABLE, "surfaces pass through unchanged");
+
+_Static_assert(GN_VOLUME_JUMP_PAD == (int)VOLUME_JUMP_PAD, "and so do the kinds of volume");
 
 const char *gn_client_level_name(const gn_client *client) {
     return client->match ? client->match->prediction.world->level->source.name : "";
@@ -33,4 +36,22 @@ size_t gn_client_get_triangles(const gn_client *client, gn_id body, size_t first
         if (surfaces) surfaces[i] = triangle->surface;
     }
     return mesh->triangle_count;
+}
+
+bool gn_client_get_volume(const gn_client *client, uint32_t index, gn_volume *out) {
+    const LevelSource *source = client->match ? &client->match->prediction.world->level->source : NULL;
+    if (!source || index >= source->volume_count) return false;
+    const Volume *volume = &source->volumes[index];
+    Quat rotation = volume->pose.rotation;
+    gn_volume result = {
+        .kind = volume->kind,
+        .checkpoint = volume->checkpoint,
+        .name = volume->name,
+        .position = vec3_public(volume->position),
+        .half_size = vec3_public(vec3_scale(volume->size, 0.5)),
+        .rotation = {rotation.x, rotation.y, rotation.z, rotation.w},
+        .velocity = vec3_public(volume->velocity),
+    };
+    struct_give(out, &result, sizeof result);
+    return true;
 }

@@ -50,6 +50,12 @@ const ChatLine *event_queue_line(const EventQueue *queue, const Event *event) {
     return kept ? &queue->lines[event->serial % CHAT_LINES_KEPT] : NULL;
 }
 
+bool event_queue_holds(const EventQueue *queue, uint8_t type) {
+    for (uint32_t i = 0; i < queue->count; i++)
+        if (queue->events[(queue->first + i) % EVENTS_QUEUED_MAX].type == type) return true;
+    return false;
+}
+
 bool event_queue_take(EventQueue *queue, Event *event) {
     if (queue->count == 0) return false;
     *event = queue->events[queue->first++ % EVENTS_QUEUED_MAX];

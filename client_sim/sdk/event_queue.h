@@ -33,6 +33,7 @@ void event_queue_add_chat(EventQueue *queue, const ChatLine *line);
 // For a new player or a new match, whose serials count from the start again.
 void event_queue_forget(EventQueue *queue);
 
+bool event_queue_holds(const EventQueue *queue, uint8_t type);
 bool event_queue_take(EventQueue *queue, Event *event);
 // A chat event's line, or NULL if newer ones have taken its place.
 const ChatLine *event_queue_line(const EventQueue *queue, const Event *event);

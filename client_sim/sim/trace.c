@@ -124,6 +124,12 @@ static void write_event(JsonWriter *writer, const World *world, const Event *eve
         break;
     case EVENT_BOOMERANG_HIT:
     case EVENT_BOOMERANG_BOUNCED: write_impact(writer, world, event); break;
+    case EVENT_VOLUME_ENTERED:
+    case EVENT_VOLUME_LEFT:
+        json_put_integer(writer, "volume", event->value);
+        json_put_text(writer, "kind", VOLUME_KIND_NAMES[world->level->source.volumes[event->value].kind]);
+        json_put_text(writer, "name", world->level->source.volumes[event->value].name);
+        break;
     case EVENT_AIRCRAFT_DESTROYED:
     case EVENT_EXPLOSION: json_put_vec3(writer, "point", event->point); break;
     default: break;

@@ -186,6 +186,19 @@ static void add_hub(City *city, int row, int column) {
         kit_spawn(city->builder, toward(centre, yaw, 14, 0), yaw + 180);
 }
 
+// The course goes clockwise round the four middle blocks. Each gate fills a crossing, and sees the next.
+static void add_volumes(LevelBuilder *builder) {
+    for (int side = 0; side < 4; side++) {
+        const Vec3 gate = {STREET, 50, STREET};
+        double yaw = -90.0 * side;
+        kit_volume(builder, VOLUME_CHECKPOINT, side ? "" : "start", toward(VEC3_ZERO, yaw, PITCH, 0), gate);
+        kit_volume(builder, VOLUME_CHECKPOINT, side < 3 ? "" : "finish",
+                   toward(VEC3_ZERO, yaw, PITCH, -PITCH), gate);
+        kit_jump_pad(builder, toward(VEC3_ZERO, yaw, 24, 6), toward(vec3(0, 30, 0), yaw, -7, -2));
+    }
+    kit_volume(builder, VOLUME_TRIGGER, "centre", VEC3_ZERO, vec3(STREET, 6, STREET));
+}
+
 void build_city(LevelBuilder *builder) {
     City city = {.builder = builder, .random = {2}};
     kit_block(builder, vec3(0, -2, 0), vec3(WIDTH, 2, WIDTH));
@@ -202,6 +215,7 @@ void build_city(LevelBuilder *builder) {
     // The central crossing has a beam to jump, and one to hook.
     kit_spinner(builder, vec3(0, 0.3, 0), vec3(17, 0.5, 0.6), vec3(0, 60, 0));
     kit_spinner(builder, vec3(0, 30, 0), vec3(24, 1, 1.5), vec3(0, -25, 0));
+    add_volumes(builder);
     // Two aircraft abreast at the start of each side of the ring road, behind the path of the next side's.
     for (int yaw = 0; yaw < 360; yaw += 90)
         for (int lane = 0; lane < 2; lane++)

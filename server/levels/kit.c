@@ -67,9 +67,19 @@ void kit_crane(LevelBuilder *builder, Vec3 foot, double height, double reach, do
     builder_platform_box(builder, (SolidBox){.position = {reach - 1, 0, 0}, .size = {2, 2, 2}});
 }
 
+void kit_volume(LevelBuilder *builder, VolumeKind kind, const char *name, Vec3 foot, Vec3 size) {
+    builder_volume(builder, (Volume){kind, .position = above(foot, size.y / 2), .size = size}, name);
+}
+
+void kit_jump_pad(LevelBuilder *builder, Vec3 foot, Vec3 velocity) {
+    Volume pad = {VOLUME_JUMP_PAD, .position = above(foot, 0.15), .size = {2, 0.3, 2}, .velocity = velocity};
+    builder_volume(builder, pad, "");
+}
+
 void kit_spawn(LevelBuilder *builder, Vec3 foot, double yaw) {
     builder_place(builder, &builder->source.spawns,
-                  (Placement){above(foot, PLAYER_HEIGHT / 2 + CLEARANCE), wrap_degrees(yaw)});
+                  (Placement){above(foot, PLAYER_HEIGHT / 2 + CLEARANCE), wrap_degrees(yaw),
+                              .team = foot.x < 0 ? 1 : 2});
 }
 
 void kit_crate(LevelBuilder *builder, Vec3 foot, double size) {

@@ -33,6 +33,11 @@ void kit_lift(LevelBuilder *builder, Vec3 from, Vec3 to, double width, double sp
 // A mast, and a jib that turns above it.
 void kit_crane(LevelBuilder *builder, Vec3 foot, double height, double reach, double degrees_per_second);
 
+// A trigger or a checkpoint.
+void kit_volume(LevelBuilder *builder, VolumeKind kind, const char *name, Vec3 foot, Vec3 size);
+void kit_jump_pad(LevelBuilder *builder, Vec3 foot, Vec3 velocity);
+
+// Team 1 has those to the west, and team 2 the rest.
 void kit_spawn(LevelBuilder *builder, Vec3 foot, double yaw);
 void kit_crate(LevelBuilder *builder, Vec3 foot, double size);
 // A pyramid of one-metre crates.

@@ -44,11 +44,24 @@ static void add_range(LevelBuilder *builder) {
     kit_block(builder, vec3(0, -2, 0), vec3(800, 2, 800));
 }
 
+// A course out through the arches and back past the crane, and pads onto the first deck and up to an arch.
+static void add_volumes(LevelBuilder *builder) {
+    for (int i = 0; i < 3; i++)
+        kit_volume(builder, VOLUME_CHECKPOINT, i ? "" : "start", vec3(0, 0, -18 - 16 * i),
+                   vec3(16, 16 + 3 * i, 1.2));
+    kit_volume(builder, VOLUME_CHECKPOINT, "", vec3(20, 0, -64), vec3(12, 20, 12));
+    kit_volume(builder, VOLUME_CHECKPOINT, "finish", vec3(20, 0, -20), vec3(12, 20, 1.2));
+    kit_jump_pad(builder, vec3(-18, 0, -14), vec3(-7, 20, 8));
+    kit_jump_pad(builder, vec3(-14, 0, -50), vec3(4, 32, 0));
+    kit_volume(builder, VOLUME_TRIGGER, "centre", VEC3_ZERO, vec3(6, 4, 6));
+}
+
 void build_playground(LevelBuilder *builder) {
     add_ropes(builder);
     add_decks(builder);
     add_spinners(builder);
     add_range(builder);
+    add_volumes(builder);
     for (int i = 0; i < 16; i++)
         kit_spawn(builder, vec3_scale(vec3_from_aim(22.5 * i, 0), 6), 22.5 * i);
 }

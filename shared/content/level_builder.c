@@ -85,3 +85,12 @@ void builder_platform_box(LevelBuilder *builder, SolidBox box) {
 void builder_place(LevelBuilder *builder, Placements *list, Placement placement) {
     list->items = append(builder, list->items, &list->count, &placement, sizeof placement);
 }
+
+void builder_volume(LevelBuilder *builder, Volume volume, const char *name) {
+    LevelSource *source = &builder->source;
+    if (source->volume_count == LEVEL_VOLUMES_MAX)
+        builder->problem =
+            "the level is over the limit of 4,096 triggers, checkpoints, kill zones and jump pads";
+    text_printable(volume.name, sizeof volume.name, name);
+    source->volumes = append(builder, source->volumes, &source->volume_count, &volume, sizeof volume);
+}

@@ -40,3 +40,6 @@ void builder_platform_box(LevelBuilder *builder, SolidBox box);
 
 // `list` is the source's spawns, crates or aircraft.
 void builder_place(LevelBuilder *builder, Placements *list, Placement placement);
+
+// Checkpoints go in the order of the course.
+void builder_volume(LevelBuilder *builder, Volume volume, const char *name);

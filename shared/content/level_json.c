@@ -1,5 +1,7 @@
 #include "content/level_json.h"
 
+#include <string.h>
+
 #include "content/mesh_file.h"
 #include "content/tuning_json.h"
 
@@ -82,8 +84,42 @@ static void read_aircraft(Json json, LevelBuilder *builder) {
 }
 
 static void read_spawn(Json json, LevelBuilder *builder) {
-    JSON_OBJECT_OF(json, "position", "yaw");
-    builder_place(builder, &builder->source.spawns, read_placement(json));
+    JSON_OBJECT_OF(json, "position", "yaw", "team");
+    Placement spawn = read_placement(json);
+    spawn.team = (uint32_t)json_integer(json_get(json, "team"), 0, SPAWN_TEAM_MAX, 0);
+    builder_place(builder, &builder->source.spawns, spawn);
+}
+
+static void read_volume(Json json, LevelBuilder *builder, Volume volume) {
+    volume.position = json_position(json_get(json, "position"));
+    volume.size = read_size(json_get(json, "size"), BOX_SIZE_MIN, 2 * WORLD_LIMIT);
+    volume.rotation = read_rotation(json);
+    Json name = volume.kind == VOLUME_TRIGGER ? json_need(json, "name") : json_get(json, "name");
+    if (strlen(json_text(name, "")) > VOLUME_NAME_MAX)
+        json_expected(name, "at most %d bytes", VOLUME_NAME_MAX);
+    builder_volume(builder, volume, json_text(name, ""));
+}
+
+static void read_trigger(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "name", "position", "size", "rotation");
+    read_volume(json, builder, (Volume){.kind = VOLUME_TRIGGER});
+}
+
+static void read_checkpoint(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "name", "position", "size", "rotation");
+    read_volume(json, builder, (Volume){.kind = VOLUME_CHECKPOINT});
+}
+
+static void read_kill_zone(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "name", "position", "size", "rotation");
+    read_volume(json, builder, (Volume){.kind = VOLUME_KILL_ZONE});
+}
+
+static void read_jump_pad(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "name", "position", "size", "rotation", "velocity");
+    Vec3 velocity =
+        json_vec3(json_get(json, "velocity"), -JUMP_PAD_SPEED_MAX, JUMP_PAD_SPEED_MAX, vec3(0, 20, 0));
+    read_volume(json, builder, (Volume){.kind = VOLUME_JUMP_PAD, .velocity = velocity});
 }
 
 // Meshes come last, so that a slip in the level's own text is reported without waiting for them.
@@ -97,6 +133,10 @@ static const struct {
     {"crates", LEVEL_CRATES_MAX, read_crate},
     {"aircraft", LEVEL_AIRCRAFT_MAX, read_aircraft},
     {"spawns", LEVEL_SPAWNS_MAX, read_spawn},
+    {"triggers", LEVEL_VOLUMES_MAX, read_trigger},
+    {"checkpoints", LEVEL_VOLUMES_MAX, read_checkpoint},
+    {"kill_zones", LEVEL_VOLUMES_MAX, read_kill_zone},
+    {"jump_pads", LEVEL_VOLUMES_MAX, read_jump_pad},
     {"meshes", LEVEL_MESHES_MAX, read_mesh},
 };
 
@@ -111,7 +151,7 @@ void json_check_format(Json object, int newest) {
 bool level_json_read(Json level, LevelBuilder *builder, Tuning *tuning, Error *error) {
     json_check_format(level, LEVEL_FORMAT);
     JSON_OBJECT_OF(level, "format", "name", "meshes", "boxes", "platforms", "crates", "aircraft", "spawns",
-                   "tuning");
+                   "triggers", "checkpoints", "kill_zones", "jump_pads", "tuning");
     const char *name = json_text(json_get(level, "name"), NULL);
     if (name) builder_name(builder, name);
     if (!tuning_read(json_get(level, "tuning"), tuning, error)) return false;

@@ -8,6 +8,20 @@ static Aabb include_placements(Aabb bounds, const Placements *placements) {
     return bounds;
 }
 
+static bool index_volumes(Level *level) {
+    BvhBox *boxes = calloc(level->source.volume_count + 1, sizeof *boxes);
+    if (!boxes) return false;
+    for (uint32_t i = 0; i < level->source.volume_count; i++) {
+        Volume *volume = &level->source.volumes[i];
+        volume->pose = (Pose){volume->position, quat_from_euler(volume->rotation)};
+        volume->checkpoint = volume->kind == VOLUME_CHECKPOINT ? ++level->checkpoint_count : 0;
+        boxes[i] = bvh_box(volume_bounds(volume));
+    }
+    bool built = bvh_build(&level->volume_tree, boxes, level->source.volume_count, level->volume_order);
+    free(boxes);
+    return built;
+}
+
 static bool build(Level *level) {
     const LevelSource *source = &level->source;
     level->platforms = calloc(source->platform_count + 1, sizeof(Platform));
@@ -29,7 +43,7 @@ Level *level_create(LevelSource *source, const char **problem) {
     if (level) {
         level->source = *source;
         *source = (LevelSource){0};
-        if (build(level)) return level;
+        if (build(level) && index_volumes(level)) return level;
     }
     if (!*problem) *problem = "out of memory";
     level_source_free(source);
@@ -43,6 +57,7 @@ void level_destroy(Level *level) {
         mesh_free(&level->platforms[i].mesh);
     free(level->platforms);
     bvh_free(&level->platform_tree);
+    bvh_free(&level->volume_tree);
     mesh_free(&level->mesh);
     level_source_free(&level->source);
     free(level);
@@ -67,4 +82,21 @@ static double list_platforms(void *context, uint32_t first, uint32_t count) {
 void level_platforms_near(const Level *level, const Aabb *box, PlatformList *list) {
     list->count = 0;
     bvh_query_box(&level->platform_tree, box, list_platforms, &(PlatformSearch){level, box, list});
+}
+
+typedef struct {
+    const Level *level;
+    VolumeVisitor *visit;
+    void *context;
+} VolumeSearch;
+
+static double visit_volumes(void *context, uint32_t first, uint32_t count) {
+    const VolumeSearch *search = context;
+    for (uint32_t i = first; i < first + count; i++)
+        search->visit(search->context, &search->level->source.volumes[search->level->volume_order[i]]);
+    return 1;
+}
+
+void level_visit_volumes(const Level *level, Aabb box, VolumeVisitor *visit, void *context) {
+    bvh_query_box(&level->volume_tree, &box, visit_volumes, &(VolumeSearch){level, visit, context});
 }

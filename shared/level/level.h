@@ -11,6 +11,9 @@ typedef struct {
     Aabb bounds;         // of everything in it; empty for an empty level
     Bvh platform_tree;   // over their reaches
     uint32_t platform_order[LEVEL_PLATFORMS_MAX];
+    Bvh volume_tree;
+    uint32_t volume_order[LEVEL_VOLUMES_MAX];
+    uint32_t checkpoint_count;
 } Level;
 
 // Takes the source's arrays and leaves it empty, whether or not it succeeds. On failure it returns NULL
@@ -25,6 +28,11 @@ typedef struct {
 
 // Those whose reach overlaps the box.
 void level_platforms_near(const Level *level, const Aabb *box, PlatformList *list);
+
+typedef void VolumeVisitor(void *context, const Volume *volume);
+
+// Visits those that reach into the box, and maybe others that are near.
+void level_visit_volumes(const Level *level, Aabb box, VolumeVisitor *visit, void *context);
 
 // What never moves.
 static inline Collider level_collider(const Level *level) {

@@ -43,6 +43,12 @@ static bool placements_valid(const Placements *placements, uint32_t count_max) {
     return placements->count <= count_max;
 }
 
+static bool volume_valid(const Volume *volume) {
+    return volume->kind < VOLUME_KINDS && vec3_within(volume->position, WORLD_LIMIT) &&
+           size_within(volume->size, 0, 2 * WORLD_LIMIT) && vec3_within(volume->rotation, 1e6) &&
+           vec3_within(volume->velocity, JUMP_PAD_SPEED_MAX);
+}
+
 static uint64_t triangles_in(const Geometry *geometry) {
     return geometry->face_count + (uint64_t)geometry->box_count * BOX_FACES;
 }
@@ -63,6 +69,9 @@ const char *level_source_problem(const LevelSource *source) {
     for (uint32_t i = 0; i < source->crates.count; i++)
         if (!size_within(source->crates.items[i].size, CRATE_SIZE_MIN, CRATE_SIZE_MAX))
             return "a crate's size is out of range";
+    if (source->volume_count > LEVEL_VOLUMES_MAX) return "too many volumes";
+    for (uint32_t i = 0; i < source->volume_count; i++)
+        if (!volume_valid(&source->volumes[i])) return "a volume is out of range";
     return geometry_problem(&source->geometry, WORLD_LIMIT);
 }
 
@@ -73,6 +82,7 @@ void level_source_free(LevelSource *source) {
         free(source->platforms[i].path);
     }
     free(source->platforms);
+    free(source->volumes);
     free(source->spawns.items);
     free(source->crates.items);
     free(source->aircraft.items);

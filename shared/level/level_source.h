@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collision/geometry.h"
+#include "level/volume.h"
 
 #define WORLD_LIMIT 16384.0      // metres each way from the origin
 #define PLATFORM_SPIN_MAX 3600.0 // degrees/s about each axis
@@ -18,7 +19,9 @@ enum {
     LEVEL_CRATES_MAX = 4096,
     LEVEL_AIRCRAFT_MAX = 256,
     LEVEL_SPAWNS_MAX = 4096,
+    LEVEL_VOLUMES_MAX = 4096,
     PLATFORM_PATH_MAX = 256,
+    SPAWN_TEAM_MAX = 255,
 };
 
 typedef struct {
@@ -34,7 +37,8 @@ typedef struct {
 typedef struct {
     Vec3 position;
     double yaw;
-    Vec3 size; // of a crate
+    Vec3 size;     // of a crate
+    uint32_t team; // of a spawn; 0 for anyone
 } Placement;
 
 typedef struct {
@@ -49,6 +53,8 @@ typedef struct {
     PlatformSource *platforms;
     uint32_t platform_count;
     Placements spawns, crates, aircraft;
+    Volume *volumes; // checkpoints are in the order of the course
+    uint32_t volume_count;
 } LevelSource;
 
 // NULL, or the first rule that the source breaks. A source may come from a stranger's server.

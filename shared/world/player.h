@@ -34,6 +34,11 @@ typedef struct {
 
     Rope ropes[HANDS];
 
+    uint8_t sensed; // was alive at `sensed_at` when the level's volumes last looked
+    uint8_t sensed_teleports;
+    uint16_t crossings; // tells their events apart
+    GridPoint sensed_at;
+
     EntityId held_crate;
     uint8_t held_face;
 

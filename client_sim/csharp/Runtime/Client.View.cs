@@ -94,6 +94,18 @@ namespace Grapnel
             return total;
         }
 
+        /// <summary>A trigger, checkpoint, kill zone or jump pad. They are numbered from 0.</summary>
+        public bool GetVolume(int index, out Volume volume)
+        {
+            var result = new Volume { size = (uint)sizeof(Volume) };
+            bool found = Native.gn_client_get_volume(Handle, (uint)index, &result);
+            result.Position = Axes.Vector(result.Position);
+            result.Velocity = Axes.Vector(result.Velocity);
+            result.Rotation = Axes.Rotation(result.Rotation, Kind.Platform);
+            volume = result;
+            return found;
+        }
+
         /// <summary>Where a hook pressed now with this aim would land, aim assist included.</summary>
         public bool FindHook(double yaw, double pitch, out Hit hit)
         {

@@ -34,6 +34,8 @@ namespace Grapnel
     [Flags]
     public enum Surface : uint { Unhookable = 1 }
 
+    public enum VolumeKind : uint { Trigger, Checkpoint, KillZone, JumpPad }
+
     public enum Cheat { None, Speed, FarHook, AirHook, WallHook, RopeLength, BackdateRelease, RapidFire, Rewind }
 
     public enum TransportStatus { Idle, Opened, Message, Closed }

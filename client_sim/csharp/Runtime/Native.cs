@@ -69,6 +69,8 @@ namespace Grapnel
         public static extern UIntPtr gn_client_get_triangles(
             IntPtr client, ulong body, UIntPtr first, float* corners, Surface* surfaces, UIntPtr capacity);
         [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
+        public static extern bool gn_client_get_volume(IntPtr client, uint index, Volume* volume);
+        [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
         public static extern bool gn_client_find_hook(IntPtr client, double yaw, double pitch, Hit* hit);
         [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
         public static extern bool gn_client_cast_ray(IntPtr client, Vec3 from, Vec3 to, Hit* hit);

@@ -99,6 +99,19 @@ namespace Grapnel
         public bool Grounded => grounded != 0;
     }
 
+    public struct Volume
+    {
+        internal uint size;
+        public VolumeKind Kind;
+        /// <summary>Its place in the course, from 1; 0 for other kinds.</summary>
+        public uint Checkpoint;
+        public Utf8Text Name;
+        public Vec3 Position, HalfSize;
+        public Quat Rotation;
+        /// <summary>That a jump pad gives.</summary>
+        public Vec3 Velocity;
+    }
+
     public struct Hit
     {
         internal uint size;

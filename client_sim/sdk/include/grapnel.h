@@ -272,6 +272,27 @@ enum { GN_SURFACE_UNHOOKABLE = 1 };
 size_t gn_client_get_triangles(const gn_client *client, gn_id body, size_t first, float *corners,
                                uint32_t *surfaces, size_t capacity);
 
+typedef enum gn_volume_kind {
+    GN_VOLUME_TRIGGER,
+    GN_VOLUME_CHECKPOINT,
+    GN_VOLUME_KILL_ZONE,
+    GN_VOLUME_JUMP_PAD
+} gn_volume_kind;
+
+/* A box that notices players, and that nothing collides with. */
+typedef struct gn_volume {
+    uint32_t size;
+    uint32_t kind;       /* a gn_volume_kind */
+    uint32_t checkpoint; /* its place in the course, from 1; 0 for other kinds */
+    const char *name;    /* may be empty; lasts as long as the level is on view */
+    gn_vec3 position, half_size;
+    gn_quat rotation;
+    gn_vec3 velocity; /* that a jump pad gives */
+} gn_volume;
+
+/* They are numbered from 0, and it returns false past the last. Checkpoints come in their order. */
+bool gn_client_get_volume(const gn_client *client, uint32_t index, gn_volume *volume);
+
 /* ---- Aiming ---- */
 
 typedef struct gn_hit {
@@ -298,8 +319,8 @@ typedef struct gn_event {
     const char *reason; /* such as "out_of_range", or "none" */
     gn_id player, subject;
     gn_vec3 point;
-    /* Of a "chat" event, and otherwise empty. The server's lines have no name. Both are valid UTF-8 without
-     * control characters, and last until the next poll. */
+    /* Of a "chat" event, where the server's lines have no name. A volume's events have its name. Otherwise
+     * they are empty. Both are valid UTF-8 without control characters, and last until the next poll. */
     const char *text, *name;
 } gn_event;
 
