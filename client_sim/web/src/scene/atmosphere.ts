@@ -1,14 +1,12 @@
 // Sun, sky and haze.
 import {
-    BackSide,
-    BoxGeometry,
+    
     Color,
     FogExp2,
     HemisphereLight,
     MathUtils,
     Mesh,
-    ShaderChunk,
-    ShaderMaterial,
+    PlaneGeometry, ShaderChunk, ShaderMaterial,
     Vector3,
 } from 'three';
 import type { Scene } from 'three';
@@ -29,11 +27,12 @@ ShaderChunk.fog_fragment = ShaderChunk.fog_fragment.replace(
     'fogDensity * vFogDepth',
 );
 
-const AT_INFINITY = `
+const BEHIND_EVERYTHING = `
     varying vec3 vDirection;
     void main() {
-        vDirection = position;
-        gl_Position = (projectionMatrix * vec4(mat3(viewMatrix) * position, 1.0)).xyww;
+        vec2 zoom = vec2(projectionMatrix[0][0], projectionMatrix[1][1]);
+        vDirection = vec3(position.xy / zoom, -1.0) * mat3(viewMatrix);
+        gl_Position = vec4(position.xy, 1.0, 1.0);
     }`;
 
 export function daylight(): [SunLight, HemisphereLight] {
@@ -57,14 +56,14 @@ export class Atmosphere {
     constructor(scene: Scene, shadowSize: number) {
         const material = new ShaderMaterial({
             uniforms: this.uniforms,
-            vertexShader: AT_INFINITY,
+            vertexShader: BEHIND_EVERYTHING,
             fragmentShader: noise + sky,
-            side: BackSide,
+            
             depthWrite: false,
         });
-        const dome = new Mesh(new BoxGeometry(2, 2, 2), material);
-        dome.frustumCulled = false;
-        dome.renderOrder = 1; // after the level, which hides most of it
+        const backdrop = new Mesh(new PlaneGeometry(2, 2), material);
+        backdrop.frustumCulled = false;
+        backdrop.renderOrder = 1; // after the level, which hides most of it
         const lights = daylight();
         this.sun = lights[0];
         this.sun.castShadow = shadowSize > 0;
@@ -72,7 +71,7 @@ export class Atmosphere {
         this.sun.shadow.camera.far = SHADOW_RANGE;
         this.sun.shadow.normalBias = 250 / Math.max(shadowSize, 1);
         this.sun.shadow.bias = -0.0003;
-        scene.add(dome, ...lights);
+        scene.add(backdrop, ...lights);
         scene.fog = this.fog;
     }
 

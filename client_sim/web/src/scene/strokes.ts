@@ -19,7 +19,7 @@ export interface Knot {
 
 const CORNERS_MAX = 6 * 8192;
 /** Radians. A far line stays about a pixel wide. */
-const ANGLE_MIN = 0.0009;
+const ANGLE_MIN = 0.0012;
 
 export class Strokes extends Mesh {
     private readonly positions = new BufferAttribute(new Float32Array(3 * CORNERS_MAX), 3).setUsage(

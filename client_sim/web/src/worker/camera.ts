@@ -9,8 +9,8 @@ export interface Look {
     pitch: number;
 }
 
-const PIVOT_HEIGHT = 1.35;
-const BOOM = { still: 4.4, rushing: 6 };
+const PIVOT_HEIGHT = 1.3;
+const BOOM = { still: 5.2, rushing: 6 };
 const CLEARANCE = 0.35;
 const FREE_SPEED = { normal: 25, hurried: 120 };
 const CHASE_STIFFNESS = 5;
