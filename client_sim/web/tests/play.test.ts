@@ -6,7 +6,7 @@ import { Relay } from './support/relay';
 import { FLOOR, Server } from './support/server';
 import { until } from './support/wait';
 
-const CEILING = { position: [0, 25, -40], size: [100, 1, 70] };
+const CEILING = { position: [0, 25, -45], size: [100, 1, 70] };
 
 test('joins beside ENet bots, walks, jumps and turns', async (t) => {
     const server = await Server.start(t, {
@@ -39,8 +39,9 @@ test('hooks with either hand, reels, and swings', async (t) => {
     const server = await Server.start(t, { boxes: [FLOOR, CEILING] });
     await server.addBots(2, 'swing');
     const tab = await Tab.play(t, server.url);
+    await tab.look(0, 84);
     await tab.hides('#reticle');
-    await tab.look(0, 45);
+    await tab.look(0, -39);
     await until(() => tab.page.isVisible('#reticle'));
     await tab.page.mouse.down();
     await tab.shows('#activity', /roped|swinging/i);

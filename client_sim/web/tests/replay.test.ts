@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { inflateReplay } from '../src/worker/inflate';
 import { Tab } from './support/browser';
 import { SAMPLE_REPLAY, Server } from './support/server';
 
@@ -15,11 +17,19 @@ function open(tab: Tab, buffer: Buffer): Promise<void> {
 }
 
 /** A zstd frame of `blocks` runs of zeros, each 128 KiB. */
-function zeros(blocks: number): Buffer {
+function zeros(blocks: number, windowBits = 17): Buffer {
     const block = (last: boolean) => [last ? 3 : 2, 0, 0x10, 0];
     const runs = Array.from({ length: blocks }, (_, i) => block(i === blocks - 1));
-    return Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0x38, ...runs.flat()]);
+    return Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, (windowBits - 10) << 3, ...runs.flat()]);
 }
+
+test('a replay inflates to the bytes that zstd gives, within a limit', async () => {
+    const inflate = async (bytes: Buffer) =>
+        Buffer.concat(await inflateReplay(new Blob([Uint8Array.from(bytes)]), 1));
+    assert.deepEqual(await inflate(sample), execFileSync('zstd', ['-d'], { input: sample }));
+    assert.equal((await inflate(zeros(8))).length, 1 << 20);
+    await assert.rejects(inflate(zeros(9)), /more than 1 MiB/);
+});
 
 test('opens a replay with shadows on, and pauses, seeks and speeds it', async (t) => {
     const server = await Server.start(t);
@@ -57,7 +67,7 @@ test('a broken replay is explained and the match goes on, and one cut short play
         [Buffer.from('<html>Not found</html>'), /not a replay/],
         [sample.subarray(0, 40), /cut short/],
         [zeros(1), /not a .*replay/],
-        [zeros(6000), /more than 640 MiB/],
+        [zeros(100, 28), /window is over 8 MiB/],
     ];
     for (const [bytes, why] of broken) {
         await open(tab, bytes);

@@ -5,6 +5,8 @@ import { freshContext } from './canvas';
 
 const SPAN_SECONDS = 180;
 const SAMPLE_SECONDS = 1;
+/** Counters move in steps, which would show as spikes between one sample and the next. */
+const SAMPLES_AVERAGED = 5;
 
 type Counter = 'ticks' | 'tick_seconds_total' | 'bytes_sent' | 'bytes_received';
 
@@ -57,18 +59,20 @@ export class Charts {
     private readonly sent = new Chart('Sent', 'kB/s', 0, '#19c3ff');
     private readonly received = new Chart('Received', 'kB/s', 0, '#a06bff');
     private readonly players = new Chart('Players', '', 0, '#3ddc6b');
-    private last: { at: number; status: Status } | undefined;
+    private recent: { at: number; status: Status }[] = [];
 
     update(status: Status): void {
-        const [at, last] = [performance.now() / 1000, this.last];
-        if (last && at - last.at < SAMPLE_SECONDS) return;
-        this.last = { at, status };
+        const at = performance.now() / 1000;
+        if (at - (this.recent.at(-1)?.at ?? -Infinity) < SAMPLE_SECONDS) return;
         // Counters start again when the server does.
-        if (!last || status.uptime_seconds < last.status.uptime_seconds) return;
-        const gain = (counter: Counter) => status[counter] - last.status[counter];
+        const earlier = this.recent.filter((old) => old.status.uptime_seconds <= status.uptime_seconds);
+        this.recent = [...earlier.slice(-SAMPLES_AVERAGED), { at, status }];
+        if (earlier.length === 0) return;
+        const [first] = this.recent;
+        const gain = (counter: Counter) => status[counter] - first.status[counter];
         this.tick.add(at, (1000 * gain('tick_seconds_total')) / Math.max(gain('ticks'), 1));
-        this.sent.add(at, gain('bytes_sent') / (at - last.at) / 1000);
-        this.received.add(at, gain('bytes_received') / (at - last.at) / 1000);
+        this.sent.add(at, gain('bytes_sent') / (at - first.at) / 1000);
+        this.received.add(at, gain('bytes_received') / (at - first.at) / 1000);
         this.players.add(at, status.players);
     }
 }

@@ -1,12 +1,13 @@
 // Sun, sky and haze.
 import {
-    
     Color,
     FogExp2,
     HemisphereLight,
     MathUtils,
     Mesh,
-    PlaneGeometry, ShaderChunk, ShaderMaterial,
+    PlaneGeometry,
+    ShaderChunk,
+    ShaderMaterial,
     Vector3,
 } from 'three';
 import type { Scene } from 'three';
@@ -58,7 +59,7 @@ export class Atmosphere {
             uniforms: this.uniforms,
             vertexShader: BEHIND_EVERYTHING,
             fragmentShader: noise + sky,
-            
+
             depthWrite: false,
         });
         const backdrop = new Mesh(new PlaneGeometry(2, 2), material);

@@ -1,5 +1,15 @@
 // Players, posed from what they are doing, and their ropes.
-import { Color, Euler, Group, MathUtils, Matrix4, MeshLambertMaterial, Quaternion, Vector3 } from 'three';
+import {
+    Color,
+    Euler,
+    Group,
+    MathUtils,
+    Matrix4,
+    MeshBasicMaterial,
+    MeshLambertMaterial,
+    Quaternion,
+    Vector3,
+} from 'three';
 import { BODY_HIDDEN, type Rope, type Vec3 } from '../core/types';
 import type { Frame, Player } from '../messages';
 import { playerColor } from '../palette';
@@ -7,7 +17,7 @@ import { ropePoints } from './rope_curve';
 import { Batch } from './batch';
 import type { Lens } from './lens';
 import { Strokes } from './strokes';
-import { character, vivid } from './models';
+import { character, shade, vivid } from './models';
 
 const UP = new Vector3(0, 1, 0);
 const DOWN = new Vector3(0, -1, 0);
@@ -49,6 +59,12 @@ export class Characters extends Group {
     private readonly arms = new Batch(character.arm, this.material);
     private readonly thighs = new Batch(character.thigh, this.material);
     private readonly shins = new Batch(character.shin, this.material);
+    /** Where no sun reaches, this is what sets a player on the ground. */
+    private readonly shades = new Batch(
+        shade,
+        new MeshBasicMaterial({ vertexColors: true, transparent: true, depthWrite: false }),
+        false,
+    );
     private readonly ropes: Strokes;
     private readonly batches: Batch[];
     private readonly motions = new Map<number, Motion>();
@@ -56,7 +72,7 @@ export class Characters extends Group {
     constructor(private readonly lens: Lens) {
         super();
         this.ropes = new Strokes(lens.position);
-        this.batches = [this.suits, this.gear, this.arms, this.thighs, this.shins];
+        this.batches = [this.suits, this.gear, this.arms, this.thighs, this.shins, this.shades];
         this.add(...this.batches, this.ropes);
     }
 
@@ -118,6 +134,7 @@ export class Characters extends Group {
         if (shown) {
             this.suits.put(body, color);
             this.gear.put(body);
+            if (player.grounded) this.shades.put(new Matrix4().setPosition(position));
         }
         SIDES.forEach((side, hand) => {
             const swing = side * Math.sin(motion.stride) * motion.running;

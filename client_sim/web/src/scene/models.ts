@@ -3,6 +3,7 @@ import {
     BoxGeometry,
     BufferAttribute,
     CapsuleGeometry,
+    CircleGeometry,
     Color,
     ConeGeometry,
     CylinderGeometry,
@@ -77,6 +78,13 @@ export const character = {
     thigh: model([limb(0.1, 0.28), '#59607a', 0, -0.2, 0]),
     shin: model([limb(0.085, 0.26), DARK, 0, -0.2, 0], [box(0.17, 0.13, 0.3), 'white', 0, -0.4, -0.05]),
 };
+
+/** A disc under a player's feet, which fades from its middle. */
+export const shade = new CircleGeometry(0.65, 12).rotateX(-QUARTER).translate(0, -0.87, 0);
+shade.setAttribute(
+    'color',
+    new BufferAttribute(new Float32Array(4 * shade.attributes.position.count), 4).setW(0, 0.6),
+);
 
 /** 8 m wide, 2 m tall and 9 m long. */
 export const aircraft = {

@@ -56,8 +56,8 @@ export class NetworkPanel {
     }
 
     update(frame: Frame): void {
-        const [now, last] = [performance.now() / 1000, this.last];
-        if (last && now - last.at < SAMPLE_SECONDS) return;
+        const [now, last] = [frame.time, this.last];
+        if (last && Math.abs(now - last.at) < SAMPLE_SECONDS) return;
         this.last = { stats: frame.stats, at: now };
         if (!last) return;
         const figures = Object.entries(describe(frame, last.stats, now - last.at));
