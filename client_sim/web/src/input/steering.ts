@@ -1,6 +1,6 @@
 // Turns inputs into what the person intends.
 import { MathUtils, Quaternion, Vector3 } from 'three';
-import { BUTTONS } from '../core/types';
+import { BUTTONS, type Vec3 } from '../core/types';
 import { AIRCRAFT_VIEWS, type Frame, type Intent } from '../messages';
 import type { Settings } from '../storage';
 import { actionsByInput, type Action, type Situation } from './bindings';
@@ -11,12 +11,23 @@ const MOUSE_DEGREES_PER_PIXEL = 0.12;
 const LOOK_DEGREES_PER_SECOND = { yaw: 170, pitch: 110 };
 const PITCH_MAX = 85;
 const TURN = { degrees: 45, stiffness: 16 };
+/** A spectator's camera drifts round behind whom it follows, once the person has left it alone. */
+const DRIFT = { afterMs: 2500, stiffness: 1.5 };
 /** In flight the mouse pushes a stick, which springs back. */
 const MOUSE_STICK = { pixels: 160, spring: 2.5 };
 
 export function situationOf(frame: Frame): Situation {
     if (!frame.playing) return 'watching';
     return frame.subject?.aircraft ? 'flight' : 'foot';
+}
+
+/** The yaw of a vector that is long enough to have a steady one. */
+function headingOf({ x, z }: Vec3): number | undefined {
+    return Math.hypot(x, z) > 3 ? MathUtils.radToDeg(Math.atan2(-x, -z)) : undefined;
+}
+
+function wrapDegrees(angle: number): number {
+    return MathUtils.euclideanModulo(angle + 180, 360) - 180;
 }
 
 export class Steering {
@@ -32,6 +43,8 @@ export class Steering {
     private free = false;
     private playerIds: number[] = [];
     private life = '';
+    private driftYaw: number | undefined;
+    private lookedAt = -Infinity;
     private polledAt = performance.now();
 
     constructor(
@@ -62,11 +75,13 @@ export class Steering {
         if (subject && life !== this.life && !subject.aircraft)
             Object.assign(this.look, { yaw: subject.facing, pitch: 0 });
         this.life = life;
+        this.driftYaw =
+            frame.playing || frame.replay?.speed === 0 ? undefined : subject && headingOf(subject.gait);
         if (subject?.aircraft) {
-            const { x, z } = new Vector3(0, 0, -1).applyQuaternion(
+            const ahead = new Vector3(0, 0, -100).applyQuaternion(
                 new Quaternion().copy(frame.camera.rotation),
             );
-            Object.assign(this.look, { yaw: MathUtils.radToDeg(Math.atan2(-x, -z)), pitch: 0 });
+            Object.assign(this.look, { yaw: headingOf(ahead) ?? this.look.yaw, pitch: 0 });
         }
     }
 
@@ -127,7 +142,8 @@ export class Steering {
     }
 
     private turn(left: number, up: number): void {
-        this.look.yaw = MathUtils.euclideanModulo(this.look.yaw + left + 180, 360) - 180;
+        if (Math.hypot(left, up) > 0.01) this.lookedAt = performance.now();
+        this.look.yaw = wrapDegrees(this.look.yaw + left);
         this.look.pitch = MathUtils.clamp(this.look.pitch + up, -PITCH_MAX, PITCH_MAX);
     }
 
@@ -138,6 +154,13 @@ export class Steering {
             step + this.axis('lookLeft', 'lookRight') * LOOK_DEGREES_PER_SECOND.yaw * seconds,
             this.axis('lookUp', 'lookDown') * LOOK_DEGREES_PER_SECOND.pitch * seconds,
         );
+        if (this.driftYaw !== undefined && performance.now() - this.lookedAt > DRIFT.afterMs)
+            this.look.yaw += MathUtils.damp(
+                0,
+                wrapDegrees(this.driftYaw - this.look.yaw),
+                DRIFT.stiffness,
+                seconds,
+            );
         this.stick.pitch = MathUtils.damp(this.stick.pitch, 0, MOUSE_STICK.spring, seconds);
         this.stick.roll = MathUtils.damp(this.stick.roll, 0, MOUSE_STICK.spring, seconds);
     }

@@ -37,7 +37,8 @@ void paintFacade(vec2 pixel, float seed, inout vec3 color, inout vec3 glow) {
     color = mix(color, vec3(0.02, 0.035, 0.05), pane);
 }
 
-vec3 terrainColor(vec3 grass) {
+vec3 terrainColor(vec3 grass, float pixel) {
+    grass *= 1.0 + 0.35 * (noise(vPlace.xz / 1.5) - 0.5) * (1.0 - smoothstep(0.2, 1.5, pixel));
     float patches = noise(vPlace.xz / 160.0) + 0.5 * noise(vPlace.xz / 23.0), slope = 1.0 - abs(vFacing.y);
     vec3 color = grass * mix(vec3(0.6, 0.75, 0.7), vec3(1.35, 1.1, 0.8), patches / 1.5);
     color = mix(color, vec3(0.27, 0.23, 0.2), smoothstep(0.1, 0.3, slope + vPlace.y / 4000.0));
@@ -64,7 +65,7 @@ void paintSurface(inout vec3 color, inout vec3 glow) {
     float mown = bands(vPanel.x / 8.0, 0.5, pixel.x / 8.0) + bands(vPanel.y / 8.0, 0.5, pixel.y / 8.0);
     color *= 0.68 + 0.13 * mown + 0.2 * noise(vPlace.xz / 19.0);
 #elif defined(TERRAIN)
-    color = terrainColor(color);
+    color = terrainColor(color, max(pixel.x, pixel.y));
 #elif defined(PLATFORM)
     color = platformColor(color, max(pixel.x, pixel.y), isWall);
     glow += 0.15 * color;

@@ -44,15 +44,15 @@ export function chooseFinish(piece: Piece, hasStreets: boolean): Finish {
     const oneOf = (colors: string[]) => colors[Math.floor(seed * colors.length)];
 
     if (!piece.solid)
-        return wide > 500 ? finish(Style.Terrain, '#6f9a4e') : finish(Style.Plain, oneOf(STONES));
+        return wide > 500 ? finish(Style.Terrain, '#7b9a5c') : finish(Style.Plain, oneOf(STONES));
     if (thin >= 100 && height < thin / 20) {
         if (hasStreets) return finish(Style.Asphalt, '#83848c');
         return thin === wide ? finish(Style.Field, '#7fa85a') : finish(Style.Paving, '#8d9099');
     }
     if (isPavement(piece)) return finish(Style.Paving, '#e0d6c6');
-    if (thin >= 8 && height >= 4.9) return finish(Style.Facade, oneOf(FACADES));
+    const isArch = piece.triangleCount === 36 && height > 3 && (thin < 8 || height > 100);
+    if (!isArch && thin >= 8 && height >= 4.9) return finish(Style.Facade, oneOf(FACADES));
     if (thin <= 0.35 && wide <= 6) return finish(Style.Plain, '#5b6675');
     const isBeam = height <= 1.5 && thin <= 1.5 && wide >= 4 * thin;
-    const isArch = piece.triangleCount === 36 && height > 3;
-    return finish(Style.Plain, isBeam || isArch ? '#f2703a' : '#e6dfd2');
+    return finish(Style.Plain, isBeam || isArch ? '#ff8348' : '#e6dfd2');
 }
