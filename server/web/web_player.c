@@ -8,6 +8,7 @@
 enum { CODE_NORMAL = 1000, CODE_PAGE_CLOSED = 1001, CODE_OF_REASONS = 4000 };
 
 static_assert((int)CLIENT_MESSAGE_BYTES_MAX == (int)WEBSOCKET_MESSAGE_BYTES_MAX, "rooms rely on this limit");
+static_assert(2 * LEVEL_BYTES_IN_FLIGHT <= WEBSOCKET_QUEUE_BYTES_MAX, "a download must not fill the queue");
 
 typedef struct {
     RelaySocket relayed; // first, so that the relay's pointer is also this one
