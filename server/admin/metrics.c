@@ -32,19 +32,25 @@ static void counter(FILE *out, const char *name, uint64_t value, const char *hel
     sample(begin(out, "counter", name, help), "", (double)value);
 }
 
-static void write_ticks(FILE *out, const Server *server, const Tally *tally) {
-    Family times = begin(out, "histogram", "tick_duration_seconds",
-                         "Time that a thread took for one tick of all its rooms.");
+static void write_times(Family times, const TickBuckets buckets, uint64_t sum_ns, uint64_t count) {
     uint64_t within = 0;
     for (int i = 0; i < TICK_BUCKETS; i++) {
         char suffix[48];
         snprintf(suffix, sizeof suffix, "_bucket{le=\"%g\"}", TICK_BUCKET_ENDS[i]);
-        within += tally->tick_buckets[i];
+        within += buckets[i];
         sample(times, suffix, (double)within);
     }
-    sample(times, "_bucket{le=\"+Inf\"}", (double)tally->ticks);
-    sample(times, "_sum", (double)tally->busy_ns / 1e9);
-    sample(times, "_count", (double)tally->ticks);
+    sample(times, "_bucket{le=\"+Inf\"}", (double)count);
+    sample(times, "_sum", (double)sum_ns / 1e9);
+    sample(times, "_count", (double)count);
+}
+
+static void write_ticks(FILE *out, const Server *server, const Tally *tally) {
+    write_times(begin(out, "histogram", "tick_duration_seconds",
+                      "Time that a thread took for one tick of all its rooms."),
+                tally->tick_buckets, tally->busy_ns, tally->ticks);
+    write_times(begin(out, "histogram", "tick_cpu_seconds", "CPU time that a thread used for one tick."),
+                tally->cpu_buckets, tally->cpu_ns, tally->ticks);
     counter(out, "tick_overruns_total", tally->overruns,
             "Ticks that took longer than the time between ticks.");
     counter(out, "ticks_skipped_total", tally->ticks_skipped, "Ticks given up after a stall.");
@@ -107,6 +113,8 @@ static void write_network(FILE *out, const MemberRoster *roster, const Tally *ta
     counter(out, "received_bytes_total", tally->traffic.bytes_in, "UDP and WebSocket payload received.");
     counter(out, "bad_datagrams_total", tally->traffic.malformed + tally->rejected,
             "Datagrams that were malformed, forged or replayed.");
+    counter(out, "inputs_missing_total", tally->rooms.inputs_guessed,
+            "Inputs that had not come by their tick, and were guessed.");
     counter(out, "corrections_total", tally_corrections(tally),
             "Times that a client's prediction had to be corrected.");
 }

@@ -1,17 +1,23 @@
 #include "host/tally.h"
 
-const double TICK_BUCKET_ENDS[TICK_BUCKETS] = {0.0001, 0.00025, 0.0005, 0.001, 0.002, 0.004,
-                                               0.008,  0.012,   0.0166, 0.025, 0.05,  0.25};
+const double TICK_BUCKET_ENDS[TICK_BUCKETS] = {0.0001, 0.00025, 0.0005, 0.001, 0.0015, 0.002, 0.003,
+                                               0.004,  0.005,   0.006,  0.008, 0.01,   0.012, 0.014,
+                                               0.0166, 0.02,    0.025,  0.05,  0.25};
 
-void tally_note_tick(Tally *tally, uint64_t busy_ns, uint32_t tick_rate) {
-    double seconds = (double)busy_ns / 1e9;
+static void count_in(TickBuckets buckets, uint64_t ns) {
+    uint32_t bucket = 0;
+    while (bucket < TICK_BUCKETS && (double)ns / 1e9 > TICK_BUCKET_ENDS[bucket])
+        bucket++;
+    if (bucket < TICK_BUCKETS) buckets[bucket]++;
+}
+
+void tally_note_tick(Tally *tally, uint64_t busy_ns, uint64_t cpu_ns, uint32_t tick_rate) {
     tally->ticks++;
     tally->busy_ns += busy_ns;
-    tally->overruns += seconds * tick_rate > 1;
-    uint32_t bucket = 0;
-    while (bucket < TICK_BUCKETS && seconds > TICK_BUCKET_ENDS[bucket])
-        bucket++;
-    if (bucket < TICK_BUCKETS) tally->tick_buckets[bucket]++;
+    tally->cpu_ns += cpu_ns;
+    tally->overruns += (double)busy_ns * tick_rate > 1e9;
+    count_in(tally->tick_buckets, busy_ns);
+    count_in(tally->cpu_buckets, cpu_ns);
 }
 
 // Both structs hold nothing but 64-bit counts.

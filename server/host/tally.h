@@ -4,15 +4,19 @@
 #include "room/room.h"
 #include "transport/udp_host.h"
 
-enum { TICK_BUCKETS = 12 };
+enum { TICK_BUCKETS = 19 };
 
 // Their upper ends, in seconds.
 extern const double TICK_BUCKET_ENDS[TICK_BUCKETS];
 
+// A tick is in the first that holds it, and a longer one in none.
+typedef uint64_t TickBuckets[TICK_BUCKETS];
+
 typedef struct {
     uint64_t ticks, busy_ns;
-    uint64_t tick_buckets[TICK_BUCKETS]; // a tick is in the first that holds it, and a longer one in none
-    uint64_t overruns;                   // ticks that took longer than their share of a second
+    uint64_t cpu_ns; // the thread's, which leaves out any wait for a core
+    TickBuckets tick_buckets, cpu_buckets;
+    uint64_t overruns; // ticks that took longer than their share of a second
     uint64_t ticks_skipped;
     uint64_t rejected; // sealed messages that were forged, damaged or replayed
     uint64_t joins, refusals[CLOSE_REASONS], departures[CLOSE_REASONS];
@@ -20,7 +24,7 @@ typedef struct {
     RoomStats rooms;
 } Tally;
 
-void tally_note_tick(Tally *tally, uint64_t busy_ns, uint32_t tick_rate);
+void tally_note_tick(Tally *tally, uint64_t busy_ns, uint64_t cpu_ns, uint32_t tick_rate);
 
 void tally_add(Tally *sum, const Tally *part);
 void room_stats_add(RoomStats *sum, const RoomStats *part);

@@ -58,6 +58,12 @@ static void send_status(Worker *worker) {
     status->longest_tick_ns = 0;
 }
 
+static uint64_t thread_cpu_ns(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
+
 static void tick(void *context) {
     Worker *worker = context;
     WorkerStatus *status = worker->status;
@@ -68,7 +74,8 @@ static void tick(void *context) {
     gateway_flush(worker->gateway);
 
     uint64_t busy = uv_hrtime() - start;
-    tally_note_tick(&status->tally, busy, worker->tick_rate);
+    // All that the thread has used since the last tick ended, so none of its work goes uncounted.
+    tally_note_tick(&status->tally, busy, thread_cpu_ns() - status->tally.cpu_ns, worker->tick_rate);
     if (busy > status->longest_tick_ns) status->longest_tick_ns = busy;
     if (worker->stopping || status->tally.ticks % (worker->tick_rate / WORKER_STATUSES_PER_SECOND) == 1)
         send_status(worker);
