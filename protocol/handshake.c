@@ -50,6 +50,7 @@ void welcome_serialize(Stream *stream, Welcome *welcome, Schema *schema) {
     welcome->tick_rate = stream_count(stream, welcome->tick_rate, TICK_RATE_MAX);
     welcome->snapshot_rate = stream_count(stream, welcome->snapshot_rate, welcome->tick_rate);
     if (!stream_require(stream, welcome->tick_rate >= TICK_RATE_MIN && welcome->snapshot_rate > 0)) return;
+    welcome->input_rate = stream_count(stream, welcome->input_rate, welcome->tick_rate);
     welcome->tick = stream_u64(stream, welcome->tick);
     // Clients keep time in doubles, and count back from a tick.
     stream_require(stream, welcome->tick < UINT64_C(1) << 44);

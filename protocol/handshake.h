@@ -38,6 +38,7 @@ typedef struct {
     uint16_t
         level_number; // counts the room's changes of level; answers repeat it, to show which they are for
     Tuning tuning;
+    uint32_t input_rate; // packets a second that the client is to send; 0 for one on every tick
 } Welcome;
 
 // Asks for the level, and says how much has come. A client that is waiting for another to fetch it sends

@@ -95,6 +95,6 @@ static inline double view_delay_ticks_max(uint32_t tick_rate, uint32_t snapshot_
 }
 
 // Spreads the snapshots evenly, whether or not their rate divides the tick rate.
-static inline bool is_snapshot_tick(uint64_t tick, uint32_t tick_rate, uint32_t snapshot_rate) {
-    return tick * snapshot_rate % tick_rate < snapshot_rate;
+static inline bool is_due_on(uint64_t tick, uint32_t tick_rate, uint32_t rate) {
+    return rate == tick_rate || tick * rate % tick_rate < rate;
 }

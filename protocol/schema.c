@@ -15,19 +15,28 @@ static ValueCoder coder_for(const Field *field, const Field *velocity, uint32_t 
     return coder;
 }
 
+static void add_streamed(KindSchema *kind, const Field *field) {
+    uint32_t at = kind->streamed_count++;
+    for (; at > 0 && kind->streamed[at - 1].field.offset > field->offset; at--)
+        kind->streamed[at] = kind->streamed[at - 1];
+    kind->streamed[at] = (StreamedField){*field, kind->value_count};
+}
+
 static bool lay_out_view(KindSchema *kind, uint32_t tick_rate) {
     static const Streaming ORDER[] = {STREAM_VELOCITY, STREAM_POSITION, STREAM_ANGLE, STREAM_OFTEN,
                                       STREAM_RARELY};
     const Field *velocity = NULL;
-    kind->value_count = 0;
+    kind->value_count = kind->streamed_count = 0;
     for (size_t pass = 0; pass < COUNT_OF(ORDER); pass++) {
+        if (ORDER[pass] == STREAM_POSITION) kind->velocity_count = kind->value_count;
+        if (ORDER[pass] == STREAM_ANGLE) kind->motion_count = kind->value_count;
         kind->frequent_count = kind->value_count;
         for (uint32_t i = 0; i < kind->field_count; i++) {
             const Field *field = &kind->fields[i];
             if (field->streaming != ORDER[pass]) continue;
             if (kind->value_count + field_value_count(field) > VIEW_VALUES_MAX) return false;
             if (field->streaming == STREAM_VELOCITY && !velocity) velocity = field;
-            kind->first_value[i] = (uint16_t)kind->value_count;
+            add_streamed(kind, field);
             for (uint32_t component = 0; component < field_value_count(field); component++)
                 kind->coders[kind->value_count++] = coder_for(field, velocity, component, tick_rate);
         }
@@ -110,17 +119,21 @@ bool schema_slot_of(const Schema *schema, EntityId id, uint32_t *slot) {
 }
 
 void view_from_entity(const KindSchema *kind, const Entity *entity, int32_t *view) {
-    for (uint32_t i = 0; i < kind->field_count; i++)
-        if (kind->fields[i].streaming) field_quantise(&kind->fields[i], entity, view + kind->first_value[i]);
-    for (uint32_t i = 0; i < kind->frequent_count; i++)
+    for (const StreamedField *each = kind->streamed; each < kind->streamed + kind->streamed_count; each++)
+        if (each->field.offset != FIELD_UNKNOWN)
+            field_quantise(&each->field, entity, view + each->first_value);
+    for (uint32_t i = kind->motion_count; i < kind->frequent_count; i++)
         if (kind->coders[i].streaming == STREAM_ANGLE)
             view[i] = angle_short_way(view[i], kind->coders[i].scale);
 }
 
-void view_to_entity(const KindSchema *kind, const int32_t *view, Entity *entity, size_t size) {
-    for (uint32_t i = 0; i < kind->field_count; i++) {
-        const Field *field = &kind->fields[i];
-        if (field->streaming && field->offset < size)
-            field_dequantise(field, view + kind->first_value[i], entity);
+void view_to_entity(const KindSchema *kind, const int32_t *frequent, const int32_t *rare, Entity *entity,
+                    size_t size) {
+    for (const StreamedField *each = kind->streamed;
+         each < kind->streamed + kind->streamed_count && each->field.offset < size; each++) {
+        uint32_t first = each->first_value;
+        field_dequantise(
+            &each->field,
+            first < kind->frequent_count ? frequent + first : rare + (first - kind->frequent_count), entity);
     }
 }

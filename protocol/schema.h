@@ -20,13 +20,22 @@ typedef struct {
 } ValueCoder;
 
 typedef struct {
+    Field field;
+    uint32_t first_value; // where it is in a view
+} StreamedField;
+
+typedef struct {
     uint32_t capacity, first_slot;
-    uint32_t field_count;
-    Field fields[LAYOUT_FIELDS_MAX];
-    uint16_t first_value[LAYOUT_FIELDS_MAX]; // where each streamed field is in a view
-    uint32_t frequent_count, value_count;
+    uint32_t velocity_count, motion_count, frequent_count, value_count; // each takes in the one before
+    uint32_t streamed_count, field_count;
     ValueCoder coders[VIEW_VALUES_MAX];
+    StreamedField streamed[LAYOUT_FIELDS_MAX]; // by offset
+    Field fields[LAYOUT_FIELDS_MAX];
 } KindSchema;
+
+static inline uint32_t rare_count(const KindSchema *kind) {
+    return kind->value_count - kind->frequent_count;
+}
 
 // Slots number the entities of all kinds in one run.
 typedef struct {
@@ -44,8 +53,9 @@ uint32_t schema_kind_of(const Schema *schema, uint32_t slot);
 bool schema_slot_of(const Schema *schema, EntityId id, uint32_t *slot);
 
 void view_from_entity(const KindSchema *kind, const Entity *entity, int32_t *view);
-// Sets the streamed fields that lie in the first `size` bytes of the entity, and touches nothing else.
-void view_to_entity(const KindSchema *kind, const int32_t *view, Entity *entity, size_t size);
+// Sets the streamed fields that lie in the first `size` bytes of the entity, which must be zeroed.
+void view_to_entity(const KindSchema *kind, const int32_t *frequent, const int32_t *rare, Entity *entity,
+                    size_t size);
 
 // A view holds its angles in the half-open range of one turn about zero.
 static inline int32_t angle_short_way(int32_t angle, int32_t turn) {

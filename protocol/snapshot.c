@@ -19,6 +19,8 @@ void snapshot_header_serialize(Stream *stream, SnapshotHeader *header) {
         header->spare_ticks = stream_signed(stream, header->spare_ticks, 2);
     }
     header->divergence = (uint8_t)stream_count(stream, header->divergence, UINT8_MAX);
+    header->halvings = (uint8_t)stream_count(stream, header->halvings, SNAPSHOT_HALVINGS_MAX);
+    header->in_crowd = stream_bool(stream, header->in_crowd);
 }
 
 void exact_state_copy(ExactState *state, const World *world, const PredictedSet *set) {

@@ -5,7 +5,7 @@
 //     events   those not yet acknowledged
 //     records  one for each entity that changed, as far as there is room
 //
-// Each item of a list starts with a one bit, and a zero ends a list that is not at its limit.
+// Each exact body and event starts with a one bit, and a zero ends a list that is not at its limit.
 #pragma once
 
 #include "protocol.h"
@@ -29,7 +29,11 @@ typedef struct {
     uint32_t timed_input;
     int32_t spare_ticks; // 0 is just in time
     uint8_t divergence;  // if not none, exact state follows
+    uint8_t halvings;    // of the snapshot rate, for a choked link or a busy server
+    bool in_crowd;       // what is far is sent less often, and what is very far not at all
 } SnapshotHeader;
+
+enum { SNAPSHOT_HALVINGS_MAX = 3 };
 
 void snapshot_header_serialize(Stream *stream, SnapshotHeader *header);
 
@@ -66,13 +70,21 @@ void record_header_serialize_unusual(Stream *stream, const Schema *schema, Recor
                                      RecordHeader previous);
 
 // The usual record is for the next slot and has the same age, and says both in one bit. A whole record goes
-// on with its generation, and all but a gone one with a view delta.
-static inline void record_header_serialize(Stream *stream, const Schema *schema, RecordHeader *header,
+// on with its generation, and all but a gone one with a view delta. A reader gets false at the list's end.
+static inline bool record_header_serialize(Stream *stream, const Schema *schema, RecordHeader *header,
                                            RecordHeader previous) {
     RecordHeader usual = {previous.slot + 1, previous.age};
     if (stream_bool(stream, header->slot == usual.slot && header->age == usual.age))
         *header = usual;
-    else
+    else if (stream_bool(stream, true))
         record_header_serialize_unusual(stream, schema, header, previous);
-    stream_require(stream, header->slot < schema->slot_count && header->age <= RECORD_GONE);
+    else
+        return false;
+    return stream_require(stream, header->slot < schema->slot_count && header->age <= RECORD_GONE);
+}
+
+enum { RECORD_LIST_END_BITS = 2 };
+
+static inline void record_list_end(Stream *stream) {
+    stream_bits(stream, 0, RECORD_LIST_END_BITS);
 }

@@ -1,6 +1,5 @@
 #include "stream.h"
 
-#include "math/bits.h"
 #include "math/scalar.h"
 
 uint64_t stream_word_near_end(Stream *stream, uint64_t value, uint32_t count) {
@@ -49,17 +48,12 @@ double stream_real(Stream *stream, double value) {
     return value;
 }
 
-// As many zeros as the value has extra bits, a one, and then the value without its top bit.
-uint32_t stream_small(Stream *stream, uint32_t value, uint32_t order) {
+uint32_t stream_small_in_parts(Stream *stream, uint32_t value, uint32_t order) {
     if (stream->writing) {
         uint64_t shifted = value + (UINT64_C(1) << order);
         uint32_t width = highest_bit(shifted), extra = width - order;
-        if (extra + 1 + width <= STREAM_WORD_BITS_MAX) {
-            stream_word(stream, (shifted << 1 | 1) << extra, extra + 1 + width);
-        } else {
-            stream_word(stream, UINT64_C(1) << extra, extra + 1);
-            stream_word(stream, shifted, width);
-        }
+        stream_word(stream, UINT64_C(1) << extra, extra + 1);
+        stream_word(stream, shifted, width);
         return value;
     }
     uint64_t ahead = 0;

@@ -11,6 +11,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "math/bits.h"
+
 typedef struct {
     uint8_t *data;
     size_t size; // in bytes
@@ -87,8 +89,32 @@ float stream_float(Stream *stream, float value);
 // Exact, and short for the round numbers that people type.
 double stream_real(Stream *stream, double value);
 
-// An exponential Golomb code: values under 2^order take order + 1 bits, and each doubling two more.
-uint32_t stream_small(Stream *stream, uint32_t value, uint32_t order);
+uint32_t stream_small_in_parts(Stream *stream, uint32_t value, uint32_t order);
+
+// An exponential Golomb code: values under 2^order take order + 1 bits, and each doubling two more. It is as
+// many zeros as the value has extra bits, a one, and then the value without its top bit.
+static inline uint32_t stream_small(Stream *stream, uint32_t value, uint32_t order) {
+    enum { EXTRA_BITS_MAX = 16 }; // in the one word that nearly every value fits in
+
+    size_t byte = stream->bit / 8;
+    uint64_t word;
+    if (byte + sizeof word > stream->size || order > STREAM_WORD_BITS_MAX - 2 * EXTRA_BITS_MAX - 8)
+        return stream_small_in_parts(stream, value, order);
+    if (stream->writing) {
+        word = value + (UINT64_C(1) << order);
+        uint32_t extra = highest_bit(word) - order;
+        if (extra > EXTRA_BITS_MAX) return stream_small_in_parts(stream, value, order);
+        stream_word(stream, (word << 1 | 1) << extra, 2 * extra + 1 + order);
+        return value;
+    }
+    memcpy(&word, stream->data + byte, sizeof word);
+    word >>= stream->bit % 8;
+    uint32_t extra = lowest_bit(word | UINT64_C(1) << 63);
+    if (extra > EXTRA_BITS_MAX) return stream_small_in_parts(stream, value, order);
+    uint64_t top = UINT64_C(1) << (extra + order);
+    stream->bit += 2 * extra + 1 + order;
+    return (uint32_t)(((word >> (extra + 1) & (top - 1)) | top) - (UINT64_C(1) << order));
+}
 
 static inline int32_t stream_signed(Stream *stream, int32_t value, uint32_t order) {
     uint32_t folded = stream_small(stream, (uint32_t)value << 1 ^ (value < 0 ? UINT32_MAX : 0), order);

@@ -1,16 +1,22 @@
 #include "view_delta.h"
 
-#include "math/bits.h"
-
 #include "protocol.h"
 
-enum { WHOLE_ORDER = 7, RARE_ORDER = 5, AGE_BANDS = 6 };
+enum { RARE_ORDER = 5, WHOLE_ORDER = 7 };
 
-// The Golomb order that suits each sort of value, for baselines of 1, 2-3, 4-7, 8-15, 16-31 and 32 ticks.
-static const uint8_t ORDERS[STREAM_MODES][AGE_BANDS] = {
-    [STREAM_VELOCITY] = {1, 2, 3, 3, 4, 4},
-    [STREAM_POSITION] = {0, 1, 1, 2, 4, 5},
-};
+const int32_t VIEW_OF_NOTHING[VIEW_VALUES_MAX] = {0};
+
+// The Golomb orders that suit a baseline's age.
+typedef struct {
+    uint8_t velocity, position, rest;
+} Orders;
+
+static Orders orders_for(uint32_t age) {
+    // For ages of 1, 2-3, 4-7, 8-15, 16-31 and 32 ticks.
+    static const Orders BANDS[] = {{0, 0}, {0, 0}, {1, 1}, {2, 2}, {3, 4}, {3, 5}};
+    _Static_assert(BASELINE_AGE_MAX < 1 << COUNT_OF(BANDS), "every age needs a band");
+    return age ? BANDS[highest_bit(age)] : (Orders){WHOLE_ORDER / 2, 2 * WHOLE_ORDER, WHOLE_ORDER};
+}
 
 // Deltas wrap, so that any two values have one.
 static int32_t plus(int32_t a, int32_t b) {
@@ -21,61 +27,93 @@ static int32_t minus(int32_t a, int32_t b) {
     return (int32_t)((uint32_t)a - (uint32_t)b);
 }
 
-// The mean of the velocities then and now, which is exact under constant acceleration.
-static int32_t expected_travel(const ValueCoder *coder, const int32_t *base, const int32_t *view,
-                               uint32_t age) {
-    if (coder->scale == 0) return 0;
-    int64_t scaled = ((int64_t)base[coder->velocity] + view[coder->velocity]) * age * coder->scale;
-    return (int32_t)(uint32_t)((scaled + (scaled < 0 ? -32768 : 32768)) / 65536);
+// Exact under constant acceleration. Each tick moves by the velocity that it ends with, so the later one
+// weighs a little more.
+static int32_t expected_travel(const ValueCoder *coder, int64_t then, int64_t now, int64_t age) {
+    uint64_t scaled = (uint64_t)(then * (age - 1) + now * (age + 1)) * (uint64_t)coder->scale;
+    return (int32_t)(uint32_t)((scaled + 32768) >> 16);
 }
 
-static void serialize_frequent(Stream *stream, const KindSchema *kind, const int32_t *base, uint32_t age,
-                               int32_t *view) {
-    uint32_t band = age ? highest_bit(age) : 0;
-    for (uint32_t i = 0; i < kind->frequent_count; i++) {
+static inline int32_t serialize_value(Stream *stream, int32_t value, int32_t expected, uint32_t order) {
+    return plus(expected, stream_signed(stream, stream->writing ? minus(value, expected) : 0, order));
+}
+
+static inline void serialize_motion(Stream *stream, const KindSchema *kind, const int32_t *base, uint32_t age,
+                                    int32_t *view) {
+    Orders orders = orders_for(age);
+    uint32_t i = 0;
+    for (; i < kind->velocity_count; i++)
+        view[i] = serialize_value(stream, view[i], base[i], orders.velocity);
+    for (; i < kind->motion_count; i++) {
         const ValueCoder *coder = &kind->coders[i];
-        uint32_t order = age ? ORDERS[coder->streaming][band] : WHOLE_ORDER;
-        int32_t expected = base[i];
-        if (coder->streaming == STREAM_POSITION)
-            expected = plus(expected, expected_travel(coder, base, view, age));
-        int32_t delta = minus(view[i], expected);
-        if (coder->streaming == STREAM_ANGLE) delta = angle_short_way(delta, coder->scale);
-        view[i] = plus(expected, stream_signed(stream, delta, order));
-        if (coder->streaming == STREAM_ANGLE) view[i] = angle_short_way(view[i], coder->scale);
+        int32_t travel = age && coder->scale
+                             ? expected_travel(coder, base[coder->velocity], view[coder->velocity], age)
+                             : 0;
+        view[i] = serialize_value(stream, view[i], plus(base[i], travel), orders.position);
     }
 }
 
+// One bit says that nothing but the motion has changed, which is the usual case.
+static inline bool serialize_rest(Stream *stream, const KindSchema *kind, const int32_t *base, uint32_t age,
+                                  int32_t *view, bool with_rare) {
+    bool changed = with_rare;
+    for (uint32_t i = kind->motion_count; i < kind->frequent_count && stream->writing; i++)
+        changed |= view[i] != base[i];
+    changed = stream_bool(stream, changed);
+    for (uint32_t i = kind->motion_count, order = orders_for(age).rest; i < kind->frequent_count; i++) {
+        int32_t turn = kind->coders[i].streaming == STREAM_ANGLE ? kind->coders[i].scale : 0;
+        if (!changed) {
+            view[i] = base[i];
+        } else if (turn) {
+            int32_t delta = stream->writing ? angle_short_way(minus(view[i], base[i]), turn) : 0;
+            view[i] = angle_short_way(plus(base[i], stream_signed(stream, delta, order)), turn);
+        } else {
+            view[i] = serialize_value(stream, view[i], base[i], order);
+        }
+    }
+    return changed && stream_bool(stream, with_rare);
+}
+
+bool view_delta_frequent(Stream *stream, const KindSchema *kind, const int32_t *base, uint32_t age,
+                         int32_t *view, bool with_rare) {
+    serialize_motion(stream, kind, base, age, view);
+    return serialize_rest(stream, kind, base, age, view, with_rare);
+}
+
 // A list of the values that changed: for each, a one, how many were skipped, and the change. Then a zero.
-static void serialize_rare(Stream *stream, const KindSchema *kind, const int32_t *base, int32_t *view) {
-    uint32_t next = kind->frequent_count, end = kind->value_count;
-    if (stream->writing && memcmp(view + next, base + next, (end - next) * sizeof *view) == 0) next = end;
-    for (;;) {
+void view_delta_rare(Stream *stream, const KindSchema *kind, const int32_t *base, int32_t *rare) {
+    uint32_t end = rare_count(kind);
+    if (!stream->writing) memcpy(rare, base, end * sizeof *rare);
+    for (uint32_t next = 0;;) {
         uint32_t changed = next;
-        while (stream->writing && changed < end && view[changed] == base[changed])
+        while (stream->writing && changed < end && rare[changed] == base[changed])
             changed++;
         if (!stream_bool(stream, changed < end)) return;
         changed = next + stream_count(stream, changed - next, VIEW_VALUES_MAX);
         if (!stream_require(stream, changed < end)) return;
-        int32_t delta = minus(view[changed], base[changed]);
+        int32_t delta = minus(rare[changed], base[changed]);
         // Flags and counters move by one.
         if (stream_bool(stream, delta == 1 || delta == -1))
             delta = stream_bool(stream, delta < 0) ? -1 : 1;
         else
             delta = stream_signed(stream, delta, RARE_ORDER);
-        view[changed] = plus(base[changed], delta);
+        rare[changed] = plus(base[changed], delta);
         next = changed + 1;
     }
 }
 
 void view_delta_serialize(Stream *stream, const KindSchema *kind, const int32_t *base, uint32_t age,
                           int32_t *view) {
-    static const int32_t NOTHING[VIEW_VALUES_MAX];
-    _Static_assert(BASELINE_AGE_MAX < 1 << AGE_BANDS, "every age needs a band");
     if (!base) {
-        base = NOTHING;
+        base = VIEW_OF_NOTHING;
         age = 0;
     }
-    if (!stream->writing) memcpy(view, base, kind->value_count * sizeof *view);
-    serialize_frequent(stream, kind, base, age, view);
-    serialize_rare(stream, kind, base, view);
+    const int32_t *base_rare = base + kind->frequent_count;
+    int32_t *rare = view + kind->frequent_count;
+    size_t rare_size = rare_count(kind) * sizeof *rare;
+    if (view_delta_frequent(stream, kind, base, age, view,
+                            stream->writing && memcmp(rare, base_rare, rare_size) != 0))
+        view_delta_rare(stream, kind, base_rare, rare);
+    else
+        memcpy(rare, base_rare, rare_size);
 }

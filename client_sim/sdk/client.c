@@ -53,6 +53,7 @@ gn_client *gn_client_create(const gn_transport *given_transport, const gn_client
         return NULL;
     }
     client->transport = transport;
+    client->blind = options.blind != 0;
 
     client->cache = options.level_cache ? options.level_cache : &client->own_cache;
     client->stats.corrected_field = "";

@@ -18,6 +18,7 @@ struct gn_client {
     gn_transport transport;
     BadLink up, down;
     gn_cheat cheat;
+    bool blind;
     Hello hello;
     uint32_t close_reason;
     char message[200];

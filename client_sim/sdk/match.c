@@ -146,7 +146,14 @@ bool match_advance(Match *match, Input *controls, double now) {
         predict_tick(match, restarted ? &assumed : controls, now);
         if (!restarted) controls->pressed = 0;
     }
-    return predicted;
+    uint32_t rate = match->welcome.input_rate ? match->welcome.input_rate : world->tick_rate;
+    // Each player has their own phase, which spreads a room's packets over the ticks.
+    uint64_t phase = id_index(world->predicting_for), sent = match->packet_tick;
+    if (!predicted || (!restarted && (world->tick + phase) * rate / world->tick_rate ==
+                                         (sent + phase) * rate / world->tick_rate))
+        return false;
+    match->packet_tick = world->tick;
+    return true;
 }
 
 bool match_watch(Match *match, double now) {

@@ -28,7 +28,8 @@ typedef struct {
     gn_stats *stats;
     gn_cheat cheat;
     RosterEntry *roster; // by player index
-    bool spectating;
+    bool spectating, blind;
+    uint64_t packet_tick; // of the newest input that has been sent
 
     bool started; // it has had its first exact state, or as a spectator its first snapshot
     ExactState exact;
@@ -61,7 +62,7 @@ RosterEntry *match_roster_place(const Match *match, EntityId player);
 void match_note_position(Match *match, const Entity *own, uint64_t tick);
 
 // match.c. Takes in the newest correction and predicts the ticks that are due, the first with `controls`'
-// presses, which it clears. Returns whether there is a new input to send.
+// presses, which it clears. Returns whether it is time to send inputs.
 bool match_advance(Match *match, Input *controls, double now);
 void match_fill_packet(const Match *match, InputPacket *packet);
 // A spectator's match_advance. Returns whether it is time to acknowledge.

@@ -25,7 +25,7 @@ static bool has_snapshot(const Match *match, uint64_t tick) {
            (age == 0 || age > REORDER_TICKS_MAX || (match->snapshot_mask >> (age - 1) & 1));
 }
 
-static void acknowledge(Match *match, uint64_t tick) {
+static void acknowledge(Match *match, uint64_t tick, uint32_t halvings) {
     const Welcome *welcome = &match->welcome;
     double *loss = &match->stats->loss;
     if (tick < match->snapshot_tick) {
@@ -35,8 +35,8 @@ static void acknowledge(Match *match, uint64_t tick) {
     }
     uint64_t gap = match->snapshot_tick ? tick - match->snapshot_tick : UINT64_MAX;
     match->snapshot_mask = gap > 32 ? 0 : (uint32_t)(((uint64_t)match->snapshot_mask << 1 | 1) << (gap - 1));
-    uint64_t due = tick * welcome->snapshot_rate / welcome->tick_rate -
-                   match->snapshot_tick * welcome->snapshot_rate / welcome->tick_rate;
+    double ticks_apart = (double)welcome->tick_rate / max_of(welcome->snapshot_rate >> halvings, 1);
+    uint64_t due = gap == 1 ? 1 : (uint64_t)(min_of((double)gap, TICKS_REMEMBERED) / ticks_apart + 0.5);
     for (uint64_t missed = 1; match->snapshot_tick && missed < due && missed < TICKS_REMEMBERED; missed++)
         *loss = lerp(*loss, 1, LOSS_SMOOTHING);
     *loss = lerp(*loss, 0, LOSS_SMOOTHING);
@@ -78,9 +78,7 @@ void match_note_position(Match *match, const Entity *own, uint64_t tick) {
 }
 
 static void track_distance(Match *match, EntityId player, uint64_t tick) {
-    const Sample *sample = id_index(player) < match->replica.used[KIND_PLAYER]
-                               ? replica_newest(&match->replica, KIND_PLAYER, id_index(player))
-                               : NULL;
+    const Sample *sample = replica_newest(&match->replica, KIND_PLAYER, id_index(player));
     if (!sample || sample->id != player) return;
     Entity own;
     replica_unpack(&match->replica, sample, &own, sizeof own);
@@ -111,11 +109,15 @@ bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, dou
     }
     EntityId player = match->prediction.world->predicting_for;
     read_events(match, &stream, player, tick);
-    match->stats->entities_seen += replica_read(&match->replica, &stream, tick);
+    if (newest) match->replica.in_crowd = header.in_crowd;
+    if (!match->blind)
+        match->stats->entities_seen += replica_read(&match->replica, &stream, tick);
+    else if (newest)
+        match->replica.newest_tick = tick;
     if (stream.failed) return false;
 
     match->stats->snapshots++;
-    acknowledge(match, tick);
+    acknowledge(match, tick, header.halvings);
     if (!match->started) return true;
     note_timing(match, &header, tick, now);
     if (newest && player) track_distance(match, player, tick);

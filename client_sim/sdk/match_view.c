@@ -118,7 +118,7 @@ size_t match_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity
         if (is_in_present(match, own))
             append(own->id | (is_shot(world, kind) ? LOCAL_ID : 0), ids, capacity, &count);
     }
-    for (uint32_t index = 0; index < match->replica.used[kind]; index++) {
+    for (uint32_t index = 0; index < match->replica.kinds[kind].used; index++) {
         Entity entity;
         const Entity *own = world_slot(world, kind, index);
         if (!projectile && own->alive && is_in_present(match, own)) continue;

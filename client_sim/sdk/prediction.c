@@ -20,25 +20,31 @@ bool prediction_owns(const Prediction *prediction, const Entity *entity) {
            status_of(prediction, entity->id)->ours_until > prediction->replica->newest_tick;
 }
 
-// A resting body is exact. A moving one is a ghost, carried forward to the tick about to be stepped.
-static void place_body(const Prediction *prediction, uint32_t kind, uint32_t index) {
+// A resting body is exact. A moving one is a ghost, carried forward to the tick about to be stepped. Returns
+// whether it can stay as it is until there is news of it.
+static bool place_body(const Prediction *prediction, uint32_t kind, uint32_t index) {
     World *world = prediction->world;
-    SlotStatus *status = status_of(prediction, entity_id(kind, index, 0));
-    if (replica_slot(prediction->replica, kind, index)->newest_tick == status->resting_sample) return;
     const Sample *sample = replica_newest(prediction->replica, kind, index);
+    if (!sample) return true;
     Entity *entity = world_slot(world, kind, index);
-    if (status->ours_until > prediction->replica->newest_tick || entity->id == world->predicting_for) return;
+    if (status_of(prediction, entity_id(kind, index, 0))->ours_until > prediction->replica->newest_tick ||
+        entity->id == world->predicting_for)
+        return false;
     entity->alive = false;
-    if (!sample->id) return;
+    if (!sample->id) return true;
     if (index >= world->pools[kind].used) world->pools[kind].used = index + 1;
     // Of other players, the step reads only where they are.
     replica_unpack(prediction->replica, sample, entity,
                    kind == KIND_PLAYER ? sizeof(Entity) : world->pools[kind].kind->size);
     entity->ghost = !entity->asleep;
-    status->resting_sample = entity->asleep ? sample->tick : 0;
-    if (entity->asleep) return;
+    if (entity->asleep) return true;
     double ahead = clamp((double)(int64_t)(world->tick + 1 - sample->tick) * world->dt, 0, GHOST_SECONDS_MAX);
     entity_coast(entity, ahead);
+    return false;
+}
+
+static void place_again(const Prediction *prediction, uint32_t kind, uint32_t index) {
+    prediction->replica->kinds[kind].news[index / SLOTS_PER_PAGE] |= UINT64_C(1) << index % SLOTS_PER_PAGE;
 }
 
 // Players pass through each other, so moving about never needs the others placed. That is most ticks.
@@ -55,8 +61,12 @@ static bool may_meet_players(const World *world, const Input *input) {
 static void place_bodies(const Prediction *prediction, bool players_too) {
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         if (!is_body(prediction->world, kind) || (kind == KIND_PLAYER && !players_too)) continue;
-        for (uint32_t index = 0; index < prediction->replica->used[kind]; index++)
-            place_body(prediction, kind, index);
+        const ReplicaKind *store = &prediction->replica->kinds[kind];
+        for (uint32_t first = 0; first < store->used; first += SLOTS_PER_PAGE) {
+            uint64_t *news = &store->news[first / SLOTS_PER_PAGE];
+            for (uint64_t left = *news; left; left &= left - 1)
+                if (place_body(prediction, kind, first + lowest_bit(left))) *news ^= left & (0 - left);
+        }
     }
 }
 
@@ -73,7 +83,7 @@ void prediction_follow(Prediction *prediction, double time) {
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         if (!(world_traits(world, kind) & (TRAIT_HOOKABLE | TRAIT_SOLID))) continue;
         Pool *pool = &world->pools[kind];
-        pool->used = prediction->replica->used[kind];
+        pool->used = prediction->replica->kinds[kind].used;
         for (uint32_t index = 0; index < pool->used; index++) {
             Entity *body = world_slot(world, kind, index);
             body->alive = replica_at(prediction->replica, kind, index, time, body, pool->kind->size, NULL);
@@ -93,9 +103,12 @@ Input *prediction_begin_tick(Prediction *prediction, const Input *input) {
 static void remember(Prediction *prediction) {
     World *world = prediction->world;
     // One tick more, to cover the one on which a body comes to rest or vanishes.
-    for (uint32_t i = 0; i < world->checked_count; i++)
-        if (world->checked[i]->owner == world->predicting_for)
-            *status_of(prediction, world->checked[i]->id) = (SlotStatus){.ours_until = world->tick + 1};
+    for (uint32_t i = 0; i < world->checked_count; i++) {
+        EntityId id = world->checked[i]->id;
+        if (world->checked[i]->owner != world->predicting_for) continue;
+        status_of(prediction, id)->ours_until = world->tick + 1;
+        place_again(prediction, id_kind(id), id_index(id));
+    }
     PredictedSet set = predicted_set(world, &prediction_player(prediction)->entity);
     PredictedTick *predicted = prediction_at(prediction, world->tick);
     predicted->checksum = predicted_set_checksum(world, &set);
@@ -150,6 +163,8 @@ static void restore(Prediction *prediction, uint64_t tick, const ExactState *exa
         FOR_EACH_ENTITY (entity, world, kind) {
             if (world_traits(world, kind) || entity->born > tick) world_remove(entity);
         }
+        for (uint32_t index = 0; index < prediction->replica->kinds[kind].used; index++)
+            place_again(prediction, kind, index);
     }
     memset(prediction->slots, 0, prediction->replica->schema->slot_count * sizeof(SlotStatus));
     world->tick = prediction->corrected_tick = tick;

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     // The last tick on which it was ours to move. Until the snapshots pass that, they are older news.
     uint64_t ours_until;
-    uint64_t resting_sample; // the tick of the sample that it was placed at rest from, or 0
+
 } SlotStatus;
 
 typedef struct {

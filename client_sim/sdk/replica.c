@@ -3,152 +3,157 @@
 #include <stdlib.h>
 
 #include "view_delta.h"
-#include "world/frame.h"
 
-#define EXTRAPOLATION_SECONDS_MAX 0.1
 // A server cannot make a client hold more.
 #define REPLICA_BYTES_MAX ((size_t)256 << 20)
 
+static uint32_t page_count(const KindSchema *kind) {
+    return kind->capacity / SLOTS_PER_PAGE + 1;
+}
+
 bool replica_init(Replica *replica, const Schema *schema, const World *world, uint32_t snapshot_rate) {
     *replica = (Replica){.schema = schema, .world = world, .snapshot_rate = snapshot_rate};
-    replica->slots = calloc(schema->slot_count + 1, sizeof(ReplicaSlot));
-    return replica->slots != NULL;
+    for (uint32_t kind = 0; kind < schema->kind_count; kind++) {
+        const KindSchema *layout = &schema->kinds[kind];
+        replica->kinds[kind] = (ReplicaKind){
+            .sample_size = (uint32_t)(sizeof(Sample) + layout->frequent_count * sizeof(int32_t) + 7) / 8 * 8,
+            .pages = calloc(page_count(layout), sizeof(ReplicaPage *)),
+            .news = calloc(page_count(layout), sizeof(uint64_t)),
+        };
+        if (!replica->kinds[kind].pages || !replica->kinds[kind].news) return false;
+    }
+    return true;
 }
 
 void replica_free(Replica *replica) {
-    for (uint32_t i = 0; replica->slots && i < replica->schema->slot_count; i++)
-        free(replica->slots[i].samples);
-    free(replica->slots);
+    for (ReplicaKind *kind = replica->kinds; kind < replica->kinds + KINDS_MAX; kind++) {
+        for (uint32_t first = 0; first < kind->used; first += SLOTS_PER_PAGE) {
+            ReplicaPage *page = kind->pages[first / SLOTS_PER_PAGE];
+            for (uint32_t i = 0; page && i < SLOTS_PER_PAGE; i++)
+                free(page->slots[i].rare);
+            free(page);
+        }
+        free(kind->pages);
+        free(kind->news);
+    }
     *replica = (Replica){0};
 }
 
-static size_t sample_size(const KindSchema *kind) {
-    return (sizeof(Sample) + kind->value_count * sizeof(int32_t) + 7) / 8 * 8;
+static bool afford(Replica *replica, size_t size) {
+    replica->bytes_held += size;
+    return replica->bytes_held <= REPLICA_BYTES_MAX;
 }
 
-static Sample *place_for(const KindSchema *kind, const ReplicaSlot *slot, uint64_t tick) {
-    return (Sample *)(slot->samples + tick % SAMPLES_KEPT * sample_size(kind));
+// Every sample starts out with the first set of rare values, which is all zero.
+static bool open_slot(Replica *replica, uint32_t kind, uint32_t index, uint64_t tick) {
+    ReplicaKind *store = &replica->kinds[kind];
+    ReplicaPage **page = &store->pages[index / SLOTS_PER_PAGE];
+    size_t page_size = sizeof(ReplicaPage) + (size_t)SAMPLES_KEPT * SLOTS_PER_PAGE * store->sample_size;
+    size_t set_size = rare_count(&replica->schema->kinds[kind]) * sizeof(int32_t),
+           sets_size = sizeof(RareSets) + (SAMPLES_KEPT + 1) * set_size;
+    if (index >= store->used) store->used = index + 1;
+    if (!*page && afford(replica, page_size)) *page = calloc(1, page_size);
+    RareSets *rare = *page && afford(replica, sets_size) ? malloc(sets_size) : NULL;
+    if (!rare) return false;
+    memset(rare, 0, sizeof *rare + set_size);
+    rare->users[0] = SAMPLES_KEPT;
+    (*page)->slots[index % SLOTS_PER_PAGE] = (ReplicaSlot){tick, rare};
+    (*page)->first_ticks[index % SLOTS_PER_PAGE] = tick;
+    return true;
 }
 
-static bool open_slot(Replica *replica, const KindSchema *kind, ReplicaSlot *slot) {
-    if (slot->samples) return true;
-    if (replica->bytes_held > REPLICA_BYTES_MAX) return false;
-    replica->bytes_held += SAMPLES_KEPT * sample_size(kind);
-    slot->samples = calloc(SAMPLES_KEPT, sample_size(kind));
-    return slot->samples != NULL;
-}
-
-static void read_record(Replica *replica, Stream *stream, uint64_t tick, RecordHeader header) {
-    uint32_t kind_index = schema_kind_of(replica->schema, header.slot);
-    const KindSchema *kind = &replica->schema->kinds[kind_index];
-    uint32_t index = header.slot - kind->first_slot;
-    ReplicaSlot *slot = &replica->slots[header.slot];
-    if (!stream_require(stream, open_slot(replica, kind, slot))) return;
-
-    Sample *sample = place_for(kind, slot, tick);
-    const int32_t *base = NULL;
-    EntityId id = 0;
-    if (header.age == RECORD_WHOLE) {
-        id = entity_id(kind_index, index, stream_bits(stream, 0, ID_GENERATION_BITS));
-    } else if (header.age != RECORD_GONE) {
-        const Sample *baseline = place_for(kind, slot, tick - header.age);
-        if (!stream_require(stream, tick > header.age && baseline->tick == tick - header.age && baseline->id))
-            return;
-        base = baseline->view;
-        id = baseline->id;
+// The last sample by then. The server names a tick for which that is recent.
+static const Sample *find_baseline(const Replica *replica, uint32_t kind, uint32_t index, uint64_t tick,
+                                   uint32_t age) {
+    for (; age <= BASELINE_AGE_MAX && age < tick; age++) {
+        const Sample *sample = replica_place(replica, kind, index, tick - age);
+        if (sample->tick == tick - age) return sample->id ? sample : NULL;
     }
-    if (header.age != RECORD_GONE) view_delta_serialize(stream, kind, base, header.age, sample->view);
+    return NULL;
+}
+
+// A change comes again in each snapshot until it is acknowledged, so it is mostly the set that the newest
+// sample has already.
+static uint8_t read_rare(Stream *stream, const KindSchema *kind, RareSets *sets, const Sample *base,
+                         uint8_t newest) {
+    size_t count = rare_count(kind);
+    int32_t values[VIEW_VALUES_MAX];
+    if (stream)
+        view_delta_rare(stream, kind, base ? sets->values + base->rare * count : VIEW_OF_NOTHING, values);
+    else
+        memset(values, 0, count * sizeof *values);
+    if (memcmp(values, sets->values + newest * count, count * sizeof *values) == 0) return newest;
+    uint8_t spare = 0;
+    while (sets->users[spare])
+        spare++;
+    memcpy(sets->values + spare * count, values, count * sizeof *values);
+    return spare;
+}
+
+static void read_record(Replica *replica, Stream *stream, uint64_t tick, uint32_t kind, uint32_t index,
+                        uint32_t age) {
+    if (!replica_newest_tick(replica, kind, index) &&
+        !stream_require(stream, open_slot(replica, kind, index, tick)))
+        return;
+    const KindSchema *layout = &replica->schema->kinds[kind];
+    ReplicaSlot *slot = &replica->kinds[kind].pages[index / SLOTS_PER_PAGE]->slots[index % SLOTS_PER_PAGE];
+    Sample *sample = replica_place(replica, kind, index, tick);
+    EntityId id = 0;
+    uint8_t rare = sample->rare;
+    if (age != RECORD_GONE) {
+        const Sample *base = age == RECORD_WHOLE ? NULL : find_baseline(replica, kind, index, tick, age);
+        if (!stream_require(stream, base || age == RECORD_WHOLE)) return;
+        id = base ? base->id : entity_id(kind, index, stream_bits(stream, 0, ID_GENERATION_BITS));
+        bool with_rare = view_delta_frequent(stream, layout, base ? base->frequent : VIEW_OF_NOTHING, age,
+                                             sample->frequent, false);
+        rare = base && !with_rare ? base->rare
+                                  : read_rare(with_rare ? stream : NULL, layout, slot->rare, base,
+                                              replica_place(replica, kind, index, slot->newest_tick)->rare);
+    }
+    if (rare != sample->rare) {
+        slot->rare->users[sample->rare]--;
+        slot->rare->users[rare]++;
+    }
     sample->tick = tick;
     sample->id = stream->failed ? 0 : id;
-    if (!slot->first_tick) slot->first_tick = tick;
+    sample->rare = rare;
+    sample->sparse = replica->in_crowd && slot->newest_tick < replica->newest_tick;
     if (tick > slot->newest_tick) slot->newest_tick = tick;
-    if (index >= replica->used[kind_index]) replica->used[kind_index] = index + 1;
+    replica->kinds[kind].news[index / SLOTS_PER_PAGE] |= UINT64_C(1) << index % SLOTS_PER_PAGE;
 }
 
 uint32_t replica_read(Replica *replica, Stream *stream, uint64_t tick) {
-    uint32_t count = 0;
-    for (RecordHeader header = RECORD_START; stream_bool(stream, false); count++) {
-        record_header_serialize(stream, replica->schema, &header, header);
-        if (stream->failed) break;
-        read_record(replica, stream, tick, header);
+    const Schema *schema = replica->schema;
+    uint32_t count = 0, kind = 0, first_slot = 0, end_slot = 0;
+    for (RecordHeader header = RECORD_START; record_header_serialize(stream, schema, &header, header);
+         count++) {
+        if (header.slot >= end_slot) {
+            kind = schema_kind_of(schema, header.slot);
+            first_slot = schema->kinds[kind].first_slot;
+            end_slot = first_slot + schema->kinds[kind].capacity;
+        }
+        read_record(replica, stream, tick, kind, header.slot - first_slot, header.age);
     }
     if (tick > replica->newest_tick) replica->newest_tick = tick;
     return count;
 }
 
 const Sample *replica_newest(const Replica *replica, uint32_t kind, uint32_t index) {
-    const KindSchema *schema = &replica->schema->kinds[kind];
-    const ReplicaSlot *slot = replica_slot(replica, kind, index);
-    return slot->newest_tick ? place_for(schema, slot, slot->newest_tick) : NULL;
+    uint64_t tick = replica_newest_tick(replica, kind, index);
+    return tick ? replica_place(replica, kind, index, tick) : NULL;
+}
+
+const int32_t *replica_rare(const Replica *replica, const Sample *sample) {
+    uint32_t kind = id_kind(sample->id), index = id_index(sample->id);
+    const RareSets *sets =
+        replica->kinds[kind].pages[index / SLOTS_PER_PAGE]->slots[index % SLOTS_PER_PAGE].rare;
+    return sets->values + sample->rare * rare_count(&replica->schema->kinds[kind]);
 }
 
 void replica_unpack(const Replica *replica, const Sample *sample, Entity *entity, size_t size) {
     memset(entity, 0, size);
     entity->id = sample->id;
     entity->alive = true;
-    view_to_entity(&replica->schema->kinds[id_kind(sample->id)], sample->view, entity, size);
-}
-
-// The last sample at or before a tick, and the first after it.
-static void bracket(const KindSchema *kind, const ReplicaSlot *slot, uint64_t tick, const Sample **before,
-                    const Sample **after) {
-    *after = NULL;
-    *before = place_for(kind, slot, tick < slot->newest_tick ? tick : slot->newest_tick);
-    if (tick >= slot->newest_tick) return;
-    *after = place_for(kind, slot, tick + 1);
-    if ((*before)->tick == tick && (*after)->tick == tick + 1 && tick) return;
-    *before = *after = NULL;
-    for (uint32_t i = 0; i < SAMPLES_KEPT; i++) {
-        const Sample *sample = place_for(kind, slot, i);
-        if (sample->tick > tick && (!*after || sample->tick < (*after)->tick)) *after = sample;
-        if (sample->tick && sample->tick <= tick && (!*before || sample->tick > (*before)->tick))
-            *before = sample;
-    }
-    // A long rest's one sample may just have been overwritten by its end.
-    if (!*before && *after && slot->first_tick <= tick) *before = *after;
-}
-
-bool replica_at(const Replica *replica, uint32_t kind, uint32_t index, double time, Entity *entity,
-                size_t size, Later *later) {
-    const World *world = replica->world;
-    if (later) *later = (Later){0};
-    if (kind >= KIND_COUNT || !world->pools[kind].kind || index >= replica->used[kind] || time < 1)
-        return false;
-    const KindSchema *schema = &replica->schema->kinds[kind];
-    const ReplicaSlot *slot = replica_slot(replica, kind, index);
-    if (!slot->newest_tick) return false;
-    const Sample *before, *after;
-    bracket(schema, slot, (uint64_t)time, &before, &after);
-    if (!before || !before->id) return false;
-    replica_unpack(replica, before, entity, size);
-    if (world->pools[kind].kind->at) return true;
-
-    double start = (double)before->tick;
-    Entity next;
-    if (after && after != before && after->id == before->id)
-        replica_unpack(replica, after, &next, sizeof next);
-    else
-        next = (Entity){0};
-    if (!next.id || next.teleports != entity->teleports) {
-        double ahead = clamp((time - start) * world->dt, 0, EXTRAPOLATION_SECONDS_MAX);
-        entity_coast(entity, ahead);
-        return true;
-    }
-    // Nothing is sent of a body at rest, so a long gap was mostly rest and the move came at its end.
-    double end = (double)after->tick, interval = (double)world->tick_rate / replica->snapshot_rate;
-    if (vec3_is_zero(entity->velocity)) start = max_of(start, end - REST_END_SNAPSHOTS * interval);
-    double share = clamp((time - start) / (end - start), 0, 1);
-    *entity = entity_blend(world->level, entity, (Moment){before->tick, 0, world->tick_rate}, &next, share);
-    if (later) *later = (Later){after, share};
-    return true;
-}
-
-static bool recall(const void *context, EntityId id, Moment when, Entity *then) {
-    return replica_at(context, id_kind(id), id_index(id), (double)when.tick + when.fraction, then,
-                      sizeof *then, NULL) &&
-           then->id == id;
-}
-
-Past replica_past(const Replica *replica) {
-    return (Past){recall, replica};
+    view_to_entity(&replica->schema->kinds[id_kind(sample->id)], sample->frequent,
+                   replica_rare(replica, sample), entity, size);
 }

@@ -9,47 +9,82 @@ enum {
     SAMPLES_KEPT = BASELINE_AGE_MAX + REORDER_TICKS_MAX + 1,
     // A body is taken to have left its rest at most this many snapshots before the first that shows it.
     REST_END_SNAPSHOTS = 3,
+    SLOTS_PER_PAGE = 64,
 };
 
 typedef struct {
     uint64_t tick; // 0 for none
     EntityId id;   // 0 if the slot was empty then
-    int32_t view[];
+    uint8_t rare;  // which of its slot's sets of rare values it has
+    bool sparse;   // it was left out of the snapshot before, for being far away in a crowd
+    int32_t frequent[];
 } Sample;
 
+// Samples share their rare values, so most never touch them.
 typedef struct {
-    uint8_t *samples; // a ring by tick, allocated when the slot is first used
-    uint64_t first_tick, newest_tick;
+    uint8_t users[SAMPLES_KEPT + 1];
+    int32_t values[];
+} RareSets;
+
+typedef struct {
+    uint64_t newest_tick; // 0 if nothing was ever there
+    RareSets *rare;
 } ReplicaSlot;
+
+// Neighbouring slots of one kind. Its samples are a ring by tick, in which each tick's lie together, so that
+// a snapshot is read from one run of memory into another.
+typedef struct {
+    ReplicaSlot slots[SLOTS_PER_PAGE];
+    uint64_t first_ticks[SLOTS_PER_PAGE];
+    uint8_t samples[];
+} ReplicaPage;
+
+typedef struct {
+    uint32_t used; // one past the highest index seen
+    uint32_t sample_size;
+    ReplicaPage **pages; // each allocated when it is first used
+    uint64_t *news;      // for each page, a bit for each slot that has had a record. Its reader clears them.
+} ReplicaKind;
 
 typedef struct {
     const Schema *schema;
     const World *world; // for its level and kinds
     uint32_t snapshot_rate;
-    ReplicaSlot *slots;
-    uint32_t used[KINDS_MAX]; // for each kind, one past the highest index seen
-    size_t bytes_held;
+    bool in_crowd;
     uint64_t newest_tick; // of any snapshot
+    size_t bytes_held;
+    ReplicaKind kinds[KINDS_MAX];
 } Replica;
 
-// False when out of memory; replica_free is safe either way.
+// replica.c: storing. False when out of memory; replica_free is safe either way.
 bool replica_init(Replica *replica, const Schema *schema, const World *world, uint32_t snapshot_rate);
 void replica_free(Replica *replica);
 
 // Reads a snapshot's records, and returns how many there were.
 uint32_t replica_read(Replica *replica, Stream *stream, uint64_t tick);
 
-// The index must be under `used`.
-static inline const ReplicaSlot *replica_slot(const Replica *replica, uint32_t kind, uint32_t index) {
-    return &replica->slots[replica->schema->kinds[kind].first_slot + index];
+// 0 if nothing was ever there. Any index is safe.
+static inline uint64_t replica_newest_tick(const Replica *replica, uint32_t kind, uint32_t index) {
+    const ReplicaPage *page =
+        index < replica->kinds[kind].used ? replica->kinds[kind].pages[index / SLOTS_PER_PAGE] : NULL;
+    return page ? page->slots[index % SLOTS_PER_PAGE].newest_tick : 0;
+}
+
+// Where a tick's sample is, if the slot has one. Something must have been in the slot.
+static inline Sample *replica_place(const Replica *replica, uint32_t kind, uint32_t index, uint64_t tick) {
+    const ReplicaKind *store = &replica->kinds[kind];
+    size_t place = (size_t)(tick % SAMPLES_KEPT) * SLOTS_PER_PAGE + index % SLOTS_PER_PAGE;
+    return (Sample *)(store->pages[index / SLOTS_PER_PAGE]->samples + place * store->sample_size);
 }
 
 // NULL if nothing was ever there.
 const Sample *replica_newest(const Replica *replica, uint32_t kind, uint32_t index);
 
-// Fills the first `size` bytes of an entity from a sample that is not empty.
+// These two take a sample that is not empty. The second fills the first `size` bytes of an entity.
+const int32_t *replica_rare(const Replica *replica, const Sample *sample);
 void replica_unpack(const Replica *replica, const Sample *sample, Entity *entity, size_t size);
 
+// replica_past.c: looking back.
 // Whatever was in the slot at that time: blended between two samples, or carried a little past the last.
 // `later`, if not NULL, gets the sample after and how far toward it the time is.
 typedef struct {

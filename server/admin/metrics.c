@@ -54,6 +54,8 @@ static void write_ticks(FILE *out, const Server *server, const Tally *tally) {
     counter(out, "tick_overruns_total", tally->overruns,
             "Ticks that took longer than the time between ticks.");
     counter(out, "ticks_skipped_total", tally->ticks_skipped, "Ticks given up after a stall.");
+    counter(out, "shed_ticks_total", tally->shed_ticks,
+            "Ticks on which an overloaded thread lowered snapshot rates and refused joins.");
     gauge(out, "tick_rate_hertz", server->stage->room.tick_rate,
           "Ticks a second that each thread should make.");
     gauge(out, "healthy", server_is_healthy(server), "1 while every thread's ticks advance.");

@@ -41,6 +41,9 @@ static const Option OPTIONS[] = {
      TICK_RATE_MAX},
     {"snapshot-rate", OPTION_INTEGER, offsetof(Settings, snapshot_rate), NULL, "N",
      "Snapshots a second; at most, and by default, the tick rate", 5, TICK_RATE_MAX},
+    {"input-rate", OPTION_INTEGER, offsetof(Settings, input_rate), NULL, "N",
+     "Packets of inputs that each client sends a second; at most, and by default, the tick rate",
+     TICK_RATE_MIN, TICK_RATE_MAX},
     {"max-rewind", OPTION_INTEGER, offsetof(Settings, max_rewind), "350", "MS", "Cap on lag compensation", 0,
      500},
     {"kick-score", OPTION_NUMBER, offsetof(Settings, kick_score), "0", "N",
@@ -106,6 +109,9 @@ static bool check_sizes(const Settings *settings, Error *error) {
     if (settings->snapshot_rate > settings->tick_rate)
         return FAIL(error, "snapshot-rate is %d, but may be at most the tick rate, %d",
                     settings->snapshot_rate, settings->tick_rate);
+    if (settings->input_rate > settings->tick_rate)
+        return FAIL(error, "input-rate is %d, but may be at most the tick rate, %d", settings->input_rate,
+                    settings->tick_rate);
     if (settings->threads > settings->rooms)
         return FAIL(error, "threads is %d, but may be at most the number of rooms, %d", settings->threads,
                     settings->rooms);

@@ -5,8 +5,6 @@
 #include "lobby/lobby.h"
 #include "net/visitor.h"
 
-enum { THREADS_MAX = 64 };
-
 // As they were given. A text that was not is NULL.
 typedef struct {
     const char *config, *bind, *name, *level, *data_dir;
@@ -14,7 +12,7 @@ typedef struct {
     const char *admin_bind, *trusted_proxies, *allowed_origins;
     bool check, record, strict_simulation, require_token, limit_loopback;
     int32_t port, web_port, admin_port, rooms, room_size, spectators, threads;
-    int32_t tick_rate, snapshot_rate, max_rewind;
+    int32_t tick_rate, snapshot_rate, input_rate, max_rewind;
     int32_t players_per_address, connects_per_minute;
     int32_t replay_limit, status, log_format;
     double kick_score;

@@ -70,6 +70,7 @@ static void on_status(void *owner, const void *letter, size_t size) {
     const WorkerStatus *status = letter;
     server->workers[status->worker].tally = status->tally;
     server->workers[status->worker].heard_ns = uv_hrtime();
+    server->lobby->overloaded[status->worker] = status->overloaded;
     for (size_t i = 0; i < (size - sizeof *status) / sizeof(SeatReport); i++) {
         Member *member = roster_find(&server->lobby->roster, status->seats[i].member);
         if (member) member->report = status->seats[i];

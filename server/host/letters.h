@@ -33,6 +33,7 @@ enum { WORKER_STATUSES_PER_SECOND = 4 };
 
 typedef struct {
     uint32_t worker;
+    bool overloaded;
     uint64_t longest_tick_ns; // since its last status
     Tally tally;
     SeatReport seats[]; // to the end of the letter

@@ -102,8 +102,10 @@ Room *room_set_open(RoomSet *set, uint32_t index) {
     return NULL;
 }
 
-void room_set_tick(RoomSet *set) {
+void room_set_tick(RoomSet *set, uint32_t halvings) {
     set->tick++;
+    FOR_EACH_ROOM (open, set)
+        room_shed_load(open->room, halvings);
     for (uint32_t i = set->count; i-- > 0;) {
         if (room_is_empty(set->rooms[i].room))
             close_room(set, &set->rooms[i]);

@@ -23,7 +23,8 @@ Room *room_set_find(const RoomSet *set, uint32_t index);
 // Makes it if it is empty. NULL when out of memory.
 Room *room_set_open(RoomSet *set, uint32_t index);
 
-void room_set_tick(RoomSet *set);
+// `halvings` is for room_shed_load.
+void room_set_tick(RoomSet *set, uint32_t halvings);
 
 // Matches start again if `restart` is set, or if they cannot go on under the new stage.
 void room_set_change_stage(RoomSet *set, Stage *stage, bool restart);

@@ -13,6 +13,7 @@ static RoomOptions room_options(const Settings *settings) {
         .spectators = (uint32_t)settings->spectators,
         .tick_rate = (uint32_t)settings->tick_rate,
         .snapshot_rate = (uint32_t)min_of(snapshot_rate, settings->tick_rate),
+        .input_rate = (uint32_t)min_of(settings->input_rate, settings->tick_rate),
         .rewind_seconds_max = settings->max_rewind / 1000.0,
         .kick_score = settings->kick_score,
         .refuse_other_simulations = settings->strict_simulation,
@@ -61,6 +62,6 @@ void stage_release(Stage *stage) {
 bool stage_continues(const Stage *before, const Stage *after) {
     const RoomOptions *a = &before->room, *b = &after->room;
     return before->compiled.hash == after->compiled.hash && a->snapshot_rate == b->snapshot_rate &&
-           a->rewind_seconds_max == b->rewind_seconds_max && a->kick_score == b->kick_score &&
-           a->refuse_other_simulations == b->refuse_other_simulations;
+           a->input_rate == b->input_rate && a->rewind_seconds_max == b->rewind_seconds_max &&
+           a->kick_score == b->kick_score && a->refuse_other_simulations == b->refuse_other_simulations;
 }

@@ -18,7 +18,8 @@ typedef struct {
     TickBuckets tick_buckets, cpu_buckets;
     uint64_t overruns; // ticks that took longer than their share of a second
     uint64_t ticks_skipped;
-    uint64_t rejected; // sealed messages that were forged, damaged or replayed
+    uint64_t shed_ticks; // with snapshot rates lowered, and newcomers refused
+    uint64_t rejected;   // sealed messages that were forged, damaged or replayed
     uint64_t joins, refusals[CLOSE_REASONS], departures[CLOSE_REASONS];
     UdpTraffic traffic;
     RoomStats rooms;

@@ -64,18 +64,33 @@ static uint64_t thread_cpu_ns(void) {
     return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
 }
 
+static void gauge_load(Worker *worker, uint64_t busy_ns) {
+    WorkerStatus *status = worker->status;
+    load_gauge_note(&worker->load, (double)busy_ns / 1e9, worker->tick_rate);
+    bool overloaded = worker->load.halvings > 0;
+    if (overloaded && !status->overloaded)
+        log_warning(worker->options.log,
+                    "thread %u is overloaded, so it lowers snapshot rates and admits nobody new",
+                    status->worker + 1);
+    else if (status->overloaded && !overloaded)
+        log_line(worker->options.log, "thread %u has recovered", status->worker + 1);
+    status->overloaded = overloaded;
+    status->tally.shed_ticks += overloaded;
+}
+
 static void tick(void *context) {
     Worker *worker = context;
     WorkerStatus *status = worker->status;
     uint64_t start = uv_hrtime();
     mailbox_deliver(worker->mailbox);
     gateway_receive(worker->gateway, (double)start / 1e9);
-    room_set_tick(worker->rooms);
+    room_set_tick(worker->rooms, worker->load.halvings);
     gateway_flush(worker->gateway);
 
     uint64_t busy = uv_hrtime() - start;
     // All that the thread has used since the last tick ended, so none of its work goes uncounted.
     tally_note_tick(&status->tally, busy, thread_cpu_ns() - status->tally.cpu_ns, worker->tick_rate);
+    gauge_load(worker, busy);
     if (busy > status->longest_tick_ns) status->longest_tick_ns = busy;
     if (worker->stopping || status->tally.ticks % (worker->tick_rate / WORKER_STATUSES_PER_SECOND) == 1)
         send_status(worker);

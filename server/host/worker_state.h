@@ -1,6 +1,7 @@
 // Inside a worker. Only its own files include this.
 #pragma once
 
+#include "host/load_gauge.h"
 #include "host/room_set.h"
 #include "host/ticker.h"
 #include "host/worker.h"
@@ -24,6 +25,7 @@ struct Worker {
     uv_loop_t loop;
     Ticker ticker;
     bool stopping;
+    LoadGauge load;
     Gateway *gateway;
     RoomSet *rooms;
     RelayedLink *relayed; // by slot

@@ -124,9 +124,14 @@ static bool check_address(Application *application) {
            refuse(application, CLOSE_TOO_MANY_CONNECTIONS);
 }
 
-static bool has_place(const Lobby *lobby, uint32_t room, bool spectator) {
+// Of the rooms that turn a caller down, one that has space says more than one that is full.
+static bool has_place(Application *application, uint32_t room) {
+    const Lobby *lobby = application->lobby;
     const Occupancy *taken = &lobby->roster.rooms[room], *size = &lobby->shape.room_size;
-    return spectator ? taken->spectators < size->spectators : taken->players < size->players;
+    if (application->member.spectator ? taken->spectators == size->spectators
+                                      : taken->players == size->players)
+        return false;
+    return !lobby->overloaded[lobby_worker_of(lobby, room)] || refuse(application, CLOSE_OVERLOADED);
 }
 
 // Whoever calls at a later port was sent there, and stays if there is space, so nobody is sent round in a
@@ -141,17 +146,18 @@ static bool choose_room(Application *application) {
     const Lobby *lobby = application->lobby;
     Member *member = &application->member;
     const char *name = application->token.room[0] ? application->token.room : application->caller->hello.room;
+    application->refusal = CLOSE_FULL;
     if (name[0]) {
         if (!lobby_find_room(lobby, name, &member->room)) return refuse(application, CLOSE_NO_SUCH_ROOM);
-        return has_place(lobby, member->room, member->spectator) || refuse(application, CLOSE_FULL);
+        return has_place(application, member->room);
     }
     bool found = false;
     for (uint32_t room = 0; room < lobby->shape.rooms; room++) {
-        if (!has_place(lobby, room, member->spectator)) continue;
+        if (!has_place(application, room)) continue;
         if (!found || is_better(lobby, &application->caller->link, room, member->room)) member->room = room;
         found = true;
     }
-    return found || refuse(application, CLOSE_FULL);
+    return found;
 }
 
 static bool check_newcomer(Application *application) {

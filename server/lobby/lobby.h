@@ -6,7 +6,7 @@
 #include "net/caller.h"
 #include "store/store.h"
 
-enum { ROOMS_MAX = 1024 };
+enum { ROOMS_MAX = 1024, THREADS_MAX = 64 };
 
 // What a reload may change.
 typedef struct {
@@ -28,6 +28,7 @@ typedef struct {
     const uint8_t *server_key;
     Store *store;
     bool draining;
+    bool overloaded[THREADS_MAX]; // by worker
     MemberRoster roster;
     RateTable guesses, relayed_connects;
 } Lobby;

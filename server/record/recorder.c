@@ -118,7 +118,7 @@ static void write_setup(Recorder *recorder, const RecordedTick *tick, uint64_t u
                          .unix_time = unix_time,
                          .simulation_version = SIMULATION_VERSION,
                          .tick_rate = world->tick_rate,
-                         .view_rate = view_track_rate(world->tick_rate, tick->snapshot_rate),
+                         .view_rate = view_track_rate(world->tick_rate),
                          .first_tick = world->tick,
                          .tuning = world->tuning};
     memcpy(setup.room, recorder->room, sizeof setup.room);
@@ -207,8 +207,7 @@ static bool continue_file(Recorder *recorder, const RecordedTick *tick) {
     if (ticks % ((uint64_t)KEYFRAME_SECONDS * world->tick_rate) == 0) write_keyframe(&recorder->chunk, tick);
     write_digest(recorder, world);
     write_events(&recorder->chunk, world);
-    if (tick->views->tick == world->tick)
-        view_track_write(&recorder->file.views, tick->views, world->tick_rate, &recorder->chunk);
+    view_track_write(&recorder->file.views, tick->views, world->tick_rate, &recorder->chunk);
     return ticks % (world->tick_rate / CHUNKS_PER_SECOND) != 0 || flush(recorder);
 }
 
@@ -229,7 +228,7 @@ void recorder_note_tick(Recorder *recorder, const RecordedTick *tick) {
     const World *world = tick->world;
     if (recorder->idle_ticks) recorder->idle_ticks--;
     if (is_recording(recorder) && !continue_file(recorder, tick)) give_up(recorder, world);
-    if (tick->views->tick != world->tick) return;
+
     bool has_players = world_next(world, KIND_PLAYER, 0) != NULL;
     if (is_recording(recorder) && (!has_players || is_full(recorder, world))) recorder_end_file(recorder);
     if (is_recording(recorder) || !has_players || recorder->idle_ticks) return;

@@ -37,7 +37,7 @@ typedef struct {
     ViewStore *views;
     const CompiledLevel *level;
     Input *inputs; // that the step took
-    uint32_t snapshot_rate;
+
 } RecordedTick;
 
 // NULL when out of memory.

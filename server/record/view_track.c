@@ -13,9 +13,8 @@ static uint32_t gap_ticks_min(uint32_t tick_rate) {
     return tick_rate < VIEW_RATE_WANTED ? 1 : tick_rate / VIEW_RATE_WANTED;
 }
 
-uint32_t view_track_rate(uint32_t tick_rate, uint32_t snapshot_rate) {
-    uint32_t rate = tick_rate / gap_ticks_min(tick_rate);
-    return snapshot_rate < rate ? snapshot_rate : rate;
+uint32_t view_track_rate(uint32_t tick_rate) {
+    return tick_rate / gap_ticks_min(tick_rate);
 }
 
 static size_t bytes_max(const ViewStore *store) {
@@ -23,12 +22,6 @@ static size_t bytes_max(const ViewStore *store) {
     for (uint32_t i = 0; i < store->used_count; i++)
         bytes += view_delta_bytes_max(store->slots[store->used_slots[i]].kind) + RECORD_OVERHEAD_BYTES;
     return bytes;
-}
-
-static uint32_t age_for(const TrackedSlot *tracked, const ViewSlot *slot, uint64_t tick, bool whole) {
-    if (!slot->id) return RECORD_GONE;
-    bool comparable = tracked->tick >= slot->comparable_tick && tick - tracked->tick <= BASELINE_AGE_MAX;
-    return comparable && !whole ? (uint32_t)(tick - tracked->tick) : RECORD_WHOLE;
 }
 
 static void write_records(ViewTrack *track, ViewStore *store, bool whole, Stream *stream) {
@@ -39,8 +32,7 @@ static void write_records(ViewTrack *track, ViewStore *store, bool whole, Stream
         const ViewSlot *slot = &store->slots[index];
         TrackedSlot *tracked = &track->slots[index];
         if (slot->id ? !whole && slot->changed_tick <= tracked->tick : !tracked->occupied) continue;
-        RecordHeader header = {index, age_for(tracked, slot, store->tick, whole)};
-        stream_bool(stream, true);
+        RecordHeader header = {index, view_store_age(store, slot, whole ? 0 : tracked->tick)};
         record_header_serialize(stream, &store->schema, &header, previous);
         if (slot->id) {
             const Encoding *encoding = view_store_encoding(store, index, header.age);
@@ -49,7 +41,7 @@ static void write_records(ViewTrack *track, ViewStore *store, bool whole, Stream
         previous = header;
         *tracked = (TrackedSlot){store->tick, slot->id != 0};
     }
-    stream_bool(stream, false);
+    record_list_end(stream);
 }
 
 void view_track_write(ViewTrack *track, ViewStore *store, uint32_t tick_rate, ReplayBuffer *buffer) {

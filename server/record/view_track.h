@@ -18,4 +18,4 @@ typedef struct {
 void view_track_write(ViewTrack *track, ViewStore *store, uint32_t tick_rate, ReplayBuffer *buffer);
 
 // How many records a second that comes to.
-uint32_t view_track_rate(uint32_t tick_rate, uint32_t snapshot_rate);
+uint32_t view_track_rate(uint32_t tick_rate);

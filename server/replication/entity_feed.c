@@ -2,142 +2,224 @@
 
 #include <stdlib.h>
 
-// A guess at a record's header, good enough to tell whether all will fit.
-enum { USUAL_HEADER_BITS = 10 };
+// News is repeated for this many ticks in case it is lost. After that it waits to hear whether it was.
+enum { REPEAT_TICKS = 16 };
 
-bool entity_feed_init(EntityFeed *feed, uint32_t slot_count) {
-    *feed = (EntityFeed){.slot_count = slot_count, .words = slot_count / 64 + 1};
-    feed->slots = calloc(slot_count + 1, sizeof(FeedSlot));
-    feed->sent_slots = calloc((size_t)feed->words * FEED_TICKS_REMEMBERED, sizeof(uint64_t));
-    return feed->slots && feed->sent_slots;
+#define WEIGHT_OF_REMOVAL 1.0f
+
+bool feed_source_init(FeedSource *source, const World *world) {
+    *source = (FeedSource){view_store_create(world)};
+    if (!source->store) return false;
+    source->interest = interest_create(world, source->store);
+    source->scratch = malloc((source->store->schema.slot_count + 1) * sizeof(Record));
+    return source->interest && source->scratch;
+}
+
+void feed_source_free(const FeedSource *source) {
+    free(source->scratch);
+    interest_destroy(source->interest);
+    view_store_destroy(source->store);
+}
+
+bool entity_feed_init(EntityFeed *feed, const FeedSource *source) {
+    *feed = (EntityFeed){.slot_count = source->store->schema.slot_count, .words = source->interest->words};
+    feed->slots = calloc(feed->slot_count + 1, sizeof(FeedSlot));
+    feed->held = calloc(2 * (size_t)feed->words, sizeof(uint64_t));
+    feed->leaving = feed->held ? feed->held + feed->words : NULL;
+    return feed->slots && feed->held;
 }
 
 void entity_feed_free(EntityFeed *feed) {
     free(feed->slots);
-    free(feed->sent_slots);
+    free(feed->held);
 }
 
 void entity_feed_reset(EntityFeed *feed) {
-    memset(feed->slots, 0, feed->slot_count * sizeof(FeedSlot));
-    memset(feed->sent_ticks, 0, sizeof feed->sent_ticks);
-    feed->last_ticks = feed->settled_tick = 0;
+    // Most slots were never written, and writing them now would make their pages take memory.
+    for (FeedSlot *slot = feed->slots; slot < feed->slots + feed->slot_count; slot++)
+        if (slot->sent_mask || slot->known_tick) *slot = (FeedSlot){0};
+    memset(feed->held, 0, 2 * (size_t)feed->words * sizeof(uint64_t));
+    *feed = (EntityFeed){.slot_count = feed->slot_count,
+                         .words = feed->words,
+                         .slots = feed->slots,
+                         .held = feed->held,
+                         .leaving = feed->leaving};
 }
 
-static uint64_t *sent_at(const EntityFeed *feed, uint64_t tick) {
-    return feed->sent_slots + tick % FEED_TICKS_REMEMBERED * feed->words;
+static uint64_t shifted_up(uint64_t mask, uint64_t by) {
+    return by < 64 ? mask << by : 0;
 }
 
-static void acknowledge(EntityFeed *feed, uint64_t tick) {
-    if (tick == 0 || feed->sent_ticks[tick % FEED_TICKS_REMEMBERED] != tick) return;
-    feed->sent_ticks[tick % FEED_TICKS_REMEMBERED] = 0;
-    const uint64_t *sent = sent_at(feed, tick);
-    for (uint32_t word = 0; word < feed->words; word++) {
-        for (uint64_t bits = sent[word]; bits; bits &= bits - 1) {
-            FeedSlot *slot = &feed->slots[word * 64 + (uint32_t)__builtin_ctzll(bits)];
-            if (tick > slot->acknowledged_tick) slot->acknowledged_tick = tick;
-        }
-    }
+static uint64_t shifted_down(uint64_t mask, uint64_t by) {
+    return by < 64 ? mask >> by : 0;
 }
 
-void entity_feed_acknowledge(EntityFeed *feed, uint64_t newest_tick, uint32_t earlier_mask) {
-    uint64_t ticks = (uint64_t)earlier_mask << 1 | 1, advance = newest_tick - feed->last_newest_tick;
-    // Each packet repeats most of the one before.
-    uint64_t news = advance < 64 ? ticks & ~(feed->last_ticks << advance) : ticks;
-    feed->last_newest_tick = newest_tick;
-    feed->last_ticks = ticks;
-    for (; news; news &= news - 1)
-        acknowledge(feed, newest_tick - (uint32_t)__builtin_ctzll(news));
+static void note_complete(EntityFeed *feed, uint64_t tick, bool complete) {
+    uint64_t *word = &feed->completes[tick % FEED_TICKS_REMEMBERED / 64], bit = UINT64_C(1) << tick % 64;
+    *word = complete ? *word | bit : *word & ~bit;
 }
 
-// Lists, in slot order, whatever the client is not known to have.
-static uint32_t list_due(EntityFeed *feed, ViewStore *store, Record *records, uint64_t *bits) {
-    uint32_t count = 0;
-    uint64_t settled_before = feed->settled_tick, settled = store->tick;
+void entity_feed_acknowledge(EntityFeed *feed, uint64_t now, uint64_t newest_tick, uint32_t earlier_mask) {
+    TickSet *known = &feed->acknowledged;
+    if (now - newest_tick >= FEED_TICKS_REMEMBERED || newest_tick < known->newest) return;
+    *known = (TickSet){newest_tick, shifted_up(known->mask, newest_tick - known->newest) |
+                                        (uint64_t)earlier_mask << 1 | 1};
+    if (slot_set_has(feed->completes, newest_tick % FEED_TICKS_REMEMBERED)) feed->complete_tick = newest_tick;
+}
+
+bool entity_feed_write_shared(EntityFeed *feed, const FeedSource *source, Stream *stream, uint32_t *count) {
+    uint64_t tick = source->store->tick, age = tick - feed->complete_tick;
+    if (!feed->complete_tick || age > BASELINE_AGE_MAX || interest_is_crowded(source->interest)) return false;
+    const RecordList *list = view_store_list(source->store, (uint32_t)age);
+    if (list->bit_count == 0 || list->bit_count > stream_bits_left(stream)) return false;
+    stream_append(stream, list->bits, list->bit_count);
+    note_complete(feed, tick, true);
+    feed->was_shared = true;
+    *count = list->record_count;
+    return true;
+}
+
+// The shared lists kept no account, so the client may hold anything. They also overrule any news of leaving.
+static void resume_accounts(EntityFeed *feed, const ViewStore *store) {
     for (uint32_t i = 0; i < store->used_count; i++) {
-        uint32_t index = store->used_slots[i];
-        const ViewSlot *slot = &store->slots[index];
-        if (slot->changed_tick <= settled_before) continue;
-        FeedSlot *known = &feed->slots[index];
-        if (known->acknowledged_tick >= slot->changed_tick || (!slot->id && !known->may_hold)) {
-            known->may_hold = slot->id != 0;
-            continue;
+        uint32_t slot = store->used_slots[i];
+        if (slot_set_has(feed->leaving, slot)) feed->slots[slot] = (FeedSlot){0};
+        slot_set_add(feed->held, slot);
+    }
+    memset(feed->leaving, 0, feed->words * sizeof(uint64_t));
+    feed->was_shared = false;
+}
+
+// No snapshot is complete from here on, so what the last one showed goes into the slots.
+static void enter_crowd(EntityFeed *feed, const ViewStore *store) {
+    for (uint32_t i = 0; i < store->used_count && feed->complete_tick; i++)
+        if (!slot_set_has(feed->leaving, store->used_slots[i]))
+            feed->slots[store->used_slots[i]].known_tick = (uint32_t)feed->complete_tick;
+    feed->complete_tick = 0;
+    memset(feed->completes, 0, sizeof feed->completes);
+}
+
+// One snapshot's choice of records, slot by slot.
+typedef struct {
+    EntityFeed *feed;
+    ViewStore *store;
+    Record *records;
+    uint32_t count;
+    bool complete;
+} Draft;
+
+// An acknowledgement touches no slot. Each finds out, when it is next looked at, whether it was in one.
+static uint64_t known_tick(const Draft *draft, FeedSlot *slot) {
+    const TickSet *acknowledged = &draft->feed->acknowledged;
+    int32_t lead = (int32_t)(slot->sent_tick - (uint32_t)acknowledged->newest);
+    uint64_t arrived = lead >= 0 ? shifted_down(slot->sent_mask, (uint64_t)lead) & acknowledged->mask
+                                 : slot->sent_mask & shifted_down(acknowledged->mask, 0 - (uint64_t)lead);
+    if (arrived) {
+        uint32_t tick = (lead >= 0 ? (uint32_t)acknowledged->newest : slot->sent_tick) - lowest_bit(arrived);
+        if (!slot->known_tick || (int32_t)(tick - slot->known_tick) > 0) slot->known_tick = tick;
+    }
+    uint64_t now = draft->store->tick;
+    return slot->known_tick ? now - (uint32_t)((uint32_t)now - slot->known_tick) : 0;
+}
+
+static bool is_in_flight(const Draft *draft, const FeedSlot *slot) {
+    uint32_t now = (uint32_t)draft->store->tick, waited = now - slot->sent_tick;
+    return slot->sent_mask && waited < FEED_TICKS_REMEMBERED &&
+           waited < draft->store->tick - draft->feed->acknowledged.newest;
+}
+
+static void add_record(Draft *draft, uint32_t index, uint32_t age, float weight) {
+    const FeedSlot *known = &draft->feed->slots[index];
+    uint32_t waited = known->sent_mask ? (uint32_t)draft->store->tick - known->sent_tick : UINT32_MAX;
+    draft->records[draft->count++] =
+        (Record){index, age, age == RECORD_GONE ? NULL : view_store_encoding(draft->store, index, age),
+                 record_rank(weight, waited)};
+}
+
+static void consider_update(Draft *draft, uint32_t index, float weight) {
+    const ViewSlot *slot = &draft->store->slots[index];
+    FeedSlot *account = &draft->feed->slots[index];
+    uint64_t known = known_tick(draft, account), unchanged_for = draft->store->tick - slot->changed_tick;
+    if (known < draft->feed->complete_tick) known = draft->feed->complete_tick;
+    if (known >= slot->changed_tick) return;
+    bool was_sent = (uint32_t)((uint32_t)draft->store->tick - account->sent_tick) <= unchanged_for;
+    if (unchanged_for > REPEAT_TICKS && was_sent && is_in_flight(draft, account))
+        draft->complete = false;
+    else
+        add_record(draft, index, view_store_age(draft->store, slot, known), weight);
+}
+
+// Returns whether the client has heard that nothing is there.
+static bool consider_removal(Draft *draft, uint32_t index) {
+    FeedSlot *account = &draft->feed->slots[index];
+    uint64_t complete_tick = draft->feed->complete_tick;
+    if (known_tick(draft, account) ||
+        (complete_tick && complete_tick >= draft->store->slots[index].changed_tick))
+        return true;
+    if (account->sent_mask >> REPEAT_TICKS && is_in_flight(draft, account))
+        draft->complete = false;
+    else
+        add_record(draft, index, RECORD_GONE, WEIGHT_OF_REMOVAL);
+    return false;
+}
+
+static void list_due(Draft *draft, const Interest *interest) {
+    EntityFeed *feed = draft->feed;
+    for (uint32_t word = 0; word < feed->words; word++) {
+        uint64_t leaving = feed->held[word] & ~interest->in_view[word];
+        // What comes or goes starts with a clean account.
+        for (uint64_t turning = leaving ^ feed->leaving[word]; turning; turning &= turning - 1)
+            feed->slots[word * 64 + lowest_bit(turning)] = (FeedSlot){0};
+        for (uint64_t due = leaving | interest->on_turn[word]; due; due &= due - 1) {
+            uint32_t index = word * 64 + lowest_bit(due);
+            uint64_t bit = due & (0 - due);
+            if (!(leaving & bit)) {
+                consider_update(draft, index, interest->weights[index]);
+            } else if (consider_removal(draft, index)) {
+                feed->slots[index] = (FeedSlot){0};
+                feed->held[word] ^= bit;
+                leaving ^= bit;
+            }
         }
-        if (slot->changed_tick <= settled) settled = slot->changed_tick - 1;
-        Record record = {index, RECORD_GONE};
-        if (slot->id) {
-            uint64_t age = store->tick - known->acknowledged_tick;
-            bool comparable = known->acknowledged_tick >= slot->comparable_tick && age <= BASELINE_AGE_MAX;
-            record.age = comparable ? (uint32_t)age : RECORD_WHOLE;
-            record.encoding = view_store_encoding(store, index, record.age);
-            *bits += record.encoding->bit_count;
-        }
-        *bits += USUAL_HEADER_BITS;
-        records[count++] = record;
+        feed->leaving[word] = leaving;
     }
-    feed->settled_tick = settled;
-    return count;
 }
 
-static int by_priority(const void *a, const void *b) {
-    const Record *first = a, *second = b;
-    if (first->priority != second->priority) return first->priority > second->priority ? -1 : 1;
-    return first->slot < second->slot ? -1 : 1;
-}
-
-static int by_slot(const void *a, const void *b) {
-    return ((const Record *)a)->slot < ((const Record *)b)->slot ? -1 : 1;
-}
-
-// Keeps the most urgent that fit. Priority builds up while a record waits, so none waits for ever.
-static uint32_t keep_urgent(EntityFeed *feed, const ViewStore *store, const Relevance *relevance,
-                            Record *records, uint32_t count, uint64_t bits_left) {
-    for (Record *record = records; record < records + count; record++) {
-        const ViewSlot *slot = &store->slots[record->slot];
-        record->priority = feed->slots[record->slot].priority +=
-            slot->id ? relevance_of(relevance, slot->entity) : RELEVANCE_OF_REMOVAL;
-    }
-    qsort(records, count, sizeof *records, by_priority);
-    uint32_t kept = 0;
-    for (uint64_t bits = 0; kept < count; kept++) {
-        bits += 2 * USUAL_HEADER_BITS + (records[kept].encoding ? records[kept].encoding->bit_count : 0);
-        if (bits > bits_left) break;
-    }
-    qsort(records, kept, sizeof *records, by_slot);
-    return kept;
-}
-
-static uint32_t write_records(EntityFeed *feed, const ViewStore *store, const Record *records, uint32_t count,
-                              Stream *stream) {
-    feed->sent_ticks[store->tick % FEED_TICKS_REMEMBERED] = store->tick;
-    uint64_t *sent = memset(sent_at(feed, store->tick), 0, feed->words * sizeof *sent);
-    uint32_t written = 0;
+static uint32_t write_records(const Draft *draft, uint32_t count, Stream *stream) {
+    uint32_t written = 0, tick = (uint32_t)draft->store->tick;
     RecordHeader previous = RECORD_START;
-    for (const Record *record = records; record < records + count; record++) {
+    for (const Record *record = draft->records; record < draft->records + count; record++) {
         size_t start = stream->bit;
         RecordHeader header = {record->slot, record->age};
-        stream_bool(stream, true);
-        record_header_serialize(stream, &store->schema, &header, previous);
+        record_header_serialize(stream, &draft->store->schema, &header, previous);
         if (record->encoding) stream_append(stream, record->encoding->bits, record->encoding->bit_count);
-        if (stream_bits_left(stream) == 0) { // no room for it, or for the list's end
+        if (stream_bits_left(stream) < RECORD_LIST_END_BITS) {
             stream_rewind(stream, start);
             continue;
         }
         previous = header;
-        sent[record->slot / 64] |= UINT64_C(1) << record->slot % 64;
-        feed->slots[record->slot].priority = 0;
-        feed->slots[record->slot].may_hold = true;
+        FeedSlot *account = &draft->feed->slots[record->slot];
+        account->sent_mask = shifted_up(account->sent_mask, tick - account->sent_tick) | 1;
+        account->sent_tick = tick;
+        slot_set_add(draft->feed->held, record->slot);
         written++;
     }
-    stream_bool(stream, false);
+    record_list_end(stream);
     return written;
 }
 
-uint32_t entity_feed_write(EntityFeed *feed, ViewStore *store, const Relevance *relevance, Record *scratch,
-                           Stream *stream) {
-    view_store_reserve(store);
-    uint64_t bits = 0;
-    uint32_t count = list_due(feed, store, scratch, &bits);
-    if (bits > stream_bits_left(stream))
-        count = keep_urgent(feed, store, relevance, scratch, count, stream_bits_left(stream));
-    return write_records(feed, store, scratch, count, stream);
+uint32_t entity_feed_write(EntityFeed *feed, const FeedSource *source, const Viewpoint *viewpoint,
+                           uint32_t snapshot_rate, Stream *stream) {
+    bool crowded = interest_is_crowded(source->interest);
+    if (feed->was_shared) resume_accounts(feed, source->store);
+    if (crowded && !feed->in_crowd) enter_crowd(feed, source->store);
+    feed->in_crowd = crowded;
+    interest_look(source->interest, viewpoint, &feed->horizon, feed->held, snapshot_rate);
+    view_store_reserve(source->store);
+    Draft draft = {feed, source->store, source->scratch, .complete = !crowded};
+    list_due(&draft, source->interest);
+    uint32_t written = write_records(
+        &draft, records_keep_urgent(draft.records, draft.count, stream_bits_left(stream)), stream);
+    note_complete(feed, source->store->tick, draft.complete && written == draft.count);
+    return written;
 }

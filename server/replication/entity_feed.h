@@ -1,43 +1,62 @@
-// One client's share of the view store: what it has acknowledged, and which records it gets next.
+// One client's share of the view store: what it is known to have, and which records it gets next.
+//
+// A snapshot is complete if it leaves out nothing that the client might lack. Once the client has
+// acknowledged one, that tick is all there is to know about it, and it shares its next records with every
+// such client. Only a client that is joining, or in a crowd, is followed slot by slot.
 #pragma once
 
-#include "replication/relevance.h"
-#include "replication/view_store.h"
+#include "replication/interest.h"
+#include "replication/record_budget.h"
 
 // An acknowledgement older than this many ticks is ignored.
 enum { FEED_TICKS_REMEMBERED = 128 };
 
+// Bit n of the mask is the tick n before the newest.
 typedef struct {
-    uint64_t acknowledged_tick; // the newest snapshot with this slot in it that the client is known to have
-    float priority;             // gathered while it waits for room
-    bool may_hold;              // the client may think that something is there
+    uint64_t newest, mask;
+} TickSet;
+
+// Its ticks are low halves, and 0 for none.
+typedef struct {
+    uint64_t sent_mask;
+    uint32_t sent_tick;
+    uint32_t known_tick; // the client has the slot as it was then
 } FeedSlot;
 
 typedef struct {
-    uint32_t slot, age;
-    const Encoding *encoding; // NULL for one that is gone
-    float priority;
-} Record;
-
-typedef struct {
+    TickSet acknowledged;
+    uint64_t complete_tick;                         // the newest acknowledged, or 0
+    uint64_t completes[FEED_TICKS_REMEMBERED / 64]; // a ring by tick, of those sent
+    bool was_shared;                                // since `held` was last true
+    bool in_crowd;
+    Horizon horizon;
     uint32_t slot_count, words;
     FeedSlot *slots;
-    uint64_t settled_tick;                      // the client has whatever last changed by then
-    uint64_t last_newest_tick, last_ticks;      // the latest acknowledgement
-    uint64_t sent_ticks[FEED_TICKS_REMEMBERED]; // 0 once acknowledged
-    uint64_t *sent_slots;                       // for each of those, a bit per slot
+    uint64_t *held;    // the client may think that something is there
+    uint64_t *leaving; // it is being told otherwise, and the FeedSlot is about that
 } EntityFeed;
 
-// False when out of memory; entity_feed_free is safe either way.
-bool entity_feed_init(EntityFeed *feed, uint32_t slot_count);
+// What a room's feeds share.
+typedef struct {
+    ViewStore *store;
+    Interest *interest;
+    Record *scratch; // one for each slot
+} FeedSource;
+
+// Each init returns false when out of memory, and its free is safe either way.
+bool feed_source_init(FeedSource *source, const World *world);
+void feed_source_free(const FeedSource *source);
+bool entity_feed_init(EntityFeed *feed, const FeedSource *source);
 void entity_feed_free(EntityFeed *feed);
 
 // For a client that knows nothing.
 void entity_feed_reset(EntityFeed *feed);
 
-// Bit n of the mask is the snapshot n + 1 ticks before the newest.
-void entity_feed_acknowledge(EntityFeed *feed, uint64_t newest_tick, uint32_t earlier_mask);
+// Bit n of the mask is the snapshot n + 1 ticks before the newest, which is not after `now`.
+void entity_feed_acknowledge(EntityFeed *feed, uint64_t now, uint64_t newest_tick, uint32_t earlier_mask);
 
-// Fills the rest of a snapshot, and returns how many records it holds. `scratch` has room for one per slot.
-uint32_t entity_feed_write(EntityFeed *feed, ViewStore *store, const Relevance *relevance, Record *scratch,
-                           Stream *stream);
+// Each fills the rest of a snapshot, and counts its records. The first is the cheap one, and does nothing but
+// return false if it does not apply.
+bool entity_feed_write_shared(EntityFeed *feed, const FeedSource *source, Stream *stream, uint32_t *count);
+uint32_t entity_feed_write(EntityFeed *feed, const FeedSource *source, const Viewpoint *viewpoint,
+                           uint32_t snapshot_rate, Stream *stream);

@@ -4,6 +4,10 @@
 #include <stdlib.h>
 
 #include "view_delta.h"
+#include "world/player.h"
+
+// Further from the true velocity than this, in m/s, a tick's travel was a jump.
+#define TRAVEL_DIFFERENCE_MAX 20.0
 
 enum { VIEWS_KEPT = BASELINE_AGE_MAX + 1, WRITER_SLACK = 16 };
 
@@ -15,70 +19,120 @@ static size_t encoding_count(const ViewStore *store) {
     return (size_t)VIEWS_KEPT * store->schema.slot_count + 1;
 }
 
-static bool allocate(ViewStore *store, const World *world) {
+static bool allocate(ViewStore *store) {
     const Schema *schema = &store->schema;
-    size_t values = 1; // in one tick's views
+    size_t rare_values = 0;
     for (const KindSchema *kind = schema->kinds; kind < schema->kinds + schema->kind_count; kind++) {
-        values += (size_t)kind->capacity * kind->value_count;
+        store->stride += (size_t)kind->capacity * (kind->frequent_count + 1);
+        rare_values += (size_t)kind->capacity * rare_count(kind);
         store->arena_size += 2 * kind->capacity * encoding_bytes_max(kind);
     }
     store->slots = calloc(schema->slot_count + 1, sizeof(ViewSlot));
     store->used_slots = calloc(schema->slot_count + 1, sizeof(uint32_t));
-    store->view_memory = calloc(values * VIEWS_KEPT, sizeof(int32_t));
-    store->arena = calloc(store->arena_size + 1, 1);
+    store->frequent_memory = calloc(store->stride * VIEWS_KEPT + 1, sizeof(int32_t));
+    store->rare_memory = calloc(rare_values * VIEWS_KEPT + 1, sizeof(int32_t));
+    store->arena = malloc(store->arena_size + 1);
     store->encodings = calloc(encoding_count(store), sizeof(Encoding));
-    if (!store->encodings || !store->slots || !store->used_slots || !store->view_memory || !store->arena)
-        return false;
+    return store->slots && store->used_slots && store->frequent_memory && store->rare_memory &&
+           store->arena && store->encodings;
+}
 
-    int32_t *views = store->view_memory;
-    for (uint32_t index = 0; index < schema->slot_count; index++) {
-        uint32_t kind = schema_kind_of(schema, index);
-        ViewSlot *slot = &store->slots[index];
-        slot->kind = &schema->kinds[kind];
-        slot->entity = world_slot(world, kind, index - slot->kind->first_slot);
-        slot->views = views;
-        slot->stride = values;
-        views += slot->kind->value_count;
+static void lay_out(ViewStore *store, const World *world) {
+    int32_t *frequent = store->frequent_memory, *rare = store->rare_memory;
+    for (uint32_t index = 0; index < store->schema.slot_count; index++) {
+        uint32_t kind = schema_kind_of(&store->schema, index);
+        const KindSchema *schema = &store->schema.kinds[kind];
+        store->slots[index] = (ViewSlot){.kind = schema,
+                                         .frequent = frequent,
+                                         .rare = rare,
+                                         .entity = world_slot(world, kind, index - schema->first_slot)};
+        frequent += schema->frequent_count + 1;
+        rare += rare_count(schema) * VIEWS_KEPT;
     }
-    return true;
 }
 
 ViewStore *view_store_create(const World *world) {
     ViewStore *store = calloc(1, sizeof *store);
     if (!store) return NULL;
     schema_from_world(&store->schema, world);
-    if (allocate(store, world)) return store;
-    view_store_destroy(store);
-    return NULL;
+    if (!allocate(store)) {
+        view_store_destroy(store);
+        return NULL;
+    }
+    lay_out(store, world);
+    return store;
 }
 
 void view_store_destroy(ViewStore *store) {
     if (!store) return;
     free(store->slots);
     free(store->used_slots);
-    free(store->view_memory);
+    free(store->frequent_memory);
+    free(store->rare_memory);
     free(store->encodings);
     free(store->arena);
     free(store);
 }
 
-int32_t *view_store_view(const ViewSlot *slot, uint64_t tick) {
-    return slot->views + tick % VIEWS_KEPT * slot->stride;
+static int32_t *frequent_at(const ViewStore *store, const ViewSlot *slot, uint64_t tick) {
+    return slot->frequent + tick % VIEWS_KEPT * store->stride;
 }
 
-static void capture(ViewSlot *slot, uint64_t last_tick, uint64_t tick) {
+static int32_t *rare_of(const ViewSlot *slot, const int32_t *frequent) {
+    return slot->rare + frequent[slot->kind->frequent_count] * rare_count(slot->kind);
+}
+
+void view_store_copy(const ViewStore *store, const ViewSlot *slot, uint64_t tick, int32_t *view) {
+    const int32_t *frequent = frequent_at(store, slot, tick);
+    memcpy(view, frequent, slot->kind->frequent_count * sizeof *view);
+    memcpy(view + slot->kind->frequent_count, rare_of(slot, frequent), rare_count(slot->kind) * sizeof *view);
+}
+
+// A rope that reels in moves its holder without giving them velocity. Watchers are sent how the player really
+// travels, which predicts the next position far better.
+static void quantise(const ViewSlot *slot, uint32_t tick_rate, int32_t *view) {
+    const Entity *entity = slot->entity;
+    if (id_kind(entity->id) != KIND_PLAYER || ((const Player *)entity)->grounded) {
+        view_from_entity(slot->kind, entity, view);
+        return;
+    }
+    Player seen = *(const Player *)entity;
+    Vec3 travel = vec3_scale(vec3_sub(entity->position, slot->last_position), tick_rate);
+    if (vec3_distance(travel, entity->velocity) < TRAVEL_DIFFERENCE_MAX) seen.entity.velocity = travel;
+    view_from_entity(slot->kind, &seen.entity, view);
+}
+
+// Returns whether the view differs from the last tick's.
+static bool store_view(ViewStore *store, ViewSlot *slot, const int32_t *view, uint64_t tick) {
+    uint32_t count = slot->kind->frequent_count;
+    const int32_t *before = frequent_at(store, slot, tick - 1);
+    int32_t *now = frequent_at(store, slot, tick), differences = 0;
+    for (uint32_t i = 0; i < count; i++)
+        differences |= before[i] ^ (now[i] = view[i]);
+    now[count] = before[count];
+    size_t rare_size = rare_count(slot->kind) * sizeof *view;
+    if (memcmp(view + count, rare_of(slot, before), rare_size) == 0) return differences != 0;
+    now[count] = (before[count] + 1) % VIEWS_KEPT;
+    memcpy(rare_of(slot, now), view + count, rare_size);
+    return true;
+}
+
+static void capture(ViewStore *store, ViewSlot *slot, const World *world) {
     const Entity *entity = slot->entity;
     EntityId id = entity->alive ? entity->id : 0;
-    if (id != slot->id || (id && entity->frame != slot->frame))
-        slot->changed_tick = slot->comparable_tick = tick;
+    bool changed = id != slot->id || (id && entity->frame != slot->frame);
+    if (changed) slot->comparable_tick = world->tick;
     slot->id = id;
-    slot->frame = entity->frame;
-    if (!id) return;
-    int32_t view[VIEW_VALUES_MAX];
-    size_t size = slot->kind->value_count * sizeof *view;
-    view_from_entity(slot->kind, entity, view);
-    if (memcmp(view, view_store_view(slot, last_tick), size) != 0) slot->changed_tick = tick;
-    memcpy(view_store_view(slot, tick), view, size);
+    if (id) {
+        int32_t view[VIEW_VALUES_MAX];
+        quantise(slot, world->tick_rate, view);
+        changed |= store_view(store, slot, view, world->tick);
+        slot->frame = entity->frame;
+        slot->last_position = entity->position;
+    }
+    slot->changes = slot->changes << 1 | changed;
+    if (changed) slot->changed_tick = world->tick;
+    store->moving_count += changed;
 }
 
 static void forget_encodings(ViewStore *store) {
@@ -89,16 +143,46 @@ static void forget_encodings(ViewStore *store) {
 }
 
 void view_store_capture(ViewStore *store, const World *world) {
-    store->used_count = 0;
+    store->used_count = store->moving_count = 0;
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         for (uint32_t index = 0; index < world->pools[kind].used; index++) {
             uint32_t slot = store->schema.kinds[kind].first_slot + index;
-            capture(&store->slots[slot], store->tick, world->tick);
+            capture(store, &store->slots[slot], world);
             store->used_slots[store->used_count++] = slot;
         }
     }
     store->tick = world->tick;
     forget_encodings(store);
+}
+
+static void write_view(const ViewStore *store, const ViewSlot *slot, uint32_t age, Stream *stream) {
+    if (age == RECORD_WHOLE) stream_bits(stream, id_generation(slot->id), ID_GENERATION_BITS);
+    int32_t *view = frequent_at(store, slot, store->tick), *rare = rare_of(slot, view);
+    const int32_t *base = age == RECORD_WHOLE ? VIEW_OF_NOTHING : frequent_at(store, slot, store->tick - age);
+    const int32_t *base_rare = age == RECORD_WHOLE ? VIEW_OF_NOTHING : rare_of(slot, base);
+    if (view_delta_frequent(stream, slot->kind, base, age, view, rare != base_rare))
+        view_delta_rare(stream, slot->kind, base_rare, rare);
+}
+
+const RecordList *view_store_list(ViewStore *store, uint32_t age) {
+    RecordList *list = &store->lists[age - 1];
+    if (list->tick == store->tick) return list;
+    Stream stream = stream_writer(list->bits, SNAPSHOT_BYTES_MAX);
+    RecordHeader previous = RECORD_START;
+    list->record_count = 0;
+    for (uint32_t i = 0; i < store->used_count && !stream.failed; i++) {
+        const ViewSlot *slot = &store->slots[store->used_slots[i]];
+        if (slot->changed_tick <= store->tick - age) continue;
+        RecordHeader header = {store->used_slots[i], view_store_age(store, slot, store->tick - age)};
+        record_header_serialize(&stream, &store->schema, &header, previous);
+        if (slot->id) write_view(store, slot, header.age, &stream);
+        previous = header;
+        list->record_count++;
+    }
+    record_list_end(&stream);
+    list->bit_count = stream.failed ? 0 : (uint32_t)stream.bit;
+    list->tick = store->tick;
+    return list;
 }
 
 void view_store_reserve(ViewStore *store) {
@@ -108,9 +192,7 @@ void view_store_reserve(ViewStore *store) {
 void view_store_encode(ViewStore *store, uint32_t index, uint32_t age, Encoding *encoding) {
     const ViewSlot *slot = &store->slots[index];
     Stream stream = stream_writer(store->arena + store->arena_used, encoding_bytes_max(slot->kind));
-    if (age == RECORD_WHOLE) stream_bits(&stream, id_generation(slot->id), ID_GENERATION_BITS);
-    const int32_t *base = age == RECORD_WHOLE ? NULL : view_store_view(slot, store->tick - age);
-    view_delta_serialize(&stream, slot->kind, base, age, view_store_view(slot, store->tick));
+    write_view(store, slot, age, &stream);
     assert(!stream.failed);
     store->arena_used += stream_bytes_used(&stream);
     *encoding = (Encoding){stream.data, (uint32_t)stream.bit, store->epoch};

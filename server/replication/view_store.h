@@ -1,5 +1,5 @@
-// Every entity's recent views. An entity is quantised once per snapshot and encoded once per baseline age,
-// however many clients receive it.
+// Every entity's recent views. An entity is quantised once per tick and encoded once per baseline age,
+// however many clients receive it. Clients that have the same snapshot share the whole list of records.
 #pragma once
 
 #include "snapshot.h"
@@ -10,16 +10,27 @@ typedef struct {
     uint32_t epoch; // stale unless it is the store's
 } Encoding;
 
+// The parts that every snapshot reads come first.
 typedef struct {
-    const KindSchema *kind;
-    const Entity *entity;
     EntityId id; // 0 while it is empty
     EntityId frame;
     uint64_t changed_tick;
+    uint64_t changes;         // bit n: it changed n ticks ago
     uint64_t comparable_tick; // views before this were of another entity, or in another frame
-    int32_t *views;           // a ring by tick, in which each tick's views of all slots lie together
-    size_t stride;
+    const KindSchema *kind;
+    int32_t *frequent; // a ring by tick, in which each tick's values of all slots lie together
+    int32_t *rare;     // a ring by version, which the value after the frequent ones gives
+    const Entity *entity;
+    Vec3 last_position;
 } ViewSlot;
+
+// The records for a client that has everything as it was some ticks ago, with the list's end.
+typedef struct {
+    uint64_t tick;      // that it was made for
+    uint32_t bit_count; // 0 if they do not fit in a snapshot
+    uint32_t record_count;
+    uint8_t bits[SNAPSHOT_BYTES_MAX + sizeof(uint64_t)];
+} RecordList;
 
 typedef struct {
     Schema schema;
@@ -27,21 +38,38 @@ typedef struct {
     ViewSlot *slots;
     uint32_t *used_slots; // those that ever held an entity, ascending
     uint32_t used_count;
-    int32_t *view_memory;
+    uint32_t moving_count; // that changed in the latest capture
+    size_t stride;         // of the frequent values' ring
+    int32_t *frequent_memory, *rare_memory;
     Encoding *encodings; // by age and then by slot, since a client's baselines mostly share an age
     uint8_t *arena;
     size_t arena_size, arena_used;
     uint32_t epoch;
+    RecordList lists[BASELINE_AGE_MAX]; // by age, from 1
 } ViewStore;
 
 // NULL when out of memory.
 ViewStore *view_store_create(const World *world);
 void view_store_destroy(ViewStore *store);
 
+// After every step.
 void view_store_capture(ViewStore *store, const World *world);
 
 // The slot's view at a captured tick, at most BASELINE_AGE_MAX ago.
-int32_t *view_store_view(const ViewSlot *slot, uint64_t tick);
+void view_store_copy(const ViewStore *store, const ViewSlot *slot, uint64_t tick, int32_t *view);
+
+// What age a record can have, for a client that has the slot as it was at a tick. The client's baseline is
+// its last sample by then, which is no older than the slot's last change by then.
+static inline uint32_t view_store_age(const ViewStore *store, const ViewSlot *slot, uint64_t known_tick) {
+    uint64_t age = store->tick - known_tick, kept = (UINT64_C(2) << BASELINE_AGE_MAX) - 1;
+    if (!slot->id) return RECORD_GONE;
+    bool usable =
+        known_tick >= slot->comparable_tick && age <= BASELINE_AGE_MAX && (slot->changes & kept) >> age;
+    return usable ? (uint32_t)age : RECORD_WHOLE;
+}
+
+// The age is from 1 to BASELINE_AGE_MAX.
+const RecordList *view_store_list(ViewStore *store, uint32_t age);
 
 // Call before each client: encodings then stay valid while it takes one for every slot.
 void view_store_reserve(ViewStore *store);

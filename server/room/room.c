@@ -22,14 +22,13 @@ static bool open_level(Room *room, uint64_t tick) {
                                                .tick_rate = options->tick_rate,
                                                .players = options->size,
                                                .first_tick = tick});
+    room->source = (FeedSource){0};
     room->history = calloc(1, sizeof(History));
     room->feeds = calloc(room->seat_count, sizeof(EntityFeed));
-    room->views = room->world ? view_store_create(room->world) : NULL;
-    uint32_t slots = room->views ? room->views->schema.slot_count : 0;
-    room->records = calloc(slots + 1, sizeof(Record));
-    if (!room->history || !room->feeds || !room->views || !room->records) return false;
+    if (!room->world || !room->history || !room->feeds || !feed_source_init(&room->source, room->world))
+        return false;
     for (uint32_t i = 0; i < room->seat_count; i++)
-        if (!entity_feed_init(&room->feeds[i], slots)) return false;
+        if (!entity_feed_init(&room->feeds[i], &room->source)) return false;
     // A late claim looks one tick further back than a shot, and a blend needs the tick before that.
     return history_init(room->history, room->world, room->rewind_ticks_max + 3);
 }
@@ -38,8 +37,7 @@ static void close_level(const Room *room) {
     for (uint32_t i = 0; room->feeds && i < room->seat_count; i++)
         entity_feed_free(&room->feeds[i]);
     free(room->feeds);
-    free(room->records);
-    view_store_destroy(room->views);
+    feed_source_free(&room->source);
     if (room->history) history_free(room->history);
     free(room->history);
     world_destroy(room->world);
@@ -173,17 +171,20 @@ void room_tick(Room *room) {
     for (uint32_t i = 0; i < world->event_count; i++)
         deliver(room, &world->events[i]);
 
-    bool snapshot = is_snapshot_tick(world->tick, world->tick_rate, room->options.snapshot_rate);
-    if (snapshot) view_store_capture(room->views, world);
-    recorder_note_tick(room->options.recorder,
-                       &(RecordedTick){world, room->history, room->views, room->options.compiled,
-                                       room->inputs, room->options.snapshot_rate});
+    view_store_capture(room->source.store, world);
+    interest_update(room->source.interest);
+    recorder_note_tick(room->options.recorder, &(RecordedTick){world, room->history, room->source.store,
+                                                               room->options.compiled, room->inputs});
     FOR_EACH_SEAT(seat, room) {
         if (seat->state != SEAT_PLAYING) continue;
         room->stats.player_ticks += !seat->spectator;
         if (!seat->spectator) seat_check_prediction(room, seat);
-        if (snapshot) seat_send_snapshot(room, seat);
+        seat_send_snapshot_if_due(room, seat);
     }
+}
+
+void room_shed_load(Room *room, uint32_t halvings) {
+    room->halvings = halvings;
 }
 
 bool room_is_empty(const Room *room) {

@@ -56,6 +56,7 @@ typedef struct {
     bool refuse_other_simulations;
     uint64_t first_tick;
     uint32_t spectators; // places, besides `size`
+    uint32_t input_rate; // 0 for the tick rate
     Recorder *recorder;  // may be NULL; must outlive the room, and stays through a change of level
 } RoomOptions;
 
@@ -115,6 +116,9 @@ void room_change_tuning(Room *room, const Tuning *tuning);
 
 // A chat line from the server to everyone, made plain text and cut to CHAT_LINE_MAX.
 void room_say(Room *room, const char *text);
+
+// Halves every snapshot rate that many times, but not to below 10 a second. 0 restores them.
+void room_shed_load(Room *room, uint32_t halvings);
 
 // No seat is taken or kept, so the room can do without ticks.
 bool room_is_empty(const Room *room);

@@ -95,6 +95,7 @@ static void send_welcome(Room *room, const Seat *seat) {
         .simulation_version = SIMULATION_VERSION,
         .tick_rate = room->world->tick_rate,
         .snapshot_rate = room->options.snapshot_rate,
+        .input_rate = room->options.input_rate,
         .tick = room->world->tick,
         .rewind_ticks_max = room->rewind_ticks_max,
         .level_hash = room->options.compiled->hash,
@@ -105,7 +106,7 @@ static void send_welcome(Room *room, const Seat *seat) {
     memcpy(welcome.resume_token, seat->resume_token, RESUME_TOKEN_BYTES);
     uint8_t buffer[SERVER_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
-    welcome_serialize(&stream, &welcome, &room->views->schema);
+    welcome_serialize(&stream, &welcome, &room->source.store->schema);
     seat_send(room, seat, CHANNEL_RELIABLE, &stream);
 }
 

@@ -63,6 +63,7 @@ struct Room {
     Seat **seat_of_player; // by player index
     Input *inputs;         // the same
     RoomStats stats;
+    uint32_t halvings; // of everyone's snapshot rate
     ChatPace chat;
     bool has_new_names;
     uint64_t names_due_tick;
@@ -76,9 +77,8 @@ struct Room {
     uint32_t rewind_ticks_max;
     World *world;
     History *history;
-    ViewStore *views;
+    FeedSource source;
     EntityFeed *feeds; // by seat
-    Record *records;   // scratch
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `seat` is being declared
@@ -119,11 +119,11 @@ void seat_note_refusal(Room *room, Seat *seat, const Event *event);
 void seat_add_event(Room *room, Seat *seat, const Event *event);
 void seat_diverge(Room *room, Seat *seat, Divergence cause);
 void seat_check_prediction(Room *room, Seat *seat);
-void seat_send_snapshot(Room *room, Seat *seat);
+void seat_send_snapshot_if_due(Room *room, Seat *seat);
 void seat_acknowledge(Room *room, Seat *seat, uint64_t snapshot_tick, uint32_t earlier_mask,
                       uint16_t next_event);
 void seat_receive_watch(Room *room, Seat *seat, Stream *stream);
-Relevance seat_viewpoint(const Room *room, const Seat *seat);
+Viewpoint seat_viewpoint(const Room *room, const Seat *seat);
 
 // seat_talk.c: names and chat
 void seat_send_roster(Room *room, Seat *seat);

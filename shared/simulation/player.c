@@ -56,7 +56,7 @@ static void hurt(World *world, Entity *entity, EntityId attacker, double damage)
 }
 
 static const Field FIELDS[] = {
-    {FIELD(Entity, velocity), STREAM_VELOCITY, 4},
+    {FIELD(Entity, velocity), STREAM_VELOCITY, 2},
     {FIELD(Entity, position), STREAM_POSITION, 128},
     {FIELD(Entity, yaw), STREAM_ANGLE, 128 / 360.0},
     {FIELD(Entity, frame), STREAM_RARELY},

@@ -110,7 +110,7 @@ static void store_value(const Field *field, void *target, uint32_t i, int32_t qu
 }
 
 void field_dequantise(const Field *field, const int32_t *values, void *state) {
-    void *target = memset((uint8_t *)state + field->offset, 0, field->size);
+    void *target = (uint8_t *)state + field->offset;
     uint32_t count = field_value_count(field);
     for (uint32_t i = 0; i < count; i++)
         if (values[i]) store_value(field, target, i, values[i]);
@@ -125,6 +125,7 @@ void layout_snap(const Layout *layout, void *state) {
         int32_t values[SNAP_VALUES_MAX] = {0};
         assert(field_value_count(field) <= SNAP_VALUES_MAX);
         field_quantise(field, state, values);
+        memset((uint8_t *)state + field->offset, 0, field->size);
         field_dequantise(field, values, state);
     }
 }

@@ -98,4 +98,5 @@ double field_value(const Field *field, const void *state, uint32_t i);
 
 // The wire's whole numbers, field_value_count() of them.
 void field_quantise(const Field *field, const void *state, int32_t *values);
+// Into a field that is zero.
 void field_dequantise(const Field *field, const int32_t *values, void *state);

@@ -50,10 +50,7 @@ static void write_record(Stream *stream, const Schema *schema, const Entity *ent
     if (!schema_slot_of(schema, entity->id, &header.slot)) return;
     const KindSchema *kind = &schema->kinds[id_kind(entity->id)];
     int32_t view[VIEW_VALUES_MAX] = {0};
-    for (uint32_t i = 0; i < kind->field_count; i++)
-        if (kind->fields[i].streaming && kind->fields[i].offset != FIELD_UNKNOWN)
-            field_quantise(&kind->fields[i], entity, view + kind->first_value[i]);
-    stream_bool(stream, true);
+    view_from_entity(kind, entity, view);
     record_header_serialize(stream, schema, &header, RECORD_START);
     stream_bits(stream, id_generation(entity->id), ID_GENERATION_BITS);
     view_delta_serialize(stream, kind, NULL, 0, view);
@@ -78,7 +75,7 @@ Message forged_snapshot_take(Stream *script, const Match *match) {
     if (!match->spectating) exact_state_serialize(&stream, &match->schema, &exact);
     stream_bool(&stream, false); // no events
     if (as_record) write_record(&stream, &match->schema, &any.entity);
-    stream_bool(&stream, false);
+    record_list_end(&stream);
     size_t size = stream.failed ? 0 : stream_bytes_used(&stream);
     return (Message){tight_copy(buffer, size), size};
 }

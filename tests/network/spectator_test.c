@@ -102,7 +102,7 @@ TEST(a_spectator_sees_even_motion_on_a_fast_monitor) {
     uint64_t bytes_up = spectator->bytes_up;
     fake_match_run(match, 5);
     assert_true(last < -20);
-    assert_between((double)(spectator->bytes_up - bytes_up) / 300, 30, 32); // one acknowledgement a tick
+    assert_between((double)(spectator->bytes_up - bytes_up) / 300, 48, 50); // one acknowledgement a tick
     fake_match_destroy(match);
 }
 
@@ -168,7 +168,7 @@ static double mean_age(const Guest *guest, uint32_t first) {
     const Replica *replica = &guest->client->match->replica;
     uint64_t sum = 0;
     for (uint32_t i = first; i < first + HEAP; i++)
-        sum += replica->newest_tick - replica_slot(replica, KIND_CRATE, i)->newest_tick;
+        sum += replica->newest_tick - replica_newest_tick(replica, KIND_CRATE, i);
     return (double)sum / HEAP;
 }
 

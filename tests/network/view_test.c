@@ -143,8 +143,8 @@ TEST(in_a_crowd_every_crate_is_refreshed_within_a_second) {
     for (int tick = 0; tick < 180; tick++) {
         fake_match_run(match, match->world->dt);
         for (uint32_t i = 0; i < 500; i++)
-            assert_between((double)(replica->newest_tick - replica_slot(replica, KIND_CRATE, i)->newest_tick),
-                           0, 60);
+            assert_between((double)(replica->newest_tick - replica_newest_tick(replica, KIND_CRATE, i)), 0,
+                           60);
     }
     assert_between((double)match->guests->largest_snapshot, SNAPSHOT_BYTES_MAX * 0.6, SNAPSHOT_BYTES_MAX);
     fake_match_destroy(match);

@@ -30,6 +30,7 @@ static RoomOptions random_room(Random *random) {
     options.spectators = SPECTATORS;
     options.tick_rate = ONE_OF(random, TICK_RATES);
     options.snapshot_rate = options.tick_rate / ONE_OF(random, DIVISORS);
+    options.input_rate = chance(random, 0.2) ? TICK_RATE_MIN : 0;
     options.first_tick = chance(random, 0.5) ? (UINT64_C(1) << 32) - random_below(random, 3000) : 0;
     Tuning *tuning = &options.tuning;
     tuning->rope.obstruction = (int32_t)random_below(random, 3);
@@ -108,6 +109,14 @@ static void meddle(Chaos *chaos) {
         tuning.gravity = random_between(random, 5, 25);
         room_change_tuning(match->room, &tuning);
     }
+    // So few players are no crowd, so it pretends for a while, and draws each horizon in.
+    if (chance(random, 0.03)) {
+        match->room->source.interest->crowded_until_tick = match->world->tick + 1 + random_below(random, 400);
+        FOR_EACH_SEAT(seat, match->room) {
+            seat->entities->horizon.radius = 0;
+        }
+    }
+    if (chance(random, 0.02)) room_shed_load(match->room, chance(random, 0.5) ? 0 : random_below(random, 4));
     if (!chance(random, match->now < chaos->unsettled_until ? 0.2 : 0.012)) return;
     RoomOptions options = random_room(random);
     options.snapshot_rate = match->world->tick_rate / (1 + random_below(random, 3));
@@ -181,6 +190,8 @@ static void calm_down(Chaos *chaos) {
         guest->asleep = guest->offline = false;
         guest->link = link_of(40, 0, 0);
     }
+    Interest *interest = match->room->source.interest;
+    if (interest_is_crowded(interest)) interest->crowded_until_tick = match->world->tick + 1;
     // A join that was cut off waits out its own deadline first.
     for (int waited = 0; waited < JOIN_SECONDS_MAX && anyone_is_joining(match); waited++)
         fake_match_run(match, 1);

@@ -4,8 +4,8 @@
 
 #define TIMEOUT_SECONDS 5.0
 
-// What ENet adds to a lone message, so that byte counts compare with real sockets.
-enum { TRANSPORT_HEADER_BYTES = 10 };
+// What ENet and the cipher add to a lone message, so that byte counts compare with real sockets.
+enum { TRANSPORT_HEADER_BYTES = 28 };
 
 static void carry(Wire *wire, BadLink *link, Channel channel, const void *bytes, size_t size) {
     Guest *guest = wire->guest;

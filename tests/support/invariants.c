@@ -52,13 +52,23 @@ bool world_is_sound(const World *world, Error *error) {
     return true;
 }
 
+static bool is_same_view(const Replica *replica, const Sample *sample, const ViewStore *store,
+                         const ViewSlot *slot) {
+    int32_t view[VIEW_VALUES_MAX];
+    view_store_copy(store, slot, sample->tick, view);
+    uint32_t frequent = slot->kind->frequent_count;
+    return memcmp(sample->frequent, view, frequent * sizeof *view) == 0 &&
+           memcmp(replica_rare(replica, sample), view + frequent, rare_count(slot->kind) * sizeof *view) == 0;
+}
+
 bool view_matches_server(const Guest *guest, bool complete, uint64_t *compared, Error *error) {
-    const ViewStore *store = guest->match->room->views;
+    const FeedSource *source = &guest->match->room->source;
+    const ViewStore *store = source->store;
     const Replica *replica = &guest->client->match->replica;
     for (uint32_t i = 0; i < store->used_count; i++) {
         uint32_t number = store->used_slots[i], kind = schema_kind_of(&store->schema, number);
         const ViewSlot *slot = &store->slots[number];
-        uint64_t tick = replica->slots[number].newest_tick;
+        uint64_t tick = replica_newest_tick(replica, kind, number - slot->kind->first_slot);
         bool settled = slot->changed_tick + guest->match->world->tick_rate / 2 < store->tick;
         if (!complete && tick + 2 < replica->newest_tick) continue; // compared when it was new
         const Sample *sample = replica_newest(replica, kind, number - slot->kind->first_slot);
@@ -68,8 +78,8 @@ bool view_matches_server(const Guest *guest, bool complete, uint64_t *compared, 
             return FAIL(error, "a client missed the last change to slot %u", number);
         if (!sample || tick < slot->comparable_tick || tick + BASELINE_AGE_MAX < store->tick) continue;
         ++*compared;
-        if (sample->id != slot->id || (slot->id && memcmp(sample->view, view_store_view(slot, tick),
-                                                          slot->kind->value_count * sizeof(int32_t)) != 0))
+        if (!sample->id && tick < source->interest->crowded_until_tick) continue; // out of view
+        if (sample->id != slot->id || (slot->id && !is_same_view(replica, sample, store, slot)))
             return FAIL(error, "a client's view of slot %u at tick %llu is not the server's", number,
                         (unsigned long long)tick);
     }

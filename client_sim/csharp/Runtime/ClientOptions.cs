@@ -12,6 +12,9 @@ namespace Grapnel
         public LevelCache LevelCache;
         public bool Spectator;
 
+        /// <summary>For load tests: it predicts its own player, but reads no other body.</summary>
+        public bool Blind;
+
 #if UNITY_5_3_OR_NEWER
         public Axes Axes = Axes.Unity;
 #else
@@ -65,6 +68,7 @@ namespace Grapnel
             PlayerKey = Pin(options.PlayerKey, Limits.KeySize, nameof(options.PlayerKey)),
             ServerKey = Pin(options.ServerKey, nameof(options.ServerKey)),
             Spectator = options.Spectator ? 1u : 0u,
+            Blind = options.Blind ? 1u : 0u,
         };
 
         public void Dispose()

@@ -159,6 +159,7 @@ namespace Grapnel
         public uint Size;
         public IntPtr Name, LevelCache, ResumeToken, Password, Token, Room, PlayerKey, ServerKey;
         public uint Spectator;
+        public uint Blind;
     }
 
     struct NativeTransportEvent

@@ -61,6 +61,8 @@ typedef struct gn_client_options {
     /* 64 hexadecimal digits. The client then plays only on the server that has this key. */
     const char *server_key;
     uint32_t spectator; /* to watch, without a player */
+    /* For load tests: it predicts its own player, but reads no other body, which makes it cheap. */
+    uint32_t blind;
 } gn_client_options;
 
 typedef enum gn_state {
