@@ -129,7 +129,7 @@ TEST(a_key_gives_a_lasting_id_that_a_ban_follows) {
     assert_string_not_equal(admitted(door, caller_at("192.0.2.1", ""))->id, member->id);
     Ban ban = {0};
     memcpy(ban.player_id, member->id, sizeof ban.player_id);
-    assert_true(store_ban(door->lobby->store, &ban, 1, NULL, NULL, &(Error){0}));
+    assert_true(store_ban(door->lobby->store, &ban, 1, &(Error){0}));
     assert_int_equal(refusal(door, moved), CLOSE_BANNED);
     Caller returning = caller_at("203.0.113.1", "");
     memcpy(returning.hello.resume_token, member->resume_token, RESUME_TOKEN_BYTES);
