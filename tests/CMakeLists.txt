@@ -43,6 +43,9 @@ foreach(source ${benchmarks})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 
+file(GLOB sources CONFIGURE_DEPENDS bench/sockets/*.c)
+target_sources(server_bench PRIVATE ${sources})
+
 # determinism/check.sh compares this program across machines. Here it is built for its warnings and counts.
 file(GLOB sources CONFIGURE_DEPENDS determinism/*.c)
 add_executable(determinism_match ${sources})

@@ -1,11 +1,11 @@
 # Bots see the game through grapnel.h alone.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(grapnel_swarm STATIC ${sources})
 target_include_directories(grapnel_swarm PUBLIC .)
 target_compile_definitions(grapnel_swarm PUBLIC _GNU_SOURCE)
-target_link_libraries(grapnel_swarm PUBLIC grapnel_client m)
+target_link_libraries(grapnel_swarm PUBLIC grapnel_client m pthread)
 
-add_executable(grapnel-bots main.c)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(grapnel-bots ${sources})
 target_link_libraries(grapnel-bots PRIVATE grapnel_swarm grapnel_content)
 install(TARGETS grapnel-bots)

@@ -8,6 +8,13 @@
 
 enum { OUTLINE_POINTS_MAX = 8, PIXELS_PER_TICK = 70 };
 
+void svg_begin(FILE *out, int width, int height) {
+    fprintf(out,
+            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
+            "font-family='sans-serif' font-size='12'>\n<rect width='100%%' height='100%%' fill='white'/>\n",
+            width, height, width, height);
+}
+
 void svg_text(FILE *out, Point pixel, const char *style, const char *text) {
     char printable[512];
     text_printable(printable, sizeof printable, text);

@@ -27,5 +27,7 @@ void chart_line(const Chart *chart, const Point *points, size_t count, const cha
 void chart_outline(const Chart *chart, const Point *points, size_t count, const char *style);
 void chart_dot(const Chart *chart, Point point, double radius_pixels, const char *style);
 
+// A white page, which the caller ends with </svg>.
+void svg_begin(FILE *out, int width, int height);
 // Any text is safe.
 void svg_text(FILE *out, Point pixel, const char *style, const char *text);

@@ -171,10 +171,7 @@ static void draw_legend(const Recording *recording, const Playback *playback, FI
 }
 
 void plot_write(const Recording *recording, const Playback *playback, const char *title, FILE *out) {
-    fprintf(out,
-            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
-            "font-family='sans-serif' font-size='12'>\n<rect width='100%%' height='100%%' fill='white'/>\n",
-            PAGE_WIDTH, PAGE_HEIGHT, PAGE_WIDTH, PAGE_HEIGHT);
+    svg_begin(out, PAGE_WIDTH, PAGE_HEIGHT);
     svg_text(out, (Point){70, 28}, "font-size='17' font-weight='bold'", title);
     draw_legend(recording, playback, out);
     Aabb action = action_bounds(recording, playback);

@@ -78,6 +78,18 @@ double metric(const Operated *server, const char *name) {
     return strtod(strstr(text, start) + strlen(start), NULL);
 }
 
+uint32_t operated_positions(const Operated *server, Vec3 *positions, uint32_t capacity) {
+    static const char KEY[] = "\"position\": [";
+    uint32_t count = 0;
+    for (char *at = (char *)api_ask(server, "status", NULL).body; count < capacity && (at = strstr(at, KEY));
+         count++) {
+        positions[count].x = strtod(at + strlen(KEY), &at);
+        positions[count].y = strtod(at + 1, &at);
+        positions[count].z = strtod(at + 1, &at);
+    }
+    return count;
+}
+
 typedef struct {
     uint16_t port;
     int tcp;

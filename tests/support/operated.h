@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grapnel.h"
+#include "math/vec3.h"
 #include "support/process.h"
 #include "support/tcp_client.h"
 
@@ -27,6 +28,9 @@ Process *admin(Operated *server, int status, const char *format, ...) __attribut
 Answer api_ask(const Operated *server, const char *route, const char *body);
 // Such as "players", or "refusals_total{reason=\"full\"}".
 double metric(const Operated *server, const char *name);
+
+// Of the players, as the API lists them. Returns how many it wrote.
+uint32_t operated_positions(const Operated *server, Vec3 *positions, uint32_t capacity);
 
 typedef enum { OVER_UDP, OVER_WEBSOCKET } Carrier;
 

@@ -101,7 +101,9 @@ int process_stop(Process *process, int signal_number) {
 
 Process *server_start(const char *flags, uint16_t *port) {
     static const char LISTENING[] = "listening on UDP 127.0.0.1:";
-    Process *server = process_start("grapnel-server --bind 127.0.0.1 --port 0 %s", flags);
+    const char *program = getenv("GRAPNEL_TEST_SERVER");
+    Process *server =
+        process_start("%s --bind 127.0.0.1 --port 0 %s", program ? program : "grapnel-server", flags);
     const char *line = process_await(server, LISTENING) ? strstr(server->err, LISTENING) : NULL;
     if (!line) {
         fprintf(stderr, "the server did not start: %s\n", server->err);
@@ -124,6 +126,14 @@ double process_resident_bytes(pid_t pid) {
     read_file(path, text, sizeof text);
     strtod(text, &resident);
     return text[0] ? strtod(resident, NULL) * (double)sysconf(_SC_PAGESIZE) : NAN;
+}
+
+double process_peak_bytes(pid_t pid) {
+    char path[64], text[4096];
+    snprintf(path, sizeof path, "/proc/%d/status", pid);
+    read_file(path, text, sizeof text);
+    const char *line = strstr(text, "VmHWM:");
+    return line ? strtod(line + strlen("VmHWM:"), NULL) * 1024 : NAN;
 }
 
 double process_descriptors(pid_t pid) {

@@ -23,11 +23,13 @@ int process_wait(Process *process);
 // Sends the signal first.
 int process_stop(Process *process, int signal_number);
 
-// A server on a free loopback port, once it is listening.
+// A server on a free loopback port, once it is listening. GRAPNEL_TEST_SERVER may hold the words that start
+// it.
 Process *server_start(const char *flags, uint16_t *port);
 
 double process_cpu_seconds(pid_t pid);
 double process_resident_bytes(pid_t pid);
+double process_peak_bytes(pid_t pid);
 double process_descriptors(pid_t pid);
 // Does nothing on a machine with one core.
 void process_pin(pid_t pid, int core);

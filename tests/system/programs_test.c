@@ -33,6 +33,8 @@ TEST(bad_usage_gets_one_line_that_names_it) {
         process_start("grapnel-server --check --config %s", scratch_text("c.json", "{\"format\": 2}")),
         "c.json:1", "newer");
     check_refused(process_start("grapnel-bots --behavior dance"), "dance", "swing");
+    check_refused(process_start("grapnel-bots --count 4 --light 5"), "--light", "--count");
+    check_refused(process_start("grapnel-bots --ramp 10 --seconds 5"), "--ramp", "--seconds");
     check_refused(process_start("grapnel-bots --connect 127.0.0.1:99999"), "--connect", "65535");
 }
 
