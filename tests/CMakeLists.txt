@@ -34,6 +34,12 @@ if(GRAPNEL_SANITIZE) # it mostly waits, so it runs once
   set_tests_properties(agones_test PROPERTIES DISABLED ON)
 endif()
 
+add_library(allocation_counter MODULE system/allocation/counter.c)
+target_compile_definitions(allocation_counter PRIVATE _GNU_SOURCE)
+target_compile_definitions(allocation_test PRIVATE COUNTER_PATH="$<TARGET_FILE:allocation_counter>"
+                           $<$<BOOL:${GRAPNEL_SANITIZE}>:SANITIZED>)
+add_dependencies(allocation_test allocation_counter)
+
 # Each file in bench/ is one program.
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)
 foreach(source ${benchmarks})

@@ -4,8 +4,10 @@
 #include <stddef.h>
 #include <stdlib.h>
 
-// Larger blocks, and spares beyond the limit, go back to malloc.
-enum { CLASS_BYTES = 128, CLASSES = 12, SPARES_MAX = 8192 };
+// One class holds ENet's own structs and most inputs, and the other any datagram. With more classes, each
+// would go on growing as the sizes of snapshots drift. Larger blocks, and spares beyond the limit, go back to
+// malloc.
+enum { SMALL_BYTES = 128, LARGE_BYTES = 1280, CLASSES = 2, SPARES_MAX = 16384 };
 
 // ENet's free gives no size, so each block carries its class.
 typedef union Block {
@@ -18,13 +20,15 @@ static _Thread_local Block *spares[CLASSES];
 static _Thread_local unsigned spare_count;
 
 static void *ENET_CALLBACK take(size_t size) {
-    size_t size_class = size / CLASS_BYTES;
+    size_t size_class = (size > SMALL_BYTES) + (size > LARGE_BYTES);
     Block *block = size_class < CLASSES ? spares[size_class] : NULL;
     if (block) {
         spares[size_class] = block->next;
         spare_count--;
     } else {
-        block = malloc(sizeof *block + (size_class + 1) * CLASS_BYTES);
+        block = malloc(sizeof *block + (size_class == CLASSES ? size
+                                        : size_class          ? LARGE_BYTES
+                                                              : SMALL_BYTES));
         if (!block) return NULL;
     }
     block->size_class = size_class;
