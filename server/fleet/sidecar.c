@@ -72,8 +72,8 @@ void sidecar_destroy(Sidecar *sidecar) {
     free(sidecar);
 }
 
-bool sidecar_is_busy(const Sidecar *sidecar, uint32_t line) {
-    return sidecar->lines[line].busy;
+bool sidecar_is_busy(const Sidecar *sidecar, uint32_t index) {
+    return sidecar->lines[index].busy;
 }
 
 void sidecar_call(Sidecar *sidecar, uint32_t index, SidecarCall call) {

@@ -22,7 +22,7 @@ Sidecar *sidecar_create(uint16_t port, void *context);
 void sidecar_destroy(Sidecar *sidecar);
 
 // A line carries one call at a time, and the lines do not hold each other up.
-bool sidecar_is_busy(const Sidecar *sidecar, uint32_t line);
-void sidecar_call(Sidecar *sidecar, uint32_t line, SidecarCall call);
+bool sidecar_is_busy(const Sidecar *sidecar, uint32_t index);
+void sidecar_call(Sidecar *sidecar, uint32_t index, SidecarCall call);
 // Reports the calls that have ended. Their lines are free by then.
 void sidecar_poll(Sidecar *sidecar);
