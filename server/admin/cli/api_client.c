@@ -52,7 +52,8 @@ static bool find_target(Command *command, Target *target) {
         return FAIL(error, "there is no home folder. Give the server's data folder with --data-dir");
     uint8_t token[KEY_BYTES];
     if (!secret_read(target->folder, ADMIN_TOKEN_FILE, token, error))
-        return FAIL(error, "%s. Run this as the server's user, and give its data folder with --data-dir",
+        return FAIL(error,
+                    "%s. Run this with sudo or as the server's user, or give its data folder with --data-dir",
                     error->message);
     key_to_text(token, target->token);
     if (command->admin_host || command->admin_port > 0 || !read_address(target))
