@@ -36,8 +36,10 @@ endif()
 
 add_library(allocation_counter MODULE system/allocation/counter.c)
 target_compile_definitions(allocation_counter PRIVATE _GNU_SOURCE)
-target_compile_definitions(allocation_test PRIVATE COUNTER_PATH="$<TARGET_FILE:allocation_counter>"
-                           $<$<BOOL:${GRAPNEL_SANITIZE}>:SANITIZED>)
+target_compile_definitions(allocation_test PRIVATE COUNTER_PATH="$<TARGET_FILE:allocation_counter>")
+if(GRAPNEL_SANITIZE)
+  target_compile_definitions(allocation_test PRIVATE SANITIZED)
+endif()
 add_dependencies(allocation_test allocation_counter)
 
 # Each file in bench/ is one program.
