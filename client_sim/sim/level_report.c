@@ -3,12 +3,12 @@
 #include <inttypes.h>
 
 #include "content/json_writer.h"
-#include "content/survey.h"
 
-static Survey survey_level(const Level *level) {
-    Survey survey = geometry_survey(&level->source.geometry);
-    if (aabb_is_empty(survey.bounds)) survey.bounds = (Aabb){VEC3_ZERO, VEC3_ZERO};
-    return survey;
+static uint32_t count_volumes(const Level *level, VolumeKind kind) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < level->source.volume_count; i++)
+        count += level->source.volumes[i].kind == kind;
+    return count;
 }
 
 static uint32_t unhookable_triangles(const Mesh *mesh) {
@@ -25,9 +25,31 @@ void print_warnings(const Warnings *warnings, FILE *out) {
         fprintf(out, "warning: and %" PRIu32 " more\n", warnings->count - WARNINGS_KEPT);
 }
 
+static void print_volumes(const Level *level, FILE *out) {
+    static const char *const LABELS[VOLUME_KINDS] = {"triggers", "checkpoints", "kill zones", "jump pads"};
+    for (uint32_t kind = 0; kind < VOLUME_KINDS; kind++) {
+        fprintf(out, "%-11s %" PRIu32, LABELS[kind], count_volumes(level, kind));
+        const char *separator = ":";
+        for (uint32_t i = 0; i < level->source.volume_count; i++) {
+            const Volume *volume = &level->source.volumes[i];
+            if (volume->kind != kind || !volume->name[0]) continue;
+            fprintf(out, "%s %s", separator, volume->name);
+            separator = ",";
+        }
+        fputc('\n', out);
+    }
+}
+
+static void print_ignored(const IgnoredNodes *ignored, FILE *out) {
+    for (uint32_t i = 0; i < ignored->count && i < IGNORED_NODES_KEPT; i++)
+        fprintf(out, "ignored     \"%s\": %s\n", ignored->kept[i].name, ignored->kept[i].reason);
+    if (ignored->count > IGNORED_NODES_KEPT)
+        fprintf(out, "ignored     and %" PRIu32 " more\n", ignored->count - IGNORED_NODES_KEPT);
+}
+
 void level_report_text(const Level *level, const LevelNotes *notes, FILE *out) {
     const LevelSource *source = &level->source;
-    Survey survey = survey_level(level);
+    Survey survey = notes->exported;
     Vec3 min = survey.bounds.min, max = survey.bounds.max, size = vec3_sub(max, min);
     fprintf(out, "name        %s\n", source->name);
     fprintf(out, "triangles   %" PRIu32 "\n", survey.triangles);
@@ -42,6 +64,8 @@ void level_report_text(const Level *level, const LevelNotes *notes, FILE *out) {
     fprintf(out, "aircraft    %" PRIu32 "\n", source->aircraft.count);
     fprintf(out, "spawns      %" PRIu32 "%s\n", source->spawns.count,
             notes->spawns_were_found ? " (found by the loader)" : "");
+    print_volumes(level, out);
+    print_ignored(&notes->ignored, out);
     print_warnings(&notes->warnings, out);
 }
 
@@ -56,8 +80,36 @@ static void write_collision(JsonWriter *writer, const Level *level) {
     json_close_object(writer);
 }
 
+static void write_volumes(JsonWriter *writer, const Level *level) {
+    json_open_list(writer, "volumes");
+    for (uint32_t i = 0; i < level->source.volume_count; i++) {
+        const Volume *volume = &level->source.volumes[i];
+        json_open_object(writer, NULL);
+        json_put_text(writer, "kind", VOLUME_KIND_NAMES[volume->kind]);
+        json_put_text(writer, "name", volume->name);
+        json_put_vec3(writer, "position", volume->position);
+        json_put_vec3(writer, "size", volume->size);
+        json_put_vec3(writer, "rotation", volume->rotation);
+        if (volume->kind == VOLUME_JUMP_PAD) json_put_vec3(writer, "velocity", volume->velocity);
+        json_close_object(writer);
+    }
+    json_close_list(writer);
+}
+
+static void write_ignored(JsonWriter *writer, const IgnoredNodes *ignored) {
+    json_put_integer(writer, "ignored_count", ignored->count);
+    json_open_list(writer, "ignored");
+    for (uint32_t i = 0; i < ignored->count && i < IGNORED_NODES_KEPT; i++) {
+        json_open_object(writer, NULL);
+        json_put_text(writer, "node", ignored->kept[i].name);
+        json_put_text(writer, "reason", ignored->kept[i].reason);
+        json_close_object(writer);
+    }
+    json_close_list(writer);
+}
+
 void level_report_json(const Level *level, const LevelNotes *notes, FILE *out) {
-    Survey survey = survey_level(level);
+    Survey survey = notes->exported;
     JsonWriter writer = {.out = out};
     json_open_object(&writer, NULL);
     json_put_text(&writer, "name", level->source.name);
@@ -72,9 +124,12 @@ void level_report_json(const Level *level, const LevelNotes *notes, FILE *out) {
         json_open_object(&writer, NULL);
         json_put_vec3(&writer, "position", level->source.spawns.items[i].position);
         json_put_number(&writer, "yaw", level->source.spawns.items[i].yaw);
+        json_put_integer(&writer, "team", level->source.spawns.items[i].team);
         json_close_object(&writer);
     }
     json_close_list(&writer);
+    write_volumes(&writer, level);
+    write_ignored(&writer, &notes->ignored);
     json_put_integer(&writer, "warning_count", notes->warnings.count);
     json_open_list(&writer, "warnings");
     for (uint32_t i = 0; i < notes->warnings.count && i < WARNINGS_KEPT; i++)

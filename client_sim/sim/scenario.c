@@ -152,7 +152,7 @@ static void read_bullets(Json list, Scenario *scenario) {
 bool scenario_read(Json root, Scenario *scenario, Error *error) {
     *scenario = (Scenario){.tuning = tuning_default()};
     json_check_format(root, SCENARIO_FORMAT);
-    JSON_OBJECT_OF(root, "format", "level", "tick_rate", "ticks", "tuning", "players", "bullets");
+    JSON_OBJECT_OF(root, "$schema", "format", "level", "tick_rate", "ticks", "tuning", "players", "bullets");
     scenario->tick_rate =
         (uint32_t)json_integer(json_get(root, "tick_rate"), TICK_RATE_MIN, TICK_RATE_MAX, TICK_RATE_DEFAULT);
     scenario->ticks = (uint32_t)json_integer(json_get(root, "ticks"), 0, SCENARIO_TICKS_MAX,

@@ -97,7 +97,7 @@ static const Program PROGRAM = {
     .options = OPTIONS,
     .variable_prefix = "GRAPNEL_",
     .config_option = "config",
-    .extra_config_keys = (const char *const[]){"format", "tuning", NULL},
+    .extra_config_keys = (const char *const[]){"$schema", "format", "tuning", NULL},
 };
 
 // A reload cannot change these.

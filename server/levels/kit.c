@@ -5,7 +5,6 @@
 #define CLEARANCE 0.01
 #define STEP_RISE_MAX 0.25
 #define DECK_THICKNESS 0.2
-#define AIRCRAFT_PARKED_HEIGHT 1.1
 
 static void turned_block(LevelBuilder *builder, Vec3 foot, Vec3 size, double yaw) {
     builder_box(builder, (SolidBox){above(foot, size.y / 2), size, vec3(0, yaw, 0), 0});

@@ -1,17 +1,14 @@
 #include "levels/level_open.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "content/level_json.h"
+#include "content/level_lint.h"
 #include "content/mesh_file.h"
 #include "content/spawn_search.h"
-#include "content/standing.h"
 #include "content/text.h"
 #include "levels/kit.h"
-
-#define EMBEDDED_DEPTH 0.1 // less than this is put right unnoticed on the first tick
 
 const char *const BUILT_IN_LEVELS[] = {"city", "playground", "skies", NULL};
 static void (*const BUILDERS[])(LevelBuilder *builder) = {build_city, build_playground, build_skies};
@@ -51,12 +48,8 @@ static bool gather(const char *name_or_path, LevelBuilder *builder, Tuning *tuni
 static bool provide_spawns(Level *level, const char *origin, SpawnNeed need, LevelNotes *notes,
                            Error *error) {
     const Placements *spawns = &level->source.spawns;
-    for (uint32_t i = 0; i < spawns->count; i++)
-        if (player_is_embedded(level, spawns->items[i].position, EMBEDDED_DEPTH))
-            warn(&notes->warnings,
-                 "%s: spawns[%" PRIu32
-                 "] is in a wall or floor; a position is the player's centre, 0.9 m above the feet",
-                 origin, i);
+    lint_scale(level, origin, &notes->warnings);
+    lint_spawns(level, origin, &notes->warnings);
     if (spawns->count > 0) return true;
     if (!level_find_spawns(level)) return FAIL(error, "%s: out of memory", origin);
     notes->spawns_were_found = true;
@@ -64,6 +57,9 @@ static bool provide_spawns(Level *level, const char *origin, SpawnNeed need, Lev
     error_set(error, "%s: there is nowhere to stand; add a floor with 1.8 m of head room, or give \"spawns\"",
               origin);
     warn(&notes->warnings, "%s", error->message);
+    // The first warning is often the cause, and a refusal is all that its reader will see.
+    if (notes->warnings.count > 1)
+        error_set(error, "%s (%s)", error->message, notes->warnings.kept[0].message);
     return need != SPAWNS_REQUIRED;
 }
 
@@ -78,7 +74,8 @@ static Level *finish(LevelBuilder *builder, const char *origin, SpawnNeed need, 
     }
     LevelNotes unread;
     if (!notes) notes = &unread;
-    *notes = (LevelNotes){.warnings = builder->warnings};
+    *notes = (LevelNotes){
+        .exported = builder->exported, .ignored = builder->ignored, .warnings = builder->warnings};
     if (need == SPAWNS_UNNEEDED || provide_spawns(level, origin, need, notes, error)) return level;
     level_destroy(level);
     return NULL;

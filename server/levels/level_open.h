@@ -15,6 +15,8 @@ typedef enum {
 
 typedef struct {
     bool spawns_were_found;
+    Survey exported;
+    IgnoredNodes ignored;
     Warnings warnings;
 } LevelNotes;
 

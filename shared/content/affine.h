@@ -1,7 +1,7 @@
 // Transforms that may also scale, shear and mirror, as mesh files' do.
 #pragma once
 
-#include "math/pose.h"
+#include "collision/geometry.h"
 
 typedef struct {
     Vec3 x, y, z; // where each axis goes
@@ -33,3 +33,8 @@ static inline Affine affine_multiply(const Affine *outer, const Affine *inner) {
 static inline bool affine_mirrors(const Affine *affine) {
     return vec3_dot(vec3_cross(affine->x, affine->y), affine->z) < 0;
 }
+
+bool affine_shears(const Affine *affine);
+
+// Where a box ends up. Shear is dropped.
+SolidBox affine_box(const Affine *affine, Aabb local);

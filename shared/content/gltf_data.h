@@ -4,6 +4,7 @@
 
 #include "content/json.h"
 #include "content/mesh_file.h"
+#include "content/node_marks.h"
 
 typedef struct {
     const uint8_t *data;
@@ -14,8 +15,9 @@ typedef struct {
     Json json;
     Span span;   // of a buffer, a view or a sparse accessor, once loaded
     Bytes owned; // behind the span, unless something else holds it
-    bool marked; // a node that has been placed
-    bool is_child;
+    // Of a node.
+    bool is_root, marked;
+    bool has_colliders, has_triggers; // it, or one below it
 } GltfItem;
 
 // One of the file's top-level lists, indexed.
@@ -28,12 +30,13 @@ typedef struct {
 typedef struct {
     Json root;
     Span binary_chunk;
-    GltfList buffers, views, accessors, meshes, nodes, scenes;
+    GltfList buffers, views, accessors, meshes, nodes, scenes, shapes;
     size_t bytes_held;
 
-    uint32_t *vertex_map; // an accessor's element -> 1 + its index in the builder
+    uint32_t *vertex_map; // an accessor's element -> `vertices_placed` just after it was placed
     uint32_t vertex_map_size;
-    uint32_t primitives_placed, primitives_without_area;
+    uint32_t vertices_placed, primitives_placed, primitives_without_area, meshes_undeclared;
+    uint64_t triangles_read;
 } Gltf;
 
 // Zeroed elements if `data` is NULL.
@@ -57,8 +60,49 @@ bool gltf_view(Gltf *gltf, GltfItem *view);
 // Gives an item zeroed bytes of its own, within the file's allowance.
 uint8_t *gltf_allocate(Gltf *gltf, GltfItem *item, uint64_t size);
 
-// Adds one instance of a node's mesh.
+// gltf_scene.c
+void gltf_place_scene(Gltf *gltf, const MeshTarget *target);
+
+// gltf_mesh.c
+Affine gltf_node_transform(Json node);
+// Adds one instance of the mesh that a node or a shape names.
 void gltf_place_mesh(Gltf *gltf, Json node, const MeshTarget *target);
+// Adds every instance. `file` is where the file's root is.
+void gltf_place_node_mesh(Gltf *gltf, Json node, const MeshTarget *here, const MeshTarget *file);
+
+// gltf_shapes.c
+typedef struct {
+    Json collider, trigger; // indices of shapes, or absent
+    bool is_trigger_body;
+} NodeShapes;
+
+NodeShapes gltf_node_shapes(Json node, bool under_trigger);
+void gltf_place_shape(Gltf *gltf, Json index, const MeshTarget *target);
+
+// gltf_markers.c
+typedef struct {
+    Json node;
+    const NodeMarks *marks;
+    Affine transform;
+    Aabb bounds; // of what it holds, in its own frame; may be empty
+} Marker;
+
+// A spawn or an aircraft, which stands on the marker.
+void gltf_add_standing(LevelBuilder *builder, const Marker *marker);
+// False, with a warning, if no crate can have that shape.
+bool gltf_add_crate(LevelBuilder *builder, const Marker *marker);
+void gltf_add_volume(LevelBuilder *builder, const Marker *marker);
+// Among the volumes from `first` on.
+void gltf_order_checkpoints(LevelBuilder *builder, uint32_t first, const char *file);
+
+typedef struct {
+    Vec3 path[PLATFORM_PATH_MAX], spin;
+    double orders[PLATFORM_PATH_MAX], speed;
+    uint32_t count;
+} Course;
+
+// How a platform moves. False if it does not.
+bool gltf_read_course(Gltf *gltf, const Marker *marker, Course *course);
 
 static inline Json gltf_extension(Json object, const char *name) {
     return json_get(json_get(object, "extensions"), name);

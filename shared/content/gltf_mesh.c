@@ -1,17 +1,24 @@
-// A mesh's primitives, as triangles in the level.
+// A node's mesh, as triangles in the level.
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "content/gltf_data.h"
 
-enum { MODE_TRIANGLES = 4, MODE_STRIP, MODE_FAN, MORPHS_MAX = 32 };
+enum {
+    MODE_TRIANGLES = 4,
+    MODE_STRIP,
+    MODE_FAN,
+    MORPHS_MAX = 32,
+    TRIANGLES_READ_MAX = 4 * LEVEL_TRIANGLES_MAX
+};
 
 typedef struct {
     Json json;
     const MeshTarget *target;
     Accessor positions, indices;
     bool indexed;
-    uint32_t first_vertex; // in the builder
+    uint32_t first_vertex;    // in the builder
+    uint32_t vertices_before; // that the file has placed, in any builder
     // The morph targets that have a weight.
     Accessor morphs[MORPHS_MAX];
     double weights[MORPHS_MAX];
@@ -46,7 +53,7 @@ static bool reserve_vertex_map(Gltf *gltf, uint32_t count) {
 }
 
 // Adds a vertex when it is first used, since many primitives may share one large accessor. Entries that
-// earlier primitives left in the map are below `first_vertex`, so it never needs clearing.
+// earlier primitives left in the map are at most `vertices_before`, so it never needs clearing.
 static uint32_t vertex_at(Gltf *gltf, const Primitive *primitive, uint32_t corner) {
     uint32_t element =
         primitive->indexed ? (uint32_t)accessor_number(&primitive->indices, corner, 0) : corner;
@@ -55,16 +62,16 @@ static uint32_t vertex_at(Gltf *gltf, const Primitive *primitive, uint32_t corne
                   element, primitive->positions.count);
         return 0;
     }
-    if (gltf->vertex_map[element] <= primitive->first_vertex) {
+    if (gltf->vertex_map[element] <= primitive->vertices_before) {
         Vec3 point = accessor_vec3(&primitive->positions, element);
         for (uint32_t i = 0; i < primitive->morph_count; i++)
             point =
                 vec3_add_scaled(point, accessor_vec3(&primitive->morphs[i], element), primitive->weights[i]);
         Error error;
         if (!target_vertex(primitive->target, point, &error)) json_fail(primitive->json, "%s", error.message);
-        gltf->vertex_map[element] = primitive->target->builder->source.geometry.vertex_count;
+        gltf->vertex_map[element] = ++gltf->vertices_placed;
     }
-    return gltf->vertex_map[element] - 1;
+    return primitive->first_vertex + (gltf->vertex_map[element] - primitive->vertices_before - 1);
 }
 
 static void add_triangles(Gltf *gltf, const Primitive *primitive, int64_t mode) {
@@ -75,6 +82,11 @@ static void add_triangles(Gltf *gltf, const Primitive *primitive, int64_t mode) 
     if (!reserve_vertex_map(gltf, primitive->positions.count)) json_fail(primitive->json, "out of memory");
     LevelBuilder *builder = primitive->target->builder;
     builder_has_room(builder, count);
+    gltf->triangles_read += count;
+    if (!builder->problem && gltf->triangles_read > TRIANGLES_READ_MAX)
+        json_fail(primitive->json,
+                  "the scene is over the limit of %d triangles, counting those that do not collide",
+                  TRIANGLES_READ_MAX);
     for (uint32_t i = 0; i < count && !builder->problem && !json_failed(primitive->json); i++) {
         uint32_t first = mode == MODE_TRIANGLES ? 3 * i : i;
         uint32_t a = vertex_at(gltf, primitive, mode == MODE_FAN ? 0 : first);
@@ -93,8 +105,10 @@ static void place_primitive(Gltf *gltf, Json json, Json weights, const MeshTarge
         gltf->primitives_without_area++;
         return;
     }
-    Primitive primitive = {
-        .json = json, .target = target, .first_vertex = target->builder->source.geometry.vertex_count};
+    Primitive primitive = {.json = json,
+                           .target = target,
+                           .first_vertex = target->builder->source.geometry.vertex_count,
+                           .vertices_before = gltf->vertices_placed};
     if (!gltf_accessor(gltf, positions, "VEC3", &primitive.positions)) return;
     // An extension would have filled in the zeros.
     if (!primitive.positions.data) {
@@ -119,4 +133,50 @@ void gltf_place_mesh(Gltf *gltf, Json node, const MeshTarget *target) {
                   2 * LEVEL_TRIANGLES_MAX);
     JSON_FOR_EACH (primitive, primitives)
         place_primitive(gltf, primitive, weights, target);
+}
+
+Affine gltf_node_transform(Json node) {
+    const double limit = 1e12; // loose: what counts is where the vertices land
+    double m[16] = {0}, q[4] = {0, 0, 0, 1};
+    if (json_numbers(json_get(node, "matrix"), 16, -limit, limit, m))
+        return (Affine){{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
+    json_numbers(json_get(node, "rotation"), 4, -limit, limit, q);
+    Vec3 position = json_vec3(json_get(node, "translation"), -limit, limit, VEC3_ZERO);
+    Vec3 scale = json_vec3(json_get(node, "scale"), -limit, limit, vec3_splat(1));
+    return affine_make(position, quat_normalize((Quat){q[0], q[1], q[2], q[3]}), scale);
+}
+
+// EXT_mesh_gpu_instancing
+static void place_instances(Gltf *gltf, Json node, Json attributes, const MeshTarget *target) {
+    Accessor positions = {0}, rotations = {0}, scales = {0};
+    gltf_accessor(gltf, json_get(attributes, "TRANSLATION"), "VEC3", &positions);
+    gltf_accessor(gltf, json_get(attributes, "ROTATION"), "VEC4", &rotations);
+    gltf_accessor(gltf, json_get(attributes, "SCALE"), "VEC3", &scales);
+    uint32_t count = positions.count ? positions.count : rotations.count ? rotations.count : scales.count;
+    if (!count || (rotations.count && rotations.count != count) || (scales.count && scales.count != count))
+        json_fail(attributes, "instances need a translation, rotation or scale, and as many of each");
+    for (uint32_t i = 0; i < count && !json_failed(node); i++) {
+        Vec3 axis = accessor_vec3(&rotations, i);
+        Quat rotation = quat_normalize((Quat){axis.x, axis.y, axis.z, accessor_number(&rotations, i, 3)});
+        Affine local = affine_make(accessor_vec3(&positions, i), rotation,
+                                   scales.count ? accessor_vec3(&scales, i) : vec3_splat(1));
+        MeshTarget instance = *target;
+        instance.transform = affine_multiply(&target->transform, &local);
+        gltf_place_mesh(gltf, node, &instance);
+    }
+}
+
+void gltf_place_node_mesh(Gltf *gltf, Json node, const MeshTarget *here, const MeshTarget *file) {
+    if (!json_present(json_get(node, "mesh"))) return;
+    Json instances = json_need(gltf_extension(node, "EXT_mesh_gpu_instancing"), "attributes");
+    if (json_present(json_get(node, "skin"))) {
+        // Joints place a skinned mesh, and its own node's transform does not count.
+        warn(&file->builder->warnings, "%s: the skinned mesh \"%.60s\" collides in its bind pose",
+             json_file_name(node), json_text(json_get(node, "name"), ""));
+        gltf_place_mesh(gltf, node, file);
+    } else if (json_present(instances)) {
+        place_instances(gltf, node, instances, here);
+    } else {
+        gltf_place_mesh(gltf, node, here);
+    }
 }

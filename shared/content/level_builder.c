@@ -54,6 +54,7 @@ void builder_face(LevelBuilder *builder, Face face) {
     builder->triangles++;
     Geometry *geometry = &builder->source.geometry;
     geometry->faces = append(builder, geometry->faces, &geometry->face_count, &face, sizeof face);
+    if (!builder->problem) survey_face(&builder->exported, geometry, geometry->face_count - 1);
 }
 
 static void add_box(LevelBuilder *builder, Geometry *geometry, SolidBox box) {
@@ -64,11 +65,14 @@ static void add_box(LevelBuilder *builder, Geometry *geometry, SolidBox box) {
 
 void builder_box(LevelBuilder *builder, SolidBox box) {
     add_box(builder, &builder->source.geometry, box);
+    survey_box(&builder->exported, &box);
 }
 
 void builder_platform(LevelBuilder *builder, Vec3 rotation, Vec3 spin, const Vec3 *path, uint32_t path_count,
                       double speed) {
     LevelSource *source = &builder->source;
+    if (source->platform_count == LEVEL_PLATFORMS_MAX)
+        builder->problem = "the level is over the limit of 1,024 platforms";
     PlatformSource blank = {.rotation = rotation, .spin = spin, .speed = speed};
     source->platforms = append(builder, source->platforms, &source->platform_count, &blank, sizeof blank);
     for (uint32_t i = 0; i < path_count && !builder->problem; i++) {
@@ -82,6 +86,18 @@ void builder_platform_box(LevelBuilder *builder, SolidBox box) {
     if (!builder->problem) add_box(builder, &source->platforms[source->platform_count - 1].geometry, box);
 }
 
+void builder_platform_geometry(LevelBuilder *builder, LevelBuilder *piece) {
+    if (!builder->problem) builder->problem = piece->problem;
+    if (builder_has_room(builder, piece->triangles)) {
+        builder->triangles += piece->triangles;
+        builder->source.platforms[builder->source.platform_count - 1].geometry = piece->source.geometry;
+        piece->source.geometry = (Geometry){0};
+    }
+    for (uint32_t i = 0; i < piece->warnings.count && i < WARNINGS_KEPT; i++)
+        warn(&builder->warnings, "%s", piece->warnings.kept[i].message);
+    level_source_free(&piece->source);
+}
+
 void builder_place(LevelBuilder *builder, Placements *list, Placement placement) {
     list->items = append(builder, list->items, &list->count, &placement, sizeof placement);
 }
@@ -93,4 +109,12 @@ void builder_volume(LevelBuilder *builder, Volume volume, const char *name) {
             "the level is over the limit of 4,096 triggers, checkpoints, kill zones and jump pads";
     text_printable(volume.name, sizeof volume.name, name);
     source->volumes = append(builder, source->volumes, &source->volume_count, &volume, sizeof volume);
+}
+
+void builder_ignore(LevelBuilder *builder, const char *node, const char *reason) {
+    IgnoredNodes *ignored = &builder->ignored;
+    uint32_t place = ignored->count++;
+    if (place >= IGNORED_NODES_KEPT) return;
+    text_printable(ignored->kept[place].name, sizeof ignored->kept[place].name, node);
+    ignored->kept[place].reason = reason;
 }

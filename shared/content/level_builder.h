@@ -2,9 +2,14 @@
 #pragma once
 
 #include "content/error.h"
+#include "content/survey.h"
 #include "level/level_source.h"
 
-enum { WARNINGS_KEPT = 16 };
+#define PATH_SPEED_DEFAULT 4.0
+#define JUMP_PAD_SPEED_DEFAULT 20.0
+#define AIRCRAFT_PARKED_HEIGHT 1.1 // of its centre
+
+enum { WARNINGS_KEPT = 16, IGNORED_NODES_KEPT = 64 };
 
 // What is odd about a level that still loads.
 typedef struct {
@@ -14,8 +19,20 @@ typedef struct {
 
 void warn(Warnings *warnings, const char *format, ...) PRINTF_LIKE(2, 3);
 
+// Nodes of a glTF file that have no part in the level.
+typedef struct {
+    struct {
+        char name[64];
+        const char *reason;
+    } kept[IGNORED_NODES_KEPT];
+
+    uint32_t count; // may be more than are kept
+} IgnoredNodes;
+
 typedef struct {
     LevelSource source;
+    Survey exported; // fixed boxes and every mesh, whether or not they collide
+    IgnoredNodes ignored;
     uint32_t triangles;
     const char *problem; // a limit that was reached, or lack of memory
     Warnings warnings;
@@ -38,8 +55,13 @@ void builder_platform(LevelBuilder *builder, Vec3 rotation, Vec3 spin, const Vec
 // Adds to the latest platform, in that platform's frame.
 void builder_platform_box(LevelBuilder *builder, SolidBox box);
 
+// Gives the latest platform the geometry that another builder has gathered, and frees the rest of that one.
+void builder_platform_geometry(LevelBuilder *builder, LevelBuilder *piece);
+
 // `list` is the source's spawns, crates or aircraft.
 void builder_place(LevelBuilder *builder, Placements *list, Placement placement);
 
 // Checkpoints go in the order of the course.
 void builder_volume(LevelBuilder *builder, Volume volume, const char *name);
+
+void builder_ignore(LevelBuilder *builder, const char *node, const char *reason);

@@ -7,10 +7,8 @@
 
 #define BOX_SIZE_MIN 0.001
 #define SCALE_MAX 1e6
-#define PATH_SPEED_DEFAULT 4.0
 
-// A number for all three axes, or one for each.
-static Vec3 read_size(Json json, double min, double max) {
+Vec3 json_size(Json json, double min, double max) {
     return json_is_number(json) ? vec3_splat(json_number(json, min, max, 1))
                                 : json_vec3(json, min, max, vec3_splat(1));
 }
@@ -23,13 +21,11 @@ static uint32_t read_surface(Json object) {
     return json_bool(json_get(object, "hookable"), true) ? 0 : SURFACE_UNHOOKABLE;
 }
 
-static void read_mesh(Json json, LevelBuilder *builder) {
-    JSON_OBJECT_OF(json, "file", "position", "rotation", "scale", "hookable");
-    Vec3 position = json_position(json_get(json, "position"));
-    Vec3 scale = read_size(json_get(json, "scale"), -SCALE_MAX, SCALE_MAX);
+static void read_file(Json json, LevelBuilder *builder, Vec3 position, Vec3 rotation) {
+    Vec3 scale = json_size(json_get(json, "scale"), -SCALE_MAX, SCALE_MAX);
     if (scale.x == 0 || scale.y == 0 || scale.z == 0)
         json_fail(json_get(json, "scale"), "a scale cannot be zero");
-    MeshTarget target = {builder, affine_make(position, quat_from_euler(read_rotation(json)), scale),
+    MeshTarget target = {builder, affine_make(position, quat_from_euler(rotation), scale),
                          read_surface(json)};
     Json file = json_need(json, "file");
     char path[PATH_SIZE];
@@ -37,17 +33,41 @@ static void read_mesh(Json json, LevelBuilder *builder) {
     if (json_path(file, path) && !mesh_file_read(path, &target, &error)) json_fail(file, "%s", error.message);
 }
 
+static void read_mesh(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "file", "position", "rotation", "scale", "hookable");
+    read_file(json, builder, json_position(json_get(json, "position")), read_rotation(json));
+}
+
+static void read_platform_shape(Json json, LevelBuilder *builder) {
+    Json size = json_get(json, "size"), scale = json_get(json, "scale");
+    if (!json_present(json_get(json, "file"))) {
+        if (json_present(scale)) json_fail(scale, "a scale goes with a \"file\"; a box has a \"size\"");
+        builder_platform_box(builder,
+                             (SolidBox){.size = json_size(size, BOX_SIZE_MIN, 2 * PLATFORM_RADIUS_MAX),
+                                        .surface = read_surface(json)});
+        return;
+    }
+    if (json_present(size))
+        json_fail(size, "a platform is a box with a \"size\" or a mesh with a \"scale\", not both");
+    LevelBuilder piece = {0};
+    read_file(json, &piece, VEC3_ZERO, VEC3_ZERO);
+    if (piece.source.geometry.face_count + piece.source.geometry.box_count == 0)
+        json_fail(json, "the platform's file has no fixed geometry");
+    builder_platform_geometry(builder, &piece);
+}
+
 static void read_box(Json json, LevelBuilder *builder) {
     JSON_OBJECT_OF(json, "position", "size", "rotation", "hookable");
     SolidBox box = {.position = json_position(json_get(json, "position"))};
-    box.size = read_size(json_get(json, "size"), BOX_SIZE_MIN, 2 * WORLD_LIMIT);
+    box.size = json_size(json_get(json, "size"), BOX_SIZE_MIN, 2 * WORLD_LIMIT);
     box.rotation = read_rotation(json);
     box.surface = read_surface(json);
     builder_box(builder, box);
 }
 
 static void read_platform(Json json, LevelBuilder *builder) {
-    JSON_OBJECT_OF(json, "position", "path", "size", "rotation", "spin", "speed", "hookable");
+    JSON_OBJECT_OF(json, "position", "path", "size", "file", "scale", "rotation", "spin", "speed",
+                   "hookable");
     Json position = json_get(json, "position"), points = json_get(json, "path");
     Vec3 path[PLATFORM_PATH_MAX] = {json_position(position)};
     uint32_t count = 0;
@@ -61,8 +81,7 @@ static void read_platform(Json json, LevelBuilder *builder) {
     double speed =
         json_number(json_get(json, "speed"), 0, PLATFORM_SPEED_MAX, count > 1 ? PATH_SPEED_DEFAULT : 0);
     builder_platform(builder, read_rotation(json), spin, path, count ? count : 1, speed);
-    Vec3 size = read_size(json_get(json, "size"), BOX_SIZE_MIN, 2 * PLATFORM_RADIUS_MAX);
-    builder_platform_box(builder, (SolidBox){.size = size, .surface = read_surface(json)});
+    read_platform_shape(json, builder);
 }
 
 static Placement read_placement(Json json) {
@@ -74,7 +93,7 @@ static Placement read_placement(Json json) {
 static void read_crate(Json json, LevelBuilder *builder) {
     JSON_OBJECT_OF(json, "position", "size", "yaw");
     Placement crate = read_placement(json);
-    crate.size = read_size(json_get(json, "size"), CRATE_SIZE_MIN, CRATE_SIZE_MAX);
+    crate.size = json_size(json_get(json, "size"), CRATE_SIZE_MIN, CRATE_SIZE_MAX);
     builder_place(builder, &builder->source.crates, crate);
 }
 
@@ -92,7 +111,7 @@ static void read_spawn(Json json, LevelBuilder *builder) {
 
 static void read_volume(Json json, LevelBuilder *builder, Volume volume) {
     volume.position = json_position(json_get(json, "position"));
-    volume.size = read_size(json_get(json, "size"), BOX_SIZE_MIN, 2 * WORLD_LIMIT);
+    volume.size = json_size(json_get(json, "size"), BOX_SIZE_MIN, 2 * WORLD_LIMIT);
     volume.rotation = read_rotation(json);
     Json name = volume.kind == VOLUME_TRIGGER ? json_need(json, "name") : json_get(json, "name");
     if (strlen(json_text(name, "")) > VOLUME_NAME_MAX)
@@ -117,8 +136,8 @@ static void read_kill_zone(Json json, LevelBuilder *builder) {
 
 static void read_jump_pad(Json json, LevelBuilder *builder) {
     JSON_OBJECT_OF(json, "name", "position", "size", "rotation", "velocity");
-    Vec3 velocity =
-        json_vec3(json_get(json, "velocity"), -JUMP_PAD_SPEED_MAX, JUMP_PAD_SPEED_MAX, vec3(0, 20, 0));
+    Vec3 velocity = json_vec3(json_get(json, "velocity"), -JUMP_PAD_SPEED_MAX, JUMP_PAD_SPEED_MAX,
+                              vec3(0, JUMP_PAD_SPEED_DEFAULT, 0));
     read_volume(json, builder, (Volume){.kind = VOLUME_JUMP_PAD, .velocity = velocity});
 }
 
@@ -150,8 +169,8 @@ void json_check_format(Json object, int newest) {
 
 bool level_json_read(Json level, LevelBuilder *builder, Tuning *tuning, Error *error) {
     json_check_format(level, LEVEL_FORMAT);
-    JSON_OBJECT_OF(level, "format", "name", "meshes", "boxes", "platforms", "crates", "aircraft", "spawns",
-                   "triggers", "checkpoints", "kill_zones", "jump_pads", "tuning");
+    JSON_OBJECT_OF(level, "$schema", "format", "name", "meshes", "boxes", "platforms", "crates", "aircraft",
+                   "spawns", "triggers", "checkpoints", "kill_zones", "jump_pads", "tuning");
     const char *name = json_text(json_get(level, "name"), NULL);
     if (name) builder_name(builder, name);
     if (!tuning_read(json_get(level, "tuning"), tuning, error)) return false;

@@ -5,22 +5,27 @@ bool is_mesh_file(const char *path) {
            path_has_extension(path, ".glb");
 }
 
+static uint64_t things_in(const LevelBuilder *builder) {
+    const LevelSource *source = &builder->source;
+    return (uint64_t)builder->triangles + builder->exported.triangles + source->volume_count +
+           source->spawns.count + source->crates.count + source->aircraft.count;
+}
+
 bool mesh_file_read(const char *path, const MeshTarget *target, Error *error) {
     if (!is_mesh_file(path)) return FAIL(error, "%s: a mesh must be an .obj, .gltf or .glb file", path);
     Bytes bytes;
     if (!file_read(path, MESH_FILE_SIZE_MAX, &bytes, error)) return false;
-    uint32_t triangles_before = target->builder->triangles;
+    uint64_t things_before = things_in(target->builder);
     bool read = (path_has_extension(path, ".obj") ? obj_read : gltf_read)(path, &bytes, target, error);
     bytes_free(&bytes);
     if (!read) return false;
-    return target->builder->triangles > triangles_before ||
-           FAIL(error, "%s: the file has no triangles", path);
+    return things_in(target->builder) > things_before || FAIL(error, "%s: the file has no triangles", path);
 }
 
 bool target_vertex(const MeshTarget *target, Vec3 local, Error *error) {
     Vec3 point = affine_point(&target->transform, local);
     if (!isfinite(local.x + local.y + local.z)) return FAIL(error, "a vertex is not a finite number");
-    if (!vec3_within(point, WORLD_LIMIT))
+    if (!vec3_within(point, target->measuring ? 1e30 : WORLD_LIMIT))
         return FAIL(error,
                     "a vertex lands at (%g, %g, %g), beyond the world's %g m; if the mesh is not in metres, "
                     "give it a \"scale\" in a level file",

@@ -12,11 +12,12 @@ typedef struct {
     LevelBuilder *builder;
     Affine transform;
     uint32_t surface;
+    bool measuring; // the triangles will be dropped, and so may lie outside the world
 } MeshTarget;
 
 // By its extension.
 bool is_mesh_file(const char *path);
-// Refuses a file without triangles.
+// Refuses a file that adds nothing to the level.
 bool mesh_file_read(const char *path, const MeshTarget *target, Error *error);
 
 // The same for a file in memory. They may change or take the bytes, which the caller frees all the same.

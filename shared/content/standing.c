@@ -32,6 +32,16 @@ bool player_is_embedded(const Level *level, Vec3 position, double depth) {
            (collider_nearest(&collider, &shape, position, 0, &nearest) && nearest.gap < -depth);
 }
 
+bool player_is_in_volume(const Level *level, Vec3 position, VolumeKind kind) {
+    for (uint32_t i = 0; i < level->source.volume_count; i++) {
+        const Volume *volume = &level->source.volumes[i];
+        if (volume->kind == kind &&
+            volume_touch(volume, position, position, PLAYER_RADIUS, PLAYER_HEIGHT) <= 1)
+            return true;
+    }
+    return false;
+}
+
 static bool near_any(const Placements *placements, Vec3 position, double reach) {
     for (uint32_t i = 0; i < placements->count; i++) {
         const Placement *other = &placements->items[i];
@@ -44,7 +54,9 @@ static bool in_the_way_of_bodies(const Level *level, Vec3 position) {
     Aabb around = aabb_around(position, player_shape().extent);
     for (uint32_t i = 0; i < level->source.platform_count; i++)
         if (aabb_overlaps(&around, &level->platforms[i].reach)) return true;
-    return near_any(&level->source.crates, position, PLAYER_HEIGHT / 2) ||
+    return player_is_in_volume(level, position, VOLUME_KILL_ZONE) ||
+           player_is_in_volume(level, position, VOLUME_JUMP_PAD) ||
+           near_any(&level->source.crates, position, PLAYER_HEIGHT / 2) ||
            near_any(&level->source.aircraft, position, AIRCRAFT_REACH);
 }
 
@@ -81,6 +93,10 @@ static Standing look_around(const Level *level, Placement *spawn) {
     if (back_faces * 3 > rays) return STANDING_BEHIND_FACES;
     if (farthest < SMALL_ROOM) return STANDING_SHUT_IN;
     return has_elbow_room(level, spawn->position) ? STANDING_ROOMY : STANDING_CRAMPED;
+}
+
+bool player_is_behind_faces(const Level *level, Vec3 position) {
+    return look_around(level, &(Placement){position}) == STANDING_BEHIND_FACES;
 }
 
 Standing standing_below(const Level *level, Vec3 point, Placement *spawn) {

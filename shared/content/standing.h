@@ -18,3 +18,6 @@ Standing standing_below(const Level *level, Vec3 point, Placement *spawn);
 
 // Whether a player here would be more than `depth` into the level's fixed geometry.
 bool player_is_embedded(const Level *level, Vec3 position, double depth);
+// Whether most of what a player here would see is the backs of faces, as from inside a closed mesh.
+bool player_is_behind_faces(const Level *level, Vec3 position);
+bool player_is_in_volume(const Level *level, Vec3 position, VolumeKind kind);

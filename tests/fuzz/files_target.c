@@ -114,11 +114,26 @@ static bool run(const uint8_t *bytes, size_t size) {
     "'extensionsRequired': ['KHR_mesh_quantization'], 'bufferViews': [{'buffer': 0, 'byteLength': 76}, "     \
     "{'buffer': 0, 'byteOffset': 76, 'byteLength': 32, 'byteStride': 8}], 'buffers': [{'byteLength': 108"
 
+#define GLTF_LEVEL                                                                                           \
+    "{'asset': {'version': '2.0'}, 'nodes': [{'name': 'a-platform', 'children': [1, 2], 'extras': {'spin': " \
+    "9, "                                                                                                    \
+    "'path': [[0, 4, 0]]}}, {'name': 'waypoint.001', 'translation': [3, 0, 0]}, {'name': 'b-nohook', "       \
+    "'extensions': {'OMI_physics_body': {'collider': {'shape': 0}}}}, {'name': 'crate', 'scale': [1, 2, "    \
+    "1]}, "                                                                                                  \
+    "{'name': 'Spawn-team1'}, {'name': 'checkpoint2', 'extensions': {'OMI_physics_body': {'trigger': "       \
+    "{'shape': 1}}}}, "                                                                                      \
+    "{'extras': {'grapnel': 'jump_pad', 'speed': 9, 'size': 3}}, {'extensions': {'OMI_physics_shape': "      \
+    "{'shape': 1}}}], "                                                                                      \
+    "'extensions': {'OMI_physics_shape': {'shapes': [{'type': 'capsule', 'capsule': {'radius': 1, "          \
+    "'height': 3}}, "                                                                                        \
+    "{'type': 'box', 'size': [9, 1, 9]}]}}}"
+
 static const struct {
     uint8_t sort;
     const char *text;
 } TEXTS[] = {
     {SORT_GLTF, GLTF_SCENE ", 'uri': 'squ%61re.bin'}]}"},
+    {SORT_GLTF, GLTF_LEVEL},
     {SORT_OBJ,
      "\xef\xbb\xbfv 0 0 0 1\r\nv 0 0 4e0\nv 4 0 \\\n4\nv 1 0 1\nv 4 0 -.5 # concave\nvt 0 0\nvn 0 1 0\n"
      "g floor\nf 1/1/1 2//1 -3/1 -2 -1\nl 1 2\n"},
@@ -181,7 +196,7 @@ static void deliver_compressed_glb(SeedSink sink) {
 
 static void make_seeds(SeedSink sink) {
     static const char *const SAMPLES[] = {"level_format_1.json", "scenario_format_1.json", "wedge.obj",
-                                          "square.gltf"};
+                                          "square.gltf", "blender_level.glb"};
     uint8_t buffer[SCRIPT_BYTES_MAX];
     for (size_t sort = 0; sort < COUNT_OF(SAMPLES); sort++) {
         Stream seed = start_seed(buffer, (uint8_t)sort);

@@ -17,10 +17,13 @@ Level *must_open(const char *name_or_path, SpawnNeed need) {
 }
 
 Survey survey_file(const char *path) {
-    Level *level = must_open(path, SPAWNS_UNNEEDED);
-    Survey survey = geometry_survey(&level->source.geometry);
+    Tuning tuning = tuning_default();
+    LevelNotes notes = {0};
+    Error error;
+    Level *level = level_open(path, &tuning, SPAWNS_UNNEEDED, &notes, &error);
+    if (!level) fail_msg("%s", error.message);
     level_destroy(level);
-    return survey;
+    return notes.exported;
 }
 
 void assert_level_refused(const char *name_or_path, const char *part) {
