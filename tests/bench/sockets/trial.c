@@ -16,7 +16,7 @@
 #define MOVING_SHARE_MIN 0.9
 #define MOVED_METRES_MIN 0.5
 
-enum { JOINS_PER_SECOND = 250, JOIN_SECONDS_MAX = 30, WARM_UP_SECONDS = 3, BUCKETS_MAX = 64 };
+enum { JOINS_PER_SECOND = 125, JOIN_SECONDS_MAX = 30, WARM_UP_SECONDS = 3, BUCKETS_MAX = 64 };
 
 // Counters, at one end of the measured time.
 typedef struct {
@@ -86,7 +86,8 @@ static void sum_up_ticks(Outcome *outcome, const Reading *first, const Reading *
 
 static Outcome sum_up(const Trial *trial, const Reading *first, const Reading *last) {
     const gn_stats *before = &first->bots.sums, *after = &last->bots.sums;
-    double players = last->bots.bots, player_seconds = players * (last->time - first->time);
+    double players = last->bots.playing, full_share = 1 - (double)trial->light / last->bots.bots,
+           player_seconds = players * (last->time - first->time);
     double snapshots = (double)(after->snapshots - before->snapshots);
     Outcome outcome = {
         .server_cpu = (last->server_cpu - first->server_cpu) / (player_seconds * TICK_RATE),
@@ -96,7 +97,7 @@ static Outcome sum_up(const Trial *trial, const Reading *first, const Reading *l
         .snapshots_arrived =
             snapshots / (player_seconds * (trial->snapshot_rate ? trial->snapshot_rate : TICK_RATE)),
         .snapshot_bytes = (double)(after->bytes_down - before->bytes_down) / snapshots,
-        .snapshot_updates = (double)(after->entities_seen - before->entities_seen) / snapshots,
+        .snapshot_updates = (double)(after->entities_seen - before->entities_seen) / (snapshots * full_share),
         .sums = *after,
     };
     sum_up_ticks(&outcome, first, last);
@@ -115,6 +116,9 @@ static void find_flaws(Outcome *outcome, const Trial *trial, const Reading *firs
         text_append(flaw, size, " Only %.0f of %u bots played throughout.",
                     min_of(first->bots.playing, (double)last->bots.connected - last->bots.disconnects),
                     last->bots.bots);
+    for (uint32_t i = 0; i < last->bots.closing_count; i++)
+        text_append(flaw, size, " %u closed: %s.", last->bots.closings[i].bots,
+                    last->bots.closings[i].message);
     if (shed != 0) text_append(flaw, size, " The server shed load in %.0f ticks.", shed);
     if (!(outcome->inputs_arrived >= share_min))
         text_append(flaw, size, " %.1f%% of inputs came in time.", 100 * outcome->inputs_arrived);
@@ -124,8 +128,8 @@ static void find_flaws(Outcome *outcome, const Trial *trial, const Reading *firs
         text_append(flaw, size, " Only %.0f%% of the players moved.", 100 * outcome->moved);
     if (flaw[0])
         text_append(flaw, size, " The server had %.0f%% of a core, and the bots %.0f%%.",
-                    100 * outcome->server_cpu * TICK_RATE * last->bots.bots,
-                    100 * outcome->bot_cpu * TICK_RATE * last->bots.bots);
+                    100 * (last->server_cpu - first->server_cpu) / (last->time - first->time),
+                    100 * (last->bots_cpu - first->bots_cpu) / (last->time - first->time));
 }
 
 static Outcome measure(const Trial *trial, const Operated *server, Swarm *swarm, double seconds) {

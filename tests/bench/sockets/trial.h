@@ -27,7 +27,7 @@ typedef struct {
     double neighbours; // of the mean player, at the end
     double moved;      // the share of players, by the server's positions
     gn_stats sums;     // from the moment of joining
-    char flaw[400];    // why it is void, or empty
+    char flaw[600];    // why it is void, or empty
 } Outcome;
 
 Outcome trial_run(const Trial *trial, double seconds);
