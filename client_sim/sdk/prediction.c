@@ -1,5 +1,6 @@
 #include "prediction.h"
 
+#include "math/prefetch.h"
 #include "simulation/simulation.h"
 #include "world/frame.h"
 
@@ -43,6 +44,13 @@ static bool place_body(const Prediction *prediction, uint32_t kind, uint32_t ind
     return false;
 }
 
+static void prefetch_body(const Prediction *prediction, uint32_t kind, uint32_t index) {
+    const Sample *sample = replica_newest(prediction->replica, kind, index);
+    if (!sample || !sample->id) return;
+    prefetch(replica_rare(prediction->replica, sample), 1);
+    prefetch(world_slot(prediction->world, kind, index), sizeof(Entity));
+}
+
 static void place_again(const Prediction *prediction, uint32_t kind, uint32_t index) {
     prediction->replica->kinds[kind].news[index / SLOTS_PER_PAGE] |= UINT64_C(1) << index % SLOTS_PER_PAGE;
 }
@@ -64,6 +72,8 @@ static void place_bodies(const Prediction *prediction, bool players_too) {
         const ReplicaKind *store = &prediction->replica->kinds[kind];
         for (uint32_t first = 0; first < store->used; first += SLOTS_PER_PAGE) {
             uint64_t *news = &store->news[first / SLOTS_PER_PAGE];
+            for (uint64_t left = *news; left; left &= left - 1)
+                prefetch_body(prediction, kind, first + lowest_bit(left));
             for (uint64_t left = *news; left; left &= left - 1)
                 if (place_body(prediction, kind, first + lowest_bit(left))) *news ^= left & (0 - left);
         }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "math/prefetch.h"
 #include "view_delta.h"
 
 // A server cannot make a client hold more.
@@ -30,7 +31,7 @@ void replica_free(Replica *replica) {
         for (uint32_t first = 0; first < kind->used; first += SLOTS_PER_PAGE) {
             ReplicaPage *page = kind->pages[first / SLOTS_PER_PAGE];
             for (uint32_t i = 0; page && i < SLOTS_PER_PAGE; i++)
-                free(page->slots[i].rare);
+                free(page->slots[i].rare_sets);
             free(page);
         }
         free(kind->pages);
@@ -50,14 +51,12 @@ static bool open_slot(Replica *replica, uint32_t kind, uint32_t index, uint64_t 
     ReplicaPage **page = &store->pages[index / SLOTS_PER_PAGE];
     size_t page_size = sizeof(ReplicaPage) + (size_t)SAMPLES_KEPT * SLOTS_PER_PAGE * store->sample_size;
     size_t set_size = rare_count(&replica->schema->kinds[kind]) * sizeof(int32_t),
-           sets_size = sizeof(RareSets) + (SAMPLES_KEPT + 1) * set_size;
+           sets_size = (SAMPLES_KEPT + 1) * set_size + 1;
     if (index >= store->used) store->used = index + 1;
     if (!*page && afford(replica, page_size)) *page = calloc(1, page_size);
-    RareSets *rare = *page && afford(replica, sets_size) ? malloc(sets_size) : NULL;
-    if (!rare) return false;
-    memset(rare, 0, sizeof *rare + set_size);
-    rare->users[0] = SAMPLES_KEPT;
-    (*page)->slots[index % SLOTS_PER_PAGE] = (ReplicaSlot){tick, rare};
+    int32_t *sets = *page && afford(replica, sets_size) ? malloc(sets_size) : NULL;
+    if (!sets) return false;
+    (*page)->slots[index % SLOTS_PER_PAGE] = (ReplicaSlot){tick, memset(sets, 0, set_size), 1};
     (*page)->first_ticks[index % SLOTS_PER_PAGE] = tick;
     return true;
 }
@@ -72,22 +71,53 @@ static const Sample *find_baseline(const Replica *replica, uint32_t kind, uint32
     return NULL;
 }
 
-// A change comes again in each snapshot until it is acknowledged, so it is mostly the set that the newest
-// sample has already.
-static uint8_t read_rare(Stream *stream, const KindSchema *kind, RareSets *sets, const Sample *base,
-                         uint8_t newest) {
-    size_t count = rare_count(kind);
-    int32_t values[VIEW_VALUES_MAX];
-    if (stream)
-        view_delta_rare(stream, kind, base ? sets->values + base->rare * count : VIEW_OF_NOTHING, values);
-    else
-        memset(values, 0, count * sizeof *values);
-    if (memcmp(values, sets->values + newest * count, count * sizeof *values) == 0) return newest;
-    uint8_t spare = 0;
-    while (sets->users[spare])
-        spare++;
-    memcpy(sets->values + spare * count, values, count * sizeof *values);
-    return spare;
+static ReplicaSlot *slot_of(const Replica *replica, uint32_t kind, uint32_t index) {
+    return &replica->kinds[kind].pages[index / SLOTS_PER_PAGE]->slots[index % SLOTS_PER_PAGE];
+}
+
+// It keeps to the first few sets if it can, and looks at the samples only when those seem to have run out.
+static uint8_t take_set(const Replica *replica, uint32_t kind, uint32_t index) {
+    enum { FIRST_FEW = 0xfff };
+
+    ReplicaSlot *slot = slot_of(replica, kind, index);
+    if ((slot->sets_taken & FIRST_FEW) == FIRST_FEW) {
+        slot->sets_taken = 0;
+        for (uint32_t place = 0; place < SAMPLES_KEPT; place++)
+            slot->sets_taken |= UINT64_C(1) << replica_place(replica, kind, index, place)->rare;
+    }
+    uint32_t spare = lowest_bit(~slot->sets_taken);
+    slot->sets_taken |= UINT64_C(1) << spare;
+    return (uint8_t)spare;
+}
+
+// A change comes again in each snapshot until it is acknowledged, so the newest sample often has it already.
+static uint8_t keep_rare(const Replica *replica, uint32_t kind, uint32_t index, const int32_t *values) {
+    size_t count = rare_count(&replica->schema->kinds[kind]);
+    int32_t *sets = slot_of(replica, kind, index)->rare_sets;
+    uint8_t set = replica_newest(replica, kind, index)->rare;
+    if (memcmp(values, sets + set * count, count * sizeof *values) == 0) return set;
+    set = take_set(replica, kind, index);
+    memcpy(sets + set * count, values, count * sizeof *values);
+    return set;
+}
+
+// Returns the entity's id, or 0 if the record is bad.
+static EntityId read_view(const Replica *replica, Stream *stream, uint64_t tick, uint32_t kind,
+                          uint32_t index, uint32_t age) {
+    const KindSchema *layout = &replica->schema->kinds[kind];
+    Sample *sample = replica_place(replica, kind, index, tick);
+    const Sample *base = age == RECORD_WHOLE ? NULL : find_baseline(replica, kind, index, tick, age);
+    if (!stream_require(stream, base || age == RECORD_WHOLE)) return 0;
+    EntityId id = base ? base->id : entity_id(kind, index, stream_bits(stream, 0, ID_GENERATION_BITS));
+    if (view_delta_frequent(stream, layout, base ? base->frequent : VIEW_OF_NOTHING, age, sample->frequent,
+                            false)) {
+        int32_t values[VIEW_VALUES_MAX];
+        view_delta_rare(stream, layout, base ? replica_rare(replica, base) : VIEW_OF_NOTHING, values);
+        sample->rare = keep_rare(replica, kind, index, values);
+    } else {
+        sample->rare = base ? base->rare : keep_rare(replica, kind, index, VIEW_OF_NOTHING);
+    }
+    return stream->failed ? 0 : id;
 }
 
 static void read_record(Replica *replica, Stream *stream, uint64_t tick, uint32_t kind, uint32_t index,
@@ -95,31 +125,23 @@ static void read_record(Replica *replica, Stream *stream, uint64_t tick, uint32_
     if (!replica_newest_tick(replica, kind, index) &&
         !stream_require(stream, open_slot(replica, kind, index, tick)))
         return;
-    const KindSchema *layout = &replica->schema->kinds[kind];
-    ReplicaSlot *slot = &replica->kinds[kind].pages[index / SLOTS_PER_PAGE]->slots[index % SLOTS_PER_PAGE];
+    ReplicaSlot *slot = slot_of(replica, kind, index);
     Sample *sample = replica_place(replica, kind, index, tick);
-    EntityId id = 0;
-    uint8_t rare = sample->rare;
-    if (age != RECORD_GONE) {
-        const Sample *base = age == RECORD_WHOLE ? NULL : find_baseline(replica, kind, index, tick, age);
-        if (!stream_require(stream, base || age == RECORD_WHOLE)) return;
-        id = base ? base->id : entity_id(kind, index, stream_bits(stream, 0, ID_GENERATION_BITS));
-        bool with_rare = view_delta_frequent(stream, layout, base ? base->frequent : VIEW_OF_NOTHING, age,
-                                             sample->frequent, false);
-        rare = base && !with_rare ? base->rare
-                                  : read_rare(with_rare ? stream : NULL, layout, slot->rare, base,
-                                              replica_place(replica, kind, index, slot->newest_tick)->rare);
-    }
-    if (rare != sample->rare) {
-        slot->rare->users[sample->rare]--;
-        slot->rare->users[rare]++;
-    }
+    sample->id = age == RECORD_GONE ? 0 : read_view(replica, stream, tick, kind, index, age);
     sample->tick = tick;
-    sample->id = stream->failed ? 0 : id;
-    sample->rare = rare;
     sample->sparse = replica->in_crowd && slot->newest_tick < replica->newest_tick;
     if (tick > slot->newest_tick) slot->newest_tick = tick;
     replica->kinds[kind].news[index / SLOTS_PER_PAGE] |= UINT64_C(1) << index % SLOTS_PER_PAGE;
+}
+
+// Players are the one kind that fills its pages with moving things.
+static void prefetch_players(const Replica *replica, uint64_t tick, uint32_t age, uint32_t index) {
+    const ReplicaKind *store = &replica->kinds[KIND_PLAYER];
+    if (!replica_newest_tick(replica, KIND_PLAYER, index)) return;
+    uint32_t count = (uint32_t)min_of(SLOTS_PER_PAGE - index % SLOTS_PER_PAGE, store->used - index);
+    prefetch(replica_place(replica, KIND_PLAYER, index, tick - age), (size_t)count * store->sample_size);
+    prefetch(replica_place(replica, KIND_PLAYER, index, tick), (size_t)count * store->sample_size);
+    prefetch(store->pages[index / SLOTS_PER_PAGE]->slots, count * sizeof(ReplicaSlot));
 }
 
 uint32_t replica_read(Replica *replica, Stream *stream, uint64_t tick) {
@@ -131,6 +153,7 @@ uint32_t replica_read(Replica *replica, Stream *stream, uint64_t tick) {
             kind = schema_kind_of(schema, header.slot);
             first_slot = schema->kinds[kind].first_slot;
             end_slot = first_slot + schema->kinds[kind].capacity;
+            if (kind == KIND_PLAYER) prefetch_players(replica, tick, header.age, header.slot - first_slot);
         }
         read_record(replica, stream, tick, kind, header.slot - first_slot, header.age);
     }
@@ -144,10 +167,9 @@ const Sample *replica_newest(const Replica *replica, uint32_t kind, uint32_t ind
 }
 
 const int32_t *replica_rare(const Replica *replica, const Sample *sample) {
-    uint32_t kind = id_kind(sample->id), index = id_index(sample->id);
-    const RareSets *sets =
-        replica->kinds[kind].pages[index / SLOTS_PER_PAGE]->slots[index % SLOTS_PER_PAGE].rare;
-    return sets->values + sample->rare * rare_count(&replica->schema->kinds[kind]);
+    uint32_t kind = id_kind(sample->id);
+    return slot_of(replica, kind, id_index(sample->id))->rare_sets +
+           sample->rare * rare_count(&replica->schema->kinds[kind]);
 }
 
 void replica_unpack(const Replica *replica, const Sample *sample, Entity *entity, size_t size) {

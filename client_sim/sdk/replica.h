@@ -20,15 +20,11 @@ typedef struct {
     int32_t frequent[];
 } Sample;
 
-// Samples share their rare values, so most never touch them.
-typedef struct {
-    uint8_t users[SAMPLES_KEPT + 1];
-    int32_t values[];
-} RareSets;
-
 typedef struct {
     uint64_t newest_tick; // 0 if nothing was ever there
-    RareSets *rare;
+    // Samples share sets of rare values, so most never touch them. There is one more set than samples.
+    int32_t *rare_sets;
+    uint64_t sets_taken; // a bit for each that a sample may have
 } ReplicaSlot;
 
 // Neighbouring slots of one kind. Its samples are a ring by tick, in which each tick's lie together, so that

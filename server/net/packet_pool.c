@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdlib.h>
 
+#include "math/prefetch.h"
+
 // One class holds ENet's own structs and most inputs, and the other any datagram. With more classes, each
 // would go on growing as the sizes of snapshots drift. Larger blocks, and spares beyond the limit, go back to
 // malloc.
@@ -24,6 +26,7 @@ static void *ENET_CALLBACK take(size_t size) {
     Block *block = size_class < CLASSES ? spares[size_class] : NULL;
     if (block) {
         spares[size_class] = block->next;
+        if (block->next) prefetch(block->next, sizeof *block + size);
         spare_count--;
     } else {
         block = malloc(sizeof *block + (size_class == CLASSES ? size
