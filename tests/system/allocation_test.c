@@ -12,7 +12,7 @@
 #include "support/operated.h"
 #include "support/scratch.h"
 
-enum { BOTS = 24, STEADY_TICKS = 240, TRIES = 10 };
+enum { STEADY_SECONDS = 4, TRIES = 10 };
 
 static Operated *start_counted(const char *flags, Allocations **allocations) {
     const char *path = scratch_bytes("allocations", &(Allocations){0}, sizeof(Allocations));
@@ -29,38 +29,46 @@ static Operated *start_counted(const char *flags, Allocations **allocations) {
 
 // Pools grow whenever a burst beats the last, which a busy machine can cause at any time. So it gets several
 // tries.
-TEST(a_worker_allocates_nothing_while_bots_play_and_are_recorded) {
+static void check_steady(const char *server_flags, int count, const char *bot_flags) {
 #ifdef SANITIZED
     skip(); // ASan's allocator must come first
 #endif
     Allocations *allocations;
-    Operated *server = start_counted("--rooms 2 --room-size 16 --record", &allocations);
+    Operated *server = start_counted(server_flags, &allocations);
     gn_client *client = operated_join(server, OVER_WEBSOCKET, (gn_client_options){0});
     operated_join(server, OVER_UDP, (gn_client_options){.spectator = true});
-    Process *bots = process_start(
-        "grapnel-bots --connect 127.0.0.1:%u --count %d --latency 60 --jitter 20 --loss 3 --json",
-        server->port, BOTS);
-    AWAIT(server, metric(server, "joins_total") == BOTS + 2);
+    Process *bots = process_start("grapnel-bots --connect 127.0.0.1:%u --count %d --json %s", server->port,
+                                  count, bot_flags);
+    AWAIT(server, metric(server, "joins_total") == count + 2);
     assert_true(allocations->count > 0); // a room's own, which shows that the counter counts
 
     for (int try = 1; allocations->count > 0 && try <= TRIES; try++) {
         allocations->count = 0;
         allocations->traces_wanted = try == TRIES ? 5 : 0;
-        uint64_t end = stats_of(client).snapshots + STEADY_TICKS;
-        AWAIT(server, stats_of(client).snapshots >= end);
-        print_message("%u allocations in %d ticks\n", allocations->count, STEADY_TICKS);
+        uint64_t end = stats_of(client).ticks + (uint64_t)STEADY_SECONDS * stats_of(client).tick_rate;
+        AWAIT(server, stats_of(client).ticks >= end);
+        print_message("%u allocations in %d s\n", allocations->count, STEADY_SECONDS);
     }
-    unsigned count = allocations->count;
+    unsigned last = allocations->count;
     assert_int_equal(process_stop(bots, SIGINT), 0);
     assert_true(json_figure(bots->out, "hooks_accepted") > 0);
     assert_int_equal(operated_stop(server, SIGTERM), 0);
-    if (count) fprintf(stderr, "The stacks are in the server's log, for addr2line:\n%s", server->process.err);
-    assert_int_equal(count, 0);
+    if (last) fprintf(stderr, "The stacks are in the server's log, for addr2line:\n%s", server->process.err);
+    assert_int_equal(last, 0);
+}
+
+TEST(rooms_allocate_nothing_while_bots_play_and_are_recorded) {
+    check_steady("--rooms 2 --room-size 16 --record", 24, "--latency 60 --jitter 20 --loss 3");
+}
+
+TEST(nor_does_a_crowd_that_overflows_its_snapshots) {
+    check_steady("--room-size 256 --tick-rate 20", 220, "--light 210 --ramp 1");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_worker_allocates_nothing_while_bots_play_and_are_recorded),
+        cmocka_unit_test(rooms_allocate_nothing_while_bots_play_and_are_recorded),
+        cmocka_unit_test(nor_does_a_crowd_that_overflows_its_snapshots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

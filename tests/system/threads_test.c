@@ -44,7 +44,8 @@ static void operate(Operated *server) {
 
 TEST(rooms_on_three_threads_are_played_recorded_and_operated) {
     char flags[1024];
-    snprintf(flags, sizeof flags, "--config %s --rooms 4 --threads 3 --room-size 6 --record --status 1",
+    snprintf(flags, sizeof flags,
+             "--config %s --rooms 4 --threads 3 --room-size 6 --record --status 1 --tick-rate 30",
              write_config(15));
     Operated *server = operated_start("data", flags);
     for (int i = 0; i < 6; i++) {
@@ -58,14 +59,14 @@ TEST(rooms_on_three_threads_are_played_recorded_and_operated) {
         "grapnel-bots --connect 127.0.0.1:%u --count 16 --threads 2 --loss 3 --json", server->port);
     AWAIT(server, metric(server, "joins_total") == 22);
     operate(server);
-    play_for(server, 60);
+    play_for(server, 45);
 
     write_config(18);
     kill(server->process.pid, SIGHUP);
     AWAIT(server, all_play(server, "playground", 18));
     admin(server, 0, "level city");
     AWAIT(server, all_play(server, "city", 18));
-    play_for(server, 60);
+    play_for(server, 45);
 
     kill(server->process.pid, SIGTERM);
     assert_int_equal(await_close(server, server->clients[0]), GN_CLOSE_SHUTDOWN);

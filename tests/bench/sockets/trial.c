@@ -105,6 +105,15 @@ static Outcome sum_up(const Trial *trial, const Reading *first, const Reading *l
     return outcome;
 }
 
+static double swarm_lag_p99(const Reading *first, const Reading *last) {
+    const Histogram *before = &first->bots.measures[MEASURE_LAG];
+    Histogram lag = last->bots.measures[MEASURE_LAG];
+    for (size_t i = 0; i < COUNT_OF(lag.weights); i++)
+        lag.weights[i] -= before->weights[i];
+    lag.total -= before->total;
+    return histogram_percentile(&lag, 99);
+}
+
 // Each test is written so that a figure that could not be read fails it.
 static void find_flaws(Outcome *outcome, const Trial *trial, const Reading *first, const Reading *last) {
     char *flaw = outcome->flaw;
@@ -127,9 +136,11 @@ static void find_flaws(Outcome *outcome, const Trial *trial, const Reading *firs
     if (trial->light && !(outcome->moved >= MOVING_SHARE_MIN))
         text_append(flaw, size, " Only %.0f%% of the players moved.", 100 * outcome->moved);
     if (flaw[0])
-        text_append(flaw, size, " The server had %.0f%% of a core, and the bots %.0f%%.",
+        text_append(flaw, size,
+                    " The server had %.0f%% of a core, and the bots %.0f%%, running %.0f ms late (p99).",
                     100 * (last->server_cpu - first->server_cpu) / (last->time - first->time),
-                    100 * (last->bots_cpu - first->bots_cpu) / (last->time - first->time));
+                    100 * (last->bots_cpu - first->bots_cpu) / (last->time - first->time),
+                    swarm_lag_p99(first, last));
 }
 
 static Outcome measure(const Trial *trial, const Operated *server, Swarm *swarm, double seconds) {
