@@ -19,7 +19,8 @@ enum {
     // How far a client may predict beyond its newest snapshot.
     LEAD_TICKS_MAX = 120,
 
-    PLAYER_NAME_MAX = 31, // bytes, as are the next three
+    PLAYER_NAME_MAX = 31, // bytes, as are the next four
+    PLAYER_ID_MAX = 64,
     ROOM_NAME_MAX = 31,
     PASSWORD_MAX = 127,
     CONNECT_TOKEN_MAX = 400,
@@ -48,6 +49,8 @@ typedef enum {
     MESSAGE_CHAT,
     MESSAGE_WATCH,
     MESSAGE_TUNING,
+    MESSAGE_MODE,
+    MESSAGE_VALUES,
 } MessageType;
 
 typedef enum {

@@ -1,6 +1,7 @@
 #include "snapshot.h"
 
 #include "handshake.h"
+#include "simulation/tuning_keys.h"
 
 #define EVENT_POINT_STEPS 64.0
 
@@ -23,7 +24,31 @@ void snapshot_header_serialize(Stream *stream, SnapshotHeader *header) {
     header->in_crowd = stream_bool(stream, header->in_crowd);
 }
 
+static const TuningKey *key_with_hash(uint32_t hash) {
+    for (size_t i = 0;; i++) {
+        const TuningKey *key = tuning_key(i);
+        if (!key || tuning_key_hash(key) == hash) return key;
+    }
+}
+
+void player_tuning_serialize(Stream *stream, PlayerTuning *tuning) {
+    uint32_t count = stream_count(stream, stream->writing ? tuning->count : 0, PLAYER_TUNING_KEYS_MAX);
+    if (!stream->writing) tuning->count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t hash = stream_u32(stream, stream->writing ? tuning_key_hash(tuning->keys[i]) : 0);
+        double value = stream_real(stream, stream->writing ? tuning->values[i] : 0);
+        const TuningKey *key = stream->writing ? NULL : key_with_hash(hash);
+        if (key) player_tuning_add(tuning, key, value);
+    }
+}
+
+static bool has_own_tuning(const Entity *entity) {
+    return id_kind(entity->id) == KIND_PLAYER && ((const Player *)entity)->tuning_hash;
+}
+
 void exact_state_copy(ExactState *state, const World *world, const PredictedSet *set) {
+    if (has_own_tuning(set->entities[0]))
+        state->tuning = *player_tuning_place(world, (const Player *)set->entities[0]);
     state->count = set->count;
     for (uint32_t i = 0; i < set->count; i++)
         memcpy(&state->entities[i], set->entities[i], world_kind_of(world, set->entities[i])->size);
@@ -55,6 +80,8 @@ void exact_state_serialize(Stream *stream, const Schema *schema, ExactState *sta
         size_t start = stream->bit;
         if (!stream_bool(stream, stream->writing && count < state->count)) break;
         exact_entity_serialize(stream, schema, &state->entities[count]);
+        if (count == 0 && has_own_tuning(&state->entities[0].entity))
+            player_tuning_serialize(stream, &state->tuning);
         if (stream->writing && stream_bits_left(stream) < BITS_FOR_THE_REST) {
             stream_rewind(stream, start);
             stream_bool(stream, false);

@@ -10,6 +10,7 @@
 
 #include "protocol.h"
 #include "schema.h"
+#include "simulation/player_tuning.h"
 #include "simulation/predicted_set.h"
 
 typedef enum {
@@ -40,10 +41,14 @@ void snapshot_header_serialize(Stream *stream, SnapshotHeader *header);
 // A living entity, bit for bit.
 void exact_entity_serialize(Stream *stream, const Schema *schema, AnyEntity *any);
 
+// A reader drops the keys that it does not know.
+void player_tuning_serialize(Stream *stream, PlayerTuning *tuning);
+
 // A predicted set by value.
 typedef struct {
     uint32_t count;
     AnyEntity entities[PREDICTED_SET_MAX];
+    PlayerTuning tuning; // unset unless the player's tuning_hash is
 } ExactState;
 
 void exact_state_copy(ExactState *state, const World *world, const PredictedSet *set);

@@ -36,8 +36,9 @@ void plain_text_copy(char *out, uint32_t length_max, const char *text) {
 }
 
 void plain_text_serialize(Stream *stream, char *text, uint32_t length_max) {
-    assert(length_max <= CHAT_LINE_MAX);
-    char raw[CHAT_LINE_MAX + 1] = "";
+    char raw[TALK_MESSAGE_BYTES_MAX];
+    assert(length_max < sizeof raw);
+    raw[0] = '\0';
     stream_text(stream, stream->writing ? text : raw, length_max);
     if (!stream->writing) plain_text_copy(text, length_max, raw);
 }

@@ -34,7 +34,7 @@ typedef struct {
 // Makes valid UTF-8 on one line, without control characters or spaces at either end, and cut at a
 // character's boundary. `out` has room for `length_max` bytes and a terminator, and is not `text`.
 void plain_text_copy(char *out, uint32_t length_max, const char *text);
-// `length_max` is at most CHAT_LINE_MAX.
+// `length_max` is under TALK_MESSAGE_BYTES_MAX.
 void plain_text_serialize(Stream *stream, char *text, uint32_t length_max);
 
 void roster_serialize(Stream *stream, Roster *roster);

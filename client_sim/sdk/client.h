@@ -44,8 +44,8 @@ struct gn_client {
     Input controls;
     Camera camera;
     EventQueue events;
-    ChatLine polled; // what the game's last event points into
-    ChatPace chat;
+    ModeMessage polled; // what the game's last event points into
+    ChatPace chat, mode_messages;
     gn_stats stats;
 };
 
@@ -56,6 +56,9 @@ void connection_close(gn_client *client, uint32_t reason, const char *why);
 void connection_poll(gn_client *client);
 void connection_send(gn_client *client, Channel channel, const Stream *stream);
 void connection_flush(gn_client *client);
+
+// client_mode.c. False if it is malformed.
+bool client_receive_mode_message(gn_client *client, const uint8_t *bytes, size_t size);
 
 // joining.c: from the welcome to ready
 void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t size);

@@ -6,6 +6,7 @@ _Static_assert(GN_CHAT_LINE_MAX == (int)CHAT_LINE_MAX, "the header states the li
 
 static const char *type_name(uint8_t type) {
     if (type == EVENT_LEVEL_CHANGED) return "level_changed";
+    if (type == EVENT_MESSAGE) return "message";
     return type == EVENT_CHAT ? "chat" : event_name(type);
 }
 
@@ -15,16 +16,16 @@ static void name_volume(gn_client *client, const Event *event) {
     if ((event->type == EVENT_VOLUME_ENTERED || event->type == EVENT_VOLUME_LEFT) &&
         !event_queue_holds(&client->events, EVENT_LEVEL_CHANGED) &&
         gn_client_get_volume(client, (uint32_t)event->value, &volume))
-        plain_text_copy(client->polled.speaker.name, PLAYER_NAME_MAX, volume.name);
+        plain_text_copy(client->polled.name, MODE_NAME_MAX, volume.name);
 }
 
 bool gn_client_poll_event(gn_client *client, gn_event *out) {
-    static const ChatLine NO_LINE;
+    static const ModeMessage NO_LINE;
     Event event;
-    const ChatLine *line = NULL;
+    const ModeMessage *line = NULL;
     while (!line) {
         if (!event_queue_take(&client->events, &event)) return false;
-        line = event.type == EVENT_CHAT ? event_queue_line(&client->events, &event) : &NO_LINE;
+        line = event.type >= EVENT_CHAT ? event_queue_line(&client->events, &event) : &NO_LINE;
     }
     client->polled = *line;
     name_volume(client, &event);
@@ -36,7 +37,7 @@ bool gn_client_poll_event(gn_client *client, gn_event *out) {
         .subject = event.subject,
         .point = vec3_public(event.point),
         .text = client->polled.text,
-        .name = client->polled.speaker.name,
+        .name = client->polled.name,
     };
     struct_give(out, &result, sizeof result);
     return true;

@@ -96,6 +96,8 @@ bool gn_client_get_player(const gn_client *client, gn_id id, gn_player *out) {
         .score = player.score,
         .crate = player.held_crate,
         .aircraft = player.vehicle,
+        .team = player.team,
+        .frozen = player.frozen,
     };
     struct_give(out, &result, sizeof result);
     return true;
@@ -127,9 +129,18 @@ bool gn_client_get_bounds(const gn_client *client, gn_vec3 *min, gn_vec3 *max) {
     return true;
 }
 
+static void swap_own_tuning(const gn_client *client) {
+    const Prediction *prediction = &client->match->prediction;
+    if (gn_client_player_id(client)) player_swap_tuning(prediction->world, prediction_player(prediction));
+}
+
 double gn_client_tuning(const gn_client *client, const char *key) {
     const TuningKey *found = client->match ? tuning_find(key) : NULL;
-    return found ? tuning_get(&world_of(client)->tuning, found) : NAN;
+    if (!found) return NAN;
+    swap_own_tuning(client);
+    double value = tuning_get(&world_of(client)->tuning, found);
+    swap_own_tuning(client);
+    return value;
 }
 
 bool gn_client_cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, gn_hit *out) {
@@ -159,8 +170,10 @@ bool gn_client_find_hook(const gn_client *client, double yaw, double pitch, gn_h
     const World *world = world_of(client);
     const Player *player = prediction_player(&client->match->prediction);
     Vec3 eye = entity_position(world->level, &player->entity, world_moment(world, 0)), point;
-    return hook_claim_assisted(world, player, aim_from_degrees(yaw, pitch), match_view_lag(client->match),
-                               &point)
-               .made &&
+    swap_own_tuning(client);
+    HookClaim claim = hook_claim_assisted(world, player, aim_from_degrees(yaw, pitch),
+                                          match_view_lag(client->match), &point);
+    swap_own_tuning(client);
+    return claim.made &&
            gn_client_cast_ray(client, vec3_public(eye), vec3_public(vec3_lerp(eye, point, 1.001)), out);
 }

@@ -82,6 +82,8 @@ static bool dispatch(gn_client *client, const uint8_t *bytes, size_t size) {
     case MESSAGE_SNAPSHOT: return !playing || match_receive_snapshot(match, bytes, size, client->now);
     case MESSAGE_ROSTER: return !playing || match_receive_roster(match, bytes, size);
     case MESSAGE_TUNING: return !welcomed || match_receive_tuning(match, bytes, size);
+    case MESSAGE_VALUES: return !playing || match_receive_values(match, bytes, size);
+    case MESSAGE_MODE: return !playing || client_receive_mode_message(client, bytes, size);
     case MESSAGE_CHAT: return !welcomed || receive_chat(client, bytes, size);
     default: return true; // from a newer server
     }

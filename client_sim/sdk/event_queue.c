@@ -37,15 +37,23 @@ void event_queue_add_level_change(EventQueue *queue) {
 }
 
 void event_queue_add_chat(EventQueue *queue, const ChatLine *line) {
-    queue->lines[queue->next_line % CHAT_LINES_KEPT] = *line;
+    ModeMessage *kept = &queue->lines[queue->next_line % CHAT_LINES_KEPT];
+    _Static_assert(sizeof kept->name >= sizeof line->speaker.name, "a speaker's name must fit");
+    memcpy(kept->name, line->speaker.name, sizeof line->speaker.name);
+    memcpy(kept->text, line->text, sizeof line->text);
     add(queue, &(Event){.type = EVENT_CHAT, .serial = queue->next_line++, .actor = line->speaker.player});
+}
+
+void event_queue_add_message(EventQueue *queue, const ModeMessage *message) {
+    queue->lines[queue->next_line % CHAT_LINES_KEPT] = *message;
+    add(queue, &(Event){.type = EVENT_MESSAGE, .serial = queue->next_line++});
 }
 
 void event_queue_forget(EventQueue *queue) {
     memset(queue->remembered, 0, sizeof queue->remembered);
 }
 
-const ChatLine *event_queue_line(const EventQueue *queue, const Event *event) {
+const ModeMessage *event_queue_line(const EventQueue *queue, const Event *event) {
     bool kept = (uint16_t)(queue->next_line - event->serial) <= CHAT_LINES_KEPT;
     return kept ? &queue->lines[event->serial % CHAT_LINES_KEPT] : NULL;
 }

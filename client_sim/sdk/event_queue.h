@@ -2,13 +2,13 @@
 // the server, and comes out once.
 #pragma once
 
-#include "talk.h"
+#include "mode_messages.h"
 #include "world/world.h"
 
 enum { EVENTS_QUEUED_MAX = 1024, EVENTS_REMEMBERED = 512, CHAT_LINES_KEPT = 64 };
 
 // Types that the client makes itself, and no snapshot may carry.
-enum { EVENT_LEVEL_CHANGED = 254, EVENT_CHAT };
+enum { EVENT_LEVEL_CHANGED = 253, EVENT_CHAT, EVENT_MESSAGE };
 
 typedef struct {
     uint64_t identity; // 0 for none
@@ -21,7 +21,7 @@ typedef struct {
     uint32_t first, count;
     RememberedEvent remembered[EVENTS_REMEMBERED];
     uint32_t remembered_next;
-    ChatLine lines[CHAT_LINES_KEPT]; // a ring, by a chat event's serial
+    ModeMessage lines[CHAT_LINES_KEPT]; // a ring, by the serial of a chat or message event
     uint16_t next_line;
 } EventQueue;
 
@@ -30,10 +30,11 @@ void event_queue_add_predicted(EventQueue *queue, const Event *event, const Worl
 void event_queue_add_reported(EventQueue *queue, const Event *event, EntityId player, uint64_t tick);
 void event_queue_add_level_change(EventQueue *queue);
 void event_queue_add_chat(EventQueue *queue, const ChatLine *line);
+void event_queue_add_message(EventQueue *queue, const ModeMessage *message);
 // For a new player or a new match, whose serials count from the start again.
 void event_queue_forget(EventQueue *queue);
 
 bool event_queue_holds(const EventQueue *queue, uint8_t type);
 bool event_queue_take(EventQueue *queue, Event *event);
-// A chat event's line, or NULL if newer ones have taken its place.
-const ChatLine *event_queue_line(const EventQueue *queue, const Event *event);
+// A chat or message event's name and text, or NULL if newer ones have taken its place.
+const ModeMessage *event_queue_line(const EventQueue *queue, const Event *event);

@@ -32,6 +32,8 @@ void match_free(Match *match) {
     world_destroy(match->prediction.world);
     free(match->prediction.slots);
     free(match->roster);
+    free(match->values);
+    match->values = NULL;
     offline_destroy(match->offline);
 }
 
@@ -97,7 +99,11 @@ static void predict_tick(Match *match, const Input *controls, double now) {
     cheat_alter_input(match->cheat, input);
     Smoothing anchors[HANDS] = {0};
     for (uint32_t hand = 0; hand < HANDS; hand++) {
-        if (input->pressed & hook_button(hand)) claim_hook(match, input, hand);
+        if (input->pressed & hook_button(hand)) {
+            player_swap_tuning(prediction->world, prediction_player(prediction));
+            claim_hook(match, input, hand);
+            player_swap_tuning(prediction->world, prediction_player(prediction));
+        }
         const Rope *rope = &prediction_player(prediction)->ropes[hand];
         EntityId body = input->claims[hand].made ? input->claims[hand].body : rope->attached ? rope->body : 0;
         bool changes = input->claims[hand].made || !(input->held & hook_button(hand));

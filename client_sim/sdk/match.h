@@ -28,6 +28,7 @@ typedef struct {
     gn_stats *stats;
     gn_cheat cheat;
     RosterEntry *roster; // by player index
+    Value *values;       // by slot; NULL until the first
     bool spectating, blind;
     uint64_t packet_tick; // of the newest input that has been sent
 
@@ -60,6 +61,9 @@ bool match_receive_tuning(Match *match, const uint8_t *bytes, size_t size);
 RosterEntry *match_roster_place(const Match *match, EntityId player);
 // Where the player truly was on that tick, for the statistics.
 void match_note_position(Match *match, const Entity *own, uint64_t tick);
+
+// client_mode.c
+bool match_receive_values(Match *match, const uint8_t *bytes, size_t size);
 
 // match.c. Takes in the newest correction and predicts the ticks that are due, the first with `controls`'
 // presses, which it clears. Returns whether it is time to send inputs.

@@ -183,6 +183,8 @@ static void restore(Prediction *prediction, uint64_t tick, const ExactState *exa
         Entity *entity = world_spawn_as(world, any->entity.id); // NULL for a kind that this client lacks
         if (entity) memcpy(entity, any, world_kind_of(world, entity)->size);
     }
+    const Player *player = prediction_player(prediction);
+    if (player->tuning_hash) *player_tuning_place(world, player) = exact->tuning;
     predicted_sets_update(world);
     remember(prediction);
     place_bodies(prediction, false);

@@ -29,10 +29,14 @@ void keyframe_serialize(Stream *stream, const Schema *schema, World *world) {
             serialize_slot(stream, schema, world, entity_id(kind, index, 0), world_slot(world, kind, index),
                            pool->kind->size);
     }
+    FOR_EACH_ENTITY (entity, world, KIND_PLAYER) {
+        const Player *player = (const Player *)entity;
+        if (player->tuning_hash) player_tuning_serialize(stream, player_tuning_place(world, player));
+    }
 }
 
 size_t keyframe_bytes_max(const World *world) {
-    size_t bytes = COUNTS_BYTES;
+    size_t bytes = COUNTS_BYTES + world->pools[KIND_PLAYER].used * sizeof(PlayerTuning);
     for (const Pool *pool = world->pools; pool < world->pools + KIND_COUNT; pool++)
         if (pool->kind) bytes += (size_t)pool->used * (pool->kind->size + SLOT_OVERHEAD_BYTES);
     return bytes;

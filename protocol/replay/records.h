@@ -30,6 +30,8 @@ typedef enum {
     REPLAY_ROSTER,      // a roster message, as in talk.h
     REPLAY_CHAT,        // a chat message
     REPLAY_END,         // empty; a file without it is still being written, or was cut short
+    REPLAY_VALUES,      // a message of values, as in mode_messages.h
+    REPLAY_MODE_MESSAGE,
 } ReplayRecordType;
 
 typedef struct {

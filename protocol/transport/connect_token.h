@@ -3,7 +3,7 @@
 
 #include "transport/signing_key.h"
 
-enum { CONNECT_TOKEN_VERSION = 1, TOKEN_NONCE_BYTES = 16, PLAYER_ID_MAX = 64 };
+enum { CONNECT_TOKEN_VERSION = 1, TOKEN_NONCE_BYTES = 16 };
 
 typedef struct {
     int64_t expires; // in Unix seconds

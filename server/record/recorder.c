@@ -27,6 +27,7 @@ typedef struct {
     Input *inputs_before;
     Digest digest_before;
     ViewTrack views;
+    uint64_t values_revision;
 } OpenFile;
 
 struct Recorder {
@@ -105,11 +106,18 @@ void recorder_note_leave(Recorder *recorder, EntityId player) {
     recorder_note_command(recorder, &(Command){.type = COMMAND_REMOVE, .subject = player});
 }
 
-void recorder_note_chat(Recorder *recorder, ChatLine *line) {
-    if (!is_recording(recorder)) return;
-    Stream stream = replay_begin_record(&recorder->chunk, TALK_MESSAGE_BYTES_MAX);
-    chat_serialize(&stream, line);
-    replay_end_record(&recorder->chunk, REPLAY_CHAT, &stream);
+void recorder_note_message(Recorder *recorder, ReplayRecordType type, const Stream *message) {
+    if (is_recording(recorder))
+        replay_write_bytes(&recorder->chunk, type, message->data, stream_bytes_used(message));
+}
+
+static void write_values(Recorder *recorder, const ValueBoard *values) {
+    uint64_t *revision = &recorder->file.values_revision;
+    while (value_board_has_news(values, *revision) && !recorder->chunk.failed) {
+        Stream stream = replay_begin_record(&recorder->chunk, SERVER_MESSAGE_BYTES_MAX);
+        *revision = value_board_write(values, *revision, &stream);
+        replay_end_record(&recorder->chunk, REPLAY_VALUES, &stream);
+    }
 }
 
 static void write_setup(Recorder *recorder, const RecordedTick *tick, uint64_t unix_time) {
@@ -169,6 +177,7 @@ static bool begin_file(Recorder *recorder, const RecordedTick *tick) {
     FOR_EACH_ENTITY (player, world, KIND_PLAYER) {
         write_name(recorder, player->id);
     }
+    write_values(recorder, tick->values);
     view_track_write(&file->views, tick->views, world->tick_rate, &recorder->chunk);
     bool taken = flush(recorder);
     file->bytes_played = 0;
@@ -188,10 +197,11 @@ static void write_step(Recorder *recorder, const RecordedTick *tick) {
     replay_end_record(&recorder->chunk, REPLAY_STEP, &stream);
 }
 
-static void write_events(ReplayBuffer *chunk, const World *world) {
-    if (world->event_count == 0) return;
-    Stream stream = replay_begin_record(chunk, (size_t)(world->event_count + 1) * EVENT_BYTES_MAX);
-    for (uint32_t i = 0; i < world->event_count; i++) {
+void recorder_note_events(Recorder *recorder, const World *world, uint32_t first) {
+    if (!is_recording(recorder) || first == world->event_count) return;
+    ReplayBuffer *chunk = &recorder->chunk;
+    Stream stream = replay_begin_record(chunk, (size_t)(world->event_count - first + 1) * EVENT_BYTES_MAX);
+    for (uint32_t i = first; i < world->event_count; i++) {
         Event event = world->events[i];
         stream_bool(&stream, true);
         event_serialize(&stream, &event);
@@ -206,7 +216,8 @@ static bool continue_file(Recorder *recorder, const RecordedTick *tick) {
     write_step(recorder, tick);
     if (ticks % ((uint64_t)KEYFRAME_SECONDS * world->tick_rate) == 0) write_keyframe(&recorder->chunk, tick);
     write_digest(recorder, world);
-    write_events(&recorder->chunk, world);
+    recorder_note_events(recorder, world, 0);
+    write_values(recorder, tick->values);
     view_track_write(&recorder->file.views, tick->views, world->tick_rate, &recorder->chunk);
     return ticks % (world->tick_rate / CHUNKS_PER_SECOND) != 0 || flush(recorder);
 }

@@ -6,6 +6,8 @@
 
 #include "level_codec.h"
 #include "replay/command.h"
+#include "replay/records.h"
+#include "replication/value_board.h"
 #include "replication/view_store.h"
 #include "talk.h"
 #include "world/history.h"
@@ -36,8 +38,8 @@ typedef struct {
     History *history;
     ViewStore *views;
     const CompiledLevel *level;
-    Input *inputs; // that the step took
-
+    Input *inputs;            // that the step took
+    const ValueBoard *values; // may be NULL
 } RecordedTick;
 
 // NULL when out of memory.
@@ -50,7 +52,10 @@ void recorder_note_tick(Recorder *recorder, const RecordedTick *tick);
 void recorder_note_command(Recorder *recorder, Command *command);
 void recorder_note_join(Recorder *recorder, EntityId player, const char *name);
 void recorder_note_leave(Recorder *recorder, EntityId player);
-void recorder_note_chat(Recorder *recorder, ChatLine *line);
+// Those that a command has added to the world's, from that index on.
+void recorder_note_events(Recorder *recorder, const World *world, uint32_t first);
+// One that the whole room was sent.
+void recorder_note_message(Recorder *recorder, ReplayRecordType type, const Stream *message);
 
 // Call it when the room gets another world.
 void recorder_end_file(Recorder *recorder);

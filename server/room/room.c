@@ -23,6 +23,8 @@ static bool open_level(Room *room, uint64_t tick) {
                                                .players = options->size,
                                                .first_tick = tick});
     room->source = (FeedSource){0};
+    room->referee = NULL;
+    room->values = NULL;
     room->history = calloc(1, sizeof(History));
     room->feeds = calloc(room->seat_count, sizeof(EntityFeed));
     if (!room->world || !room->history || !room->feeds || !feed_source_init(&room->source, room->world))
@@ -38,6 +40,7 @@ static void close_level(const Room *room) {
         entity_feed_free(&room->feeds[i]);
     free(room->feeds);
     feed_source_free(&room->source);
+    value_board_destroy(room->values);
     if (room->history) history_free(room->history);
     free(room->history);
     world_destroy(room->world);
@@ -120,6 +123,9 @@ void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
     case MESSAGE_SAY:
         if (seat->joined) seat_receive_say(room, seat, &stream);
         break;
+    case MESSAGE_MODE:
+        if (seat->state == SEAT_PLAYING && !seat->spectator) seat_receive_mode_message(room, seat, &stream);
+        break;
     case MESSAGE_LEVEL_PROGRESS:
     case MESSAGE_READY:
         if (seat->state == SEAT_LOADING) seat_receive_loading(room, seat, &stream);
@@ -155,10 +161,18 @@ static void deliver(Room *room, const Event *event) {
     if (subject != actor) seat_add_event(room, subject, event);
 }
 
+void room_deliver_events(Room *room, uint32_t first) {
+    for (uint32_t i = first; i < room->world->event_count; i++)
+        deliver(room, &room->world->events[i]);
+}
+
 void room_tick(Room *room) {
     World *world = room->world;
     FOR_EACH_SEAT(seat, room) {
         if (seat->state != SEAT_FREE) seat_review(room, seat);
+    }
+    if (room->referee) room->referee->tick(room->referee->context);
+    FOR_EACH_SEAT(seat, room) {
         if (seat->player) seat_take_input(room, seat, &room->inputs[id_index(seat->player->entity.id)]);
         seat->connection.messages_owed = max_of(seat->connection.messages_owed - MESSAGES_PER_TICK, 0);
     }
@@ -168,18 +182,19 @@ void room_tick(Room *room) {
 
     world_step(world, room->inputs);
     history_record(room->history);
-    for (uint32_t i = 0; i < world->event_count; i++)
-        deliver(room, &world->events[i]);
+    room_deliver_events(room, 0);
 
     view_store_capture(room->source.store, world);
     interest_update(room->source.interest);
-    recorder_note_tick(room->options.recorder, &(RecordedTick){world, room->history, room->source.store,
-                                                               room->options.compiled, room->inputs});
+    recorder_note_tick(room->options.recorder,
+                       &(RecordedTick){world, room->history, room->source.store, room->options.compiled,
+                                       room->inputs, room->values});
     FOR_EACH_SEAT(seat, room) {
         if (seat->state != SEAT_PLAYING) continue;
         room->stats.player_ticks += !seat->spectator;
         if (!seat->spectator) seat_check_prediction(room, seat);
         seat_send_snapshot_if_due(room, seat);
+        if (room->values) seat_send_values(room, seat);
     }
 }
 

@@ -10,6 +10,7 @@
 
 typedef struct Room Room;
 typedef struct Seat Seat;
+typedef struct Referee Referee;
 
 typedef enum {
     NOTICE_SEATED, // admitted, and yet to load the level
@@ -95,6 +96,8 @@ void room_destroy(Room *room);
 // `member` is the host's number for the player, which notices carry. Returns the seat, or NULL with the
 // reason.
 Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, CloseReason *refusal);
+// The id by which a referee is to know them.
+void seat_identify(Seat *seat, const char *id);
 void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size);
 // The connection ended. Unless the player chose to leave, their place is kept for RESUME_SECONDS.
 void room_disconnected(Room *room, Seat *seat, uint32_t reason);

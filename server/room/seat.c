@@ -25,6 +25,7 @@ static void vacate(Room *room, Seat *seat, uint32_t reason) {
     if (seat->state == SEAT_FREE) return;
     if (seat->joined) notify(room, seat, NOTICE_LEFT, reason);
     if (seat->player) {
+        if (room->referee) room->referee->leave(room->referee->context, seat->player);
         room->seat_of_player[id_index(seat->player->entity.id)] = NULL;
         world_remove(&seat->player->entity);
         recorder_note_leave(room->options.recorder, seat->player->entity.id);
@@ -80,7 +81,8 @@ static void take_seat(Room *room, Seat *seat, const Hello *hello, uint32_t membe
     seat->member = member;
     seat->spectator = hello->spectator;
     seat->conduct = (Conduct){0};
-    seat->chat = (ChatPace){0};
+    seat->chat = seat->mode_sent = seat->mode_heard = (ChatPace){0};
+    seat->id[0] = '\0';
     seat->corrections = 0;
     plain_text_copy(seat->name, PLAYER_NAME_MAX, hello->name);
     // In chat, only the server has no name.
@@ -140,6 +142,10 @@ Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, Cl
     return seat;
 }
 
+void seat_identify(Seat *seat, const char *id) {
+    snprintf(seat->id, sizeof seat->id, "%s", id);
+}
+
 static void send_level(Room *room, Seat *seat, uint32_t received) {
     const CompiledLevel *level = room->options.compiled;
     uint32_t *sent = &seat->connection.level_sent;
@@ -159,6 +165,7 @@ static void take_control(Room *room, Seat *seat) {
         seat->player = world_add_player(room->world); // there is one for every seat
         recorder_note_join(room->options.recorder, seat->player->entity.id, seat->name);
         seat->name_is_news = room->has_new_names = true;
+        room->inputs[id_index(seat->player->entity.id)] = (Input){0};
     }
     room->seat_of_player[id_index(seat->player->entity.id)] = seat;
     input_buffer_reset(&seat->inputs, room->world->tick + 1,
@@ -168,6 +175,7 @@ static void take_control(Room *room, Seat *seat) {
 }
 
 static void start_playing(Room *room, Seat *seat) {
+    bool enters = !seat->spectator && !seat->player;
     if (!seat->spectator) take_control(room, seat);
     seat->state = SEAT_PLAYING;
     entity_feed_reset(seat->entities);
@@ -177,6 +185,8 @@ static void start_playing(Room *room, Seat *seat) {
     bool arrives = !seat->connection.has_played, returns = seat->joined;
     seat->joined = seat->connection.has_played = true;
     if (arrives) notify(room, seat, returns ? NOTICE_RESUMED : NOTICE_JOINED, 0);
+    if (enters && room->referee)
+        room->referee->join(room->referee->context, seat->player, seat->name, seat->id);
 }
 
 void seat_receive_loading(Room *room, Seat *seat, Stream *stream) {

@@ -6,7 +6,7 @@
 #include "replication/event_feed.h"
 #include "room/input_buffer.h"
 #include "room/link_meter.h"
-#include "room/room.h"
+#include "room/referee.h"
 #include "talk.h"
 #include "watch_packet.h"
 #include "world/history.h"
@@ -35,20 +35,22 @@ typedef struct {
     int32_t spare_ticks;
     bool input_was_theirs; // in this tick
     Agreement agreement;
+    uint64_t values_revision;
+    ChatPace values_pace;
 } Connection;
 
 struct Seat {
     SeatState state;
     uint32_t member;
     uint64_t deadline_tick; // while loading or away
-    char name[PLAYER_NAME_MAX + 1];
+    char name[PLAYER_NAME_MAX + 1], id[PLAYER_ID_MAX + 1];
     uint8_t resume_token[RESUME_TOKEN_BYTES];
     bool spectator;
     bool joined;    // it has been ready, on this level or an earlier one
     Player *player; // NULL for a spectator, and until it is ready on this level
     bool name_is_news;
     Conduct conduct;
-    ChatPace chat;
+    ChatPace chat, mode_sent, mode_heard;
     uint64_t corrections;
     Connection connection;
     EntityFeed *entities;
@@ -64,7 +66,7 @@ struct Room {
     Input *inputs;         // the same
     RoomStats stats;
     uint32_t halvings; // of everyone's snapshot rate
-    ChatPace chat;
+    ChatPace chat, mode_sent;
     bool has_new_names;
     uint64_t names_due_tick;
     TuningChange announced;
@@ -79,6 +81,8 @@ struct Room {
     History *history;
     FeedSource source;
     EntityFeed *feeds; // by seat
+    const Referee *referee;
+    ValueBoard *values; // NULL until there is one
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `seat` is being declared
@@ -100,6 +104,13 @@ static inline uint64_t room_tick_in(const Room *room, double seconds) {
 static inline bool acknowledges_old_level(const Room *room, uint64_t snapshot_tick) {
     return room->level_changed_tick && snapshot_tick <= room->level_changed_tick;
 }
+
+// room.c: the world's events from that index on
+void room_deliver_events(Room *room, uint32_t first);
+
+// room_mode.c
+void seat_send_values(Room *room, Seat *seat);
+void seat_receive_mode_message(Room *room, Seat *seat, Stream *stream);
 
 // seat.c: joining, loading, leaving and coming back
 void seat_notify(const Room *room, const Seat *seat, Notice notice);

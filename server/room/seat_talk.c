@@ -60,7 +60,7 @@ static void send_line(Room *room, const Seat *only, ChatLine *line) {
     uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     chat_serialize(&stream, line);
-    if (!only) recorder_note_chat(room->options.recorder, line);
+    if (!only) recorder_note_message(room->options.recorder, REPLAY_CHAT, &stream);
     FOR_EACH_SEAT(seat, room) {
         if (only ? seat == only : seat->connection.peer != NULL)
             seat_send(room, seat, CHANNEL_RELIABLE, &stream);
@@ -85,6 +85,7 @@ void seat_receive_say(Room *room, Seat *seat, Stream *stream) {
                   &(ChatLine){.text = "Too many are talking at once, so your line was not sent."});
         return;
     }
+    if (room->referee && !room->referee->chat(room->referee->context, seat->player, line.text)) return;
     send_line(room, NULL, &line);
     seat_notify(room, seat, (Notice){NOTICE_CHAT, .text = line.text});
 }

@@ -50,6 +50,8 @@ static const TuningKey KEYS[] = {
            "Lost when a platform squeezes a player out of a gap"),
     TUNING(health.fall_depth, 50, 1, 32768, "m",
            "Depth below the level's lowest point at which things respawn"),
+    TUNING(health.friendly_fire, 0, 0, 1, "share", "How much of the damage a teammate does"),
+    TUNING(health.kill_score, 1, 0, 1000, "points", "Score for killing a player who is no teammate"),
     {0},
 };
 

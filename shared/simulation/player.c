@@ -2,16 +2,49 @@
 #include "entities/health.h"
 #include "math/hash.h"
 #include "simulation/mechanics.h"
+#include "simulation/player_tuning.h"
 #include "simulation/simulation.h"
 #include "world/frame.h"
 
-static void start_life(World *world, Player *player, uint32_t spawn_choice) {
-    const Placements *spawns = &world->level->source.spawns;
-    Placement spawn = spawns->count ? spawns->items[spawn_choice % spawns->count] : (Placement){0};
+enum { SCORE_MAX = 1000000000 };
+
+static void restart_at(World *world, Player *player, const Placement *placement) {
     for (const Mechanic *const *mechanic = MECHANICS; *mechanic; mechanic++)
         if ((*mechanic)->restart) (*mechanic)->restart(world, player);
-    entity_teleport(&player->entity, spawn.position);
-    player->entity.yaw = wrap_degrees(spawn.yaw);
+    entity_teleport(&player->entity, placement->position);
+    player->entity.yaw = wrap_degrees(placement->yaw);
+}
+
+void player_teleport(World *world, Player *player, const Placement *placement) {
+    int32_t health = player->health;
+    uint16_t dead_ticks = player->dead_ticks;
+    restart_at(world, player, placement);
+    player->health = health;
+    player->dead_ticks = dead_ticks;
+    player->entity.hidden = health <= 0;
+}
+
+static uint32_t count_spawns(const Placements *spawns, uint32_t team) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < spawns->count; i++)
+        count += spawns->items[i].team == team;
+    return count;
+}
+
+// A team that has no spawns takes those of no team. Failing that, and for a player without a team, any will
+// do.
+static Placement choose_spawn(const Placements *spawns, uint32_t team, uint32_t choice) {
+    uint32_t wanted = count_spawns(spawns, team) ? team : 0, count = team ? count_spawns(spawns, wanted) : 0;
+    if (count == 0) return spawns->count ? spawns->items[choice % spawns->count] : (Placement){0};
+    const Placement *spawn = spawns->items;
+    for (choice %= count; spawn->team != wanted || choice-- > 0;)
+        spawn++;
+    return *spawn;
+}
+
+static void start_life(World *world, Player *player, uint32_t spawn_choice) {
+    Placement spawn = choose_spawn(&world->level->source.spawns, player->team, spawn_choice);
+    restart_at(world, player, &spawn);
 }
 
 Player *world_add_player(World *world) {
@@ -22,12 +55,8 @@ Player *world_add_player(World *world) {
     return player;
 }
 
-static void respawn_if_due(World *world, Player *player) {
+void player_respawn(World *world, Player *player) {
     Entity *entity = &player->entity;
-    bool waited =
-        player->health <= 0 && player->dead_ticks >= world_ticks(world, world->tuning.health.respawn_time);
-    if (!waited && !world_is_outside(world, entity_position(world->level, entity, world_moment(world, 0))))
-        return;
     // Chosen from state alone, so that a client predicts it.
     start_life(world, player, (uint32_t)hash_word(entity->id, ++player->mishaps));
     world_emit(world, (Event){.type = EVENT_RESPAWNED,
@@ -36,23 +65,35 @@ static void respawn_if_due(World *world, Player *player) {
                               .point = entity->position});
 }
 
+static void respawn_if_due(World *world, Player *player) {
+    bool waited =
+        player->health <= 0 && player->dead_ticks >= world_ticks(world, world->tuning.health.respawn_time);
+    if (waited ||
+        world_is_outside(world, entity_position(world->level, &player->entity, world_moment(world, 0))))
+        player_respawn(world, player);
+}
+
 static void step(World *world, Entity *entity) {
     Player *player = (Player *)entity;
     Intent intent = {.input = *world_input(world, entity->id)};
     player->aim_yaw = intent.input.aim.yaw / (double)AIM_STEPS;
     player->aim_pitch = intent.input.aim.pitch / (double)AIM_STEPS;
+    if (player->frozen) intent_disarm(&intent);
+    player_swap_tuning(world, player);
     for (const Mechanic *const *mechanic = MECHANICS; *mechanic; mechanic++)
         if ((*mechanic)->ability) (*mechanic)->ability(world, player, &intent);
     entity->hidden = intent.carried || player->health <= 0;
     if (world->respawns) respawn_if_due(world, player);
+    player_swap_tuning(world, player);
 }
 
 static void hurt(World *world, Entity *entity, EntityId attacker, double damage) {
     const Player *player = (const Player *)entity;
-    bool was_alive = player->health > 0;
-    player_hurt(world, entity, attacker, damage);
-    Player *scorer = world_find_kind(world, KIND_PLAYER, attacker);
-    if (was_alive && player->health <= 0 && scorer && scorer != player) scorer->score++;
+    Player *scorer = attacker == entity->id ? NULL : world_find_kind(world, KIND_PLAYER, attacker);
+    bool was_alive = player->health > 0, friendly = scorer && player->team && scorer->team == player->team;
+    player_hurt(world, entity, attacker, friendly ? damage * world->tuning.health.friendly_fire : damage);
+    if (was_alive && player->health <= 0 && scorer && !friendly)
+        scorer->score = (int32_t)min_of(scorer->score + world->tuning.health.kill_score, SCORE_MAX);
 }
 
 static const Field FIELDS[] = {
@@ -64,7 +105,10 @@ static const Field FIELDS[] = {
     {FIELD(Entity, teleports), STREAM_RARELY},
     {FIELD(Player, aim_yaw), STREAM_ANGLE, 256 / 360.0},
     {FIELD(Player, aim_pitch), STREAM_OFTEN, 128 / 360.0},
-    {FIELD(Player, score), STREAM_RARELY, .value_max = 1000000000},
+    {FIELD(Player, score), STREAM_RARELY, .value_max = SCORE_MAX},
+    {FIELD(Player, team), STREAM_RARELY},
+    {FIELD(Player, frozen), STREAM_RARELY},
+    {FIELD(Player, tuning_hash)},
     {0},
 };
 

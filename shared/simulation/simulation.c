@@ -5,6 +5,7 @@
 
 #include "math/hash.h"
 #include "simulation/mechanics.h"
+#include "simulation/player_tuning.h"
 #include "simulation/predicted_set.h"
 
 // No entity emits more in one tick.
@@ -34,7 +35,8 @@ static bool allocate(World *world, const WorldOptions *options) {
     world->events = calloc(world->event_capacity, sizeof(Event));
     world->checked = calloc(slots, sizeof(Entity *));
     world->targets.links = calloc(slots, sizeof(TargetLink));
-    return world->events && world->checked && world->targets.links;
+    world->player_tunings = calloc(world->pools[KIND_PLAYER].capacity + 1, sizeof(PlayerTuning));
+    return world->player_tunings && world->events && world->checked && world->targets.links;
 }
 
 World *world_create(const WorldOptions *options) {
@@ -61,6 +63,7 @@ void world_destroy(World *world) {
     if (!world) return;
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
         free(world->pools[kind].slots);
+    free(world->player_tunings);
     free(world->events);
     free(world->checked);
     free(world->targets.links);

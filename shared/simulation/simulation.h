@@ -24,6 +24,10 @@ void world_destroy(World *world);
 
 // At one of the level's spawns. NULL when the world is full.
 Player *world_add_player(World *world);
+// A new life, now.
+void player_respawn(World *world, Player *player);
+// They arrive at rest, having let go of everything, and with the health that they had.
+void player_teleport(World *world, Player *player, const Placement *placement);
 
 // One tick, with an input for each player slot.
 void world_step(World *world, const Input *inputs);

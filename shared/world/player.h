@@ -26,6 +26,9 @@ typedef struct {
     Entity entity; // its yaw is the body's facing
     double aim_yaw, aim_pitch;
     int32_t score;
+    uint32_t tuning_hash; // 0 unless they have tuning of their own
+    uint8_t team;         // 0 for none
+    uint8_t frozen;       // no control but the aim has any effect
 
     uint8_t grounded;
     uint16_t air_ticks;

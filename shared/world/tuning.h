@@ -52,8 +52,8 @@ typedef struct {
     } crate;
 
     struct {
-        int32_t max;
-        double respawn_time, squeeze_damage, fall_depth;
+        int32_t max, kill_score;
+        double respawn_time, squeeze_damage, fall_depth, friendly_fire;
     } health;
 
     Weapon gun;

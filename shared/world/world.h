@@ -18,6 +18,8 @@ typedef struct {
     uint64_t refused; // spawns that found it full
 } Pool;
 
+typedef struct PlayerTuning PlayerTuning;
+
 // Where bodies were a moment ago. The server answers from its history, and a client from its snapshots.
 typedef struct {
     bool (*recall)(const void *context, EntityId id, Moment when, Entity *then);
@@ -35,6 +37,7 @@ struct World {
     EntityId predicting_for;
     Past past;
     Pool pools[KIND_COUNT];
+    PlayerTuning *player_tunings; // by player index
 
     // Of the latest step.
     const Input *inputs; // by player index; a client's has one element

@@ -24,6 +24,7 @@ static class HeaderTests
         ["size_t"] = typeof(UIntPtr), ["float"] = typeof(float), ["double"] = typeof(double),
         ["bool"] = typeof(bool), ["void"] = typeof(void),
         ["gn_state"] = typeof(ClientState), ["gn_event"] = typeof(GameEvent),
+        ["gn_value"] = typeof(ModeValue), ["gn_value_type"] = typeof(ModeValueType),
     };
 
     static readonly Dictionary<Type, string> Prefixes = new Dictionary<Type, string>
@@ -32,6 +33,7 @@ static class HeaderTests
         [typeof(Buttons)] = "button", [typeof(Kind)] = "kind", [typeof(BodyFlags)] = "body",
         [typeof(Surface)] = "surface", [typeof(Cheat)] = "cheat", [typeof(TransportStatus)] = "transport",
         [typeof(VolumeKind)] = "volume",
+        [typeof(ModeValueType)] = "value",
     };
 
     static string Plain(string name) => name.Replace("_", "").ToLowerInvariant();

@@ -65,6 +65,7 @@ Message forged_snapshot_take(Stream *script, const Match *match) {
     for (int edits = 1 + (choices >> 3) % EDITS_MAX; edits > 0; edits--)
         edit(script, &world->pools[kind].layout, &any);
     ExactState exact = prediction_at(&match->prediction, world->tick)->state;
+    exact.tuning.count = 0;
     if (!as_record) place_exactly(&exact, &any);
 
     uint8_t buffer[SERVER_MESSAGE_BYTES_MAX];

@@ -134,6 +134,7 @@ TEST(the_largest_correction_fits_one_snapshot) {
          room += SNAPSHOT_BYTES_MAX - HEADER_BYTES_MAX - 700) {
         memset(&exact, 1, sizeof exact);
         exact.count = PREDICTED_SET_MAX;
+        exact.tuning.count = 0;
         for (uint32_t i = 0; i < exact.count; i++)
             exact.entities[i].entity.id = entity_id(kinds[i], 0, 1);
         exact_round_trip(schema, schema, &exact, room);

@@ -63,7 +63,7 @@ namespace Grapnel
             return found;
         }
 
-        /// <summary>The server's value for a key such as "rope.max_length". NaN if there is none.</summary>
+        /// <summary>This player's value for a key such as "rope.max_length". NaN if there is none.</summary>
         public double GetTuning(string key)
         {
             if (string.IsNullOrEmpty(key) || Encoding.UTF8.GetByteCount(key) > TuningKeyMax) return double.NaN;

@@ -6,6 +6,7 @@ namespace Grapnel
     public static class Limits
     {
         public const int ResumeTokenSize = 16, KeySize = 32, Hands = 2, RopePointsMax = 10, ChatLineMax = 200;
+        public const int MessageNameMax = 31, MessageTextMax = 800, SpareButtons = 7;
     }
 
     public enum ClientState { Connecting, Loading, Playing, Resuming, Closed }
@@ -23,7 +24,7 @@ namespace Grapnel
     public enum Buttons : uint
     {
         Jump = 1, Hook = 1 << 1, Hook2 = 1 << 2, ReelIn = 1 << 3, ReelOut = 1 << 4, Grab = 1 << 5,
-        Fire = 1 << 6, Throw = 1 << 7, Use = 1 << 8,
+        Fire = 1 << 6, Throw = 1 << 7, Use = 1 << 8, Spare = 1 << 9,
     }
 
     public enum Kind : uint { Platform = 1, Player, Aircraft, Boomerang, Crate, Bullet }
@@ -35,6 +36,8 @@ namespace Grapnel
     public enum Surface : uint { Unhookable = 1 }
 
     public enum VolumeKind : uint { Trigger, Checkpoint, KillZone, JumpPad }
+
+    public enum ModeValueType : uint { Number = 1, Text, Point, Countdown, Stopwatch }
 
     public enum Cheat { None, Speed, FarHook, AirHook, WallHook, RopeLength, BackdateRelease, RapidFire, Rewind }
 

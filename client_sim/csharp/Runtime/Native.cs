@@ -79,6 +79,12 @@ namespace Grapnel
         public static extern bool gn_client_poll_event(IntPtr client, GameEvent* gameEvent);
         [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
         public static extern bool gn_client_say(IntPtr client, byte[] text);
+        [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
+        public static extern bool gn_client_send(IntPtr client, byte[] name, byte[] text);
+        [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
+        public static extern bool gn_client_get_value(IntPtr client, ulong player, byte* name, ModeValue* value);
+        [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
+        public static extern bool gn_client_get_value_at(IntPtr client, ulong player, UIntPtr index, ModeValue* value);
         [DllImport(Library, CallingConvention = C)]
         public static extern void gn_client_get_stats(IntPtr client, Stats* stats);
         [DllImport(Library, CallingConvention = C)]

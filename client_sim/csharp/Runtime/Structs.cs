@@ -95,8 +95,23 @@ namespace Grapnel
         public double Facing, Yaw, Pitch;
         public int Health, Score;
         public ulong Crate, Aircraft;
+        /// <summary>0 for none.</summary>
+        public uint Team;
+        uint frozen;
 
         public bool Grounded => grounded != 0;
+        public bool Frozen => frozen != 0;
+    }
+
+    /// <summary>Something that the server's mode shows, such as a timer or a team's score.</summary>
+    public struct ModeValue
+    {
+        internal uint size;
+        public ModeValueType Type;
+        public double Number;
+        public Vec3 Point;
+        /// <summary>Call ToString before the next update to keep them.</summary>
+        public Utf8Text Name, Text;
     }
 
     public struct Volume
@@ -130,7 +145,7 @@ namespace Grapnel
         public Utf8Text Type, Reason;
         public ulong Player, Subject;
         public Vec3 Point;
-        /// <summary>Of a "chat" event. Call ToString before the next poll to keep them.</summary>
+        /// <summary>Of a "chat" or "message" event. Call ToString before the next poll to keep them.</summary>
         public Utf8Text Text, Name;
     }
 

@@ -157,7 +157,10 @@ enum {
     GN_BUTTON_GRAB = 1 << 5,
     GN_BUTTON_FIRE = 1 << 6,
     GN_BUTTON_THROW = 1 << 7,
-    GN_BUTTON_USE = 1 << 8
+    GN_BUTTON_USE = 1 << 8,
+    /* The first of GN_SPARE_BUTTONS bits, which mean what the server's mode makes of them. */
+    GN_BUTTON_SPARE = 1 << 9,
+    GN_SPARE_BUTTONS = 7
 };
 
 /* Values out of range are clamped. */
@@ -229,8 +232,10 @@ typedef struct gn_player {
     double facing;
     double yaw, pitch; /* the aim */
     int32_t health, score;
-    gn_id crate;    /* held */
-    gn_id aircraft; /* flown */
+    gn_id crate;     /* held */
+    gn_id aircraft;  /* flown */
+    uint32_t team;   /* 0 for none */
+    uint32_t frozen; /* held still by the mode */
 } gn_player;
 
 /* 0 until it first plays, and for a spectator. */
@@ -255,7 +260,7 @@ bool gn_client_get_rope(const gn_client *client, gn_id player, uint32_t hand, gn
 /* The box around the level. */
 bool gn_client_get_bounds(const gn_client *client, gn_vec3 *min, gn_vec3 *max);
 
-/* The server's value for a key such as "rope.max_length". NaN if there is none. */
+/* This player's value for a key such as "rope.max_length". NaN if there is none. */
 double gn_client_tuning(const gn_client *client, const char *key);
 
 /* ---- The level's geometry ---- */
@@ -321,8 +326,9 @@ typedef struct gn_event {
     const char *reason; /* such as "out_of_range", or "none" */
     gn_id player, subject;
     gn_vec3 point;
-    /* Of a "chat" event, where the server's lines have no name. A volume's events have its name. Otherwise
-     * they are empty. Both are valid UTF-8 without control characters, and last until the next poll. */
+    /* Of a "chat" event, where the server's lines have no name, or a "message". A volume's events have its
+     * name. Otherwise they are empty. Both are valid UTF-8 without control characters, and last until the
+     * next poll. */
     const char *text, *name;
 } gn_event;
 
@@ -333,6 +339,36 @@ enum { GN_CHAT_LINE_MAX = 200 }; /* bytes */
 /* Sends a chat line, cut to that length, to the whole room and back to this client. False if it is blank,
  * if the client is not in a match, or if it is over the limit: four lines at once, then one every 2 s. */
 bool gn_client_say(gn_client *client, const char *text);
+
+/* ---- The mode: the script that gives the server its rules ---- */
+
+typedef enum gn_value_type {
+    GN_VALUE_NUMBER = 1,
+    GN_VALUE_TEXT,
+    GN_VALUE_POINT,
+    GN_VALUE_COUNTDOWN, /* its number is the seconds left at this instant */
+    GN_VALUE_STOPWATCH  /* its number is the seconds gone */
+} gn_value_type;
+
+/* Something that the mode shows to everyone, such as a timer or a team's score. */
+typedef struct gn_value {
+    uint32_t size;
+    uint32_t type; /* a gn_value_type */
+    double number;
+    gn_vec3 point;
+    const char *name, *text; /* valid UTF-8 without control characters, which lasts until the next update */
+} gn_value;
+
+/* One of a player's values, or with 0, of the room's. Each returns false if there is none. */
+bool gn_client_get_value(const gn_client *client, gn_id player, const char *name, gn_value *value);
+bool gn_client_get_value_at(const gn_client *client, gn_id player, size_t index, gn_value *value);
+
+enum { GN_MESSAGE_NAME_MAX = 31, GN_MESSAGE_TEXT_MAX = 800 }; /* bytes */
+
+/* Sends the mode a message, reliably; its own come as "message" events. `text` may be NULL, and travels as
+ * one line of UTF-8. False if either part is too long, if the client has no player in a server's match, or if
+ * it is over the limit: 20 at once, then 10 a second. */
+bool gn_client_send(gn_client *client, const char *name, const char *text);
 
 /* ---- The connection ---- */
 

@@ -82,6 +82,10 @@ static void read_happenings(gn_client *client, bool seeking) {
          viewer->happenings = next) {
         if (record.type == REPLAY_ROSTER)
             match_receive_roster(client->match, record.body.data, record.body.size);
+        if (record.type == REPLAY_VALUES)
+            match_receive_values(client->match, record.body.data, record.body.size);
+        if (record.type == REPLAY_MODE_MESSAGE && !seeking)
+            client_receive_mode_message(client, record.body.data, record.body.size);
         if (record.type == REPLAY_COMMAND) take_command(client, &record.body);
         if (record.type == REPLAY_WHOLE_VIEWS && seeking) viewer->views = viewer->happenings;
         if (record.type == REPLAY_EVENTS && !seeking) take_events(client, &record.body);

@@ -124,7 +124,7 @@ static bool take_command(Verifier *verifier, Stream *body) {
             "it has a command that this release does not know. It still plays; release %s verifies it",
             verifier->replay->setup.release);
     return command_apply(verifier->world, &command) ||
-           differs(verifier, &(Difference){"player.alive", "a recorded join or leave does not fit"});
+           differs(verifier, &(Difference){"player.alive", "a recorded command does not fit"});
 }
 
 static bool take_step(Verifier *verifier, Stream *body) {

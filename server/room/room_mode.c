@@ -1,0 +1,91 @@
+// What a referee may do. All that it sends is paced for each seat, for the reason in seat_talk.c.
+#include "room/seat.h"
+
+#define SECONDS_PER_MESSAGE (1.0 / 20)
+#define SECONDS_PER_VALUES (1.0 / 10)
+
+enum { BURST_MESSAGES = 40, BURST_VALUES = 8 };
+
+static double now(const Room *room) {
+    return (double)room->world->tick * room->world->dt;
+}
+
+void room_set_referee(Room *room, const Referee *referee) {
+    room->referee = referee;
+}
+
+bool room_command(Room *room, Command *command) {
+    World *world = room->world;
+    uint32_t first_event = world->event_count;
+    if (!command_apply(world, command)) return false;
+    recorder_note_command(room->options.recorder, command);
+    recorder_note_events(room->options.recorder, world, first_event);
+    room_deliver_events(room, first_event);
+    return true;
+}
+
+const Input *room_input(const Room *room, const Player *player) {
+    return &room->inputs[id_index(player->entity.id)];
+}
+
+bool room_show(Room *room, const Value *value) {
+    if (!room->values) room->values = value_board_create(room->options.size);
+    return room->values && value_board_set(room->values, value);
+}
+
+void seat_send_values(Room *room, Seat *seat) {
+    Connection *connection = &seat->connection;
+    if (!value_board_has_news(room->values, connection->values_revision) ||
+        !chat_pace_allows(&connection->values_pace, now(room), SECONDS_PER_VALUES, BURST_VALUES))
+        return;
+    uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    connection->values_revision = value_board_write(room->values, connection->values_revision, &stream);
+    seat_send(room, seat, CHANNEL_RELIABLE, &stream);
+}
+
+static bool send_paced(Room *room, Seat *seat, const Stream *stream) {
+    if (seat->state != SEAT_PLAYING) return true;
+    if (!chat_pace_allows(&seat->mode_sent, now(room), SECONDS_PER_MESSAGE, BURST_MESSAGES)) return false;
+    seat_send(room, seat, CHANNEL_RELIABLE, stream);
+    return true;
+}
+
+// A replay keeps what everyone was sent.
+static bool send_to(Room *room, const Player *player, const Stream *stream, ReplayRecordType record) {
+    if (player) return send_paced(room, room->seat_of_player[id_index(player->entity.id)], stream);
+    if (!chat_pace_allows(&room->mode_sent, now(room), SECONDS_PER_MESSAGE, BURST_MESSAGES)) return false;
+    recorder_note_message(room->options.recorder, record, stream);
+    bool reached_all = true;
+    FOR_EACH_SEAT(seat, room) {
+        reached_all &= send_paced(room, seat, stream);
+    }
+    return reached_all;
+}
+
+bool room_send(Room *room, const Player *player, ModeMessage *message) {
+    uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    mode_message_serialize(&stream, message);
+    return send_to(room, player, &stream, REPLAY_MODE_MESSAGE);
+}
+
+bool room_tell(Room *room, const Player *player, const char *text) {
+    ChatLine line = {0};
+    plain_text_copy(line.text, CHAT_LINE_MAX, text);
+    uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    chat_serialize(&stream, &line);
+    return !line.text[0] || send_to(room, player, &stream, REPLAY_CHAT);
+}
+
+// A client keeps to its burst, but a stall can bunch its messages together.
+void seat_receive_mode_message(Room *room, Seat *seat, Stream *stream) {
+    ModeMessage message;
+    mode_message_serialize(stream, &message);
+    if (stream->failed || !room->referee ||
+        !chat_pace_allows(&seat->mode_heard, now(room), 1.0 / MODE_MESSAGES_PER_SECOND,
+                          2 * MODE_BURST_MESSAGES))
+        return;
+    room->referee->message(room->referee->context, seat->player, &message);
+}
