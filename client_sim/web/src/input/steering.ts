@@ -72,7 +72,8 @@ export class Steering {
         this.playerIds = frame.players.map(({ id }) => id).sort((a, b) => a - b);
         if (!this.free && !this.playerIds.includes(this.follow)) this.follow = this.playerIds[0] ?? 0;
         const life = subject ? `${subject.id} ${subject.teleports}` : '';
-        if (subject && life !== this.life && !subject.aircraft)
+        const isNew = life !== this.life || (frame.cut && frame.playing);
+        if (subject && isNew && !subject.aircraft)
             Object.assign(this.look, { yaw: subject.facing, pitch: 0 });
         this.life = life;
         this.driftYaw =

@@ -152,7 +152,7 @@ export class Characters extends Group {
                       side * (0.15 + 0.9 * motion.airborne),
                   );
             const arm = joint(body, new Vector3(0.28 * side, 0.46, 0), reach);
-            if (rope) this.drawRope(rope, new Vector3(0, -ARM_LENGTH, 0).applyMatrix4(arm), color);
+            if (rope) this.drawRope(player, rope, new Vector3(0, -ARM_LENGTH, 0).applyMatrix4(arm));
             if (!shown || range > RANGE.limbs) return;
             const thigh = joint(
                 body,
@@ -167,10 +167,11 @@ export class Characters extends Group {
         });
     }
 
-    private drawRope(rope: Rope, hand: Vector3, color: Color): void {
-        const points = ropePoints([...rope.points.slice(0, rope.pointCount - 1), hand], rope.slack);
+    private drawRope(player: Player, rope: Rope, hand: Vector3): void {
+        const floor = player.grounded ? player.position.y - player.halfSize.y + 0.05 : undefined;
+        const points = ropePoints([...rope.points.slice(0, rope.pointCount - 1), hand], rope.slack, floor);
         this.ropes.line(ROPE, ...points.map((at) => ({ at, radius: 0.02 })));
         const shank = new Vector3().subVectors(points[1], points[0]).clampLength(0, 0.5).add(points[0]);
-        this.ropes.line(color, { at: points[0], radius: 0.2 }, { at: shank, radius: 0.04 });
+        this.ropes.line(playerColor(player.id), { at: points[0], radius: 0.2 }, { at: shank, radius: 0.04 });
     }
 }

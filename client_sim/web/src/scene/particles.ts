@@ -1,5 +1,5 @@
 // Sparks, smoke and explosions, set off by the game's events.
-import { Color, IcosahedronGeometry, Matrix4, MeshBasicMaterial, Vector3 } from 'three';
+import { Color, IcosahedronGeometry, Matrix4, MeshMatcapMaterial, Vector3 } from 'three';
 import type { GameEvent, Vec3 } from '../core/types';
 import type { Frame } from '../messages';
 import { playerColor } from '../palette';
@@ -27,7 +27,7 @@ interface Particle {
     scale: number;
 }
 
-const [FLASH, EMBER, SOOT] = [new Color(1, 0.85, 0.35), new Color(1, 0.16, 0.01), new Color('#3a3640')];
+const [FLASH, EMBER, SOOT] = [new Color(1, 0.8, 0.08), new Color(1, 0.06, 0), new Color('#3a3640')];
 
 function sparks(count: number, from: Color, to = from): Burst {
     return { count, speed: 9, radius: 0.07, life: 0.45, lift: -14, from, to };
@@ -35,7 +35,7 @@ function sparks(count: number, from: Color, to = from): Burst {
 
 function blast(radius: number): Burst[] {
     return [
-        { count: 16, speed: 2.6 * radius, radius: 0.33 * radius, life: 0.6, lift: 4, from: FLASH, to: EMBER },
+        { count: 24, speed: 3 * radius, radius: 0.24 * radius, life: 0.6, lift: 4, from: FLASH, to: EMBER },
         {
             count: 10,
             speed: 2 * radius,
@@ -69,11 +69,22 @@ function burstsFor(event: GameEvent): Burst[] {
     }
 }
 
+/** Hotter in the middle than at the rim, so that overlapping balls read as billows. */
+function glowing(): MeshMatcapMaterial {
+    const material = new MeshMatcapMaterial({ toneMapped: false });
+    material.onBeforeCompile = (shader) => {
+        const core =
+            'outgoingLight = diffuseColor.rgb * (0.45 + vec3(1.0, 1.6, 1.6) * pow(abs(dot(normal, viewDir)), 3.0));';
+        shader.fragmentShader = shader.fragmentShader.replace('#include <opaque_fragment>', `${core}\n$&`);
+    };
+    return material;
+}
+
 export class Particles extends Batch {
     private live: Particle[] = [];
 
     constructor(private readonly lens: Lens) {
-        super(new IcosahedronGeometry(1, 1), new MeshBasicMaterial({ toneMapped: false }), false);
+        super(new IcosahedronGeometry(1, 1), glowing(), false);
     }
 
     update(frame: Frame, seconds: number): void {
@@ -87,7 +98,7 @@ export class Particles extends Batch {
             velocity.multiplyScalar(Math.exp(-4 * seconds)).y += burst.lift * seconds;
             position.addScaledVector(velocity, seconds);
             const radius = burst.radius * scale * Math.min(0.5 + 5 * age, 1) * (1 - age ** 3);
-            color.lerpColors(burst.from, burst.to, Math.min(age + 1.2 - scale, 1));
+            color.lerpColors(burst.from, burst.to, Math.min(age + 1.5 * (1.2 - scale), 1));
             if (this.lens.sees(position, 2 * radius))
                 this.put(matrix.makeScale(radius, radius, radius).setPosition(position), color);
         }

@@ -72,7 +72,8 @@ void paintSurface(inout vec3 color, inout vec3 glow) {
 #elif defined(UNHOOKABLE)
     glow += bands((vPanel.x + vPanel.y) / 1.6, 0.22, (pixel.x + pixel.y) / 1.6) * vec3(0.85, 0.04, 0.25);
 #else
-    color *= 0.82 + 0.14 * tiles(vPanel.xy / 2.0, vec2(0.98), pixel / 2.0);
+    float joints = tiles(vPanel.xy / 2.0, vec2(0.98), pixel / 2.0);
+    color *= vPanel.z > 0.0 ? 0.82 + 0.14 * joints : 0.62 + 0.22 * noise(vPlace.xz + 0.7 * vPlace.y);
 #endif
     if (vPanel.z > 0.0) { // a worn edge, and shade at the foot of a wall
         vec2 inset = min(vPanel.xy, vPanel.zw - vPanel.xy), edge = clamp((0.05 - inset) / pixel, 0.0, 1.0);

@@ -67,7 +67,7 @@ export class Hud {
             String(MathUtils.euclideanModulo(Math.round(-MathUtils.radToDeg(heading)), 360)),
         );
         setText(byId('activity'), subject ? activityOf(subject) : '');
-        setText(byId('view'), aircraft ? `${camera.view} view` : '');
+        setText(byId('view'), aircraft ? `· ${camera.view}` : '');
         setText(byId('hint'), hintFor(frame, speed));
 
         byId('vitals').hidden = !subject;
