@@ -13,6 +13,7 @@ import type {
     Stats,
     Triangles,
     Vec3,
+    Volume,
 } from './core/types';
 
 export const AIRCRAFT_VIEWS = ['chase', 'cockpit', 'nose'] as const;
@@ -91,6 +92,7 @@ export interface Level {
     name: string;
     bounds: { min: Vec3; max: Vec3 };
     scenery: Triangles;
+    volumes: Volume[];
     platforms: { id: number; triangles: Triangles }[];
 }
 

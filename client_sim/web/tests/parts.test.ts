@@ -8,7 +8,7 @@ import { decompress } from 'fzstd';
 import { Vector3 } from 'three';
 import { Client } from '../src/core/client';
 import * as structs from '../src/core/structs';
-import { BUTTONS, CloseReason, Kind, State } from '../src/core/types';
+import { BUTTONS, CloseReason, Kind, State, VolumeKind } from '../src/core/types';
 import type { Intent } from '../src/messages';
 import { ropePoints } from '../src/scene/rope_curve';
 import { CameraRig } from '../src/worker/camera';
@@ -28,6 +28,7 @@ test('the structs and enums agree with grapnel.h, says the compiler', () => {
     for (const [prefix, values] of Object.entries({
         STATE: State,
         KIND: Kind,
+        VOLUME: VolumeKind,
         CLOSE: CloseReason,
         BUTTON: buttons,
     }))

@@ -92,6 +92,10 @@ export class Client {
         return this.fetch(structs.rope, (out) => this.c.gn_client_get_rope(this.self, BigInt(id), hand, out));
     }
 
+    volume(index: number) {
+        return this.fetch(structs.volume, (out) => this.c.gn_client_get_volume(this.self, index, out));
+    }
+
     findHook(yaw: number, pitch: number) {
         return this.fetch(structs.hit, (out) => this.c.gn_client_find_hook(this.self, yaw, pitch, out));
     }

@@ -35,6 +35,7 @@ export interface Exports extends Allocator {
         surfaces: Pointer,
         capacity: number,
     ): number;
+    gn_client_get_volume(client: Pointer, index: number, volume: Pointer): number;
     gn_client_find_hook(client: Pointer, yaw: number, pitch: number, hit: Pointer): number;
     gn_client_cast_ray(client: Pointer, from: Pointer, to: Pointer, hit: Pointer): number;
     gn_client_poll_event(client: Pointer, event: Pointer): number;

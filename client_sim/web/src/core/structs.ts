@@ -1,6 +1,6 @@
 // The structs of grapnel.h, member for member.
 import { array, bytes, f64, i32, sized, struct, text, u32, u64, type Type } from './layout';
-import { KEY_SIZE, type Kind } from './types';
+import { KEY_SIZE, type Kind, type VolumeKind } from './types';
 
 export const vec3 = struct({ x: f64, y: f64, z: f64 });
 export const quat = struct({ x: f64, y: f64, z: f64, w: f64 });
@@ -54,6 +54,16 @@ export const player = sized({
     score: i32,
     crate: u64,
     aircraft: u64,
+});
+
+export const volume = sized({
+    kind: u32 as Type<VolumeKind>,
+    checkpoint: u32,
+    name: text,
+    position: vec3,
+    halfSize: vec3,
+    rotation: quat,
+    velocity: vec3,
 });
 
 export const hit = sized({ hookable: u32, body: u64, point: vec3, normal: vec3 });

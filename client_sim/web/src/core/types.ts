@@ -8,6 +8,7 @@ export type Controls = Value<typeof structs.controls>;
 export type Body = Value<typeof structs.body>;
 export type PlayerState = Value<typeof structs.player>;
 export type Rope = Value<typeof structs.rope>;
+export type Volume = Value<typeof structs.volume>;
 export type Hit = Value<typeof structs.hit>;
 export type GameEvent = Value<typeof structs.event>;
 export type Stats = Value<typeof structs.stats>;
@@ -33,6 +34,13 @@ export enum Kind {
     Boomerang,
     Crate,
     Bullet,
+}
+
+export enum VolumeKind {
+    Trigger,
+    Checkpoint,
+    KillZone,
+    JumpPad,
 }
 
 export enum CloseReason {

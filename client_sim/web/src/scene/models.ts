@@ -126,10 +126,10 @@ export const aircraft = {
 
 /** About the pilot's eye. */
 export const cockpit = model(
-    [ball(0.5).scale(1.25, 0.3, 0.4), '#2c3344', 0, -0.38, -0.62],
-    [new TorusGeometry(0.66, 0.018, 5, 24, Math.PI).scale(1, 1.15, 1), '#2c3344', 0, -0.4, -0.58],
+    [ball(0.5).scale(1.25, 0.3, 0.4), '#59627a', 0, -0.38, -0.62],
+    [new TorusGeometry(0.66, 0.018, 5, 24, Math.PI).scale(1, 1.15, 1), '#59627a', 0, -0.4, -0.58],
     [new ConeGeometry(0.4, 2.2, 10).rotateX(-QUARTER), '#eef0f2', 0, -0.72, -1.9],
-    ...bothSides((side) => [box(0.08, 0.1, 1), '#3b4358', 0.64 * side, -0.38, -0.2]),
+    ...bothSides((side) => [box(0.08, 0.1, 1), '#6b7590', 0.64 * side, -0.38, -0.2]),
     ...bothSides((side) => [box(0.14, 0.07, 0.01), '#55e6b5', 0.2 * side, -0.295, -0.44]),
 );
 

@@ -21,6 +21,7 @@ import { Particles } from './particles';
 import { Props } from './props';
 import type { Quality } from './quality';
 import { Streaks } from './streaks';
+import { Volumes } from './volumes';
 
 export class Stage {
     readonly lens = new Lens();
@@ -33,6 +34,7 @@ export class Stage {
     private readonly streaks = new Streaks(this.lens);
     private readonly props = new Props(this.lens);
     private readonly particles = new Particles(this.lens);
+    private readonly volumes = new Volumes();
     private readonly ghost = new Mesh(
         new CapsuleGeometry(0.4, 1, 3, 10),
         new MeshBasicMaterial({ color: '#35f0ff', wireframe: true }),
@@ -55,7 +57,7 @@ export class Stage {
         this.renderer.shadowMap.enabled = quality.shadowSize > 0;
         this.renderer.autoClear = false;
         this.atmosphere = new Atmosphere(this.scene, quality.shadowSize);
-        this.scene.add(this.characters, this.streaks, this.props, this.particles, this.ghost);
+        this.scene.add(this.characters, this.streaks, this.props, this.particles, this.volumes, this.ghost);
     }
 
     setLevel(level: Level): void {
@@ -66,6 +68,7 @@ export class Stage {
         this.platforms = new Map(level.platforms.map(({ id, triangles }) => [id, buildPlatform(triangles)]));
         for (const platform of this.platforms.values()) this.scenery.add(platform);
         this.scene.add(this.scenery);
+        this.volumes.show(level.volumes);
         this.atmosphere.fit(level.bounds);
     }
 

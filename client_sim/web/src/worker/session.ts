@@ -141,7 +141,10 @@ export class Session {
 
     private readLevel(): Level {
         const { client } = this;
+        const volumes = [];
+        for (let volume; (volume = client.volume(volumes.length));) volumes.push(volume);
         return {
+            volumes,
             name: client.levelName(),
             bounds: client.bounds(),
             scenery: client.triangles(0),
