@@ -53,6 +53,7 @@ test('hooks with either hand, reels, and swings', async (t) => {
     await tab.page.mouse.up();
     await tab.shows('#activity', /standing/i);
 
+    await tab.look(0, -65);
     await tab.page.mouse.down({ button: 'right' });
     await tab.shows('#activity', /roped|swinging/i);
     await tab.assertExactPrediction();
