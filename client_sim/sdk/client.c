@@ -198,6 +198,10 @@ double gn_client_next_update(const gn_client *client) {
         // A little past the tick, in case the clock is running slow.
         double ticks = ((double)world->tick - client->match->timeline.present) * 1.02 + 0.02;
         next = client->now + (client->match->spectating ? 1 : clamp(ticks, 0.05, 1)) * world->dt;
+        // With nothing to show, a tick that sends no packet can wait for the next.
+        if (client->match->blind && !client->match->spectating &&
+            !match_sends_at(client->match, world->tick + 1))
+            next += world->dt;
     }
     if (client->up.first) next = min_of(next, client->up.first->due);
     return client->down.first ? min_of(next, client->down.first->due) : next;

@@ -127,6 +127,14 @@ static void start_timeline(Match *match, double local) {
     match->started = true;
 }
 
+bool match_sends_at(const Match *match, uint64_t tick) {
+    const World *world = match->prediction.world;
+    uint32_t rate = match->welcome.input_rate ? match->welcome.input_rate : world->tick_rate;
+    // Each player has their own phase, which spreads a room's packets over the ticks.
+    uint64_t phase = id_index(world->predicting_for);
+    return (tick + phase) * rate / world->tick_rate != (match->packet_tick + phase) * rate / world->tick_rate;
+}
+
 bool match_advance(Match *match, Input *controls, double now) {
     Prediction *prediction = &match->prediction;
     World *world = prediction->world;
@@ -152,12 +160,7 @@ bool match_advance(Match *match, Input *controls, double now) {
         predict_tick(match, restarted ? &assumed : controls, now);
         if (!restarted) controls->pressed = 0;
     }
-    uint32_t rate = match->welcome.input_rate ? match->welcome.input_rate : world->tick_rate;
-    // Each player has their own phase, which spreads a room's packets over the ticks.
-    uint64_t phase = id_index(world->predicting_for), sent = match->packet_tick;
-    if (!predicted || (!restarted && (world->tick + phase) * rate / world->tick_rate ==
-                                         (sent + phase) * rate / world->tick_rate))
-        return false;
+    if (!predicted || (!restarted && !match_sends_at(match, world->tick))) return false;
     match->packet_tick = world->tick;
     return true;
 }

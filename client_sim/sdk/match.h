@@ -68,6 +68,8 @@ bool match_receive_values(Match *match, const uint8_t *bytes, size_t size);
 // match.c. Takes in the newest correction and predicts the ticks that are due, the first with `controls`'
 // presses, which it clears. Returns whether it is time to send inputs.
 bool match_advance(Match *match, Input *controls, double now);
+// Whether the server's input rate allows another packet once that tick is predicted.
+bool match_sends_at(const Match *match, uint64_t tick);
 void match_fill_packet(const Match *match, InputPacket *packet);
 // A spectator's match_advance. Returns whether it is time to acknowledge.
 bool match_watch(Match *match, double now);
