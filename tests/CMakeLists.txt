@@ -60,6 +60,7 @@ add_executable(determinism_match ${sources})
 target_link_libraries(determinism_match PRIVATE grapnel_shared)
 set_target_properties(determinism_match PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+add_subdirectory(bench/peers)
 add_subdirectory(fuzz)
 if(NOT GRAPNEL_SANITIZE)
   add_subdirectory(library)

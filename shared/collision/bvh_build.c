@@ -1,150 +1,221 @@
+// Top down, by the surface area heuristic over bins. Items are binned by their centre on each axis, and by
+// their size, which lets a huge floor leave the small things on it before it swells their nodes.
 #include "collision/bvh.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
+#include "math/lanes.h"
+
 enum {
-    LEAF_ITEMS_MAX = 4,
-    BINS = 16,
+    BINS_MAX = 16,
+    SIZE_LANE = 3,
     // Deeper than this, runs are halved blindly, so no input can outgrow a query's stack.
-    AREA_SPLIT_DEPTH_MAX = BVH_DEPTH_MAX - 17,
+    AREA_SPLIT_DEPTH_MAX = BVH_DEPTH_MAX - 9,
 };
 
 typedef struct {
     Bvh *bvh;
-    const BvhBox *boxes;
+    uint32_t node_capacity;
+    BvhBox *boxes;
     uint32_t *order;
 } Builder;
 
 typedef struct {
+    Lanes min, max;
+} Bounds;
+
+typedef struct {
     uint32_t first, count;
+    Bounds bounds, keys;
 } Run;
 
 typedef struct {
-    int axis, bin;
-    float low, scale;
-    double cost;
+    int count;
+    Lanes low, scale;
+} Binning;
+
+typedef struct {
+    int lane, bin;
+    float cost;
 } Split;
 
-static const BvhBox EMPTY = {{1e30f, 1e30f, 1e30f}, {-1e30f, -1e30f, -1e30f}};
-
-BvhBox bvh_box(Aabb box) {
-    Vec3 reach = vec3_max(vec3_abs(box.min), vec3_abs(box.max));
-    box = aabb_grow(box, vec3_add_scaled(vec3_splat(1e-6), reach, 0x1p-23));
-    return (BvhBox){{(float)box.min.x, (float)box.min.y, (float)box.min.z},
-                    {(float)box.max.x, (float)box.max.y, (float)box.max.z}};
+static Bounds no_bounds(void) {
+    return (Bounds){lanes_splat(1e30f), lanes_splat(-1e30f)};
 }
 
-static void enclose(BvhBox *box, const float min[3], const float max[3]) {
-    for (int axis = 0; axis < 3; axis++) {
-        box->min[axis] = min[axis] < box->min[axis] ? min[axis] : box->min[axis];
-        box->max[axis] = max[axis] > box->max[axis] ? max[axis] : box->max[axis];
-    }
+static Bounds bounds_of(const BvhBox *box) {
+    return (Bounds){lanes_load(box->min), lanes_load(box->max)};
 }
 
-static double half_area(const BvhBox *box) {
-    double x = box->max[0] - box->min[0], y = box->max[1] - box->min[1], z = box->max[2] - box->min[2];
-    return x * y + y * z + z * x;
+static Bounds enclose(Bounds a, Bounds b) {
+    return (Bounds){lanes_min(a.min, b.min), lanes_max(a.max, b.max)};
 }
 
-static int bin_of(const BvhBox *box, const Split *split) {
-    float centre = box->min[split->axis] + box->max[split->axis];
-    return (int)clamp((centre - split->low) * split->scale, 0, BINS - 1);
+// Twice its centre, and its size.
+static Lanes keys_of(Bounds item) {
+    return lanes_add(item.min, item.max);
 }
 
-// The surface area heuristic over the bins of one axis.
-static void consider_axis(const Builder *builder, Run run, Split split, Split *best) {
-    BvhBox bins[BINS];
-    uint32_t counts[BINS] = {0};
-    for (int bin = 0; bin < BINS; bin++)
-        bins[bin] = EMPTY;
-    for (uint32_t i = run.first; i < run.first + run.count; i++) {
-        const BvhBox *box = &builder->boxes[builder->order[i]];
-        int bin = bin_of(box, &split);
-        enclose(&bins[bin], box->min, box->max);
-        counts[bin]++;
+static float half_area(Bounds bounds) {
+    float size[LANES];
+    lanes_store(size, lanes_sub(bounds.max, bounds.min));
+    return size[0] * size[1] + size[1] * size[2] + size[2] * size[0];
+}
+
+static Run measure_run(const Builder *builder, uint32_t first, uint32_t count) {
+    Run run = {first, count, no_bounds(), no_bounds()};
+    for (uint32_t i = first; i < first + count; i++) {
+        Bounds item = bounds_of(&builder->boxes[i]);
+        run.bounds = enclose(run.bounds, item);
+        run.keys = enclose(run.keys, (Bounds){keys_of(item), keys_of(item)});
     }
-    double area_above[BINS];
-    BvhBox above = EMPTY, below = EMPTY;
-    for (int bin = BINS - 1; bin > 0; bin--) {
-        enclose(&above, bins[bin].min, bins[bin].max);
-        area_above[bin] = half_area(&above);
+    return run;
+}
+
+static Binning binning_for(const Run *run) {
+    int count = run->count < 4 * BINS_MAX ? 4 + (int)run->count / 6 : BINS_MAX;
+    float scales[LANES];
+    lanes_store(scales, lanes_sub(run->keys.max, run->keys.min));
+    for (int lane = 0; lane < LANES; lane++)
+        scales[lane] = (float)count / (scales[lane] + 1e-6f);
+    return (Binning){count, run->keys.min, lanes_load(scales)};
+}
+
+static void find_bins(const Binning *binning, Bounds item, float bins[LANES]) {
+    Lanes place = lanes_mul(lanes_sub(keys_of(item), binning->low), binning->scale);
+    lanes_store(bins, lanes_min(lanes_max(place, lanes_splat(0)), lanes_splat((float)binning->count - 1)));
+}
+
+// Its bin is 0 if there is none that parts the items.
+static Split cheapest_split(const Builder *builder, const Run *run, const Binning *binning) {
+    Bounds bounds[LANES][BINS_MAX];
+    uint32_t counts[LANES][BINS_MAX] = {{0}};
+    for (int bin = 0; bin < binning->count; bin++)
+        for (int lane = 0; lane < LANES; lane++)
+            bounds[lane][bin] = no_bounds();
+    for (uint32_t i = run->first; i < run->first + run->count; i++) {
+        Bounds item = bounds_of(&builder->boxes[i]);
+        float bins[LANES];
+        find_bins(binning, item, bins);
+        for (int lane = 0; lane < LANES; lane++) {
+            int bin = (int)bins[lane];
+            bounds[lane][bin] = enclose(bounds[lane][bin], item);
+            counts[lane][bin]++;
+        }
     }
-    uint32_t count_below = 0;
-    for (split.bin = 1; split.bin < BINS; split.bin++) {
-        enclose(&below, bins[split.bin - 1].min, bins[split.bin - 1].max);
-        count_below += counts[split.bin - 1];
-        if (count_below == 0 || count_below == run.count) continue;
-        split.cost = half_area(&below) * count_below + area_above[split.bin] * (run.count - count_below);
-        if (split.cost < best->cost) *best = split;
+    Split best = {.cost = FLT_MAX};
+    for (int lane = 0; lane < LANES; lane++) {
+        float area_above[BINS_MAX];
+        Bounds above = no_bounds(), below = no_bounds();
+        for (int bin = binning->count - 1; bin > 0; bin--) {
+            above = enclose(above, bounds[lane][bin]);
+            area_above[bin] = half_area(above);
+        }
+        for (uint32_t bin = 1, count = 0; bin < (uint32_t)binning->count; bin++) {
+            below = enclose(below, bounds[lane][bin - 1]);
+            count += counts[lane][bin - 1];
+            if (count == 0 || count == run->count) continue;
+            float cost = half_area(below) * (float)count + area_above[bin] * (float)(run->count - count);
+            if (cost < best.cost) best = (Split){lane, (int)bin, cost};
+        }
     }
+    return best;
 }
 
 // Reorders the run, and returns the length of its first part.
-static uint32_t split_by_area(const Builder *builder, Run run) {
-    uint32_t *items = builder->order + run.first;
-    BvhBox centres = EMPTY;
-    for (uint32_t i = 0; i < run.count; i++) {
-        const BvhBox *box = &builder->boxes[items[i]];
-        float centre[3] = {box->min[0] + box->max[0], box->min[1] + box->max[1], box->min[2] + box->max[2]};
-        enclose(&centres, centre, centre);
-    }
-    Split best = {.axis = -1, .cost = 1e300};
-    for (int axis = 0; axis < 3; axis++) {
-        float extent = centres.max[axis] - centres.min[axis];
-        if (extent < 1e-6f) continue;
-        consider_axis(builder, run, (Split){.axis = axis, .low = centres.min[axis], .scale = BINS / extent},
-                      &best);
-    }
-    if (best.axis < 0) return run.count / 2;
-    uint32_t below = 0;
-    for (uint32_t i = 0; i < run.count; i++) {
-        uint32_t item = items[i];
-        if (bin_of(&builder->boxes[item], &best) >= best.bin) continue;
-        items[i] = items[below];
-        items[below++] = item;
+static uint32_t split_by_area(const Builder *builder, const Run *run) {
+    Binning binning = binning_for(run);
+    Split split = cheapest_split(builder, run, &binning);
+    if (split.bin == 0) return run->count / 2;
+    BvhBox *boxes = builder->boxes + run->first;
+    uint32_t *order = builder->order + run->first, below = 0;
+    // Every item is swapped, whichever side it is on, which costs less than guessing wrong.
+    for (uint32_t i = 0; i < run->count; i++) {
+        BvhBox box = boxes[i];
+        uint32_t item = order[i];
+        float bins[LANES];
+        find_bins(&binning, bounds_of(&box), bins);
+        boxes[i] = boxes[below];
+        order[i] = order[below];
+        boxes[below] = box;
+        order[below] = item;
+        below += (int)bins[split.lane] < split.bin;
     }
     return below;
 }
 
-static uint32_t build_node(const Builder *builder, Run whole, int depth) {
-    Run runs[BVH_WIDTH] = {whole};
-    for (int used = 1; used < BVH_WIDTH; used++) {
-        Run *longest = runs;
-        for (int i = 1; i < used; i++)
-            if (runs[i].count > longest->count) longest = &runs[i];
-        if (longest->count <= LEAF_ITEMS_MAX) break;
-        uint32_t below = depth < AREA_SPLIT_DEPTH_MAX ? split_by_area(builder, *longest) : longest->count / 2;
-        runs[used] = (Run){longest->first + below, longest->count - below};
-        longest->count = below;
+// The one that queries will meet most often or, when halving blindly, the longest. NULL if all are leaves.
+static Run *next_to_split(Run *runs, int count, bool blindly) {
+    Run *best = NULL;
+    float most = -1;
+    for (Run *run = runs; run < runs + count; run++) {
+        float weight = blindly ? (float)run->count : half_area(run->bounds);
+        if (run->count <= BVH_LEAF_ITEMS_MAX || (best && weight <= most)) continue;
+        best = run;
+        most = weight;
     }
-    uint32_t index = builder->bvh->node_count++;
-    BvhNode *node = &builder->bvh->nodes[index];
-    for (int child = 0; child < BVH_WIDTH; child++) {
-        Run run = runs[child];
-        BvhBox bounds = EMPTY;
-        for (uint32_t i = run.first; i < run.first + run.count; i++)
-            enclose(&bounds, builder->boxes[builder->order[i]].min, builder->boxes[builder->order[i]].max);
-        for (int axis = 0; axis < 3; axis++) {
-            node->min[axis][child] = bounds.min[axis];
-            node->max[axis][child] = bounds.max[axis];
-        }
-        bool leaf = run.count <= LEAF_ITEMS_MAX;
-        node->first[child] = leaf ? run.first : build_node(builder, run, depth + 1);
-        node->count[child] = leaf ? run.count : 0;
-    }
-    return index;
+    return best;
 }
 
-bool bvh_build(Bvh *bvh, const BvhBox *boxes, uint32_t count, uint32_t *order) {
-    // A node with nodes below it has four children, and any other holds five items or more.
-    *bvh = (Bvh){.nodes = malloc((count / 3 + 1) * sizeof(BvhNode))};
-    if (!bvh->nodes) return false;
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = i;
-    build_node(&(Builder){bvh, boxes, order}, (Run){0, count}, 0);
-    BvhNode *trimmed = realloc(bvh->nodes, bvh->node_count * sizeof(BvhNode));
-    if (trimmed) bvh->nodes = trimmed;
+static void divide(const Builder *builder, Run runs[BVH_WIDTH], bool blindly) {
+    for (int used = 1; used < BVH_WIDTH; used++) {
+        Run *run = next_to_split(runs, used, blindly);
+        if (!run) {
+            runs[used] = measure_run(builder, 0, 0);
+            continue;
+        }
+        uint32_t below = blindly ? run->count / 2 : split_by_area(builder, run);
+        runs[used] = measure_run(builder, run->first + below, run->count - below);
+        *run = measure_run(builder, run->first, below);
+    }
+}
+
+static bool resize(Builder *builder, uint32_t node_capacity) {
+    BvhNode *nodes = realloc(builder->bvh->nodes, node_capacity * sizeof(BvhNode));
+    if (!nodes) return false;
+    builder->bvh->nodes = nodes;
+    builder->node_capacity = node_capacity;
     return true;
+}
+
+static bool add_node(Builder *builder, const Run *whole, int depth) {
+    Bvh *bvh = builder->bvh;
+    if (bvh->node_count == builder->node_capacity && !resize(builder, 2 * bvh->node_count + 1)) return false;
+    uint32_t index = bvh->node_count++;
+    Run runs[BVH_WIDTH];
+    runs[0] = *whole;
+    divide(builder, runs, depth >= AREA_SPLIT_DEPTH_MAX);
+    for (int i = 0; i < BVH_WIDTH; i++) {
+        BvhNode *node = &bvh->nodes[index];
+        BvhBox box;
+        lanes_store(box.min, runs[i].bounds.min);
+        lanes_store(box.max, runs[i].bounds.max);
+        for (int axis = 0; axis < 3; axis++) {
+            node->min[axis][i] = box.min[axis];
+            node->max[axis][i] = box.max[axis];
+        }
+        bool is_node = runs[i].count > BVH_LEAF_ITEMS_MAX;
+        node->children[i] = (BvhChild){.count = (is_node ? 0 : runs[i].count) & 0x7f,
+                                       .is_node = is_node,
+                                       .first = (is_node ? bvh->node_count : runs[i].first) & 0xffffff};
+        if (is_node && !add_node(builder, &runs[i], depth + 1)) return false;
+    }
+    return true;
+}
+
+bool bvh_build(Bvh *bvh, BvhBox *boxes, uint32_t count, uint32_t *order) {
+    assert(count < BVH_ITEMS_MAX);
+    for (uint32_t i = 0; i < count; i++) {
+        float *min = boxes[i].min, *max = boxes[i].max;
+        min[SIZE_LANE] = 0;
+        max[SIZE_LANE] = (max[0] - min[0]) + (max[1] - min[1]) + (max[2] - min[2]);
+        order[i] = i;
+    }
+    *bvh = (Bvh){0};
+    Builder builder = {bvh, 0, boxes, order};
+    Run whole = measure_run(&builder, 0, count);
+    return add_node(&builder, &whole, 0) && resize(&builder, bvh->node_count);
 }
 
 void bvh_free(Bvh *bvh) {

@@ -1,105 +1,118 @@
 #include "collision/bvh.h"
 
-// Left as a loop, GCC makes it one run of vector instructions. Unrolled first, it stays scalar.
-#define ACROSS_CHILDREN _Pragma("GCC unroll 1")
+#include "math/bits.h"
+#include "math/lanes.h"
 
 enum { STACK_MAX = BVH_DEPTH_MAX * (BVH_WIDTH - 1) + BVH_WIDTH };
 
-// An unused child's bounds are empty, but a query that is huge or not a number can still pass them.
-static bool is_used(const BvhNode *node, int child) {
-    return node->first[child] || node->count[child];
+// A bit for each child.
+static uint32_t children_overlapping(const BvhNode *node, const Lanes min[3], const Lanes max[3]) {
+    uint32_t children = 0;
+    for (int i = 0; i < BVH_WIDTH; i += LANES) {
+        Lanes apart[3];
+        for (int axis = 0; axis < 3; axis++)
+            apart[axis] = lanes_max(lanes_sub(lanes_load(&node->min[axis][i]), max[axis]),
+                                    lanes_sub(min[axis], lanes_load(&node->max[axis][i])));
+        children |= lanes_at_most(lanes_max(lanes_max(apart[0], apart[1]), apart[2]), lanes_splat(0)) << i;
+    }
+    return children;
 }
 
 void bvh_query_box(const Bvh *bvh, const Aabb *box, BvhVisitor *visit, void *context) {
     BvhBox query = bvh_box(*box);
+    Lanes min[3], max[3];
+    for (int axis = 0; axis < 3; axis++) {
+        min[axis] = lanes_splat(query.min[axis]);
+        max[axis] = lanes_splat(query.max[axis]);
+    }
     uint32_t stack[STACK_MAX];
     int depth = 0;
     stack[depth++] = 0;
     while (depth > 0) {
         const BvhNode *node = &bvh->nodes[stack[--depth]];
-        int32_t overlaps[BVH_WIDTH];
-        ACROSS_CHILDREN
-        for (int i = 0; i < BVH_WIDTH; i++)
-            overlaps[i] = (node->min[0][i] <= query.max[0]) & (node->max[0][i] >= query.min[0]) &
-                          (node->min[1][i] <= query.max[1]) & (node->max[1][i] >= query.min[1]) &
-                          (node->min[2][i] <= query.max[2]) & (node->max[2][i] >= query.min[2]);
-        for (int i = 0; i < BVH_WIDTH; i++) {
-            if (!overlaps[i] || !is_used(node, i)) continue;
-            if (node->count[i])
-                visit(context, node->first[i], node->count[i]);
+        for (uint32_t met = children_overlapping(node, min, max); met; met &= met - 1) {
+            BvhChild child = node->children[lowest_bit(met)];
+            if (child.is_node)
+                stack[depth++] = child.first;
             else
-                stack[depth++] = node->first[i];
+                visit(context, child.first, child.count);
         }
     }
 }
 
-// A ray in floats. Its origin is widened to an interval, so that rounding never loses a hit.
+// One axis of a ray in floats. Its origin is widened to an interval, so that rounding never loses a hit.
 typedef struct {
-    float near_origin[3], far_origin[3], inverse[3];
-    bool backward[3];
-} Ray;
+    Lanes near_origin, far_origin, inverse;
+    size_t near_side, far_side; // where those bounds are in a node
+} RayAxis;
 
 typedef struct {
-    uint32_t first, count;
+    BvhChild child;
     float entry;
 } Pending;
 
-static Ray ray_prepare(Vec3 from, Vec3 delta) {
-    BvhBox origin = bvh_box(aabb_around(from, vec3_splat(1e-6 * vec3_length(delta))));
-    const double deltas[3] = {delta.x, delta.y, delta.z};
-    Ray ray;
-    for (int axis = 0; axis < 3; axis++) {
-        bool backward = deltas[axis] < 0;
-        ray.backward[axis] = backward;
-        ray.near_origin[axis] = backward ? origin.min[axis] : origin.max[axis];
-        ray.far_origin[axis] = backward ? origin.max[axis] : origin.min[axis];
-        ray.inverse[axis] = (float)((backward ? -1 : 1) / max_of(fabs(deltas[axis]), 1e-7));
-    }
-    return ray;
+static RayAxis ray_axis(int axis, double from, double delta, double slack) {
+    size_t backward = delta < 0, row = axis * sizeof(float[BVH_WIDTH]);
+    const float origins[] = {float_above(from + slack), float_below(from - slack)};
+    const size_t sides[] = {offsetof(BvhNode, min) + row, offsetof(BvhNode, max) + row};
+    float inverse = (float)(1 - 2 * (int)backward) / (float)max_of(fabs(delta), 1e-7);
+    return (RayAxis){lanes_splat(origins[backward]), lanes_splat(origins[!backward]), lanes_splat(inverse),
+                     sides[backward], sides[!backward]};
 }
 
-static void clip_children(const BvhNode *node, const Ray *ray, float limit, float *restrict entry,
-                          float *restrict exit) {
-    for (int i = 0; i < BVH_WIDTH; i++) {
-        entry[i] = 0;
-        exit[i] = limit;
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        const float *near_side = ray->backward[axis] ? node->max[axis] : node->min[axis];
-        const float *far_side = ray->backward[axis] ? node->min[axis] : node->max[axis];
-        ACROSS_CHILDREN
-        for (int i = 0; i < BVH_WIDTH; i++) {
-            float in = (near_side[i] - ray->near_origin[axis]) * ray->inverse[axis];
-            float out = (far_side[i] - ray->far_origin[axis]) * ray->inverse[axis];
-            entry[i] = in > entry[i] ? in : entry[i];
-            exit[i] = out < exit[i] ? out : exit[i];
+static Lanes crossings(const BvhNode *node, size_t side, int first, Lanes origin, Lanes inverse) {
+    const float *bounds = (const float *)((const uint8_t *)node + side);
+    return lanes_mul(lanes_sub(lanes_load(bounds + first), origin), inverse);
+}
+
+// A bit for each child that the ray enters before `limit`, and in `entries` when it does.
+static uint32_t children_on_ray(const BvhNode *node, const RayAxis ray[3], float limit, float *entries) {
+    uint32_t children = 0;
+    for (int i = 0; i < BVH_WIDTH; i += LANES) {
+        Lanes entry = lanes_splat(0), exit = lanes_splat(limit);
+        for (const RayAxis *axis = ray; axis < ray + 3; axis++) {
+            entry = lanes_max(entry, crossings(node, axis->near_side, i, axis->near_origin, axis->inverse));
+            exit = lanes_min(exit, crossings(node, axis->far_side, i, axis->far_origin, axis->inverse));
         }
+        lanes_store(entries + i, entry);
+        children |= lanes_at_most(entry, exit) << i;
     }
+    return children;
+}
+
+// Returns the nearest of the children met, and pushes the others with the nearest of them on top.
+static BvhChild enter_nearest(const BvhNode *node, uint32_t met, const float *entries, Pending **top) {
+    uint32_t nearest = lowest_bit(met);
+    const Pending *bottom = *top;
+    while (met &= met - 1) {
+        uint32_t next = lowest_bit(met);
+        uint32_t swap = (nearest ^ next) & (0 - (uint32_t)(entries[next] < entries[nearest])); // a coin toss
+        nearest ^= swap;
+        next ^= swap;
+        Pending *at = (*top)++;
+        for (; at > bottom && at[-1].entry < entries[next]; at--)
+            *at = at[-1];
+        *at = (Pending){node->children[next], entries[next]};
+    }
+    return node->children[nearest];
 }
 
 void bvh_query_ray(const Bvh *bvh, Vec3 from, Vec3 delta, BvhVisitor *visit, void *context) {
-    Ray ray = ray_prepare(from, delta);
+    double slack = 1e-6 * (fabs(delta.x) + fabs(delta.y) + fabs(delta.z));
+    const RayAxis ray[] = {ray_axis(0, from.x, delta.x, slack), ray_axis(1, from.y, delta.y, slack),
+                           ray_axis(2, from.z, delta.z, slack)};
     float limit = 1;
-    Pending stack[STACK_MAX];
-    int depth = 0;
-    stack[depth++] = (Pending){0};
-    while (depth > 0) {
-        Pending next = stack[--depth];
-        if (next.entry > limit) continue;
-        if (next.count) {
-            limit = (float)visit(context, next.first, next.count);
-            continue;
+    Pending stack[STACK_MAX], *top = stack;
+    for (BvhChild child = {.is_node = true};; child = top->child) {
+        while (child.is_node) {
+            const BvhNode *node = &bvh->nodes[child.first];
+            float entries[BVH_WIDTH];
+            uint32_t met = children_on_ray(node, ray, limit, entries);
+            child = met ? enter_nearest(node, met, entries, &top) : (BvhChild){0};
         }
-        const BvhNode *node = &bvh->nodes[next.first];
-        float entry[BVH_WIDTH], exit[BVH_WIDTH];
-        clip_children(node, &ray, limit, entry, exit);
-        int bottom = depth;
-        for (int i = 0; i < BVH_WIDTH; i++) {
-            if (entry[i] > exit[i] || !is_used(node, i)) continue;
-            int at = depth++; // the nearest child ends on top
-            for (; at > bottom && stack[at - 1].entry < entry[i]; at--)
-                stack[at] = stack[at - 1];
-            stack[at] = (Pending){node->first[i], node->count[i], entry[i]};
-        }
+        if (child.count) limit = (float)visit(context, child.first, child.count);
+        do {
+            if (top == stack) return;
+        } while ((--top)->entry > limit);
     }
 }

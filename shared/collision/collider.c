@@ -55,18 +55,23 @@ typedef struct {
     bool improved;
 } RayWalk;
 
-static void test_ray(RayWalk *walk, Vec3 a, Vec3 b, Vec3 c, uint32_t index, uint32_t surface) {
-    double fraction = ray_triangle(walk->from, walk->delta, a, b, c);
-    if (fraction < 0 || fraction > walk->best->fraction) return;
-    Vec3 normal = triangle_make(a, b, c).normal;
+static void consider_hit(RayWalk *walk, double fraction, const Vec3 corners[3], uint32_t index,
+                         uint32_t surface) {
+    Vec3 normal = triangle_normal(corners[0], corners[1], corners[2]);
     double approach = -vec3_dot(normal, walk->delta);
     if (fabs(approach) * (1 - fraction) < walk->end_tolerance) return;
     Contact contact = {
         .fraction = fraction, .body = walk->collider->body, .index = index, .surface = surface};
     if (!contact_is_sooner(&contact, walk->best)) return;
-    contact.normal = approach < 0 ? vec3_negate(normal) : normal;
+    contact.normal = vec3_scale(normal, approach < 0 ? -1 : 1);
     *walk->best = contact;
     walk->improved = true;
+}
+
+static inline void test_ray(RayWalk *walk, Vec3 a, Vec3 b, Vec3 c, uint32_t index, uint32_t surface) {
+    double fraction = ray_triangle(walk->from, walk->delta, a, b, c);
+    if (fraction >= 0 && fraction <= walk->best->fraction)
+        consider_hit(walk, fraction, (Vec3[]){a, b, c}, index, surface);
 }
 
 static double test_ray_leaf(void *context, uint32_t first, uint32_t count) {
@@ -110,7 +115,9 @@ Aabb shape_query_bounds(const ShapeQuery *query) {
 void shape_query_sweep(void *query, const Triangle *triangle) {
     ShapeQuery *sweep = query;
     Contact contact;
-    if (!shape_sweep(sweep->shape, sweep->from, sweep->delta, sweep->limit, triangle, &contact)) return;
+    if (!shape_sweep(sweep->shape, sweep->from, sweep->delta, sweep->limit, sweep->best->fraction, triangle,
+                     &contact))
+        return;
     if (!contact_is_sooner(&contact, sweep->best)) return;
     *sweep->best = contact;
     sweep->improved = true;

@@ -21,15 +21,33 @@ void mover_keep(void *context, const Triangle *triangle) {
     mover->nearby_count++;
 }
 
-static bool run_query(const Mover *mover, ShapeQuery query, TriangleVisitor *visit) {
+// Seen from above, whether the point is within the triangle.
+static bool is_over(Vec3 point, const Triangle *triangle) {
+    Vec3 a = vec3_sub(triangle->a, point), b = vec3_sub(triangle->b, point), c = vec3_sub(triangle->c, point);
+    double ab = a.x * b.z - a.z * b.x, bc = b.x * c.z - b.z * c.x, ca = c.x * a.z - c.z * a.x;
+    return min_of(ab * bc, bc * ca) > 0;
+}
+
+static inline bool run_query(const Mover *mover, ShapeQuery query, TriangleVisitor *visit) {
     *query.best = CONTACT_NONE;
     Aabb bounds = shape_query_bounds(&query);
     if (mover->nearby_count > MOVER_GATHER_MAX || !aabb_contains(&mover->gathered, &bounds)) {
         mover->visit_source(mover->source, &bounds, visit, &query);
         return query.improved;
     }
-    for (uint32_t i = 0; i < mover->nearby_count; i++)
-        if (aabb_overlaps(&mover->nearby[i].bounds, &bounds)) visit(&query, &mover->nearby[i]);
+    // What is straight below is likeliest to stop a fall, and once it has, the rest are quickly ruled out.
+    uint8_t later[MOVER_GATHER_MAX];
+    uint32_t later_count = 0;
+    for (uint32_t i = 0; i < mover->nearby_count; i++) {
+        const Triangle *triangle = &mover->nearby[i];
+        if (!aabb_overlaps(&triangle->bounds, &bounds)) continue;
+        if (query.delta.y >= 0 || is_over(query.from, triangle))
+            visit(&query, triangle);
+        else
+            later[later_count++] = (uint8_t)i;
+    }
+    for (uint32_t i = 0; i < later_count; i++)
+        visit(&query, &mover->nearby[later[i]]);
     return query.improved;
 }
 

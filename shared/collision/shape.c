@@ -1,6 +1,8 @@
 #include "collision/shape.h"
 
 #define SWEEP_TOLERANCE 1e-5
+// Above that tolerance and any rounding, so that a quick test never overrules the exact one.
+#define CULL_MARGIN 1e-4
 // Rounding noise in motion along a surface must not count as an approach.
 #define APPROACH_MIN 1e-9
 
@@ -22,13 +24,8 @@ Shape shape_box(Vec3 half_size, double yaw) {
     return (Shape){.is_box = true, .half_size = half_size, .yaw = turn, .extent = vec3_add(across, along)};
 }
 
-Triangle triangle_make(Vec3 a, Vec3 b, Vec3 c) {
-    Vec3 normal = vec3_normalize(vec3_cross(vec3_sub(b, a), vec3_sub(c, a)));
-    return (Triangle){
-        .a = a, .b = b, .c = c, .normal = normal, .bounds = aabb_include(aabb_between(a, b), c)};
-}
-
-Vec3 segments_closest(Vec3 first_from, Vec3 first_to, Vec3 second_from, Vec3 second_to, Vec3 *along_first) {
+static inline Vec3 closest_between(Vec3 first_from, Vec3 first_to, Vec3 second_from, Vec3 second_to,
+                                   Vec3 *along_first) {
     Vec3 u = vec3_sub(first_to, first_from), v = vec3_sub(second_to, second_from);
     Vec3 offset = vec3_sub(second_from, first_from);
     double uu = vec3_dot(u, u), uv = vec3_dot(u, v), vv = vec3_dot(v, v);
@@ -39,6 +36,10 @@ Vec3 segments_closest(Vec3 first_from, Vec3 first_to, Vec3 second_from, Vec3 sec
     s = uu > 0 ? clamp((t * uv + u_offset) / uu, 0, 1) : 0;
     *along_first = vec3_add_scaled(first_from, u, s);
     return vec3_add_scaled(second_from, v, t);
+}
+
+Vec3 segments_closest(Vec3 first_from, Vec3 first_to, Vec3 second_from, Vec3 second_to, Vec3 *along_first) {
+    return closest_between(first_from, first_to, second_from, second_to, along_first);
 }
 
 static bool projects_inside(const Triangle *t, Vec3 point) {
@@ -65,7 +66,7 @@ static Separation capsule_separation(const Shape *shape, Vec3 position, const Tr
     double best = 1e300;
     Vec3 point = VEC3_ZERO, away = VEC3_ZERO;
     for (int i = 0; i < 3; i++) {
-        Vec3 on_axis, on_edge = segments_closest(near_end, far_end, *corners[i], *corners[i + 1], &on_axis);
+        Vec3 on_axis, on_edge = closest_between(near_end, far_end, *corners[i], *corners[i + 1], &on_axis);
         Vec3 between = vec3_sub(on_axis, on_edge);
         if (vec3_length_squared(between) >= best) continue;
         best = vec3_length_squared(between);
@@ -135,31 +136,38 @@ static double reach_along(const Shape *shape, Vec3 unit) {
     return shape->radius + shape->half_segment * fabs(unit.y);
 }
 
-// Whether a capsule keeps more than `gap` outside one of the triangle's edges, all the way.
-static bool passes_beside(const Shape *shape, Vec3 from, Vec3 delta, double gap, const Triangle *triangle) {
+// Whether a capsule's axis keeps farther outside one of the triangle's edges, all the way, than the root of
+// `reach_squared`.
+static bool passes_beside(const Shape *shape, Vec3 from, Vec3 delta, double reach_squared,
+                          const Triangle *triangle) {
     const Vec3 *corners[] = {&triangle->a, &triangle->b, &triangle->c, &triangle->a};
-    double reach = shape->radius + gap;
+    bool beside = false;
     for (int i = 0; i < 3; i++) {
         Vec3 outward = vec3_cross(vec3_sub(*corners[i + 1], *corners[i]), triangle->normal);
         double beyond = vec3_dot(outward, vec3_sub(from, *corners[i])) + min_of(vec3_dot(outward, delta), 0) -
                         shape->half_segment * fabs(outward.y);
-        if (beyond > 0 && beyond * beyond > reach * reach * vec3_length_squared(outward)) return true;
+        beside |= beyond * fabs(beyond) > reach_squared * vec3_length_squared(outward);
     }
-    return false;
+    return beside;
 }
 
 bool shape_may_come_within(const Shape *shape, Vec3 from, Vec3 delta, double gap, const Triangle *triangle) {
-    Vec3 facing = normal_toward(triangle, from);
-    double plane_gap = vec3_dot(facing, vec3_sub(from, triangle->a)) - reach_along(shape, facing);
-    if (plane_gap + min_of(vec3_dot(facing, delta), 0) > gap) return false;
-    return shape->is_box || !passes_beside(shape, from, delta, gap, triangle);
+    Vec3 normal = triangle->normal;
+    double side = vec3_dot(normal, vec3_sub(from, triangle->a)), along = vec3_dot(normal, delta);
+    double plane_gap = fabs(side) - reach_along(shape, normal) + min_of(side < 0 ? -along : along, 0);
+    if (plane_gap > gap) return false;
+    if (shape->is_box) return true;
+    // The farther the axis keeps from the plane, the narrower the circle that the capsule cuts in it.
+    double reach = shape->radius + gap + CULL_MARGIN, height = max_of(plane_gap + shape->radius, 0);
+    return !passes_beside(shape, from, delta, reach * reach - height * height, triangle);
 }
 
 // The gap is convex along a straight path, so its tangent never overshoots: Newton's method reaches the
 // first contact from the safe side, in one step for a face.
-bool shape_sweep(const Shape *shape, Vec3 from, Vec3 delta, double clearance, const Triangle *triangle,
-                 Contact *contact) {
-    if (!shape_may_come_within(shape, from, delta, clearance, triangle)) return false;
+bool shape_sweep(const Shape *shape, Vec3 from, Vec3 delta, double clearance, double fraction_max,
+                 const Triangle *triangle, Contact *contact) {
+    Vec3 of_interest = vec3_scale(delta, min_of(fraction_max, 1));
+    if (!shape_may_come_within(shape, from, of_interest, clearance + CULL_MARGIN, triangle)) return false;
     double fraction = 0;
     for (int i = 0;; i++) {
         Separation now = shape_separation(shape, vec3_add_scaled(from, delta, fraction), triangle);
@@ -170,21 +178,6 @@ bool shape_sweep(const Shape *shape, Vec3 from, Vec3 delta, double clearance, co
             return true;
         }
         fraction += room / approach;
+        if (fraction > fraction_max) return false;
     }
-}
-
-double ray_triangle(Vec3 from, Vec3 delta, Vec3 a, Vec3 b, Vec3 c) {
-    const double overlap = 1e-10; // so that no ray slips between two triangles that share an edge
-    Vec3 ab = vec3_sub(b, a), ac = vec3_sub(c, a), across = vec3_cross(delta, ac);
-    double volume = vec3_dot(ab, across);
-    if (fabs(volume) < 1e-14) return -1;
-    double inverse = 1 / volume;
-    Vec3 offset = vec3_sub(from, a);
-    double u = vec3_dot(offset, across) * inverse;
-    if (u < -overlap || u > 1 + overlap) return -1;
-    Vec3 turned = vec3_cross(offset, ab);
-    double v = vec3_dot(delta, turned) * inverse;
-    if (v < -overlap || u + v > 1 + overlap) return -1;
-    double fraction = vec3_dot(ac, turned) * inverse;
-    return fraction <= 1 ? fraction : -1;
 }

@@ -45,7 +45,13 @@ static inline double shape_inner_radius(const Shape *shape) {
     return shape->is_box ? min_of(half.x, min_of(half.y, half.z)) : shape->radius;
 }
 
-Triangle triangle_make(Vec3 a, Vec3 b, Vec3 c);
+static inline Vec3 triangle_normal(Vec3 a, Vec3 b, Vec3 c) {
+    return vec3_normalize(vec3_cross(vec3_sub(b, a), vec3_sub(c, a)));
+}
+
+static inline Triangle triangle_make(Vec3 a, Vec3 b, Vec3 c) {
+    return (Triangle){a, b, c, triangle_normal(a, b, c), aabb_include(aabb_between(a, b), c)};
+}
 
 // Between the point `along_first` on the first segment and the point on the second that it returns.
 Vec3 segments_closest(Vec3 first_from, Vec3 first_to, Vec3 second_from, Vec3 second_to, Vec3 *along_first);
@@ -57,12 +63,23 @@ Separation shape_separation(const Shape *shape, Vec3 position, const Triangle *t
 bool shape_may_come_within(const Shape *shape, Vec3 from, Vec3 delta, double gap, const Triangle *triangle);
 
 // Finds when the gap first closes to `clearance`. A shape that starts nearer than that may still move
-// along the triangle or away from it.
-bool shape_sweep(const Shape *shape, Vec3 from, Vec3 delta, double clearance, const Triangle *triangle,
-                 Contact *contact);
+// along the triangle or away from it. A contact after `fraction_max` does not count.
+bool shape_sweep(const Shape *shape, Vec3 from, Vec3 delta, double clearance, double fraction_max,
+                 const Triangle *triangle, Contact *contact);
 
 // The fraction of `delta` at which a ray meets either side, or a negative number.
-double ray_triangle(Vec3 from, Vec3 delta, Vec3 a, Vec3 b, Vec3 c);
+static inline double ray_triangle(Vec3 from, Vec3 delta, Vec3 a, Vec3 b, Vec3 c) {
+    const double overlap = 1e-10; // so that no ray slips between two triangles that share an edge
+    Vec3 ab = vec3_sub(b, a), ac = vec3_sub(c, a), offset = vec3_sub(from, a);
+    Vec3 across = vec3_cross(delta, ac), turned = vec3_cross(offset, ab);
+    double volume = vec3_dot(ab, across);
+    if (fabs(volume) < 1e-14) return -1;
+    double inverse = 1 / volume, fraction = vec3_dot(ac, turned) * inverse;
+    double u = vec3_dot(offset, across) * inverse, v = vec3_dot(delta, turned) * inverse;
+    // One branch for all: each alone is a coin toss.
+    bool hits = (min_of(u, v) >= -overlap) & (max_of(u, u + v) <= 1 + overlap) & (fraction <= 1);
+    return hits ? fraction : -1;
+}
 
 Contact contact_make(const Triangle *triangle, Separation separation, double fraction);
 

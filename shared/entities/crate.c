@@ -31,16 +31,27 @@ Crate *crate_spawn(World *world, const Placement *placement) {
     return place(world_spawn(world, KIND_CRATE, 0), placement);
 }
 
+typedef struct {
+    const World *world;
+    Aabb box;
+    EntityId owner;
+} Disturbance;
+
+static void wake_if_touched(void *context, Entity *crate) {
+    const Disturbance *disturbance = context;
+    const World *world = disturbance->world;
+    if (!crate->asleep) return;
+    Aabb box = aabb_around(entity_position(world->level, crate, world_moment(world, 0)),
+                           crate_shape(world, crate).extent);
+    if (aabb_overlaps(&disturbance->box, &box)) entity_claim(crate, disturbance->owner, false);
+}
+
 // Wakes the crates that rested on this one before a move, or that it has been pushed into.
 static void wake_neighbours(const World *world, const Entity *entity, Vec3 from, Vec3 to) {
-    Aabb box = aabb_grow(aabb_between(from, to), crate_shape(world, entity).extent);
-    box.max.y += 4 * MOVER_SKIN;
-    FOR_EACH_ENTITY (other, world, KIND_CRATE) {
-        if (!other->asleep || !entity_may_reach(world->level, other, &box, 0)) continue;
-        Aabb other_box = aabb_around(entity_position(world->level, other, world_moment(world, 0)),
-                                     crate_shape(world, other).extent);
-        if (aabb_overlaps(&box, &other_box)) entity_claim(other, entity->owner, false);
-    }
+    Disturbance disturbance = {world, aabb_grow(aabb_between(from, to), crate_shape(world, entity).extent),
+                               entity->owner};
+    disturbance.box.max.y += 4 * MOVER_SKIN;
+    bodies_visit(world, KIND_CRATE, &disturbance.box, 0, wake_if_touched, &disturbance);
 }
 
 void crate_remove(World *world, Crate *crate) {

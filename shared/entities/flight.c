@@ -103,7 +103,7 @@ static void sweep_triangle(void *context, const Triangle *triangle) {
     // The aircraft's turn, or a platform's move, may already have put it inside the hull.
     if (shape_separation(&sweep->hull, VEC3_ZERO, &local).gap <= 0)
         sweep->fraction = 0;
-    else if (shape_sweep(&sweep->hull, VEC3_ZERO, sweep->delta, 0, &local, &contact))
+    else if (shape_sweep(&sweep->hull, VEC3_ZERO, sweep->delta, 0, 1, &local, &contact))
         sweep->fraction = min_of(sweep->fraction, contact.fraction);
 }
 

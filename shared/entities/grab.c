@@ -38,27 +38,38 @@ static bool can_touch(const World *world, const Player *player, const Entity *cr
         &contact);
 }
 
+typedef struct {
+    const World *world;
+    Player *player;
+    Vec3 position;
+    double cheapest;
+} Choice;
+
+static void consider_crate(void *context, Entity *crate) {
+    Choice *choice = context;
+    const World *world = choice->world;
+    if (((const Crate *)crate)->holder) return;
+    // Of a stack, the crate on the player's own floor.
+    double height = entity_position(world->level, crate, world_moment(world, 0)).y - crate->half_size.y -
+                    (choice->position.y - PLAYER_HEIGHT / 2);
+    for (uint32_t face = 0; face < FACES; face++) {
+        Stance stance = stance_at(world, choice->player, crate, face);
+        double cost = max_of(stance.gap, 0) + fabs(height);
+        if (stance.gap < -PLAYER_RADIUS / 2 || stance.gap > world->tuning.crate.grab_reach ||
+            stance.astray > PLAYER_RADIUS / 2)
+            continue;
+        if (cost >= choice->cheapest || !can_touch(world, choice->player, crate, &stance)) continue;
+        choice->cheapest = cost;
+        choice->player->held_crate = crate->id;
+        choice->player->held_face = (uint8_t)face;
+    }
+}
+
 static void take_nearest(const World *world, Player *player) {
     Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
-    double reach = world->tuning.crate.grab_reach, cheapest = 1e300;
-    FOR_EACH_ENTITY (crate, world, KIND_CRATE) {
-        if (((const Crate *)crate)->holder ||
-            !entity_may_reach(world->level, crate, &(Aabb){position, position}, reach + PLAYER_HEIGHT))
-            continue;
-        for (uint32_t face = 0; face < FACES; face++) {
-            Stance stance = stance_at(world, player, crate, face);
-            // Of a stack, the crate on the player's own floor.
-            double height = entity_position(world->level, crate, world_moment(world, 0)).y -
-                            crate->half_size.y - (position.y - PLAYER_HEIGHT / 2);
-            double cost = max_of(stance.gap, 0) + fabs(height);
-            if (stance.gap < -PLAYER_RADIUS / 2 || stance.gap > reach || stance.astray > PLAYER_RADIUS / 2)
-                continue;
-            if (cost >= cheapest || !can_touch(world, player, crate, &stance)) continue;
-            cheapest = cost;
-            player->held_crate = crate->id;
-            player->held_face = (uint8_t)face;
-        }
-    }
+    bodies_visit(world, KIND_CRATE, &(Aabb){position, position},
+                 world->tuning.crate.grab_reach + PLAYER_HEIGHT, consider_crate,
+                 &(Choice){world, player, position, 1e300});
 }
 
 static void let_go(World *world, Player *player) {

@@ -145,10 +145,12 @@ bool shot_cast(World *world, const Shot *shot, Contact *contact) {
     sphere_cast_collider(&cast, &fixed, contact);
 
     Aabb path = sphere_cast_bounds(&cast);
-    for (uint32_t i = 0; i < level->source.platform_count; i++) {
-        const Platform *platform = &level->platforms[i];
-        if (!aabb_overlaps(&platform->reach, &path)) continue;
-        meet_body(&(MovingBody){world, platform_id(i), platform, .radius = platform->radius}, shot, contact);
+    PlatformList near;
+    level_platforms_near(level, &path, &near);
+    for (uint32_t i = 0; i < near.count; i++) {
+        const Platform *platform = &level->platforms[near.indices[i]];
+        meet_body(&(MovingBody){world, platform_id(near.indices[i]), platform, .radius = platform->radius},
+                  shot, contact);
     }
     if (!shot->passes_targets)
         targets_visit(world, &path, (shot->view_lag / (double)LAG_STEPS + 1) * world->dt, meet_target,

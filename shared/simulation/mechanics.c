@@ -24,7 +24,7 @@ const Mechanic *const MECHANICS[] = {
 
 const EntityKind *mechanics_layout(uint32_t kind, Layout *layout) {
     const EntityKind *found = NULL;
-    layout->count = 0;
+    layout->count = layout->piece_count = 0;
     for (const Mechanic *const *mechanic = MECHANICS; *mechanic; mechanic++)
         if ((*mechanic)->entity_kind && (*mechanic)->entity_kind->kind == kind)
             found = (*mechanic)->entity_kind;

@@ -1,5 +1,7 @@
 #include "simulation/predicted_set.h"
 
+#include <string.h>
+
 #include "math/hash.h"
 #include "world/frame.h"
 
@@ -19,6 +21,21 @@ static void adopt(const World *world, Entity *body) {
     }
 }
 
+// Any id is safe: those that name no player's slot share a list.
+static uint32_t *list_of(const World *world, EntityId owner) {
+    uint32_t capacity = world->pools[KIND_PLAYER].capacity;
+    return &world->first_owned[id_index(owner) < capacity ? id_index(owner) : capacity];
+}
+
+static void list_by_owner(World *world) {
+    memset(world->first_owned, 0, (world->pools[KIND_PLAYER].capacity + 1) * sizeof(uint32_t));
+    for (uint32_t link = world->checked_count; link > 0; link--) {
+        uint32_t *first = list_of(world, world->checked[link - 1]->owner);
+        world->next_owned[link - 1] = *first;
+        *first = link;
+    }
+}
+
 void predicted_sets_update(World *world) {
     world->checked_count = 0;
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
@@ -31,13 +48,15 @@ void predicted_sets_update(World *world) {
             if (body->owner) world->checked[world->checked_count++] = body;
         }
     }
+    list_by_owner(world);
 }
 
 PredictedSet predicted_set(const World *world, const Entity *player) {
     PredictedSet set = {1, {player}};
     for (int handled = 1; handled >= 0; handled--) {
-        for (uint32_t i = 0; i < world->checked_count && set.count < PREDICTED_SET_MAX; i++) {
-            const Entity *body = world->checked[i];
+        uint32_t link = *list_of(world, player->id);
+        for (; link && set.count < PREDICTED_SET_MAX; link = world->next_owned[link - 1]) {
+            const Entity *body = world->checked[link - 1];
             if (body->owner == player->id && body->handled == handled) set.entities[set.count++] = body;
         }
     }

@@ -30,13 +30,20 @@ static bool allocate(World *world, const WorldOptions *options) {
         pool->slots = calloc(pool->capacity + 1, pool->kind->size);
         if (!pool->slots) return false;
         slots += pool->capacity;
+        if (options->mirror || !(pool->kind->traits & (TRAIT_SOLID | TRAIT_SOLID_AT_REST))) continue;
+        pool->index.blocks = calloc(pool->capacity / BODIES_PER_BLOCK + 1, sizeof(BodyBlock));
+        if (!pool->index.blocks) return false;
     }
     world->event_capacity = slots * EVENTS_PER_ENTITY;
     world->events = calloc(world->event_capacity, sizeof(Event));
     world->checked = calloc(slots, sizeof(Entity *));
     world->targets.links = calloc(slots, sizeof(TargetLink));
     world->player_tunings = calloc(world->pools[KIND_PLAYER].capacity + 1, sizeof(PlayerTuning));
-    return world->player_tunings && world->events && world->checked && world->targets.links;
+    world->first_owned = calloc(world->pools[KIND_PLAYER].capacity + 1, sizeof(uint32_t));
+    world->next_owned = calloc(slots, sizeof(uint32_t));
+    world->known_poses = calloc(options->level->source.platform_count + 1, sizeof *world->known_poses);
+    return world->player_tunings && world->events && world->checked && world->targets.links &&
+           world->first_owned && world->next_owned && world->known_poses;
 }
 
 World *world_create(const WorldOptions *options) {
@@ -61,11 +68,16 @@ World *world_create(const WorldOptions *options) {
 
 void world_destroy(World *world) {
     if (!world) return;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         free(world->pools[kind].slots);
+        free(world->pools[kind].index.blocks);
+    }
     free(world->player_tunings);
+    free(world->known_poses);
     free(world->events);
     free(world->checked);
+    free(world->first_owned);
+    free(world->next_owned);
     free(world->targets.links);
     free(world);
 }
@@ -75,8 +87,10 @@ static void step_entities(World *world, const Mechanic *mechanic) {
     if (!kind) return;
     EntityId local = world->predicting_for;
     FOR_EACH_ENTITY (entity, world, kind->kind) {
-        if (!local || (!entity->ghost && (entity->id == local || entity->owner == local)))
-            kind->step(world, entity);
+        if (local && (entity->ghost || (entity->id != local && entity->owner != local))) continue;
+        bool slept = entity->asleep;
+        kind->step(world, entity);
+        if (!(slept && entity->asleep)) body_index_note_move(world, entity);
     }
 }
 
@@ -86,6 +100,7 @@ void world_step_begin(World *world, const Input *inputs) {
     world->inputs = inputs;
     world->event_count = 0;
     world->targets.built = false;
+    body_index_open(world);
     for (const Mechanic *const *mechanic = MECHANICS; *mechanic != &PLAYER_MECHANIC; mechanic++)
         step_entities(world, *mechanic);
 }
@@ -97,6 +112,7 @@ void world_step_finish(World *world) {
     for (; *mechanic; mechanic++)
         step_entities(world, *mechanic);
     predicted_sets_update(world);
+    body_index_close(world);
     world->inputs = NULL;
 }
 

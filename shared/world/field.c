@@ -11,10 +11,20 @@
 
 #define REAL_MAX 1e9
 
-enum { SNAP_VALUES_MAX = 64 };
+enum { SNAP_VALUES_MAX = 64, WORD = sizeof(uint64_t) };
 
 static const void *field_in(const Field *field, const void *state) {
     return (const uint8_t *)state + field->offset;
+}
+
+// A short piece is the end of its word, so that nothing is read beyond the state.
+static void append_pieces(Layout *layout, const Field *field) {
+    for (uint32_t at = 0; at < field->size; at += WORD) {
+        uint32_t size = field->size - at < WORD ? field->size - at : WORD, end = field->offset + at + size;
+        assert(layout->piece_count < LAYOUT_PIECES_MAX && end >= WORD);
+        layout->pieces[layout->piece_count++] =
+            (FieldPiece){(uint16_t)(end - WORD), (uint8_t)(8 * (WORD - size))};
+    }
 }
 
 void layout_append(Layout *layout, const Field *table) {
@@ -23,6 +33,7 @@ void layout_append(Layout *layout, const Field *table) {
         Field *field = &layout->fields[layout->count++];
         *field = *table;
         if (field->steps == 0) field->steps = 1;
+        append_pieces(layout, field);
     }
 }
 
@@ -36,10 +47,24 @@ uint64_t field_hash(const Field *field, const void *state, uint64_t hash) {
     return hash_bytes(hash, bytes + at, field->size - at);
 }
 
+static uint64_t hash_piece(uint64_t hash, const FieldPiece *piece, const void *state) {
+    uint64_t word;
+    memcpy(&word, (const uint8_t *)state + piece->offset, sizeof word);
+    return hash_word(hash, word >> piece->bits_dropped);
+}
+
+// In three chains, so that their multiplications overlap.
 uint64_t layout_hash(const Layout *layout, const void *state, uint64_t hash) {
-    for (const Field *field = layout->fields; field < layout->fields + layout->count; field++)
-        hash = field_hash(field, state, hash);
-    return hash;
+    const FieldPiece *piece = layout->pieces, *end = piece + layout->piece_count;
+    uint64_t second = HASH_START, third = ~HASH_START;
+    for (; end - piece >= 3; piece += 3) {
+        hash = hash_piece(hash, piece, state);
+        second = hash_piece(second, piece + 1, state);
+        third = hash_piece(third, piece + 2, state);
+    }
+    for (; piece < end; piece++)
+        hash = hash_piece(hash, piece, state);
+    return hash_word(hash_word(hash_word(hash, 0), second), third);
 }
 
 bool field_differs(const Field *field, const void *a, const void *b) {

@@ -63,11 +63,18 @@ typedef struct {
     .name = #member, .offset = offsetof(Struct, member), .size = sizeof(((Struct *)0)->member),              \
     .type = FIELD_TYPE_OF(((Struct *)0)->member)
 
-enum { LAYOUT_FIELDS_MAX = 96 };
+enum { LAYOUT_FIELDS_MAX = 96, LAYOUT_PIECES_MAX = 2 * LAYOUT_FIELDS_MAX };
+
+// Up to eight bytes of one field: those of the word at `offset` that are left after dropping its low bits.
+typedef struct {
+    uint16_t offset;
+    uint8_t bits_dropped;
+} FieldPiece;
 
 // All the fields of one kind of entity.
 typedef struct {
-    uint32_t count;
+    uint32_t count, piece_count;
+    FieldPiece pieces[LAYOUT_PIECES_MAX]; // the same fields, in the form that is quickest to hash
     Field fields[LAYOUT_FIELDS_MAX];
 } Layout;
 

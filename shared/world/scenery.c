@@ -6,7 +6,7 @@
 
 static Collider platform_collider(const Scenery *scenery, uint32_t index) {
     const Platform *platform = &scenery->world->level->platforms[index];
-    Pose pose = platform_pose(platform, world_moment(scenery->world, -scenery->late_ticks));
+    Pose pose = world_platform_pose(scenery->world, platform, -scenery->late_ticks);
     return (Collider){.body = platform_id(index), .mesh = &platform->mesh, .pose = pose};
 }
 
@@ -24,6 +24,23 @@ static bool entity_collider(const Scenery *scenery, const Entity *entity, Collid
     return true;
 }
 
+typedef struct {
+    const Scenery *scenery;
+    const Aabb *box;
+    double lag;
+    ColliderVisitor *visit;
+    void *context;
+} BodySearch;
+
+static void offer_body(void *context, Entity *body) {
+    const BodySearch *search = context;
+    if (body->asleep && search->lag > 0 &&
+        !entity_may_reach(search->scenery->world->level, body, search->box, search->lag * ASLEEP_DRIFT))
+        return;
+    Collider collider;
+    if (entity_collider(search->scenery, body, &collider)) search->visit(search->context, &collider);
+}
+
 void scenery_visit(const Scenery *scenery, const Aabb *box, ColliderVisitor *visit, void *context) {
     const World *world = scenery->world;
     const Level *level = world->level;
@@ -38,20 +55,11 @@ void scenery_visit(const Scenery *scenery, const Aabb *box, ColliderVisitor *vis
         collider = platform_collider(scenery, near.indices[i]);
         visit(context, &collider);
     }
-    double lag = (scenery->late_ticks + scenery->lag_ticks) * world->dt;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
-        if (!(world_traits(world, kind) & scenery->traits)) continue;
-        // Every query runs this loop over every body, so it rejects on position before anything else.
-        const Pool *pool = &world->pools[kind];
-        size_t size = pool->kind->size;
-        for (const uint8_t *slot = pool->slots, *end = slot + pool->used * size; slot < end; slot += size) {
-            const Entity *entity = (const Entity *)slot;
-            double drift = lag > 0 ? lag * (entity->asleep ? ASLEEP_DRIFT : AWAKE_DRIFT) : 0;
-            if (entity_may_reach(level, entity, box, drift) && entity->alive &&
-                entity_collider(scenery, entity, &collider))
-                visit(context, &collider);
-        }
-    }
+    BodySearch search = {scenery, box, max_of((scenery->late_ticks + scenery->lag_ticks) * world->dt, 0),
+                         visit, context};
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
+        if (world_traits(world, kind) & scenery->traits)
+            bodies_visit(world, kind, box, search.lag * AWAKE_DRIFT, offer_body, &search);
 }
 
 bool scenery_find(const Scenery *scenery, EntityId body, Collider *collider) {

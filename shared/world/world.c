@@ -26,6 +26,7 @@ Entity *world_spawn_as(World *world, EntityId id) {
     entity->alive = true;
     entity->born = world->tick;
     if (id_index(id) >= pool->used) pool->used = id_index(id) + 1;
+    body_index_note_spawn(world, id);
     return entity;
 }
 

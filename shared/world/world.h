@@ -2,6 +2,7 @@
 #pragma once
 
 #include "level/level.h"
+#include "world/body_index.h"
 #include "world/event.h"
 #include "world/input.h"
 #include "world/target_grid.h"
@@ -16,6 +17,7 @@ typedef struct {
     uint32_t capacity;
     uint32_t used;    // no slot from here on has ever been alive
     uint64_t refused; // spawns that found it full
+    BodyIndex index;
 } Pool;
 
 typedef struct PlayerTuning PlayerTuning;
@@ -25,6 +27,12 @@ typedef struct {
     bool (*recall)(const void *context, EntityId id, Moment when, Entity *then);
     const void *context;
 } Past;
+
+// A platform's pose at one tick, kept so that everyone near it need not work it out again.
+typedef struct {
+    uint64_t tick_after; // 0 while there is none
+    Pose pose;
+} KnownPose;
 
 struct World {
     const Level *level;
@@ -38,6 +46,7 @@ struct World {
     Past past;
     Pool pools[KIND_COUNT];
     PlayerTuning *player_tunings; // by player index
+    KnownPose (*known_poses)[2];  // by platform: now, and a tick ago
 
     // Of the latest step.
     const Input *inputs; // by player index; a client's has one element
@@ -46,6 +55,8 @@ struct World {
     uint64_t events_dropped;
     Entity **checked; // awake, owned and TRAIT_CHECKED
     uint32_t checked_count;
+    // The same in lists by the owner's index. A link is a place in `checked`, plus 1.
+    uint32_t *first_owned, *next_owned;
     TargetGrid targets;
 };
 

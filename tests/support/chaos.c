@@ -4,13 +4,13 @@
 
 #include "support/invariants.h"
 
-enum { SEATS = 14, SPECTATORS = 3, CALM_SECONDS = 8, JOIN_SECONDS_MAX = 16 };
+enum { SEATS = 14, PLACES = 128, SPECTATORS = 3, CALM_SECONDS = 8, JOIN_SECONDS_MAX = 16 };
 
 typedef struct {
     FakeMatch *match;
     ChaosReport report;
-    EventLog logs[GUESTS_MAX];
-    double back_at[GUESTS_MAX], cut_off_seconds[GUESTS_MAX];
+    EventLog logs[PLACES];
+    double back_at[PLACES], cut_off_seconds[PLACES];
     double unsettled_until;
     bool failed;
 } Chaos;

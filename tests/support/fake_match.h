@@ -7,7 +7,7 @@
 #include "client.h"
 #include "room/seat.h"
 
-enum { GUESTS_MAX = 128 };
+enum { GUESTS_MAX = 1024 };
 
 typedef struct FakeMatch FakeMatch;
 typedef struct Guest Guest;

@@ -7,13 +7,13 @@
 #define VIEW_RANGE 50.0
 #define KICK_SCORE 20.0
 
-enum { TRUTH_TICKS = 256, ERROR_BINS = 10000, MILLIMETRES = 1000, SHOTS_MAX = 1 << 16 };
+enum { BOTS_MAX = 128, TRUTH_TICKS = 256, ERROR_BINS = 10000, MILLIMETRES = 1000, SHOTS_MAX = 1 << 16 };
 
 typedef struct {
-    Entity truth[TRUTH_TICKS][GUESTS_MAX]; // by tick and player index
-    uint64_t errors[ERROR_BINS];           // by millimetre
+    Entity truth[TRUTH_TICKS][BOTS_MAX]; // by tick and player index
+    uint64_t errors[ERROR_BINS];         // by millimetre
     // What each shot hit, by shooter and serial.
-    EntityId on_screen[GUESTS_MAX][SHOTS_MAX], on_server[GUESTS_MAX][SHOTS_MAX];
+    EntityId on_screen[BOTS_MAX][SHOTS_MAX], on_server[BOTS_MAX][SHOTS_MAX];
 } Observations;
 
 static bool is_hit_on_player(const Event *event) {
@@ -71,7 +71,7 @@ static void summarise(const Observations *notes, LinkResult *result) {
         within += notes->errors[bin];
         result->view_error_99 = (double)(bin + 1) / MILLIMETRES;
     }
-    for (size_t shooter = 0; shooter < GUESTS_MAX; shooter++) {
+    for (size_t shooter = 0; shooter < BOTS_MAX; shooter++) {
         for (size_t shot = 0; shot < SHOTS_MAX; shot++) {
             EntityId seen = notes->on_screen[shooter][shot];
             result->screen_hits += seen != 0;

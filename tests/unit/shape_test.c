@@ -55,7 +55,7 @@ TEST(a_capsule_sweep_stops_at_the_first_touch) {
         Vec3 from = random_vec3(&random, 4), delta = vec3_sub(random_vec3(&random, 2), from);
         if (capsule_gap(from, &facet) < 0.01) continue;
         Contact contact = {.fraction = 1};
-        if (shape_sweep(&capsule, from, delta, 0.002, &triangle, &contact)) {
+        if (shape_sweep(&capsule, from, delta, 0.002, 1, &triangle, &contact)) {
             assert_near(capsule_gap(vec3_add_scaled(from, delta, contact.fraction), &facet), 0.002, 2e-5);
             hits++;
         }
@@ -93,7 +93,7 @@ TEST(a_box_sweep_stops_at_the_first_touch) {
         if (oracle_box_overlaps(from, half, yaw, &facet)) continue;
         Shape box = shape_box(half, yaw);
         Contact contact = {.fraction = 1};
-        if (shape_sweep(&box, from, delta, 1e-6, &triangle, &contact)) {
+        if (shape_sweep(&box, from, delta, 1e-6, 1, &triangle, &contact)) {
             Vec3 stop = vec3_add_scaled(from, delta, contact.fraction);
             assert_true(oracle_box_overlaps(stop, vec3_add(half, vec3_splat(0.001)), yaw, &facet));
             hits++;

@@ -1,0 +1,32 @@
+// Finds the crates and aircraft near a box without looking at them all. The ground plan is cut into strips
+// along each axis, and a strip has a bit for each body that may reach into it. It is not state: it serves
+// only during a step, and only a world that steps everything. Otherwise a search looks at every slot.
+#pragma once
+
+#include "world/entity.h"
+
+enum { BODY_STRIPS = 128, BODIES_PER_BLOCK = 64 };
+
+typedef struct {
+    uint64_t x[BODY_STRIPS], z[BODY_STRIPS]; // they repeat
+    uint64_t anywhere;
+} BodyBlock;
+
+typedef struct {
+    BodyBlock *blocks; // NULL for a kind that is not scenery
+    uint32_t count;    // slots covered
+} BodyIndex;
+
+void body_index_open(World *world);
+void body_index_close(World *world);
+
+// After its step. It stays listed where it was too, which is harmless.
+void body_index_note_move(const World *world, const Entity *body);
+// For a body that has yet to be given its place.
+void body_index_note_spawn(const World *world, EntityId id);
+
+typedef void BodyVisitor(void *context, Entity *body);
+
+// Visits, in the order of their slots, the living bodies that may be within `margin` of the box.
+void bodies_visit(const World *world, uint32_t kind, const Aabb *box, double margin, BodyVisitor *visit,
+                  void *context);

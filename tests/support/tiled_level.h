@@ -1,0 +1,7 @@
+// Copies of a level side by side, so that a bigger room can have the same density.
+#pragma once
+
+#include "level/level.h"
+
+// With the original's geometry, platforms, spawns, crates and aircraft in each tile. The tiles' bounds touch.
+Level *level_tiled(const Level *level, uint32_t columns, uint32_t rows);

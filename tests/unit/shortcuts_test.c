@@ -1,0 +1,97 @@
+// What a world keeps only to save time must change no result.
+#include "support/check.h"
+
+#include <stdlib.h>
+
+#include "entities/crate.h"
+#include "support/arena.h"
+#include "support/oracle.h"
+
+enum { CRATES = 150 };
+
+// Some ride a platform, some are too far apart for the strips not to repeat, and some fall off and respawn.
+static void start_yard(Arena *arena) {
+    *arena = (Arena){0};
+    source_add_box(&arena->source, vec3(0, -1, 0), vec3(3000, 2, 30));
+    PlatformSource *ferry = source_add_platform(&arena->source, vec3(-20, 0.25, 0), vec3(12, 0.5, 12));
+    source_set_path(ferry, vec3(20, 0.25, 0), 10);
+    ferry->spin.y = 40;
+    for (int i = 0; i < CRATES; i++)
+        source_place(&arena->source.crates,
+                     vec3(i % 15 * 3 - 22 + (i % 7 ? 0 : 1024), 1.5, i % 10 * 3 - 14 + i % 4), i,
+                     0.6 + i % 3 * 0.4);
+    arena_start(arena, 60);
+    arena->world->respawns = true;
+    arena->world->tuning.health.fall_depth = 1;
+}
+
+static void kick_a_crate(World *world, Random random) {
+    Entity *crate = world_slot(world, KIND_CRATE, random_below(&random, CRATES));
+    entity_claim(crate, 0, false);
+    crate->velocity = random_vec3(&random, 70);
+}
+
+TEST(crates_move_the_same_with_the_index_as_without) {
+    static Arena indexed, plain;
+    start_yard(&indexed);
+    start_yard(&plain);
+    free(plain.world->pools[KIND_CRATE].index.blocks);
+    plain.world->pools[KIND_CRATE].index.blocks = NULL;
+    for (uint64_t tick = 0; tick < 240; tick++) {
+        kick_a_crate(indexed.world, (Random){tick});
+        kick_a_crate(plain.world, (Random){tick});
+        world_step_begin(indexed.world, indexed.inputs);
+        assert_int_equal(indexed.world->pools[KIND_CRATE].index.count, CRATES);
+        world_step_finish(indexed.world);
+        world_step(plain.world, plain.inputs);
+        assert_int_equal(world_hash(indexed.world), world_hash(plain.world));
+    }
+    uint32_t respawned = 0;
+    FOR_EACH_ENTITY (crate, indexed.world, KIND_CRATE) {
+        respawned += id_generation(crate->id) > 1;
+    }
+    assert_between(respawned, 5, CRATES);
+    arena_free(&indexed);
+    arena_free(&plain);
+}
+
+TEST(a_known_pose_follows_the_tick_both_ways) {
+    static Arena arena;
+    start_yard(&arena);
+    World *world = arena.world;
+    static const uint64_t TICKS[] = {0, 0, 1, 7, 6, 6, UINT64_MAX, 0};
+    for (size_t i = 0; i < 3 * COUNT_OF(TICKS); i++) {
+        world->tick = TICKS[i / 3];
+        double ago = (double)(i % 3) / 2;
+        Pose known = world_platform_pose(world, world->level->platforms, -ago);
+        Pose fresh = platform_pose(world->level->platforms, world_moment(world, -ago));
+        assert_memory_equal(&known, &fresh, sizeof known);
+    }
+    arena_free(&arena);
+}
+
+TEST(a_hash_reads_every_byte_of_the_fields_and_no_other) {
+    static Arena arena;
+    start_yard(&arena);
+    for (const Pool *pool = arena.world->pools; pool < arena.world->pools + KIND_COUNT; pool++) {
+        for (uint32_t at = 0; pool->kind && at < pool->kind->size; at++) {
+            AnyEntity zero = {.bytes = {0}}, changed = zero;
+            changed.bytes[at] = 0x80;
+            assert_int_equal(layout_hash(&pool->layout, &zero, 1) != layout_hash(&pool->layout, &changed, 1),
+                             layout_first_difference(&pool->layout, &zero, &changed) != NULL);
+        }
+    }
+    arena_free(&arena);
+}
+
+int main(void) {
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(crates_move_the_same_with_the_index_as_without),
+        cmocka_unit_test(a_known_pose_follows_the_tick_both_ways),
+        cmocka_unit_test(a_hash_reads_every_byte_of_the_fields_and_no_other),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
