@@ -202,6 +202,7 @@ static int usage(const char *word) {
           out);
     for (const Row *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++)
         fprintf(out, "  %-11s%s\n", row->name, row->title);
+    fputs("`./dev bench collision` and `./dev bench simulation` each run by themselves.\n", out);
     return asked ? 0 : 2;
 }
 

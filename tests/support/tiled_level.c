@@ -62,11 +62,18 @@ Level *level_tiled(const Level *level, uint32_t columns, uint32_t rows) {
                        .platforms =
                            repeated(one->platforms, one->platform_count, sizeof(PlatformSource), tiles),
                        .platform_count = one->platform_count * tiles,
+                       .volumes = repeated(one->volumes, one->volume_count, sizeof *one->volumes, tiles),
+                       .volume_count = one->volume_count * tiles,
                        .spawns = tile_placements(&one->spawns, shifts, tiles),
                        .crates = tile_placements(&one->crates, shifts, tiles),
                        .aircraft = tile_placements(&one->aircraft, shifts, tiles)};
     for (uint32_t i = 0; i < all.platform_count; i++)
         move_platform(&all.platforms[i], shifts[i / one->platform_count]);
+    for (uint32_t i = 0; i < all.volume_count; i++) {
+        all.volumes[i].position = vec3_add(all.volumes[i].position, shifts[i / one->volume_count]);
+        if (all.volumes[i].checkpoint)
+            all.volumes[i].checkpoint += i / one->volume_count * level->checkpoint_count;
+    }
     free(shifts);
     return source_build(&all);
 }

@@ -3,5 +3,5 @@
 
 #include "level/level.h"
 
-// With the original's geometry, platforms, spawns, crates and aircraft in each tile. The tiles' bounds touch.
+// Each tile has all of the original, and their bounds touch.
 Level *level_tiled(const Level *level, uint32_t columns, uint32_t rows);

@@ -82,9 +82,6 @@ TEST(both_paths_build_the_same_tree_and_walk_it_alike) {
 }
 
 int main(void) {
-}
-
-int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_paths_build_the_same_tree_and_walk_it_alike),
     };

@@ -85,9 +85,6 @@ TEST(a_hash_reads_every_byte_of_the_fields_and_no_other) {
 }
 
 int main(void) {
-}
-
-int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crates_move_the_same_with_the_index_as_without),
         cmocka_unit_test(a_known_pose_follows_the_tick_both_ways),

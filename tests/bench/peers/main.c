@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/arena.h"
 #include "support/level_files.h"
 #include "trial.h"
 
@@ -15,17 +16,20 @@ static float *list_triangles(const Mesh *mesh) {
 }
 
 // The peers get only the fixed triangles, so Grapnel does too.
-static Level without_moving_parts(const Level *level) {
-    return (Level){.source.spawns = level->source.spawns, .mesh = level->mesh, .bounds = level->mesh.bounds};
+static Level *open_fixed_part(const char *path) {
+    Level *whole = must_open(path, SPAWNS_REQUIRED);
+    LevelSource fixed = {.geometry = whole->source.geometry, .spawns = whole->source.spawns};
+    whole->source.geometry = (Geometry){0};
+    whole->source.spawns = (Placements){0};
+    level_destroy(whole);
+    return source_build(&fixed);
 }
 
 static bool run_on(const char *name, const char *path, bool (*run)(const Trial *)) {
-    Level *level = must_open(path, SPAWNS_REQUIRED), still = without_moving_parts(level);
-    if (!bvh_build(&still.platform_tree, NULL, 0, NULL)) abort();
+    Level *level = open_fixed_part(path);
     float *triangles = list_triangles(&level->mesh);
-    bool alike = run(&(Trial){name, &still, triangles});
+    bool alike = run(&(Trial){name, level, triangles});
     free(triangles);
-    bvh_free(&still.platform_tree);
     level_destroy(level);
     return alike;
 }
