@@ -42,6 +42,13 @@ bool player_is_in_volume(const Level *level, Vec3 position, VolumeKind kind) {
     return false;
 }
 
+// On the rim of a slope, the part that the capsule would rest on may be missing.
+static bool player_is_supported(const Level *level, Vec3 position) {
+    Collider collider = level_collider(level);
+    Shape shape = player_shape();
+    return collider_nearest(&collider, &shape, position, 10 * FLOOR_CLEARANCE, &CONTACT_NONE);
+}
+
 static bool near_any(const Placements *placements, Vec3 position, double reach) {
     for (uint32_t i = 0; i < placements->count; i++) {
         const Placement *other = &placements->items[i];
@@ -107,7 +114,7 @@ Standing standing_below(const Level *level, Vec3 point, Placement *spawn) {
     double height = PLAYER_HEIGHT / 2 - PLAYER_RADIUS + (PLAYER_RADIUS + FLOOR_CLEARANCE) / floor.normal.y;
     *spawn = (Placement){.position = vec3_add_scaled(floor.point, VEC3_UP, height)};
     if (!vec3_within(spawn->position, WORLD_LIMIT) || player_is_embedded(level, spawn->position, 0) ||
-        in_the_way_of_bodies(level, spawn->position))
+        !player_is_supported(level, spawn->position) || in_the_way_of_bodies(level, spawn->position))
         return STANDING_NONE;
     Standing standing = look_around(level, spawn);
     if (!is_back_face(level, &floor)) return standing;
