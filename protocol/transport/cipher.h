@@ -27,7 +27,7 @@ typedef struct {
     uint64_t sent[CHANNEL_COUNT];
     uint64_t expected[CHANNEL_COUNT]; // one past the highest count opened
     uint64_t opened;                  // bit n: the unreliable message n before the highest
-    CipherKey sending, receiving;
+    CipherKey receiving, sending;
 } Cipher;
 
 // A mask of those that this machine runs. AES takes a third of the time, but only with hardware support.

@@ -198,6 +198,15 @@ bool udp_poll(UdpHost *host, UdpEvent *event) {
     return false;
 }
 
+uint32_t udp_next_senders(const UdpHost *host, uint32_t *slots, uint32_t count_max) {
+    ENetList *queue = &host->enet->dispatchQueue;
+    uint32_t count = 0;
+    for (ENetListIterator at = enet_list_begin(queue); at != enet_list_end(queue) && count < count_max;
+         at = enet_list_next(at))
+        slots[count++] = (uint32_t)((ENetPeer *)at - host->enet->peers);
+    return count;
+}
+
 void udp_flush(UdpHost *host) {
     enet_host_flush(host->enet);
 }

@@ -61,6 +61,8 @@ void udp_host_destroy(UdpHost *host);
 // Call it until it returns false, once a tick: each round reads the socket and visits every peer.
 bool udp_poll(UdpHost *host, UdpEvent *event);
 void udp_flush(UdpHost *host);
+// The slots of the peers whose events come next, for prefetching. Returns how many.
+uint32_t udp_next_senders(const UdpHost *host, uint32_t *slots, uint32_t count_max);
 
 // Seals the message, unless `cipher` is NULL. A peer with over 512 packets waiting for it is disconnected,
 // and a UDP_CLOSED follows.

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <uv.h>
 
+#include "math/prefetch.h"
 #include "net/enet_overrides.h"
 #include "transport/cookie.h"
 
@@ -225,10 +226,22 @@ static void serve_callers(Gateway *gateway) {
     }
 }
 
+// Each message meets a cipher and a seat that nothing has touched since the last tick.
+static void prefetch_senders(const Gateway *gateway) {
+    uint32_t slots[2];
+    uint32_t count = udp_next_senders(gateway->socket, slots, COUNT_OF(slots));
+    if (count > 1) prefetch(&gateway->connections[slots[1]], offsetof(Connection, cipher.sending));
+    if (count == 0) return;
+    const Connection *next = &gateway->connections[slots[0]];
+    if (next->link.seat) room_prefetch(next->link.seat);
+}
+
 void gateway_receive(Gateway *gateway, double now) {
     gateway->now = now;
-    for (UdpEvent event; udp_poll(gateway->socket, &event);)
+    for (UdpEvent event; udp_poll(gateway->socket, &event);) {
+        prefetch_senders(gateway);
         handle(gateway, &event);
+    }
     if (gateway->has_callers) serve_callers(gateway);
 }
 

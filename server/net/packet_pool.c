@@ -12,28 +12,30 @@
 enum { SMALL_BYTES = 128, LARGE_BYTES = 1280, CLASSES = 2, SPARES_MAX = 16384 };
 
 // ENet's free gives no size, so each block carries its class.
-typedef union Block {
+typedef union {
     size_t size_class;
-    union Block *next; // while it is spare
     max_align_t alignment;
 } Block;
 
-static _Thread_local Block *spares[CLASSES];
-static _Thread_local unsigned spare_count;
+// A stack, not a list through the blocks, which have left the cache by the time that they are taken again.
+typedef struct {
+    Block **blocks;
+    size_t count;
+} Spares;
+
+static _Thread_local Spares spares[CLASSES];
 
 static void *ENET_CALLBACK take(size_t size) {
+    enum { PREFETCH_AHEAD = 4 };
+
+    static const size_t SIZES[] = {SMALL_BYTES, LARGE_BYTES};
     size_t size_class = (size > SMALL_BYTES) + (size > LARGE_BYTES);
-    Block *block = size_class < CLASSES ? spares[size_class] : NULL;
-    if (block) {
-        spares[size_class] = block->next;
-        if (block->next) prefetch(block->next, sizeof *block + size);
-        spare_count--;
-    } else {
-        block = malloc(sizeof *block + (size_class == CLASSES ? size
-                                        : size_class          ? LARGE_BYTES
-                                                              : SMALL_BYTES));
-        if (!block) return NULL;
-    }
+    Spares *stack = size_class < CLASSES && spares[size_class].count ? &spares[size_class] : NULL;
+    if (stack && stack->count > PREFETCH_AHEAD)
+        prefetch(stack->blocks[stack->count - 1 - PREFETCH_AHEAD], sizeof(Block) + size);
+    Block *block = stack ? stack->blocks[--stack->count]
+                         : malloc(sizeof *block + (size_class < CLASSES ? SIZES[size_class] : size));
+    if (!block) return NULL;
     block->size_class = size_class;
     return block + 1;
 }
@@ -41,14 +43,12 @@ static void *ENET_CALLBACK take(size_t size) {
 static void ENET_CALLBACK give_back(void *memory) {
     if (!memory) return;
     Block *block = (Block *)memory - 1;
-    size_t size_class = block->size_class;
-    if (size_class >= CLASSES || spare_count == SPARES_MAX) {
+    Spares *stack = block->size_class < CLASSES ? &spares[block->size_class] : NULL;
+    if (stack && !stack->blocks) stack->blocks = malloc(SPARES_MAX * sizeof(Block *));
+    if (stack && stack->blocks && stack->count < SPARES_MAX)
+        stack->blocks[stack->count++] = block;
+    else
         free(block);
-        return;
-    }
-    block->next = spares[size_class];
-    spares[size_class] = block;
-    spare_count++;
 }
 
 void packet_pool_install(void) {
@@ -56,9 +56,10 @@ void packet_pool_install(void) {
 }
 
 void packet_pool_release(void) {
-    for (size_t size_class = 0; size_class < CLASSES; size_class++) {
-        for (Block *block; (block = spares[size_class]); free(block))
-            spares[size_class] = block->next;
+    for (Spares *stack = spares; stack < spares + CLASSES; stack++) {
+        while (stack->count)
+            free(stack->blocks[--stack->count]);
+        free(stack->blocks);
+        stack->blocks = NULL;
     }
-    spare_count = 0;
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "math/prefetch.h"
+
 // News is repeated for this many ticks in case it is lost. After that it waits to hear whether it was.
 enum { REPEAT_TICKS = 16 };
 
@@ -165,6 +167,9 @@ static bool consider_removal(Draft *draft, uint32_t index) {
 
 static void list_due(Draft *draft, const Interest *interest) {
     EntityFeed *feed = draft->feed;
+    for (uint32_t word = 0; word < feed->words; word++)
+        for (uint64_t due = interest->on_turn[word]; due; due &= due - 1)
+            prefetch(&feed->slots[word * 64 + lowest_bit(due)], 1);
     for (uint32_t word = 0; word < feed->words; word++) {
         uint64_t leaving = feed->held[word] & ~interest->in_view[word];
         // What comes or goes starts with a clean account.
@@ -211,6 +216,7 @@ static uint32_t write_records(const Draft *draft, uint32_t count, Stream *stream
 uint32_t entity_feed_write(EntityFeed *feed, const FeedSource *source, const Viewpoint *viewpoint,
                            uint32_t snapshot_rate, Stream *stream) {
     bool crowded = interest_is_crowded(source->interest);
+    prefetch(feed->held, 2 * (size_t)feed->words * sizeof(uint64_t));
     if (feed->was_shared) resume_accounts(feed, source->store);
     if (crowded && !feed->in_crowd) enter_crowd(feed, source->store);
     feed->in_crowd = crowded;

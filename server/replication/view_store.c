@@ -3,13 +3,14 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "math/prefetch.h"
 #include "view_delta.h"
 #include "world/player.h"
 
 // Further from the true velocity than this, in m/s, a tick's travel was a jump.
 #define TRAVEL_DIFFERENCE_MAX 20.0
 
-enum { VIEWS_KEPT = BASELINE_AGE_MAX + 1, WRITER_SLACK = 16 };
+enum { VIEWS_KEPT = BASELINE_AGE_MAX + 1, WRITER_SLACK = 16, PREFETCH_AHEAD = 4 };
 
 static size_t encoding_bytes_max(const KindSchema *kind) {
     return view_delta_bytes_max(kind) + WRITER_SLACK;
@@ -27,7 +28,7 @@ static bool allocate(ViewStore *store) {
         rare_values += (size_t)kind->capacity * rare_count(kind);
         store->arena_size += 2 * kind->capacity * encoding_bytes_max(kind);
     }
-    store->slots = calloc(schema->slot_count + 1, sizeof(ViewSlot));
+    store->slots = calloc(schema->slot_count + 2 * PREFETCH_AHEAD, sizeof(ViewSlot));
     store->used_slots = calloc(schema->slot_count + 1, sizeof(uint32_t));
     store->frequent_memory = calloc(store->stride * VIEWS_KEPT + 1, sizeof(int32_t));
     store->rare_memory = calloc(rare_values * VIEWS_KEPT + 1, sizeof(int32_t));
@@ -45,6 +46,7 @@ static void lay_out(ViewStore *store, const World *world) {
         store->slots[index] = (ViewSlot){.kind = schema,
                                          .frequent = frequent,
                                          .rare = rare,
+                                         .newest_rare = rare,
                                          .entity = world_slot(world, kind, index - schema->first_slot)};
         frequent += schema->frequent_count + 1;
         rare += rare_count(schema) * VIEWS_KEPT;
@@ -111,9 +113,9 @@ static bool store_view(ViewStore *store, ViewSlot *slot, const int32_t *view, ui
         differences |= before[i] ^ (now[i] = view[i]);
     now[count] = before[count];
     size_t rare_size = rare_count(slot->kind) * sizeof *view;
-    if (memcmp(view + count, rare_of(slot, before), rare_size) == 0) return differences != 0;
+    if (memcmp(view + count, slot->newest_rare, rare_size) == 0) return differences != 0;
     now[count] = (before[count] + 1) % VIEWS_KEPT;
-    memcpy(rare_of(slot, now), view + count, rare_size);
+    slot->newest_rare = memcpy(rare_of(slot, now), view + count, rare_size);
     return true;
 }
 
@@ -142,11 +144,21 @@ static void forget_encodings(ViewStore *store) {
     store->epoch = 1;
 }
 
+static void prefetch_slot(const ViewStore *store, const ViewSlot *slot, uint64_t tick) {
+    prefetch(slot + PREFETCH_AHEAD, sizeof *slot);
+    if (!slot->id) return;
+    prefetch(slot->entity, sizeof(Entity));
+    prefetch(slot->newest_rare, rare_count(slot->kind) * sizeof(int32_t));
+    prefetch(frequent_at(store, slot, tick - 1), 1);
+    prefetch(frequent_at(store, slot, tick), 1);
+}
+
 void view_store_capture(ViewStore *store, const World *world) {
     store->used_count = store->moving_count = 0;
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         for (uint32_t index = 0; index < world->pools[kind].used; index++) {
             uint32_t slot = store->schema.kinds[kind].first_slot + index;
+            prefetch_slot(store, &store->slots[slot + PREFETCH_AHEAD], world->tick);
             capture(store, &store->slots[slot], world);
             store->used_slots[store->used_count++] = slot;
         }
@@ -170,6 +182,10 @@ const RecordList *view_store_list(ViewStore *store, uint32_t age) {
     Stream stream = stream_writer(list->bits, SNAPSHOT_BYTES_MAX);
     RecordHeader previous = RECORD_START;
     list->record_count = 0;
+    const KindSchema *players = &store->schema.kinds[KIND_PLAYER];
+    prefetch(frequent_at(store, &store->slots[players->first_slot], store->tick - age),
+             (size_t)min_of(store->moving_count, players->capacity) * (players->frequent_count + 1) *
+                 sizeof(int32_t));
     for (uint32_t i = 0; i < store->used_count && !stream.failed; i++) {
         const ViewSlot *slot = &store->slots[store->used_slots[i]];
         if (slot->changed_tick <= store->tick - age) continue;

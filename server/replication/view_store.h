@@ -20,6 +20,7 @@ typedef struct {
     const KindSchema *kind;
     int32_t *frequent; // a ring by tick, in which each tick's values of all slots lie together
     int32_t *rare;     // a ring by version, which the value after the frequent ones gives
+    const int32_t *newest_rare;
     const Entity *entity;
     Vec3 last_position;
 } ViewSlot;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "math/prefetch.h"
 #include "room/seat.h"
 #include "simulation/simulation.h"
 
@@ -106,6 +107,11 @@ bool room_change_level(Room *room, const RoomOptions *options) {
     return true;
 }
 
+void room_prefetch(const Seat *seat) {
+    prefetch(seat, offsetof(Seat, inputs.ring));
+    prefetch(&seat->events, 1);
+}
+
 void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
     if (seat->connection.messages_owed >= BURST_SECONDS * room->world->tick_rate) {
         seat_note_violation(room, seat, VIOLATION_FLOOD);
@@ -169,6 +175,7 @@ void room_deliver_events(Room *room, uint32_t first) {
 void room_tick(Room *room) {
     World *world = room->world;
     FOR_EACH_SEAT(seat, room) {
+        if (seat + 2 < room->seats + room->seat_count) room_prefetch(seat + 2);
         if (seat->state != SEAT_FREE) seat_review(room, seat);
     }
     if (room->referee) room->referee->tick(room->referee->context);

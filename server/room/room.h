@@ -98,6 +98,8 @@ void room_destroy(Room *room);
 Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, CloseReason *refusal);
 // The id by which a referee is to know them.
 void seat_identify(Seat *seat, const char *id);
+// A message for that seat is about to come.
+void room_prefetch(const Seat *seat);
 void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size);
 // The connection ended. Unless the player chose to leave, their place is kept for RESUME_SECONDS.
 void room_disconnected(Room *room, Seat *seat, uint32_t reason);

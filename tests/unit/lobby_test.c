@@ -4,6 +4,7 @@
 #include <arpa/inet.h>
 #include <stdio.h>
 
+#include "host/load_gauge.h"
 #include "lobby/lobby.h"
 
 typedef struct {
@@ -184,6 +185,35 @@ TEST(players_fill_one_room_after_another_with_one_redirect_at_most) {
     door_close(door);
 }
 
+TEST(an_overloaded_thread_gets_nobody_new) {
+    Door *door = door_open(2, 2, 8);
+    Caller caller = caller_at("192.0.2.1", ""), returning = caller;
+    memcpy(returning.hello.resume_token, admitted(door, caller)->resume_token, RESUME_TOKEN_BYTES);
+    door->lobby->overloaded[0] = true;
+    assert_int_equal(lobby_judge(door->lobby, &caller, door->now).room, 1);
+    door->lobby->overloaded[1] = true;
+    assert_int_equal(refusal(door, caller), CLOSE_OVERLOADED);
+    assert_int_equal(lobby_judge(door->lobby, &returning, door->now).type, VERDICT_RESUME);
+    door_close(door);
+}
+
+// Of a thread whose ticks take that long at the full snapshot rate, half of it for the snapshots.
+static uint32_t halvings_after(LoadGauge *gauge, double seconds, double tick_seconds) {
+    for (int tick = 0; tick < seconds * 60; tick++)
+        load_gauge_note(gauge, tick_seconds * (0.5 + 0.5 / (1 << gauge->halvings)), 60);
+    return gauge->halvings;
+}
+
+TEST(load_is_shed_before_ticks_run_late_and_not_for_one_long_tick) {
+    LoadGauge gauge = {0};
+    load_gauge_note(&gauge, 2, 60);
+    assert_int_equal(halvings_after(&gauge, 10, 0.013), 0);
+    assert_int_equal(halvings_after(&gauge, 1, 0.015), 1);
+    assert_int_equal(halvings_after(&gauge, 30, 0.015), 1);
+    assert_int_equal(halvings_after(&gauge, 1, 0.021), 2);
+    assert_int_equal(halvings_after(&gauge, 7, 0.005), 0);
+}
+
 TEST(draining_admits_only_those_who_come_back) {
     Door *door = door_open(1, 1, 8);
     Caller caller = caller_at("192.0.2.1", "");
@@ -210,6 +240,8 @@ int main(void) {
         cmocka_unit_test(an_address_has_limits_unless_it_is_exempt),
         cmocka_unit_test(a_crowd_of_addresses_does_not_wipe_out_a_debt),
         cmocka_unit_test(players_fill_one_room_after_another_with_one_redirect_at_most),
+        cmocka_unit_test(an_overloaded_thread_gets_nobody_new),
+        cmocka_unit_test(load_is_shed_before_ticks_run_late_and_not_for_one_long_tick),
         cmocka_unit_test(draining_admits_only_those_who_come_back),
         cmocka_unit_test(every_reason_has_words_of_its_own),
     };
