@@ -6,6 +6,7 @@
 // type included.
 #pragma once
 
+#include "level_digest.h"
 #include "protocol.h"
 #include "schema.h"
 
@@ -33,7 +34,7 @@ typedef struct {
     uint64_t tick;
     uint32_t rewind_ticks_max;
     uint8_t resume_token[RESUME_TOKEN_BYTES];
-    uint64_t level_hash;
+    LevelDigest level_digest;
     uint32_t level_size;
     uint16_t
         level_number; // counts the room's changes of level; answers repeat it, to show which they are for
@@ -41,7 +42,7 @@ typedef struct {
     uint32_t input_rate; // packets a second that the client is to send; 0 for one on every tick
 } Welcome;
 
-// Asks for the level, and says how much has come. A client that is waiting for another to fetch it sends
+// Asks for the level, and says how much has come. A client that is getting it some other way sends
 // this without `wanted`, to show that it is alive.
 typedef struct {
     bool wanted;

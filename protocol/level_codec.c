@@ -2,23 +2,28 @@
 
 #include <stdlib.h>
 
-#include "math/hash.h"
+#include "mesh_codec.h"
 #include "protocol.h"
 #include "stream.h"
 
 // A count, and for a reader the zeroed array. Each item takes at least `bits_min`, which keeps a short
 // message from claiming much memory.
 static void *serialize_array(Stream *stream, void *items, uint32_t *count, uint32_t max, size_t size,
-                             uint32_t bits_min) {
+                             double bits_min) {
     uint32_t found = stream_count(stream, *count, max);
     if (stream->writing || found == 0) return items;
-    items = stream_require(stream, (uint64_t)found * bits_min <= stream_bits_left(stream))
-                ? calloc(found, size)
-                : NULL;
+    items = stream_require(stream, found * bits_min <= (double)stream_bits_left(stream)) ? calloc(found, size)
+                                                                                         : NULL;
     *count = items ? found : 0;
     stream_require(stream, items != NULL);
     return items;
 }
+
+// What the rest of a level's geometry may still claim, and what has been learnt from it so far.
+typedef struct {
+    uint32_t vertices_left, triangles_left;
+    MeshModel *model;
+} Meshes;
 
 static void serialize_vec3(Stream *stream, Vec3 *v) {
     v->x = stream_real(stream, v->x);
@@ -26,29 +31,18 @@ static void serialize_vec3(Stream *stream, Vec3 *v) {
     v->z = stream_real(stream, v->z);
 }
 
-static void serialize_mesh(Stream *stream, Geometry *geometry) {
+static void serialize_geometry(Stream *stream, Meshes *meshes, Geometry *geometry) {
+    const double bits_min = 8.0 / MESH_ITEMS_PER_BYTE_MAX;
     geometry->vertices = serialize_array(stream, geometry->vertices, &geometry->vertex_count,
-                                         LEVEL_VERTICES_MAX, sizeof(Vertex), 96);
-    for (uint32_t i = 0; i < geometry->vertex_count; i++)
-        for (int axis = 0; axis < 3; axis++)
-            geometry->vertices[i].xyz[axis] = stream_float(stream, geometry->vertices[i].xyz[axis]);
-
-    geometry->faces = serialize_array(stream, geometry->faces, &geometry->face_count, LEVEL_TRIANGLES_MAX,
-                                      sizeof(Face), 10);
-    uint32_t previous = 0;
-    for (uint32_t i = 0; i < geometry->face_count; i++) {
-        Face *face = &geometry->faces[i];
-        for (int corner = 0; corner < 3; corner++)
-            previous = face->corners[corner] =
-                previous + (uint32_t)stream_signed(stream, (int32_t)(face->corners[corner] - previous), 2);
-        face->surface = stream_small(stream, face->surface, 0);
-    }
-}
-
-static void serialize_geometry(Stream *stream, Geometry *geometry) {
-    serialize_mesh(stream, geometry);
+                                         meshes->vertices_left, sizeof(Vertex), bits_min);
+    geometry->faces = serialize_array(stream, geometry->faces, &geometry->face_count, meshes->triangles_left,
+                                      sizeof(Face), bits_min);
+    meshes->vertices_left -= geometry->vertex_count;
+    meshes->triangles_left -= geometry->face_count;
+    mesh_serialize(stream, meshes->model, geometry);
     geometry->boxes = serialize_array(stream, geometry->boxes, &geometry->box_count,
-                                      LEVEL_TRIANGLES_MAX / BOX_FACES, sizeof(SolidBox), 10);
+                                      meshes->triangles_left / BOX_FACES, sizeof(SolidBox), 10);
+    meshes->triangles_left -= geometry->box_count * BOX_FACES;
     for (uint32_t i = 0; i < geometry->box_count; i++) {
         SolidBox *box = &geometry->boxes[i];
         serialize_vec3(stream, &box->position);
@@ -58,8 +52,8 @@ static void serialize_geometry(Stream *stream, Geometry *geometry) {
     }
 }
 
-static void serialize_platform(Stream *stream, PlatformSource *platform) {
-    serialize_geometry(stream, &platform->geometry);
+static void serialize_platform(Stream *stream, Meshes *meshes, PlatformSource *platform) {
+    serialize_geometry(stream, meshes, &platform->geometry);
     serialize_vec3(stream, &platform->rotation);
     serialize_vec3(stream, &platform->spin);
     platform->speed = stream_real(stream, platform->speed);
@@ -92,11 +86,17 @@ static void serialize_volume(Stream *stream, Volume *volume) {
 static void serialize_source(Stream *stream, LevelSource *source) {
     if (!stream_require(stream, stream_u16(stream, LEVEL_FORMAT_VERSION) == LEVEL_FORMAT_VERSION)) return;
     stream_text(stream, source->name, LEVEL_NAME_MAX);
-    serialize_geometry(stream, &source->geometry);
+    Meshes meshes = {LEVEL_VERTICES_MAX, LEVEL_TRIANGLES_MAX, mesh_model_create()};
+    if (!stream_require(stream, meshes.model != NULL)) {
+        free(meshes.model);
+        return;
+    }
+    serialize_geometry(stream, &meshes, &source->geometry);
     source->platforms = serialize_array(stream, source->platforms, &source->platform_count,
                                         LEVEL_PLATFORMS_MAX, sizeof(PlatformSource), 11);
     for (uint32_t i = 0; i < source->platform_count; i++)
-        serialize_platform(stream, &source->platforms[i]);
+        serialize_platform(stream, &meshes, &source->platforms[i]);
+    free(meshes.model);
     serialize_placements(stream, &source->spawns, LEVEL_SPAWNS_MAX);
     serialize_placements(stream, &source->crates, LEVEL_CRATES_MAX);
     serialize_placements(stream, &source->aircraft, LEVEL_AIRCRAFT_MAX);
@@ -107,7 +107,8 @@ static void serialize_source(Stream *stream, LevelSource *source) {
 }
 
 uint64_t level_hash(const uint8_t *bytes, size_t size) {
-    return hash_bytes(HASH_START, bytes, size);
+    LevelDigest digest = level_digest(bytes, size);
+    return digest_hash(&digest);
 }
 
 bool level_encode(Level *level, CompiledLevel *compiled) {
@@ -117,7 +118,8 @@ bool level_encode(Level *level, CompiledLevel *compiled) {
         serialize_source(&stream, &level->source);
         if (!stream.failed) {
             size_t size = stream_bytes_used(&stream);
-            *compiled = (CompiledLevel){stream.data, (uint32_t)size, level_hash(stream.data, size)};
+            LevelDigest digest = level_digest(stream.data, size);
+            *compiled = (CompiledLevel){stream.data, (uint32_t)size, digest_hash(&digest), digest};
             return true;
         }
         free(stream.data);

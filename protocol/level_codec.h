@@ -2,13 +2,15 @@
 #pragma once
 
 #include "level/level.h"
+#include "level_digest.h"
 
 enum { LEVEL_FORMAT_VERSION = 1 };
 
 typedef struct {
     uint8_t *bytes; // from malloc
     uint32_t size;
-    uint64_t hash;
+    uint64_t hash; // the start of the digest
+    LevelDigest digest;
 } CompiledLevel;
 
 // False if it is over LEVEL_BYTES_MAX, or memory runs out. Writing stores each value back, so call it

@@ -56,6 +56,7 @@ gn_client *gn_client_create(const gn_transport *given_transport, const gn_client
     client->blind = options.blind != 0;
 
     client->cache = options.level_cache ? options.level_cache : &client->own_cache;
+    client->game_fetches = options.fetches_levels != 0;
     client->stats.corrected_field = "";
     const char *problem = fill_hello(&client->hello, &options);
     if (!transport.open || !transport.poll || !transport.send)

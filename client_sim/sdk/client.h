@@ -26,6 +26,7 @@ struct gn_client {
 
     Phase phase;
     bool has_clock;
+    bool was_busy; // building a level, so the time since `now` was not the server's silence
     double now;
     double phase_began, heard_at, reported_at;
     bool resuming;     // from losing a connection until it plays again
@@ -33,6 +34,8 @@ struct gn_client {
 
     gn_level_cache own_cache, *cache;
     CachedLevel *level;
+    bool game_fetches; // the game is asked for each level first
+    DigestText wanted; // what it is being asked for, or empty
     uint8_t *download;
     uint32_t downloaded, download_reported;
 

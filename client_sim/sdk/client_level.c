@@ -14,7 +14,7 @@ const char *gn_client_level_name(const gn_client *client) {
 }
 
 uint64_t gn_client_level_hash(const gn_client *client) {
-    return client->match ? client->match->welcome.level_hash : 0;
+    return client->match ? digest_hash(&client->match->welcome.level_digest) : 0;
 }
 
 static const Mesh *mesh_of(const gn_client *client, gn_id body) {

@@ -116,8 +116,8 @@ static double silence_allowed(const gn_client *client) {
     if (client->phase == PHASE_OPENING)
         return client->match ? REOPEN_SECONDS + OPENING_ROUND_TRIPS * client->stats.round_trip
                              : CONNECT_SECONDS;
-    // Another client in this process is fetching the level, and this one has asked for nothing.
-    if (client->phase == PHASE_LOADING && client->level->fetcher != client) return INFINITY;
+    // The game or another of its clients is fetching the level, and this one has asked for nothing.
+    if (client->phase == PHASE_LOADING && !client->download) return INFINITY;
     if (client->phase == PHASE_PLAYING && !client->joining) return PLAYING_SILENCE_SECONDS;
     // A return must leave time for another try.
     return client->resuming ? RESUMING_SILENCE_SECONDS : JOINING_SILENCE_SECONDS;
@@ -129,6 +129,8 @@ static const char *explain(uint32_t reason) {
 }
 
 void connection_poll(gn_client *client) {
+    if (client->was_busy) client->heard_at = client->now;
+    client->was_busy = false;
     while (client->phase != PHASE_CLOSED) {
         gn_transport_event event = {sizeof event};
         gn_transport_status status = client->transport.poll(client->transport.context, &event);

@@ -20,6 +20,7 @@ void joining_abandon(gn_client *client) {
     client->joining = NULL;
     client->level = NULL;
     client->download = NULL;
+    client->wanted.text[0] = '\0';
 }
 
 bool joining_changes_level(const gn_client *client) {
@@ -46,7 +47,7 @@ void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t siz
     if (match) welcome_serialize(&stream, &match->welcome, &match->schema);
     if (match && !stream.failed)
         client->level =
-            level_cache_acquire(client->cache, match->welcome.level_hash, match->welcome.level_size);
+            level_cache_acquire(client->cache, &match->welcome.level_digest, match->welcome.level_size);
     if (!match || !client->level) {
         if (stream.failed)
             connection_close(client, GN_CLOSE_BAD_SERVER, "the server's welcome is malformed");
@@ -82,6 +83,12 @@ static void report_progress(gn_client *client) {
     client->download_reported = client->downloaded;
 }
 
+static const char *take_level(gn_client *client, const uint8_t *bytes, size_t size) {
+    const char *problem = level_cache_fill(client->level, bytes, size);
+    if (!problem && client->cache->save) client->cache->save(client->cache, client->level, bytes);
+    return problem;
+}
+
 void joining_receive_chunk(gn_client *client, const uint8_t *bytes, size_t size) {
     CachedLevel *entry = client->level;
     if (!client->download || size > entry->size - client->downloaded) return;
@@ -89,13 +96,11 @@ void joining_receive_chunk(gn_client *client, const uint8_t *bytes, size_t size)
     client->downloaded += (uint32_t)size;
     if (client->downloaded < entry->size) return;
 
-    const char *problem = "it does not match its hash";
-    if (level_hash(client->download, entry->size) == entry->hash)
-        entry->level = level_decode(client->download, entry->size, &problem);
+    const char *problem = take_level(client, client->download, entry->size);
     free(client->download);
     client->download = NULL;
     entry->fetcher = NULL;
-    if (entry->level) return;
+    if (!problem) return;
     char why[sizeof client->message];
     snprintf(why, sizeof why, "the server's level cannot be used: %s", problem);
     connection_close(client, GN_CLOSE_BAD_SERVER, why);
@@ -107,10 +112,20 @@ static void start_download(gn_client *client) {
         connection_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
         return;
     }
-    client->level->fetcher = client;
-    client->downloaded = 0;
+
     client->heard_at = client->now;
     report_progress(client);
+}
+
+static void start_fetching(gn_client *client) {
+    client->downloaded = client->download_reported = 0;
+    if (client->cache->load) client->cache->load(client->cache, client->level);
+    if (client->level->level) return;
+    client->level->fetcher = client;
+    if (client->game_fetches)
+        client->wanted = digest_text(&client->level->digest);
+    else
+        start_download(client);
 }
 
 static void become_ready(gn_client *client) {
@@ -124,14 +139,28 @@ static void become_ready(gn_client *client) {
     connection_send(client, CHANNEL_RELIABLE, &stream);
     client->phase = PHASE_PLAYING;
     client->heard_at = client->now;
+    client->was_busy = true;
 }
 
 void joining_continue(gn_client *client) {
     if (client->level->level)
         become_ready(client);
     else if (!client->level->fetcher)
-        start_download(client);
+        start_fetching(client);
     else if (client->now - client->reported_at >= REPORT_SECONDS ||
              client->downloaded - client->download_reported >= LEVEL_REPORT_BYTES)
         report_progress(client);
+}
+
+const char *gn_client_wanted_level(const gn_client *client) {
+    return client->wanted.text;
+}
+
+bool gn_client_give_level(gn_client *client, const uint8_t *bytes, size_t size) {
+    if (!client->wanted.text[0]) return false;
+    client->wanted.text[0] = '\0';
+    bool taken = bytes && !take_level(client, bytes, size);
+    client->was_busy = true;
+    if (!taken) start_download(client);
+    return taken;
 }

@@ -15,19 +15,27 @@ void level_cache_clear(gn_level_cache *cache) {
     }
 }
 
-CachedLevel *level_cache_acquire(gn_level_cache *cache, uint64_t hash, uint32_t size) {
+CachedLevel *level_cache_acquire(gn_level_cache *cache, const LevelDigest *digest, uint32_t size) {
     CachedLevel *entry = cache->first;
-    while (entry && (entry->hash != hash || entry->size != size))
+    while (entry && (!digests_match(&entry->digest, digest) || entry->size != size))
         entry = entry->next;
     if (!entry) {
         level_cache_clear(cache);
         entry = malloc(sizeof *entry);
         if (!entry) return NULL;
-        *entry = (CachedLevel){.next = cache->first, .hash = hash, .size = size};
+        *entry = (CachedLevel){.next = cache->first, .digest = *digest, .size = size};
         cache->first = entry;
     }
     entry->users++;
     return entry;
+}
+
+const char *level_cache_fill(CachedLevel *entry, const uint8_t *bytes, size_t size) {
+    const char *problem = "it does not match its hash";
+    if (size != entry->size) return problem;
+    LevelDigest digest = level_digest(bytes, size);
+    if (digests_match(&digest, &entry->digest)) entry->level = level_decode(bytes, size, &problem);
+    return entry->level ? NULL : problem;
 }
 
 void level_cache_release(CachedLevel *entry, const void *user) {

@@ -120,7 +120,7 @@ static bool start(gn_client *client, Match *match, const LevelFile *file, Level 
     match->prediction.events = &client->events;
     match->stats = &client->stats;
     match->stats->tick_rate = match->welcome.tick_rate = file->tick_rate;
-    match->welcome.level_hash = level_hash(file->level, file->level_size);
+    match->welcome.level_digest = level_digest(file->level, file->level_size);
     match->started = true;
     return history_init(&match->offline->history, world, HISTORY_TICKS);
 }

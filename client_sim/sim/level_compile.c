@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "content/options.h"
 #include "level_file.h"
@@ -20,20 +21,36 @@ static bool check_destination(const char *path, Error *error) {
     return true;
 }
 
-static int write_file(const LevelFile *file, const char *path, Error *error) {
-    size_t size;
-    uint8_t *bytes = level_file_write(file, &size);
-    if (!bytes) {
-        error_set(error, "out of memory");
-        return EXIT_FAILURE;
-    }
+static int write_bytes(const uint8_t *bytes, size_t size, const char *path, Error *error) {
     FILE *out = fopen(path, "wb");
     int status = out ? EXIT_SUCCESS : EXIT_BAD_INPUT;
     if (out && fwrite(bytes, 1, size, out) != size) status = EXIT_FAILURE;
     if (out && fclose(out) != 0) status = EXIT_FAILURE;
     if (status != EXIT_SUCCESS) error_set(error, "%s: cannot write: %s", path, strerror(errno));
+    return status;
+}
+
+static int write_file(const LevelFile *file, const char *path, Error *error) {
+    size_t size;
+    uint8_t *bytes = level_file_write(file, &size);
+    if (!bytes) error_set(error, "out of memory");
+    int status = bytes ? write_bytes(bytes, size, path, error) : EXIT_FAILURE;
     free(bytes);
     return status;
+}
+
+// As a client's cache names it.
+static int install(const CompiledLevel *compiled, const char *folder, Error *error) {
+    char path[2 * PATH_SIZE];
+    snprintf(path, sizeof path, "%s/%s" LEVEL_EXTENSION, folder, digest_text(&compiled->digest).text);
+    int status = write_bytes(compiled->bytes, compiled->size, path, error);
+    if (status == EXIT_SUCCESS) puts(path);
+    return status;
+}
+
+static bool is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 int level_compile(const char *name_or_path, uint32_t tick_rate, const char *out_path, Error *error) {
@@ -46,7 +63,10 @@ int level_compile(const char *name_or_path, uint32_t tick_rate, const char *out_
     CompiledLevel compiled = {0};
     int status = EXIT_BAD_INPUT;
     if (level_encode(level, &compiled))
-        status = write_file(&(LevelFile){tick_rate, tuning, compiled.bytes, compiled.size}, out_path, error);
+        status =
+            is_folder(out_path)
+                ? install(&compiled, out_path, error)
+                : write_file(&(LevelFile){tick_rate, tuning, compiled.bytes, compiled.size}, out_path, error);
     else
         error_set(error, "%s: too large to compile: the limit is %d MiB", name_or_path,
                   LEVEL_BYTES_MAX >> 20);

@@ -32,7 +32,9 @@ static const Program PROGRAM = {
         "level    loads a level as the server would, and reports on it. It takes city, playground, skies,\n"
         "         or a .json, .obj, .gltf or .glb file.\n"
         "run      steps a scenario through the simulation, and prints one line of JSON for each tick.\n"
-        "compile  writes a level and its tuning as one file, which the client library plays offline.",
+        "compile  writes a level and its tuning as one file, which the client library plays offline.\n"
+        "         If OUTPUT is a folder, it puts the level there for a game to ship, which saves the "
+        "download.",
     .options = OPTIONS,
     .arguments_max = 3,
 };

@@ -235,6 +235,11 @@ void udp_trust(UdpPeer *peer) {
     udp_door_set_evictable(enet_peer(peer), false);
 }
 
+void udp_set_patience(UdpPeer *peer, double seconds) {
+    uint32_t extra_ms = (uint32_t)(1000 * seconds);
+    enet_peer_timeout(enet_peer(peer), 0, TIMEOUT_MIN_MS + extra_ms, TIMEOUT_MAX_MS + extra_ms);
+}
+
 void udp_close(UdpPeer *peer, uint32_t reason) {
     udp_door_set_evictable(enet_peer(peer), true);
     enet_peer_disconnect(enet_peer(peer), reason);

@@ -72,6 +72,8 @@ void udp_reply(UdpHost *host, UdpAddress address, const void *bytes, size_t size
 
 // The peer has logged in, so its slot is safe from newcomers.
 void udp_trust(UdpPeer *peer);
+// How much longer than usual it may leave things unacknowledged.
+void udp_set_patience(UdpPeer *peer, double seconds);
 
 // Tells the other end why, with resends. A last UDP_CLOSED follows, unless it is evicted.
 void udp_close(UdpPeer *peer, uint32_t reason);

@@ -36,6 +36,12 @@ static void close_link(void *context, void *link, CloseReason reason) {
     link_close(link, reason);
 }
 
+static void set_patience(void *context, void *peer, double seconds) {
+    (void)context;
+    Link *link = peer;
+    if (link->set_patience) link->set_patience(link, seconds);
+}
+
 static void fill_random(void *context, void *bytes, size_t size) {
     (void)context;
     randombytes_buf(bytes, size);
@@ -43,7 +49,8 @@ static void fill_random(void *context, void *bytes, size_t size) {
 
 static RoomOptions options_for(const RoomSet *set) {
     RoomOptions options = set->stage->room;
-    options.host = (RoomHost){set->host.context, send_to_link, close_link, set->host.notice, fill_random};
+    options.host =
+        (RoomHost){set->host.context, send_to_link, close_link, set->host.notice, fill_random, set_patience};
     options.first_tick = set->tick;
     return options;
 }

@@ -6,6 +6,7 @@
 void connection_collect(Connection *connection) {
     if (connection->open_handles || connection->stage == STAGE_HANDLING) return;
     if (connection->reply.release) connection->reply.release(&connection->reply.body);
+    if (connection->reply.let_go) connection->reply.let_go(connection->reply.owner);
     bytes_free(&connection->reply_head);
     bytes_free(&connection->body);
     free(connection);

@@ -69,6 +69,9 @@ typedef struct {
     const char *headers; // optional lines, each ending in \r\n
     Bytes body;
     void (*release)(Bytes *body); // optional: called when the body is no longer needed
+    void (*let_go)(void *owner);  // the same, for a body that is part of something else
+    void *owner;
+    bool immutable; // what is at this path never changes
 } HttpReply;
 
 void http_reply(HttpRequest *request, HttpReply reply);

@@ -55,7 +55,8 @@ static bool write_head(Bytes *head, const HttpReply *reply) {
     fprintf(out, "HTTP/1.1 %d %s\r\n", reply->status, status_phrase(reply->status));
     if (reply->type)
         fprintf(out, "Content-Type: %s\r\nContent-Length: %zu\r\n", reply->type, reply->body.size);
-    fprintf(out, "Connection: close\r\nCache-Control: no-cache\r\nX-Content-Type-Options: nosniff\r\n%s\r\n",
+    fprintf(out, "Connection: close\r\nCache-Control: %s\r\nX-Content-Type-Options: nosniff\r\n%s\r\n",
+            reply->immutable ? "max-age=31536000, immutable" : "no-cache",
             reply->headers ? reply->headers : "");
     return fclose(out) == 0;
 }

@@ -58,6 +58,10 @@ static void send_sealed(Link *link, Channel channel, const void *bytes, size_t s
     udp_send(connection->peer, &connection->cipher, channel, bytes, size);
 }
 
+static void set_patience(Link *link, double seconds) {
+    udp_set_patience(((Connection *)link)->peer, seconds);
+}
+
 static void hang_up(Link *link, uint32_t reason) {
     Connection *connection = (Connection *)link;
     connection->step = STEP_CLOSED;
@@ -193,7 +197,7 @@ static void take_sealed(Gateway *gateway, Connection *connection, const UdpEvent
 static void handle(Gateway *gateway, const UdpEvent *event) {
     Connection *connection = &gateway->connections[udp_peer_slot(event->peer)];
     if (event->type == UDP_CONNECTED) {
-        *connection = (Connection){{send_sealed, hang_up},
+        *connection = (Connection){{send_sealed, hang_up, set_patience},
                                    event->peer,
                                    STEP_AWAITING_OFFER,
                                    connection->serial + 1,

@@ -9,6 +9,7 @@ struct Link {
     void (*send)(Link *link, Channel channel, const void *bytes, size_t size);
     // Nothing more comes from a link that has been closed.
     void (*close)(Link *link, uint32_t reason);
+    void (*set_patience)(Link *link, double seconds); // optional
     Room *room;
     Seat *seat; // NULL unless it is seated
 };

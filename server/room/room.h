@@ -44,6 +44,8 @@ typedef struct {
     void (*close)(void *context, void *peer, CloseReason reason);
     void (*notice)(void *context, const Notice *notice);
     void (*fill_random)(void *context, void *bytes, size_t size);
+    // Optional. The peer may be busy, and answer nothing, for that much longer than usual.
+    void (*set_patience)(void *context, void *peer, double seconds);
 } RoomHost;
 
 typedef struct {

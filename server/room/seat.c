@@ -6,7 +6,11 @@
 #include "simulation/simulation.h"
 
 #define LOADING_SILENCE_SECONDS 10.0
-#define LOADING_SECONDS_MAX 600.0
+// A client answers nothing while it indexes a level. This is for a machine ten times slower than most.
+#define BUILDING_SECONDS_PER_TRIANGLE 15e-6
+// In all it has this long, and the time that the level takes at the slowest rate.
+#define LOADING_SECONDS 120.0
+#define LOADING_BYTES_PER_SECOND_MIN 8192.0
 
 void seat_notify(const Room *room, const Seat *seat, Notice notice) {
     notice.member = seat->member;
@@ -100,7 +104,7 @@ static void send_welcome(Room *room, const Seat *seat) {
         .input_rate = room->options.input_rate,
         .tick = room->world->tick,
         .rewind_ticks_max = room->rewind_ticks_max,
-        .level_hash = room->options.compiled->hash,
+        .level_digest = room->options.compiled->digest,
         .level_size = room->options.compiled->size,
         .level_number = room->level_number,
         .tuning = room->world->tuning,
@@ -112,6 +116,16 @@ static void send_welcome(Room *room, const Seat *seat) {
     seat_send(room, seat, CHANNEL_RELIABLE, &stream);
 }
 
+static double building_seconds(const Room *room) {
+    const Level *level = room->options.level;
+    return BUILDING_SECONDS_PER_TRIANGLE * (double)level_source_triangles(&level->source);
+}
+
+static void set_patience(const Room *room, const Seat *seat, double seconds) {
+    const RoomHost *host = &room->options.host;
+    if (host->set_patience) host->set_patience(host->context, seat->connection.peer, seconds);
+}
+
 void seat_welcome(Room *room, Seat *seat) {
     Connection *connection = &seat->connection;
     *connection = (Connection){.peer = connection->peer,
@@ -121,7 +135,8 @@ void seat_welcome(Room *room, Seat *seat) {
                                .link = connection->link,
                                .welcomed_tick = room->world->tick};
     seat->state = SEAT_LOADING;
-    seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS);
+    seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS + building_seconds(room));
+    set_patience(room, seat, building_seconds(room));
     send_welcome(room, seat);
     seat_announce_tuning(room, seat);
 }
@@ -178,6 +193,7 @@ static void start_playing(Room *room, Seat *seat) {
     bool enters = !seat->spectator && !seat->player;
     if (!seat->spectator) take_control(room, seat);
     seat->state = SEAT_PLAYING;
+    set_patience(room, seat, 0);
     entity_feed_reset(seat->entities);
     seat->events.first = seat->events.next = 0;
     link_meter_start(&seat->connection.link, room->world->tick);
@@ -197,9 +213,13 @@ void seat_receive_loading(Room *room, Seat *seat, Stream *stream) {
     LevelProgress progress = {0};
     level_progress_serialize(stream, &progress);
     if (stream->failed || progress.level_number != room->level_number) return;
-    if ((double)(room->world->tick - seat->connection.welcomed_tick) <
-        LOADING_SECONDS_MAX * room->world->tick_rate)
-        seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS);
+    double spent = (double)(room->world->tick - seat->connection.welcomed_tick) / room->world->tick_rate;
+    // A download has the time that its bytes have earned. One that goes by another road cannot be watched.
+    uint32_t bytes = progress.wanted ? (uint32_t)min_of(progress.received, seat->connection.level_sent)
+                                     : room->options.compiled->size;
+    if (progress.wanted && seat->connection.level_sent == 0) seat->connection.level_asked_seconds = spent;
+    if (spent - seat->connection.level_asked_seconds < LOADING_SECONDS + bytes / LOADING_BYTES_PER_SECOND_MIN)
+        seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS + building_seconds(room));
     if (progress.wanted) send_level(room, seat, progress.received);
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     double messages_owed; // against its rate limit
     LinkMeter link;
 
+    double level_asked_seconds; // after the welcome
     uint32_t level_sent;
     uint64_t welcomed_tick;
     Camera camera;      // a spectator's

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "http/pages.h"
+#include "web/level_route.h"
 #include "web/web_player.h"
 
 // Beside its players' sockets, for pages being fetched. A browser opens six at once.
@@ -61,6 +62,8 @@ static void route(void *context, HttpRequest *request) {
         http_reply_error(request, 429, "too many connections from one address");
     else if (strcmp(head->path, "/play") == 0)
         play(port, request, visitor);
+    else if (strncmp(head->path, LEVEL_ROUTE, strlen(LEVEL_ROUTE)) == 0)
+        level_route_serve(port->server->stage, request);
     else
         pages_serve(&port->pages, request);
 }

@@ -53,15 +53,20 @@ static uint64_t triangles_in(const Geometry *geometry) {
     return geometry->face_count + (uint64_t)geometry->box_count * BOX_FACES;
 }
 
+uint64_t level_source_triangles(const LevelSource *source) {
+    uint64_t triangles = triangles_in(&source->geometry);
+    for (uint32_t i = 0; i < source->platform_count; i++)
+        triangles += triangles_in(&source->platforms[i].geometry);
+    return triangles;
+}
+
 const char *level_source_problem(const LevelSource *source) {
     if (source->platform_count > LEVEL_PLATFORMS_MAX) return "too many platforms";
-    uint64_t triangles = triangles_in(&source->geometry);
     for (uint32_t i = 0; i < source->platform_count; i++) {
         const char *problem = platform_problem(&source->platforms[i]);
         if (problem) return problem;
-        triangles += triangles_in(&source->platforms[i].geometry);
     }
-    if (triangles > LEVEL_TRIANGLES_MAX) return "too many triangles";
+    if (level_source_triangles(source) > LEVEL_TRIANGLES_MAX) return "too many triangles";
     if (!placements_valid(&source->spawns, LEVEL_SPAWNS_MAX)) return "spawns are too many or out of bounds";
     if (!placements_valid(&source->crates, LEVEL_CRATES_MAX)) return "crates are too many or out of bounds";
     if (!placements_valid(&source->aircraft, LEVEL_AIRCRAFT_MAX))

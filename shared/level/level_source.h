@@ -57,6 +57,9 @@ typedef struct {
     uint32_t volume_count;
 } LevelSource;
 
+// Platforms' too.
+uint64_t level_source_triangles(const LevelSource *source);
+
 // NULL, or the first rule that the source breaks. A source may come from a stranger's server.
 const char *level_source_problem(const LevelSource *source);
 void level_source_free(LevelSource *source);

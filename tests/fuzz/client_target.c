@@ -78,10 +78,14 @@ static Schema *yard_schema(void) {
 static void deliver_welcome(Session *session) {
     RoomOptions options = yard_room_options();
     const CompiledLevel *level = options.compiled;
-    Welcome welcome = {SIMULATION_VERSION,        options.tick_rate,
-                       options.snapshot_rate,     .rewind_ticks_max = 21,
-                       .level_hash = level->hash, .level_size = level->size,
-                       .tuning = session->tuning, .level_number = (uint16_t)(session->welcomes / 2)};
+    Welcome welcome = {SIMULATION_VERSION,
+                       options.tick_rate,
+                       options.snapshot_rate,
+                       .rewind_ticks_max = 21,
+                       .level_digest = level->digest,
+                       .level_size = level->size,
+                       .tuning = session->tuning,
+                       .level_number = (uint16_t)(session->welcomes / 2)};
     uint8_t buffer[SERVER_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     welcome_serialize(&stream, &welcome, yard_schema());

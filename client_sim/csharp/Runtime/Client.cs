@@ -107,6 +107,13 @@ namespace Grapnel
             return found;
         }
 
+        /// <summary>With FetchesLevels, the SHA-256 of a level that it waits for. Otherwise "".</summary>
+        public string WantedLevel => Native.gn_client_wanted_level(Handle).ToString();
+
+        /// <summary>Ends that wait. With null or the wrong bytes, the level comes over the connection.</summary>
+        public bool GiveLevel(byte[] bytes) =>
+            Native.gn_client_give_level(Handle, bytes, (UIntPtr)(uint)(bytes?.Length ?? 0));
+
         /// <summary>False if the line is blank, the client is in no match, or it speaks too often.</summary>
         public bool Say(string text) => Native.gn_client_say(Handle, Utf8Text.Encode(text ?? "", nameof(text)));
 

@@ -10,7 +10,7 @@ namespace Grapnel
         public string Name, Password, Token, Room, ServerKey;
         public byte[] ResumeToken, PlayerKey;
         public LevelCache LevelCache;
-        public bool Spectator;
+        public bool Spectator, FetchesLevels;
 
         /// <summary>For load tests: it predicts its own player, but reads no other body.</summary>
         public bool Blind;
@@ -26,13 +26,23 @@ namespace Grapnel
     /// until it and all of its clients are disposed.</summary>
     public sealed class LevelCache : IDisposable
     {
-        readonly IntPtr handle = Native.gn_level_cache_create();
+        readonly IntPtr handle;
         int users = 1;
         bool disposed;
 
         public LevelCache()
         {
+            handle = Native.gn_level_cache_create();
             if (handle == IntPtr.Zero) throw new OutOfMemoryException();
+        }
+
+        /// <summary>One that keeps levels in the folder <paramref name="saved"/>, and also finds them in
+        /// <paramref name="installed"/>. Either may be null.</summary>
+        public LevelCache(string saved, string installed = null)
+        {
+            handle = Native.gn_level_cache_open(Utf8Text.Encode(saved ?? "", nameof(saved)),
+                                                Utf8Text.Encode(installed ?? "", nameof(installed)));
+            if (handle == IntPtr.Zero) throw new System.IO.IOException($"Cannot make the folder {saved}.");
         }
 
         public void Dispose()
@@ -68,6 +78,7 @@ namespace Grapnel
             PlayerKey = Pin(options.PlayerKey, Limits.KeySize, nameof(options.PlayerKey)),
             ServerKey = Pin(options.ServerKey, nameof(options.ServerKey)),
             Spectator = options.Spectator ? 1u : 0u,
+            FetchesLevels = options.FetchesLevels ? 1u : 0u,
             Blind = options.Blind ? 1u : 0u,
         };
 

@@ -12,6 +12,12 @@ namespace Grapnel
         [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr gn_level_cache_create();
         [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr gn_level_cache_open(byte[] saved, byte[] installed);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Utf8Text gn_client_wanted_level(IntPtr client);
+        [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
+        public static extern bool gn_client_give_level(IntPtr client, byte[] bytes, UIntPtr size);
+        [DllImport(Library, CallingConvention = C)]
         public static extern void gn_level_cache_destroy(IntPtr cache);
         [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr gn_client_connect(byte[] address, NativeClientOptions* options);

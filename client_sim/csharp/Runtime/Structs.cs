@@ -173,7 +173,7 @@ namespace Grapnel
     {
         public uint Size;
         public IntPtr Name, LevelCache, ResumeToken, Password, Token, Room, PlayerKey, ServerKey;
-        public uint Spectator;
+        public uint Spectator, FetchesLevels;
         public uint Blind;
     }
 

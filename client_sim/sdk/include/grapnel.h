@@ -60,7 +60,8 @@ typedef struct gn_client_options {
     const uint8_t *player_key;
     /* 64 hexadecimal digits. The client then plays only on the server that has this key. */
     const char *server_key;
-    uint32_t spectator; /* to watch, without a player */
+    uint32_t spectator;      /* to watch, without a player */
+    uint32_t fetches_levels; /* the game does; see gn_client_wanted_level */
     /* For load tests: it predicts its own player, but reads no other body, which makes it cheap. */
     uint32_t blind;
 } gn_client_options;
@@ -76,6 +77,11 @@ typedef enum gn_state {
 /* Clients that share a cache fetch and hold each level once. NULL when out of memory. */
 gn_level_cache *gn_level_cache_create(void);
 void gn_level_cache_destroy(gn_level_cache *cache);
+
+/* A cache that also looks on disk. It keeps up to 1 GiB of the levels that it is sent in the folder `saved`,
+ * which is made if its parent exists. `installed` is only read: `grapnel-sim compile LEVEL FOLDER` fills it.
+ * Either may be NULL. Returns NULL if `saved` cannot be made. */
+gn_level_cache *gn_level_cache_open(const char *saved, const char *installed);
 
 /* `address` is HOST or HOST:PORT, and looking it up may block. `options` may be NULL. Returns NULL only
  * when out of memory: any other failure is a client in GN_STATE_CLOSED. */
@@ -94,6 +100,14 @@ gn_client *gn_client_create_offline(const uint8_t *level, size_t size, const gn_
 void gn_client_destroy(gn_client *client);
 
 gn_state gn_client_state(const gn_client *client);
+
+/* With `fetches_levels`, a client that lacks its level waits for the game, and this is the level's SHA-256 as
+ * 64 digits. Otherwise it is "". The server's web port has the level at /levels/DIGITS.level. */
+const char *gn_client_wanted_level(const gn_client *client);
+
+/* Ends that wait. If `bytes` is NULL or is not the level, it returns false, and the level comes over the
+ * connection instead. */
+bool gn_client_give_level(gn_client *client, const uint8_t *bytes, size_t size);
 
 typedef enum gn_close_reason {
     GN_CLOSE_LOST,

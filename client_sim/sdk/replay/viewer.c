@@ -131,8 +131,8 @@ void replay_viewer_advance(gn_client *client, double seconds) {
 static bool load_level(gn_client *client, Welcome *welcome) {
     const Replay *replay = &client->replay->replay;
     welcome->level_size = replay->level_size;
-    welcome->level_hash = level_hash(replay->level, replay->level_size);
-    client->match_level = level_cache_acquire(client->cache, welcome->level_hash, welcome->level_size);
+    welcome->level_digest = level_digest(replay->level, replay->level_size);
+    client->match_level = level_cache_acquire(client->cache, &welcome->level_digest, welcome->level_size);
     const char *problem = "out of memory";
     if (client->match_level)
         client->match_level->level = level_decode(replay->level, replay->level_size, &problem);

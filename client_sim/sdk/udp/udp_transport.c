@@ -6,6 +6,8 @@
 #include "../sized_struct.h"
 #include "udp_login.h"
 
+#define PATIENCE_SECONDS 180.0
+
 enum { DEFAULT_PORT = 7777, HOST_NAME_LENGTH_MAX = 253, REDIRECTS_MAX = 4 };
 
 typedef struct {
@@ -102,6 +104,8 @@ static gn_transport_status poll_socket(void *context, gn_transport_event *out) {
     for (UdpEvent event; status == GN_TRANSPORT_IDLE && udp->host && udp_poll(udp->host, &event);) {
         if (event.type == UDP_CONNECTED) {
             udp->connected = true;
+            // The core has deadlines of its own, which allow for the time that it spends building a level.
+            udp_set_patience(udp->peer, PATIENCE_SECONDS);
             udp_login_begin(&udp->login, udp->peer);
         } else {
             status = event.type == UDP_MESSAGE ? receive(udp, &event, out) : follow(udp, event.reason, out);

@@ -60,10 +60,17 @@ export class Client {
     playerName = (id: number) => this.heap.text(this.c.gn_client_player_name(this.self, BigInt(id)));
     levelName = () => this.heap.text(this.c.gn_client_level_name(this.self));
     levelHash = () => this.c.gn_client_level_hash(this.self);
+    wantedLevel = () => this.heap.text(this.c.gn_client_wanted_level(this.self));
     replayDuration = () => this.c.gn_replay_duration(this.self);
     replayPosition = () => this.c.gn_replay_position(this.self);
     seek = (seconds: number) => this.c.gn_replay_seek(this.self, seconds);
     setSpeed = (speed: number) => this.c.gn_replay_set_speed(this.self, speed);
+
+    giveLevel(bytes: Uint8Array | undefined): void {
+        this.heap.scope(() =>
+            this.c.gn_client_give_level(this.self, bytes ? this.heap.putBytes(bytes) : 0, bytes?.length ?? 0),
+        );
+    }
 
     setControls(controls: Controls): void {
         this.heap.scope(() =>

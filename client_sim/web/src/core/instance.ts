@@ -13,6 +13,8 @@ export interface Exports extends Allocator {
     gn_client_state(client: Pointer): State;
     gn_client_close_reason(client: Pointer): CloseReason;
     gn_client_message(client: Pointer): Pointer;
+    gn_client_wanted_level(client: Pointer): Pointer;
+    gn_client_give_level(client: Pointer, bytes: Pointer, size: number): number;
 
     gn_client_set_controls(client: Pointer, controls: Pointer): void;
     gn_client_update(client: Pointer, now: number): void;

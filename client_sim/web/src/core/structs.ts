@@ -15,6 +15,7 @@ export const options = sized({
     playerKey: bytes(KEY_SIZE),
     serverKey: text,
     spectator: u32,
+    fetchesLevels: u32,
 });
 
 export const controls = sized({

@@ -26,9 +26,9 @@ async function compile(): Promise<WebAssembly.Module> {
 
 const module = compile();
 
-function begin(client: Client, isReplay: boolean): void {
+function begin(client: Client, url?: string): void {
     session?.end();
-    session = new Session(client, isReplay, reply, crash);
+    session = new Session(client, url, reply, crash);
 }
 
 /** The session in hand goes on unless the file is good. */
@@ -36,7 +36,7 @@ async function openReplay(file: Blob): Promise<void> {
     try {
         const client = Client.openReplay(await module, await inflateReplay(file));
         if (client.state() === State.Closed) throw new Error(client.message());
-        begin(client, true);
+        begin(client);
     } catch (error) {
         reply({ type: 'bad replay', message: messageOf(error) });
     }
@@ -45,7 +45,10 @@ async function openReplay(file: Blob): Promise<void> {
 async function handle(request: Request): Promise<void> {
     switch (request.type) {
         case 'join':
-            return begin(Client.connect(await module, request.url, request.options), false);
+            return begin(
+                Client.connect(await module, request.url, { ...request.options, fetchesLevels: 1 }),
+                request.url,
+            );
         case 'replay':
             return openReplay(request.file);
         case 'frame':

@@ -5,6 +5,7 @@ import type { Frame, Intent, Level, Reply } from '../messages';
 import { findAim, findProspects } from './aim';
 import { CameraRig } from './camera';
 import { Census } from './census';
+import { fetchLevel } from './level_fetch';
 
 const IDLE_UPDATE_SECONDS = 1 / 60;
 
@@ -17,6 +18,7 @@ export class Session {
     private timer: ReturnType<typeof setTimeout> | undefined;
     private reported = '';
     private levelHash = 0n;
+    private fetching = '';
     private speed = 1;
     private cut = true;
     private framedAt = clock();
@@ -24,7 +26,8 @@ export class Session {
 
     constructor(
         readonly client: Client,
-        private readonly isReplay: boolean,
+        /** Of the server. A replay has none. */
+        private readonly url: string | undefined,
         private readonly reply: (reply: Reply) => void,
         private readonly crash: (error: unknown) => void,
     ) {
@@ -35,6 +38,7 @@ export class Session {
 
     stop(): void {
         clearTimeout(this.timer);
+        this.fetching = '';
     }
 
     end(): void {
@@ -94,7 +98,7 @@ export class Session {
                 stallSpeed: client.tuning('aircraft.stall_speed'),
                 boomerangBlades: client.tuning('boomerang.blades'),
             },
-            replay: this.isReplay
+            replay: !this.url
                 ? { position: client.replayPosition(), duration: client.replayDuration(), speed: this.speed }
                 : undefined,
         };
@@ -117,10 +121,25 @@ export class Session {
         this.client.setControls({ ...controls, pitch: findAim(this.client, controls).pitch });
     }
 
+    private fetchWantedLevel(): void {
+        const wanted = this.client.wantedLevel();
+        if (wanted === this.fetching) return;
+        this.fetching = wanted;
+        if (!wanted || !this.url) return;
+        fetchLevel(this.url, wanted)
+            .then((bytes) => {
+                if (this.fetching !== wanted) return;
+                this.fetching = '';
+                this.client.giveLevel(bytes);
+            })
+            .catch(this.crash);
+    }
+
     private update(): void {
         const { client } = this;
         this.steer();
         client.update(clock());
+        this.fetchWantedLevel();
         if (client.levelHash() !== this.levelHash) {
             this.levelHash = client.levelHash();
             this.cut = true;
@@ -134,7 +153,7 @@ export class Session {
             message,
             reason: client.closeReason(),
 
-            isReplay: this.isReplay,
+            isReplay: !this.url,
         };
         this.reply({ type: 'status', status });
     }
