@@ -5,9 +5,10 @@
 #include "admin/admin_port.h"
 #include "fleet/agones.h"
 #include "host/server.h"
+#include "host/watcher.h"
 #include "web/web_port.h"
 
-static const Service *const SERVICES[] = {&WEB_PORT, &ADMIN_PORT, &AGONES, NULL};
+static const Service *const SERVICES[] = {&WEB_PORT, &ADMIN_PORT, &AGONES, &WATCHER, NULL};
 
 // Or a socket would become stdin or stderr, which libuv refuses to close and the log would write to.
 static void fill_standard_descriptors(void) {
@@ -29,9 +30,14 @@ int main(int argc, char **argv) {
     fill_standard_descriptors();
     Config *config = NULL;
     Error error;
-    if (config_load(argc, argv, &config, &error) == OPTIONS_ANSWERED) return EXIT_SUCCESS;
+    FileJournal files = {0};
+    journal_record_into(&files);
+    bool answered = config_load(argc, argv, &config, &error) == OPTIONS_ANSWERED;
     Stage *stage = config ? stage_load(config, config->settings.level, &error) : NULL;
-    if (stage && !config->settings.check) return server_run(config, stage, SERVICES);
+    journal_record_into(NULL);
+    if (stage && !config->settings.check) return server_run(config, stage, files, SERVICES);
+    journal_free(&files);
+    if (answered) return EXIT_SUCCESS;
     int status = stage ? EXIT_SUCCESS : EXIT_BAD_INPUT;
     if (stage)
         print_check(stage);

@@ -13,13 +13,13 @@ typedef struct {
     // What the loading makes. Without a stage, it failed.
     Config *config;
     Stage *stage;
+    FileJournal files;
     char fixed[256];
     Error error;
 } Change;
 
 // Off the loop's thread. It reads the server's config, which only a change replaces.
-static void load(uv_work_t *work) {
-    Change *change = (Change *)work;
+static void read_files(Change *change) {
     const Config *running = change->server->config;
     const char *source = change->source;
     if (change->is_reload) {
@@ -32,6 +32,13 @@ static void load(uv_work_t *work) {
     change->stage = stage_load(change->config ? change->config : running, source, &change->error);
 }
 
+static void load(uv_work_t *work) {
+    Change *change = (Change *)work;
+    journal_record_into(&change->files);
+    read_files(change);
+    journal_record_into(NULL);
+}
+
 static void adopt(Server *server, Change *change) {
     if (change->config) {
         Config *before = server->config;
@@ -39,6 +46,7 @@ static void adopt(Server *server, Change *change) {
         server->lobby->rules = &server->config->admission;
         change->config = before;
         archive_resume(server->archive);
+        journal_free(&server->files); // a reload has read all that still matters
     }
     Stage *before = server->stage;
     server->stage = change->stage;
@@ -71,6 +79,7 @@ static void finish(uv_work_t *work, int status) {
         }
         if (change->done) change->done(change->context, NULL, remark);
     }
+    journal_absorb(&server->files, &change->files);
     stage_release(change->stage);
     config_free(change->config);
     free(change);

@@ -15,6 +15,10 @@ static const Option OPTIONS[] = {
     {"config", OPTION_PATH, offsetof(Settings, config), NULL, "FILE", "Read settings from this JSON file"},
     {"check", OPTION_SWITCH, offsetof(Settings, check), NULL, NULL,
      "Load the settings and the level, and exit", .flag_only = true},
+    {"schema", OPTION_SWITCH, offsetof(Settings, schema), NULL, NULL,
+     "Print the config file's JSON Schema, and exit", .flag_only = true},
+    {"watch", OPTION_SWITCH, offsetof(Settings, watch), NULL, NULL,
+     "Reload when the config, the level or the mode is saved"},
     {"bind", OPTION_TEXT, offsetof(Settings, bind), "0.0.0.0", "ADDR", "IPv4 address to listen on"},
     {"port", OPTION_INTEGER, offsetof(Settings, port), "7777", "N", "UDP port; 0 takes any free one", 0,
      UINT16_MAX},
@@ -91,8 +95,9 @@ static const Program PROGRAM = {
     .name = "grapnel-server",
     .usage = "[OPTIONS]",
     .summary = "Runs authoritative Grapnel matches.",
-    .epilogue = "Each option but --check is also a variable (GRAPNEL_ROOM_SIZE) and a key in the config file "
-                "(room_size).\n"
+    .epilogue = "Each option but --check and --schema is also a variable (GRAPNEL_ROOM_SIZE) and a key in "
+                "the config\n"
+                "file (room_size).\n"
                 "Flags beat variables, which beat the file. The file may also hold a \"tuning\" object.",
     .options = OPTIONS,
     .variable_prefix = "GRAPNEL_",
@@ -101,9 +106,10 @@ static const Program PROGRAM = {
 };
 
 // A reload cannot change these.
-static const char *const FIXED[] = {
-    "bind",       "port",    "web-port",  "admin-port", "admin-bind",   "data-dir",   "rooms",  "room-size",
-    "spectators", "threads", "tick-rate", "record",     "replay-limit", "log-format", "agones", NULL};
+static const char *const FIXED[] = {"bind",      "port",   "web-port",     "admin-port", "admin-bind",
+                                    "data-dir",  "rooms",  "room-size",    "spectators", "threads",
+                                    "tick-rate", "record", "replay-limit", "log-format", "agones",
+                                    "watch",     NULL};
 
 static bool check_sizes(const Settings *settings, Error *error) {
     if (settings->snapshot_rate > settings->tick_rate)
@@ -182,6 +188,10 @@ OptionsResult config_load(int argc, char **argv, Config **loaded, Error *error) 
     }
     *config = (Config){argc, argv};
     OptionsResult result = options_parse(&PROGRAM, argc, argv, &config->settings, &config->options, error);
+    if (result == OPTIONS_RUN && config->settings.schema) {
+        options_print_schema(&PROGRAM, stdout);
+        result = OPTIONS_ANSWERED;
+    }
     if (result == OPTIONS_RUN && !apply(config, error)) result = OPTIONS_BAD;
     if (result == OPTIONS_RUN)
         *loaded = config;

@@ -16,6 +16,7 @@ typedef struct {
     int32_t players_per_address, connects_per_minute;
     int32_t replay_limit, status, log_format;
     double kick_score;
+    bool schema, watch;
     bool agones;
     int32_t agones_wait, agones_linger, agones_grace;
 } Settings;

@@ -249,11 +249,12 @@ static int serve(Process *process) {
     return status;
 }
 
-int server_run(Config *config, Stage *stage, const Service *const *services) {
+int server_run(Config *config, Stage *stage, FileJournal files, const Service *const *services) {
     signal(SIGPIPE, SIG_IGN);
     allow_many_sockets();
     packet_pool_install();
-    Process process = {{.config = config, .stage = stage, .started_at = time(NULL)}, services};
+    Process process = {{.config = config, .stage = stage, .files = files, .started_at = time(NULL)},
+                       services};
     Server *server = &process.server;
     server->log = log_open((LogFormat)config->settings.log_format);
     int status = EXIT_FAILURE;
@@ -269,5 +270,6 @@ int server_run(Config *config, Stage *stage, const Service *const *services) {
     lobby_destroy(server->lobby);
     stage_release(server->stage);
     config_free(server->config);
+    journal_free(&server->files);
     return status;
 }

@@ -1,6 +1,7 @@
 // The front thread: what the whole process has one of. Workers run the matches.
 #pragma once
 
+#include "content/file_journal.h"
 #include "host/relay.h"
 #include "host/report.h"
 #include "host/service.h"
@@ -23,6 +24,7 @@ typedef struct Server {
     Log *log;
     Config *config; // a reload replaces this and the stage
     Stage *stage;
+    FileJournal files;    // that those two came from, and that a failed change tried
     const char *data_dir; // NULL if it keeps nothing
     SigningKey key;
     Store *store;
@@ -41,8 +43,9 @@ typedef struct Server {
     bool changing, reload_wanted;
 } Server;
 
-// server.c. Takes the config and the stage, and returns the exit status. `services` ends with NULL.
-int server_run(Config *config, Stage *stage, const Service *const *services);
+// server.c. Takes the config, the stage and their files, and returns the exit status. `services` ends with
+// NULL.
+int server_run(Config *config, Stage *stage, FileJournal files, const Service *const *services);
 // Tells the players, closes everything and ends the run. `cause` is for the log.
 void server_stop(Server *server, const char *cause);
 

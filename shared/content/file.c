@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "content/file_journal.h"
 #include "content/text.h"
 
 static bool too_large(const char *path, size_t size_max, Error *error) {
@@ -36,6 +37,7 @@ static bool read_stream(FILE *stream, const char *path, size_t size_max, Bytes *
 bool file_read(const char *path, size_t size_max, Bytes *bytes, Error *error) {
     static const char LFS_POINTER[] = "version https://git-lfs.";
     *bytes = (Bytes){0};
+    journal_note(path);
     FILE *stream = fopen(path, "rb");
     if (!stream) return FAIL(error, "%s: cannot open: %s", path, strerror(errno));
     bool read = read_stream(stream, path, size_max, bytes, error);

@@ -64,3 +64,5 @@ OptionsResult options_parse(const Program *program, int argc, char *const *argv,
 void options_free(Options *options);
 
 void options_print_help(const Program *program, FILE *out);
+// Of its config file.
+void options_print_schema(const Program *program, FILE *out);

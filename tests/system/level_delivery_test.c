@@ -57,7 +57,7 @@ TEST(a_level_is_kept_on_disk_or_comes_with_the_game) {
     const char *saved = scratch_path("saved levels"), *installed = scratch_path("installed");
     assert_true(downloads_with(server, saved, NULL));
     assert_false(downloads_with(server, saved, NULL));
-    shell("cd '%s' && [ \"$(sha256sum < *.level | cut -c1-64).level\" = \"$(ls)\" ]", saved);
+    shell("cd '%s' && [ \"$(cat *.level | sha256sum | cut -c1-64).level\" = \"$(ls)\" ]", saved);
 
     // Damage costs a download, and room is made by removing the oldest level and nothing else.
     shell("cd '%s' && printf wrong | dd of=$(ls) conv=notrunc status=none && truncate -s 1G %064d.level "
