@@ -48,7 +48,7 @@ static bool lay_out(Schema *schema, uint32_t tick_rate) {
     schema->slot_count = 0;
     for (KindSchema *kind = schema->kinds; kind < schema->kinds + schema->kind_count; kind++) {
         kind->first_slot = schema->slot_count;
-        schema->slot_count += kind->capacity;
+        schema->end_slots[kind - schema->kinds] = schema->slot_count += kind->capacity;
         if (!lay_out_view(kind, tick_rate)) return false;
     }
     return true;
@@ -59,8 +59,8 @@ void schema_from_world(Schema *schema, const World *world) {
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         const Pool *pool = &world->pools[kind];
         schema->kinds[kind].capacity = pool->capacity;
-        schema->kinds[kind].field_count = pool->layout.count;
-        memcpy(schema->kinds[kind].fields, pool->layout.fields, sizeof pool->layout.fields);
+        schema->kinds[kind].field_count = pool->layout->count;
+        memcpy(schema->kinds[kind].fields, pool->layout->fields, sizeof pool->layout->fields);
     }
     bool fits = lay_out(schema, world->tick_rate);
     assert(fits);
@@ -106,7 +106,7 @@ void schema_serialize(Stream *stream, Schema *schema, uint32_t tick_rate) {
 
 uint32_t schema_kind_of(const Schema *schema, uint32_t slot) {
     uint32_t kind = 0;
-    while (slot >= schema->kinds[kind].first_slot + schema->kinds[kind].capacity)
+    while (slot >= schema->end_slots[kind])
         kind++;
     return kind;
 }

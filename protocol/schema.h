@@ -40,6 +40,7 @@ static inline uint32_t rare_count(const KindSchema *kind) {
 // Slots number the entities of all kinds in one run.
 typedef struct {
     uint32_t kind_count, slot_count;
+    uint32_t end_slots[KINDS_MAX]; // one past each kind's last
     KindSchema kinds[KINDS_MAX];
 } Schema;
 

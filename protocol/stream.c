@@ -48,7 +48,7 @@ double stream_real(Stream *stream, double value) {
     return value;
 }
 
-uint32_t stream_small_in_parts(Stream *stream, uint32_t value, uint32_t order) {
+uint64_t stream_small_in_parts(Stream *stream, uint64_t value, uint32_t order) {
     if (stream->writing) {
         uint64_t shifted = value + (UINT64_C(1) << order);
         uint32_t width = highest_bit(shifted), extra = width - order;

@@ -49,10 +49,21 @@ enum { STREAM_WORD_BITS_MAX = 56 };
 
 uint64_t stream_word_near_end(Stream *stream, uint64_t value, uint32_t count);
 
+// Runs a slow path on a copy. A caller's own stream then never has its address taken, and can stay in
+// registers.
+static inline uint64_t stream_detour(Stream *stream, uint64_t (*slow)(Stream *, uint64_t, uint32_t),
+                                     uint64_t value, uint32_t size) {
+    Stream copy = *stream;
+    value = slow(&copy, value, size);
+    stream->bit = copy.bit;
+    stream->failed = copy.failed;
+    return value;
+}
+
 static inline uint64_t stream_word(Stream *stream, uint64_t value, uint32_t count) {
     assert(count <= STREAM_WORD_BITS_MAX);
     size_t byte = stream->bit / 8, shift = stream->bit % 8;
-    if (byte + sizeof value > stream->size) return stream_word_near_end(stream, value, count);
+    if (byte + sizeof value > stream->size) return stream_detour(stream, stream_word_near_end, value, count);
     uint64_t mask = (UINT64_C(1) << count) - 1, word;
     stream->bit += count;
     if (stream->writing) {
@@ -89,7 +100,7 @@ float stream_float(Stream *stream, float value);
 // Exact, and short for the round numbers that people type.
 double stream_real(Stream *stream, double value);
 
-uint32_t stream_small_in_parts(Stream *stream, uint32_t value, uint32_t order);
+uint64_t stream_small_in_parts(Stream *stream, uint64_t value, uint32_t order);
 
 // An exponential Golomb code: values under 2^order take order + 1 bits, and each doubling two more. It is as
 // many zeros as the value has extra bits, a one, and then the value without its top bit.
@@ -99,18 +110,19 @@ static inline uint32_t stream_small(Stream *stream, uint32_t value, uint32_t ord
     size_t byte = stream->bit / 8;
     uint64_t word;
     if (byte + sizeof word > stream->size || order > STREAM_WORD_BITS_MAX - 2 * EXTRA_BITS_MAX - 8)
-        return stream_small_in_parts(stream, value, order);
+        return (uint32_t)stream_detour(stream, stream_small_in_parts, value, order);
     if (stream->writing) {
         word = value + (UINT64_C(1) << order);
         uint32_t extra = highest_bit(word) - order;
-        if (extra > EXTRA_BITS_MAX) return stream_small_in_parts(stream, value, order);
+        if (extra > EXTRA_BITS_MAX)
+            return (uint32_t)stream_detour(stream, stream_small_in_parts, value, order);
         stream_word(stream, (word << 1 | 1) << extra, 2 * extra + 1 + order);
         return value;
     }
     memcpy(&word, stream->data + byte, sizeof word);
     word >>= stream->bit % 8;
     uint32_t extra = lowest_bit(word | UINT64_C(1) << 63);
-    if (extra > EXTRA_BITS_MAX) return stream_small_in_parts(stream, value, order);
+    if (extra > EXTRA_BITS_MAX) return (uint32_t)stream_detour(stream, stream_small_in_parts, value, order);
     uint64_t top = UINT64_C(1) << (extra + order);
     stream->bit += 2 * extra + 1 + order;
     return (uint32_t)(((word >> (extra + 1) & (top - 1)) | top) - (UINT64_C(1) << order));

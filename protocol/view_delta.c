@@ -76,8 +76,12 @@ static inline bool serialize_rest(Stream *stream, const KindSchema *kind, const 
 
 bool view_delta_frequent(Stream *stream, const KindSchema *kind, const int32_t *base, uint32_t age,
                          int32_t *view, bool with_rare) {
-    serialize_motion(stream, kind, base, age, view);
-    return serialize_rest(stream, kind, base, age, view, with_rare);
+    Stream local = *stream; // in registers
+    serialize_motion(&local, kind, base, age, view);
+    with_rare = serialize_rest(&local, kind, base, age, view, with_rare);
+    stream->bit = local.bit;
+    stream->failed = local.failed;
+    return with_rare;
 }
 
 // A list of the values that changed: for each, a one, how many were skipped, and the change. Then a zero.

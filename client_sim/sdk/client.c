@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "cheats.h"
+#include "math/prefetch.h"
 #include "offline.h"
 #include "simulation/simulation.h"
 #include "sized_struct.h"
@@ -182,6 +183,8 @@ void gn_client_update(gn_client *client, double now) {
         replay_viewer_advance(client, max_of(passed, 0));
         return;
     }
+    prefetch(client, offsetof(gn_client, hello));
+    if (client->match && client->match->started) match_prefetch(client->match);
     connection_poll(client);
     if (client->phase != PHASE_PLAYING)
         client->controls.pressed = 0;

@@ -19,10 +19,6 @@ struct gn_client {
     BadLink up, down;
     gn_cheat cheat;
     bool blind;
-    Hello hello;
-    uint32_t close_reason;
-    char message[200];
-    char server_key[2 * KEY_BYTES + 1];
 
     Phase phase;
     bool has_clock;
@@ -46,10 +42,16 @@ struct gn_client {
 
     Input controls;
     Camera camera;
+    gn_stats stats;
+
+    // Few updates read the rest.
+    Hello hello;
+    uint32_t close_reason;
+    char message[200];
+    char server_key[2 * KEY_BYTES + 1];
     EventQueue events;
     ModeMessage polled; // what the game's last event points into
     ChatPace chat, mode_messages;
-    gn_stats stats;
 };
 
 // connection.c

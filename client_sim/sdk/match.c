@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cheats.h"
+#include "math/prefetch.h"
 #include "movement/hook_claim.h"
 #include "movement/rope.h"
 #include "offline.h"
@@ -35,6 +36,17 @@ void match_free(Match *match) {
     free(match->values);
     match->values = NULL;
     offline_destroy(match->offline);
+}
+
+void match_prefetch(const Match *match) {
+    const World *world = match->prediction.world;
+    const Layout *layout = world->pools[KIND_PLAYER].layout;
+    prefetch(match, offsetof(Match, prediction.tuning_before));
+    prefetch(prediction_at(&match->prediction, world->tick + 1),
+             offsetof(PredictedTick, state.entities) + sizeof(Player));
+    prefetch(&world->tuning, sizeof world->tuning);
+    prefetch(layout->fields, layout->count * sizeof(Field));
+    replica_prefetch(&match->replica, match->snapshot_tick + 1);
 }
 
 static void count_correction(Match *match, const char *field) {

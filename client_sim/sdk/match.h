@@ -19,12 +19,7 @@ typedef struct Offline Offline;
 
 typedef struct {
     Offline *offline; // NULL if there is a server
-    Welcome welcome;
-    Schema schema;
-    Replica replica;
-    Prediction prediction;
-    Timeline timeline;
-    Smoothing smoothings[SMOOTHINGS_MAX];
+
     gn_stats *stats;
     gn_cheat cheat;
     RosterEntry *roster; // by player index
@@ -32,8 +27,7 @@ typedef struct {
     bool spectating, blind;
     uint64_t packet_tick; // of the newest input that has been sent
 
-    bool started; // it has had its first exact state, or as a spectator its first snapshot
-    ExactState exact;
+    bool started;        // it has had its first exact state, or as a spectator its first snapshot
     uint64_t exact_tick; // of `exact`, if it is yet to be taken in
     uint8_t divergence;
 
@@ -41,16 +35,28 @@ typedef struct {
     uint32_t snapshot_mask;
     uint16_t next_event;
     uint64_t acknowledged_input;
-    double sent_at[TICKS_REMEMBERED]; // when each tick's input first left, in seconds
+
     double last_transit;
     uint8_t own_teleports;
     uint64_t own_tick; // of the last server position counted toward the distance
+
+    // Every update reads nearly all from the start to the prediction's ticks.
+    Smoothing smoothings[SMOOTHINGS_MAX];
+    Replica replica;
+    Timeline timeline;
+    double sent_at[TICKS_REMEMBERED]; // when each tick's input first left, in seconds
+    Welcome welcome;
+    Prediction prediction;
+    ExactState exact;
+    Schema schema;
 } Match;
 
 // `welcome` and `schema` must have been read into it. False when out of memory; match_free is safe either
 // way.
 bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *stats);
 void match_free(Match *match);
+// Before the transport is polled, whose system calls leave time for it to arrive.
+void match_prefetch(const Match *match);
 
 // match_receive.c. Each returns false if the message is malformed.
 bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, double now);

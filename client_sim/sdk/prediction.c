@@ -142,7 +142,7 @@ bool prediction_accepts(const Prediction *prediction, const ExactState *exact) {
     for (uint32_t i = 0; i < exact->count; i++) {
         uint32_t kind = id_kind(exact->entities[i].entity.id);
         if (i > 0 && kind == KIND_PLAYER) return false;
-        if (kind < KIND_COUNT && !layout_accepts(&world->pools[kind].layout, &exact->entities[i]))
+        if (kind < KIND_COUNT && !layout_accepts(world->pools[kind].layout, &exact->entities[i]))
             return false;
     }
     return true;
@@ -153,7 +153,7 @@ static const char *first_difference(const World *world, const ExactState *ours, 
     for (const AnyEntity *a = ours->entities; a < ours->entities + ours->count; a++) {
         for (const AnyEntity *b = theirs->entities; b < theirs->entities + theirs->count; b++) {
             if (a->entity.id != b->entity.id) continue;
-            const Field *field = layout_first_difference(&world->pools[id_kind(a->entity.id)].layout, a, b);
+            const Field *field = layout_first_difference(world->pools[id_kind(a->entity.id)].layout, a, b);
             if (field) return field->name;
         }
     }

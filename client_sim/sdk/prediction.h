@@ -17,7 +17,6 @@ typedef struct {
 typedef struct {
     // The last tick on which it was ours to move. Until the snapshots pass that, they are older news.
     uint64_t ours_until;
-
 } SlotStatus;
 
 typedef struct {

@@ -135,13 +135,13 @@ static void read_record(Replica *replica, Stream *stream, uint64_t tick, uint32_
 }
 
 // Players are the one kind that fills its pages with moving things.
-static void prefetch_players(const Replica *replica, uint64_t tick, uint32_t age, uint32_t index) {
+void replica_prefetch(const Replica *replica, uint64_t tick) {
     const ReplicaKind *store = &replica->kinds[KIND_PLAYER];
-    if (!replica_newest_tick(replica, KIND_PLAYER, index)) return;
-    uint32_t count = (uint32_t)min_of(SLOTS_PER_PAGE - index % SLOTS_PER_PAGE, store->used - index);
-    prefetch(replica_place(replica, KIND_PLAYER, index, tick - age), (size_t)count * store->sample_size);
-    prefetch(replica_place(replica, KIND_PLAYER, index, tick), (size_t)count * store->sample_size);
-    prefetch(store->pages[index / SLOTS_PER_PAGE]->slots, count * sizeof(ReplicaSlot));
+    if (!store->used || !store->pages[0] || replica->in_crowd) return;
+    size_t count = store->used < SLOTS_PER_PAGE ? store->used : SLOTS_PER_PAGE;
+    prefetch(store->pages[0]->slots, count * sizeof(ReplicaSlot));
+    prefetch(replica_place(replica, KIND_PLAYER, 0, tick - replica->usual_age), count * store->sample_size);
+    prefetch(replica_place(replica, KIND_PLAYER, 0, tick), count * store->sample_size);
 }
 
 uint32_t replica_read(Replica *replica, Stream *stream, uint64_t tick) {
@@ -153,7 +153,7 @@ uint32_t replica_read(Replica *replica, Stream *stream, uint64_t tick) {
             kind = schema_kind_of(schema, header.slot);
             first_slot = schema->kinds[kind].first_slot;
             end_slot = first_slot + schema->kinds[kind].capacity;
-            if (kind == KIND_PLAYER) prefetch_players(replica, tick, header.age, header.slot - first_slot);
+            if (kind == KIND_PLAYER) replica->usual_age = header.age;
         }
         read_record(replica, stream, tick, kind, header.slot - first_slot, header.age);
     }

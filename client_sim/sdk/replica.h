@@ -47,6 +47,7 @@ typedef struct {
     const World *world; // for its level and kinds
     uint32_t snapshot_rate;
     bool in_crowd;
+    uint32_t usual_age;   // of baselines, lately
     uint64_t newest_tick; // of any snapshot
     size_t bytes_held;
     ReplicaKind kinds[KINDS_MAX];
@@ -58,6 +59,9 @@ void replica_free(Replica *replica);
 
 // Reads a snapshot's records, and returns how many there were.
 uint32_t replica_read(Replica *replica, Stream *stream, uint64_t tick);
+
+// What a snapshot for that tick will most likely read and write.
+void replica_prefetch(const Replica *replica, uint64_t tick);
 
 // 0 if nothing was ever there. Any index is safe.
 static inline uint64_t replica_newest_tick(const Replica *replica, uint32_t kind, uint32_t index) {

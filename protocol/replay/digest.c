@@ -13,7 +13,7 @@ static uint16_t shorten(uint64_t hash) {
 }
 
 static void take_kind(Digest *digest, const World *world, uint32_t kind) {
-    const Layout *layout = &world->pools[kind].layout;
+    const Layout *layout = world->pools[kind].layout;
     uint64_t ids = 0, fields[LAYOUT_FIELDS_MAX] = {0};
     FOR_EACH_ENTITY (entity, world, kind) {
         uint64_t seed = hash_word(HASH_START, entity->id), whole = seed;
@@ -48,7 +48,7 @@ void digest_serialize(Stream *stream, const World *world, Digest *digest, Digest
     digest->weighted_sum = stream_u32(stream, digest->weighted_sum);
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         digest->ids[kind] = serialize_short(stream, digest->ids[kind], before->ids[kind]);
-        for (uint32_t i = 0; i < world->pools[kind].layout.count; i++)
+        for (uint32_t i = 0; i < world->pools[kind].layout->count; i++)
             digest->fields[kind][i] =
                 serialize_short(stream, digest->fields[kind][i], before->fields[kind][i]);
     }

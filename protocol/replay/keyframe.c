@@ -17,7 +17,7 @@ static void serialize_slot(Stream *stream, const Schema *schema, const World *wo
     if (stream->writing) return;
     EntityId id = any.entity.id;
     bool placed = entity_id(id_kind(id), id_index(id), 0) == place || (!id && !any.entity.alive);
-    if (stream_require(stream, placed && layout_accepts(&world->pools[id_kind(place)].layout, &any)))
+    if (stream_require(stream, placed && layout_accepts(world->pools[id_kind(place)].layout, &any)))
         memcpy(entity, &any, size);
 }
 
@@ -64,7 +64,7 @@ static void serialize_past(Stream *stream, const Schema *schema, History *histor
     for (uint64_t tick = history->newest_tick; tick > history->oldest_tick && !stream->failed; tick--) {
         const Entity *later = history_cell(history, tick, kind, index);
         Entity *earlier = history_cell(history, tick - 1, kind, index);
-        if (!stream_bool(stream, stream->writing && is_same(&world->pools[kind].layout, earlier, later)))
+        if (!stream_bool(stream, stream->writing && is_same(world->pools[kind].layout, earlier, later)))
             serialize_slot(stream, schema, world, place, earlier, sizeof *earlier);
         else if (!stream->writing)
             *earlier = *later;

@@ -144,13 +144,13 @@ static void forget_encodings(ViewStore *store) {
     store->epoch = 1;
 }
 
-static void prefetch_slot(const ViewStore *store, const ViewSlot *slot, uint64_t tick) {
+static void prefetch_slot(const ViewStore *store, const ViewSlot *slot, const World *world) {
     prefetch(slot + PREFETCH_AHEAD, sizeof *slot);
     if (!slot->id) return;
-    prefetch(slot->entity, sizeof(Entity));
+    prefetch(slot->entity, world->pools[id_kind(slot->id)].kind->size);
     prefetch(slot->newest_rare, rare_count(slot->kind) * sizeof(int32_t));
-    prefetch(frequent_at(store, slot, tick - 1), 1);
-    prefetch(frequent_at(store, slot, tick), 1);
+    prefetch(frequent_at(store, slot, world->tick - 1), 1);
+    prefetch(frequent_at(store, slot, world->tick), 1);
 }
 
 void view_store_capture(ViewStore *store, const World *world) {
@@ -158,7 +158,7 @@ void view_store_capture(ViewStore *store, const World *world) {
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         for (uint32_t index = 0; index < world->pools[kind].used; index++) {
             uint32_t slot = store->schema.kinds[kind].first_slot + index;
-            prefetch_slot(store, &store->slots[slot + PREFETCH_AHEAD], world->tick);
+            prefetch_slot(store, &store->slots[slot + PREFETCH_AHEAD], world);
             capture(store, &store->slots[slot], world);
             store->used_slots[store->used_count++] = slot;
         }

@@ -67,7 +67,7 @@ uint32_t predicted_set_checksum(const World *world, const PredictedSet *set) {
     uint64_t hash = HASH_START;
     for (uint32_t i = 0; i < set->count; i++) {
         const Entity *entity = set->entities[i];
-        hash = layout_hash(&world->pools[id_kind(entity->id)].layout, entity, hash_word(hash, entity->id));
+        hash = layout_hash(world->pools[id_kind(entity->id)].layout, entity, hash_word(hash, entity->id));
     }
     return (uint32_t)hash;
 }

@@ -23,7 +23,8 @@ static bool allocate(World *world, const WorldOptions *options) {
     uint32_t slots = 1;
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         Pool *pool = &world->pools[kind];
-        pool->kind = mechanics_layout(kind, &pool->layout);
+        pool->layout = &world->layouts[kind];
+        pool->kind = mechanics_layout(kind, pool->layout);
         if (!pool->kind) continue;
         assert(pool->kind->size <= ENTITY_SIZE_MAX);
         pool->capacity = (uint32_t)min_of(capacity_for(pool->kind, options), ENTITIES_PER_KIND_MAX);
@@ -125,7 +126,7 @@ uint64_t world_hash(const World *world) {
     uint64_t hash = hash_word(HASH_START, world->tick);
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         FOR_EACH_ENTITY (entity, world, kind) {
-            hash = layout_hash(&world->pools[kind].layout, entity, hash_word(hash, entity->id));
+            hash = layout_hash(world->pools[kind].layout, entity, hash_word(hash, entity->id));
         }
     }
     return hash;

@@ -60,7 +60,7 @@ void entity_claim(Entity *entity, EntityId player, bool handled) {
 void entity_sleep(const World *world, Entity *entity) {
     entity->asleep = true;
     entity->velocity = VEC3_ZERO;
-    layout_snap(&world->pools[id_kind(entity->id)].layout, entity);
+    layout_snap(world->pools[id_kind(entity->id)].layout, entity);
 }
 
 void world_hurt(World *world, Entity *entity, EntityId attacker, double damage) {

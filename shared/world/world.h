@@ -12,7 +12,7 @@ enum { TICK_RATE_MIN = 20, TICK_RATE_MAX = 128, PLAYERS_MAX = 4000 };
 
 typedef struct {
     const EntityKind *kind; // NULL where the kind has no entities
-    Layout layout;
+    Layout *layout;
     uint8_t *slots;
     uint32_t capacity;
     uint32_t used;    // no slot from here on has ever been alive
@@ -36,7 +36,6 @@ typedef struct {
 
 struct World {
     const Level *level;
-    Tuning tuning;
     uint32_t tick_rate;
     double dt;
     uint64_t tick; // steps begun: the state after a step, and everything during it, is at this tick
@@ -57,7 +56,11 @@ struct World {
     uint32_t checked_count;
     // The same in lists by the owner's index. A link is a place in `checked`, plus 1.
     uint32_t *first_owned, *next_owned;
+
+    // The large parts come last, so that the rest shares a few cache lines.
+    Tuning tuning;
     TargetGrid targets;
+    Layout layouts[KIND_COUNT];
 };
 
 // The slot, whether alive or not. The index must be under the pool's capacity.

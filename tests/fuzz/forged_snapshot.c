@@ -63,7 +63,7 @@ Message forged_snapshot_take(Stream *script, const Match *match) {
     bool as_record = (choices & 4) || match->spectating;
     AnyEntity any = pick_entity(world, kind, choices & 3);
     for (int edits = 1 + (choices >> 3) % EDITS_MAX; edits > 0; edits--)
-        edit(script, &world->pools[kind].layout, &any);
+        edit(script, world->pools[kind].layout, &any);
     ExactState exact = prediction_at(&match->prediction, world->tick)->state;
     exact.tuning.count = 0;
     if (!as_record) place_exactly(&exact, &any);

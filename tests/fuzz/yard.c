@@ -72,7 +72,7 @@ static void require_finite_field(const Field *field, const Entity *entity) {
 
 void require_finite_world(const World *world) {
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
-        const Layout *layout = &world->pools[kind].layout;
+        const Layout *layout = world->pools[kind].layout;
         FOR_EACH_ENTITY (entity, world, kind) {
             for (uint32_t i = 0; i < layout->count; i++)
                 require_finite_field(&layout->fields[i], entity);

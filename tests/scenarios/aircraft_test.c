@@ -84,7 +84,7 @@ TEST(a_crash_kills_the_pilot_and_a_new_aircraft_takes_the_place) {
     assert_int_equal(player->vehicle, 0);
     assert_int_equal(arena_last_event(&arena, EVENT_AIRCRAFT_DESTROYED)->subject, first.entity.id);
     assert_int_equal(id_generation(aircraft->entity.id), id_generation(first.entity.id) + 1);
-    assert_null(layout_first_difference(&arena.world->pools[KIND_AIRCRAFT].layout, aircraft, &first));
+    assert_null(layout_first_difference(arena.world->pools[KIND_AIRCRAFT].layout, aircraft, &first));
     arena_step(&arena, 120);
     assert_int_equal(player->health, 100);
     arena_free(&arena);

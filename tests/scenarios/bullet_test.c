@@ -141,7 +141,7 @@ TEST(a_bullet_falls_on_a_parabola_and_no_field_changes) {
     bullet->gravity = 10;
     bullet->lifetime = 5;
     Bullet launched = *bullet, watched = *bullet;
-    const Layout *layout = &arena.world->pools[KIND_BULLET].layout;
+    const Layout *layout = arena.world->pools[KIND_BULLET].layout;
     layout_snap(layout, &watched);
     arena_step(&arena, 30);
     assert_null(layout_first_difference(layout, bullet, &launched));

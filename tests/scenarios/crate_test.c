@@ -47,9 +47,9 @@ TEST(crates_fall_stack_sleep_and_fall_again_when_the_lowest_goes) {
                 assert_vec3_near(stack[k]->position, vec3(0.1 * k, 0.5 + k - lowest, 0), 0.01);
                 assert_true(stack[k]->asleep);
                 Crate snapped = *(Crate *)stack[k];
-                layout_snap(&arena.world->pools[KIND_CRATE].layout, &snapped);
+                layout_snap(arena.world->pools[KIND_CRATE].layout, &snapped);
                 assert_null(
-                    layout_first_difference(&arena.world->pools[KIND_CRATE].layout, &snapped, stack[k]));
+                    layout_first_difference(arena.world->pools[KIND_CRATE].layout, &snapped, stack[k]));
             }
             crate_remove(arena.world, (Crate *)stack[lowest]);
         }

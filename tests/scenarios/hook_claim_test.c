@@ -54,7 +54,7 @@ static Reason verdict(Player *player) {
     }
     assert_int_equal(arena.event_count, 1);
     twin->ropes[0].presses++; // it numbers the event
-    assert_null(layout_first_difference(&arena.world->pools[KIND_PLAYER].layout, player, twin));
+    assert_null(layout_first_difference(arena.world->pools[KIND_PLAYER].layout, player, twin));
     return refusal->reason;
 }
 

@@ -65,7 +65,7 @@ static World *start_client(const Player *player) {
 
 // Fields only, and of a sleeper only those that are streamed.
 static void send_entity(World *client, const Entity *entity) {
-    const Layout *layout = &client->pools[id_kind(entity->id)].layout;
+    const Layout *layout = client->pools[id_kind(entity->id)].layout;
     Entity *copy = world_spawn_as(client, entity->id);
     for (const Field *field = layout->fields; field < layout->fields + layout->count; field++)
         memcpy((uint8_t *)copy + field->offset, (const uint8_t *)entity + field->offset, field->size);
@@ -73,7 +73,7 @@ static void send_entity(World *client, const Entity *entity) {
 }
 
 static void check_same(const World *client, const Entity *entity, uint64_t seed) {
-    const Field *field = layout_first_difference(&client->pools[id_kind(entity->id)].layout, entity,
+    const Field *field = layout_first_difference(client->pools[id_kind(entity->id)].layout, entity,
                                                  world_find(client, entity->id));
     if (field) fail_msg("seed %d, tick %d: %s differs", (int)seed, (int)client->tick, field->name);
 }
@@ -159,7 +159,7 @@ static void corrupt(Entity *entity) {
                             1,
                             (uint32_t)INT32_MAX,
                             (uint32_t)random_next(&random_source)};
-    const Layout *layout = &arena.world->pools[id_kind(entity->id)].layout;
+    const Layout *layout = arena.world->pools[id_kind(entity->id)].layout;
     const Field *field = &layout->fields[random_below(&random_source, layout->count)];
     uint32_t size = field->size / field_value_count(field),
              choice = random_below(&random_source, COUNT_OF(REALS));

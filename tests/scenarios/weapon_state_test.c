@@ -50,7 +50,7 @@ static World *client_for(const Player *player) {
             Entity *copy = world_spawn_as(client, entity->id);
             memcpy(copy, entity, server->pools[kind].kind->size);
             if (entity == &player->entity) continue;
-            layout_snap(&server->pools[kind].layout, copy);
+            layout_snap(server->pools[kind].layout, copy);
             copy->ghost = !copy->asleep;
         }
     }
@@ -121,7 +121,7 @@ TEST(shooting_down_the_aircraft_that_one_has_left_is_predicted) {
 TEST(a_watcher_places_a_boomerang_from_what_is_streamed_when_it_plans) {
     Player *player = start();
     arena.world->tick = UINT32_MAX - 30;
-    const Layout *layout = &arena.world->pools[KIND_BOOMERANG].layout;
+    const Layout *layout = arena.world->pools[KIND_BOOMERANG].layout;
     arena.inputs[0] = (Input){.pressed = BUTTON_THROW, .move = {AXIS_STEPS / 4}};
     arena_step(&arena, 1);
     Boomerang sent = {0};
@@ -141,7 +141,7 @@ TEST(a_watcher_places_a_boomerang_from_what_is_streamed_when_it_plans) {
 TEST(an_aircraft_and_a_boomerang_leave_room_in_a_correction) {
     start();
     for (uint32_t kind = KIND_AIRCRAFT; kind <= KIND_BOOMERANG; kind++) {
-        const Layout *layout = &arena.world->pools[kind].layout;
+        const Layout *layout = arena.world->pools[kind].layout;
         uint32_t bytes = 0;
         for (uint32_t i = 0; i < layout->count; i++)
             bytes += layout->fields[i].size;
@@ -176,7 +176,7 @@ TEST(any_accepted_state_steps_to_finite_numbers) {
         const Pool *pool = &arena.world->pools[KINDS[round % 3]];
         Entity *entity = world_next(arena.world, KINDS[round % 3], 0);
         for (int i = 0; i < 3; i++)
-            corrupt(&pool->layout, entity, &random);
+            corrupt(pool->layout, entity, &random);
         arena.world->predicting_for = player->entity.id;
         for (int tick = 0; tick < 8; tick++) {
             arena_step(&arena, 1);

@@ -154,7 +154,7 @@ static bool guest_is_sound(Chaos *chaos, Guest *guest, bool complete, Error *err
     if (guest->client->match->welcome.level_number != chaos->match->room->level_number)
         return !complete || FAIL(error, "a client is still on an old level");
     if (!guest->client->hello.spectator &&
-        !layout_accepts(&chaos->match->world->pools[KIND_PLAYER].layout,
+        !layout_accepts(chaos->match->world->pools[KIND_PLAYER].layout,
                         prediction_player(&guest->client->match->prediction)))
         return FAIL(error, "a client's prediction is not finite");
     EventLog *log = &chaos->logs[guest - chaos->match->guests];

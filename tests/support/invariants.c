@@ -38,7 +38,7 @@ static bool ropes_are_sound(const World *world, const Player *player, Error *err
 bool world_is_sound(const World *world, Error *error) {
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         FOR_EACH_ENTITY (entity, world, kind) {
-            if (!layout_accepts(&world->pools[kind].layout, entity))
+            if (!layout_accepts(world->pools[kind].layout, entity))
                 return FAIL(error, "%s %u is not finite", world->pools[kind].kind->name,
                             id_index(entity->id));
         }

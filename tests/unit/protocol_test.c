@@ -213,8 +213,8 @@ static void rebuild(Mirror *mirror, const FakeMatch *match) {
             Entity *copy =
                 memcpy(world_spawn_as(mirror->mirror, entity->id), exact.entities, pool->kind->size);
             copy->alive = entity->alive;
-            for (uint32_t i = 0; i < pool->layout.count; i++) {
-                const Field *field = &pool->layout.fields[i];
+            for (uint32_t i = 0; i < pool->layout->count; i++) {
+                const Field *field = pool->layout->fields[i];
                 mirror->field_was_set[kind][i] |=
                     memcmp((const uint8_t *)copy + field->offset, &BLANK, field->size) != 0;
             }
@@ -232,7 +232,7 @@ static void step_mirror(FakeMatch *match) {
 }
 
 static bool any_was_set(const Mirror *mirror, uint32_t kind, const Field *table) {
-    const Layout *layout = &mirror->mirror->pools[kind].layout;
+    const Layout *layout = mirror->mirror->pools[kind].layout;
     for (const Field *field = table; field->name; field++)
         for (uint32_t i = 0; i < layout->count; i++)
             if (layout->fields[i].offset == field->offset && mirror->field_was_set[kind][i]) return true;

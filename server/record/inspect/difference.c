@@ -16,7 +16,7 @@ bool difference_from_digest(const World *world, const Digest *recorded, Differen
     digest_take(&ours, world);
     *difference = (Difference){0};
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
-        const Layout *layout = &world->pools[kind].layout;
+        const Layout *layout = world->pools[kind].layout;
         if (!world->pools[kind].kind) continue;
         // With other entities, every field's hash is another.
         if (ours.ids[kind] != recorded->ids[kind]) name_field(difference, world, kind, "alive");
@@ -48,7 +48,7 @@ bool difference_from_keyframe(const World *world, const World *recorded, Differe
             const Entity *ours = world_slot(world, kind, index), *theirs = world_slot(recorded, kind, index);
             bool same_occupant = ours->id == theirs->id && ours->alive == theirs->alive;
             const Field *field = same_occupant && ours->alive
-                                     ? layout_first_difference(&world->pools[kind].layout, ours, theirs)
+                                     ? layout_first_difference(world->pools[kind].layout, ours, theirs)
                                      : NULL;
             if (same_occupant && !field) continue;
             name_field(difference, world, kind, field ? field->name : "alive");

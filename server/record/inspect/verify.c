@@ -62,7 +62,7 @@ static bool differs(Verifier *verifier, const Difference *difference) {
 static bool has_our_fields(const Schema *schema, const World *world) {
     if (schema->kind_count != KIND_COUNT) return false;
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
-        const Layout *layout = &world->pools[kind].layout;
+        const Layout *layout = world->pools[kind].layout;
         if (schema->kinds[kind].field_count != layout->count) return false;
         for (uint32_t i = 0; i < layout->count; i++)
             if (schema->kinds[kind].fields[i].offset != layout->fields[i].offset) return false;
