@@ -109,6 +109,7 @@ static double test_solids(void *context, uint32_t first, uint32_t count) {
 }
 
 bool mesh_contains(const Mesh *mesh, Vec3 point) {
+    if (mesh->solid_count == 0) return false;
     Containment query = {mesh, point, false};
     bvh_query_box(&mesh->solid_tree, &(Aabb){point, point}, test_solids, &query);
     return query.inside;

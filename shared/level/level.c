@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "math/bits.h"
+
 static Aabb include_placements(Aabb bounds, const Placements *placements) {
     for (uint32_t i = 0; i < placements->count; i++)
         bounds = aabb_include(bounds, placements->items[i].position);
@@ -28,13 +30,13 @@ static bool build(Level *level) {
     if (!level->platforms || !mesh_build(&level->mesh, &source->geometry)) return false;
     level->bounds =
         include_placements(include_placements(level->mesh.bounds, &source->spawns), &source->aircraft);
-    BvhBox reaches[LEVEL_PLATFORMS_MAX];
     for (uint32_t i = 0; i < source->platform_count; i++) {
         if (!platform_build(&level->platforms[i], &source->platforms[i])) return false;
         level->bounds = aabb_union(level->bounds, level->platforms[i].reach);
-        reaches[i] = bvh_box(level->platforms[i].reach);
+        strips_add(&level->platform_strips[i / STRIP_BITS], footprint_of(&level->platforms[i].reach, 0),
+                   i % STRIP_BITS);
     }
-    return bvh_build(&level->platform_tree, reaches, source->platform_count, level->platform_order);
+    return true;
 }
 
 Level *level_create(LevelSource *source, const char **problem) {
@@ -56,32 +58,23 @@ void level_destroy(Level *level) {
     for (uint32_t i = 0; level->platforms && i < level->source.platform_count; i++)
         mesh_free(&level->platforms[i].mesh);
     free(level->platforms);
-    bvh_free(&level->platform_tree);
     bvh_free(&level->volume_tree);
     mesh_free(&level->mesh);
     level_source_free(&level->source);
     free(level);
 }
 
-typedef struct {
-    const Level *level;
-    const Aabb *box;
-    PlatformList *list;
-} PlatformSearch;
-
-static double list_platforms(void *context, uint32_t first, uint32_t count) {
-    const PlatformSearch *search = context;
-    for (uint32_t i = first; i < first + count; i++) {
-        uint32_t index = search->level->platform_order[i];
-        if (aabb_overlaps(&search->level->platforms[index].reach, search->box))
-            search->list->indices[search->list->count++] = (uint16_t)index;
-    }
-    return 1;
-}
-
 void level_platforms_near(const Level *level, const Aabb *box, PlatformList *list) {
     list->count = 0;
-    bvh_query_box(&level->platform_tree, box, list_platforms, &(PlatformSearch){level, box, list});
+    Footprint footprint = footprint_of(box, 0);
+    for (uint32_t first = 0; first < level->source.platform_count; first += STRIP_BITS) {
+        uint64_t nearby = strips_find(&level->platform_strips[first / STRIP_BITS], footprint);
+        for (; nearby; nearby &= nearby - 1) {
+            uint32_t index = first + lowest_bit(nearby);
+            if (aabb_overlaps(&level->platforms[index].reach, box))
+                list->indices[list->count++] = (uint16_t)index;
+        }
+    }
 }
 
 typedef struct {

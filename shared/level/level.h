@@ -2,15 +2,15 @@
 #pragma once
 
 #include "collision/collider.h"
+#include "collision/strips.h"
 #include "level/platform.h"
 
 typedef struct {
     LevelSource source;
     Mesh mesh;
-    Platform *platforms; // source.platform_count of them
-    Aabb bounds;         // of everything in it; empty for an empty level
-    Bvh platform_tree;   // over their reaches
-    uint32_t platform_order[LEVEL_PLATFORMS_MAX];
+    Platform *platforms;                                      // source.platform_count of them
+    Aabb bounds;                                              // of everything in it; empty for an empty level
+    Strips platform_strips[LEVEL_PLATFORMS_MAX / STRIP_BITS]; // of their reaches
     Bvh volume_tree;
     uint32_t volume_order[LEVEL_VOLUMES_MAX];
     uint32_t checkpoint_count;

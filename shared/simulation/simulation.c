@@ -32,7 +32,7 @@ static bool allocate(World *world, const WorldOptions *options) {
         if (!pool->slots) return false;
         slots += pool->capacity;
         if (options->mirror || !(pool->kind->traits & (TRAIT_SOLID | TRAIT_SOLID_AT_REST))) continue;
-        pool->index.blocks = calloc(pool->capacity / BODIES_PER_BLOCK + 1, sizeof(BodyBlock));
+        pool->index.blocks = calloc(pool->capacity / STRIP_BITS + 1, sizeof(BodyBlock));
         if (!pool->index.blocks) return false;
     }
     world->event_capacity = slots * EVENTS_PER_ENTITY;

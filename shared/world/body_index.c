@@ -5,44 +5,14 @@
 #include "math/bits.h"
 #include "world/scenery.h"
 
-#define STRIP_WIDTH 8.0
 #define ROUNDING 0.001
 
 // Fewer are as quick to look through.
 enum { INDEXED_MIN = 12 };
 
-typedef struct {
-    uint32_t first, end; // before wrapping round
-} Strips;
-
-static uint32_t strip_at(double coordinate) {
-    return (uint32_t)(int32_t)(clamp(coordinate + 2 * WORLD_LIMIT, 0, 4 * WORLD_LIMIT) / STRIP_WIDTH);
-}
-
-static Strips strips_between(double low, double high, double margin) {
-    uint32_t first = strip_at(low - margin), end = strip_at(high + margin) + 1;
-    return (Strips){first, end < first + BODY_STRIPS ? end : first + BODY_STRIPS};
-}
-
-static void mark(uint64_t *bits, Strips strips, uint64_t bit) {
-    for (uint32_t i = strips.first; i < strips.end; i++)
-        bits[i % BODY_STRIPS] |= bit;
-}
-
-static uint64_t collect(const uint64_t *bits, Strips strips) {
-    uint64_t all = 0;
-    for (uint32_t i = strips.first; i < strips.end; i++)
-        all |= bits[i % BODY_STRIPS];
-    return all;
-}
-
 static BodyBlock *block_of(const World *world, EntityId id) {
     const BodyIndex *index = &world->pools[id_kind(id)].index;
-    return id_index(id) < index->count ? &index->blocks[id_index(id) / BODIES_PER_BLOCK] : NULL;
-}
-
-static uint64_t bit_of(EntityId id) {
-    return UINT64_C(1) << id_index(id) % BODIES_PER_BLOCK;
+    return id_index(id) < index->count ? &index->blocks[id_index(id) / STRIP_BITS] : NULL;
 }
 
 // It covers all that entity_may_reach allows for.
@@ -54,13 +24,12 @@ void body_index_note_move(const World *world, const Entity *body) {
     const Platform *platform = level_platform(world->level, body->frame);
     Aabb box = platform ? platform->reach : (Aabb){at, at};
     if (platform) margin += fabs(at.x) + fabs(at.y) + fabs(at.z);
-    mark(block->x, strips_between(box.min.x, box.max.x, margin), bit_of(body->id));
-    mark(block->z, strips_between(box.min.z, box.max.z, margin), bit_of(body->id));
+    strips_add(&block->strips, footprint_of(&box, margin), id_index(body->id) % STRIP_BITS);
 }
 
 void body_index_note_spawn(const World *world, EntityId id) {
     BodyBlock *block = block_of(world, id);
-    if (block) block->anywhere |= bit_of(id);
+    if (block) block->anywhere |= UINT64_C(1) << id_index(id) % STRIP_BITS;
 }
 
 void body_index_open(World *world) {
@@ -68,7 +37,7 @@ void body_index_open(World *world) {
         Pool *pool = &world->pools[kind];
         if (!pool->index.blocks || pool->used < INDEXED_MIN) continue;
         pool->index.count = pool->used;
-        memset(pool->index.blocks, 0, ((pool->used - 1) / BODIES_PER_BLOCK + 1) * sizeof(BodyBlock));
+        memset(pool->index.blocks, 0, ((pool->used - 1) / STRIP_BITS + 1) * sizeof(BodyBlock));
         FOR_EACH_ENTITY (body, world, kind) {
             body_index_note_move(world, body);
         }
@@ -83,16 +52,12 @@ void body_index_close(World *world) {
 void bodies_visit(const World *world, uint32_t kind, const Aabb *box, double margin, BodyVisitor *visit,
                   void *context) {
     const Pool *pool = &world->pools[kind];
-    Strips x = {0}, z = {0};
-    if (pool->index.count) {
-        x = strips_between(box->min.x, box->max.x, margin);
-        z = strips_between(box->min.z, box->max.z, margin);
-    }
-    for (uint32_t first = 0; first < pool->index.count; first += BODIES_PER_BLOCK) {
-        const BodyBlock *block = &pool->index.blocks[first / BODIES_PER_BLOCK];
-        uint64_t near = (collect(block->x, x) & collect(block->z, z)) | block->anywhere;
-        for (; near; near &= near - 1) {
-            Entity *body = world_slot(world, kind, first + lowest_bit(near));
+    Footprint footprint = pool->index.count ? footprint_of(box, margin) : (Footprint){0};
+    for (uint32_t first = 0; first < pool->index.count; first += STRIP_BITS) {
+        const BodyBlock *block = &pool->index.blocks[first / STRIP_BITS];
+        uint64_t nearby = strips_find(&block->strips, footprint) | block->anywhere;
+        for (; nearby; nearby &= nearby - 1) {
+            Entity *body = world_slot(world, kind, first + lowest_bit(nearby));
             if (entity_may_reach(world->level, body, box, margin) && body->alive) visit(context, body);
         }
     }

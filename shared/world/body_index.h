@@ -1,14 +1,13 @@
-// Finds the crates and aircraft near a box without looking at them all. The ground plan is cut into strips
-// along each axis, and a strip has a bit for each body that may reach into it. It is not state: it serves
-// only during a step, and only a world that steps everything. Otherwise a search looks at every slot.
+// Finds the crates and aircraft near a box without looking at them all. It is not state: it serves only
+// during a step, and only a world that steps everything. Otherwise a search looks at every slot.
 #pragma once
 
+#include "collision/strips.h"
 #include "world/entity.h"
 
-enum { BODY_STRIPS = 128, BODIES_PER_BLOCK = 64 };
-
+// For STRIP_BITS slots.
 typedef struct {
-    uint64_t x[BODY_STRIPS], z[BODY_STRIPS]; // they repeat
+    Strips strips;
     uint64_t anywhere;
 } BodyBlock;
 

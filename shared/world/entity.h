@@ -56,12 +56,13 @@ typedef struct {
     uint8_t handled;   // its owner moved it directly, not through another body
     uint8_t hidden;    // cannot be hit
     uint8_t teleports; // counts jumps in position, across which nothing is interpolated or rewound
-    uint64_t born;     // the tick on which it spawned
-    Vec3 position, velocity;
+    Vec3 position;
+    Vec3 half_size; // of a box; beside the position, since a search reads no further
+    Vec3 velocity;
     double yaw;
-    Quat tilt;      // applied before the yaw; all zero for none
-    Vec3 spin;      // of the tilt, in degrees/s about its own axes
-    Vec3 half_size; // of a box
+    Quat tilt;     // applied before the yaw; all zero for none
+    Vec3 spin;     // of the tilt, in degrees/s about its own axes
+    uint64_t born; // the tick on which it spawned
 } Entity;
 
 // Room for an entity of any kind.

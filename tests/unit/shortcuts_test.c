@@ -70,6 +70,29 @@ TEST(a_known_pose_follows_the_tick_both_ways) {
     arena_free(&arena);
 }
 
+TEST(the_platforms_near_a_box_are_those_that_reach_it) {
+    LevelSource source = {0};
+    Random random = {1};
+    for (int i = 0; i < 100; i++) {
+        Vec3 start = random_vec3(&random, 1500);
+        source_set_path(source_add_platform(&source, start, vec3(9, 1, 30)),
+                        vec3_add(start, random_vec3(&random, i % 10 ? 100 : 3000)), 5);
+    }
+    Level *level = source_build(&source);
+    for (int i = 0; i < 3000; i++) {
+        Aabb reach = level->platforms[i % 100].reach;
+        Vec3 corner = i % 7 % 2 ? reach.min : reach.max;
+        Aabb box = aabb_between(corner, vec3_add(corner, random_vec3(&random, i % 3 ? 10 : 5000)));
+        PlatformList found, expected = {0};
+        level_platforms_near(level, &box, &found);
+        for (uint16_t k = 0; k < 100; k++)
+            if (aabb_overlaps(&level->platforms[k].reach, &box)) expected.indices[expected.count++] = k;
+        assert_int_equal(found.count, expected.count);
+        assert_memory_equal(found.indices, expected.indices, found.count * sizeof *found.indices);
+    }
+    level_destroy(level);
+}
+
 TEST(a_hash_reads_every_byte_of_the_fields_and_no_other) {
     static Arena arena;
     start_yard(&arena);
@@ -88,6 +111,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crates_move_the_same_with_the_index_as_without),
         cmocka_unit_test(a_known_pose_follows_the_tick_both_ways),
+        cmocka_unit_test(the_platforms_near_a_box_are_those_that_reach_it),
         cmocka_unit_test(a_hash_reads_every_byte_of_the_fields_and_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
