@@ -60,12 +60,24 @@ static Vec3 path_position(const Platform *platform, Moment moment) {
     return path[last];
 }
 
-Pose platform_pose(const Platform *platform, Moment moment) {
+static Pose work_out_pose(const Platform *platform, Moment moment) {
     Pose pose = {path_position(platform, moment), platform->rest_rotation};
     if (platform->millidegrees_per_second == 0) return pose;
     double angle = 360 * phase(platform->millidegrees_per_second, MILLIDEGREES_PER_TURN, moment);
     pose.rotation = quat_multiply(quat_from_axis(platform->axis, angle), pose.rotation);
     return pose;
+}
+
+Pose platform_pose(const Platform *platform, Moment moment) {
+    if (!moment.known || (moment.fraction != 0 && moment.fraction != -1))
+        return work_out_pose(platform, moment);
+    KnownPoses *known = &moment.known[platform->index];
+    int ago = moment.fraction != 0;
+    if (!known->tick_after[ago] || known->tick_after[ago] != moment.tick + 1) {
+        known->tick_after[ago] = moment.tick + 1;
+        known->poses[ago] = work_out_pose(platform, moment);
+    }
+    return known->poses[ago];
 }
 
 double platform_yaw(const Platform *platform, Moment moment) {

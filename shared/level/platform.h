@@ -4,16 +4,25 @@
 #include "collision/mesh.h"
 #include "level/level_source.h"
 
+// A platform's poses at a tick and one tick before it, kept so that everyone near need not work them out
+// again.
+typedef struct {
+    uint64_t tick_after[2]; // 0 while there is none
+    Pose poses[2];
+} KnownPoses;
+
 // A point in simulated time: `fraction` of a tick after `tick`. The fraction may be any small number,
 // negative too.
 typedef struct {
     uint64_t tick;
     double fraction;
     uint32_t tick_rate;
+    KnownPoses *known; // optional; by platform, for one level and tick rate
 } Moment;
 
 typedef struct {
     const PlatformSource *source;
+    uint32_t index; // in its level
     Mesh mesh;
     Quat rest_rotation;
     Vec3 axis;

@@ -26,7 +26,7 @@ static void carry_by(Motion *motion, Vec3 carry) {
 
 static void ride(Motion *motion, const Platform *platform, const Pose *before) {
     const World *world = motion->world;
-    motion->carrier = world_platform_pose(world, platform, 0);
+    motion->carrier = platform_pose(platform, world_moment(world, 0));
     motion->start = motion->position = pose_to_world(before, motion->entity->position);
     if (platform_tilts(platform))
         motion->velocity = vec3_turn(quat_rotate(before->rotation, motion->velocity),
@@ -72,7 +72,7 @@ static Contact nearest_platform(const Motion *motion, double left, double reach,
         if (platform_id(near.indices[i]) == except) continue;
         Collider collider = {.body = platform_id(near.indices[i]),
                              .mesh = &platform->mesh,
-                             .pose = world_platform_pose(world, platform, -left)};
+                             .pose = platform_pose(platform, world_moment(world, -left))};
         collider_nearest(&collider, shape, motion->position, reach, &nearest);
     }
     return nearest;
@@ -112,7 +112,7 @@ static Vec3 advance(Motion *motion, const Platform *carrier, Pose pose, double t
     for (int step = 1; left > 0 && !motion->squeezed; step++) {
         left = step < PUSH_STEPS_MAX ? max_of(left - max_of(nearest.gap, stride) / travel, 0) : 0;
         if (carrier) {
-            Pose next = world_platform_pose(motion->world, carrier, -left);
+            Pose next = platform_pose(carrier, world_moment(motion->world, -left));
             carry_by(motion, carry_between(motion, &pose, &next));
             pose = next;
         }
@@ -125,7 +125,7 @@ static Vec3 advance(Motion *motion, const Platform *carrier, Pose pose, double t
 void carry_and_push(Motion *motion) {
     const World *world = motion->world;
     const Platform *carrier = level_platform(world->level, motion->entity->frame);
-    Pose before = carrier ? world_platform_pose(world, carrier, -1) : POSE_IDENTITY;
+    Pose before = carrier ? platform_pose(carrier, world_moment(world, -1)) : POSE_IDENTITY;
     if (carrier) ride(motion, carrier, &before);
 
     // One's own carrier can push only if something held the body back from it.

@@ -5,20 +5,6 @@ static Pose frame_pose(const Level *level, EntityId frame, Moment moment) {
     return platform ? platform_pose(platform, moment) : POSE_IDENTITY;
 }
 
-Pose world_platform_pose(const World *world, const Platform *platform, double ticks_from_now) {
-    Moment moment = world_moment(world, ticks_from_now);
-    if (ticks_from_now != 0 && ticks_from_now != -1) return platform_pose(platform, moment);
-    KnownPose *known = &world->known_poses[platform - world->level->platforms][ticks_from_now != 0];
-    if (known->tick_after != world->tick + 1 || !known->tick_after)
-        *known = (KnownPose){world->tick + 1, platform_pose(platform, moment)};
-    return known->pose;
-}
-
-static Pose frame_pose_now(const World *world, EntityId frame) {
-    const Platform *platform = level_platform(world->level, frame);
-    return platform ? world_platform_pose(world, platform, 0) : POSE_IDENTITY;
-}
-
 static double frame_yaw(const Level *level, EntityId frame, Moment moment) {
     const Platform *platform = level_platform(level, frame);
     return platform ? platform_yaw(platform, moment) : 0;
@@ -66,11 +52,14 @@ Pose entity_pose(const Level *level, const Entity *entity, Moment moment) {
 
 Vec3 entity_relative_velocity(const World *world, const Entity *entity) {
     if (!entity->frame) return entity->velocity;
-    return quat_rotate(frame_pose_now(world, entity->frame).rotation, entity->velocity);
+    return quat_rotate(frame_pose(world->level, entity->frame, world_moment(world, 0)).rotation,
+                       entity->velocity);
 }
 
 void entity_set_relative_velocity(const World *world, Entity *entity, Vec3 velocity) {
-    if (entity->frame) velocity = quat_unrotate(frame_pose_now(world, entity->frame).rotation, velocity);
+    if (entity->frame)
+        velocity =
+            quat_unrotate(frame_pose(world->level, entity->frame, world_moment(world, 0)).rotation, velocity);
     entity->velocity = velocity;
 }
 
@@ -113,7 +102,7 @@ Vec3 body_velocity_at(const World *world, EntityId body, Vec3 point) {
 bool body_pose(const World *world, EntityId body, Pose *pose) {
     const Entity *entity = world_find(world, body);
     Moment now = world_moment(world, 0);
-    *pose = entity ? entity_pose(world->level, entity, now) : frame_pose_now(world, body);
+    *pose = entity ? entity_pose(world->level, entity, now) : frame_pose(world->level, body, now);
     return entity || !body || level_platform(world->level, body);
 }
 

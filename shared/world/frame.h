@@ -14,9 +14,6 @@ static inline const Platform *level_platform(const Level *level, EntityId id) {
                : NULL;
 }
 
-// As platform_pose, and quicker for the two moments that a step asks about most: 0 and -1.
-Pose world_platform_pose(const World *world, const Platform *platform, double ticks_from_now);
-
 // Each of these has the entity's platform where it is at `moment`.
 Vec3 entity_position(const Level *level, const Entity *entity, Moment moment);
 Vec3 entity_velocity(const Level *level, const Entity *entity, Moment moment);

@@ -6,7 +6,7 @@
 
 static Collider platform_collider(const Scenery *scenery, uint32_t index) {
     const Platform *platform = &scenery->world->level->platforms[index];
-    Pose pose = world_platform_pose(scenery->world, platform, -scenery->late_ticks);
+    Pose pose = platform_pose(platform, world_moment(scenery->world, -scenery->late_ticks));
     return (Collider){.body = platform_id(index), .mesh = &platform->mesh, .pose = pose};
 }
 

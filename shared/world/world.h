@@ -28,12 +28,6 @@ typedef struct {
     const void *context;
 } Past;
 
-// A platform's pose at one tick, kept so that everyone near it need not work it out again.
-typedef struct {
-    uint64_t tick_after; // 0 while there is none
-    Pose pose;
-} KnownPose;
-
 struct World {
     const Level *level;
     uint32_t tick_rate;
@@ -45,7 +39,7 @@ struct World {
     Past past;
     Pool pools[KIND_COUNT];
     PlayerTuning *player_tunings; // by player index
-    KnownPose (*known_poses)[2];  // by platform: now, and a tick ago
+    KnownPoses *known_poses;      // by platform
 
     // Of the latest step.
     const Input *inputs; // by player index; a client's has one element
@@ -93,7 +87,7 @@ static inline uint32_t world_traits(const World *world, uint32_t kind) {
 }
 
 static inline Moment world_moment(const World *world, double ticks_from_now) {
-    return (Moment){world->tick, ticks_from_now, world->tick_rate};
+    return (Moment){world->tick, ticks_from_now, world->tick_rate, world->known_poses};
 }
 
 static inline uint16_t world_ticks(const World *world, double seconds) {

@@ -63,8 +63,8 @@ TEST(a_known_pose_follows_the_tick_both_ways) {
     for (size_t i = 0; i < 3 * COUNT_OF(TICKS); i++) {
         world->tick = TICKS[i / 3];
         double ago = (double)(i % 3) / 2;
-        Pose known = world_platform_pose(world, world->level->platforms, -ago);
-        Pose fresh = platform_pose(world->level->platforms, world_moment(world, -ago));
+        Pose known = platform_pose(world->level->platforms, world_moment(world, -ago));
+        Pose fresh = platform_pose(world->level->platforms, (Moment){world->tick, -ago, world->tick_rate});
         assert_memory_equal(&known, &fresh, sizeof known);
     }
     arena_free(&arena);
