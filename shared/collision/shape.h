@@ -77,7 +77,8 @@ static inline double ray_triangle(Vec3 from, Vec3 delta, Vec3 a, Vec3 b, Vec3 c)
     double inverse = 1 / volume, fraction = vec3_dot(ac, turned) * inverse;
     double u = vec3_dot(offset, across) * inverse, v = vec3_dot(delta, turned) * inverse;
     // One branch for all: each alone is a coin toss.
-    bool hits = (min_of(u, v) >= -overlap) & (max_of(u, u + v) <= 1 + overlap) & (fraction <= 1);
+    double least = min_of(u, v), most = max_of(u, u + v);
+    bool hits = (least >= -overlap) & (most <= 1 + overlap) & (fraction <= 1);
     return hits ? fraction : -1;
 }
 
