@@ -30,8 +30,7 @@ struct gn_client {
 
     gn_level_cache own_cache, *cache;
     CachedLevel *level;
-    bool game_fetches; // the game is asked for each level first
-    DigestText wanted; // what it is being asked for, or empty
+
     uint8_t *download;
     uint32_t downloaded, download_reported;
 
@@ -49,6 +48,8 @@ struct gn_client {
     uint32_t close_reason;
     char message[200];
     char server_key[2 * KEY_BYTES + 1];
+    bool game_fetches; // the game is asked for each level first
+    DigestText wanted; // what it is being asked for, or empty
     EventQueue events;
     ModeMessage polled; // what the game's last event points into
     ChatPace chat, mode_messages;

@@ -14,9 +14,8 @@ static _Thread_local FileJournal *recording;
 static uint64_t stamp_of(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return 0;
-    const uint64_t words[] = {status.st_ino, (uint64_t)status.st_size, (uint64_t)status.st_ctim.tv_sec,
-                              (uint64_t)status.st_ctim.tv_nsec};
-    return hash_bytes(HASH_START, words, sizeof words);
+    uint64_t stamp = hash_word(hash_word(HASH_START, status.st_ino), (uint64_t)status.st_size);
+    return hash_word(hash_word(stamp, (uint64_t)status.st_ctim.tv_sec), (uint64_t)status.st_ctim.tv_nsec);
 }
 
 static void add(FileJournal *journal, const char *path, uint64_t stamp) {
