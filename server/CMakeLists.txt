@@ -8,6 +8,7 @@ target_link_libraries(grapnel_room PUBLIC grapnel_protocol)
 
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET GLOBAL libuv)
 add_subdirectory(record)
+add_subdirectory(rules)
 add_subdirectory(store)
 add_subdirectory(http)
 
@@ -19,7 +20,7 @@ pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl)
 file(GLOB sources CONFIGURE_DEPENDS main.c net/*.c host/*.c admin/*.c web/*.c fleet/*.c)
 list(FILTER sources EXCLUDE REGEX "/(address_list|rate_table|data_dir|load_gauge)\\.c$")
 add_executable(grapnel-server ${sources})
-target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_levels grapnel_http grapnel_replay_files
+target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_rules grapnel_levels grapnel_http grapnel_replay_files
                       PkgConfig::ENET
                       PkgConfig::CURL)
 

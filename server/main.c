@@ -33,7 +33,7 @@ int main(int argc, char **argv) {
     FileJournal files = {0};
     journal_record_into(&files);
     bool answered = config_load(argc, argv, &config, &error) == OPTIONS_ANSWERED;
-    Stage *stage = config ? stage_load(config, config->settings.level, &error) : NULL;
+    Stage *stage = config ? stage_load(config, config->settings.level, NULL, &error) : NULL;
     journal_record_into(NULL);
     if (stage && !config->settings.check) return server_run(config, stage, files, SERVICES);
     journal_free(&files);

@@ -5,3 +5,5 @@
 #define ADMIN_ADDRESS_FILE "admin.address" // IP:PORT, while the server runs
 
 enum { ADMIN_PORT_DEFAULT = 7790, BANS_JSON_BYTES_MAX = 32 << 20 };
+
+#define RECORDS_JSON_BYTES_MAX (64 * MEBIBYTE)

@@ -20,6 +20,7 @@ typedef struct {
     uint8_t token[KEY_BYTES];
     char address_path[PATH_SIZE + sizeof ADMIN_ADDRESS_FILE];
     HttpAddress address;
+    EventStream events;
 } AdminPort;
 
 static bool is_unlimited(void *context, uint32_t ip) {
@@ -35,7 +36,8 @@ static bool is_authorised(const AdminPort *port, const char *header) {
 }
 
 static void on_api_body(void *context, HttpRequest *request) {
-    api_answer(((AdminPort *)context)->server, request);
+    AdminPort *port = context;
+    api_answer(port->server, &port->events, request);
 }
 
 static void route(void *context, HttpRequest *request) {
@@ -85,6 +87,7 @@ static bool open_port(Server *server, void **state, Error *error) {
     AdminPort *port = *state = malloc(sizeof *port);
     if (!port) return FAIL(error, "out of memory");
     *port = (AdminPort){server, .pages = pages_find("operator", false)};
+    event_stream_open(&port->events, server);
     HttpOptions options = {
         .flag = "--admin-port",
         .ip = config->admin_ip,
@@ -107,6 +110,7 @@ static bool open_port(Server *server, void **state, Error *error) {
 static void close_port(void *state) {
     AdminPort *port = state;
     if (port->address_path[0]) withdraw_address(port);
+    event_stream_close(&port->events);
     http_close(port->http);
 }
 

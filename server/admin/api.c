@@ -10,13 +10,25 @@ typedef struct {
     void (*get)(ApiCall *call), (*post)(ApiCall *call);
 } Route;
 
+static void api_events(ApiCall *call) {
+    event_stream_read(call->events, call->request);
+}
+
 static const Route ROUTES[] = {
-    {"/api/status", api_status, NULL}, {"/api/map", api_map, NULL},
-    {"/api/kick", NULL, api_kick},     {"/api/ban", NULL, api_ban},
-    {"/api/unban", NULL, api_unban},   {"/api/bans", api_export_bans, api_import_bans},
-    {"/api/say", NULL, api_say},       {"/api/level", NULL, api_level},
-    {"/api/reload", NULL, api_reload}, {"/api/drain", NULL, api_drain},
+    {"/api/status", api_status, NULL},
+    {"/api/map", api_map, NULL},
+    {"/api/kick", NULL, api_kick},
+    {"/api/ban", NULL, api_ban},
+    {"/api/unban", NULL, api_unban},
+    {"/api/bans", api_export_bans, api_import_bans},
+    {"/api/say", NULL, api_say},
+    {"/api/level", NULL, api_level},
+    {"/api/reload", NULL, api_reload},
+    {"/api/drain", NULL, api_drain},
     {"/api/token", NULL, api_token},
+    {"/api/message", NULL, api_message},
+    {"/api/records", api_export_records, api_import_records},
+    {"/api/events", api_events, NULL},
 };
 
 static const Route *find_route(const HttpHead *head) {
@@ -27,6 +39,7 @@ static const Route *find_route(const HttpHead *head) {
 
 size_t api_body_size_max(const HttpHead *head) {
     const Route *route = find_route(head);
+    if (route && route->post == api_import_records) return RECORDS_JSON_BYTES_MAX;
     return route && route->post == api_import_bans ? BANS_JSON_BYTES_MAX : BODY_BYTES_MAX;
 }
 
@@ -41,10 +54,10 @@ static void post(const Route *route, ApiCall *call) {
     json_free(call->body);
 }
 
-void api_answer(Server *server, HttpRequest *request) {
+void api_answer(Server *server, EventStream *events, HttpRequest *request) {
     const HttpHead *head = http_head(request);
     const Route *route = find_route(head);
-    ApiCall call = {server, request};
+    ApiCall call = {server, request, .events = events};
     if (!route)
         http_reply_error(request, 404, "there is no route %s", head->path);
     else if (!(head->method == HTTP_POST ? route->post : route->get))

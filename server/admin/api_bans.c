@@ -12,17 +12,9 @@ typedef struct {
     uint32_t imported, removed;
 } BanCall;
 
-static bool is_saved(const ApiCall *call, const char *failure) {
-    if (!failure) return true;
-    log_error(call->server->log, "%s", failure);
-    http_reply_error(call->request, 500, "the change holds until the server stops, but was not saved: %s",
-                     failure);
-    return false;
-}
-
 static void on_banned(void *context, const char *failure) {
     BanCall *kept = context;
-    if (is_saved(&kept->call, failure)) {
+    if (api_is_saved(&kept->call, failure)) {
         JsonWriter *writer = api_open(&kept->call);
         if (kept->is_import)
             json_put_integer(writer, "imported", kept->imported);
@@ -99,7 +91,7 @@ void api_export_bans(ApiCall *call) {
 
 static void on_unbanned(void *context, const char *failure) {
     ApiCall *call = context;
-    if (is_saved(call, failure)) {
+    if (api_is_saved(call, failure)) {
         api_open(call);
         api_finish(call);
     }

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "admin/ban_json.h"
+
 bool api_body_is_good(const ApiCall *call) {
     Error error;
     if (json_check(call->body, &error)) return true;
@@ -42,4 +44,18 @@ void put_level(JsonWriter *writer, const Stage *stage) {
     put_level_hash(writer, stage);
     json_put_integer(writer, "triangles", stage->level->mesh.triangle_count);
     json_close_object(writer);
+}
+
+bool api_is_saved(const ApiCall *call, const char *failure) {
+    if (!failure) return true;
+    log_error(call->server->log, "%s", failure);
+    http_reply_error(call->request, 500, "the change holds until the server stops, but was not saved: %s",
+                     failure);
+    return false;
+}
+
+void api_need_text(Json object, const char *key, char *out, size_t size) {
+    Json value = json_need(object, key);
+    json_bounded_text(value, out, size);
+    if (!*out) json_fail(value, "this is empty");
 }

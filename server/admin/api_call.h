@@ -1,15 +1,14 @@
 // One call of the API, and what its handlers share.
 #pragma once
 
-#include "content/json_writer.h"
-#include "host/server.h"
-#include "http/http.h"
+#include "admin/event_stream.h"
 
 typedef struct {
     Server *server;
     HttpRequest *request;
     Json body; // until the handler returns
     JsonWriter answer;
+    EventStream *events;
 } ApiCall;
 
 // False, with the call answered, if anything in the body has been refused.
@@ -20,6 +19,11 @@ void api_finish(ApiCall *call);
 // A copy for an answer that comes later, at the start of `size` zeroed bytes which the caller frees. NULL,
 // with the call answered, if there is no memory.
 void *api_keep(const ApiCall *call, size_t size);
+
+// Whether the store's `failure` is NULL. If not, the call is answered.
+bool api_is_saved(const ApiCall *call, const char *failure);
+// A text that must be given, and not be empty.
+void api_need_text(Json object, const char *key, char *out, size_t size);
 
 void put_level(JsonWriter *writer, const Stage *stage);
 void put_level_hash(JsonWriter *writer, const Stage *stage);
@@ -39,3 +43,7 @@ void api_ban(ApiCall *call);
 void api_unban(ApiCall *call);
 void api_export_bans(ApiCall *call);
 void api_import_bans(ApiCall *call);
+// api_modes.c
+void api_message(ApiCall *call);
+void api_export_records(ApiCall *call);
+void api_import_records(ApiCall *call);

@@ -29,17 +29,10 @@ void api_kick(ApiCall *call) {
     api_finish(call);
 }
 
-// A text that must be given, and not be empty.
-static void need_text(Json object, const char *key, char *out, size_t size) {
-    Json value = json_need(object, key);
-    json_bounded_text(value, out, size);
-    if (!*out) json_fail(value, "this is empty");
-}
-
 void api_say(ApiCall *call) {
     char text[CHAT_LINE_MAX + 1];
     JSON_OBJECT_OF(call->body, "text");
-    need_text(call->body, "text", text, sizeof text);
+    api_need_text(call->body, "text", text, sizeof text);
     if (!api_body_is_good(call)) return;
     server_say(call->server, text);
     api_open(call);
@@ -70,7 +63,7 @@ static ApiCall *keep_for_change(const ApiCall *call) {
 void api_level(ApiCall *call) {
     char level[PATH_SIZE];
     JSON_OBJECT_OF(call->body, "level");
-    need_text(call->body, "level", level, sizeof level);
+    api_need_text(call->body, "level", level, sizeof level);
     ApiCall *kept = keep_for_change(call);
     if (kept) server_change_level(call->server, level, on_changed, kept);
 }
@@ -97,7 +90,7 @@ void api_drain(ApiCall *call) {
 void api_token(ApiCall *call) {
     char id[PLAYER_ID_MAX + 1], token[CONNECT_TOKEN_MAX + 1];
     JSON_OBJECT_OF(call->body, "player_id", "room", "seconds");
-    need_text(call->body, "player_id", id, sizeof id);
+    api_need_text(call->body, "player_id", id, sizeof id);
     const char *room = json_text(json_get(call->body, "room"), "");
     int64_t seconds =
         json_integer(json_get(call->body, "seconds"), 1, TOKEN_SECONDS_MAX, TOKEN_SECONDS_DEFAULT);

@@ -45,7 +45,7 @@ static void step(uv_timer_t *timer) {
     uint64_t now_ms = uv_now(timer->loop);
     drain_when_unused(agones, now_ms);
     const Lobby *lobby = server->lobby;
-    bool drained = lobby->draining && lobby->roster.total.players == 0;
+    bool drained = server->drain.phase == DRAIN_DONE;
     if (drained && agones->grace_ends_ms > now_ms) agones->grace_ends_ms = now_ms;
     Facts facts = {.healthy = server_is_healthy(server),
                    .finished = drained || (agones->terminated && now_ms >= agones->grace_ends_ms),

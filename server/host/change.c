@@ -1,14 +1,16 @@
-// A new level, or a new config, while the server runs.
+// A new level or a new config while the server runs, and a new level for one room.
 #include <stdlib.h>
 
 #include "host/server.h"
 
-typedef struct {
+struct Change {
     uv_work_t work;
     Server *server;
     ChangeDone *done;
     void *context;
     bool is_reload;
+    ScriptAddress asker; // of a change for one room
+    Change *next;
     char source[PATH_SIZE + 1];
     // What the loading makes. Without a stage, it failed.
     Config *config;
@@ -16,7 +18,7 @@ typedef struct {
     FileJournal files;
     char fixed[256];
     Error error;
-} Change;
+};
 
 // Off the loop's thread. It reads the server's config, which only a change replaces.
 static void read_files(Change *change) {
@@ -29,7 +31,7 @@ static void read_files(Change *change) {
         if (strcmp(change->config->settings.level, running->settings.level) != 0)
             source = change->config->settings.level;
     }
-    change->stage = stage_load(change->config ? change->config : running, source, &change->error);
+    change->stage = stage_load(change->config ? change->config : running, source, NULL, &change->error);
 }
 
 static void load(uv_work_t *work) {
@@ -62,6 +64,8 @@ static void fail(Server *server, const char *failure, ChangeDone *done, void *co
     if (done) done(context, failure, "");
 }
 
+static void begin_next(Server *server);
+
 static void finish(uv_work_t *work, int status) {
     (void)status;
     Change *change = (Change *)work;
@@ -83,7 +87,70 @@ static void finish(uv_work_t *work, int status) {
     stage_release(change->stage);
     config_free(change->config);
     free(change);
+    begin_next(server);
+}
+
+static void load_for_room(uv_work_t *work) {
+    Change *change = (Change *)work;
+    const Server *server = change->server;
+    change->stage = strcmp(change->source, server->stage->source) == 0
+                        ? stage_hold(server->stage)
+                        : stage_load(server->config, change->source, &server->stage->script, &change->error);
+}
+
+static void finish_for_room(uv_work_t *work, int status) {
+    (void)status;
+    Change *change = (Change *)work;
+    Server *server = change->server;
+    server->changing = false;
+    if (!change->stage) {
+        error_set(&change->error, "the level was not changed: %s", change->error.message);
+        server_answer_script(server, change->asker, "", change->error.message);
+    } else if (!server->stopping) {
+        char room[ROOM_NAME_MAX + 1];
+        lobby_room_name(change->asker.room, room);
+        log_event(server->log, LOG_INFO,
+                  (LogField[]){{"room", room}, {"level", change->stage->level->source.name}, {0}},
+                  "%s a room's level", change->is_reload ? "reloaded" : "the script changed");
+        worker_change_room_stage(server_worker_of(server, change->asker.room), change->asker, change->stage,
+                                 !change->is_reload);
+    }
+    stage_release(change->stage);
+    free(change);
+    begin_next(server);
+}
+
+static void begin_next(Server *server) {
     if (server->reload_wanted && !server->stopping) server_reload(server, NULL, NULL);
+    while (server->room_changes && !server->changing) {
+        Change *change = server->room_changes;
+        server->room_changes = change->next;
+        server->changing = !server->stopping;
+        if (server->changing)
+            uv_queue_work(&server->loop, &change->work, load_for_room, finish_for_room);
+        else
+            free(change);
+    }
+}
+
+void server_change_room_level(Server *server, ScriptAddress asker, const char *source, bool restart) {
+    Change **place = &server->room_changes;
+    while (*place && (*place)->asker.room != asker.room)
+        place = &(*place)->next;
+    Change *change = *place;
+    // Whatever is already waiting will be loaded under the new config.
+    if (change && !restart) return;
+    if (change)
+        server_answer_script(server, change->asker, "", "another level was asked for meanwhile");
+    else
+        change = *place = calloc(1, sizeof *change);
+    if (!change) {
+        server_answer_script(server, asker, "", "out of memory");
+        return;
+    }
+    *change = (Change){.server = server, .is_reload = !restart, .asker = asker, .next = change->next};
+    snprintf(change->source, sizeof change->source, "%s", source);
+    if (!server->changing) begin_next(server);
 }
 
 static void begin(Server *server, bool is_reload, const char *source, ChangeDone *done, void *context) {

@@ -14,7 +14,7 @@ enum { CONFIG_FORMAT = 1, SPECTATORS_MAX = 64 };
 static const Option OPTIONS[] = {
     {"config", OPTION_PATH, offsetof(Settings, config), NULL, "FILE", "Read settings from this JSON file"},
     {"check", OPTION_SWITCH, offsetof(Settings, check), NULL, NULL,
-     "Load the settings and the level, and exit", .flag_only = true},
+     "Load the settings, the level and the mode, and exit", .flag_only = true},
     {"schema", OPTION_SWITCH, offsetof(Settings, schema), NULL, NULL,
      "Print the config file's JSON Schema, and exit", .flag_only = true},
     {"watch", OPTION_SWITCH, offsetof(Settings, watch), NULL, NULL,
@@ -33,6 +33,10 @@ static const Option OPTIONS[] = {
      "For its key, admin token, database and replays; by default ~/.local/state/grapnel"},
     {"level", OPTION_NAME_OR_PATH, offsetof(Settings, level), "city", "NAME|FILE",
      "city, playground, skies, or a .json, .obj, .gltf or .glb"},
+    {"mode", OPTION_NAME_OR_PATH, offsetof(Settings, mode), "sandbox", "NAME|FILE",
+     "The rules: sandbox, race, deathmatch, or a .lua"},
+    {"event-wait", OPTION_INTEGER, offsetof(Settings, event_wait), "10", "S",
+     "How long a drain waits for the mode's events to be read", 0, 3600},
     {"rooms", OPTION_INTEGER, offsetof(Settings, rooms), "1", "N", "Matches at once, named 1 to N", 1,
      ROOMS_MAX},
     {"room-size", OPTION_INTEGER, offsetof(Settings, room_size), "64", "N", "Most players in a room", 1,
@@ -95,14 +99,16 @@ static const Program PROGRAM = {
     .name = "grapnel-server",
     .usage = "[OPTIONS]",
     .summary = "Runs authoritative Grapnel matches.",
-    .epilogue = "Each option but --check and --schema is also a variable (GRAPNEL_ROOM_SIZE) and a key in "
-                "the config\n"
-                "file (room_size).\n"
-                "Flags beat variables, which beat the file. The file may also hold a \"tuning\" object.",
+    .epilogue =
+        "Each option but --check and --schema is also a variable (GRAPNEL_ROOM_SIZE) and a key in "
+        "the config\n"
+        "file (room_size).\n"
+        "Flags beat variables, which beat the file. The file may also hold the objects \"tuning\" and "
+        "\"mode_settings\".",
     .options = OPTIONS,
     .variable_prefix = "GRAPNEL_",
     .config_option = "config",
-    .extra_config_keys = (const char *const[]){"$schema", "format", "tuning", NULL},
+    .extra_config_keys = (const char *const[]){"$schema", "format", "tuning", "mode_settings", NULL},
 };
 
 // A reload cannot change these.

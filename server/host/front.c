@@ -7,7 +7,7 @@
 // Four statuses.
 #define HEALTHY_SILENCE_NS UINT64_C(1000000000)
 
-static Worker *worker_of(const Server *server, uint32_t room) {
+Worker *server_worker_of(const Server *server, uint32_t room) {
     return server->workers[lobby_worker_of(server->lobby, room)].worker;
 }
 
@@ -19,7 +19,8 @@ Verdict server_take_call(Server *server, const Caller *caller) {
     Verdict verdict = server->stopping
                           ? (Verdict){VERDICT_REFUSE, CLOSE_SHUTDOWN}
                           : lobby_judge(server->lobby, caller, (Now){steady_seconds(), time(NULL)});
-    Worker *called = server->workers[caller->link.worker].worker, *chosen = worker_of(server, verdict.room);
+    Worker *called = server->workers[caller->link.worker].worker,
+           *chosen = server_worker_of(server, verdict.room);
     if (verdict.type == VERDICT_REFUSE) {
         server->tally.refusals[verdict.refusal]++;
         report_refusal(server->log, &server->report.refusals_quiet_until_ns, caller->address,
@@ -29,8 +30,10 @@ Verdict server_take_call(Server *server, const Caller *caller) {
         uint16_t step = worker_address(chosen).port - worker_address(called).port;
         worker_turn_away(called, (Closing){caller->link, UDP_REDIRECT | step});
     } else {
-        worker_admit(chosen, &(Admission){caller->link, verdict.room, verdict.member,
-                                          verdict.type == VERDICT_RESUME, caller->hello});
+        Admission admission = {caller->link, verdict.room, verdict.member, verdict.type == VERDICT_RESUME,
+                               caller->hello};
+        memcpy(admission.id, roster_find(&server->lobby->roster, verdict.member)->id, sizeof admission.id);
+        worker_admit(chosen, &admission);
     }
     return verdict;
 }
@@ -38,11 +41,6 @@ Verdict server_take_call(Server *server, const Caller *caller) {
 static void on_call(void *server, const void *caller, size_t size) {
     (void)size;
     server_take_call(server, caller);
-}
-
-static void stop_if_drained(Server *server) {
-    if (server->overseer.on_terminate) return;
-    if (server->lobby->draining && server->lobby->roster.total.players == 0) server_stop(server, "drained");
 }
 
 static void on_notice(void *owner, const void *letter, size_t size) {
@@ -62,7 +60,7 @@ static void on_notice(void *owner, const void *letter, size_t size) {
     report_notice(server->log, member, notice);
     if (notice->type != NOTICE_VACATED) return;
     roster_remove(&server->lobby->roster, member);
-    stop_if_drained(server);
+    server_continue_drain(server);
 }
 
 static void on_status(void *owner, const void *letter, size_t size) {
@@ -114,8 +112,15 @@ static void on_query(void *owner, const void *letter, size_t size) {
 }
 
 Front front_errands(Server *server) {
-    return (Front){server->mailbox, on_call,          on_notice,       on_status,
-                   on_query,        relay_on_message, relay_on_closing};
+    return (Front){server->mailbox,
+                   on_call,
+                   on_notice,
+                   on_status,
+                   on_query,
+                   relay_on_message,
+                   relay_on_closing,
+                   scripts_on_request,
+                   drain_on_scripts_stopped};
 }
 
 bool server_is_healthy(const Server *server) {
@@ -132,20 +137,13 @@ Tally server_tally(const Server *server) {
 }
 
 void server_dismiss(Server *server, const Member *member, CloseReason reason) {
-    worker_dismiss(worker_of(server, member->room), (Dismissal){member->room, member->number, reason});
+    worker_dismiss(server_worker_of(server, member->room), (Dismissal){member->room, member->number, reason});
 }
 
 void server_say(Server *server, const char *text) {
     log_event(server->log, LOG_INFO, (LogField[]){{"text", text}, {0}}, "the operator said");
     for (uint32_t i = 0; i < server->worker_count; i++)
         worker_say(server->workers[i].worker, text);
-}
-
-void server_drain(Server *server) {
-    if (!server->lobby->draining)
-        log_line(server->log, "draining: %u players are left", server->lobby->roster.total.players);
-    server->lobby->draining = true;
-    stop_if_drained(server);
 }
 
 bool server_make_token(const Server *server, const char *player_id, const char *room, int64_t seconds,

@@ -7,6 +7,14 @@
 #include "net/gateway.h"
 #include "talk.h"
 
+// One run of a script, and what it asked. A run that has ended gets no answers.
+typedef struct {
+    uint32_t room, ticket;
+    uint64_t run;
+} ScriptAddress;
+
+#define EVERY_ROOM UINT32_MAX
+
 // ---- To a worker ----
 
 typedef struct {
@@ -14,6 +22,7 @@ typedef struct {
     uint32_t room, member;
     bool resuming;
     Hello hello;
+    char id[PLAYER_ID_MAX + 1];
 } Admission;
 
 typedef struct {
@@ -26,6 +35,24 @@ typedef struct {
     bool restart;
     AddressRules addresses;
 } StageChange;
+
+typedef struct {
+    ScriptAddress to;
+    Stage *stage; // held for the worker
+    bool restart;
+} RoomStageChange;
+
+typedef struct {
+    ScriptAddress to;
+    bool failed;
+    char text[]; // JSON, or else the failure
+} ScriptAnswer;
+
+typedef struct {
+    uint32_t room; // or EVERY_ROOM
+    char name[MODE_NAME_MAX + 1];
+    char json[];
+} ScriptMessage;
 
 // ---- To the front ----
 
@@ -47,6 +74,15 @@ typedef struct {
     char name[PLAYER_NAME_MAX + 1];
     char text[CHAT_LINE_MAX + 1];
 } SeatNotice;
+
+typedef struct {
+    ScriptAddress from;
+    RequestType type;
+    RecordQuery query;
+    bool restart; // on the level that it asks for
+    char mode[SCRIPT_NAME_SIZE], level[LEVEL_NAME_MAX + 1];
+    char texts[]; // the RulesRequest's name, and then its JSON
+} ScriptRequest;
 
 // ---- Either way ----
 
@@ -73,11 +109,13 @@ typedef struct {
 // What the front runs for each.
 typedef struct {
     Mailbox *mailbox;
-    Errand on_call;    // Caller
-    Errand on_notice;  // SeatNotice
-    Errand on_status;  // WorkerStatus
-    Errand on_query;   // Query
-    Errand on_relayed; // Relayed
-    Errand on_closing; // Closing, of a relayed link
-    Errand on_stopped; // nothing, and it is the worker's last
+    Errand on_call;            // Caller
+    Errand on_notice;          // SeatNotice
+    Errand on_status;          // WorkerStatus
+    Errand on_query;           // Query
+    Errand on_relayed;         // Relayed
+    Errand on_closing;         // Closing, of a relayed link
+    Errand on_request;         // ScriptRequest
+    Errand on_scripts_stopped; // nothing
+    Errand on_stopped;         // nothing, and it is the worker's last
 } Front;

@@ -9,12 +9,14 @@ typedef struct {
     Room *room;
     Stage *stage; // whose level it plays
     Recorder *recorder;
+    RoomScript *script; // may be NULL
 } OpenRoom;
 
 struct RoomSet {
     RoomSetHost host;
     Stage *stage;
     uint64_t tick;
+    bool scripts_stopped;
     RoomStats closed_totals;
     uint32_t count;
     OpenRoom rooms[];
@@ -47,8 +49,8 @@ static void fill_random(void *context, void *bytes, size_t size) {
     randombytes_buf(bytes, size);
 }
 
-static RoomOptions options_for(const RoomSet *set) {
-    RoomOptions options = set->stage->room;
+static RoomOptions options_for(const RoomSet *set, const Stage *stage) {
+    RoomOptions options = stage->room;
     options.host =
         (RoomHost){set->host.context, send_to_link, close_link, set->host.notice, fill_random, set_patience};
     options.first_tick = set->tick;
@@ -61,7 +63,23 @@ RoomSet *room_set_create(uint32_t rooms, Stage *stage, RoomSetHost host) {
     return set;
 }
 
+static void start_script(RoomSet *set, OpenRoom *open) {
+    if (set->scripts_stopped) return;
+    open->script = room_script_start(&set->host.scripts, open->room, open->index, open->stage);
+    if (!open->script) set->host.failed(set->host.context, "there is no memory for a room's script");
+}
+
+static void stop_script(OpenRoom *open) {
+    room_script_stop(open->script);
+    open->script = NULL;
+}
+
+static Rules *rules_in(const OpenRoom *open) {
+    return open->script ? open->script->rules : NULL;
+}
+
 static void close_room(RoomSet *set, OpenRoom *open) {
+    stop_script(open);
     RoomStats stats = room_stats(open->room);
     room_stats_add(&set->closed_totals, &stats);
     room_destroy(open->room);
@@ -97,11 +115,12 @@ static Recorder *recorder_for(const RoomSet *set, uint32_t index) {
 Room *room_set_open(RoomSet *set, uint32_t index) {
     Room *room = room_set_find(set, index);
     if (room) return room;
-    RoomOptions options = options_for(set);
+    RoomOptions options = options_for(set, set->stage);
     options.recorder = recorder_for(set, index);
     room = room_create(&options);
     if (room) {
         set->rooms[set->count++] = (OpenRoom){index, room, stage_hold(set->stage), options.recorder};
+        start_script(set, &set->rooms[set->count - 1]);
         return room;
     }
     recorder_destroy(options.recorder);
@@ -121,22 +140,66 @@ void room_set_tick(RoomSet *set, uint32_t halvings) {
     }
 }
 
+static void change_stage(RoomSet *set, OpenRoom *open, Stage *stage, bool restart) {
+    RoomOptions options = options_for(set, stage);
+    if (!restart && stage_continues(open->stage, stage)) {
+        if (rules_in(open))
+            rules_change_tuning(rules_in(open), &options.tuning);
+        else
+            room_change_tuning(open->room, &options.tuning);
+        return;
+    }
+    stop_script(open);
+    if (!room_change_level(open->room, &options)) {
+        set->host.failed(set->host.context,
+                         "there is no memory for the new level, so a room keeps the old one, without rules");
+        return;
+    }
+    stage_release(open->stage);
+    open->stage = stage_hold(stage);
+    start_script(set, open);
+}
+
 void room_set_change_stage(RoomSet *set, Stage *stage, bool restart) {
     Stage *before = set->stage;
     set->stage = stage_hold(stage);
+    bool is_reload = !restart && strcmp(before->source, stage->source) == 0 &&
+                     strcmp(before->script.name, stage->script.name) == 0;
     stage_release(before);
-    RoomOptions options = options_for(set);
     FOR_EACH_ROOM (open, set) {
-        if (!restart && stage_continues(open->stage, stage)) {
-            room_change_tuning(open->room, &options.tuning);
-        } else if (room_change_level(open->room, &options)) {
-            stage_release(open->stage);
-            open->stage = stage_hold(stage);
-        } else {
-            set->host.failed(set->host.context,
-                             "there is no memory for the new level, so a room keeps the old one");
-        }
+        if (is_reload && open->script && strcmp(open->stage->source, stage->source) != 0)
+            room_script_ask_to_reload(open->script);
+        else
+            change_stage(set, open, stage, restart);
     }
+}
+
+static OpenRoom *find_run(const RoomSet *set, ScriptAddress address) {
+    FOR_EACH_ROOM (open, set)
+        if (open->script && open->script->address.run == address.run) return open;
+    return NULL;
+}
+
+void room_set_change_room_stage(RoomSet *set, ScriptAddress asker, Stage *stage, bool restart) {
+    OpenRoom *open = find_run(set, asker);
+    if (open) change_stage(set, open, stage, restart);
+}
+
+Rules *room_set_find_rules(const RoomSet *set, ScriptAddress address) {
+    const OpenRoom *open = find_run(set, address);
+    return open ? rules_in(open) : NULL;
+}
+
+void room_set_tell_scripts(RoomSet *set, uint32_t index, const char *name, const char *json) {
+    FOR_EACH_ROOM (open, set)
+        if (rules_in(open) && (index == EVERY_ROOM || index == open->index))
+            rules_tell(rules_in(open), name, json);
+}
+
+void room_set_stop_scripts(RoomSet *set) {
+    set->scripts_stopped = true;
+    FOR_EACH_ROOM (open, set)
+        stop_script(open);
 }
 
 void room_set_say(RoomSet *set, const char *text) {

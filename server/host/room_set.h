@@ -1,7 +1,7 @@
 // The rooms of one worker. A room exists only while someone has a place in it, so an empty one costs nothing.
 #pragma once
 
-#include "host/stage.h"
+#include "host/room_script.h"
 #include "net/link.h"
 
 typedef struct RoomSet RoomSet;
@@ -11,6 +11,7 @@ typedef struct {
     void (*notice)(void *context, const Notice *notice);
     void (*failed)(void *context, const char *what);
     ReplaySink replays; // all zero for none
+    ScriptPost scripts;
 } RoomSetHost;
 
 // It holds the stage. NULL when out of memory.
@@ -28,7 +29,15 @@ void room_set_tick(RoomSet *set, uint32_t halvings);
 
 // Matches start again if `restart` is set, or if they cannot go on under the new stage.
 void room_set_change_stage(RoomSet *set, Stage *stage, bool restart);
+// The same for one room, whose script asked for it. The room keeps that level until the server's changes.
+void room_set_change_room_stage(RoomSet *set, ScriptAddress asker, Stage *stage, bool restart);
 void room_set_say(RoomSet *set, const char *text);
+
+// NULL if that run has ended.
+Rules *room_set_find_rules(const RoomSet *set, ScriptAddress address);
+// `index` may be EVERY_ROOM.
+void room_set_tell_scripts(RoomSet *set, uint32_t index, const char *name, const char *json);
+void room_set_stop_scripts(RoomSet *set);
 
 // With the totals of rooms that are gone.
 RoomStats room_set_stats(const RoomSet *set);

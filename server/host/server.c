@@ -198,6 +198,8 @@ static bool open_loop(Process *process) {
     uv_loop_t *loop = &process->server.loop;
     if (uv_loop_init(loop) != 0 || uv_async_init(loop, &process->bell, on_bell) != 0) return false;
     loop->data = &process->server;
+    uv_timer_init(loop, &process->server.drain.deadline);
+    uv_unref((uv_handle_t *)&process->server.drain.deadline);
     uv_timer_init(loop, &process->stop_deadline);
     uv_unref((uv_handle_t *)&process->stop_deadline);
     for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
@@ -216,6 +218,7 @@ static void close_loop(Process *process) {
     }
     uv_close((uv_handle_t *)&process->bell, NULL);
     uv_close((uv_handle_t *)&process->stop_deadline, NULL);
+    uv_close((uv_handle_t *)&process->server.drain.deadline, NULL);
     uv_run(&process->server.loop, UV_RUN_DEFAULT);
     uv_loop_close(&process->server.loop);
 }
@@ -259,12 +262,14 @@ int server_run(Config *config, Stage *stage, FileJournal files, const Service *c
     server->log = log_open((LogFormat)config->settings.log_format);
     int status = EXIT_FAILURE;
     if (server->log && sodium_init() >= 0 && open_loop(&process)) {
+        outbox_init(&server->outbox);
         status = serve(&process);
         close_loop(&process);
     } else {
         fprintf(stderr, "grapnel-server: cannot start: %s\n", strerror(errno));
     }
     if (server->log) log_close(server->log);
+    outbox_free(&server->outbox);
     free(server->relay.sockets);
     mailbox_destroy(server->mailbox);
     lobby_destroy(server->lobby);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "content/file_journal.h"
+#include "host/outbox.h"
 #include "host/relay.h"
 #include "host/report.h"
 #include "host/service.h"
@@ -18,6 +19,16 @@ typedef struct {
     void (*on_terminate)(void *context);
     void *context;
 } Overseer;
+
+typedef enum { DRAIN_NONE, DRAIN_PLAYERS, DRAIN_SCRIPTS, DRAIN_EVENTS, DRAIN_DONE } DrainPhase;
+
+typedef struct {
+    DrainPhase phase;      // what it waits for
+    uint32_t workers_left; // whose scripts have yet to stop
+    uv_timer_t deadline;   // for the events
+} Drain;
+
+typedef struct Change Change;
 
 typedef struct Server {
     uv_loop_t loop;
@@ -40,7 +51,10 @@ typedef struct Server {
     Relay relay;
     Tally tally; // of what the front itself sees
     Report report;
+    Outbox outbox;
+    Drain drain;
     bool changing, reload_wanted;
+    Change *room_changes; // a queue, with at most one for each room
 } Server;
 
 // server.c. Takes the config, the stage and their files, and returns the exit status. `services` ends with
@@ -51,6 +65,7 @@ void server_stop(Server *server, const char *cause);
 
 // front.c
 Front front_errands(Server *server);
+Worker *server_worker_of(const Server *server, uint32_t room);
 // Judges a caller, and tells the worker. A refused caller who is relayed is left to its relay.
 Verdict server_take_call(Server *server, const Caller *caller);
 
@@ -61,16 +76,29 @@ Tally server_tally(const Server *server);
 // The member stays in the roster until its worker has acted.
 void server_dismiss(Server *server, const Member *member, CloseReason reason);
 void server_say(Server *server, const char *text);
-// Admits nobody new, and stops once the last player has gone.
-void server_drain(Server *server);
+
 // Signed by the server's own key. `room` may be empty.
 bool server_make_token(const Server *server, const char *player_id, const char *room, int64_t seconds,
                        char text[CONNECT_TOKEN_MAX + 1], Error *error);
+
+// drain.c. Admits nobody new, and stops once the last player has gone and the scripts' events have been read.
+void server_drain(Server *server);
+// After anything that a drain may be waiting for.
+void server_continue_drain(Server *server);
+void drain_on_scripts_stopped(void *owner, const void *letter, size_t size);
+
+// script_requests.c
+void scripts_on_request(void *owner, const void *letter, size_t size);
+void server_answer_script(Server *server, ScriptAddress to, const char *json, const char *failure);
+// `room` may be EVERY_ROOM. False if a worker is too busy.
+bool server_tell_scripts(Server *server, uint32_t room, const char *name, const char *json);
 
 // change.c. Both load off the loop's thread, one at a time. `done` may be NULL, and may be called before they
 // return. After a failure all is as it was. `remark` is empty, or something that the operator should know.
 typedef void ChangeDone(void *context, const char *failure, const char *remark);
 
 void server_change_level(Server *server, const char *source, ChangeDone *done, void *context);
-// Reads the config again, and the level. Matches go on unless the level or the rooms' rules have changed.
+// Reads the config again, the level and the mode. Matches go on unless more than the tuning has changed.
 void server_reload(Server *server, ChangeDone *done, void *context);
+// For one room, with the script that the server has. It waits its turn, and only a failure is answered.
+void server_change_room_level(Server *server, ScriptAddress asker, const char *source, bool restart);

@@ -35,14 +35,23 @@ static bool fill(Stage *stage, const Config *config, const char *source, Error *
            FAIL(error, "%s: too large to send: the limit is %d MiB", source, LEVEL_BYTES_MAX >> 20);
 }
 
-Stage *stage_load(const Config *config, const char *source, Error *error) {
+static bool take_script(Stage *stage, const Config *config, const Script *script, Error *error) {
+    if (script) return script_copy(&stage->script, script, error);
+    json_forget_failure(config->options.config);
+    return script_load(&stage->script, config->settings.mode,
+                       json_get(config->options.config, "mode_settings"), error);
+}
+
+Stage *stage_load(const Config *config, const char *source, const Script *script, Error *error) {
     Stage *stage = calloc(1, sizeof *stage);
     if (!stage) {
         error_set(error, "out of memory");
         return NULL;
     }
     atomic_init(&stage->holders, 1);
-    if (fill(stage, config, source, error)) return stage;
+    if (take_script(stage, config, script, error) && fill(stage, config, source, error) &&
+        rules_check(&stage->room, &stage->script, stage->source, error))
+        return stage;
     stage_release(stage);
     return NULL;
 }
@@ -55,13 +64,15 @@ Stage *stage_hold(Stage *stage) {
 void stage_release(Stage *stage) {
     if (!stage || atomic_fetch_sub(&stage->holders, 1) > 1) return;
     level_destroy(stage->level);
+    script_free(&stage->script);
     free(stage->compiled.bytes);
     free(stage);
 }
 
 bool stage_continues(const Stage *before, const Stage *after) {
     const RoomOptions *a = &before->room, *b = &after->room;
-    return before->compiled.hash == after->compiled.hash && a->snapshot_rate == b->snapshot_rate &&
-           a->input_rate == b->input_rate && a->rewind_seconds_max == b->rewind_seconds_max &&
-           a->kick_score == b->kick_score && a->refuse_other_simulations == b->refuse_other_simulations;
+    return before->compiled.hash == after->compiled.hash && script_equal(&before->script, &after->script) &&
+           a->snapshot_rate == b->snapshot_rate && a->input_rate == b->input_rate &&
+           a->rewind_seconds_max == b->rewind_seconds_max && a->kick_score == b->kick_score &&
+           a->refuse_other_simulations == b->refuse_other_simulations;
 }

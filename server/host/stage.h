@@ -5,6 +5,7 @@
 
 #include "host/config.h"
 #include "levels/level_open.h"
+#include "rules/rules.h"
 
 typedef struct {
     atomic_uint holders;
@@ -12,11 +13,13 @@ typedef struct {
     Level *level;
     CompiledLevel compiled;
     LevelNotes notes;
+    Script script;
     RoomOptions room; // all but the host and the first tick
 } Stage;
 
 // It may take seconds, and one thread at a time may load from a config. The caller holds the result.
-Stage *stage_load(const Config *config, const char *source, Error *error);
+// `script` may be NULL, to read the config's mode.
+Stage *stage_load(const Config *config, const char *source, const Script *script, Error *error);
 
 Stage *stage_hold(Stage *stage);
 // Takes NULL.

@@ -133,7 +133,11 @@ Worker *worker_create(const WorkerOptions *options) {
         .tick_rate = room->tick_rate,
         .mailbox = mailbox_create(worker, NULL),
         .rooms = room_set_create(options->rooms, options->stage,
-                                 (RoomSetHost){worker, worker_pass_notice, log_failure, options->replays}),
+                                 (RoomSetHost){worker,
+                                               worker_pass_notice,
+                                               log_failure,
+                                               options->replays,
+                                               {&worker->options.front, options->log}}),
         .relayed = calloc(options->relay_slots, sizeof(RelayedLink)),
         .status = calloc(1, sizeof(WorkerStatus) + places * sizeof(SeatReport)),
     };

@@ -41,3 +41,11 @@ void worker_answer(Worker *worker, const Query *query, const uint8_t *answer, si
 // From a relayed link. False if the worker is too far behind to take it.
 bool worker_relay(Worker *worker, LinkId link, const uint8_t *bytes, size_t size);
 void worker_lose(Worker *worker, Closing closing);
+
+// For the rooms' scripts. One of `json` and `failure` counts, as for rules_answer.
+void worker_answer_script(Worker *worker, ScriptAddress to, const char *json, const char *failure);
+void worker_change_room_stage(Worker *worker, ScriptAddress to, Stage *stage, bool restart);
+// False if too much is waiting.
+bool worker_tell_scripts(Worker *worker, uint32_t room, const char *name, const char *json);
+// For good. It answers with on_scripts_stopped.
+void worker_stop_scripts(Worker *worker);

@@ -30,6 +30,7 @@ static bool seat(Worker *worker, Link *link, const Admission *admission, CloseRe
     *refusal = link->room ? CLOSE_LOST : CLOSE_OVERLOADED;
     if (!link->room || (admission->resuming && !room_find(link->room, admission->member))) return false;
     link->seat = room_admit(link->room, link, &admission->hello, admission->member, refusal);
+    if (link->seat) seat_identify(link->seat, admission->id);
     return link->seat != NULL;
 }
 
@@ -134,4 +135,63 @@ static void stop(void *owner, const void *letter, size_t size) {
 
 void worker_stop(Worker *worker) {
     mailbox_post(worker->mailbox, stop, NULL, 0);
+}
+
+static void answer_script(void *owner, const void *letter, size_t size) {
+    (void)size;
+    const ScriptAnswer *answer = letter;
+    Rules *rules = room_set_find_rules(((Worker *)owner)->rooms, answer->to);
+    if (rules) rules_answer(rules, answer->to.ticket, answer->text, answer->failed ? answer->text : NULL);
+}
+
+// A script awaits it, so a long answer that does not fit gives way to a short one that must arrive.
+void worker_answer_script(Worker *worker, ScriptAddress to, const char *json, const char *failure) {
+    static const char BUSY[] = "the server is too busy to answer";
+    const char *text = failure ? failure : json;
+    size_t head = offsetof(ScriptAnswer, text);
+    if (mailbox_offer(worker->mailbox, answer_script, &(ScriptAnswer){to, failure != NULL}, head, text,
+                      strlen(text) + 1) ||
+        !to.ticket)
+        return;
+    char letter[sizeof(ScriptAnswer) + sizeof BUSY];
+    memcpy(letter, &(ScriptAnswer){to, true}, head);
+    memcpy(letter + head, BUSY, sizeof BUSY);
+    mailbox_post(worker->mailbox, answer_script, letter, head + sizeof BUSY);
+}
+
+static void change_room_stage(void *owner, const void *letter, size_t size) {
+    (void)size;
+    const RoomStageChange *change = letter;
+    room_set_change_room_stage(((Worker *)owner)->rooms, change->to, change->stage, change->restart);
+    stage_release(change->stage);
+}
+
+void worker_change_room_stage(Worker *worker, ScriptAddress to, Stage *stage, bool restart) {
+    RoomStageChange change = {to, stage_hold(stage), restart};
+    mailbox_post(worker->mailbox, change_room_stage, &change, sizeof change);
+}
+
+static void tell_scripts(void *owner, const void *letter, size_t size) {
+    (void)size;
+    const ScriptMessage *message = letter;
+    room_set_tell_scripts(((Worker *)owner)->rooms, message->room, message->name, message->json);
+}
+
+bool worker_tell_scripts(Worker *worker, uint32_t room, const char *name, const char *json) {
+    ScriptMessage message = {room};
+    snprintf(message.name, sizeof message.name, "%s", name);
+    return mailbox_offer(worker->mailbox, tell_scripts, &message, offsetof(ScriptMessage, json), json,
+                         strlen(json) + 1);
+}
+
+static void stop_scripts(void *owner, const void *letter, size_t size) {
+    (void)letter;
+    (void)size;
+    Worker *worker = owner;
+    room_set_stop_scripts(worker->rooms);
+    mailbox_post(worker->options.front.mailbox, worker->options.front.on_scripts_stopped, NULL, 0);
+}
+
+void worker_stop_scripts(Worker *worker) {
+    mailbox_post(worker->mailbox, stop_scripts, NULL, 0);
 }

@@ -50,7 +50,8 @@ typedef struct {
     uint32_t peer;
     HttpMethod method;
     bool wants_websocket;
-    char path[256]; // decoded, without its query
+    char path[256];  // decoded, without its query
+    char query[256]; // decoded; "?" if too long
     char host[256], authorization[128], if_none_match[64];
     char origin[256], forwarded_for[512]; // "?" if too long
 } HttpHead;

@@ -39,6 +39,8 @@ static bool read_head(Connection *connection) {
         memcpy(head->origin, "?", 2);
     if (!copy_header(connection, WSI_TOKEN_X_FORWARDED_FOR, head->forwarded_for, sizeof head->forwarded_for))
         memcpy(head->forwarded_for, "?", 2);
+    if (!copy_header(connection, WSI_TOKEN_HTTP_URI_ARGS, head->query, sizeof head->query))
+        memcpy(head->query, "?", 2);
     return head->method == HTTP_OTHER ||
            copy_header(connection, PATHS[head->method], head->path, sizeof head->path);
 }

@@ -15,6 +15,7 @@ static const char *const MIGRATIONS[] = {
     " created INTEGER NOT NULL, expires INTEGER NOT NULL, PRIMARY KEY (kind, target)) WITHOUT ROWID;"
     "CREATE TABLE spent_tokens (nonce BLOB PRIMARY KEY, expires INTEGER NOT NULL) WITHOUT ROWID;"
     "CREATE INDEX spent_tokens_by_expiry ON spent_tokens (expires);",
+    "CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;",
 };
 
 // A statement to run, or without one, a caller to tell. The values' bytes follow the values.

@@ -13,6 +13,7 @@ struct Store {
     Database *database; // NULL without a data folder
     BanList bans;
     NonceSet spent;
+    RecordTable records;
     StoreSaved *watcher;
     void *watcher_context;
 };
@@ -40,6 +41,15 @@ static bool take_nonce(void *context, sqlite3_stmt *row) {
            nonce_set_add(context, nonce, sqlite3_column_int64(row, 2), time(NULL));
 }
 
+static bool take_record(void *context, sqlite3_stmt *row) {
+    char key[RECORD_KEY_MAX + 1], value[RECORD_VALUE_MAX + 1];
+    if (!copy_column(key, sizeof key, row, 0) || !copy_column(value, sizeof value, row, 1) ||
+        !sqlite3_column_int(row, 2))
+        return false;
+    StoredRecord *record = record_create(key, value);
+    return record_table_put(context, &record, 1, &(Error){0});
+}
+
 static bool load(Store *store, Error *error) {
     BanList read = {malloc((BANS_MAX + 1) * sizeof(Ban))};
     bool loaded =
@@ -51,7 +61,9 @@ static bool load(Store *store, Error *error) {
         ban_list_add(&store->bans, read.bans, read.count, time(NULL), error) &&
         database_read(store->database,
                       "SELECT hex(nonce), nonce, expires FROM spent_tokens WHERE expires >= unixepoch()",
-                      take_nonce, &store->spent, error);
+                      take_nonce, &store->spent, error) &&
+        database_read(store->database, "SELECT key, value, json_valid(value) FROM records ORDER BY key",
+                      take_record, &store->records, error);
     ban_list_free(&read);
     return loaded;
 }
@@ -82,6 +94,7 @@ void store_close(Store *store) {
     if (store->database) database_close(store->database);
     ban_list_free(&store->bans);
     nonce_set_free(&store->spent);
+    record_table_free(&store->records);
     free(store);
 }
 
@@ -134,6 +147,50 @@ bool store_ban(Store *store, const Ban *bans, uint32_t count, Error *error) {
 bool store_unban(Store *store, const Ban *target) {
     if (!ban_list_remove(&store->bans, target, time(NULL))) return false;
     write_ban(store, "DELETE FROM bans WHERE kind = ? AND target = ?", 2, target);
+    return true;
+}
+
+const RecordTable *store_records(const Store *store) {
+    return &store->records;
+}
+
+bool store_put_records(Store *store, StoredRecord *const *records, uint32_t count, Error *error) {
+    if (!record_table_put(&store->records, records, count, error)) return false;
+    for (uint32_t i = 0; i < count; i++)
+        write_row(store, "REPLACE INTO records (key, value) VALUES (?, ?)",
+                  (SqlValue[]){{.text = records[i]->key}, {.text = records[i]->value}}, 2);
+    return true;
+}
+
+static bool set_record(Store *store, const char *key, const char *value, Error *error) {
+    if (*value) return store_put_records(store, (StoredRecord *[]){record_create(key, value)}, 1, error);
+    record_table_remove(&store->records, key);
+    write_row(store, "DELETE FROM records WHERE key = ?", &(SqlValue){.text = key}, 1);
+    return true;
+}
+
+static bool combine_record(Store *store, const RecordQuery *query, Error *error) {
+    const StoredRecord *had = record_table_find(&store->records, query->key);
+    if (had && isnan(had->number)) return FAIL(error, "the record \"%s\" is not a number", query->key);
+    double number = !had                        ? query->number
+                    : query->verb == RECORD_ADD ? had->number + query->number
+                    : query->verb == RECORD_MIN ? min_of(had->number, query->number)
+                                                : max_of(had->number, query->number);
+    return (had && number == had->number) ||
+           set_record(store, query->key, json_number_text(number).text, error);
+}
+
+bool store_query(Store *store, const RecordQuery *query, const char *value, JsonWriter *answer,
+                 Error *error) {
+    if (query->verb == RECORD_LIST) {
+        record_table_list(&store->records, query, answer);
+        return true;
+    }
+    if (query->verb != RECORD_GET && !(query->verb == RECORD_SET ? set_record(store, query->key, value, error)
+                                                                 : combine_record(store, query, error)))
+        return false;
+    const StoredRecord *record = record_table_find(&store->records, query->key);
+    json_put_raw(answer, NULL, record ? record->value : "null");
     return true;
 }
 

@@ -6,6 +6,7 @@
 
 #include "store/ban_list.h"
 #include "store/nonce_set.h"
+#include "store/record_table.h"
 
 #define STORE_FILE_NAME "grapnel.db"
 
@@ -30,6 +31,12 @@ bool store_ban(Store *store, const Ban *bans, uint32_t count, Error *error);
 bool store_unban(Store *store, const Ban *target);
 // Writes the changes since the last call, all or none. `saved` is called once, perhaps before this returns.
 void store_save(Store *store, StoreSaved *saved, void *context);
+
+const RecordTable *store_records(const Store *store);
+// These two also take effect at once, and want store_save. The first is as record_table_put.
+bool store_put_records(Store *store, StoredRecord *const *records, uint32_t count, Error *error);
+// `value` is the JSON to set, or empty to remove. The answer is the record as it now is, or the list.
+bool store_query(Store *store, const RecordQuery *query, const char *value, JsonWriter *answer, Error *error);
 
 // False if NONCES_MAX spent tokens have yet to expire, and then the token must be refused.
 bool store_spend_token(Store *store, const uint8_t nonce[NONCE_BYTES], int64_t expires);

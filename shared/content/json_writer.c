@@ -61,13 +61,17 @@ void json_close_list(JsonWriter *writer) {
     close_bracket(writer, ']');
 }
 
-void json_put_number(JsonWriter *writer, const char *key, double value) {
-    char digits[32] = "null";
+JsonNumber json_number_text(double value) {
+    JsonNumber digits = {"null"};
     for (int precision = 15; isfinite(value) && precision <= 17; precision++) {
-        snprintf(digits, sizeof digits, "%.*g", precision, value);
-        if (strtod(digits, NULL) == value) break;
+        snprintf(digits.text, sizeof digits.text, "%.*g", precision, value);
+        if (strtod(digits.text, NULL) == value) break;
     }
-    fputs(digits, begin_value(writer, key));
+    return digits;
+}
+
+void json_put_number(JsonWriter *writer, const char *key, double value) {
+    json_put_raw(writer, key, json_number_text(value).text);
 }
 
 void json_put_integer(JsonWriter *writer, const char *key, int64_t value) {
@@ -80,6 +84,10 @@ void json_put_bool(JsonWriter *writer, const char *key, bool value) {
 
 void json_put_text(JsonWriter *writer, const char *key, const char *text) {
     write_quoted(begin_value(writer, key), text);
+}
+
+void json_put_raw(JsonWriter *writer, const char *key, const char *json) {
+    fputs(json, begin_value(writer, key));
 }
 
 void json_put_vec3(JsonWriter *writer, const char *key, Vec3 value) {

@@ -17,10 +17,17 @@ void json_close_object(JsonWriter *writer);
 void json_open_list(JsonWriter *writer, const char *key);
 void json_close_list(JsonWriter *writer);
 
+typedef struct {
+    char text[32];
+} JsonNumber;
+
 // Reads back as the same double. What is not finite becomes null.
+JsonNumber json_number_text(double value);
 void json_put_number(JsonWriter *writer, const char *key, double value);
 void json_put_integer(JsonWriter *writer, const char *key, int64_t value);
 void json_put_bool(JsonWriter *writer, const char *key, bool value);
 // Bytes that are not UTF-8 become U+FFFD.
 void json_put_text(JsonWriter *writer, const char *key, const char *text);
+// `json` must be one whole value.
+void json_put_raw(JsonWriter *writer, const char *key, const char *json);
 void json_put_vec3(JsonWriter *writer, const char *key, Vec3 value);

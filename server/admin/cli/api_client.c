@@ -136,6 +136,16 @@ void replace_prefix(Error *error, const char *prefix, const char *replacement) {
         error_set(error, "%s%s", replacement, error->message + strlen(prefix));
 }
 
+int api_post_file(Command *command, const char *route, const char *path, size_t size_max) {
+    Bytes text;
+    if (!file_read(strcmp(path, "-") == 0 ? "/dev/stdin" : path, size_max, &text, &command->error))
+        return EXIT_BAD_INPUT;
+    int status = api_post_text(command, route, &text);
+    bytes_free(&text);
+    if (status == EXIT_BAD_INPUT) replace_prefix(&command->error, "body", path);
+    return status;
+}
+
 int api_get(Command *command, const char *route) {
     return api_post_text(command, route, NULL);
 }

@@ -80,12 +80,7 @@ static int list_bans(Command *command) {
 }
 
 static int import_bans(Command *command, const char *path) {
-    Bytes text;
-    if (!file_read(strcmp(path, "-") == 0 ? "/dev/stdin" : path, BANS_JSON_BYTES_MAX, &text, &command->error))
-        return EXIT_BAD_INPUT;
-    int status = api_post_text(command, "bans", &text);
-    bytes_free(&text);
-    if (status == EXIT_BAD_INPUT) replace_prefix(&command->error, "body", path);
+    int status = api_post_file(command, "bans", path, BANS_JSON_BYTES_MAX);
     return status ? status
                   : api_report(command, "Bans imported: %.0f. Players removed: %.0f.",
                                number_of(command->answer, "imported"), number_of(command->answer, "removed"));

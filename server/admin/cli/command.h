@@ -33,3 +33,6 @@ int command_ban(Command *command);
 int command_unban(Command *command);
 int command_bans(Command *command);
 int command_probe(Command *command);
+int command_records(Command *command);
+int command_events(Command *command);
+int command_message(Command *command);

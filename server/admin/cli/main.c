@@ -19,7 +19,7 @@ static const Option OPTIONS[] = {
      .flag_only = true},
     {"id", OPTION_SWITCH, offsetof(Command, is_id), NULL, NULL,
      "Take whom to ban or unban as a player id, whatever it looks like", .flag_only = true},
-    {"room", OPTION_TEXT, offsetof(Command, room), NULL, "NAME", "The room that a token is for",
+    {"room", OPTION_TEXT, offsetof(Command, room), NULL, "NAME", "The room that a token or a message is for",
      .flag_only = true},
     {0},
 };
@@ -37,9 +37,13 @@ static const Program PROGRAM = {
                "  bans import FILE      add those of an export; - is stdin\n"
                "  say TEXT              tell every player\n"
                "  level NAME|FILE       change the level, with players staying connected\n"
-               "  reload                read the config and the level again\n"
+               "  reload                read the config, the level and the mode again\n"
                "  drain                 admit nobody new, and exit when empty\n"
                "  token PLAYER_ID       print a connect token\n"
+               "  records export        print the mode's records as JSON\n"
+               "  records import FILE   add or replace those of an export; - is stdin\n"
+               "  events [AFTER_ID]     print the events that the mode has emitted, one to a line\n"
+               "  message NAME [JSON]   send the mode a message\n"
                "  probe HOST:PORT       ask a game port what it is; this needs no token\n"
                "  replay info FILE      describe a replay\n"
                "  replay verify FILE    simulate it again, and name the first tick and field that differ",
@@ -73,6 +77,9 @@ static const struct {
     {"reload", "", 0, 0, command_reload},
     {"drain", "", 0, 0, command_drain},
     {"token", " PLAYER_ID [--room NAME] [--for TIME]", 1, 1, command_token},
+    {"records", " export | import FILE", 1, 2, command_records},
+    {"events", " [AFTER_ID]", 0, 1, command_events},
+    {"message", " NAME [JSON] [--room NAME]", 1, 2, command_message},
     {"probe", " HOST:PORT", 1, 1, command_probe},
     {"replay", " info|verify FILE", 2, 2, command_replay},
 };

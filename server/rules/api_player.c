@@ -1,0 +1,205 @@
+// A player, as a script sees one. Every change is a command.
+#include <stdio.h>
+
+#include "content/text.h"
+#include "rules/convert.h"
+#include "rules/rules_state.h"
+#include "world/frame.h"
+
+#define PLAYER_TYPE "player"
+
+enum { HEALTH_MAX = 1000000 };
+
+// It outlasts its player, as a timer or an answer may still hold it. Its user value is the script's `data`.
+typedef struct {
+    EntityId entity;
+    char name[PLAYER_NAME_MAX + 1], id[PLAYER_ID_MAX + 1];
+} Handle;
+
+typedef enum {
+    MEMBER_ID,
+    MEMBER_NAME,
+    MEMBER_DATA,
+    MEMBER_PRESENT, // these last
+    MEMBER_POSITION,
+    MEMBER_VELOCITY,
+    MEMBER_AIM,
+    MEMBER_GROUNDED,
+    MEMBER_TEAM,
+    MEMBER_SCORE,
+    MEMBER_HEALTH,
+    MEMBER_FROZEN, // these can be set
+    MEMBER_METHODS,
+} Member;
+
+const char *const PLAYER_MEMBERS[] = {"id",       "name",     "data", "present", "position", "velocity",
+                                      "aim",      "grounded", "team", "score",   "health",   "frozen",
+                                      "teleport", "push",     "hurt", "respawn", "tune",     "holds",
+                                      "show",     "send",     "say",  NULL};
+
+void push_player(lua_State *lua, EntityId id) {
+    const Rules *rules = rules_of(lua);
+    const Attendee *attendee =
+        world_find_kind(rules->world, KIND_PLAYER, id) ? &rules->attendees[id_index(id)] : NULL;
+    if (!attendee || attendee->presence < PRESENCE_PLAYING) {
+        lua_pushnil(lua);
+        return;
+    }
+    shelf_get(lua, SHELF_PLAYERS, id_index(id));
+    Handle *handle = lua_touserdata(lua, -1);
+    if (handle && handle->entity == id) return;
+    lua_pop(lua, 1);
+    handle = lua_newuserdatauv(lua, sizeof *handle, 1);
+    handle->entity = id;
+    snprintf(handle->name, sizeof handle->name, "%s", attendee->name);
+    snprintf(handle->id, sizeof handle->id, "%s", attendee->id);
+    lua_newtable(lua);
+    lua_setiuservalue(lua, -2, 1);
+    luaL_setmetatable(lua, PLAYER_TYPE);
+    lua_pushvalue(lua, -1);
+    shelf_set(lua, SHELF_PLAYERS, id_index(id));
+}
+
+// NULL once they have left.
+static Player *check_player(lua_State *lua, int index) {
+    const Handle *handle = luaL_checkudata(lua, index, PLAYER_TYPE);
+    return world_find_kind(rules_of(lua)->world, KIND_PLAYER, handle->entity);
+}
+
+// On one who has left, it does nothing.
+static int order(lua_State *lua, Command *command) {
+    command->subject = ((const Handle *)luaL_checkudata(lua, 1, PLAYER_TYPE))->entity;
+    issue(lua, command);
+    return 0;
+}
+
+static int teleport(lua_State *lua) {
+    const World *world = rules_of(lua)->world;
+    const Player *player = check_player(lua, 1);
+    Placement placement = {check_vector(lua, 2, WORLD_LIMIT)};
+    if (!lua_isnoneornil(lua, 3))
+        placement.yaw = wrap_degrees(check_number(lua, 3, -DEGREES_MAX, DEGREES_MAX));
+    else if (player)
+        placement.yaw = wrap_degrees(entity_yaw(world->level, &player->entity, world_moment(world, 0)));
+    return order(lua, &(Command){COMMAND_TELEPORT, .placement = placement});
+}
+
+static int push(lua_State *lua) {
+    check_player(lua, 1);
+    return order(lua, &(Command){COMMAND_PUSH, .push = check_vector(lua, 2, PUSH_SPEED_MAX)});
+}
+
+static int hurt(lua_State *lua) {
+    check_player(lua, 1);
+    const Player *attacker = lua_isnoneornil(lua, 3) ? NULL : check_player(lua, 3);
+    return order(lua, &(Command){COMMAND_HURT, .attacker = attacker ? attacker->entity.id : 0,
+                                 .amount = round_to_int(check_number(lua, 2, 0, COMMAND_AMOUNT_MAX))});
+}
+
+static int respawn(lua_State *lua) {
+    return order(lua, &(Command){COMMAND_RESPAWN});
+}
+
+static int tune(lua_State *lua) {
+    check_player(lua, 1);
+    return order(lua, &(Command){COMMAND_TUNE_PLAYER, .player_tuning = check_tuning(lua, 2, true)});
+}
+
+static int holds(lua_State *lua) {
+    const Player *player = check_player(lua, 1);
+    uint32_t button = FIRST_SPARE_BUTTON << (check_whole(lua, 2, 1, SPARE_BUTTONS) - 1);
+    lua_pushboolean(lua, player && (room_input(rules_of(lua)->room, player)->held & button));
+    return 1;
+}
+
+static int show(lua_State *lua) {
+    const Player *player = check_player(lua, 1);
+    return player ? show_value(lua, player, 2) : 0;
+}
+
+static int send(lua_State *lua) {
+    const Player *player = check_player(lua, 1);
+    return player ? send_message(lua, player, 2) : 0;
+}
+
+static int say(lua_State *lua) {
+    const Player *player = check_player(lua, 1);
+    return player ? say_line(lua, player, 2) : 0;
+}
+
+static const lua_CFunction METHODS[] = {teleport, push, hurt, respawn, tune, holds, show, send, say};
+
+_Static_assert(MEMBER_METHODS + COUNT_OF(METHODS) + 1 == COUNT_OF(PLAYER_MEMBERS), "each needs a name");
+
+static void push_state(lua_State *lua, const Player *player, Member member) {
+    const World *world = rules_of(lua)->world;
+    Moment now = world_moment(world, 0);
+    switch (member) {
+    case MEMBER_POSITION: push_vector(lua, entity_position(world->level, &player->entity, now)); break;
+    case MEMBER_VELOCITY: push_vector(lua, entity_velocity(world->level, &player->entity, now)); break;
+    case MEMBER_AIM: push_vector(lua, vec3_from_aim(player->aim_yaw, player->aim_pitch)); break;
+    case MEMBER_GROUNDED: lua_pushboolean(lua, player->grounded); break;
+    case MEMBER_TEAM: lua_pushinteger(lua, player->team); break;
+    case MEMBER_SCORE: lua_pushinteger(lua, player->score); break;
+    case MEMBER_HEALTH: lua_pushinteger(lua, player->health); break;
+    default: lua_pushboolean(lua, player->frozen);
+    }
+}
+
+static int get_member(lua_State *lua) {
+    const Player *player = check_player(lua, 1);
+    const Handle *handle = lua_touserdata(lua, 1);
+    int member = check_choice(lua, 2, PLAYER_MEMBERS, "player member");
+    if (member >= MEMBER_METHODS)
+        lua_pushcfunction(lua, METHODS[member - MEMBER_METHODS]);
+    else if (member == MEMBER_ID || member == MEMBER_NAME)
+        lua_pushstring(lua, member == MEMBER_ID ? handle->id : handle->name);
+    else if (member == MEMBER_DATA)
+        lua_getiuservalue(lua, 1, 1);
+    else if (member == MEMBER_PRESENT)
+        lua_pushboolean(lua, player != NULL);
+    else if (player)
+        push_state(lua, player, (Member)member);
+    else
+        lua_pushnil(lua);
+    return 1;
+}
+
+static int set_member(lua_State *lua) {
+    const Player *player = check_player(lua, 1);
+    const char *name = luaL_checkstring(lua, 2);
+    switch (names_find(PLAYER_MEMBERS, name)) {
+    case MEMBER_TEAM:
+        return order(lua, &(Command){COMMAND_SET_TEAM, .amount = check_whole(lua, 3, 0, UINT8_MAX)});
+    case MEMBER_SCORE:
+        return order(lua,
+                     &(Command){COMMAND_SET_SCORE, .amount = check_whole(lua, 3, 0, COMMAND_AMOUNT_MAX)});
+    case MEMBER_FROZEN: return order(lua, &(Command){COMMAND_SET_FROZEN, .amount = lua_toboolean(lua, 3)});
+    case MEMBER_HEALTH: {
+        Command command = {COMMAND_SET_HEALTH, .amount = check_whole(lua, 3, 1, HEALTH_MAX)};
+        return player && player->health > 0 ? order(lua, &command) : 0;
+    }
+    default:
+        return luaL_error(lua,
+                          "a player's \"%s\" cannot be set: only team, score, health and frozen can. "
+                          "Keep your own in player.data",
+                          name);
+    }
+}
+
+static int describe(lua_State *lua) {
+    lua_pushstring(lua, ((const Handle *)luaL_checkudata(lua, 1, PLAYER_TYPE))->name);
+    return 1;
+}
+
+// A script that could reach the metatable could give it a finalizer.
+void open_players(lua_State *lua) {
+    static const luaL_Reg EVENTS[] = {{"__index", get_member},
+                                      {"__newindex", set_member},
+                                      {"__tostring", describe},
+                                      {"__metatable", NULL},
+                                      {0}};
+    luaL_newmetatable(lua, PLAYER_TYPE);
+    luaL_setfuncs(lua, EVENTS, 0);
+    lua_pop(lua, 1);
+}

@@ -1,0 +1,134 @@
+#include "rules/convert.h"
+
+#include <string.h>
+
+#include "content/text.h"
+#include "simulation/tuning_keys.h"
+
+enum { TUNING_NAMES_MAX = 256, TUNING_DEPTH_MAX = 3 };
+
+void shelf_get(lua_State *lua, int shelf, lua_Integer key) {
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, shelf);
+    lua_rawgeti(lua, -1, key);
+    lua_remove(lua, -2);
+}
+
+void shelf_set(lua_State *lua, int shelf, lua_Integer key) {
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, shelf);
+    lua_insert(lua, -2);
+    lua_rawseti(lua, -2, key);
+    lua_pop(lua, 1);
+}
+
+static void refuse(lua_State *lua, int index, const char *expected) {
+    luaL_error(lua, "expected %s, found %s", expected,
+               lua_type(lua, index) == LUA_TNUMBER ? lua_tostring(lua, index) : luaL_typename(lua, index));
+}
+
+static double check_range(lua_State *lua, int index, double min, double max, bool whole) {
+    double value = lua_type(lua, index) == LUA_TNUMBER ? lua_tonumber(lua, index) : NAN;
+    if (value >= min && value <= max && (!whole || value == floor(value))) return value;
+    char expected[96] = "";
+    text_append(expected, sizeof expected, "a %snumber from %.15g to %.15g", whole ? "whole " : "", min, max);
+    refuse(lua, index, expected);
+    return 0;
+}
+
+double check_number(lua_State *lua, int index, double min, double max) {
+    return check_range(lua, index, min, max, false);
+}
+
+int32_t check_whole(lua_State *lua, int index, int32_t min, int32_t max) {
+    return (int32_t)check_range(lua, index, min, max, true);
+}
+
+const char *check_text(lua_State *lua, int index, int bytes_min, int bytes_max) {
+    size_t size;
+    const char *text = luaL_checklstring(lua, index, &size);
+    if (size < (size_t)bytes_min || size > (size_t)bytes_max)
+        luaL_error(lua, "expected a text of %d to %d bytes, found one of %d", bytes_min, bytes_max,
+                   (int)size);
+    uint32_t code;
+    for (size_t at = 0, length; at < size; at += length) {
+        length = text[at] ? utf8_decode(text + at, &code) : 0;
+        if (length == 0) luaL_error(lua, "expected a text in UTF-8, found a stray byte at %d", (int)at + 1);
+    }
+    return text;
+}
+
+int check_choice(lua_State *lua, int index, const char *const *names, const char *what) {
+    const char *name = check_text(lua, index, 0, 100);
+    int found = names_find(names, name);
+    if (found < 0) luaL_error(lua, "there is no %s \"%s\"; %s", what, name, names_advise(names, name).text);
+    return found;
+}
+
+static const char *const AXES[] = {"x", "y", "z"};
+
+Vec3 check_vector(lua_State *lua, int index, double limit) {
+    index = lua_absindex(lua, index);
+    if (!lua_istable(lua, index)) refuse(lua, index, "a vector such as {x = 0, y = 1, z = 0}");
+    double parts[3];
+    for (int axis = 0; axis < 3; axis++) {
+        if (lua_getfield(lua, index, AXES[axis]) == LUA_TNIL) {
+            lua_pop(lua, 1);
+            lua_geti(lua, index, axis + 1);
+        }
+        parts[axis] = check_number(lua, -1, -limit, limit);
+        lua_pop(lua, 1);
+    }
+    return vec3(parts[0], parts[1], parts[2]);
+}
+
+void push_vector(lua_State *lua, Vec3 vector) {
+    const double parts[] = {vector.x, vector.y, vector.z};
+    lua_createtable(lua, 0, 3);
+    for (int axis = 0; axis < 3; axis++) {
+        lua_pushnumber(lua, parts[axis]);
+        lua_setfield(lua, -2, AXES[axis]);
+    }
+}
+
+// The value is below its name, which is on top.
+static void add_tuning(lua_State *lua, PlayerTuning *tuning, bool for_player) {
+    const TuningKey *key = tuning_find(lua_tostring(lua, -1));
+    if (!key) {
+        const char *names[TUNING_NAMES_MAX + 1] = {0};
+        for (size_t i = 0; i < TUNING_NAMES_MAX && tuning_key(i); i++)
+            names[i] = tuning_key(i)->name;
+        check_choice(lua, -1, names, "tuning key");
+        return;
+    }
+    if (for_player && !tuning_key_is_personal(key))
+        luaL_error(lua, "%s is the same for all players", key->name);
+    double value = key->choices                       ? check_choice(lua, -2, key->choices, key->name)
+                   : lua_type(lua, -2) == LUA_TNUMBER ? lua_tonumber(lua, -2)
+                                                      : NAN;
+    if (player_tuning_add(tuning, key, value)) return;
+    if (tuning->count == PLAYER_TUNING_KEYS_MAX)
+        luaL_error(lua, "at most %d keys can be tuned", PLAYER_TUNING_KEYS_MAX);
+    luaL_error(lua, "%s takes a %snumber from %f to %f", key->name,
+               key->type == TUNING_INTEGER ? "whole " : "", key->min, key->max);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than TUNING_DEPTH_MAX
+static void read_tuning(lua_State *lua, int index, const char *prefix, int depth, PlayerTuning *tuning,
+                        bool for_player) {
+    for (lua_pushnil(lua); lua_next(lua, index); lua_pop(lua, 2)) {
+        sandbox_charge(lua, TUNING_NAMES_MAX);
+        if (lua_type(lua, -2) != LUA_TSTRING) refuse(lua, -2, "the name of a tuning key");
+        const char *name = lua_pushfstring(lua, "%s%s%s", prefix, *prefix ? "." : "", lua_tostring(lua, -2));
+        if (lua_istable(lua, -2) && depth < TUNING_DEPTH_MAX)
+            read_tuning(lua, lua_absindex(lua, -2), name, depth + 1, tuning, for_player);
+        else
+            add_tuning(lua, tuning, for_player);
+    }
+}
+
+PlayerTuning check_tuning(lua_State *lua, int index, bool for_player) {
+    PlayerTuning tuning = {0};
+    if (lua_isnoneornil(lua, index)) return tuning;
+    luaL_checktype(lua, index, LUA_TTABLE);
+    read_tuning(lua, index, "", 1, &tuning, for_player);
+    return tuning;
+}

@@ -1,0 +1,29 @@
+// Between Lua's values and ours. Each check raises an error that says what was expected.
+#pragma once
+
+#include "rules/sandbox.h"
+#include "simulation/player_tuning.h"
+
+void shelf_get(lua_State *lua, int shelf, lua_Integer key);
+// Takes the value on top.
+void shelf_set(lua_State *lua, int shelf, lua_Integer key);
+
+double check_number(lua_State *lua, int index, double min, double max);
+int32_t check_whole(lua_State *lua, int index, int32_t min, int32_t max);
+// UTF-8 without a NUL.
+const char *check_text(lua_State *lua, int index, int bytes_min, int bytes_max);
+// The index in a list that ends with NULL. `what` names the sort of thing.
+int check_choice(lua_State *lua, int index, const char *const *names, const char *what);
+
+// {x = 1, y = 2, z = 3}, or {1, 2, 3}.
+Vec3 check_vector(lua_State *lua, int index, double limit);
+void push_vector(lua_State *lua, Vec3 vector);
+
+// Keys nest, or have dots. Nil is none.
+PlayerTuning check_tuning(lua_State *lua, int index, bool for_player);
+
+// convert_json.c. `text` has room for `bytes_max` and a terminator.
+void check_json(lua_State *lua, int index, char *text, int bytes_max);
+// False, having pushed nothing, if it is not JSON. Null is nil.
+bool push_json(lua_State *lua, const char *text);
+void open_json(lua_State *lua);

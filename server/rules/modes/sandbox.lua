@@ -1,0 +1,3 @@
+-- Sandbox: no teams, no rounds and no goal. A kill scores a point.
+--
+-- That is how a room plays when no script interferes, so this one listens for nothing.

@@ -1,0 +1,163 @@
+// What a script asks of its host: records, emitted events and another level. Answers come on a later tick.
+#include <stdio.h>
+
+#include "rules/convert.h"
+#include "rules/rules_state.h"
+
+enum {
+    REQUESTS_PER_SECOND = 200,
+    BURST_REQUESTS = 4096,
+    REQUEST_INSTRUCTIONS = 100,
+    LISTS_PER_SECOND = 2,
+    BURST_LISTS = 50
+};
+
+#define NUMBER_MAX 1e15
+
+// `callback` is the index of an optional function. Without one, a failure is logged.
+static void request(lua_State *lua, RulesRequest *request, int callback) {
+    Rules *rules = rules_of(lua);
+    sandbox_charge(lua, REQUEST_INSTRUCTIONS);
+    bool awaited = callback && !lua_isnoneornil(lua, callback);
+    if (awaited) luaL_checktype(lua, callback, LUA_TFUNCTION);
+    if (awaited && rules->callback_count == CALLBACKS_MAX)
+        luaL_error(lua, "at most %d answers can be awaited at once", CALLBACKS_MAX);
+    if (!chat_pace_allows(&rules->requests, rules_seconds(rules), 1.0 / REQUESTS_PER_SECOND, BURST_REQUESTS))
+        luaL_error(lua, "too many records and events: the limit is %d at once, then %d a second",
+                   BURST_REQUESTS, REQUESTS_PER_SECOND);
+    if (awaited) {
+        request->ticket = rules->last_ticket = rules->last_ticket % UINT32_MAX + 1;
+        lua_pushvalue(lua, callback);
+        shelf_set(lua, SHELF_CALLBACKS, request->ticket);
+    }
+    if (rules->options.host.request(rules->options.host.context, request)) {
+        rules->callback_count += awaited;
+        return;
+    }
+    lua_pushnil(lua);
+    shelf_set(lua, SHELF_CALLBACKS, request->ticket);
+    luaL_error(lua, "the server is too busy to take this");
+}
+
+typedef struct {
+    uint32_t ticket;
+    const char *json, *failure;
+} Reply;
+
+static void call_back(lua_State *lua, const void *argument) {
+    const Reply *reply = argument;
+    shelf_get(lua, SHELF_CALLBACKS, reply->ticket);
+    if (lua_isnil(lua, -1)) return;
+    lua_pushnil(lua);
+    shelf_set(lua, SHELF_CALLBACKS, reply->ticket);
+    rules_of(lua)->callback_count--;
+    if (reply->failure || !push_json(lua, reply->json)) lua_pushnil(lua);
+    lua_pushstring(lua, reply->failure);
+    sandbox_call(lua, 2, 0);
+}
+
+void rules_answer(Rules *rules, uint32_t ticket, const char *json, const char *failure) {
+    if (ticket)
+        rules_run(rules, CALL_ESSENTIAL, call_back, &(Reply){ticket, json, failure});
+    else if (failure)
+        rules_log_error(rules, failure);
+}
+
+static RulesRequest about_record(lua_State *lua, RecordVerb verb) {
+    RulesRequest made = {REQUEST_RECORD, .query.verb = verb, .name = "", .json = ""};
+    snprintf(made.query.key, sizeof made.query.key, "%s",
+             check_text(lua, 1, verb != RECORD_LIST, RECORD_KEY_MAX));
+    return made;
+}
+
+static int records_get(lua_State *lua) {
+    RulesRequest made = about_record(lua, RECORD_GET);
+    luaL_checktype(lua, 2, LUA_TFUNCTION);
+    request(lua, &made, 2);
+    return 0;
+}
+
+static int records_set(lua_State *lua) {
+    RulesRequest made = about_record(lua, RECORD_SET);
+    char json[RECORD_VALUE_MAX + 1] = "";
+    luaL_checkany(lua, 2);
+    if (!lua_isnil(lua, 2)) check_json(lua, 2, json, RECORD_VALUE_MAX);
+    made.json = json;
+    request(lua, &made, 3);
+    return 0;
+}
+
+static int combine(lua_State *lua, RecordVerb verb) {
+    RulesRequest made = about_record(lua, verb);
+    made.query.number = check_number(lua, 2, -NUMBER_MAX, NUMBER_MAX);
+    request(lua, &made, 3);
+    return 0;
+}
+
+static int records_add(lua_State *lua) {
+    return combine(lua, RECORD_ADD);
+}
+
+static int records_min(lua_State *lua) {
+    return combine(lua, RECORD_MIN);
+}
+
+static int records_max(lua_State *lua) {
+    return combine(lua, RECORD_MAX);
+}
+
+static int records_list(lua_State *lua) {
+    static const char *const ORDERS[] = {[RECORDS_BY_KEY] = "key",
+                                         [RECORDS_LOWEST_FIRST] = "lowest",
+                                         [RECORDS_HIGHEST_FIRST] = "highest",
+                                         NULL};
+    RulesRequest made = about_record(lua, RECORD_LIST);
+    made.query.order = (RecordOrder)check_choice(lua, 2, ORDERS, "order");
+    made.query.count = (uint32_t)check_whole(lua, 3, 1, RECORDS_LISTED_MAX);
+    luaL_checktype(lua, 4, LUA_TFUNCTION);
+    // It reads every record with that prefix, on the thread that all rooms share.
+    Rules *rules = rules_of(lua);
+    if (!chat_pace_allows(&rules->lists, rules_seconds(rules), 1.0 / LISTS_PER_SECOND, BURST_LISTS))
+        luaL_error(lua, "too many lists: the limit is %d at once, then %d a second", BURST_LISTS,
+                   LISTS_PER_SECOND);
+    request(lua, &made, 4);
+    return 0;
+}
+
+void open_records(lua_State *lua) {
+    static const luaL_Reg FUNCTIONS[] = {{"get", records_get},
+                                         {"set", records_set},
+                                         {"add", records_add},
+                                         {"min", records_min},
+                                         {"max", records_max},
+                                         {"list", records_list},
+                                         {0}};
+    luaL_newlib(lua, FUNCTIONS);
+    lua_setglobal(lua, "records");
+}
+
+int game_emit(lua_State *lua) {
+    char json[RULES_JSON_BYTES_MAX + 1] = "{}";
+    const char *type = check_text(lua, 1, 1, MODE_NAME_MAX);
+    if (!lua_isnoneornil(lua, 2)) check_json(lua, 2, json, RULES_JSON_BYTES_MAX);
+    request(lua, &(RulesRequest){REQUEST_EMIT, .name = type, .json = json}, 0);
+    return 0;
+}
+
+// Each change makes every client load a level, and a new run of the script could ask again at once.
+int game_change_level(lua_State *lua) {
+    Rules *rules = rules_of(lua);
+    char source[PATH_SIZE];
+    const char *name = rules->options.level_source;
+    if (!lua_isnoneornil(lua, 1)) {
+        if (!script_find_level(rules->options.script, check_text(lua, 1, 1, PATH_SIZE - 1), source))
+            luaL_error(lua, "a level must be built in, or a file in or under the script's folder");
+        name = source;
+    }
+    if (rules_seconds(rules) < rules->level_allowed_at)
+        luaL_error(lua, "the level can change only %d s after the start, or after the last try",
+                   LEVEL_SECONDS_MIN);
+    request(lua, &(RulesRequest){REQUEST_LEVEL, .name = name, .json = ""}, 2);
+    rules->level_allowed_at = rules_seconds(rules) + LEVEL_SECONDS_MIN;
+    return 0;
+}

@@ -1,0 +1,54 @@
+// One run of a mode's script: for one room, on one level. Like the room, it has no I/O. What must outlast it
+// or lies beyond the room goes to its host as a request.
+#pragma once
+
+#include "room/referee.h"
+#include "rules/script.h"
+#include "store/record.h"
+
+enum { RULES_JSON_BYTES_MAX = 4096 }; // of an emitted event's data, or of a message from the API
+
+typedef struct Rules Rules;
+
+typedef enum {
+    REQUEST_RECORD, // `query`, with the value to set in `json`
+    REQUEST_EMIT,   // an event of the type `name`, with `json`
+    REQUEST_LEVEL,  // `name` is what level_open takes. Only a failure is answered
+} RequestType;
+
+typedef struct {
+    RequestType type;
+    uint32_t ticket; // 0 if no answer is awaited
+    RecordQuery query;
+    const char *name, *json; // never NULL
+} RulesRequest;
+
+typedef struct {
+    void *context;
+    // False if it cannot take it now. It must not answer before it returns.
+    bool (*request)(void *context, const RulesRequest *request);
+    void (*log)(void *context, bool is_error, const char *text);
+} RulesHost;
+
+// The pointers must outlive the rules.
+typedef struct {
+    RulesHost host;
+    const Script *script;
+    const char *room_name, *level_source;
+} RulesOptions;
+
+// Runs the script's top level, and referees the room, where nobody may yet be playing on this level. NULL
+// after an error.
+Rules *rules_start(Room *room, const RulesOptions *options, Error *error);
+// Tells the script, and lets the room go. Call it before the room ends or changes its level. Takes NULL.
+void rules_stop(Rules *rules);
+
+// Whether the script would start on that level. Nothing that it does has any effect.
+bool rules_check(const RoomOptions *room, const Script *script, const char *level_source, Error *error);
+
+// As room_change_tuning, with the script's own changes on top.
+void rules_change_tuning(Rules *rules, const Tuning *tuning);
+// `failure` is NULL if all went well. `json` may be empty, for nothing.
+void rules_answer(Rules *rules, uint32_t ticket, const char *json, const char *failure);
+// A message from the admin API.
+void rules_tell(Rules *rules, const char *name, const char *json);

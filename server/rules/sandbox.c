@@ -1,0 +1,218 @@
+#include "rules/sandbox.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "math/scalar.h"
+
+enum {
+    HOOK_INSTRUCTIONS = 100,
+    BYTES_PER_INSTRUCTION = 64,
+    STRING_HEADER_BYTES_MAX = 64,
+    CALLS_PER_TICK = 2,
+};
+
+typedef struct {
+    double instructions, seconds;
+} Budget;
+
+static const Budget CALL_BUDGET = {CALL_INSTRUCTIONS_MAX, CALL_MICROSECONDS_MAX / 1e6};
+
+struct Sandbox {
+    lua_State *lua;
+    const char *name;
+    void *owner;
+    size_t bytes;
+    Budget tick_used;
+
+    // Of the call under way.
+    Budget allowed;
+    double instructions, began, look_at; // two times: the thread's, and the steady clock's
+    int line;                            // the last that was seen, for an error that has none
+    Error overrun;                       // empty while it is within its budget
+};
+
+static Sandbox *sandbox_of(lua_State *lua) {
+    return *(Sandbox **)lua_getextraspace(lua);
+}
+
+void *sandbox_owner(lua_State *lua) {
+    return sandbox_of(lua)->owner;
+}
+
+static double seconds_on(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+// The thread's clock takes a system call, so the steady one says when it is worth a look.
+static bool is_out_of_time(Sandbox *sandbox) {
+    double now = seconds_on(CLOCK_MONOTONIC);
+    if (now < sandbox->look_at) return false;
+    double left = sandbox->allowed.seconds - (seconds_on(CLOCK_THREAD_CPUTIME_ID) - sandbox->began);
+    sandbox->look_at = now + left;
+    return left <= 0;
+}
+
+static int current_line(lua_State *lua) {
+    lua_Debug frame;
+    for (int level = 0; lua_getstack(lua, level, &frame); level++)
+        if (lua_getinfo(lua, "l", &frame) && frame.currentline > 0) return frame.currentline;
+    return sandbox_of(lua)->line;
+}
+
+static void on_instructions(lua_State *lua, lua_Debug *frame);
+
+// After an overrun every instruction raises the error again, so catching it gains nothing.
+void sandbox_charge(lua_State *lua, double instructions) {
+    Sandbox *sandbox = sandbox_of(lua);
+    if (!sandbox->overrun.message[0]) {
+        sandbox->instructions += max_of(instructions, 0);
+        bool too_many = sandbox->instructions > sandbox->allowed.instructions;
+        if (!too_many && !is_out_of_time(sandbox)) return;
+        error_set(&sandbox->overrun, "%s:%d: stopped: over the budget of %.0f %s", sandbox->name,
+                  current_line(lua),
+                  too_many ? sandbox->allowed.instructions : sandbox->allowed.seconds * 1e6,
+                  too_many ? "instructions" : "microseconds");
+    }
+    lua_sethook(lua, on_instructions, LUA_MASKCOUNT, 1);
+    lua_pushboolean(lua, false); // which takes no memory
+    lua_error(lua);
+}
+
+static void on_instructions(lua_State *lua, lua_Debug *frame) {
+    int count = lua_gethookcount(lua);
+    if (count != HOOK_INSTRUCTIONS) lua_sethook(lua, on_instructions, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
+    if (lua_getinfo(lua, "l", frame)) sandbox_of(lua)->line = frame->currentline;
+    sandbox_charge(lua, count);
+}
+
+// Lua gives a new block's type where an old one's size would be.
+static void *allocate(void *context, void *block, size_t old_size, size_t size) {
+    Sandbox *sandbox = context;
+    size_t had = block ? old_size : 0;
+    if (size == 0) {
+        free(block);
+        sandbox->bytes -= had;
+        return NULL;
+    }
+    bool too_long =
+        !block && old_size == LUA_TSTRING && size > SANDBOX_STRING_BYTES_MAX + STRING_HEADER_BYTES_MAX;
+    if (too_long || (size > had && size - had > SANDBOX_BYTES_MAX - sandbox->bytes)) {
+        // Lua answers with a whole collection, which takes time.
+        if (sandbox->lua) lua_sethook(sandbox->lua, on_instructions, LUA_MASKCOUNT, 1);
+        return NULL;
+    }
+    block = realloc(block, size);
+    if (block) sandbox->bytes = sandbox->bytes - had + size;
+    if (size > had) sandbox->instructions += (double)(size - had) / BYTES_PER_INSTRUCTION;
+    return block;
+}
+
+Sandbox *sandbox_create(const char *name, void *owner) {
+    Sandbox *sandbox = calloc(1, sizeof *sandbox);
+    if (sandbox) sandbox->lua = lua_newstate(allocate, sandbox);
+    if (!sandbox || !sandbox->lua) {
+        free(sandbox);
+        return NULL;
+    }
+    sandbox->name = name;
+    sandbox->owner = owner;
+    *(Sandbox **)lua_getextraspace(sandbox->lua) = sandbox;
+    lua_sethook(sandbox->lua, on_instructions, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
+    return sandbox;
+}
+
+void sandbox_destroy(Sandbox *sandbox) {
+    if (sandbox) lua_close(sandbox->lua);
+    free(sandbox);
+}
+
+void sandbox_begin_tick(Sandbox *sandbox) {
+    sandbox->tick_used = (Budget){0};
+}
+
+// In calls.
+static double share_left(const Sandbox *sandbox) {
+    return CALLS_PER_TICK - max_of(sandbox->tick_used.instructions / CALL_BUDGET.instructions,
+                                   sandbox->tick_used.seconds / CALL_BUDGET.seconds);
+}
+
+// A call with less would be likely to stop half way.
+bool sandbox_is_spent(const Sandbox *sandbox) {
+    return share_left(sandbox) < 0.5;
+}
+
+void sandbox_call(lua_State *lua, int arguments, int results) {
+    lua_Debug function;
+    lua_pushvalue(lua, -arguments - 1);
+    lua_getinfo(lua, ">S", &function);
+    sandbox_of(lua)->line = (int)max_of(function.linedefined, 1);
+    lua_call(lua, arguments, results);
+}
+
+// It may run with hooks off, so it must call nothing of the script's.
+static int note_line(lua_State *lua) {
+    sandbox_of(lua)->line = current_line(lua);
+    return 1;
+}
+
+typedef struct {
+    SandboxBody *body;
+    const void *argument;
+} Entry;
+
+static int enter(lua_State *lua) {
+    const Entry *entry = lua_touserdata(lua, 1);
+    lua_settop(lua, 0);
+    entry->body(lua, entry->argument);
+    return 0;
+}
+
+static void explain(const Sandbox *sandbox, int status, Error *error) {
+    lua_State *lua = sandbox->lua;
+    const char *text =
+        lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "an error that is not a text";
+    size_t length = strlen(sandbox->name);
+    if (status == LUA_ERRMEM)
+        error_set(error, "%s:%d: out of memory near here: a script has %d MiB, and one string %d KiB",
+                  sandbox->name, sandbox->line, SANDBOX_BYTES_MAX >> 20, SANDBOX_STRING_BYTES_MAX >> 10);
+    else if (strncmp(text, sandbox->name, length) == 0 && text[length] == ':')
+        error_set(error, "%.400s", text);
+    else
+        error_set(error, "%s:%d: %.400s", sandbox->name, sandbox->line, text);
+}
+
+static void begin_call(Sandbox *sandbox, CallClass class) {
+    double share = class == CALL_LOADING ? 10 : clamp(share_left(sandbox), 0.02, 1);
+    sandbox->allowed = (Budget){share * CALL_BUDGET.instructions, share * CALL_BUDGET.seconds};
+    sandbox->instructions = 0;
+    sandbox->overrun.message[0] = '\0';
+    sandbox->began = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    sandbox->look_at = seconds_on(CLOCK_MONOTONIC) + sandbox->allowed.seconds;
+}
+
+bool sandbox_run(Sandbox *sandbox, CallClass class, SandboxBody *body, const void *argument, Error *error) {
+    if (class == CALL_ORDINARY && sandbox_is_spent(sandbox))
+        return FAIL(error, "%s:%d: this tick's budget is spent, so a handler was skipped", sandbox->name,
+                    sandbox->line);
+    lua_State *lua = sandbox->lua;
+    begin_call(sandbox, class);
+    lua_pushcfunction(lua, note_line);
+    lua_pushcfunction(lua, enter);
+    lua_pushlightuserdata(lua, &(Entry){body, argument});
+    int status = lua_pcall(lua, 1, 0, 1);
+    bool overran = sandbox->overrun.message[0];
+    if (overran)
+        *error = sandbox->overrun;
+    else if (status != LUA_OK)
+        explain(sandbox, status, error);
+    lua_settop(lua, 0);
+    if (class != CALL_LOADING) {
+        sandbox->tick_used.instructions += min_of(sandbox->instructions, sandbox->allowed.instructions);
+        sandbox->tick_used.seconds += seconds_on(CLOCK_THREAD_CPUTIME_ID) - sandbox->began;
+    }
+    return status == LUA_OK && !overran;
+}

@@ -1,0 +1,28 @@
+// A mode's source, as it was when it was read.
+#pragma once
+
+#include "content/json.h"
+
+enum { SCRIPT_NAME_SIZE = 48, SCRIPT_BYTES_MAX = 256 << 10, SCRIPT_SETTINGS_BYTES_MAX = 16384 };
+
+typedef struct {
+    char name[SCRIPT_NAME_SIZE]; // of its file, or built in; for messages
+    char path[PATH_SIZE];        // empty if it is built in
+    char home[PATH_SIZE];        // a file in the folder of the levels that it may ask for
+    Bytes source;
+    Bytes settings; // a JSON object
+} Script;
+
+// Ends with NULL.
+extern const char *const BUILT_IN_MODES[];
+
+// Takes a built-in name or a file. `settings` is a value in the config file, and may be absent. It is not yet
+// compiled. script_free is safe either way.
+bool script_load(Script *script, const char *name_or_path, Json settings, Error *error);
+bool script_copy(Script *copy, const Script *script, Error *error);
+void script_free(Script *script);
+
+bool script_equal(const Script *a, const Script *b);
+
+// What level_open takes for a level that the script names. False if it lies outside the script's folder.
+bool script_find_level(const Script *script, const char *name, char source[PATH_SIZE]);

@@ -1,0 +1,11 @@
+// Writes JSON that has been read.
+#pragma once
+
+#include "content/json.h"
+#include "content/json_writer.h"
+
+void json_put_value(JsonWriter *writer, const char *key, Json value);
+
+// On one line. It refuses a value that takes more than `bytes_max`; `text` has room for those and a
+// terminator.
+bool json_to_text(Json value, char *text, size_t bytes_max);
