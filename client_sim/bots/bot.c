@@ -48,6 +48,9 @@ static void vary(Bot *bot) {
 }
 
 static void behave(Bot *bot) {
+    if (bot->player.frozen ||
+        (bot->behavior == BEHAVIOR_MIXED && !bot->player.aircraft && behave_by_mode(bot)))
+        return;
     bool busy = true;
     switch (bot->player.aircraft ? BEHAVIOR_FLY : bot->current) {
     case BEHAVIOR_IDLE: break;

@@ -4,14 +4,20 @@
 #define GUN_RANGE 70.0
 #define BOOMERANG_RANGE 22.0
 
+static bool is_friend(const Bot *bot, gn_id id) {
+    gn_player other = {sizeof other};
+    return id == bot->self.id || (bot->player.team && gn_client_get_player(bot->client, id, &other) &&
+                                  other.team == bot->player.team);
+}
+
 static double cost(const Bot *bot, const gn_body *other) {
-    if (other->id == bot->self.id || (other->flags & GN_BODY_HIDDEN)) return INFINITY;
+    if (is_friend(bot, other->id) || (other->flags & GN_BODY_HIDDEN)) return INFINITY;
     return 1 + length(minus(other->position, bot->self.position));
 }
 
 bool behave_fight(Bot *bot) {
     gn_body enemy;
-    if (!bot_target(bot, GN_KIND_PLAYER, cost, &enemy) || (enemy.flags & GN_BODY_HIDDEN)) return false;
+    if (!bot_target(bot, GN_KIND_PLAYER, cost, &enemy) || isinf(cost(bot, &enemy))) return false;
     gn_vec3 offset = minus(enemy.position, bot->self.position);
     double distance = length(offset);
     Task *task = &bot->task;

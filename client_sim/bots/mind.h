@@ -115,3 +115,5 @@ bool behave_ride(Bot *bot);
 bool behave_crate(Bot *bot);
 bool behave_fight(Bot *bot);
 bool behave_fly(Bot *bot);
+// What the server's mode is about, if it has a goal or teams.
+bool behave_by_mode(Bot *bot);

@@ -46,7 +46,7 @@ static bool read_query(Outbox *outbox, EventReader *reader, double *wait) {
     char query[sizeof http_head(reader->request)->query], *rest;
     memcpy(query, http_head(reader->request)->query, sizeof query);
     const char *after = "";
-    for (char *part = strtok_r(query, "&", &rest); part; part = strtok_r(NULL, "&", &rest)) {
+    for (char *part = strtok_r(query, ",", &rest); part; part = strtok_r(NULL, ",", &rest)) {
         const char *value = part + strcspn(part, "=");
         value += *value == '=';
         if (strncmp(part, "after=", strlen("after=")) == 0) {

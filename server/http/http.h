@@ -51,7 +51,7 @@ typedef struct {
     HttpMethod method;
     bool wants_websocket;
     char path[256];  // decoded, without its query
-    char query[256]; // decoded; "?" if too long
+    char query[256]; // decoded, with commas between its parts; "?" if too long
     char host[256], authorization[128], if_none_match[64];
     char origin[256], forwarded_for[512]; // "?" if too long
 } HttpHead;

@@ -10,7 +10,8 @@
 enum {
     PATTERN_STEPS_PER_INSTRUCTION = 2,
     BYTES_PER_INSTRUCTION = 32,
-    // Each element of such a table may come through a long chain of __index tables.
+    REPEAT_BYTES = 8, // what string.rep spends on each turn, even of nothing
+                      // Each element of such a table may come through a long chain of __index tables.
     METATABLE_COST_FACTOR = 200,
 };
 
@@ -66,7 +67,7 @@ static double cost_of_gsub(lua_State *lua) {
 }
 
 static double cost_of_rep(lua_State *lua) {
-    return number_or(lua, 2, 0) * (1 + size_of(lua, 1) + size_of(lua, 3)) / BYTES_PER_INSTRUCTION;
+    return number_or(lua, 2, 0) * (REPEAT_BYTES + size_of(lua, 1) + size_of(lua, 3)) / BYTES_PER_INSTRUCTION;
 }
 
 static double cost_per_element(lua_State *lua, int index) {
