@@ -165,7 +165,7 @@ static void assert_refused_and_untouched(const Place *place, const char *message
 
 TEST(a_newer_foreign_or_damaged_file_is_refused_and_left_untouched) {
     Place place = place_named("bad");
-    const char *edits[][2] = {{"PRAGMA user_version = 2", "version 2"},
+    const char *edits[][2] = {{"PRAGMA user_version = 99", "version 99"},
                               {"PRAGMA application_id = 7", "another program's"},
                               {"UPDATE bans SET target = 'nonsense' WHERE reason = 'flooding'", "nonsense"}};
     for (size_t i = 0; i < COUNT_OF(edits); i++) {
