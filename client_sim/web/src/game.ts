@@ -5,12 +5,14 @@ import type { Action } from './input/bindings';
 import { situationOf, Steering } from './input/steering';
 import { Joining } from './joining';
 import type { Frame, Reply, Request, Status } from './messages';
+import { noteTeams } from './palette';
 import type { Stage } from './scene/stage';
 import type { Settings } from './storage';
 import { Chat } from './ui/chat';
 import { showHelpFor } from './ui/help';
 import { Hud } from './ui/hud';
 import { Menu } from './ui/menu';
+import { ModePanel } from './ui/mode';
 import { NetworkPanel } from './ui/network';
 import type { Notice } from './ui/notice';
 import { NameTags, showScores } from './ui/players';
@@ -23,6 +25,7 @@ export class Game {
     private readonly send = (request: Request) => this.worker.postMessage(request);
     private readonly hud = new Hud((point) => this.stage.lens.onScreen(point));
     private readonly tags = new NameTags((point) => this.stage.lens.onScreen(point));
+    private readonly mode = new ModePanel((point) => this.stage.lens.onScreen(point), this.send);
     private readonly chat = new Chat((text) => this.send({ type: 'say', text }));
     private readonly network = new NetworkPanel((link) => this.send({ type: 'link', link }));
     private readonly replayBar = new ReplayBar(this.send);
@@ -118,10 +121,12 @@ export class Game {
     }
 
     private draw(frame: Frame): void {
+        noteTeams(frame.players);
         this.steering.observe(frame);
         this.stage.showGhost = this.network.showsGhost;
         this.stage.draw(frame);
-        for (const part of [this.hud, this.tags, this.chat, this.network, this.replayBar]) part.update(frame);
+        for (const part of [this.hud, this.mode, this.tags, this.chat, this.network, this.replayBar])
+            part.update(frame);
         showHelpFor(situationOf(frame));
         byId('scores').hidden = !this.steering.isHeld('scores');
         if (!byId('scores').hidden) showScores(frame, this.levelName);

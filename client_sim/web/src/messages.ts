@@ -5,6 +5,7 @@ import type {
     CloseReason,
     Controls,
     GameEvent,
+    ModeValue,
     Options,
     PlayerState,
     Quat,
@@ -40,6 +41,7 @@ export type Request =
     | { type: 'intent'; intent: Intent }
     | { type: 'frame' }
     | { type: 'say'; text: string }
+    | { type: 'send'; name: string; text: string }
     | { type: 'link'; link: Link }
     | { type: 'seek'; seconds: number }
     | { type: 'speed'; speed: number };
@@ -81,6 +83,7 @@ export interface Frame {
     players: Player[];
     bodies: Body[];
     events: GameEvent[];
+    values: { room: ModeValue[]; subject: ModeValue[] };
     camera: Camera;
     prospects: Prospects;
     stats: Stats;

@@ -4,7 +4,14 @@ const COLORS = ['#ff4d4d', '#19c3ff', '#ffd21f', '#3ddc6b', '#ff5fc1', '#a06bff'
     (name) => new Color(name),
 );
 
-/** The same on every client. */
+let teams = new Map<number, number>();
+
+export function noteTeams(players: { id: number; team: number }[]): void {
+    teams = new Map(players.map(({ id, team }) => [id, team]));
+}
+
+/** The same on every client. Team 1 is red, and team 2 blue. */
 export function playerColor(id: number): Color {
-    return COLORS[id % COLORS.length];
+    const team = teams.get(id);
+    return COLORS[(team ? team - 1 : id) % COLORS.length];
 }

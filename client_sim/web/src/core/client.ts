@@ -2,7 +2,7 @@
 import { instantiate, type Exports } from './instance';
 import { array, u64, type Heap, type Type } from './layout';
 import * as structs from './structs';
-import { type Controls, type Kind, type Options, type Triangles, type Vec3 } from './types';
+import { type Controls, type Kind, type ModeValue, type Options, type Triangles, type Vec3 } from './types';
 
 export class Client {
     private constructor(
@@ -152,6 +152,21 @@ export class Client {
 
     say(line: string): boolean {
         return this.heap.scope(() => this.c.gn_client_say(this.self, this.heap.putText(line)) !== 0);
+    }
+
+    send(name: string, text: string): boolean {
+        return this.heap.scope(
+            () => this.c.gn_client_send(this.self, this.heap.putText(name), this.heap.putText(text)) !== 0,
+        );
+    }
+
+    /** A player's, or with 0, the room's. */
+    values(id: number): ModeValue[] {
+        const values: ModeValue[] = [];
+        const next = (out: number) =>
+            this.c.gn_client_get_value_at(this.self, BigInt(id), values.length, out);
+        for (let value; (value = this.fetch(structs.value, next));) values.push(value);
+        return values;
     }
 
     watch(id: number, position: Vec3): void {

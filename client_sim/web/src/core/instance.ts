@@ -42,6 +42,8 @@ export interface Exports extends Allocator {
     gn_client_cast_ray(client: Pointer, from: Pointer, to: Pointer, hit: Pointer): number;
     gn_client_poll_event(client: Pointer, event: Pointer): number;
     gn_client_say(client: Pointer, text: Pointer): number;
+    gn_client_send(client: Pointer, name: Pointer, text: Pointer): number;
+    gn_client_get_value_at(client: Pointer, id: bigint, index: number, value: Pointer): number;
     gn_client_watch(client: Pointer, id: bigint, position: Pointer): void;
     gn_client_get_stats(client: Pointer, stats: Pointer): void;
     gn_client_set_link_conditions(client: Pointer, conditions: Pointer): void;

@@ -1,6 +1,6 @@
 // The structs of grapnel.h, member for member.
 import { array, bytes, f64, i32, sized, struct, text, u32, u64, type Type } from './layout';
-import { KEY_SIZE, type Kind, type VolumeKind } from './types';
+import { KEY_SIZE, type Kind, type ValueType, type VolumeKind } from './types';
 
 export const vec3 = struct({ x: f64, y: f64, z: f64 });
 export const quat = struct({ x: f64, y: f64, z: f64, w: f64 });
@@ -55,7 +55,11 @@ export const player = sized({
     score: i32,
     crate: u64,
     aircraft: u64,
+    team: u32,
+    frozen: u32,
 });
+
+export const value = sized({ type: u32 as Type<ValueType>, number: f64, point: vec3, name: text, text });
 
 export const volume = sized({
     kind: u32 as Type<VolumeKind>,

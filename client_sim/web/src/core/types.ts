@@ -9,6 +9,7 @@ export type Body = Value<typeof structs.body>;
 export type PlayerState = Value<typeof structs.player>;
 export type Rope = Value<typeof structs.rope>;
 export type Volume = Value<typeof structs.volume>;
+export type ModeValue = Value<typeof structs.value>;
 export type Hit = Value<typeof structs.hit>;
 export type GameEvent = Value<typeof structs.event>;
 export type Stats = Value<typeof structs.stats>;
@@ -43,6 +44,14 @@ export enum VolumeKind {
     JumpPad,
 }
 
+export enum ValueType {
+    Number = 1,
+    Text,
+    Point,
+    Countdown,
+    Stopwatch,
+}
+
 export enum CloseReason {
     Lost = 0,
     Left = 1,
@@ -51,6 +60,8 @@ export enum CloseReason {
     TooManyGuesses = 15,
     TokenNeeded = 16,
 }
+
+export const SPARE_BUTTONS = ['spare1', 'spare2', 'spare3', 'spare4', 'spare5', 'spare6', 'spare7'] as const;
 
 export const BUTTONS = [
     'jump',
@@ -62,6 +73,7 @@ export const BUTTONS = [
     'fire',
     'throw',
     'use',
+    ...SPARE_BUTTONS,
 ] as const;
 
 export const BODY_RESTING = 1 << 1;

@@ -1,5 +1,6 @@
 // Every control, by situation. The help panel is made from these tables.
 // An input is a KeyboardEvent's code, MouseN for a button, or PadN or AxisN± in the standard gamepad layout.
+import { SPARE_BUTTONS } from '../core/types';
 
 export type Situation = 'foot' | 'flight' | 'watching';
 
@@ -23,6 +24,7 @@ export type Action =
     | 'fire'
     | 'throw'
     | 'use'
+    | (typeof SPARE_BUTTONS)[number]
     | 'throttle'
     | 'brake'
     | 'noseUp'
@@ -73,6 +75,12 @@ const MOVING = [
 const FIRE = ['KeyF', 'Mouse1', 'Pad5'];
 const USE = ['KeyX', 'Pad2'];
 const VIEW = bind('Chase, cockpit or nose view', 'V', 'D-pad ↑', { view: ['KeyV', 'Pad12'] });
+const SPARE = bind(
+    "The mode's own",
+    '1 to 7',
+    '',
+    Object.fromEntries(SPARE_BUTTONS.map((action, i) => [action, [`Digit${i + 1}`]])),
+);
 
 export const BINDINGS: Record<Situation | 'always', Binding[]> = {
     foot: [
@@ -86,6 +94,7 @@ export const BINDINGS: Record<Situation | 'always', Binding[]> = {
         bind('Throw the boomerang', 'R', 'Y', { throw: ['KeyR', 'Pad3'] }),
         bind('Grab a crate (hold)', 'G', 'B', { grab: ['KeyG', 'Pad1'] }),
         bind('Board an aircraft', 'X', 'X', { use: USE }),
+        SPARE,
     ],
     flight: [
         bind('Throttle, brake', 'W, S', 'RT, LT', { throttle: ['KeyW', 'Pad7'], brake: ['KeyS', 'Pad6'] }),
@@ -101,6 +110,7 @@ export const BINDINGS: Record<Situation | 'always', Binding[]> = {
         bind('Fire', 'Left click, F', 'RB', { fire: ['Mouse0', ...FIRE] }),
         VIEW,
         bind('Bail out', 'X', 'X', { use: USE }),
+        SPARE,
     ],
     watching: [
         bind('Follow the next, previous', 'Clicks, ] [', 'RB, LB', {

@@ -58,6 +58,9 @@ async function handle(request: Request): Promise<void> {
         case 'say':
             if (!session?.client.say(request.text)) reply({ type: 'unsaid' });
             return;
+        case 'send':
+            session?.client.send(request.name, request.text);
+            return;
         case 'link':
             return session?.client.setLink(request.link);
         case 'seek':

@@ -87,6 +87,7 @@ export class Session {
             players,
             bodies,
             events,
+            values: { room: client.values(0), subject: subject ? client.values(subject.id) : [] },
             camera,
             prospects:
                 own && subject
