@@ -108,6 +108,10 @@ static bool migrate(Database *database, Error *error) {
                  version + 1);
         if (!run(database, MIGRATIONS[version], error) || !run(database, stamp, error)) return false;
     }
+    return true;
+}
+
+bool database_accept(Database *database, Error *error) {
     return run(database, "COMMIT", error);
 }
 

@@ -23,6 +23,8 @@ typedef void Saved(void *context, const char *failure);
 
 // Makes the file, or brings its schema up to date. One that is damaged or newer is left as it is.
 Database *database_open(uv_loop_t *loop, const char *path, Error *error);
+// After the reads at start-up have made sense. Until then, closing it undoes any change of its schema.
+bool database_accept(Database *database, Error *error);
 // The waiting writes finish as the loop runs on.
 void database_close(Database *database);
 

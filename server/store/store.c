@@ -84,7 +84,7 @@ Store *store_open(uv_loop_t *loop, const char *data_dir, Error *error) {
     char path[PATH_SIZE];
     snprintf(path, sizeof path, "%s/" STORE_FILE_NAME, data_dir);
     store->database = database_open(loop, path, error);
-    if (store->database && load(store, error)) return store;
+    if (store->database && load(store, error) && database_accept(store->database, error)) return store;
     store_close(store);
     return NULL;
 }

@@ -115,6 +115,24 @@ static class PlayTests
         Check.Throws<ObjectDisposedException>(() => Join(new ClientOptions { LevelCache = cache }));
     }
 
+    // The server's mode is tests/library/echo.lua.
+    public static void TheModeHearsMessagesAndButtonsAndShowsValues()
+    {
+        using (Client client = Join(new ClientOptions()))
+        {
+            Check.That(client.Send("echo", Line), "to send");
+            var heard = new GameEvent();
+            RunUntil(client, () => client.PollEvent(out heard) && heard.Type.Is("message"), "an echo");
+            Check.That(heard.Name.Is("echo") && heard.Text.Is(Line), "the same text");
+            client.SetControls(new Controls { Buttons = Buttons.Spare });
+            var value = new ModeValue();
+            RunUntil(client, () => client.TryGetValue(client.PlayerId, "pressed", out value), "a value");
+            Check.That(value.Type == ModeValueType.Number && value.Number == 1, "the first spare button");
+            Check.That(client.TryGetValueAt(0, 0, out value) && value.Name.Is("goal") && value.Point.Y == 2, "a point");
+            Check.That(!client.TryGetValueAt(0, 1, out value), "no other");
+        }
+    }
+
     public static void APinnedServerKeyIsChecked()
     {
         var options = new ClientOptions { PlayerKey = Guid.NewGuid().ToByteArray() };

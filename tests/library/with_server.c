@@ -9,7 +9,7 @@
 
 int main(int argc, char **argv) {
     uint16_t port;
-    Process *server = server_start("", &port);
+    Process *server = server_start("--mode " SOURCE_DIR "/tests/library/echo.lua", &port);
     char address[32];
     snprintf(address, sizeof address, "127.0.0.1:%u", port);
     memmove(argv, argv + 1, (size_t)(argc - 1) * sizeof *argv);
