@@ -73,7 +73,9 @@ test('rides a turntable, which does not turn the camera, and pushes a crate afte
         assert.equal(await tab.text('#heading'), heading);
     }
 
+    const fetched = tab.page.waitForResponse(/levels\/[0-9a-f]{64}\.level$/);
     await server.api('level', { level: server.saveLevel({ crates: [{ position: [0, 0.51, -1.3] }] }) });
+    assert.equal((await fetched).status(), 200);
     await tab.shows('#hint', 'grab the crate');
     await tab.holding('g', async () => {
         await tab.shows('#activity', /pushing/i);
