@@ -46,6 +46,7 @@ bool builder_has_room(LevelBuilder *builder, uint64_t triangles);
 
 // Returns the vertex's index. The point must be within the world.
 uint32_t builder_vertex(LevelBuilder *builder, Vec3 point);
+// Its corners must be vertices that have been added.
 void builder_face(LevelBuilder *builder, Face face);
 void builder_box(LevelBuilder *builder, SolidBox box);
 

@@ -70,9 +70,20 @@ TEST(each_save_reaches_the_players_and_a_broken_one_changes_nothing) {
     assert_int_equal(operated_stop(server, SIGINT), 0);
 }
 
+TEST(a_saved_script_takes_over) {
+    char flags[PATH_SIZE];
+    snprintf(flags, sizeof flags, "--watch --level playground --mode %s", scratch_text("mode.lua", "print('one')"));
+    Operated *server = operated_start("data", flags);
+    gn_client *client = operated_join(server, OVER_UDP, (gn_client_options){0});
+    save_by_rename("mode.lua", "print('the second script')");
+    AWAIT(server, has_logged(server, "the second script") && gn_client_state(client) == GN_STATE_PLAYING);
+    assert_int_equal(operated_stop(server, SIGINT), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_save_reaches_the_players_and_a_broken_one_changes_nothing),
+        cmocka_unit_test(a_saved_script_takes_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
