@@ -22,8 +22,9 @@ foreach(source ${tests})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
-  if(name MATCHES "^(sockets|siege)_test$") # its server and bots keep real time
-    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  # ./dev test runs four jobs for each core. A test on real sockets mostly waits, and counts as one.
+  if(NOT source MATCHES "/system/" OR name MATCHES "^(sockets|siege|allocation)_test$")
+    set_tests_properties(${name} PROPERTIES PROCESSORS 3)
   endif()
 endforeach()
 

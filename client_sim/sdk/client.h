@@ -14,6 +14,7 @@ typedef enum {
     PHASE_CLOSED,
 } Phase;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by how often they are read
 struct gn_client {
     gn_transport transport;
     BadLink up, down;
@@ -27,6 +28,8 @@ struct gn_client {
     double phase_began, heard_at, reported_at;
     bool resuming;     // from losing a connection until it plays again
     double give_up_at; // while resuming
+    uint32_t reopenings;
+    uint64_t bytes_at_open;
 
     gn_level_cache own_cache, *cache;
     CachedLevel *level;

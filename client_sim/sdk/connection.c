@@ -11,6 +11,8 @@
 #define REOPEN_SECONDS 0.4
 // The cookie, the connection and the key exchange, and one to spare.
 #define OPENING_ROUND_TRIPS 4
+// The new network may be much slower than the old, so the first attempt and the last ones wait this long.
+#define PATIENT_SECONDS 2.5
 
 static void enter(gn_client *client, Phase phase) {
     client->phase = phase;
@@ -96,6 +98,12 @@ static void route(gn_client *client, const uint8_t *bytes, size_t size) {
     if (client->phase == PHASE_LOADING) joining_continue(client);
 }
 
+static uint64_t bytes_down(const gn_client *client) {
+    uint64_t down = 0, up;
+    if (client->transport.count_bytes) client->transport.count_bytes(client->transport.context, &down, &up);
+    return down;
+}
+
 static void lose(gn_client *client) {
     if (!client->match) {
         connection_close(client, GN_CLOSE_NO_ANSWER,
@@ -105,6 +113,8 @@ static void lose(gn_client *client) {
     }
     if (!client->resuming)
         client->give_up_at = max_of(client->heard_at + RESUME_SECONDS, client->now + CONNECT_SECONDS);
+    client->reopenings = client->resuming ? client->reopenings + 1 : 1;
+    client->bytes_at_open = bytes_down(client);
     client->resuming = true;
     if (client->now < client->give_up_at)
         connection_open(client);
@@ -112,10 +122,16 @@ static void lose(gn_client *client) {
         connection_close(client, CLOSE_LOST, close_reason_text(CLOSE_LOST));
 }
 
+static double reopening_allowed(const gn_client *client) {
+    if (bytes_down(client) > client->bytes_at_open)
+        return RESUMING_SILENCE_SECONDS; // the server is answering
+    bool patient = client->reopenings == 1 || client->give_up_at - client->now < 3 * PATIENT_SECONDS;
+    return max_of(REOPEN_SECONDS + OPENING_ROUND_TRIPS * client->stats.round_trip,
+                  patient ? PATIENT_SECONDS : 0);
+}
+
 static double silence_allowed(const gn_client *client) {
-    if (client->phase == PHASE_OPENING)
-        return client->match ? REOPEN_SECONDS + OPENING_ROUND_TRIPS * client->stats.round_trip
-                             : CONNECT_SECONDS;
+    if (client->phase == PHASE_OPENING) return client->match ? reopening_allowed(client) : CONNECT_SECONDS;
     // The game or another of its clients is fetching the level, and this one has asked for nothing.
     if (client->phase == PHASE_LOADING && !client->download) return INFINITY;
     if (client->phase == PHASE_PLAYING && !client->joining) return PLAYING_SILENCE_SECONDS;
@@ -138,7 +154,9 @@ void connection_poll(gn_client *client) {
         // A transport opens again when a server answers the hello by sending it on to another port.
         if (status == GN_TRANSPORT_OPENED && client->phase <= PHASE_GREETING) greet(client, &event);
         if (status == GN_TRANSPORT_CLOSED) {
-            if (event.close_reason != CLOSE_LOST)
+            // Its own attempts to come back may be what has used up its address's share.
+            bool must_wait = client->resuming && event.close_reason == CLOSE_TOO_MANY_ATTEMPTS;
+            if (event.close_reason != CLOSE_LOST && !must_wait)
                 connection_close(client, event.close_reason, explain(event.close_reason));
             else if (client->phase != PHASE_OPENING || !client->match)
                 lose(client);

@@ -17,6 +17,7 @@ enum { SMOOTHINGS_MAX = 2 * PREDICTED_SET_MAX };
 
 typedef struct Offline Offline;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by how often they are read
 typedef struct {
     Offline *offline; // NULL if there is a server
 

@@ -8,11 +8,15 @@
 
 enum { HANDSHAKE_TIMEOUT_MS = 2000, TRUSTED = 0 };
 
+// A flood of requests from forged addresses gets no more of a tick than these take to send.
+enum { REPLIES_MAX = 512, REPLY_WINDOW_MS = 16 };
+
 struct UdpDoor {
     ENetHost *enet;
     UdpGuard guard;
     UdpTraffic *traffic;
     CookieKey cookie_key;
+    uint32_t reply_window, replies;
     uint64_t arrival_count;
     uint64_t arrivals[]; // for each slot, its place in the order of arrival, or TRUSTED
 };
@@ -22,8 +26,16 @@ static UdpDoor *door_of(const ENetHost *enet) {
     return enet->compressor.context;
 }
 
+bool udp_door_may_reply(UdpDoor *door) {
+    uint32_t window = door->enet->serviceTime / REPLY_WINDOW_MS;
+    if (window != door->reply_window) door->replies = 0;
+    door->reply_window = window;
+    return door->replies++ < REPLIES_MAX;
+}
+
 // ENet's disconnect, built by hand, since the caller has no peer. It is a fifth of the request's size.
-static void turn_away(const UdpDoor *door, const ConnectRequest *request, uint32_t data) {
+static void turn_away(UdpDoor *door, const ConnectRequest *request, uint32_t data) {
+    if (!udp_door_may_reply(door)) return;
     uint8_t bytes[DISCONNECT_DATAGRAM_BYTES];
     datagram_write_disconnect(bytes, request->peer_id, data);
     ENetBuffer buffer = {.data = bytes, .dataLength = sizeof bytes};
@@ -63,16 +75,17 @@ static bool screen_connect(UdpDoor *door, UdpAddress from, const ConnectRequest 
         turn_away(door, request, cookie_make(&door->cookie_key, from, enet->serviceTime));
         return false;
     }
+    if (!door->guard.may_connect(door->guard.context, from)) {
+        turn_away(door, request, CLOSE_TOO_MANY_ATTEMPTS);
+        return false;
+    }
     ENetPeer *earlier = NULL;
     for (ENetPeer *peer = enet->peers; peer < enet->peers + enet->peerCount; peer++) {
         if (!is_from_sender(peer)) continue;
         if (peer->connectID == request->connect_id) return false; // a repeat
         if (door->arrivals[peer - enet->peers] != TRUSTED) earlier = peer;
     }
-    if (!door->guard.may_connect(door->guard.context, from)) {
-        turn_away(door, request, CLOSE_TOO_MANY_ATTEMPTS);
-        return false;
-    }
+
     if (earlier) evict(door, earlier); // or one cookie, replayed, would fill every slot
     ENetPeer *slot = clear_slot(door);
     if (!slot) {

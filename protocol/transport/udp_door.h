@@ -12,5 +12,8 @@ typedef struct UdpDoor UdpDoor;
 UdpDoor *udp_door_create(ENetHost *enet, const UdpGuard *guard, UdpTraffic *traffic);
 void udp_door_destroy(UdpDoor *door);
 
+// Counts a reply to someone who is not connected, and says whether it may go.
+bool udp_door_may_reply(UdpDoor *door);
+
 // Whether the peer's slot may be given to a newcomer when none is free.
 void udp_door_set_evictable(ENetPeer *peer, bool evictable);

@@ -215,6 +215,7 @@ void udp_send(UdpPeer *peer, Cipher *cipher, Channel channel, const void *bytes,
     if (channel == CHANNEL_RELIABLE &&
         enet_list_size(&enet_peer(peer)->outgoingCommands) >= QUEUED_COMMANDS_MAX)
         enet_peer_disconnect(enet_peer(peer), CLOSE_NOT_READING);
+    if (enet_peer(peer)->state != ENET_PEER_STATE_CONNECTED) return;
     // Unsequenced, because ENet drops a sequenced packet that was overtaken, which turns jitter into loss.
     uint32_t flags = channel == CHANNEL_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
     ENetPacket *packet = cipher ? enet_packet_create(NULL, size + cipher_overhead(channel), flags)
@@ -226,6 +227,7 @@ void udp_send(UdpPeer *peer, Cipher *cipher, Channel channel, const void *bytes,
 }
 
 void udp_reply(UdpHost *host, UdpAddress address, const void *bytes, size_t size) {
+    if (!udp_door_may_reply(host->door)) return;
     ENetBuffer buffer = {.data = (void *)bytes, .dataLength = size};
     enet_socket_send(host->enet->socket, &(ENetAddress){address.ip, address.port}, &buffer, 1);
     host->traffic.bytes_out += size;

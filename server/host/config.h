@@ -33,8 +33,8 @@ typedef struct {
     VisitorRules visitors;
 } Config;
 
-// Sets `*config` only for OPTIONS_RUN.
-OptionsResult config_load(int argc, char **argv, Config **config, Error *error);
+// Sets `*loaded` only for OPTIONS_RUN.
+OptionsResult config_load(int argc, char **argv, Config **loaded, Error *error);
 void config_free(Config *config);
 
 // Some settings take a restart. Gives `fresh` the running numbers for those, and lists any that differed.

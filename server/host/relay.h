@@ -28,5 +28,5 @@ void relay_receive(Server *server, RelaySocket *socket, const uint8_t *bytes, si
 void relay_lose(Server *server, RelaySocket *socket, CloseReason reason);
 
 // Errands, for letters from workers.
-void relay_on_message(void *server, const void *letter, size_t size);
+void relay_on_message(void *owner, const void *letter, size_t size);
 void relay_on_closing(void *server, const void *letter, size_t size);

@@ -36,7 +36,7 @@ void worker_dismiss(Worker *worker, Dismissal dismissal);
 
 void worker_change_stage(Worker *worker, Stage *stage, bool restart, const AddressRules *addresses);
 void worker_say(Worker *worker, const char *text);
-void worker_answer(Worker *worker, const Query *query, const uint8_t *answer, size_t size);
+void worker_answer(Worker *worker, const Query *query, const uint8_t *bytes, size_t size);
 
 // From a relayed link. False if the worker is too far behind to take it.
 bool worker_relay(Worker *worker, LinkId link, const uint8_t *bytes, size_t size);

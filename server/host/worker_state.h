@@ -34,4 +34,4 @@ struct Worker {
 };
 
 // worker.c
-void worker_pass_notice(void *worker, const Notice *notice);
+void worker_pass_notice(void *context, const Notice *notice);

@@ -4,6 +4,7 @@
 
 #include "content/text.h"
 #include "http/connection.h"
+#include "http/tcp_count.h"
 #include "math/scalar.h"
 
 enum { PING_INTERVAL_MS = 250, CLOSE_DEADLINE_MS = 2000, UNSENT_BYTES_MAX = 2048, BURST_SECONDS = 5 };
@@ -28,6 +29,7 @@ struct WebSocket {
     uint8_t incoming[WEBSOCKET_MESSAGE_BYTES_MAX];
     size_t incoming_size;
     double allowance; // of frames
+    uint64_t bytes_received;
     uint16_t client_close_code;
 
     bool ping_due;
@@ -49,13 +51,20 @@ static void reject(WebSocket *socket, uint16_t code, const char *text) {
     owner.on_closed(owner.context, 0);
 }
 
+// libwebsockets answers pings without telling us, so only the kernel's count shows a flood of them.
+static bool is_flooding(WebSocket *socket) {
+    uint64_t before = socket->bytes_received;
+socket->bytes_received = tcp_bytes_received(lws_get_socket_fd(socket->connection->lws));
+return socket->bytes_received - before > WEBSOCKET_BURST_BYTES_MAX;
+}
+
 static void on_ping_timer(uv_timer_t *timer) {
     WebSocket *socket = ((Connection *)timer->data)->socket;
     if (!socket->connection->greeted && uv_now(timer->loop) - socket->opened_ms > HTTP_DEADLINE_MS) {
         reject(socket, socket->owner.late_code, "no first message");
         return;
     }
-    if (uv_now(timer->loop) - socket->answered_ms > WEBSOCKET_SILENCE_MS_MAX) {
+    if (uv_now(timer->loop) - socket->answered_ms > WEBSOCKET_SILENCE_MS_MAX || is_flooding(socket)) {
         connection_drop(socket->connection);
         return;
     }

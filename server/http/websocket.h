@@ -6,6 +6,7 @@
 enum {
     WEBSOCKET_MESSAGE_BYTES_MAX = 1024,       // from the client
     WEBSOCKET_MESSAGES_PER_SECOND_MAX = 1000, // from the client. It may save up five seconds' worth
+    WEBSOCKET_BURST_BYTES_MAX = 128 << 10,    // from the client in a quarter of a second, pings included
     WEBSOCKET_QUEUE_BYTES_MAX = 512 << 10,
     WEBSOCKET_SILENCE_MS_MAX = 10000, // without an answer to a ping
 };

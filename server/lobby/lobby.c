@@ -176,8 +176,10 @@ Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now) {
     };
     // A resume token stands for the password or the connect token that first let its holder in.
     Member *known = roster_find_resuming(&lobby->roster, caller->hello.resume_token);
+    if (known && known->spectator != caller->hello.spectator) known = NULL;
     if (!check_attempts(&application) || !check_ban(&application, known ? known->id : NULL) ||
-        !(known || check_newcomer(&application)))
+        !(known ? known->address.ip == caller->address.ip || check_address(&application)
+                : check_newcomer(&application)))
         return (Verdict){VERDICT_REFUSE, application.refusal};
 
     Member *member = known ? known : &application.member;

@@ -95,8 +95,8 @@ Room *room_create(const RoomOptions *options);
 // Closes every connection.
 void room_destroy(Room *room);
 
-// `member` is the host's number for the player, which notices carry. Returns the seat, or NULL with the
-// reason.
+// `member` is the host's number for the player, which notices carry. A member who has a seat resumes it: the
+// host checks the resume token. Returns the seat, or NULL with the reason.
 Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, CloseReason *refusal);
 // The id by which a referee is to know them.
 void seat_identify(Seat *seat, const char *id);

@@ -59,25 +59,15 @@ void room_disconnected(Room *room, Seat *seat, uint32_t reason) {
     notify(room, seat, NOTICE_DROPPED, CLOSE_LOST);
 }
 
-// In constant time, so that a token cannot be guessed a byte at a time.
-static bool tokens_match(const uint8_t *a, const uint8_t *b) {
-    uint8_t difference = 0;
-    for (int i = 0; i < RESUME_TOKEN_BYTES; i++)
-        difference |= a[i] ^ b[i];
-    return difference == 0;
-}
-
-// The one that the hello resumes, or else the first that is free.
-static Seat *find_seat(const Room *room, const Hello *hello) {
-    Seat *first = room->seats + (hello->spectator ? room->options.size : 0), *vacant = NULL;
-    for (Seat *seat = first + (hello->spectator ? room->options.spectators : room->options.size);
-         seat-- > first;) {
-        if (seat->state == SEAT_FREE)
-            vacant = seat;
-        else if (tokens_match(seat->resume_token, hello->resume_token))
-            return seat;
-    }
-    return vacant;
+// The member's own, or else the first that is free.
+static Seat *find_seat(const Room *room, const Hello *hello, uint32_t member) {
+    Seat *own = room_find(room, member);
+    if (own) return own;
+    Seat *first = room->seats + (hello->spectator ? room->options.size : 0);
+    for (Seat *seat = first;
+         seat < first + (hello->spectator ? room->options.spectators : room->options.size); seat++)
+        if (seat->state == SEAT_FREE) return seat;
+    return NULL;
 }
 
 static void take_seat(Room *room, Seat *seat, const Hello *hello, uint32_t member) {
@@ -145,7 +135,7 @@ Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, Cl
     bool other_simulation = hello->simulation_version != SIMULATION_VERSION;
     bool unwelcome = other_simulation && room->options.refuse_other_simulations;
     *refusal = unwelcome ? CLOSE_SIMULATION_VERSION : CLOSE_FULL;
-    Seat *seat = unwelcome ? NULL : find_seat(room, hello);
+    Seat *seat = unwelcome ? NULL : find_seat(room, hello, member);
     if (!seat) return NULL;
     if (seat->state == SEAT_FREE) take_seat(room, seat, hello, member);
 
@@ -164,7 +154,11 @@ void seat_identify(Seat *seat, const char *id) {
 static void send_level(Room *room, Seat *seat, uint32_t received) {
     const CompiledLevel *level = room->options.compiled;
     uint32_t *sent = &seat->connection.level_sent;
-    uint32_t end = (uint32_t)min_of(level->size, min_of(received, *sent) + LEVEL_BYTES_IN_FLIGHT);
+    // A client may claim to have more than can have reached it, and must not get the whole level in one tick.
+    if (seat->connection.level_tick != room->world->tick) seat->connection.level_sent_before = *sent;
+    seat->connection.level_tick = room->world->tick;
+    uint32_t end = (uint32_t)min_of(level->size, min_of(received, seat->connection.level_sent_before) +
+                                                     LEVEL_BYTES_IN_FLIGHT);
     while (*sent < end) {
         uint8_t chunk[1 + LEVEL_CHUNK_BYTES] = {MESSAGE_LEVEL_CHUNK};
         uint32_t size = (uint32_t)min_of(level->size - *sent, LEVEL_CHUNK_BYTES);

@@ -26,8 +26,9 @@ typedef struct {
     double messages_owed; // against its rate limit
     LinkMeter link;
 
-    double level_asked_seconds; // after the welcome
-    uint32_t level_sent;
+    double level_asked_seconds;             // after the welcome
+    uint32_t level_sent, level_sent_before; // bytes, and how many before `level_tick`
+    uint64_t level_tick;
     uint64_t welcomed_tick;
     Camera camera;      // a spectator's
     double round_ticks; // from a snapshot's tick to that of the input that acknowledges it, smoothed

@@ -125,7 +125,7 @@ TEST(godots_suffixes_say_what_collides) {
 
 #define COLLIDER(shape, x)                                                                                   \
     "{'translation': [" #x ", 0, 0], 'extensions': {'OMI_physics_body': {'collider': {'shape': " #shape "}}" \
-                                                                                                        "}}"
+    "}}"
 
 TEST(colliders_take_the_place_of_meshes) {
     Level *level = open_noted(scene(

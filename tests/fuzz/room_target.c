@@ -4,6 +4,7 @@
 
 #include "fuzz/script.h"
 #include "fuzz/yard.h"
+#include "support/fake_network.h"
 
 // In a step's byte, what is left over chooses the peer.
 enum {
@@ -51,6 +52,13 @@ static void fill_token(void *context, void *bytes, size_t size) {
     memset(bytes, ++*(uint8_t *)context, size);
 }
 
+static uint32_t unused_member(const Room *room) {
+    uint32_t member = 0;
+    while (room_find(room, member))
+        member++;
+    return member;
+}
+
 static void receive(Room *room, Peer *peer, Stream *script) {
     Message message = script_take_message(script);
     if (peer->connected) {
@@ -60,7 +68,8 @@ static void receive(Room *room, Peer *peer, Stream *script) {
         peer->connected = true;
         Hello hello;
         if (hello_read(&hello, message.bytes, message.size, &refusal))
-            peer->seat = room_admit(room, peer, &hello, 0, &refusal);
+            peer->seat =
+                room_admit(room, peer, &hello, member_for(room, &hello, unused_member(room)), &refusal);
         peer->connected = peer->seat != NULL;
     }
     free(message.bytes);

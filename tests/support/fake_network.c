@@ -120,6 +120,15 @@ RoomHost fake_room_host(FakeMatch *match) {
     return (RoomHost){match, send_down, close_wire, count_notice, fill_random};
 }
 
+uint32_t member_for(const Room *room, const Hello *hello, uint32_t fresh) {
+    FOR_EACH_SEAT(seat, room) {
+        if (seat->state != SEAT_FREE && seat->spectator == hello->spectator &&
+            memcmp(seat->resume_token, hello->resume_token, RESUME_TOKEN_BYTES) == 0)
+            return seat->member;
+    }
+    return fresh;
+}
+
 static void serve_wire(FakeMatch *match, Wire *wire) {
     if (wire->guest) {
         wire->up.conditions = wire->guest->link;
@@ -137,7 +146,8 @@ static void serve_wire(FakeMatch *match, Wire *wire) {
         wire->greeted = true;
         Hello hello;
         if (hello_read(&hello, message->bytes, message->size, &refusal))
-            wire->seat = room_admit(match->room, wire, &hello, match->notices[NOTICE_SEATED], &refusal);
+            wire->seat = room_admit(match->room, wire, &hello,
+                                    member_for(match->room, &hello, match->notices[NOTICE_SEATED]), &refusal);
         if (!wire->seat) close_wire(match, wire, refusal);
     }
     if (wire->closed_by_server || match->now - wire->heard_at < TIMEOUT_SECONDS) return;

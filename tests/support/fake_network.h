@@ -6,6 +6,9 @@
 gn_transport fake_transport(Guest *guest);
 RoomHost fake_room_host(FakeMatch *match);
 
+// As a lobby would: the member whose resume token the hello has, or else `fresh`.
+uint32_t member_for(const Room *room, const Hello *hello, uint32_t fresh);
+
 // Sends a packet of the test's own making, past any filter.
 void guest_forge(Guest *guest, InputPacket *packet);
 

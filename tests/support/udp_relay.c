@@ -76,13 +76,17 @@ static void forward(Relay *relay) {
     for (uint32_t i = 0; i <= relay->count; i++)
         if (relay->sockets[i].revents) take_from(relay, i, now);
     bool rebind = must_rebind;
-    if (rebind) must_rebind = 0;
+    if (rebind) {
+        must_rebind = 0;
+        relay->link.delay += 0.125;
+    }
     for (uint32_t i = 0; i < relay->count; i++) {
         Flow *flow = &relay->flows[i];
         if (rebind) {
             int old = relay->sockets[1 + i].fd;
             relay->sockets[1 + i].fd = loopback_socket(NULL);
             close(old);
+            flow->up.conditions = flow->down.conditions = relay->link;
         }
         for (const LinkMessage *message; (message = bad_link_receive(&flow->up, now));)
             loopback_send(relay->sockets[1 + i].fd, relay->server_port, message->bytes, message->size);

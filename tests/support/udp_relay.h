@@ -11,7 +11,7 @@ typedef struct {
     uint16_t port;
 } UdpRelay;
 
-// SIGUSR1 makes it forward from new ports, as a NAT that has forgotten its table would.
+// SIGUSR1 makes it forward from new ports, with 250 ms more of round trip, as on a change of network.
 UdpRelay udp_relay_start(uint16_t server_port, LinkConditions link);
 void udp_relay_stop(UdpRelay relay);
 

@@ -174,6 +174,20 @@ TEST(an_address_is_held_to_its_limits_unless_it_is_listed) {
     assert_int_equal(process_stop(server, SIGTERM), 0);
 }
 
+TEST(every_seat_stays_in_the_roster_whatever_token_is_shown) {
+    uint16_t port;
+    Process *server = server_start("--level playground --limit-loopback --players-per-address 2", &port);
+    gn_client *player = join(port, (gn_client_options){0});
+    const uint8_t *token = gn_client_resume_token(player);
+    assert_int_equal(outcome(port, (gn_client_options){.resume_token = token, .spectator = 1}), -1);
+    assert_true(process_await(server, "spectator 2 joined"));
+    assert_int_equal(process_wait(process_start("grapnel-admin kick 1")), 0);
+    assert_true(process_await(server, "player 1 left: kicked"));
+    gn_client_destroy(player);
+    assert_int_equal(process_wait(process_start("grapnel-admin drain")), 0);
+    assert_int_equal(process_wait(server), 0);
+}
+
 // Stock ENet, which closes each connection as a server of another version would.
 static void pose_as_newer_server(ENetHost *host, Process *bots) {
     for (int polls = 0; polls < 3000 && !bots->out[0]; polls++) {
@@ -225,6 +239,7 @@ int main(void) {
         cmocka_unit_test(the_key_outlasts_a_restart_and_a_pinned_client_takes_no_other),
         cmocka_unit_test(a_backends_token_lets_one_player_in_even_across_a_restart),
         cmocka_unit_test(an_address_is_held_to_its_limits_unless_it_is_listed),
+        cmocka_unit_test(every_seat_stays_in_the_roster_whatever_token_is_shown),
         cmocka_unit_test(six_failures_have_six_messages),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -159,6 +159,19 @@ TEST(an_address_has_limits_unless_it_is_exempt) {
     door_close(door);
 }
 
+TEST(a_resume_token_gives_no_second_place_and_no_way_past_a_limit) {
+    Door *door = door_open(1, 1, 8);
+    Caller caller = caller_at("192.0.2.1", ""), crowded = caller_at("192.0.2.2", "");
+    memcpy(caller.hello.resume_token, admitted(door, caller)->resume_token, RESUME_TOKEN_BYTES);
+    caller.hello.spectator = true;
+    assert_int_equal(admitted(door, caller)->number, 2);
+    for (int i = 0; i < 3; i++)
+        admitted(door, crowded);
+    memcpy(crowded.hello.resume_token, caller.hello.resume_token, RESUME_TOKEN_BYTES);
+    assert_int_equal(refusal(door, crowded), CLOSE_TOO_MANY_CONNECTIONS);
+    door_close(door);
+}
+
 TEST(a_crowd_of_addresses_does_not_wipe_out_a_debt) {
     static RateTable table;
     assert_true(sodium_init() >= 0);
@@ -238,6 +251,7 @@ int main(void) {
         cmocka_unit_test(a_token_is_not_spent_by_a_full_room_or_a_redirect),
         cmocka_unit_test(a_key_gives_a_lasting_id_that_a_ban_follows),
         cmocka_unit_test(an_address_has_limits_unless_it_is_exempt),
+        cmocka_unit_test(a_resume_token_gives_no_second_place_and_no_way_past_a_limit),
         cmocka_unit_test(a_crowd_of_addresses_does_not_wipe_out_a_debt),
         cmocka_unit_test(players_fill_one_room_after_another_with_one_redirect_at_most),
         cmocka_unit_test(an_overloaded_thread_gets_nobody_new),

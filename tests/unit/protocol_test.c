@@ -113,7 +113,8 @@ TEST(an_older_client_skips_a_field_that_it_does_not_know) {
     int32_t view[VIEW_VALUES_MAX];
     Player watched = {0}, predicted;
     view_from_entity(&newer->kinds[KIND_PLAYER], &player->entity, view);
-    view_to_entity(&older->kinds[KIND_PLAYER], view, &watched.entity, sizeof watched);
+    view_to_entity(&older->kinds[KIND_PLAYER], view, view + older->kinds[KIND_PLAYER].frequent_count,
+                   &watched.entity, sizeof watched);
     memcpy(&predicted, exact.entities, sizeof predicted);
     assert_true(watched.aim_yaw == 0 && watched.aim_pitch == 45 && watched.health == 100 &&
                 watched.entity.position.z == 3);
@@ -214,7 +215,7 @@ static void rebuild(Mirror *mirror, const FakeMatch *match) {
                 memcpy(world_spawn_as(mirror->mirror, entity->id), exact.entities, pool->kind->size);
             copy->alive = entity->alive;
             for (uint32_t i = 0; i < pool->layout->count; i++) {
-                const Field *field = pool->layout->fields[i];
+                const Field *field = &pool->layout->fields[i];
                 mirror->field_was_set[kind][i] |=
                     memcmp((const uint8_t *)copy + field->offset, &BLANK, field->size) != 0;
             }

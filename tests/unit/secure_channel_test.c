@@ -65,9 +65,9 @@ static bool opens_as(Cipher *cipher, Sealed sealed, uint32_t number) {
 }
 
 TEST(each_suite_carries_messages_and_refuses_any_changed_bit) {
-    for (uint8_t suite = SUITE_CHACHA20_POLY1305; suite <= SUITE_AES256_GCM; suite++) {
+    for (Suite suite = SUITE_CHACHA20_POLY1305; suite <= SUITE_AES256_GCM; suite++) {
         if (sodium_init() < 0 || !(cipher_suites() & suite)) continue;
-        Exchange exchange = agree(suite);
+        Exchange exchange = agree((uint8_t)suite);
         assert_int_equal(exchange.client.suite, suite);
         for (Channel channel = 0; channel < CHANNEL_COUNT; channel++) {
             Sealed sealed = seal(&exchange.client, channel, 7);
