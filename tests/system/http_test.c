@@ -260,6 +260,11 @@ TEST(a_wrong_frame_closes_its_socket_alone) {
     for (int i = 0; i < WEBSOCKET_MESSAGES_PER_SECOND_MAX * 20; i++)
         frame_send(tcp, FRAME_BINARY, NULL, 0);
     assert_int_equal(frames_close_code(tcp), 1008);
+    tcp = frames_open(port);
+    frame_send(tcp, FRAME_BINARY, ZEROS, 1);
+    for (int i = 0; i < 4 * WEBSOCKET_BURST_BYTES_MAX / 100; i++)
+        frame_send(tcp, FRAME_PONG, ZEROS, 100);
+    assert_int_equal(frames_close_code(tcp), 0);
     // A reserved opcode, a reserved bit, a continuation of nothing, and a ping in pieces.
     const uint8_t kinds[] = {0x83, 0xc2, 0x80, 0x09};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
