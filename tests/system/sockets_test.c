@@ -113,9 +113,13 @@ static const char *large_level(void) {
     const char *path = scratch_path("large.obj");
     FILE *file = fopen(path, "w");
     assert_non_null(file);
-    for (int i = 0; i < 30000; i++)
-        fprintf(file, "v %d 0 0\nv %d 0 9\nv %d 0 0\nf -3 -2 -1\n", i / 100 * 9, i / 100 * 9,
-                i / 100 * 9 + 9);
+    Random random = {1}; // so that it does not compress
+    fputs("v -9 0 -9\nv -9 0 9\nv 9 0 0\nf 1 2 3\n", file);
+    for (int i = 0; i < 120000; i++) {
+        fprintf(file, "v %f %f %f\n", 100 + 0.03 * i + random_between(&random, 0, 1),
+                random_between(&random, 1, 2), random_between(&random, 1, 2));
+        if (i % 3 == 2) fputs("f -3 -2 -1\n", file);
+    }
     fclose(file);
     return path;
 }
