@@ -124,7 +124,7 @@ static Handler handler_for(uint32_t event_type) {
 static void on_tick(void *context) {
     Rules *rules = context;
     const World *world = rules->world;
-    sandbox_begin_tick(rules->sandbox);
+    sandbox_begin_tick(rules->sandbox, rules->player_count);
     if (rules->arriving) announce_arrivals(rules);
     if (rules->handles[ON_PRESS]) tell_of_presses(rules);
     rules_run_timers(rules);
@@ -140,11 +140,13 @@ static void on_join(void *context, Player *player, const char *name, const char 
     Rules *rules = context;
     *attendee_of(rules, player->entity.id) = (Attendee){PRESENCE_ARRIVING, name, id};
     rules->arriving++;
+    rules->player_count++;
 }
 
 static void on_leave(void *context, Player *player) {
     Rules *rules = context;
     Attendee *attendee = attendee_of(rules, player->entity.id);
+    rules->player_count--;
     rules->arriving -= attendee->presence == PRESENCE_ARRIVING;
     if (attendee->presence == PRESENCE_PLAYING) {
         attendee->presence = PRESENCE_LEAVING;
@@ -180,6 +182,6 @@ void rules_tell(Rules *rules, const char *name, const char *json) {
 }
 
 void rules_call_stop(Rules *rules) {
-    sandbox_begin_tick(rules->sandbox);
+    sandbox_begin_tick(rules->sandbox, rules->player_count);
     tell(rules, CALL_ESSENTIAL, &(Happening){ON_STOP});
 }

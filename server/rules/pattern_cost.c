@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const Search *search;
-    Item items[PATTERN_BYTES_MAX];
+    Item *items;
     const Item *end;
     double steps, steps_max;
     size_t matched_to;
@@ -138,10 +138,8 @@ static void read_items(Walk *walk, const char *at, const char *end) {
 }
 
 double pattern_cost(const Search *search, double steps_max) {
-    Walk walk;
-    walk.search = search;
-    walk.steps = 0;
-    walk.steps_max = steps_max;
+    Item items[PATTERN_BYTES_MAX];
+    Walk walk = {search, items, .steps_max = steps_max};
     bool anchored = search->may_anchor && search->pattern[0] == '^';
     read_items(&walk, search->pattern + anchored, search->pattern + search->pattern_size);
     for (size_t at = search->start; at <= search->text_size && walk.steps <= steps_max;) {

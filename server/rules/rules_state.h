@@ -69,7 +69,7 @@ struct Rules {
     bool handles[HANDLERS];
 
     Attendee *attendees; // by player index
-    uint32_t arriving;
+    uint32_t player_count, arriving;
 
     Timer *timers; // the next due last; NULL until the first
     uint32_t timer_count;

@@ -17,14 +17,12 @@ typedef struct {
     double instructions, seconds;
 } Budget;
 
-static const Budget CALL_BUDGET = {CALL_INSTRUCTIONS_MAX, CALL_MICROSECONDS_MAX / 1e6};
-
 struct Sandbox {
     lua_State *lua;
     const char *name;
     void *owner;
     size_t bytes;
-    Budget tick_used;
+    Budget call, tick_used;
 
     // Of the call under way.
     Budget allowed;
@@ -120,6 +118,7 @@ Sandbox *sandbox_create(const char *name, void *owner) {
     }
     sandbox->name = name;
     sandbox->owner = owner;
+    sandbox_begin_tick(sandbox, 0);
     *(Sandbox **)lua_getextraspace(sandbox->lua) = sandbox;
     lua_sethook(sandbox->lua, on_instructions, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
     return sandbox;
@@ -130,14 +129,16 @@ void sandbox_destroy(Sandbox *sandbox) {
     free(sandbox);
 }
 
-void sandbox_begin_tick(Sandbox *sandbox) {
+void sandbox_begin_tick(Sandbox *sandbox, uint32_t players) {
+    double scale = max_of((double)players / PLAYERS_PER_BUDGET, 1);
+    sandbox->call = (Budget){scale * CALL_INSTRUCTIONS_MAX, scale * CALL_MICROSECONDS_MAX / 1e6};
     sandbox->tick_used = (Budget){0};
 }
 
 // In calls.
 static double share_left(const Sandbox *sandbox) {
-    return CALLS_PER_TICK - max_of(sandbox->tick_used.instructions / CALL_BUDGET.instructions,
-                                   sandbox->tick_used.seconds / CALL_BUDGET.seconds);
+    return CALLS_PER_TICK - max_of(sandbox->tick_used.instructions / sandbox->call.instructions,
+                                   sandbox->tick_used.seconds / sandbox->call.seconds);
 }
 
 // A call with less would be likely to stop half way.
@@ -187,7 +188,7 @@ static void explain(const Sandbox *sandbox, int status, Error *error) {
 
 static void begin_call(Sandbox *sandbox, CallClass class) {
     double share = class == CALL_LOADING ? 10 : clamp(share_left(sandbox), 0.02, 1);
-    sandbox->allowed = (Budget){share * CALL_BUDGET.instructions, share * CALL_BUDGET.seconds};
+    sandbox->allowed = (Budget){share * sandbox->call.instructions, share * sandbox->call.seconds};
     sandbox->instructions = 0;
     sandbox->overrun.message[0] = '\0';
     sandbox->began = seconds_on(CLOCK_THREAD_CPUTIME_ID);

@@ -12,6 +12,7 @@ enum {
     // Of one call. Time is the thread's own, and catches the instructions that cost more than they look.
     CALL_INSTRUCTIONS_MAX = 300000,
     CALL_MICROSECONDS_MAX = 8000,
+    PLAYERS_PER_BUDGET = 200, // with more, both grow in proportion
 };
 
 typedef struct Sandbox Sandbox;
@@ -28,7 +29,7 @@ void sandbox_destroy(Sandbox *sandbox);
 void *sandbox_owner(lua_State *lua);
 
 // A tick has the budget of two calls, so that one which runs away does not starve the rest.
-void sandbox_begin_tick(Sandbox *sandbox);
+void sandbox_begin_tick(Sandbox *sandbox, uint32_t players);
 bool sandbox_is_spent(const Sandbox *sandbox);
 
 // Whatever touches the state must be inside a body, since even pushing a value can raise an error.

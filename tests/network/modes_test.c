@@ -77,6 +77,23 @@ TEST(bots_fight_in_teams_until_the_level_rotates) {
     close_and_verify(game, &tape);
 }
 
+// They have no clients, and all arrive on one tick.
+TEST(the_built_in_modes_stay_within_the_budget_in_a_crowd) {
+    static const char *const CASES[][2] = {{"race", "race_ended"}, {"deathmatch", "round_ended"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        RoomOptions options = fake_room_options();
+        options.size = 2000;
+        Scripted *game =
+            scripted_open("playground", CASES[i][0],
+                          "{\"countdown\": 0.1, \"time_limit\": 0.1, \"results\": 0.1}", &options);
+        const Referee *referee = game->match->room->referee;
+        for (Player *player; (player = world_add_player(game->match->world));)
+            referee->join(referee->context, player, "name", "id");
+        play_until(game, CASES[i][1], 2, 1);
+        scripted_close(game);
+    }
+}
+
 TEST(bots_do_not_shoot_their_own_team) {
     Scripted *game = scripted_yard("game.on('join', function(p) p.team = 1 end)\n"
                                    "game.on('admin', function() game.players()[1].team = 2 end)",
@@ -133,6 +150,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bots_race_through_the_checkpoints),
         cmocka_unit_test(bots_fight_in_teams_until_the_level_rotates),
+        cmocka_unit_test(the_built_in_modes_stay_within_the_budget_in_a_crowd),
         cmocka_unit_test(bots_do_not_shoot_their_own_team),
         cmocka_unit_test(sandbox_leaves_a_match_as_it_would_be_without_a_script),
         cmocka_unit_test(the_tutorials_game_is_won_by_a_bot),

@@ -5,7 +5,7 @@
 #include "store/store.h"
 #include "support/fake_match.h"
 
-enum { SCRIPTED_ANSWERS_MAX = 256, SCRIPTED_TEXT_SIZE = 1 << 16 };
+enum { SCRIPTED_ANSWERS_MAX = 4096, SCRIPTED_TEXT_SIZE = 1 << 16 };
 
 typedef struct {
     FakeMatch *match;

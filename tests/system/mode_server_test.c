@@ -101,6 +101,25 @@ TEST(a_changed_script_takes_over_and_a_broken_one_does_not) {
     assert_int_equal(operated_stop(server, SIGINT), 0);
 }
 
+TEST(watch_picks_up_a_saved_script) {
+    Operated *server = start("watch", "game.show('is', 'first')", "--watch");
+    gn_client *ada = join(server, NULL);
+    scratch_text("game/mode.lua", "\ngame.show('is', 'broken'))");
+    AWAIT(server, has_logged(server, "nothing was changed: mode.lua:2:") && shows(ada, 0, "is", "first"));
+    scratch_text("game/mode.lua", "game.show('is', 'second')");
+    AWAIT(server, shows(ada, 0, "is", "second"));
+    assert_int_equal(operated_stop(server, SIGINT), 0);
+}
+
+TEST(the_stored_samples_open) {
+    shell("cp " SOURCE_DIR "/tests/samples/store_schema_2.db %s", scratch_text("sample/grapnel.db", ""));
+    Operated *server = operated_start("sample", "--level playground");
+    static const char EXPORT[] = SOURCE_DIR "/tests/samples/records_format_1.json";
+    assert_string_equal(api_ask(server, "records", NULL).body, shell("cat %s", EXPORT));
+    assert_has(admin(server, 0, "records import %s", EXPORT)->out, "Records imported: 3.");
+    assert_int_equal(operated_stop(server, SIGINT), 0);
+}
+
 TEST(a_script_changes_the_level_of_its_own_room_alone) {
     scratch_text("game/maps/slab.json", "{\"name\": \"slab\", \"boxes\": [{\"size\": [50, 1, 50]}]}");
     Operated *server =
@@ -122,10 +141,12 @@ TEST(a_script_changes_the_level_of_its_own_room_alone) {
     assert_int_equal(operated_stop(server, SIGINT), 0);
 }
 
+// The start lies inside the first checkpoint.
 TEST(a_best_time_survives_a_kill_and_moves_to_another_server) {
     scratch_text("sprint.json",
                  "{\"boxes\": [{\"size\": [50, 1, 50]}], \"spawns\": [{\"position\": [0, 1.5, 0]}],"
-                 " \"checkpoints\": [{\"position\": [0, 1.5, -4], \"size\": [40, 4, 2]}]}");
+                 " \"checkpoints\": [{\"position\": [0, 1.5, -0.1], \"size\": [2, 4, 2]},"
+                 "{\"position\": [0, 1.5, -4], \"size\": [40, 4, 2]}]}");
     char flags[512], best[32];
     snprintf(
         flags, sizeof flags, "--config %s",
@@ -242,6 +263,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(check_loads_the_script),
         cmocka_unit_test(a_changed_script_takes_over_and_a_broken_one_does_not),
+        cmocka_unit_test(watch_picks_up_a_saved_script),
+        cmocka_unit_test(the_stored_samples_open),
         cmocka_unit_test(a_script_changes_the_level_of_its_own_room_alone),
         cmocka_unit_test(a_best_time_survives_a_kill_and_moves_to_another_server),
         cmocka_unit_test(an_old_database_gains_records_and_a_bad_import_changes_nothing),

@@ -208,6 +208,29 @@ TEST(a_full_set_of_nonces_forgets_none_until_it_expires) {
     nonce_set_free(&set);
 }
 
+TEST(records_are_bounded_and_what_does_not_fit_changes_nothing) {
+    static char value[RECORD_VALUE_MAX + 1];
+    memset(value, '1', 4);
+    for (int large = 0; large < 2; large++) {
+        Store *store = store_open(NULL, NULL, &(Error){0});
+        if (large) memset(value, '1', RECORD_VALUE_MAX);
+        char key[16];
+        uint32_t count = 0;
+        do
+            snprintf(key, sizeof key, "%08u", count++);
+        while (store_put_records(store, (StoredRecord *[]){record_create(key, value)}, 1, &error));
+        assert_non_null(strstr(error.message, "full"));
+        assert_int_equal(store_records(store)->count,
+                         large ? RECORDS_BYTES_MAX / (8 + RECORD_VALUE_MAX) : RECORDS_MAX);
+        StoredRecord *batch[] = {record_create("00000000", "7"), record_create(key, value),
+                                 record_create("z", value)};
+        assert_false(store_put_records(store, batch, COUNT_OF(batch), &error));
+        assert_string_equal(record_table_find(store_records(store), "00000000")->value, value);
+        assert_true(store_put_records(store, (StoredRecord *[]){record_create("00000000", "7")}, 1, &error));
+        store_close(store);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ban_covers_its_range_or_its_player_until_it_expires),
@@ -217,6 +240,7 @@ int main(void) {
         cmocka_unit_test(a_newer_foreign_or_damaged_file_is_refused_and_left_untouched),
         cmocka_unit_test(bans_beyond_the_limit_are_refused_whole),
         cmocka_unit_test(a_full_set_of_nonces_forgets_none_until_it_expires),
+        cmocka_unit_test(records_are_bounded_and_what_does_not_fit_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,7 +10,7 @@ import { FLOOR, Server } from './support/server';
 import { until } from './support/wait';
 
 const ECHO = `
-game.show("_secret", 1)
+game.show("_secret", 1) game.show("time", { countdown = 3599 }) game.show("goal", { 0, 1, -20 })
 game.on("press", function(player, button) player:show("pressed", button) end)
 game.on("message", function(player, name, text) game.show("banner", text) player:send(name, #text) end)`;
 
@@ -21,7 +21,8 @@ test("shows a mode's text as text, and carries its buttons and messages", async 
     const server = await Server.start(t, { boxes: [FLOOR] }, '--mode', join(folder, 'echo.lua'));
     const tab = await Tab.play(t, server.url);
     await tab.page.keyboard.press('3');
-    await tab.shows('#mode', /^\s*pressed\s+3\s*$/);
+    await tab.shows('#mode', /^\s*time\s+5\d:\d\d\s*pressed\s+3\s*$/);
+    await until(() => tab.page.isVisible('#goal'));
     const reply = await tab.page.evaluate(
         (text) =>
             new Promise((resolve) => {
@@ -32,18 +33,4 @@ test("shows a mode's text as text, and carries its buttons and messages", async 
     );
     assert.deepEqual(reply, { name: 'echo', text: String(MARKUP.length) });
     await tab.shows('#banner', MARKUP);
-});
-
-test('runs a race', async (t) => {
-    const checkpoints = [{ position: [0, 1, -6], size: [40, 4, 2] }];
-    const server = await Server.start(
-        t,
-        { boxes: [FLOOR], spawns: [{ position: [0, 1, 0] }], checkpoints },
-        '--mode',
-        'race',
-    );
-    const tab = await Tab.play(t, server.url);
-    await tab.shows('#mode', /time\s+\d:\d\d[^]*checkpoint\s+0 \/ 1/);
-    await until(() => tab.page.isVisible('#goal'));
-    await tab.holding('w', () => tab.shows('#room-values', /record\s+[\d.]+ s, ada/));
 });

@@ -12,10 +12,20 @@ for _, volume in ipairs(game.level.volumes) do
 end
 assert(#course > 0, "a race needs a level with checkpoints, and " .. game.level.name .. " has none")
 
-local TIMES = "race/" .. game.level.name .. "/" -- and a player's id
+-- Each is followed by a racer's key.
+local TIMES, NAMES = "race/" .. game.level.name .. "/", "race_name/" .. game.level.name .. "/"
+
+-- A guest's id is new on each visit, so guests share one record.
+local function key_of(player)
+  return player.id:find("^guest%-") and "guest" or player.id
+end
+
+local function show_best(player, best)
+  if best and key_of(player) == player.id then player:show("best", ("%.2f s"):format(best)) end
+end
 
 local phase, timer, finishers -- the phase is "countdown", "racing" or "results"; none before the first player
-local countdown
+local countdown, pass
 
 game.tune { health = { kill_score = 0 }, gun = { damage = 0 }, boomerang = { damage = 0 }, bomb = { damage = 0 },
             aircraft = { gun = { damage = 0 } } }
@@ -30,7 +40,7 @@ end
 local function show_record()
   records.list(TIMES, "lowest", 1, function(best)
     if not (best and best[1]) then return end
-    records.get("name/" .. best[1].key:sub(#TIMES + 1), function(name)
+    records.get(NAMES .. best[1].key:sub(#TIMES + 1), function(name)
       game.show("record", ("%.2f s, %s"):format(best[1].value, name or "unknown"))
     end)
   end)
@@ -68,6 +78,7 @@ local function release(player)
   player.frozen = false
   player.data.started = game.now()
   player:show("lap", { stopwatch = 0 })
+  if player.data.in_first then pass(player) end -- the start may lie inside the first checkpoint
 end
 
 local function results()
@@ -107,17 +118,25 @@ local function finish(player)
   player:show("banner", ("Place %d in %.2f s"):format(place, time))
   game.emit("race_finished", result)
   finishers[place] = result
-  records.set("name/" .. player.id, player.name)
-  records.min(TIMES .. player.id, time, function(best)
-    player:show("best", best and ("%.2f s"):format(best))
+  local key = key_of(player)
+  records.min(TIMES .. key, time, function(best)
+    if best == time then records.set(NAMES .. key, player.name) end
+    show_best(player, best)
     if place == 1 then show_record() end
   end)
   if place == 1 then enter("racing", GRACE, results) end
   end_if_all_are_home()
 end
 
+function pass(player)
+  local data = player.data
+  data.passed, data.safe = data.passed + 1, player.position
+  show_progress(player)
+  if data.passed == #course then finish(player) end
+end
+
 game.on("join", function(player)
-  records.get(TIMES .. player.id, function(best) player:show("best", best and ("%.2f s"):format(best)) end)
+  records.get(TIMES .. key_of(player), function(best) show_best(player, best) end)
   if not phase then return countdown() end
   line_up(player)
   if phase == "racing" then release(player) end -- on a clock of their own
@@ -127,10 +146,12 @@ game.on("leave", end_if_all_are_home)
 
 game.on("trigger", function(player, volume)
   local data = player.data
-  if phase ~= "racing" or not data.started or volume.checkpoint ~= data.passed + 1 then return end
-  data.passed, data.safe = volume.checkpoint, volume.position
-  show_progress(player)
-  if data.passed == #course then finish(player) end
+  if volume == course[1] then data.in_first = true end
+  if phase == "racing" and data.started and volume.checkpoint == data.passed + 1 then pass(player) end
+end)
+
+game.on("trigger_exit", function(player, volume)
+  if volume == course[1] then player.data.in_first = false end
 end)
 
 -- A fall costs only the way back to the last checkpoint.
