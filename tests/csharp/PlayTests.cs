@@ -118,6 +118,7 @@ static class PlayTests
     // The server's mode is tests/library/echo.lua.
     public static void TheModeHearsMessagesAndButtonsAndShowsValues()
     {
+        const string Line = "{\"word\": \"갈고리\"}";
         using (Client client = Join(new ClientOptions()))
         {
             Check.That(client.Send("echo", Line), "to send");

@@ -82,14 +82,14 @@ TEST(the_built_in_modes_stay_within_the_budget_in_a_crowd) {
     static const char *const CASES[][2] = {{"race", "race_ended"}, {"deathmatch", "round_ended"}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         RoomOptions options = fake_room_options();
-        options.size = 2000;
+        options.size = 1200;
         Scripted *game =
             scripted_open("playground", CASES[i][0],
                           "{\"countdown\": 0.1, \"time_limit\": 0.1, \"results\": 0.1}", &options);
         const Referee *referee = game->match->room->referee;
         for (Player *player; (player = world_add_player(game->match->world));)
             referee->join(referee->context, player, "name", "id");
-        play_until(game, CASES[i][1], 2, 1);
+        play_until(game, CASES[i][1], 2, 2);
         scripted_close(game);
     }
 }

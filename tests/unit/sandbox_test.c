@@ -41,8 +41,7 @@ TEST(nothing_escapes_the_budget) {
         "while true do pcall(function() while true do end end) end",
         "return pcall(function() while true do end end)",
         "local function f() pcall(f) pcall(f) end f()",
-        "local x <close> = setmetatable({}, { __close = function() while true do end end }) while true do "
-        "end",
+        "local function f() ::a:: goto a end local x <close> = setmetatable({}, { __close = f }) f()",
         "string.rep('', 1 << 60)",
         "string.rep('x', 1 << 30)",
         "local s = ('a'):rep(40) s:find(('a*'):rep(30) .. 'b')",
@@ -97,11 +96,11 @@ TEST(mistakes_are_named_with_their_line) {
 }
 
 TEST(memory_that_is_kept_runs_out_and_comes_back) {
-    Scripted *game = scripted_yard(
-        "local hoard = {}\n"
-        "game.every(0, function() for _ = 1, 10 do hoard[#hoard + 1] = ('x'):rep(60000) end end)\n"
-        "game.after(2, function() local count = #hoard hoard = {} print(count) end)",
-        NULL);
+    Scripted *game =
+        scripted_yard("local hoard, pad = {}, ('x'):rep(60000)\n"
+                      "game.every(0, function() for i = 1, 4 do hoard[#hoard + 1] = pad .. i end end)\n"
+                      "game.after(2, function() local count = #hoard hoard = {} print(count) end)",
+                      NULL);
     fake_match_run(game->match, 2.1);
     assert_non_null(strstr(game->errors, "test.lua:2: out of memory"));
     assert_in_range(strtol(game->printed, NULL, 10), 250, SANDBOX_BYTES_MAX / 60000);

@@ -5,7 +5,8 @@
 
 local settings = game.settings
 local KILLS, ROUNDS = settings.kills or 20, settings.rounds or 3
-local COUNTDOWN, TIME_LIMIT, RESULTS = settings.countdown or 3, settings.time_limit or 300, settings.results or 6
+local COUNTDOWN, TIME_LIMIT = settings.countdown or 3, settings.time_limit or 300
+local RESULTS = math.max(settings.results or 6, 1) -- no level can change in its first second
 local LEVELS = settings.levels or { "city", "playground" }
 local TEAMS = { "red", "blue" }
 
