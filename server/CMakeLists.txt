@@ -13,16 +13,14 @@ add_subdirectory(store)
 add_subdirectory(http)
 
 file(GLOB sources CONFIGURE_DEPENDS lobby/*.c)
-add_library(grapnel_lobby STATIC ${sources} net/address_list.c net/rate_table.c host/data_dir.c host/load_gauge.c)
+add_library(grapnel_lobby STATIC ${sources})
 target_link_libraries(grapnel_lobby PUBLIC grapnel_room grapnel_transport grapnel_store)
 
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl)
 file(GLOB sources CONFIGURE_DEPENDS main.c net/*.c host/*.c admin/*.c web/*.c fleet/*.c)
-list(FILTER sources EXCLUDE REGEX "/(address_list|rate_table|data_dir|load_gauge)\\.c$")
 add_executable(grapnel-server ${sources})
-target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_rules grapnel_levels grapnel_http grapnel_replay_files
-                      PkgConfig::ENET
-                      PkgConfig::CURL)
+target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_rules grapnel_levels grapnel_http
+                      grapnel_replay_files PkgConfig::ENET PkgConfig::CURL)
 
 file(GLOB sources CONFIGURE_DEPENDS admin/cli/*.c)
 add_executable(grapnel-admin ${sources})

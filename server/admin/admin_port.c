@@ -8,8 +8,8 @@
 #include "admin/admin_files.h"
 #include "admin/api.h"
 #include "admin/metrics.h"
-#include "host/data_dir.h"
 #include "http/pages.h"
+#include "lobby/data_dir.h"
 
 enum { CONNECTIONS_MAX = 256, CONNECTIONS_PER_ADDRESS_MAX = 32 };
 

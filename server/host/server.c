@@ -8,8 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "host/data_dir.h"
 #include "host/replays.h"
+#include "lobby/data_dir.h"
 #include "net/packet_pool.h"
 
 #define KEY_FILE_NAME "server.key"

@@ -1,10 +1,10 @@
 // Inside a worker. Only its own files include this.
 #pragma once
 
-#include "host/load_gauge.h"
 #include "host/room_set.h"
 #include "host/ticker.h"
 #include "host/worker.h"
+#include "room/load_gauge.h"
 
 // A link whose socket the front holds.
 typedef struct {

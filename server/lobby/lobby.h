@@ -1,9 +1,9 @@
 // Decides who gets in, and to which room. It belongs to the front thread, and has no socket or clock.
 #pragma once
 
+#include "lobby/address_rules.h"
+#include "lobby/caller.h"
 #include "lobby/roster.h"
-#include "net/address_rules.h"
-#include "net/caller.h"
 #include "store/store.h"
 
 enum { ROOMS_MAX = 1024, THREADS_MAX = 64 };

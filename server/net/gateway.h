@@ -3,8 +3,8 @@
 #pragma once
 
 #include "a2s.h"
-#include "net/address_rules.h"
-#include "net/caller.h"
+#include "lobby/address_rules.h"
+#include "lobby/caller.h"
 #include "net/link.h"
 
 typedef struct Gateway Gateway;

@@ -1,7 +1,7 @@
 // Who is behind a request to the web port, and whether their page may use it.
 #pragma once
 
-#include "net/address_list.h"
+#include "lobby/address_list.h"
 
 enum { ORIGINS_TEXT_MAX = 2047, FORWARDED_TEXT_MAX = 511 };
 

@@ -4,8 +4,8 @@
 #include <arpa/inet.h>
 #include <stdio.h>
 
-#include "host/load_gauge.h"
 #include "lobby/lobby.h"
+#include "room/load_gauge.h"
 
 typedef struct {
     uv_loop_t loop;

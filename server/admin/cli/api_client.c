@@ -7,7 +7,7 @@
 
 #include "admin/admin_files.h"
 #include "content/text.h"
-#include "host/data_dir.h"
+#include "lobby/data_dir.h"
 
 #define SERVICE_DATA_DIR "/var/lib/grapnel"
 

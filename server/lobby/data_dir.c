@@ -1,4 +1,4 @@
-#include "host/data_dir.h"
+#include "lobby/data_dir.h"
 
 #include <errno.h>
 #include <sodium.h>

@@ -1,8 +1,8 @@
 // What one address may do.
 #pragma once
 
-#include "net/address_list.h"
-#include "net/rate_table.h"
+#include "lobby/address_list.h"
+#include "lobby/rate_table.h"
 
 typedef struct {
     uint32_t players_max;

@@ -1,4 +1,4 @@
-#include "host/load_gauge.h"
+#include "room/load_gauge.h"
 
 #include "snapshot.h"
 

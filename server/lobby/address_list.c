@@ -1,4 +1,4 @@
-#include "net/address_list.h"
+#include "lobby/address_list.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>

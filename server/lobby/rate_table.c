@@ -1,4 +1,4 @@
-#include "net/rate_table.h"
+#include "lobby/rate_table.h"
 
 #include <sodium.h>
 #include <string.h>
