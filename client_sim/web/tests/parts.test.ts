@@ -8,7 +8,7 @@ import { decompress } from 'fzstd';
 import { Vector3 } from 'three';
 import { Client } from '../src/core/client';
 import * as structs from '../src/core/structs';
-import { BUTTONS, CloseReason, Kind, State, VolumeKind } from '../src/core/types';
+import { BUTTONS, CloseReason, Kind, SPARE_BUTTONS, State, ValueType, VolumeKind } from '../src/core/types';
 import type { Intent } from '../src/messages';
 import { ropePoints } from '../src/scene/rope_curve';
 import { CameraRig } from '../src/worker/camera';
@@ -24,11 +24,14 @@ test('the structs and enums agree with grapnel.h, says the compiler', () => {
                 `offsetof(gn_${name === 'options' ? 'client_options' : snakeCase(name)}, ${snakeCase(member)}) == ${at}`,
         ),
     );
-    const buttons = Object.fromEntries(BUTTONS.map((name, bit) => [name, 1 << bit]));
+    const named = [...BUTTONS.slice(0, -SPARE_BUTTONS.length), 'spare'];
+    const buttons = Object.fromEntries(named.map((name, bit) => [name, 1 << bit]));
+    claims.push(`GN_SPARE_BUTTONS == ${SPARE_BUTTONS.length}`);
     for (const [prefix, values] of Object.entries({
         STATE: State,
         KIND: Kind,
         VOLUME: VolumeKind,
+        VALUE: ValueType,
         CLOSE: CloseReason,
         BUTTON: buttons,
     }))
