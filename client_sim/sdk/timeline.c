@@ -89,6 +89,8 @@ void timeline_advance(Timeline *timeline, double local) {
         present = steer(timeline->present, elapsed,
                         timeline->inputs.count < DELAY_WINDOW ? max_of(wanted, present) : wanted);
     }
+    // A clock that the snapshots have overtaken would make no inputs, and so never get a report to steer by.
+    if (present < newest) present = newest + FIRST_MARGIN;
     if (present > timeline->present + elapsed + ERROR_MAX / 2)
         timeline->jumped_to = min_of(present, newest + LEAD_TICKS_MAX - 1);
     timeline->present = max_of(min_of(present, newest + LEAD_TICKS_MAX - 1), timeline->present);

@@ -54,8 +54,8 @@ static void reject(WebSocket *socket, uint16_t code, const char *text) {
 // libwebsockets answers pings without telling us, so only the kernel's count shows a flood of them.
 static bool is_flooding(WebSocket *socket) {
     uint64_t before = socket->bytes_received;
-socket->bytes_received = tcp_bytes_received(lws_get_socket_fd(socket->connection->lws));
-return socket->bytes_received - before > WEBSOCKET_BURST_BYTES_MAX;
+    socket->bytes_received = tcp_bytes_received(lws_get_socket_fd(socket->connection->lws));
+    return socket->bytes_received - before > WEBSOCKET_BURST_BYTES_MAX;
 }
 
 static void on_ping_timer(uv_timer_t *timer) {

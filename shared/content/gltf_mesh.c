@@ -93,7 +93,8 @@ static void add_triangles(Gltf *gltf, const Primitive *primitive, int64_t mode) 
         uint32_t b = vertex_at(gltf, primitive, first + 1);
         uint32_t c = vertex_at(gltf, primitive, first + 2);
         bool reversed = mode == MODE_STRIP && i % 2;
-        if (!json_failed(primitive->json)) target_face(primitive->target, a, reversed ? c : b, reversed ? b : c);
+        if (!json_failed(primitive->json))
+            target_face(primitive->target, a, reversed ? c : b, reversed ? b : c);
     }
     if (builder->problem) json_fail(primitive->json, "%s", builder->problem);
 }

@@ -321,6 +321,28 @@ TEST(another_simulation_version_plays_on_exact_state_unless_refused) {
     }
 }
 
+static void delay_the_first_snapshots(FakeMatch *match) {
+    Guest *guest = match->guests;
+    bool waiting =
+        guest->wire->seat && guest->wire->seat->player && gn_client_state(guest->client) != GN_STATE_PLAYING;
+    guest->link = link_of(waiting ? 2000 : 0, 0, 0);
+}
+
+static uint32_t lose_the_first_inputs(Guest *guest, const uint8_t *bytes, size_t size) {
+    return size && bytes[0] == MESSAGE_INPUTS && guest_stats(guest).snapshots > 10;
+}
+
+TEST(a_client_whose_clock_starts_from_a_stale_snapshot_catches_up) {
+    FakeMatch *match = fake_match_open("playground", NULL, 1);
+    Guest *guest = fake_match_join(match, link_of(0, 0, 0), NULL);
+    match->after_tick = delay_the_first_snapshots;
+    match->filter_up = lose_the_first_inputs;
+    fake_match_settle(match);
+    assert_int_equal(guest->wire->seat->inputs.last_tick, match->world->tick);
+    assert_between(guest_stats(guest).input_buffer, 1, 3);
+    fake_match_destroy(match);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_input_buffer_is_short_again_after_a_stall),
@@ -339,6 +361,7 @@ int main(void) {
         cmocka_unit_test(a_new_connection_takes_over_and_the_old_one_is_ignored),
         cmocka_unit_test(a_place_is_kept_for_thirty_seconds_and_no_longer),
         cmocka_unit_test(another_simulation_version_plays_on_exact_state_unless_refused),
+        cmocka_unit_test(a_client_whose_clock_starts_from_a_stale_snapshot_catches_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -44,7 +44,8 @@ void operated_play(Operated *server, int *rounds) {
     usleep(ROUND_MICROSECONDS);
     if (++*rounds < ROUNDS_MAX) return;
     process_read(&server->process);
-    fail_msg("waited in vain. The server's log:\n%s", server->process.err);
+    fprintf(stderr, "%s", server->process.err); // cmocka would cut it short
+    fail_msg("waited in vain; the server's log is above");
 }
 
 static bool has_ended(const Process *process) {

@@ -72,7 +72,8 @@ TEST(each_save_reaches_the_players_and_a_broken_one_changes_nothing) {
 
 TEST(a_saved_script_takes_over) {
     char flags[PATH_SIZE];
-    snprintf(flags, sizeof flags, "--watch --level playground --mode %s", scratch_text("mode.lua", "print('one')"));
+    snprintf(flags, sizeof flags, "--watch --level playground --mode %s",
+             scratch_text("mode.lua", "print('one')"));
     Operated *server = operated_start("data", flags);
     gn_client *client = operated_join(server, OVER_UDP, (gn_client_options){0});
     save_by_rename("mode.lua", "print('the second script')");
