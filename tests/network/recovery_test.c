@@ -323,9 +323,7 @@ TEST(another_simulation_version_plays_on_exact_state_unless_refused) {
 
 static void delay_the_first_snapshots(FakeMatch *match) {
     Guest *guest = match->guests;
-    bool waiting =
-        guest->wire->seat && guest->wire->seat->player && gn_client_state(guest->client) != GN_STATE_PLAYING;
-    guest->link = link_of(waiting ? 2000 : 0, 0, 0);
+    guest->link = link_of(gn_client_state(guest->client) == GN_STATE_LOADING ? 2000 : 0, 0, 0);
 }
 
 static uint32_t lose_the_first_inputs(Guest *guest, const uint8_t *bytes, size_t size) {
