@@ -35,6 +35,10 @@ int main(int argc, char **argv) {
     bool answered = config_load(argc, argv, &config, &error) == OPTIONS_ANSWERED;
     Stage *stage = config ? stage_load(config, config->settings.level, NULL, &error) : NULL;
     journal_record_into(NULL);
+    if (stage && !stage_check_rotation(stage, config, &error)) {
+        stage_release(stage);
+        stage = NULL;
+    }
     if (stage && !config->settings.check) return server_run(config, stage, files, SERVICES);
     journal_free(&files);
     if (answered) return EXIT_SUCCESS;

@@ -93,9 +93,11 @@ static void finish(uv_work_t *work, int status) {
 static void load_for_room(uv_work_t *work) {
     Change *change = (Change *)work;
     const Server *server = change->server;
+    journal_record_into(&change->files);
     change->stage = strcmp(change->source, server->stage->source) == 0
                         ? stage_hold(server->stage)
                         : stage_load(server->config, change->source, &server->stage->script, &change->error);
+    journal_record_into(NULL);
 }
 
 static void finish_for_room(uv_work_t *work, int status) {
@@ -114,13 +116,16 @@ static void finish_for_room(uv_work_t *work, int status) {
                   "%s a room's level", change->is_reload ? "reloaded" : "the script changed");
         worker_change_room_stage(server_worker_of(server, change->asker.room), change->asker, change->stage,
                                  !change->is_reload);
+        server_keep_room_stage(server, change->stage);
     }
+    journal_absorb(&server->files, &change->files);
     stage_release(change->stage);
     free(change);
     begin_next(server);
 }
 
 static void begin_next(Server *server) {
+    server_drop_unused_stages(server);
     if (server->reload_wanted && !server->stopping) server_reload(server, NULL, NULL);
     while (server->room_changes && !server->changing) {
         Change *change = server->room_changes;

@@ -273,6 +273,7 @@ int server_run(Config *config, Stage *stage, FileJournal files, const Service *c
     free(server->relay.sockets);
     mailbox_destroy(server->mailbox);
     lobby_destroy(server->lobby);
+    server_drop_unused_stages(server);
     stage_release(server->stage);
     config_free(server->config);
     journal_free(&server->files);

@@ -29,6 +29,7 @@ typedef struct {
 } Drain;
 
 typedef struct Change Change;
+typedef struct RoomStage RoomStage;
 
 typedef struct Server {
     uv_loop_t loop;
@@ -54,7 +55,8 @@ typedef struct Server {
     Outbox outbox;
     Drain drain;
     bool changing, reload_wanted;
-    Change *room_changes; // a queue, with at most one for each room
+    Change *room_changes;   // a queue, with at most one for each room
+    RoomStage *room_stages; // a list of those that scripts chose
 } Server;
 
 // server.c. Takes the config, the stage and their files, and returns the exit status. `services` ends with
@@ -102,3 +104,9 @@ void server_change_level(Server *server, const char *source, ChangeDone *done, v
 void server_reload(Server *server, ChangeDone *done, void *context);
 // For one room, with the script that the server has. It waits its turn, and only a failure is answered.
 void server_change_room_level(Server *server, ScriptAddress asker, const char *source, bool restart);
+
+// room_stages.c. Holds a stage that a room has been sent, until some time after the room has let it go.
+void server_keep_room_stage(Server *server, Stage *stage);
+void server_drop_unused_stages(Server *server);
+// The server's own or a room's, by its level's digest. NULL if there is none.
+Stage *server_find_stage(const Server *server, const char *digest);

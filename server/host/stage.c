@@ -56,6 +56,26 @@ Stage *stage_load(const Config *config, const char *source, const Script *script
     return NULL;
 }
 
+static void check_level(const Stage *stage, const Config *config, Json name) {
+    char source[PATH_SIZE];
+    if (!script_find_level(&stage->script, json_text(name, ""), source)) {
+        json_fail(name, "a level must be built in, or a file in or under this file's folder");
+    } else if (strcmp(source, stage->source) != 0) {
+        Error error;
+        Stage *loaded = stage_load(config, source, &stage->script, &error);
+        if (!loaded) json_fail(name, "%s", error.message);
+        stage_release(loaded);
+    }
+}
+
+bool stage_check_rotation(const Stage *stage, const Config *config, Error *error) {
+    if (strcmp(config->settings.mode, "deathmatch") != 0) return true;
+    Json levels = json_get(json_get(config->options.config, "mode_settings"), "levels");
+    JSON_FOR_EACH (name, levels)
+        check_level(stage, config, name);
+    return json_check(levels, error);
+}
+
 Stage *stage_hold(Stage *stage) {
     atomic_fetch_add(&stage->holders, 1);
     return stage;

@@ -21,6 +21,9 @@ typedef struct {
 // `script` may be NULL, to read the config's mode.
 Stage *stage_load(const Config *config, const char *source, const Script *script, Error *error);
 
+// Whether each level of the built-in deathmatch's rotation loads. It takes as long as loading them all.
+bool stage_check_rotation(const Stage *stage, const Config *config, Error *error);
+
 Stage *stage_hold(Stage *stage);
 // Takes NULL.
 void stage_release(Stage *stage);

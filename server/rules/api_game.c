@@ -195,7 +195,8 @@ void open_game(lua_State *lua) {
     const LevelSource *source = &rules->world->level->source;
     luaL_newlib(lua, FUNCTIONS);
     put_text(lua, "room", rules->options.room_name);
-    if (push_json(lua, rules->options.script->settings.data)) lua_setfield(lua, -2, "settings");
+    push_json(lua, rules->options.script->settings.data);
+    lua_setfield(lua, -2, "settings");
     lua_newtable(lua);
     put_text(lua, "name", source->name);
     put_text(lua, "file", path_file_name(rules->options.level_source));

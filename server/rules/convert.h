@@ -24,6 +24,6 @@ PlayerTuning check_tuning(lua_State *lua, int index, bool for_player);
 
 // convert_json.c. `text` has room for `bytes_max` and a terminator.
 void check_json(lua_State *lua, int index, char *text, int bytes_max);
-// False, having pushed nothing, if it is not JSON. Null is nil.
-bool push_json(lua_State *lua, const char *text);
+// Returns NULL, or else pushes nil and returns the problem. Null is nil.
+const char *push_json(lua_State *lua, const char *text);
 void open_json(lua_State *lua);

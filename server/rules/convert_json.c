@@ -4,10 +4,9 @@
 
 #include "content/json_writer.h"
 #include "rules/convert.h"
+#include "text/utf8.h"
 
 enum { DEPTH_MAX = 16, ENCODED_BYTES_MAX = 16384, INSTRUCTIONS_PER_BYTE = 4 };
-
-#define EXACT_INTEGER_MAX 9007199254740992.0
 
 // Nothing here may raise an error while the stream is open.
 typedef struct {
@@ -29,6 +28,17 @@ static const char *text_at(Encoder *encoder, int index) {
     return text;
 }
 
+// The writer replaces stray bytes, which could make two keys the same.
+static const char *key_at(Encoder *encoder, int index) {
+    const char *key = text_at(encoder, index);
+    uint32_t code;
+    for (size_t at = 0, length = 1; length && key[at]; at += length) {
+        length = utf8_decode(key + at, &code);
+        if (length == 0) encoder->problem = "a key that is not UTF-8";
+    }
+    return key;
+}
+
 static void put_value(Encoder *encoder, const char *key);
 
 // NOLINTBEGIN(misc-no-recursion): no deeper than DEPTH_MAX, or than cJSON's own limit
@@ -44,7 +54,7 @@ static void put_table(Encoder *encoder, const char *key) {
             lua_rawgeti(lua, -2, (lua_Integer)count);
             put_value(encoder, NULL);
         } else {
-            put_value(encoder, text_at(encoder, -2));
+            put_value(encoder, key_at(encoder, -2));
         }
     }
     if (is_going(encoder) && count != length) encoder->problem = "a list with gaps";
@@ -59,6 +69,7 @@ static void put_value(Encoder *encoder, const char *key) {
     case LUA_TBOOLEAN: json_put_bool(writer, key, lua_toboolean(lua, -1)); break;
     case LUA_TSTRING: json_put_text(writer, key, text_at(encoder, -1)); break;
     case LUA_TNUMBER:
+        if (fabs(lua_tonumber(lua, -1)) > JSON_EXACT_MAX) encoder->problem = JSON_INEXACT;
         if (!isfinite(lua_tonumber(lua, -1))) encoder->problem = "a number that is not finite";
         if (lua_isinteger(lua, -1))
             json_put_integer(writer, key, lua_tointeger(lua, -1));
@@ -76,12 +87,18 @@ static void put_value(Encoder *encoder, const char *key) {
     }
 }
 
+static bool is_exact(const cJSON *node) {
+    for (const cJSON *child = node->child; child; child = child->next)
+        if (!is_exact(child)) return false;
+    return !cJSON_IsNumber(node) || fabs(node->valuedouble) <= JSON_EXACT_MAX;
+}
+
 static void push_node(lua_State *lua, const cJSON *node) {
     luaL_checkstack(lua, 3, NULL);
     double number = node->valuedouble;
     if (cJSON_IsString(node)) {
         lua_pushstring(lua, node->valuestring);
-    } else if (cJSON_IsNumber(node) && number == floor(number) && fabs(number) <= EXACT_INTEGER_MAX) {
+    } else if (cJSON_IsNumber(node) && number == floor(number)) {
         lua_pushinteger(lua, (lua_Integer)number);
     } else if (cJSON_IsNumber(node)) {
         lua_pushnumber(lua, number);
@@ -129,15 +146,20 @@ static int push_root(lua_State *lua) {
     return 1;
 }
 
-bool push_json(lua_State *lua, const char *text) {
+const char *push_json(lua_State *lua, const char *text) {
     cJSON *root = cJSON_ParseWithOpts(text, NULL, true);
-    if (!root) return false;
+    if (!root || !is_exact(root)) {
+        const char *problem = root ? "this has " JSON_INEXACT : "this is not JSON";
+        cJSON_Delete(root);
+        lua_pushnil(lua);
+        return problem;
+    }
     lua_pushcfunction(lua, push_root);
     lua_pushlightuserdata(lua, root);
     int status = lua_pcall(lua, 1, 1, 0);
     cJSON_Delete(root);
     if (status != LUA_OK) lua_error(lua);
-    return true;
+    return NULL;
 }
 
 static int encode(lua_State *lua) {
@@ -152,9 +174,9 @@ static int decode(lua_State *lua) {
     size_t size;
     const char *text = luaL_checklstring(lua, 1, &size);
     sandbox_charge(lua, (double)size * INSTRUCTIONS_PER_BYTE);
-    if (strlen(text) == size && push_json(lua, text)) return 1;
-    lua_pushnil(lua);
-    lua_pushliteral(lua, "this is not JSON");
+    const char *problem = push_json(lua, strlen(text) == size ? text : "");
+    if (!problem) return 1;
+    lua_pushstring(lua, problem);
     return 2;
 }
 

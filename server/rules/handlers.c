@@ -1,6 +1,10 @@
 // From what happens in a room to the script's functions.
+#include "content/text.h"
 #include "rules/convert.h"
 #include "rules/rules_state.h"
+
+// In calls. One that began with less would be likely to stop half way.
+#define SHARE_MIN 0.5
 
 const char *const HANDLER_NAMES[HANDLERS + 1] = {
     [ON_JOIN] = "join",
@@ -74,28 +78,61 @@ static bool is_playing(const Rules *rules, EntityId player) {
            attendee_of(rules, player)->presence == PRESENCE_PLAYING;
 }
 
-static void tell(Rules *rules, CallClass class, const Happening *happening) {
-    if (rules->handles[happening->handler]) rules_run(rules, class, call_handler, happening);
+// Whether the script has no function for it, or one that ran to its end.
+static bool tell(Rules *rules, CallClass class, const Happening *happening) {
+    return !rules->handles[happening->handler] || rules_run(rules, class, call_handler, happening);
 }
 
-static void tell_of_player(Rules *rules, const Happening *happening) {
-    if (is_playing(rules, happening->player)) tell(rules, CALL_ORDINARY, happening);
+static bool is_spent(const Rules *rules, CallClass class) {
+    return sandbox_share_left(rules->sandbox, class) < SHARE_MIN;
+}
+
+static void log_skipped(Rules *rules, Handler handler) {
+    char line[ERROR_SIZE] = "";
+    text_append(line, sizeof line, "%s: this tick's budget is spent, so a call of \"%s\" was skipped",
+                rules->options.script->name, HANDLER_NAMES[handler]);
+    rules_log_error(rules, line);
+}
+
+static void tell_if_affordable(Rules *rules, const Happening *happening) {
+    if (!rules->handles[happening->handler]) return;
+    if (is_spent(rules, CALL_EVENT))
+        log_skipped(rules, happening->handler);
+    else
+        tell(rules, CALL_EVENT, happening);
+}
+
+// As tell. One client cannot spend what all have, and several cannot keep another from a first call in a
+// tick.
+static bool tell_from_client(Rules *rules, const Happening *happening) {
+    if (!rules->handles[happening->handler]) return true;
+    if (!is_playing(rules, happening->player)) return false;
+    Attendee *sender = attendee_of(rules, happening->player);
+    if (sender->heard_tick != rules->world->tick) sender->heard_cost = 0;
+    sender->heard_tick = rules->world->tick;
+    if (sender->heard_cost > (is_spent(rules, CALL_CLIENT) ? 0 : SHARE_MIN)) {
+        log_skipped(rules, happening->handler);
+        return false;
+    }
+    double before = sandbox_share_left(rules->sandbox, CALL_CLIENT);
+    bool ran = tell(rules, CALL_CLIENT, happening);
+    sender->heard_cost += before - sandbox_share_left(rules->sandbox, CALL_CLIENT);
+    return ran;
 }
 
 static void announce(Rules *rules, const Player *player) {
     attendee_of(rules, player->entity.id)->presence = PRESENCE_PLAYING;
     rules->arriving--;
     uint16_t mishaps = player->mishaps;
-    tell(rules, CALL_ESSENTIAL, &(Happening){ON_JOIN, player->entity.id});
+    tell(rules, CALL_EVENT, &(Happening){ON_JOIN, player->entity.id});
     // If the script has just respawned them, that event will do.
-    if (player->mishaps == mishaps) tell(rules, CALL_ESSENTIAL, &(Happening){ON_SPAWN, player->entity.id});
+    if (player->mishaps == mishaps) tell(rules, CALL_EVENT, &(Happening){ON_SPAWN, player->entity.id});
 }
 
 // When a crowd comes at once, some wait for a later tick's budget.
 static void announce_arrivals(Rules *rules) {
     FOR_EACH_ENTITY (entity, rules->world, KIND_PLAYER) {
-        if (attendee_of(rules, entity->id)->presence == PRESENCE_ARRIVING &&
-            !sandbox_is_spent(rules->sandbox))
+        if (attendee_of(rules, entity->id)->presence == PRESENCE_ARRIVING && !is_spent(rules, CALL_EVENT))
             announce(rules, (Player *)entity);
     }
 }
@@ -104,7 +141,7 @@ static void tell_of_presses(Rules *rules) {
     FOR_EACH_ENTITY (entity, rules->world, KIND_PLAYER) {
         uint32_t pressed = room_input(rules->room, (Player *)entity)->pressed / FIRST_SPARE_BUTTON;
         for (int32_t button = 1; pressed; button++, pressed >>= 1)
-            if (pressed & 1) tell_of_player(rules, &(Happening){ON_PRESS, entity->id, .value = button});
+            if (pressed & 1) tell_from_client(rules, &(Happening){ON_PRESS, entity->id, .value = button});
     }
 }
 
@@ -120,20 +157,24 @@ static Handler handler_for(uint32_t event_type) {
     }
 }
 
-// Events come last, as whatever the script does may add to them, and the next step forgets them.
+void rules_tell_of_events(Rules *rules) {
+    while (rules->events_told < rules->world->event_count) {
+        const Event *event = &rules->world->events[rules->events_told++];
+        Handler handler = handler_for(event->type);
+        if (handler != HANDLERS && is_playing(rules, event->actor))
+            tell_if_affordable(
+                rules, &(Happening){handler, event->actor, event->subject, event->value, event->point});
+    }
+}
+
 static void on_tick(void *context) {
     Rules *rules = context;
-    const World *world = rules->world;
     sandbox_begin_tick(rules->sandbox, rules->player_count);
+    rules->events_told = 0;
     if (rules->arriving) announce_arrivals(rules);
     if (rules->handles[ON_PRESS]) tell_of_presses(rules);
+    rules_tell_of_events(rules);
     rules_run_timers(rules);
-    for (const Event *event = world->events; event < world->events + world->event_count; event++) {
-        Handler handler = handler_for(event->type);
-        if (handler != HANDLERS && rules->handles[handler])
-            tell_of_player(rules,
-                           &(Happening){handler, event->actor, event->subject, event->value, event->point});
-    }
 }
 
 static void on_join(void *context, Player *player, const char *name, const char *id) {
@@ -143,34 +184,37 @@ static void on_join(void *context, Player *player, const char *name, const char 
     rules->player_count++;
 }
 
-static void on_leave(void *context, Player *player) {
-    Rules *rules = context;
+static void see_off(Rules *rules, const Player *player) {
     Attendee *attendee = attendee_of(rules, player->entity.id);
     rules->player_count--;
     rules->arriving -= attendee->presence == PRESENCE_ARRIVING;
     if (attendee->presence == PRESENCE_PLAYING) {
         attendee->presence = PRESENCE_LEAVING;
-        tell(rules, CALL_ESSENTIAL, &(Happening){ON_LEAVE, player->entity.id});
+        tell(rules, CALL_EVENT, &(Happening){ON_LEAVE, player->entity.id});
     }
     attendee->presence = PRESENCE_NONE;
 }
 
-// A player can speak in the instant between arriving and the next tick.
-static void hear(Rules *rules, const Player *player, const Happening *happening) {
-    if (rules->arriving) announce_arrivals(rules);
-    if (player) tell_of_player(rules, happening);
+static void on_leave(void *context, Player *player) {
+    see_off(context, player);
 }
 
+// A player can speak in the instant between arriving and the next tick.
+static bool hear(Rules *rules, const Happening *happening) {
+    if (rules->arriving) announce_arrivals(rules);
+    return tell_from_client(rules, happening);
+}
+
+// A line that a filter did not get to judge is kept from the room.
 static bool on_chat(void *context, Player *player, const char *text) {
+    if (!player) return true;
     bool vetoed = false;
-    hear(context, player,
-         &(Happening){ON_CHAT, player ? player->entity.id : 0, .text = text, .vetoed = &vetoed});
-    return !vetoed;
+    return hear(context, &(Happening){ON_CHAT, player->entity.id, .text = text, .vetoed = &vetoed}) &&
+           !vetoed;
 }
 
 static void on_message(void *context, Player *player, const ModeMessage *message) {
-    hear(context, player,
-         &(Happening){ON_MESSAGE, player->entity.id, .name = message->name, .text = message->text});
+    hear(context, &(Happening){ON_MESSAGE, player->entity.id, .name = message->name, .text = message->text});
 }
 
 Referee rules_referee(Rules *rules) {
@@ -178,10 +222,14 @@ Referee rules_referee(Rules *rules) {
 }
 
 void rules_tell(Rules *rules, const char *name, const char *json) {
-    tell(rules, CALL_ORDINARY, &(Happening){ON_ADMIN, .name = name, .text = json});
+    tell_if_affordable(rules, &(Happening){ON_ADMIN, .name = name, .text = json});
 }
 
 void rules_call_stop(Rules *rules) {
-    sandbox_begin_tick(rules->sandbox, rules->player_count);
-    tell(rules, CALL_ESSENTIAL, &(Happening){ON_STOP});
+    uint32_t players = rules->player_count;
+    sandbox_begin_tick(rules->sandbox, players);
+    FOR_EACH_ENTITY (entity, rules->world, KIND_PLAYER)
+        if (is_playing(rules, entity->id)) see_off(rules, (Player *)entity);
+    sandbox_begin_tick(rules->sandbox, players);
+    tell(rules, CALL_EVENT, &(Happening){ON_STOP});
 }

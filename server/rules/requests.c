@@ -51,14 +51,14 @@ static void call_back(lua_State *lua, const void *argument) {
     lua_pushnil(lua);
     shelf_set(lua, SHELF_CALLBACKS, reply->ticket);
     rules_of(lua)->callback_count--;
-    if (reply->failure || !push_json(lua, reply->json)) lua_pushnil(lua);
-    lua_pushstring(lua, reply->failure);
+    if (reply->failure) lua_pushnil(lua);
+    lua_pushstring(lua, reply->failure ? reply->failure : push_json(lua, reply->json));
     sandbox_call(lua, 2, 0);
 }
 
 void rules_answer(Rules *rules, uint32_t ticket, const char *json, const char *failure) {
     if (ticket)
-        rules_run(rules, CALL_ESSENTIAL, call_back, &(Reply){ticket, json, failure});
+        rules_run(rules, CALL_EVENT, call_back, &(Reply){ticket, json, failure});
     else if (failure)
         rules_log_error(rules, failure);
 }

@@ -23,9 +23,11 @@ void rules_log_error(Rules *rules, const char *text) {
     rules->options.host.log(rules->options.host.context, true, line);
 }
 
-void rules_run(Rules *rules, CallClass class, SandboxBody *body, const void *argument) {
+bool rules_run(Rules *rules, CallClass class, SandboxBody *body, const void *argument) {
     Error error;
-    if (!sandbox_run(rules->sandbox, class, body, argument, &error)) rules_log_error(rules, error.message);
+    if (sandbox_run(rules->sandbox, class, body, argument, &error)) return true;
+    rules_log_error(rules, error.message);
+    return false;
 }
 
 void rules_apply_tuning(Rules *rules) {
@@ -110,7 +112,6 @@ static void ignore_line(void *context, bool is_error, const char *text) {
 
 bool rules_check(const RoomOptions *options, const Script *script, const char *level_source, Error *error) {
     RoomOptions vacant = *options;
-    vacant.size = 1;
     vacant.spectators = 0;
     vacant.recorder = NULL;
     Room *room = room_create(&vacant);

@@ -57,6 +57,8 @@ typedef enum { PRESENCE_NONE, PRESENCE_ARRIVING, PRESENCE_PLAYING, PRESENCE_LEAV
 typedef struct {
     Presence presence;
     const char *name, *id; // the seat's
+    uint64_t heard_tick;
+    double heard_cost; // in calls, of what their client sent in that tick
 } Attendee;
 
 struct Rules {
@@ -67,6 +69,7 @@ struct Rules {
     Sandbox *sandbox;
     uint64_t first_tick;
     bool handles[HANDLERS];
+    uint32_t events_told; // of the world's, since its last step
 
     Attendee *attendees; // by player index
     uint32_t player_count, arriving;
@@ -93,12 +96,14 @@ static inline double rules_seconds(const Rules *rules) {
 }
 
 // rules.c. An error is logged, and the room plays on.
-void rules_run(Rules *rules, CallClass class, SandboxBody *body, const void *argument);
+bool rules_run(Rules *rules, CallClass class, SandboxBody *body, const void *argument);
 void rules_log_error(Rules *rules, const char *text);
 void rules_apply_tuning(Rules *rules);
 
 // handlers.c: from what happens to the script's functions
 Referee rules_referee(Rules *rules);
+// Again after each timer, which may cause more, since the next step forgets them.
+void rules_tell_of_events(Rules *rules);
 void rules_call_stop(Rules *rules);
 int game_on(lua_State *lua);
 

@@ -22,7 +22,7 @@ struct Sandbox {
     const char *name;
     void *owner;
     size_t bytes;
-    Budget call, tick_used;
+    Budget call, tick_used[CALL_CLASSES];
 
     // Of the call under way.
     Budget allowed;
@@ -132,18 +132,13 @@ void sandbox_destroy(Sandbox *sandbox) {
 void sandbox_begin_tick(Sandbox *sandbox, uint32_t players) {
     double scale = max_of((double)players / PLAYERS_PER_BUDGET, 1);
     sandbox->call = (Budget){scale * CALL_INSTRUCTIONS_MAX, scale * CALL_MICROSECONDS_MAX / 1e6};
-    sandbox->tick_used = (Budget){0};
+    memset(sandbox->tick_used, 0, sizeof sandbox->tick_used);
 }
 
-// In calls.
-static double share_left(const Sandbox *sandbox) {
-    return CALLS_PER_TICK - max_of(sandbox->tick_used.instructions / sandbox->call.instructions,
-                                   sandbox->tick_used.seconds / sandbox->call.seconds);
-}
-
-// A call with less would be likely to stop half way.
-bool sandbox_is_spent(const Sandbox *sandbox) {
-    return share_left(sandbox) < 0.5;
+double sandbox_share_left(const Sandbox *sandbox, CallClass class) {
+    const Budget *used = &sandbox->tick_used[class];
+    return CALLS_PER_TICK -
+           max_of(used->instructions / sandbox->call.instructions, used->seconds / sandbox->call.seconds);
 }
 
 void sandbox_call(lua_State *lua, int arguments, int results) {
@@ -187,7 +182,7 @@ static void explain(const Sandbox *sandbox, int status, Error *error) {
 }
 
 static void begin_call(Sandbox *sandbox, CallClass class) {
-    double share = class == CALL_LOADING ? 10 : clamp(share_left(sandbox), 0.02, 1);
+    double share = class == CALL_LOADING ? 10 : clamp(sandbox_share_left(sandbox, class), 0.02, 1);
     sandbox->allowed = (Budget){share * sandbox->call.instructions, share * sandbox->call.seconds};
     sandbox->instructions = 0;
     sandbox->overrun.message[0] = '\0';
@@ -196,9 +191,6 @@ static void begin_call(Sandbox *sandbox, CallClass class) {
 }
 
 bool sandbox_run(Sandbox *sandbox, CallClass class, SandboxBody *body, const void *argument, Error *error) {
-    if (class == CALL_ORDINARY && sandbox_is_spent(sandbox))
-        return FAIL(error, "%s:%d: this tick's budget is spent, so a handler was skipped", sandbox->name,
-                    sandbox->line);
     lua_State *lua = sandbox->lua;
     begin_call(sandbox, class);
     lua_pushcfunction(lua, note_line);
@@ -211,9 +203,7 @@ bool sandbox_run(Sandbox *sandbox, CallClass class, SandboxBody *body, const voi
     else if (status != LUA_OK)
         explain(sandbox, status, error);
     lua_settop(lua, 0);
-    if (class != CALL_LOADING) {
-        sandbox->tick_used.instructions += min_of(sandbox->instructions, sandbox->allowed.instructions);
-        sandbox->tick_used.seconds += seconds_on(CLOCK_THREAD_CPUTIME_ID) - sandbox->began;
-    }
+    sandbox->tick_used[class].instructions += min_of(sandbox->instructions, sandbox->allowed.instructions);
+    sandbox->tick_used[class].seconds += seconds_on(CLOCK_THREAD_CPUTIME_ID) - sandbox->began;
     return status == LUA_OK && !overran;
 }

@@ -17,10 +17,13 @@ enum {
 
 typedef struct Sandbox Sandbox;
 
+// A call gets what its class has left in the tick, up to one call's budget, and never less than a little.
 typedef enum {
-    CALL_ORDINARY,  // gets what the tick has left, up to one call's budget
-    CALL_ESSENTIAL, // gets a little even when the tick has nothing left
-    CALL_LOADING,   // gets ten calls' budget, apart from the tick's
+    CALL_EVENT,
+    CALL_TIMER,
+    CALL_CLIENT,  // for what a client can send at will
+    CALL_LOADING, // gets ten calls' budget, whatever the tick has used
+    CALL_CLASSES,
 } CallClass;
 
 // `name` is the script's, for messages, and must outlive it. NULL when out of memory.
@@ -28,9 +31,10 @@ Sandbox *sandbox_create(const char *name, void *owner);
 void sandbox_destroy(Sandbox *sandbox);
 void *sandbox_owner(lua_State *lua);
 
-// A tick has the budget of two calls, so that one which runs away does not starve the rest.
+// In a tick each class has the budget of two calls, so that one which runs away does not starve the rest.
 void sandbox_begin_tick(Sandbox *sandbox, uint32_t players);
-bool sandbox_is_spent(const Sandbox *sandbox);
+// In calls. It may be below zero.
+double sandbox_share_left(const Sandbox *sandbox, CallClass class);
 
 // Whatever touches the state must be inside a body, since even pushing a value can raise an error.
 typedef void SandboxBody(lua_State *lua, const void *argument);

@@ -6,6 +6,8 @@
 #include "content/json_copy.h"
 #include "content/text.h"
 
+enum { SETTING_MAX = 1000000, ROTATION_MAX = 256 };
+
 static const unsigned char SANDBOX[] = {
 #include "sandbox.lua.inc"
 };
@@ -42,6 +44,32 @@ static bool read_source(Script *script, const char *name_or_path, Error *error) 
            FAIL(error, "%s: a script may have at most %d KiB", name_or_path, SCRIPT_BYTES_MAX >> 10);
 }
 
+static void check_seconds(Json settings) {
+    static const char *const KEYS[] = {"countdown", "results", "grace"};
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+        json_number(json_get(settings, KEYS[i]), 0, SETTING_MAX, 0);
+    json_number(json_get(settings, "time_limit"), 0.1, SETTING_MAX, 0);
+}
+
+// Here rather than in the scripts, which cannot name a line of the config file.
+static void check_built_in_settings(const char *mode, Json settings) {
+    if (strcmp(mode, "race") == 0) {
+        JSON_OBJECT_OF(settings, "countdown", "time_limit", "results", "grace");
+        check_seconds(settings);
+    } else if (strcmp(mode, "deathmatch") == 0) {
+        JSON_OBJECT_OF(settings, "countdown", "time_limit", "results", "kills", "rounds", "levels");
+        check_seconds(settings);
+        json_integer(json_get(settings, "kills"), 1, SETTING_MAX, 0);
+        json_integer(json_get(settings, "rounds"), 1, SETTING_MAX, 0);
+        json_list(json_get(settings, "levels"), 1, ROTATION_MAX);
+        JSON_FOR_EACH (level, json_get(settings, "levels"))
+            json_text(level, "");
+    } else if (strcmp(mode, "sandbox") == 0 && json_object(settings)) {
+        JSON_FOR_EACH (setting, settings)
+            json_fail(setting, "the mode is sandbox, which has no settings");
+    }
+}
+
 static bool read_settings(Script *script, Json settings, Error *error) {
     if (!json_present(settings)) return bytes_copy(&script->settings, "{}", 2, error);
     char text[SCRIPT_SETTINGS_BYTES_MAX + 1] = "";
@@ -53,6 +81,7 @@ static bool read_settings(Script *script, Json settings, Error *error) {
 bool script_load(Script *script, const char *name_or_path, Json settings, Error *error) {
     *script = (Script){0};
     text_printable(script->name, sizeof script->name, path_file_name(name_or_path));
+    check_built_in_settings(name_or_path, settings);
     return read_settings(script, settings, error) && read_source(script, name_or_path, error);
 }
 

@@ -64,14 +64,15 @@ static void call_timer(lua_State *lua, const void *argument) {
     sandbox_call(lua, 0, 0);
 }
 
-// One that finds the budget spent waits for the next tick. One that repeats makes up for no lost turns.
+// One that cannot have a whole call's budget waits a tick. One that repeats makes up for no lost turns.
 void rules_run_timers(Rules *rules) {
     uint64_t now = rules->world->tick;
     while (rules->timer_count && rules->timers[rules->timer_count - 1].due_tick <= now &&
-           !sandbox_is_spent(rules->sandbox)) {
+           sandbox_share_left(rules->sandbox, CALL_TIMER) >= 1) {
         Timer timer = rules->timers[--rules->timer_count];
         timer.due = max_of(timer.due, (double)now - 1) + timer.period;
         if (timer.period > 0) schedule(rules, timer);
-        rules_run(rules, CALL_ESSENTIAL, call_timer, &timer);
+        rules_run(rules, CALL_TIMER, call_timer, &timer);
+        rules_tell_of_events(rules);
     }
 }

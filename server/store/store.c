@@ -176,6 +176,8 @@ static bool combine_record(Store *store, const RecordQuery *query, Error *error)
                     : query->verb == RECORD_ADD ? had->number + query->number
                     : query->verb == RECORD_MIN ? min_of(had->number, query->number)
                                                 : max_of(had->number, query->number);
+    if (fabs(number) > JSON_EXACT_MAX)
+        return FAIL(error, "the record \"%s\" would reach 2^53, and be rounded", query->key);
     return (had && number == had->number) ||
            set_record(store, query->key, json_number_text(number).text, error);
 }

@@ -7,14 +7,21 @@ static void let_go(void *stage) {
     stage_release(stage);
 }
 
-void level_route_serve(Stage *stage, HttpRequest *request) {
+static Stage *stage_named(const Server *server, const char *file) {
+    char digest[sizeof digest_text(NULL).text];
+    size_t length = strcspn(file, ".");
+    if (length >= sizeof digest || strcmp(file + length, LEVEL_EXTENSION) != 0) return NULL;
+    snprintf(digest, sizeof digest, "%.*s", (int)length, file);
+    return server_find_stage(server, digest);
+}
+
+void level_route_serve(const Server *server, HttpRequest *request) {
     const HttpHead *head = http_head(request);
-    char path[sizeof head->path];
-    snprintf(path, sizeof path, LEVEL_ROUTE "%s" LEVEL_EXTENSION, digest_text(&stage->compiled.digest).text);
+    Stage *stage = stage_named(server, head->path + strlen(LEVEL_ROUTE));
     if (head->method != HTTP_GET && head->method != HTTP_HEAD)
         http_reply(request, (HttpReply){405, HTTP_TEXT, "Allow: GET, HEAD\r\n"});
-    else if (strcmp(head->path, path) != 0)
-        http_reply_error(request, 404, "that is not the level in play");
+    else if (!stage)
+        http_reply_error(request, 404, "that is not a level in play");
     else
         http_reply(request, (HttpReply){200,
                                         "application/octet-stream",

@@ -63,7 +63,7 @@ static void route(void *context, HttpRequest *request) {
     else if (strcmp(head->path, "/play") == 0)
         play(port, request, visitor);
     else if (strncmp(head->path, LEVEL_ROUTE, strlen(LEVEL_ROUTE)) == 0)
-        level_route_serve(port->server->stage, request);
+        level_route_serve(port->server, request);
     else
         pages_serve(&port->pages, request);
 }

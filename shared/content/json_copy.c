@@ -16,6 +16,7 @@ void json_put_value(JsonWriter *writer, const char *key, Json value) {
     } else if (json_is_text(value)) {
         json_put_text(writer, key, value.node->valuestring);
     } else if (json_is_number(value)) {
+        if (fabs(value.node->valuedouble) > JSON_EXACT_MAX) json_fail(value, "this is " JSON_INEXACT);
         json_put_number(writer, key, value.node->valuedouble);
     } else {
         json_put_raw(writer, key,

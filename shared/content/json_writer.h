@@ -31,3 +31,7 @@ void json_put_text(JsonWriter *writer, const char *key, const char *text);
 // `json` must be one whole value.
 void json_put_raw(JsonWriter *writer, const char *key, const char *json);
 void json_put_vec3(JsonWriter *writer, const char *key, Vec3 value);
+
+// From 2^53 on, a double no longer holds every whole number, so a 64-bit id would be rounded.
+#define JSON_EXACT_MAX 9007199254740991.0
+#define JSON_INEXACT "a number of 2^53 or more, which would be rounded: use a text"

@@ -84,6 +84,75 @@ TEST(check_loads_the_script) {
         0);
 }
 
+TEST(check_gives_the_script_a_room_of_the_real_size) {
+    const char *script =
+        scratch_text("air.lua", "for i = 1, 3 do assert(game.spawn('aircraft', { i * 30, 50, 0 })) end");
+    static const char CHECK[] = "grapnel-server --check --level playground --mode";
+    assert_int_equal(process_wait(process_start("%s %s --room-size 3", CHECK, script)), 0);
+    assert_int_equal(process_wait(process_start("%s %s --room-size 2", CHECK, script)), 2);
+}
+
+TEST(the_settings_of_a_built_in_mode_are_checked) {
+    static const char *const CASES[][3] = {
+        {"deathmatch", "\"kils\": 10", "did you mean \"kills\""},
+        {"deathmatch", "\"rounds\": 0", "mode_settings.rounds"},
+        {"deathmatch", "\"levels\": [\"playground\", 3]", "mode_settings.levels[1]"},
+        {"deathmatch", "\"levels\": [\"playground\", \"absent.glb\"]", "absent.glb"},
+        {"deathmatch", "\"levels\": [\"../up.glb\"]", "mode_settings.levels[0]"},
+        {"race", "\"time_limit\": \"long\"", "mode_settings.time_limit"},
+        {"race", "\"kills\": 1", "kills"},
+        {"sandbox", "\"kills\": 1", "has no settings"},
+        {"deathmatch", "\"kills\": 1, \"levels\": [\"playground\", \"city\"]", NULL}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        char config[256];
+        snprintf(config, sizeof config, "{\"mode\": \"%s\", \"mode_settings\": {%s}}", CASES[i][0],
+                 CASES[i][1]);
+        Process *check = process_start("grapnel-server --check --level playground --config %s",
+                                       scratch_text("settings.json", config));
+        assert_int_equal(process_wait(check), CASES[i][2] ? 2 : 0);
+        if (CASES[i][2]) assert_has(check->err, CASES[i][2]);
+    }
+}
+
+TEST(players_leave_before_a_run_stops_and_what_is_saved_then_lasts) {
+    static const char SAVER[] = "game.on('join', function() game.show('on', game.level.file) end)\n"
+                                "game.on('leave', function(p) records.add('left/' .. p.name, 1) end)\n"
+                                "game.on('stop', function() records.add('stayed', #game.players()) end)";
+    Operated *server = start("leave", SAVER, "");
+    gn_client *ada = join(server, NULL);
+    AWAIT(server, shows(ada, 0, "on", "playground"));
+    admin(server, 0, "level city");
+    AWAIT(server, shows(ada, 0, "on", "city"));
+    assert_int_equal(operated_stop(server, SIGTERM), 0);
+    server = start("leave", "", "");
+    assert_has(api_ask(server, "records", NULL).body,
+               "{\"key\": \"left/ada\", \"value\": 2}, {\"key\": \"stayed\", \"value\": 0}");
+    assert_int_equal(operated_stop(server, SIGINT), 0);
+}
+
+TEST(a_rooms_own_level_is_served_and_watched) {
+    scratch_text("game/own.json", "{\"name\": \"first\", \"boxes\": [{\"size\": [50, 1, 50]}]}");
+    Operated *server = start("own",
+                             "game.show('on', game.level.name)\n"
+                             "if game.level.file == 'playground' then game.after(1, function() "
+                             "game.change_level('own.json') end) end",
+                             "--watch");
+    gn_client *ada = join(server, NULL);
+    AWAIT(server, shows(ada, 0, "on", "first"));
+    const char *compiled = scratch_path("compiled");
+    shell("mkdir %s && " PROGRAM_DIR "/grapnel-sim compile %s %s", compiled, scratch_path("game/own.json"),
+          compiled);
+    assert_string_equal(
+        shell("cd %s && curl -sf --noproxy '*' http://127.0.0.1:%u/levels/$(ls) | cmp - $(ls) && echo same",
+              compiled, server->web_port),
+        "same\n");
+    scratch_text("game/own.json", "{\"name\": \"second\", \"boxes\": [{\"size\": [60, 1, 60]}]}");
+    AWAIT(server, shows(ada, 0, "on", "second"));
+    scratch_text("game/own.json", "{\"name\": \"third\", \"boxes\": [{\"size\": [70, 1, 70]}]}");
+    AWAIT(server, shows(ada, 0, "on", "third"));
+    assert_int_equal(operated_stop(server, SIGINT), 0);
+}
+
 TEST(a_changed_script_takes_over_and_a_broken_one_does_not) {
     Operated *server =
         start("reload", "game.show('is', 'first') game.on('admin', function() local x = nil + 1 end)", "");
@@ -92,6 +161,9 @@ TEST(a_changed_script_takes_over_and_a_broken_one_does_not) {
     scratch_text("game/mode.lua", "game.show('is', 'second'");
     assert_has(admin(server, 2, "reload")->err, "mode.lua:1:");
     assert_has(admin(server, 2, "level city")->err, "mode.lua:1:");
+    assert_has(admin(server, 2, "message ban 76561198000000001")->err, "use a text");
+    assert_int_equal(api_ask(server, "message", "{\"name\": \"ban\", \"data\": 76561198000000001}").status,
+                     400);
     admin(server, 0, "message hello");
     AWAIT(server, has_logged(server, "script: mode.lua:1: attempt to perform arithmetic"));
     assert_true(shows(ada, 0, "is", "first"));
@@ -187,6 +259,7 @@ TEST(an_old_database_gains_records_and_a_bad_import_changes_nothing) {
         {"{\"records\": [{\"key\": \"a\", \"value\": 1}, {\"key\": \"a\", \"value\": 2}]}", "twice"},
         {"{\"records\": [{\"key\": \"a\", \"value\": 1}, {\"key\": \"b\"}]}", "value"},
         {"{\"records\": [{\"key\": \"\", \"value\": 1}]}", "empty"},
+        {"{\"records\": [{\"key\": \"a\", \"value\": [76561198000000001]}]}", "use a text"},
         {"{\"format\": 2, \"records\": []}", "format"}};
     for (size_t i = 0; i < COUNT_OF(BAD); i++) {
         Answer answer = api_ask(server, "records", BAD[i][0]);
@@ -262,6 +335,10 @@ TEST(drain_waits_for_delivery_but_not_for_ever) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(check_loads_the_script),
+        cmocka_unit_test(check_gives_the_script_a_room_of_the_real_size),
+        cmocka_unit_test(the_settings_of_a_built_in_mode_are_checked),
+        cmocka_unit_test(players_leave_before_a_run_stops_and_what_is_saved_then_lasts),
+        cmocka_unit_test(a_rooms_own_level_is_served_and_watched),
         cmocka_unit_test(a_changed_script_takes_over_and_a_broken_one_does_not),
         cmocka_unit_test(watch_picks_up_a_saved_script),
         cmocka_unit_test(the_stored_samples_open),

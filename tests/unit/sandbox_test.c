@@ -87,6 +87,11 @@ TEST(mistakes_are_named_with_their_line) {
         {"game.emit('mixed', { 1, a = 2 })", "neither a list"},
         {"game.emit('gaps', { 1, nil, 3 })", "gaps"},
         {"records.set('\\xff', 1)", "UTF-8"},
+        {"records.set('k', { { ['\\xfe'] = 1, ['\\xff'] = 2 } })", "a key that is not UTF-8"},
+        {"records.set('k', { id = 76561198000000001 })", "use a text"},
+        {"game.emit('e', -(1 << 53))", "use a text"},
+        {"assert(json.decode('[{\"id\": 9007199254740993}]'))", "use a text"},
+        {"error('is ' .. json.decode(json.encode((1 << 53) - 1)))", "is 9007199254740991"},
         {"for i = 1, 33 do game.show('v' .. i, i) end", "at most 32 values"},
         {"game.change_level('../secret.json')", "in or under the script's folder"},
         {"game.change_level('/etc/level.json')", "in or under the script's folder"},
@@ -119,6 +124,59 @@ TEST(errors_are_logged_at_a_bounded_rate_and_starve_nothing) {
     assert_string_equal(game->printed, "ada\n");
     assert_int_equal(gn_client_state(ada->client), GN_STATE_PLAYING);
     scripted_close(game);
+}
+
+TEST(a_line_is_kept_from_the_room_unless_its_filter_ran_and_floods_starve_only_their_sender) {
+    Scripted *game = scripted_yard("game.on('message', function() while true do end end)\n"
+                                   "game.on('chat', function(_, text) assert(text ~= 'odd') end)\n"
+                                   "game.on('admin', print)",
+                                   NULL);
+    const char *const names[] = {"ada", "bo", "cy"};
+    Guest *guests[COUNT_OF(names)];
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        guests[i] = scripted_join(game, names[i], 20);
+    const Referee *referee = game->match->room->referee;
+    Player *ada = guest_player(guests[0]), *bo = guest_player(guests[1]), *cy = guest_player(guests[2]);
+    assert_false(referee->chat(referee->context, ada, "odd"));
+    assert_true(referee->chat(referee->context, ada, "hello"));
+    for (int i = 0; i < 20; i++)
+        referee->message(referee->context, ada, &(ModeMessage){0});
+    assert_false(referee->chat(referee->context, ada, "hello"));
+    referee->message(referee->context, bo, &(ModeMessage){0});
+    assert_true(referee->chat(referee->context, cy, "hello"));
+    rules_tell(game->rules, "heard", "1");
+    assert_string_equal(game->printed, "heard 1\n");
+    fake_match_run(game->match, 0.1);
+    assert_true(referee->chat(referee->context, ada, "hello"));
+    scripted_close(game);
+}
+
+TEST(timers_wait_their_turn_and_starve_no_event) {
+    Scripted *game =
+        scripted_yard("game.on('death', function() print('death') end)\n"
+                      "game.on('admin', function() for i = 1, 4 do game.after(0, function()\n"
+                      "  print(i) if i == 2 then game.players()[1]:hurt(5000) end while true do end\n"
+                      "end) end end)",
+                      NULL);
+    scripted_join(game, "ada", 20);
+    rules_tell(game->rules, "go", "null");
+    fake_match_run(game->match, 0.2);
+    assert_string_equal(game->printed, "1\n2\ndeath\n3\n4\n");
+    scripted_close(game);
+}
+
+TEST(a_sum_that_would_be_rounded_is_refused) {
+    Store *store = store_open(NULL, NULL, &(Error){0});
+    char answer[256];
+    Error error;
+    JsonWriter writer = {fmemopen(answer, sizeof answer, "w")};
+    for (int i = 1; i <= 10; i++)
+        assert_int_equal(store_query(store, &(RecordQuery){.verb = RECORD_ADD, .key = "sum", .number = 1e15},
+                                     "", &writer, &error),
+                         i < 10);
+    assert_non_null(strstr(error.message, "2^53"));
+    fclose(writer.out);
+    store_close(store);
 }
 
 TEST(a_handler_that_causes_its_own_event_ends_with_the_tick) {
@@ -242,6 +300,10 @@ int main(void) {
         cmocka_unit_test(mistakes_are_named_with_their_line),
         cmocka_unit_test(memory_that_is_kept_runs_out_and_comes_back),
         cmocka_unit_test(errors_are_logged_at_a_bounded_rate_and_starve_nothing),
+        cmocka_unit_test(
+            a_line_is_kept_from_the_room_unless_its_filter_ran_and_floods_starve_only_their_sender),
+        cmocka_unit_test(timers_wait_their_turn_and_starve_no_event),
+        cmocka_unit_test(a_sum_that_would_be_rounded_is_refused),
         cmocka_unit_test(a_handler_that_causes_its_own_event_ends_with_the_tick),
         cmocka_unit_test(a_script_has_only_these_globals_and_ordinary_patterns_work),
         cmocka_unit_test(the_cost_of_a_pattern_follows_the_search_that_lua_makes),

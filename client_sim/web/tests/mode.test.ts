@@ -34,3 +34,9 @@ test("shows a mode's text as text, and carries its buttons and messages", async 
     assert.deepEqual(reply, { name: 'echo', text: String(MARKUP.length) });
     await tab.shows('#banner', MARKUP);
 });
+
+test("shows a deathmatch's round and each team's kills", async (t) => {
+    const server = await Server.start(t, { boxes: [FLOOR] }, '--mode', 'deathmatch');
+    const tab = await Tab.play(t, server.url);
+    await tab.shows('#mode', /round\s+1 \/ 3\s*red\s+0\s*blue\s+0/);
+});

@@ -55,7 +55,9 @@ int command_message(Command *command) {
         Json data = json_read_text("the data", command->words[1], &command->error);
         if (!json_present(data)) return EXIT_BAD_INPUT;
         json_put_value(request, "data", data);
+        bool exact = json_check(data, &command->error);
         json_free(data);
+        if (!exact) return EXIT_BAD_INPUT;
     }
     int status = api_post(command, "message");
     return status ? status : api_report(command, "Rooms told: %.0f.", number_of(command->answer, "rooms"));
