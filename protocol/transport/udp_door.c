@@ -16,6 +16,7 @@ struct UdpDoor {
     UdpGuard guard;
     UdpTraffic *traffic;
     CookieKey cookie_key;
+    size_t slot_count;
     uint32_t reply_window, replies;
     uint64_t arrival_count;
     uint64_t arrivals[]; // for each slot, its place in the order of arrival, or TRUSTED
@@ -63,6 +64,7 @@ static ENetPeer *clear_slot(UdpDoor *door) {
         if (door->arrivals[i] != TRUSTED && (!oldest || door->arrivals[i] < door->arrivals[oldest - peers]))
             oldest = &peers[i];
     }
+    if (door->enet->peerCount < door->slot_count) return &peers[door->enet->peerCount++];
     if (oldest) evict(door, oldest);
     return oldest;
 }
@@ -99,7 +101,7 @@ static bool screen_connect(UdpDoor *door, UdpAddress from, const ConnectRequest 
 
 static bool is_from_peer(const ENetHost *enet) {
     uint32_t id = datagram_peer_id(enet->receivedData, enet->receivedDataLength);
-    if (id >= enet->peerCount) return false;
+    if (id >= door_of(enet)->slot_count) return false;
     const ENetChannel *channels = enet->peers[id].channels;
     return datagram_is_acceptable(enet->receivedData, enet->receivedDataLength,
                                   channels ? channels[CHANNEL_RELIABLE].incomingReliableSequenceNumber : 0);
@@ -130,10 +132,16 @@ static int ENET_CALLBACK screen(ENetHost *enet, ENetEvent *event) {
 UdpDoor *udp_door_create(ENetHost *enet, const UdpGuard *guard, UdpTraffic *traffic) {
     UdpDoor *door = calloc(1, sizeof *door + enet->peerCount * sizeof *door->arrivals);
     if (!door) return NULL;
-    *door = (UdpDoor){enet, *guard, traffic, cookie_key_create()};
+    *door = (UdpDoor){enet, *guard, traffic, cookie_key_create(), enet->peerCount};
     enet->compressor.context = door;
     enet->intercept = screen;
     return door;
+}
+
+void udp_door_hide_free_slots(UdpDoor *door) {
+    ENetHost *enet = door->enet;
+    while (enet->peerCount > 1 && enet->peers[enet->peerCount - 1].state == ENET_PEER_STATE_DISCONNECTED)
+        enet->peerCount--;
 }
 
 void udp_door_destroy(UdpDoor *door) {

@@ -12,6 +12,9 @@ typedef struct UdpDoor UdpDoor;
 UdpDoor *udp_door_create(ENetHost *enet, const UdpGuard *guard, UdpTraffic *traffic);
 void udp_door_destroy(UdpDoor *door);
 
+// ENet visits every slot several times a tick, so it is told only of those up to the last that is taken.
+void udp_door_hide_free_slots(UdpDoor *door);
+
 // Counts a reply to someone who is not connected, and says whether it may go.
 bool udp_door_may_reply(UdpDoor *door);
 

@@ -147,8 +147,7 @@ static bool next_enet_event(UdpHost *host, ENetEvent *event) {
         // An oversized datagram is an error, and a handshake returns early: neither has emptied the socket.
         bool cut_short = result < 0 || (result > 0 && event->type != ENET_EVENT_TYPE_RECEIVE);
         host->traffic.malformed += result < 0 && read == 0;
-        host->drained =
-            !cut_short && read < DATAGRAMS_PER_SERVICE && (read == 0 || host->enet->peerCount == 1);
+        host->drained = !cut_short && read < DATAGRAMS_PER_SERVICE && (read == 0 || !host->door);
         if (result > 0) break;
     }
     return true;
@@ -193,6 +192,7 @@ bool udp_poll(UdpHost *host, UdpEvent *event) {
         }
         return true;
     }
+    if (host->door) udp_door_hide_free_slots(host->door);
     host->service_calls = 0;
     host->drained = false;
     return false;
@@ -255,6 +255,10 @@ bool udp_is_closing(const UdpHost *host) {
     for (size_t i = 0; i < host->enet->peerCount; i++)
         if (host->enet->peers[i].state == ENET_PEER_STATE_DISCONNECTING) return true;
     return false;
+}
+
+uint32_t udp_slots_in_use(const UdpHost *host) {
+    return (uint32_t)host->enet->peerCount;
 }
 
 uint32_t udp_peer_slot(const UdpPeer *peer) {

@@ -84,6 +84,8 @@ bool udp_is_closing(const UdpHost *host);
 
 // Under the host's count of peers.
 uint32_t udp_peer_slot(const UdpPeer *peer);
+// No peer has a slot from this one on.
+uint32_t udp_slots_in_use(const UdpHost *host);
 UdpAddress udp_peer_address(const UdpPeer *peer);
 
 UdpAddress udp_host_address(const UdpHost *host);

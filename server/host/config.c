@@ -99,12 +99,7 @@ static const Program PROGRAM = {
     .name = "grapnel-server",
     .usage = "[OPTIONS]",
     .summary = "Runs authoritative Grapnel matches.",
-    .epilogue =
-        "Each option but --check and --schema is also a variable (GRAPNEL_ROOM_SIZE) and a key in "
-        "the config\n"
-        "file (room_size).\n"
-        "Flags beat variables, which beat the file. The file may also hold the objects \"tuning\" and "
-        "\"mode_settings\".",
+    .epilogue = "The file may also hold the objects \"tuning\" and \"mode_settings\".",
     .options = OPTIONS,
     .variable_prefix = "GRAPNEL_",
     .config_option = "config",
@@ -124,16 +119,9 @@ static bool check_sizes(const Settings *settings, Error *error) {
     if (settings->input_rate > settings->tick_rate)
         return FAIL(error, "input-rate is %d, but may be at most the tick rate, %d", settings->input_rate,
                     settings->tick_rate);
-    if (settings->threads > settings->rooms)
-        return FAIL(error, "threads is %d, but may be at most the number of rooms, %d", settings->threads,
-                    settings->rooms);
     if (settings->port + settings->threads - 1 > UINT16_MAX)
         return FAIL(error, "port is %d, but %d threads need that many ports from there on", settings->port,
                     settings->threads);
-    int32_t rooms_per_thread = (settings->rooms + settings->threads - 1) / settings->threads;
-    if (rooms_per_thread * settings->room_size > PLAYERS_MAX)
-        return FAIL(error, "%d rooms of %d on one thread are over its limit of %d players; raise threads",
-                    rooms_per_thread, settings->room_size, PLAYERS_MAX);
     return true;
 }
 
@@ -170,7 +158,8 @@ static bool read_sidecar_port(Config *config, Error *error) {
 }
 
 static bool apply(Config *config, Error *error) {
-    const Settings *settings = &config->settings;
+    Settings *settings = &config->settings;
+    if (settings->threads > settings->rooms) settings->threads = settings->rooms;
     if (settings->agones && !read_sidecar_port(config, error)) return false;
     if (!udp_resolve(settings->bind, (uint16_t)settings->port, &config->address))
         return FAIL(error, "bind is \"%s\", which is not an IPv4 address or the name of one", settings->bind);

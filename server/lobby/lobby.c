@@ -16,6 +16,7 @@ typedef struct {
     bool has_token;
     ConnectToken token;
     Member member;
+    uint32_t members_of_worker[THREADS_MAX];
     CloseReason refusal;
 } Application;
 
@@ -131,7 +132,9 @@ static bool has_place(Application *application, uint32_t room) {
     if (application->member.spectator ? taken->spectators == size->spectators
                                       : taken->players == size->players)
         return false;
-    return !lobby->overloaded[lobby_worker_of(lobby, room)] || refuse(application, CLOSE_OVERLOADED);
+    uint32_t worker = lobby_worker_of(lobby, room);
+    if (application->members_of_worker[worker] >= PLAYERS_MAX) return false; // its UDP port has no more slots
+    return !lobby->overloaded[worker] || refuse(application, CLOSE_OVERLOADED);
 }
 
 // Whoever calls at a later port was sent there, and stays if there is space, so nobody is sent round in a
@@ -146,6 +149,9 @@ static bool choose_room(Application *application) {
     const Lobby *lobby = application->lobby;
     Member *member = &application->member;
     const char *name = application->token.room[0] ? application->token.room : application->caller->hello.room;
+    for (uint32_t room = 0; room < lobby->shape.rooms; room++)
+        application->members_of_worker[lobby_worker_of(lobby, room)] +=
+            lobby->roster.rooms[room].players + lobby->roster.rooms[room].spectators;
     application->refusal = CLOSE_FULL;
     if (name[0]) {
         if (!lobby_find_room(lobby, name, &member->room)) return refuse(application, CLOSE_NO_SUCH_ROOM);

@@ -47,7 +47,7 @@ struct Gateway {
     double now;
     bool has_callers, closing;
     uint64_t rejected;
-    uint32_t capacity, next_turn;
+    uint32_t next_turn;
     Connection *connections; // by the peer's slot
     CookieKey challenge_key;
     RateTable connects, queries;
@@ -112,11 +112,11 @@ Gateway *gateway_create(const GatewayOptions *options) {
     Gateway *gateway = calloc(1, sizeof *gateway);
     if (!gateway) return NULL;
     gateway->options = *options;
-    gateway->capacity = (uint32_t)min_of(options->seats + SPARE_PEERS, UDP_PEERS_MAX);
-    gateway->connections = calloc(gateway->capacity, sizeof(Connection));
+    uint32_t capacity = (uint32_t)min_of(options->seats + SPARE_PEERS, UDP_PEERS_MAX);
+    gateway->connections = calloc(capacity, sizeof(Connection));
     if (gateway->connections)
-        gateway->socket = udp_listen(options->address, gateway->capacity,
-                                     &(UdpGuard){gateway, may_connect, forget, take_query});
+        gateway->socket =
+            udp_listen(options->address, capacity, &(UdpGuard){gateway, may_connect, forget, take_query});
     if (!gateway->socket) {
         int cause = errno;
         gateway_destroy(gateway);
@@ -217,15 +217,16 @@ static void handle(Gateway *gateway, const UdpEvent *event) {
 // Answers go by turns, so that no slot waits for ever.
 static void serve_callers(Gateway *gateway) {
     gateway->has_callers = false;
-    for (uint32_t i = 0, first = gateway->next_turn, answers = 0; i < gateway->capacity; i++) {
-        Connection *connection = &gateway->connections[(first + i) % gateway->capacity];
+    uint32_t slots = udp_slots_in_use(gateway->socket);
+    for (uint32_t i = 0, first = gateway->next_turn, answers = 0; i < slots; i++) {
+        Connection *connection = &gateway->connections[(first + i) % slots];
         if (connection->step == STEP_CLOSED || connection->step == STEP_ADMITTED) continue;
         gateway->has_callers = true;
         if (gateway->now >= connection->deadline) {
             refuse(gateway, connection, CLOSE_TOO_SLOW);
         } else if (connection->step == STEP_OFFERED && answers++ < EXCHANGES_PER_TICK) {
             answer_offer(gateway, connection);
-            gateway->next_turn = (first + i + 1) % gateway->capacity;
+            gateway->next_turn = (first + i + 1) % slots;
         }
     }
 }
@@ -264,7 +265,7 @@ Link *gateway_find(Gateway *gateway, LinkId id) {
 
 void gateway_say_farewell(Gateway *gateway) {
     gateway->closing = true;
-    for (uint32_t i = 0; i < gateway->capacity; i++)
+    for (uint32_t i = 0; i < udp_slots_in_use(gateway->socket); i++)
         if (gateway->connections[i].step != STEP_CLOSED)
             link_close(&gateway->connections[i].link, CLOSE_SHUTDOWN);
     gateway_flush(gateway);

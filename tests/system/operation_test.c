@@ -171,7 +171,7 @@ TEST(qstat_sees_the_server_and_its_players) {
 // What makes a server spin is waking without cause. The benchmark has its share of a core.
 TEST(an_idle_server_with_no_terminal_sleeps_between_ticks) {
     uint16_t port;
-    Process *server = server_start("--level playground", &port);
+    Process *server = server_start("--level playground --rooms 1024", &port);
     double start = swarm_clock(), cpu = process_cpu_seconds(server->pid);
     sleep(2);
     assert_between((process_cpu_seconds(server->pid) - cpu) / (swarm_clock() - start), 0, 0.05);

@@ -198,6 +198,16 @@ TEST(players_fill_one_room_after_another_with_one_redirect_at_most) {
     door_close(door);
 }
 
+TEST(a_thread_takes_no_more_than_its_port_has_slots_for) {
+    Door *door = door_open(ROOMS_MAX, 1, 1000);
+    for (int i = 0; i < PLAYERS_MAX; i++)
+        roster_add(&door->lobby->roster, &(Member){.room = (uint32_t)i % 5});
+    assert_int_equal(refusal(door, (Caller){.exempt = true}), CLOSE_FULL);
+    roster_remove(&door->lobby->roster, door->lobby->roster.members);
+    admitted(door, (Caller){.exempt = true});
+    door_close(door);
+}
+
 TEST(an_overloaded_thread_gets_nobody_new) {
     Door *door = door_open(2, 2, 8);
     Caller caller = caller_at("192.0.2.1", ""), returning = caller;
@@ -254,6 +264,7 @@ int main(void) {
         cmocka_unit_test(a_resume_token_gives_no_second_place_and_no_way_past_a_limit),
         cmocka_unit_test(a_crowd_of_addresses_does_not_wipe_out_a_debt),
         cmocka_unit_test(players_fill_one_room_after_another_with_one_redirect_at_most),
+        cmocka_unit_test(a_thread_takes_no_more_than_its_port_has_slots_for),
         cmocka_unit_test(an_overloaded_thread_gets_nobody_new),
         cmocka_unit_test(load_is_shed_before_ticks_run_late_and_not_for_one_long_tick),
         cmocka_unit_test(draining_admits_only_those_who_come_back),
