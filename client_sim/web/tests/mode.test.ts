@@ -1,6 +1,6 @@
 // A mode's values, messages and spare buttons, in the page.
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -18,7 +18,7 @@ test("shows a mode's text as text, and carries its buttons and messages", async 
     const folder = mkdtempSync(join(tmpdir(), 'grapnel-mode-'));
     cleanUp(t, () => Promise.resolve(rmSync(folder, { recursive: true })));
     writeFileSync(join(folder, 'echo.lua'), ECHO);
-    const server = await Server.start(t, { boxes: [FLOOR] }, '--mode', join(folder, 'echo.lua'));
+    const server = await Server.start(t, { boxes: [FLOOR] }, '--watch', '--mode', join(folder, 'echo.lua'));
     const tab = await Tab.play(t, server.url);
     await tab.page.keyboard.press('3');
     await tab.shows('#mode', /^\s*time\s+5\d:\d\d\s*pressed\s+3\s*$/);
@@ -33,10 +33,7 @@ test("shows a mode's text as text, and carries its buttons and messages", async 
     );
     assert.deepEqual(reply, { name: 'echo', text: String(MARKUP.length) });
     await tab.shows('#banner', MARKUP);
-});
 
-test("shows a deathmatch's round and each team's kills", async (t) => {
-    const server = await Server.start(t, { boxes: [FLOOR] }, '--mode', 'deathmatch');
-    const tab = await Tab.play(t, server.url);
+    copyFileSync('../../server/rules/modes/deathmatch.lua', join(folder, 'echo.lua'));
     await tab.shows('#mode', /round\s+1 \/ 3\s*red\s+0\s*blue\s+0/);
 });
