@@ -12,7 +12,8 @@ struct Referee {
     void (*join)(void *context, Player *player, const char *name, const char *id);
     // While the player is still in the world.
     void (*leave)(void *context, Player *player);
-    // Returns whether the line goes on to the room. `player` is NULL for a spectator.
+    // Returns whether the line goes on to the room. `player` is NULL for a spectator, whose line otherwise
+    // reaches only the spectators.
     bool (*chat)(void *context, Player *player, const char *text);
     void (*message)(void *context, Player *player, const ModeMessage *message);
 };

@@ -85,7 +85,14 @@ void seat_receive_say(Room *room, Seat *seat, Stream *stream) {
                   &(ChatLine){.text = "Too many are talking at once, so your line was not sent."});
         return;
     }
-    if (room->referee && !room->referee->chat(room->referee->context, seat->player, line.text)) return;
-    send_line(room, NULL, &line);
+    if (!room->referee || room->referee->chat(room->referee->context, seat->player, line.text)) {
+        send_line(room, NULL, &line);
+    } else if (seat->spectator) {
+        FOR_EACH_SEAT(other, room) {
+            if (other->spectator && other->connection.peer) send_line(room, other, &line);
+        }
+    } else {
+        return;
+    }
     seat_notify(room, seat, (Notice){NOTICE_CHAT, .text = line.text});
 }

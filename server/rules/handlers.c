@@ -207,7 +207,7 @@ static bool hear(Rules *rules, const Happening *happening) {
 
 // A line that a filter did not get to judge is kept from the room.
 static bool on_chat(void *context, Player *player, const char *text) {
-    if (!player) return true;
+    if (!player) return !((const Rules *)context)->handles[ON_CHAT];
     bool vetoed = false;
     return hear(context, &(Happening){ON_CHAT, player->entity.id, .text = text, .vetoed = &vetoed}) &&
            !vetoed;

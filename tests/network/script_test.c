@@ -301,6 +301,23 @@ TEST(a_scripted_match_verifies_without_the_script) {
     tape_free(&tape);
 }
 
+TEST(a_spectator_is_no_way_round_a_chat_filter) {
+    const char *const sources[] = {"", "game.on('chat', function() return false end)"};
+    for (uint32_t filtered = 0; filtered < COUNT_OF(sources); filtered++) {
+        RoomOptions options = fake_room_options();
+        options.spectators = 1;
+        Scripted *game = scripted_yard(sources[filtered], &options);
+        Guest *spectator = fake_match_join(game->match, link_of(0, 0, 0),
+                                           &(gn_client_options){sizeof(gn_client_options), .spectator = 1});
+        Guest *player = scripted_join(game, "player", 0);
+        assert_true(gn_client_say(spectator->client, "hello"));
+        fake_match_run(game->match, 0.2);
+        assert_int_equal(guest_take_events(player, "chat", NULL), !filtered);
+        assert_int_equal(guest_take_events(spectator, "chat", NULL), 1);
+        scripted_close(game);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_script_hears_of_all_that_happens),
@@ -311,6 +328,7 @@ int main(void) {
         cmocka_unit_test(messages_go_both_ways_within_their_limits),
         cmocka_unit_test(timers_rays_records_and_players_who_have_left),
         cmocka_unit_test(a_scripted_match_verifies_without_the_script),
+        cmocka_unit_test(a_spectator_is_no_way_round_a_chat_filter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
