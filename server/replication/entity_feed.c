@@ -24,8 +24,8 @@ void feed_source_free(const FeedSource *source) {
 }
 
 bool entity_feed_init(EntityFeed *feed, const FeedSource *source) {
-    *feed = (EntityFeed){.slot_count = source->store->schema.slot_count, .words = source->interest->words};
-    feed->slots = calloc(feed->slot_count + 1, sizeof(FeedSlot));
+    *feed = (EntityFeed){.words = source->interest->words};
+    feed->slots = calloc(source->store->schema.slot_count + 1, sizeof(FeedSlot));
     feed->held = calloc(2 * (size_t)feed->words, sizeof(uint64_t));
     feed->leaving = feed->held ? feed->held + feed->words : NULL;
     return feed->slots && feed->held;
@@ -36,16 +36,13 @@ void entity_feed_free(EntityFeed *feed) {
     free(feed->held);
 }
 
-void entity_feed_reset(EntityFeed *feed) {
-    // Most slots were never written, and writing them now would make their pages take memory.
-    for (FeedSlot *slot = feed->slots; slot < feed->slots + feed->slot_count; slot++)
-        if (slot->sent_mask || slot->known_tick) *slot = (FeedSlot){0};
+void entity_feed_reset(EntityFeed *feed, const ViewStore *store) {
+    // Most slots are never used, and their pages take no memory until they are touched.
+    for (uint32_t i = 0; i < store->used_count; i++)
+        feed->slots[store->used_slots[i]] = (FeedSlot){0};
     memset(feed->held, 0, 2 * (size_t)feed->words * sizeof(uint64_t));
-    *feed = (EntityFeed){.slot_count = feed->slot_count,
-                         .words = feed->words,
-                         .slots = feed->slots,
-                         .held = feed->held,
-                         .leaving = feed->leaving};
+    *feed = (EntityFeed){
+        .words = feed->words, .slots = feed->slots, .held = feed->held, .leaving = feed->leaving};
 }
 
 static uint64_t shifted_up(uint64_t mask, uint64_t by) {

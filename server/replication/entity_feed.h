@@ -30,7 +30,7 @@ typedef struct {
     bool was_shared;                                // since `held` was last true
     bool in_crowd;
     Horizon horizon;
-    uint32_t slot_count, words;
+    uint32_t words;
     FeedSlot *slots;
     uint64_t *held;    // the client may think that something is there
     uint64_t *leaving; // it is being told otherwise, and the FeedSlot is about that
@@ -50,7 +50,7 @@ bool entity_feed_init(EntityFeed *feed, const FeedSource *source);
 void entity_feed_free(EntityFeed *feed);
 
 // For a client that knows nothing.
-void entity_feed_reset(EntityFeed *feed);
+void entity_feed_reset(EntityFeed *feed, const ViewStore *store);
 
 // Bit n of the mask is the snapshot n + 1 ticks before the newest, which is not after `now`.
 void entity_feed_acknowledge(EntityFeed *feed, uint64_t now, uint64_t newest_tick, uint32_t earlier_mask);

@@ -4,7 +4,7 @@
 
 #include "world/frame.h"
 
-#define CELL_METRES 64.0
+#define CELL_METRES 32.0
 #define CROWD_SECONDS 5.0
 
 // A horizon draws in and out until about this many things move within it.
@@ -12,7 +12,7 @@
 #define RADIUS_MAX 800.0
 #define LEAVING_MARGIN 1.15f
 
-enum { MOVING_IN_VIEW_LOW = 180, MOVING_IN_VIEW_HIGH = 230 };
+enum { MOVING_IN_VIEW_LOW = 115, MOVING_IN_VIEW_HIGH = 145 };
 
 // Within this every snapshot has it. Each doubling of the distance halves the rate, down to the slowest.
 #define FULL_RATE_METRES 50.0f

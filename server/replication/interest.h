@@ -5,7 +5,7 @@
 #include "replication/view_store.h"
 #include "world/player.h"
 
-enum { GRID_SIDE = 32 }; // cells, which wrap around
+enum { GRID_SIDE = 64 }; // cells, which wrap around
 
 typedef struct {
     float x, y, z;

@@ -188,7 +188,7 @@ static void start_playing(Room *room, Seat *seat) {
     if (!seat->spectator) take_control(room, seat);
     seat->state = SEAT_PLAYING;
     set_patience(room, seat, 0);
-    entity_feed_reset(seat->entities);
+    entity_feed_reset(seat->entities, room->source.store);
     seat->events.first = seat->events.next = 0;
     link_meter_start(&seat->connection.link, room->world->tick);
     seat_send_roster(room, seat);

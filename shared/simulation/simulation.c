@@ -87,6 +87,12 @@ static void step_entities(World *world, const Mechanic *mechanic) {
     const EntityKind *kind = mechanic->entity_kind;
     if (!kind) return;
     EntityId local = world->predicting_for;
+    // A client steps one player, and need not look at a thousand slots to find it.
+    Entity *own = local && kind->kind == KIND_PLAYER ? world_find(world, local) : NULL;
+    if (own) {
+        kind->step(world, own);
+        return;
+    }
     FOR_EACH_ENTITY (entity, world, kind->kind) {
         if (local && (entity->ghost || (entity->id != local && entity->owner != local))) continue;
         bool slept = entity->asleep;

@@ -66,10 +66,10 @@ TEST(rates_fall_with_distance_and_the_far_is_not_sent) {
     fake_match_run(match, 3);
     assert_int_equal(updates_in_a_second(match, crate_at(match, 20)), 60);
     assert_in_range(updates_in_a_second(match, crate_at(match, 70)), 29, 31);
-    assert_in_range(updates_in_a_second(match, crate_at(match, 150)), 14, 16);
+    assert_in_range(updates_in_a_second(match, crate_at(match, 110)), 14, 16);
     assert_int_equal(updates_in_a_second(match, crate_at(match, 600)), 0);
     assert_false(sees(match->guests, crate_at(match, 600)));
-    assert_in_range(gn_client_list(match->guests->client, GN_KIND_CRATE, NULL, 0), 170, 240);
+    assert_in_range(gn_client_list(match->guests->client, GN_KIND_CRATE, NULL, 0), 110, 155);
     fake_match_destroy(match);
 }
 
@@ -105,13 +105,13 @@ TEST(what_the_player_hooks_is_in_every_snapshot_however_far) {
     Guest *guest = match->guests;
     match->after_tick = stir;
     fake_match_run(match, 2);
-    gn_id hooked = crate_at(match, 150);
+    gn_id hooked = crate_at(match, 110);
     guest->controls.buttons = GN_BUTTON_HOOK;
     fake_match_run(match, 0.5);
     guest_player(guest)->ropes[0] = (Rope){.attached = true, .body = (EntityId)hooked, .length = 200};
     fake_match_run(match, 0.2);
     assert_int_equal(updates_in_a_second(match, hooked), 60);
-    assert_in_range(updates_in_a_second(match, crate_at(match, 155)), 1, 16);
+    assert_in_range(updates_in_a_second(match, crate_at(match, 115)), 1, 16);
     fake_match_destroy(match);
 }
 
@@ -121,14 +121,14 @@ TEST(what_is_seldom_sent_is_still_drawn_smoothly) {
     FakeMatch *match = open_street(&options, link_of(50, 0, 0), 1);
     match->after_tick = stir;
     fake_match_run(match, 4);
-    gn_id id = crate_at(match, 150);
+    gn_id id = crate_at(match, 110);
     assert_in_range(updates_in_a_second(match, id), 4, 6);
     Vec3 before = guest_sees(match->guests, id);
     for (int tick = 0; tick < 120; tick++) {
         fake_match_run(match, match->world->dt);
         Vec3 now = guest_sees(match->guests, id);
         assert_between(vec3_distance(now, before) * 60, 2.5, 4.5); // it moves at 3.14 m/s
-        assert_near(vec3_distance(now, vec3(150, 20, 8)), ORBIT_METRES, 0.3);
+        assert_near(vec3_distance(now, vec3(110, 20, 8)), ORBIT_METRES, 0.3);
         before = now;
     }
     fake_match_destroy(match);
