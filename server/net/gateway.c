@@ -8,7 +8,8 @@
 #include "net/enet_overrides.h"
 #include "transport/cookie.h"
 
-#define LOGIN_SECONDS 5.0
+// ENet doubles its wait after each loss, so four in a row hold a message up for 7.5 s.
+#define LOGIN_SECONDS 9.0
 #define QUERY_RATE ((Rate){10, 40})
 
 enum {
