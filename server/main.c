@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -26,7 +27,12 @@ static void print_check(const Stage *stage) {
            stage->level->mesh.triangle_count, stage->compiled.size);
 }
 
+enum { OWN_MAPPING_BYTES = 64 << 10 };
+
 int main(int argc, char **argv) {
+    // Left to adjust this itself, glibc keeps the memory of old levels and rooms, the first trial room
+    // included.
+    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
     fill_standard_descriptors();
     Config *config = NULL;
     Error error;

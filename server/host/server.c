@@ -2,7 +2,6 @@
 #include "host/server.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -19,7 +18,6 @@ enum {
     // A stuck disk or a level in mid-load must not make a supervisor wait.
     STOP_DEADLINE_MS = 4000,
     SPARE_RELAY_SLOTS = 64,
-    OWN_MAPPING_BYTES = 64 << 10,
 };
 
 static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
@@ -257,9 +255,6 @@ static int serve(Process *process) {
 int server_run(Config *config, Stage *stage, FileJournal files, const Service *const *services) {
     signal(SIGPIPE, SIG_IGN);
     allow_many_sockets();
-    // Left to adjust this itself, glibc keeps the memory of old levels and rooms, in each thread that had
-    // one.
-    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
     packet_pool_install();
     Process process = {{.config = config, .stage = stage, .files = files, .started_at = time(NULL)},
                        services};

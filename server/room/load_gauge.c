@@ -3,8 +3,8 @@
 #include "snapshot.h"
 
 // Of a tick's share of a second. The gap between the two leaves room for the rate to double again.
-#define HEAVY_SHARE 0.85
-#define LIGHT_SHARE 0.55
+#define HEAVY_SHARE 0.95
+#define LIGHT_SHARE 0.65
 
 enum { LIGHT_SPELLS_TO_RECOVER = 6 };
 

@@ -231,9 +231,9 @@ TEST(load_is_shed_before_ticks_run_late_and_not_for_one_long_tick) {
     LoadGauge gauge = {0};
     load_gauge_note(&gauge, 2, 60);
     assert_int_equal(halvings_after(&gauge, 10, 0.013), 0);
-    assert_int_equal(halvings_after(&gauge, 1, 0.015), 1);
-    assert_int_equal(halvings_after(&gauge, 30, 0.015), 1);
-    assert_int_equal(halvings_after(&gauge, 1, 0.021), 2);
+    assert_int_equal(halvings_after(&gauge, 1, 0.016), 1);
+    assert_int_equal(halvings_after(&gauge, 30, 0.016), 1);
+    assert_int_equal(halvings_after(&gauge, 1, 0.023), 2);
     assert_int_equal(halvings_after(&gauge, 7, 0.005), 0);
 }
 
