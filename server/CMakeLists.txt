@@ -1,5 +1,3 @@
-add_subdirectory(levels)
-
 # A room has no I/O, so tests run whole matches on a fake network.
 file(GLOB sources CONFIGURE_DEPENDS room/*.c replication/*.c record/*.c)
 add_library(grapnel_room STATIC ${sources})
@@ -19,7 +17,7 @@ target_link_libraries(grapnel_lobby PUBLIC grapnel_room grapnel_transport grapne
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl)
 file(GLOB sources CONFIGURE_DEPENDS main.c net/*.c host/*.c admin/*.c web/*.c fleet/*.c)
 add_executable(grapnel-server ${sources})
-target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_rules grapnel_levels grapnel_http
+target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_rules grapnel_http
                       grapnel_replay_files PkgConfig::ENET PkgConfig::CURL)
 
 file(GLOB sources CONFIGURE_DEPENDS admin/cli/*.c)

@@ -9,7 +9,7 @@
 #include "admin/api.h"
 #include "admin/metrics.h"
 #include "http/pages.h"
-#include "lobby/data_dir.h"
+#include "store/data_dir.h"
 
 enum { CONNECTIONS_MAX = 256, CONNECTIONS_PER_ADDRESS_MAX = 32 };
 

@@ -3,7 +3,7 @@
 
 #include "content/options.h"
 #include "lobby/lobby.h"
-#include "net/visitor.h"
+#include "lobby/visitor.h"
 
 // As they were given. A text that was not is NULL.
 typedef struct {

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "host/replays.h"
-#include "lobby/data_dir.h"
 #include "net/packet_pool.h"
+#include "store/data_dir.h"
 
 #define KEY_FILE_NAME "server.key"
 

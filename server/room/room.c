@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "math/prefetch.h"
-#include "room/seat.h"
+#include "room/room_state.h"
 #include "simulation/simulation.h"
 
 // A client sends one message a tick. The burst is what a link releases after the longest stall that a

@@ -1,5 +1,5 @@
 // What a referee may do. All that it sends is paced for each seat, for the reason in seat_talk.c.
-#include "room/seat.h"
+#include "room/room_state.h"
 
 #define SECONDS_PER_MESSAGE (1.0 / 20)
 #define SECONDS_PER_VALUES (1.0 / 10)

@@ -1,5 +1,5 @@
 // What a room tells its operator.
-#include "room/seat.h"
+#include "room/room_state.h"
 #include "world/frame.h"
 
 RoomStats room_stats(const Room *room) {

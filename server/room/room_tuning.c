@@ -1,5 +1,5 @@
 // A change of tuning is announced well ahead, so that every client makes it on the same tick as the server.
-#include "room/seat.h"
+#include "room/room_state.h"
 
 #define WARNING_SECONDS 1.0
 // A client keeps one change, and may have to replay across it for a while.

@@ -1,5 +1,5 @@
 // A seat's life: free, loading, playing, and away while a dropped player may come back.
-#include "room/seat.h"
+#include "room/room_state.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 // From a client's packet to its one input for the step.
 #include "input_packet.h"
 #include "movement/rope.h"
-#include "room/seat.h"
+#include "room/room_state.h"
 
 // Of each new measure of the round trip. Slow, so that one late packet buys no rewind.
 #define ROUND_SMOOTHING (1.0 / 16)

@@ -1,5 +1,5 @@
 // From the step to a client's snapshot, and its acknowledgement.
-#include "room/seat.h"
+#include "room/room_state.h"
 #include "world/frame.h"
 
 // The gap between snapshots then stays within the view delay that a client is allowed.

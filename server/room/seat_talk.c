@@ -1,6 +1,6 @@
 // Names and chat. Both are paced for the room as a whole, so that however large it is, a client whose link
 // stalls does not gather more reliable messages than a transport will hold.
-#include "room/seat.h"
+#include "room/room_state.h"
 
 #define SECONDS_BETWEEN_ROSTERS 0.25
 #define ROOM_SECONDS_PER_LINE 0.1

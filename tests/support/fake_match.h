@@ -5,7 +5,7 @@
 #include "bad_link.h"
 #include "bot.h"
 #include "client.h"
-#include "room/seat.h"
+#include "room/room_state.h"
 
 enum { GUESTS_MAX = 1024 };
 

@@ -7,7 +7,7 @@
 
 #include "admin/admin_files.h"
 #include "content/text.h"
-#include "lobby/data_dir.h"
+#include "store/data_dir.h"
 
 #define SERVICE_DATA_DIR "/var/lib/grapnel"
 

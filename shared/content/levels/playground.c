@@ -1,5 +1,5 @@
 // One of everything, a few seconds' walk from the middle.
-#include "levels/kit.h"
+#include "content/levels/kit.h"
 
 // To the north: arches to swing through, a post to wrap a rope round, and a slab that refuses the hook.
 static void add_ropes(LevelBuilder *builder) {

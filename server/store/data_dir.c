@@ -1,4 +1,4 @@
-#include "lobby/data_dir.h"
+#include "store/data_dir.h"
 
 #include <errno.h>
 #include <sodium.h>

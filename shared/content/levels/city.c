@@ -1,6 +1,6 @@
 // A grid of blocks for swinging, inside a ring road that doubles as four runways. Every other crossing is a
 // hub with a turntable, crates and four spawns.
-#include "levels/kit.h"
+#include "content/levels/kit.h"
 #include "math/hash.h"
 
 #define BLOCK 40.0

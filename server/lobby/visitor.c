@@ -1,4 +1,4 @@
-#include "net/visitor.h"
+#include "lobby/visitor.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // An airfield in a valley, with gates to fly through and mountains all round.
-#include "levels/kit.h"
+#include "content/levels/kit.h"
 #include "math/hash.h"
 
 #define WIDTH 12000.0

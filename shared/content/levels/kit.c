@@ -1,4 +1,4 @@
-#include "levels/kit.h"
+#include "content/levels/kit.h"
 
 #include "world/player.h"
 

@@ -1,14 +1,14 @@
-#include "levels/level_open.h"
+#include "content/levels/level_open.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #include "content/level_json.h"
 #include "content/level_lint.h"
+#include "content/levels/kit.h"
 #include "content/mesh_file.h"
 #include "content/spawn_search.h"
 #include "content/text.h"
-#include "levels/kit.h"
 
 const char *const BUILT_IN_LEVELS[] = {"city", "playground", "skies", NULL};
 static void (*const BUILDERS[])(LevelBuilder *builder) = {build_city, build_playground, build_skies};
