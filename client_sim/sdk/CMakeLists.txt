@@ -1,5 +1,5 @@
 # The core needs nothing but the C library. Its users see only include/.
-file(GLOB sources CONFIGURE_DEPENDS *.c replay/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(grapnel_client_core STATIC ${sources})
 target_include_directories(grapnel_client_core PUBLIC include PRIVATE .)
 target_link_libraries(grapnel_client_core PRIVATE grapnel_protocol)

@@ -1,13 +1,12 @@
 // The public calls that drive a client. Those that read its view are in client_view.c, and events and chat in
 // client_events.c.
-#include "client.h"
+#include "client_state.h"
 
 #include <stdlib.h>
 
 #include "cheats.h"
+#include "math/hash.h"
 #include "math/prefetch.h"
-#include "offline.h"
-#include "simulation/simulation.h"
 #include "sized_struct.h"
 
 #define JOINING_POLL_SECONDS 0.004
@@ -19,74 +18,33 @@ _Static_assert(GN_CLOSE_BAD_HANDSHAKE + 1 == (int)CLOSE_REASONS, "reasons pass t
 _Static_assert(GN_RESUME_TOKEN_SIZE == (int)RESUME_TOKEN_BYTES && GN_KEY_SIZE == (int)KEY_BYTES,
                "tokens and keys pass through unchanged");
 
-// Anything cut short would only be refused with a misleading reason.
-static bool copy_whole(char *to, size_t length_max, const char *given) {
-    if (given && strlen(given) > length_max) return false;
-    if (given) memcpy(to, given, strlen(given) + 1);
-    return true;
-}
-
-// NULL, or what is wrong with the options.
-static const char *fill_hello(Hello *hello, const gn_client_options *options) {
-    *hello = (Hello){.protocol_version = PROTOCOL_VERSION,
-                     .simulation_version = SIMULATION_VERSION,
-                     .spectator = options->spectator != 0,
-                     .has_player_key = options->player_key != NULL};
-    if (options->name) plain_text_copy(hello->name, PLAYER_NAME_MAX, options->name);
-    if (options->resume_token) memcpy(hello->resume_token, options->resume_token, RESUME_TOKEN_BYTES);
-    if (options->player_key) memcpy(hello->player_key, options->player_key, KEY_BYTES);
-    if (!copy_whole(hello->room, ROOM_NAME_MAX, options->room)) return "a room's name has at most 31 bytes";
-    if (!copy_whole(hello->password, PASSWORD_MAX, options->password))
-        return "a password has at most 127 bytes";
-    if (!copy_whole(hello->token, CONNECT_TOKEN_MAX, options->token))
-        return "a connect token has at most 400 characters";
-    return NULL;
-}
-
-gn_client *gn_client_create(const gn_transport *given_transport, const gn_client_options *given_options) {
+gn_client *gn_client_create(const gn_transport *given_transport, const gn_client_options *options) {
     gn_transport transport;
-    gn_client_options options;
     struct_take(&transport, sizeof transport, given_transport);
-    struct_take(&options, sizeof options, given_options);
-    gn_client *client = calloc(1, sizeof *client);
+    gn_client *client = client_allocate(options);
     if (!client) {
         if (transport.destroy) transport.destroy(transport.context);
         return NULL;
     }
     client->transport = transport;
-    client->blind = options.blind != 0;
-
-    client->cache = options.level_cache ? options.level_cache : &client->own_cache;
-    client->game_fetches = options.fetches_levels != 0;
-    client->stats.corrected_field = "";
-    const char *problem = fill_hello(&client->hello, &options);
     if (!transport.open || !transport.poll || !transport.send)
-        problem = "the transport lacks open, poll or send, or its size is not set";
-    if (problem)
-        connection_close(client, GN_CLOSE_CANNOT_OPEN, problem);
-    else
-        connection_open(client);
+        client_close(client, GN_CLOSE_CANNOT_OPEN,
+                     "the transport lacks open, poll or send, or its size is not set");
+    if (client->phase != PHASE_CLOSED) connection_open(client);
     return client;
 }
 
 void gn_client_destroy(gn_client *client) {
     if (!client) return;
     if (client->transport.destroy) client->transport.destroy(client->transport.context);
-    replay_viewer_destroy(client->replay);
-    joining_abandon(client);
+    client_abandon_joining(client);
     match_destroy(client->match);
+    if (client->stand_in) client->stand_in->destroy(client->stand_in);
     level_cache_release(client->match_level, client);
     level_cache_clear(&client->own_cache);
     bad_link_clear(&client->up);
     bad_link_clear(&client->down);
     free(client);
-}
-
-gn_state gn_client_state(const gn_client *client) {
-    if (client->phase == PHASE_CLOSED) return GN_STATE_CLOSED;
-    if (client->phase == PHASE_PLAYING && !client->joining) return GN_STATE_PLAYING;
-    if (client->joining && (!client->resuming || joining_changes_level(client))) return GN_STATE_LOADING;
-    return client->resuming ? GN_STATE_RESUMING : GN_STATE_CONNECTING;
 }
 
 gn_close_reason gn_client_close_reason(const gn_client *client) {
@@ -134,7 +92,7 @@ static void send_packet(gn_client *client, InputPacket *packet) {
     for (;;) {
         Stream stream = stream_writer(buffer, sizeof buffer);
         input_packet_serialize(&stream, packet);
-        if (!stream.failed) connection_send(client, CHANNEL_UNRELIABLE, &stream);
+        if (!stream.failed) client_send(client, CHANNEL_UNRELIABLE, &stream);
         if (!stream.failed || packet->count == 1) return;
         memmove(packet->inputs, packet->inputs + 1, --packet->count * sizeof(Input));
     }
@@ -153,7 +111,7 @@ static void watch(gn_client *client) {
     Stream stream = stream_writer(buffer, sizeof buffer);
     watch_packet_serialize(&stream, &(WatchPacket){(uint32_t)match->snapshot_tick, match->snapshot_mask,
                                                    match->next_event, client->camera});
-    connection_send(client, CHANNEL_UNRELIABLE, &stream);
+    client_send(client, CHANNEL_UNRELIABLE, &stream);
 }
 
 static void play(gn_client *client) {
@@ -175,12 +133,8 @@ void gn_client_update(gn_client *client, double now) {
     client->has_clock = true;
     double passed = now - client->now;
     client->now = max_of(client->now, now);
-    if (client->match && client->match->offline) {
-        offline_advance(client->match, &client->controls, client->now);
-        return;
-    }
-    if (client->replay) {
-        replay_viewer_advance(client, max_of(passed, 0));
+    if (client->stand_in) {
+        client->stand_in->advance(client, max_of(passed, 0));
         return;
     }
     prefetch(client, offsetof(gn_client, hello));

@@ -1,5 +1,5 @@
 // The public calls for events and chat.
-#include "client.h"
+#include "client_state.h"
 #include "sized_struct.h"
 
 _Static_assert(GN_CHAT_LINE_MAX == (int)CHAT_LINE_MAX, "the header states the limit");
@@ -46,8 +46,8 @@ bool gn_client_poll_event(gn_client *client, gn_event *out) {
 bool gn_client_say(gn_client *client, const char *text) {
     char line[CHAT_LINE_MAX + 1] = "";
     plain_text_copy(line, CHAT_LINE_MAX, text ? text : "");
-    bool in_match = client->match && !client->replay && !client->resuming && client->phase != PHASE_CLOSED;
-    if (!in_match || !line[0] ||
+    bool in_match = client->match && !client->resuming && client->phase != PHASE_CLOSED;
+    if (!in_match || (client->stand_in && !client->match->offline) || !line[0] ||
         !chat_pace_allows(&client->chat, client->now, CHAT_SECONDS_PER_LINE, CHAT_BURST_LINES))
         return false;
     if (client->match->offline) {
@@ -59,6 +59,6 @@ bool gn_client_say(gn_client *client, const char *text) {
     uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     say_serialize(&stream, line);
-    connection_send(client, CHANNEL_RELIABLE, &stream);
+    client_send(client, CHANNEL_RELIABLE, &stream);
     return true;
 }

@@ -1,7 +1,7 @@
 // The public calls that give an engine the level to draw.
 #include <string.h>
 
-#include "client.h"
+#include "client_state.h"
 #include "sized_struct.h"
 #include "world/frame.h"
 

@@ -1,7 +1,5 @@
 // What the server's mode shows and sends, and messages to it.
-#include <stdlib.h>
-
-#include "client.h"
+#include "client_state.h"
 #include "sized_struct.h"
 
 _Static_assert(GN_VALUE_NUMBER == (int)VALUE_NUMBER && GN_VALUE_STOPWATCH == (int)VALUE_STOPWATCH,
@@ -9,25 +7,8 @@ _Static_assert(GN_VALUE_NUMBER == (int)VALUE_NUMBER && GN_VALUE_STOPWATCH == (in
 _Static_assert(GN_MESSAGE_NAME_MAX == (int)MODE_NAME_MAX && GN_MESSAGE_TEXT_MAX == (int)MODE_TEXT_MAX,
                "the header states the limits");
 
-static uint32_t player_capacity(const Match *match) {
-    return match->prediction.world->pools[KIND_PLAYER].capacity;
-}
-
 static bool can_own(const Match *match, gn_id owner) {
     return !owner || (owner <= UINT32_MAX && match_roster_place(match, (EntityId)owner));
-}
-
-bool match_receive_values(Match *match, const uint8_t *bytes, size_t size) {
-    if (!match->values) match->values = calloc(value_slot_count(player_capacity(match)), sizeof(Value));
-    Stream stream = stream_reader(bytes, size);
-    message_type_serialize(&stream, MESSAGE_VALUES);
-    while (match->values && stream_bool(&stream, false)) {
-        Value value = {0};
-        value_serialize(&stream, &value);
-        if (!stream_require(&stream, can_own(match, value.owner))) break;
-        match->values[value_first_slot(value.owner) + value.place] = value;
-    }
-    return !stream.failed;
 }
 
 // A player's countdown ends as their own present reaches it.
@@ -63,14 +44,6 @@ bool gn_client_get_value_at(const gn_client *client, gn_id player, size_t index,
     return give_value(client->match, player, NULL, index, value);
 }
 
-bool client_receive_mode_message(gn_client *client, const uint8_t *bytes, size_t size) {
-    Stream stream = stream_reader(bytes, size);
-    ModeMessage message;
-    mode_message_serialize(&stream, &message);
-    if (!stream.failed) event_queue_add_message(&client->events, &message);
-    return !stream.failed;
-}
-
 bool gn_client_send(gn_client *client, const char *name, const char *text) {
     if (!text) text = "";
     if (!name || strlen(name) > MODE_NAME_MAX || strlen(text) > MODE_TEXT_MAX) return false;
@@ -85,6 +58,6 @@ bool gn_client_send(gn_client *client, const char *name, const char *text) {
     uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     mode_message_serialize(&stream, &message);
-    connection_send(client, CHANNEL_RELIABLE, &stream);
+    client_send(client, CHANNEL_RELIABLE, &stream);
     return true;
 }

@@ -1,5 +1,5 @@
 // The public calls that read what is drawn, and aim within it.
-#include "client.h"
+#include "client_state.h"
 #include "movement/hook_claim.h"
 #include "movement/rope.h"
 #include "simulation/tuning_keys.h"

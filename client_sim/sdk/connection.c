@@ -1,7 +1,7 @@
 // Opening, keeping and regaining the connection, and routing what comes over it.
 #include <stdio.h>
 
-#include "client.h"
+#include "client_state.h"
 
 #define CONNECT_SECONDS 10.0
 #define PLAYING_SILENCE_SECONDS 3.0
@@ -19,30 +19,14 @@ static void enter(gn_client *client, Phase phase) {
     client->phase_began = client->heard_at = client->now;
 }
 
-void connection_close(gn_client *client, uint32_t reason, const char *why) {
-    if (client->phase == PHASE_CLOSED) return;
-    client->close_reason = reason;
-    snprintf(client->message, sizeof client->message, "%s", why);
-    joining_abandon(client);
-    enter(client, PHASE_CLOSED);
-}
-
 void connection_open(gn_client *client) {
-    joining_abandon(client);
+    client_abandon_joining(client);
     bad_link_clear(&client->up);
     bad_link_clear(&client->down);
     enter(client, PHASE_OPENING);
     const char *problem = client->transport.open(client->transport.context);
     // While resuming, the network may be about to come back.
-    if (problem && !client->match) connection_close(client, GN_CLOSE_CANNOT_OPEN, problem);
-}
-
-void connection_send(gn_client *client, Channel channel, const Stream *stream) {
-    size_t size = stream_bytes_used(stream);
-    if (bad_link_is_transparent(&client->up))
-        client->transport.send(client->transport.context, channel == CHANNEL_RELIABLE, stream->data, size);
-    else
-        bad_link_send(&client->up, client->now, channel, stream->data, size);
+    if (problem && !client->match) client_close(client, GN_CLOSE_CANNOT_OPEN, problem);
 }
 
 void connection_flush(gn_client *client) {
@@ -59,15 +43,7 @@ static void greet(gn_client *client, const gn_transport_event *opened) {
     Stream stream = stream_writer(buffer, sizeof buffer);
     hello_serialize(&stream, &client->hello);
     enter(client, PHASE_GREETING);
-    connection_send(client, CHANNEL_RELIABLE, &stream);
-}
-
-static bool receive_chat(gn_client *client, const uint8_t *bytes, size_t size) {
-    Stream stream = stream_reader(bytes, size);
-    ChatLine line = {0};
-    chat_serialize(&stream, &line);
-    if (!stream.failed) event_queue_add_chat(&client->events, &line);
-    return !stream.failed;
+    client_send(client, CHANNEL_RELIABLE, &stream);
 }
 
 // False if it is malformed.
@@ -85,8 +61,8 @@ static bool dispatch(gn_client *client, const uint8_t *bytes, size_t size) {
     case MESSAGE_ROSTER: return !playing || match_receive_roster(match, bytes, size);
     case MESSAGE_TUNING: return !welcomed || match_receive_tuning(match, bytes, size);
     case MESSAGE_VALUES: return !playing || match_receive_values(match, bytes, size);
-    case MESSAGE_MODE: return !playing || client_receive_mode_message(client, bytes, size);
-    case MESSAGE_CHAT: return !welcomed || receive_chat(client, bytes, size);
+    case MESSAGE_MODE: return !playing || event_queue_receive_message(&client->events, bytes, size);
+    case MESSAGE_CHAT: return !welcomed || event_queue_receive_chat(&client->events, bytes, size);
     default: return true; // from a newer server
     }
 }
@@ -106,9 +82,9 @@ static uint64_t bytes_down(const gn_client *client) {
 
 static void lose(gn_client *client) {
     if (!client->match) {
-        connection_close(client, GN_CLOSE_NO_ANSWER,
-                         client->phase == PHASE_OPENING ? "no server answered at that address"
-                                                        : "the server stopped answering");
+        client_close(client, GN_CLOSE_NO_ANSWER,
+                     client->phase == PHASE_OPENING ? "no server answered at that address"
+                                                    : "the server stopped answering");
         return;
     }
     if (!client->resuming)
@@ -119,7 +95,7 @@ static void lose(gn_client *client) {
     if (client->now < client->give_up_at)
         connection_open(client);
     else
-        connection_close(client, CLOSE_LOST, close_reason_text(CLOSE_LOST));
+        client_close(client, CLOSE_LOST, close_reason_text(CLOSE_LOST));
 }
 
 static double reopening_allowed(const gn_client *client) {
@@ -157,7 +133,7 @@ void connection_poll(gn_client *client) {
             // Its own attempts to come back may be what has used up its address's share.
             bool must_wait = client->resuming && event.close_reason == CLOSE_TOO_MANY_ATTEMPTS;
             if (event.close_reason != CLOSE_LOST && !must_wait)
-                connection_close(client, event.close_reason, explain(event.close_reason));
+                client_close(client, event.close_reason, explain(event.close_reason));
             else if (client->phase != PHASE_OPENING || !client->match)
                 lose(client);
             break;

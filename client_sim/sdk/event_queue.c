@@ -44,9 +44,22 @@ void event_queue_add_chat(EventQueue *queue, const ChatLine *line) {
     add(queue, &(Event){.type = EVENT_CHAT, .serial = queue->next_line++, .actor = line->speaker.player});
 }
 
-void event_queue_add_message(EventQueue *queue, const ModeMessage *message) {
-    queue->lines[queue->next_line % CHAT_LINES_KEPT] = *message;
+bool event_queue_receive_chat(EventQueue *queue, const uint8_t *bytes, size_t size) {
+    Stream stream = stream_reader(bytes, size);
+    ChatLine line = {0};
+    chat_serialize(&stream, &line);
+    if (!stream.failed) event_queue_add_chat(queue, &line);
+    return !stream.failed;
+}
+
+bool event_queue_receive_message(EventQueue *queue, const uint8_t *bytes, size_t size) {
+    Stream stream = stream_reader(bytes, size);
+    ModeMessage message;
+    mode_message_serialize(&stream, &message);
+    if (stream.failed) return false;
+    queue->lines[queue->next_line % CHAT_LINES_KEPT] = message;
     add(queue, &(Event){.type = EVENT_MESSAGE, .serial = queue->next_line++});
+    return true;
 }
 
 void event_queue_forget(EventQueue *queue) {

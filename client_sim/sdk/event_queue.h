@@ -30,7 +30,9 @@ void event_queue_add_predicted(EventQueue *queue, const Event *event, const Worl
 void event_queue_add_reported(EventQueue *queue, const Event *event, EntityId player, uint64_t tick);
 void event_queue_add_level_change(EventQueue *queue);
 void event_queue_add_chat(EventQueue *queue, const ChatLine *line);
-void event_queue_add_message(EventQueue *queue, const ModeMessage *message);
+// Each takes a whole message, and returns false if it is malformed.
+bool event_queue_receive_chat(EventQueue *queue, const uint8_t *bytes, size_t size);
+bool event_queue_receive_message(EventQueue *queue, const uint8_t *bytes, size_t size);
 // For a new player or a new match, whose serials count from the start again.
 void event_queue_forget(EventQueue *queue);
 

@@ -2,34 +2,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "client.h"
+#include "client_state.h"
 #include "level_codec.h"
 #include "simulation/simulation.h"
 
 #define REPORT_SECONDS 1.0
 
-void match_destroy(Match *match) {
-    if (match) match_free(match);
-    free(match);
-}
-
-void joining_abandon(gn_client *client) {
-    match_destroy(client->joining);
-    level_cache_release(client->level, client);
-    free(client->download);
-    client->joining = NULL;
-    client->level = NULL;
-    client->download = NULL;
-    client->wanted.text[0] = '\0';
-}
-
-bool joining_changes_level(const gn_client *client) {
-    return client->level != client->match_level ||
-           client->joining->welcome.level_number != client->match->welcome.level_number;
-}
-
 void joining_complete(gn_client *client) {
-    if (joining_changes_level(client)) event_queue_add_level_change(&client->events);
+    if (client_is_changing_level(client)) event_queue_add_level_change(&client->events);
     client->stats.resumes += client->resuming;
     client->resuming = false;
     match_destroy(client->match);
@@ -41,7 +21,7 @@ void joining_complete(gn_client *client) {
 }
 
 void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t size) {
-    joining_abandon(client);
+    client_abandon_joining(client);
     Match *match = client->joining = calloc(1, sizeof(Match));
     Stream stream = stream_reader(bytes, size);
     if (match) welcome_serialize(&stream, &match->welcome, &match->schema);
@@ -50,16 +30,16 @@ void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t siz
             level_cache_acquire(client->cache, &match->welcome.level_digest, match->welcome.level_size);
     if (!match || !client->level) {
         if (stream.failed)
-            connection_close(client, GN_CLOSE_BAD_SERVER, "the server's welcome is malformed");
+            client_close(client, GN_CLOSE_BAD_SERVER, "the server's welcome is malformed");
         else
-            connection_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
+            client_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
         return;
     }
 
     match->spectating = client->hello.spectator;
     // Another token means another player.
     if (memcmp(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES) != 0 ||
-        joining_changes_level(client))
+        client_is_changing_level(client))
         event_queue_forget(&client->events);
     memcpy(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES);
     if (match->welcome.simulation_version != SIMULATION_VERSION)
@@ -78,7 +58,7 @@ static void report_progress(gn_client *client) {
     Stream stream = stream_writer(buffer, sizeof buffer);
     level_progress_serialize(&stream, &(LevelProgress){client->download != NULL, client->downloaded,
                                                        client->joining->welcome.level_number});
-    connection_send(client, CHANNEL_RELIABLE, &stream);
+    client_send(client, CHANNEL_RELIABLE, &stream);
     client->reported_at = client->now;
     client->download_reported = client->downloaded;
 }
@@ -103,13 +83,13 @@ void joining_receive_chunk(gn_client *client, const uint8_t *bytes, size_t size)
     if (!problem) return;
     char why[sizeof client->message];
     snprintf(why, sizeof why, "the server's level cannot be used: %s", problem);
-    connection_close(client, GN_CLOSE_BAD_SERVER, why);
+    client_close(client, GN_CLOSE_BAD_SERVER, why);
 }
 
 static void start_download(gn_client *client) {
     client->download = malloc(client->level->size + 1u);
     if (!client->download) {
-        connection_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
+        client_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
         return;
     }
 
@@ -130,13 +110,13 @@ static void start_fetching(gn_client *client) {
 
 static void become_ready(gn_client *client) {
     if (!match_init(client->joining, client->level->level, &client->events, &client->stats)) {
-        connection_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
+        client_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
         return;
     }
     uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     ready_serialize(&stream, client->joining->welcome.level_number);
-    connection_send(client, CHANNEL_RELIABLE, &stream);
+    client_send(client, CHANNEL_RELIABLE, &stream);
     client->phase = PHASE_PLAYING;
     client->heard_at = client->now;
     client->was_busy = true;

@@ -6,7 +6,6 @@
 #include "math/prefetch.h"
 #include "movement/hook_claim.h"
 #include "movement/rope.h"
-#include "offline.h"
 #include "simulation/simulation.h"
 
 bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *stats) {
@@ -35,7 +34,11 @@ void match_free(Match *match) {
     free(match->roster);
     free(match->values);
     match->values = NULL;
-    offline_destroy(match->offline);
+}
+
+void match_destroy(Match *match) {
+    if (match) match_free(match);
+    free(match);
 }
 
 void match_prefetch(const Match *match) {

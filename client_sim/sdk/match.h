@@ -15,17 +15,14 @@ typedef struct {
 
 enum { SMOOTHINGS_MAX = 2 * PREDICTED_SET_MAX };
 
-typedef struct Offline Offline;
-
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by how often they are read
 typedef struct {
-    Offline *offline; // NULL if there is a server
-
     gn_stats *stats;
     gn_cheat cheat;
     RosterEntry *roster; // by player index
     Value *values;       // by slot; NULL until the first
     bool spectating, blind;
+    bool offline;         // its World is a whole one, as a server's is, and the replica is unused
     uint64_t packet_tick; // of the newest input that has been sent
 
     bool started;        // it has had its first exact state, or as a spectator its first snapshot
@@ -56,21 +53,21 @@ typedef struct {
 // way.
 bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *stats);
 void match_free(Match *match);
+// The same for one from the heap, or NULL.
+void match_destroy(Match *match);
 // Before the transport is polled, whose system calls leave time for it to arrive.
 void match_prefetch(const Match *match);
 
 // match_receive.c. Each returns false if the message is malformed.
 bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, double now);
 bool match_receive_roster(Match *match, const uint8_t *bytes, size_t size);
+bool match_receive_values(Match *match, const uint8_t *bytes, size_t size);
 // This one may come before match_init.
 bool match_receive_tuning(Match *match, const uint8_t *bytes, size_t size);
 // Where that player's name is kept, or NULL if no player can have the id.
 RosterEntry *match_roster_place(const Match *match, EntityId player);
 // Where the player truly was on that tick, for the statistics.
 void match_note_position(Match *match, const Entity *own, uint64_t tick);
-
-// client_mode.c
-bool match_receive_values(Match *match, const uint8_t *bytes, size_t size);
 
 // match.c. Takes in the newest correction and predicts the ticks that are due, the first with `controls`'
 // presses, which it clears. Returns whether it is time to send inputs.

@@ -1,4 +1,6 @@
 // From the server's messages into the replica, the clocks and the statistics.
+#include <stdlib.h>
+
 #include "match.h"
 #include "world/frame.h"
 
@@ -138,6 +140,20 @@ bool match_receive_roster(Match *match, const uint8_t *bytes, size_t size) {
         RosterEntry *place = match_roster_place(match, entry->player);
         if (stream.failed || !place) return false;
         *place = *entry;
+    }
+    return !stream.failed;
+}
+
+bool match_receive_values(Match *match, const uint8_t *bytes, size_t size) {
+    uint32_t players = match->prediction.world->pools[KIND_PLAYER].capacity;
+    if (!match->values) match->values = calloc(value_slot_count(players), sizeof(Value));
+    Stream stream = stream_reader(bytes, size);
+    message_type_serialize(&stream, MESSAGE_VALUES);
+    while (match->values && stream_bool(&stream, false)) {
+        Value value = {0};
+        value_serialize(&stream, &value);
+        if (!stream_require(&stream, !value.owner || match_roster_place(match, value.owner))) break;
+        match->values[value_first_slot(value.owner) + value.place] = value;
     }
     return !stream.failed;
 }

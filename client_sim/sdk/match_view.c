@@ -1,7 +1,7 @@
 // What is drawn: the player's own things in the present, and everyone else's a little in the past.
 #include "match.h"
-#include "offline.h"
 #include "world/frame.h"
+#include "world/history.h"
 
 #define SMOOTHING_SECONDS 0.1
 // A correction this large is better shown as the jump that it is.
@@ -73,9 +73,26 @@ static void apply_smoothing(const Match *match, Entity *shown) {
     }
 }
 
+static bool show_offline(const Match *match, gn_id id, Entity *shown, size_t size) {
+    const World *world = match->prediction.world;
+    const Entity *entity = id <= UINT32_MAX ? world_find(world, (EntityId)id) : NULL;
+    if (!entity) return false;
+    const EntityKind *kind = world_kind_of(world, entity);
+    memcpy(shown, entity, size < kind->size ? size : kind->size);
+    double behind = (double)world->tick - match->timeline.present;
+    Entity seen;
+    if (kind->at)
+        *shown = kind->at(world, entity, match_present(match));
+    else if (entity_as_seen(world, entity, 0, behind, &seen))
+        *shown = seen;
+    else
+        entity_coast(shown, -behind * world->dt);
+    return true;
+}
+
 bool match_show(const Match *match, gn_id public_id, Entity *entity, size_t size, bool *predicted) {
     *predicted = true;
-    if (match->offline) return offline_show(match, public_id, entity, size);
+    if (match->offline) return show_offline(match, public_id, entity, size);
     const World *world = match->prediction.world;
     EntityId id = (EntityId)public_id;
     uint32_t kind = id_kind(id);
@@ -109,13 +126,14 @@ static void append(gn_id id, gn_id *ids, size_t capacity, size_t *count) {
 }
 
 size_t match_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity) {
-    if (match->offline) return offline_list(match, kind, ids, capacity);
     const World *world = match->prediction.world;
     size_t count = 0;
     if (!match->started || kind >= KIND_COUNT || !world->pools[kind].kind) return 0;
     bool projectile = world->pools[kind].kind->at != NULL;
     FOR_EACH_ENTITY (own, world, kind) {
-        if (is_in_present(match, own))
+        if (match->offline)
+            append(own->id, ids, capacity, &count);
+        else if (is_in_present(match, own))
             append(own->id | (is_shot(world, kind) ? LOCAL_ID : 0), ids, capacity, &count);
     }
     for (uint32_t index = 0; index < match->replica.kinds[kind].used; index++) {

@@ -1,9 +1,8 @@
-#include "offline.h"
-
+// A match with no server. Its World is a whole one, so there is nothing to correct.
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "client.h"
+#include "client_state.h"
 #include "level_file.h"
 #include "movement/hook_claim.h"
 #include "simulation/simulation.h"
@@ -16,14 +15,14 @@
 // A shot looks one tick back, and a blend needs the tick before that.
 enum { HISTORY_TICKS = 3 };
 
-struct Offline {
+typedef struct {
+    StandIn stand_in;
     Level *level;
     History history;
-    bool has_clock;
-};
+} Offline;
 
-void offline_destroy(Offline *offline) {
-    if (!offline) return;
+static void destroy(StandIn *stand_in) {
+    Offline *offline = (Offline *)stand_in;
     history_free(&offline->history);
     level_destroy(offline->level);
     free(offline);
@@ -46,7 +45,7 @@ static void report(Match *match) {
 
 // Between steps `predicting_for` names the player, as the getters expect. During one it is clear, so that
 // everything moves.
-static void step(Match *match, Input input) {
+static void step(Match *match, History *history, Input input) {
     World *world = match->prediction.world;
     const Player *player = prediction_player(&match->prediction);
     world->predicting_for = 0;
@@ -55,60 +54,29 @@ static void step(Match *match, Input input) {
         if (input.pressed & hook_button(hand))
             input.claims[hand] = hook_claim_assisted(world, player, input.aim, 0, NULL);
     world_step_finish(world);
-    history_record(&match->offline->history);
+    history_record(history);
     world->predicting_for = player->entity.id;
     report(match);
 }
 
-void offline_advance(Match *match, Input *controls, double now) {
+static void advance(gn_client *client, double seconds) {
+    Match *match = client->match;
     const World *world = match->prediction.world;
     Timeline *timeline = &match->timeline;
-    double local = now * world->tick_rate;
-    if (match->offline->has_clock)
-        timeline->present += clamp(local - timeline->local, 0, UPDATE_SECONDS_MAX * world->tick_rate);
-    match->offline->has_clock = true;
-    timeline->local = local;
-    timeline->view = timeline->present;
-    for (; (double)world->tick < timeline->present; controls->pressed = 0)
-        step(match, *controls);
+    timeline->view = timeline->present += min_of(seconds, UPDATE_SECONDS_MAX) * world->tick_rate;
+    for (; (double)world->tick < timeline->present; client->controls.pressed = 0)
+        step(match, &((Offline *)client->stand_in)->history, client->controls);
 }
 
-bool offline_show(const Match *match, gn_id id, Entity *shown, size_t size) {
-    const World *world = match->prediction.world;
-    const Entity *entity = id <= UINT32_MAX ? world_find(world, (EntityId)id) : NULL;
-    if (!entity) return false;
-    const EntityKind *kind = world_kind_of(world, entity);
-    memcpy(shown, entity, size < kind->size ? size : kind->size);
-    double behind = (double)world->tick - match->timeline.present;
-    Entity seen;
-    if (kind->at)
-        *shown = kind->at(world, entity, match_present(match));
-    else if (entity_as_seen(world, entity, 0, behind, &seen))
-        *shown = seen;
-    else
-        entity_coast(shown, -behind * world->dt);
-    return true;
-}
-
-size_t offline_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity) {
-    const World *world = match->prediction.world;
-    size_t count = 0;
-    if (kind >= KIND_COUNT) return 0;
-    FOR_EACH_ENTITY (entity, world, kind) {
-        if (count < capacity) ids[count] = entity->id;
-        count++;
-    }
-    return count;
-}
-
-// False when out of memory. The match takes the level either way.
+// False when out of memory. The client takes the level either way.
 static bool start(gn_client *client, Match *match, const LevelFile *file, Level *level) {
-    match->offline = calloc(1, sizeof(Offline));
-    if (!match->offline) {
+    Offline *offline = malloc(sizeof *offline);
+    if (!offline) {
         level_destroy(level);
         return false;
     }
-    match->offline->level = level;
+    *offline = (Offline){{advance, destroy}, level};
+    client->stand_in = &offline->stand_in;
     World *world = world_create(
         &(WorldOptions){.level = level, .tuning = &file->tuning, .tick_rate = file->tick_rate, .players = 1});
     match->prediction.world = world;
@@ -121,8 +89,8 @@ static bool start(gn_client *client, Match *match, const LevelFile *file, Level 
     match->stats = &client->stats;
     match->stats->tick_rate = match->welcome.tick_rate = file->tick_rate;
     match->welcome.level_digest = level_digest(file->level, file->level_size);
-    match->started = true;
-    return history_init(&match->offline->history, world, HISTORY_TICKS);
+    match->started = match->offline = true;
+    return history_init(&offline->history, world, HISTORY_TICKS);
 }
 
 static void open_level(gn_client *client, const uint8_t *bytes, size_t size) {
@@ -132,7 +100,7 @@ static void open_level(gn_client *client, const uint8_t *bytes, size_t size) {
     if (!level) {
         char why[sizeof client->message];
         snprintf(why, sizeof why, "the level cannot be used: %s", problem);
-        connection_close(client, GN_CLOSE_CANNOT_OPEN, why);
+        client_close(client, GN_CLOSE_CANNOT_OPEN, why);
         return;
     }
     Match *match = calloc(1, sizeof *match);
@@ -144,28 +112,13 @@ static void open_level(gn_client *client, const uint8_t *bytes, size_t size) {
         return;
     }
     match_destroy(match);
-    connection_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
-}
-
-static const char *open_nothing(void *context) {
-    (void)context;
-    return NULL;
-}
-
-static gn_transport_status poll_nothing(void *context, gn_transport_event *event) {
-    (void)context, (void)event;
-    return GN_TRANSPORT_IDLE;
-}
-
-static void send_nothing(void *context, bool reliable, const uint8_t *bytes, size_t size) {
-    (void)context, (void)reliable, (void)bytes, (void)size;
+    client_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
 }
 
 gn_client *gn_client_create_offline(const uint8_t *level, size_t size, const gn_client_options *options) {
-    gn_transport nowhere = {sizeof nowhere, NULL, open_nothing, poll_nothing, send_nothing};
-    gn_client *client = gn_client_create(&nowhere, options);
+    gn_client *client = client_allocate(options);
     if (client && client->hello.spectator)
-        connection_close(client, GN_CLOSE_CANNOT_OPEN, "offline, a spectator would have nobody to watch");
+        client_close(client, GN_CLOSE_CANNOT_OPEN, "offline, a spectator would have nobody to watch");
     if (client && client->phase != PHASE_CLOSED) open_level(client, level, size);
     return client;
 }

@@ -20,7 +20,7 @@ for source in shared/*/*.c; do
 done
 
 # The client's core is linked in whole, so this fails if it comes to need more than the C library.
-CORE=(-Iprotocol -Iclient_sim/sdk -Iclient_sim/sdk/include protocol/{,replay/}*.c client_sim/sdk/{,replay/}*.c)
+CORE=(-Iprotocol -Iclient_sim/sdk -Iclient_sim/sdk/include protocol/{,replay/}*.c client_sim/sdk/*.c)
 WASM=(--target=wasm32-wasi "${CORE[@]}" '-Wl,--no-gc-sections,--stack-first,-z,stack-size=1048576')
 
 run_wasm() {

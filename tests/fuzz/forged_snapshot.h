@@ -2,7 +2,7 @@
 // thing.
 #pragma once
 
-#include "client.h"
+#include "client_state.h"
 #include "fuzz/script.h"
 #include "math/hash.h"
 

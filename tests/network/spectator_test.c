@@ -305,7 +305,7 @@ TEST(the_report_tells_where_everyone_is_and_how_their_link_does) {
     RoomStats before = room_stats(match->room);
     uint64_t corrections = reports[0].corrections;
     guest_player(player)->entity.position.z += 1;
-    connection_send(player->client, CHANNEL_RELIABLE, &(Stream){.data = (uint8_t[]){0}, .bit = 8});
+    client_send(player->client, CHANNEL_RELIABLE, &(Stream){.data = (uint8_t[]){0}, .bit = 8});
     fake_match_run(match, 2.5);
     room_report(match->room, reports);
     assert_int_equal(reports[0].corrections, corrections + 1);

@@ -38,7 +38,7 @@ static void say_raw(Guest *guest, const char *text) {
     uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     say_serialize(&stream, line);
-    connection_send(guest->client, CHANNEL_RELIABLE, &stream);
+    client_send(guest->client, CHANNEL_RELIABLE, &stream);
 }
 
 TEST(text_is_made_plain) {

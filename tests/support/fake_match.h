@@ -4,7 +4,7 @@
 
 #include "bad_link.h"
 #include "bot.h"
-#include "client.h"
+#include "client_state.h"
 #include "room/room_state.h"
 
 enum { GUESTS_MAX = 1024 };

@@ -1,9 +1,9 @@
-#include "replay/viewer.h"
-
+// A client that shows a replay. It has a spectator's match, and fills it from records in place of a
+// connection. Nothing is simulated, so a replay from any release plays.
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "client.h"
+#include "client_state.h"
 #include "level_codec.h"
 #include "replay/command.h"
 #include "replay/setup.h"
@@ -12,32 +12,37 @@
 // An update that goes further is a seek, and skips the events on the way.
 #define PLAYED_SECONDS_MAX 8.0
 
-struct ReplayViewer {
+typedef struct {
+    StandIn stand_in;
     uint8_t *bytes;
     Replay replay;
     double time; // in ticks
     double speed;
     ReplayCursor happenings; // after the last record at or before `time`
     ReplayCursor views;      // a record further, so that there is a view to blend toward
-};
+} ReplayViewer;
 
-void replay_viewer_destroy(ReplayViewer *viewer) {
-    if (viewer) free(viewer->bytes);
-    free(viewer);
+static void destroy(StandIn *stand_in) {
+    free(((ReplayViewer *)stand_in)->bytes);
+    free(stand_in);
+}
+
+static ReplayViewer *viewer_of(const gn_client *client) {
+    return (ReplayViewer *)client->stand_in;
 }
 
 static void refuse(gn_client *client, const char *part, const char *problem) {
     char why[sizeof client->message];
     snprintf(why, sizeof why, "%s cannot be played: %s", part, problem);
-    connection_close(client, GN_CLOSE_BAD_REPLAY, why);
+    client_close(client, GN_CLOSE_BAD_REPLAY, why);
 }
 
 static void run_out_of_memory(gn_client *client) {
-    connection_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
+    client_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
 }
 
 static void read_views(gn_client *client) {
-    ReplayViewer *viewer = client->replay;
+    ReplayViewer *viewer = viewer_of(client);
     Replica *replica = &client->match->replica;
     ReplayRecord record;
     while ((double)replica->newest_tick <= viewer->time && replay_next(&viewer->views, &record)) {
@@ -61,12 +66,6 @@ static void take_events(gn_client *client, Stream *body) {
     }
 }
 
-static void take_chat(gn_client *client, Stream *body) {
-    ChatLine line = {0};
-    chat_serialize(body, &line);
-    if (!body->failed) event_queue_add_chat(&client->events, &line);
-}
-
 static void take_command(gn_client *client, Stream *body) {
     Command command = {0};
     command_serialize(body, &command);
@@ -76,7 +75,7 @@ static void take_command(gn_client *client, Stream *body) {
 
 // Up to the viewer's time. A seek takes only what lasts, and notes where the views can start.
 static void read_happenings(gn_client *client, bool seeking) {
-    ReplayViewer *viewer = client->replay;
+    ReplayViewer *viewer = viewer_of(client);
     ReplayCursor next = viewer->happenings;
     for (ReplayRecord record; replay_next(&next, &record) && (double)next.tick <= viewer->time;
          viewer->happenings = next) {
@@ -85,16 +84,17 @@ static void read_happenings(gn_client *client, bool seeking) {
         if (record.type == REPLAY_VALUES)
             match_receive_values(client->match, record.body.data, record.body.size);
         if (record.type == REPLAY_MODE_MESSAGE && !seeking)
-            client_receive_mode_message(client, record.body.data, record.body.size);
+            event_queue_receive_message(&client->events, record.body.data, record.body.size);
         if (record.type == REPLAY_COMMAND) take_command(client, &record.body);
         if (record.type == REPLAY_WHOLE_VIEWS && seeking) viewer->views = viewer->happenings;
         if (record.type == REPLAY_EVENTS && !seeking) take_events(client, &record.body);
-        if (record.type == REPLAY_CHAT && !seeking) take_chat(client, &record.body);
+        if (record.type == REPLAY_CHAT && !seeking)
+            event_queue_receive_chat(&client->events, record.body.data, record.body.size);
     }
 }
 
 static void show(gn_client *client, double time, bool seeking) {
-    ReplayViewer *viewer = client->replay;
+    ReplayViewer *viewer = viewer_of(client);
     Match *match = client->match;
     viewer->time = clamp(time, (double)viewer->replay.setup.first_tick, (double)viewer->replay.last_tick);
     read_happenings(client, seeking);
@@ -105,7 +105,7 @@ static void show(gn_client *client, double time, bool seeking) {
 
 // Starts the match again and skips through the records, which is quick enough to need no index.
 static void seek(gn_client *client, double time) {
-    ReplayViewer *viewer = client->replay;
+    ReplayViewer *viewer = viewer_of(client);
     client->events.count = 0;
     viewer->happenings = viewer->views = viewer->replay.start;
     match_free(client->match);
@@ -118,8 +118,8 @@ static void seek(gn_client *client, double time) {
     run_out_of_memory(client);
 }
 
-void replay_viewer_advance(gn_client *client, double seconds) {
-    const ReplayViewer *viewer = client->replay;
+static void advance(gn_client *client, double seconds) {
+    const ReplayViewer *viewer = viewer_of(client);
     double played = viewer->speed > 0 ? seconds * viewer->speed : 0;
     double time = viewer->time + played * viewer->replay.setup.tick_rate;
     if (played > PLAYED_SECONDS_MAX)
@@ -129,7 +129,7 @@ void replay_viewer_advance(gn_client *client, double seconds) {
 }
 
 static bool load_level(gn_client *client, Welcome *welcome) {
-    const Replay *replay = &client->replay->replay;
+    const Replay *replay = &viewer_of(client)->replay;
     welcome->level_size = replay->level_size;
     welcome->level_digest = level_digest(replay->level, replay->level_size);
     client->match_level = level_cache_acquire(client->cache, &welcome->level_digest, welcome->level_size);
@@ -143,8 +143,8 @@ static bool load_level(gn_client *client, Welcome *welcome) {
 
 // False if it has closed the client.
 static bool load(gn_client *client, Match *match, size_t size) {
-    Replay *replay = &client->replay->replay;
-    const char *problem = replay_open(replay, &match->schema, client->replay->bytes, size);
+    Replay *replay = &viewer_of(client)->replay;
+    const char *problem = replay_open(replay, &match->schema, viewer_of(client)->bytes, size);
     if (problem) {
         refuse(client, "the replay", problem);
         return false;
@@ -165,11 +165,11 @@ static void start(gn_client *client, const uint8_t *bytes, size_t size) {
         refuse(client, "the replay", problem);
         return;
     }
-    client->replay->bytes = malloc(size);
+    viewer_of(client)->bytes = malloc(size);
     Match *match = calloc(1, sizeof *match);
-    bool allocated = client->replay->bytes && match;
+    bool allocated = viewer_of(client)->bytes && match;
     if (allocated)
-        memcpy(client->replay->bytes, bytes, size);
+        memcpy(viewer_of(client)->bytes, bytes, size);
     else
         run_out_of_memory(client);
     if (!allocated || !load(client, match, size)) {
@@ -182,44 +182,44 @@ static void start(gn_client *client, const uint8_t *bytes, size_t size) {
 }
 
 gn_client *gn_replay_open(const uint8_t *bytes, size_t size) {
-    gn_client *client = calloc(1, sizeof *client);
-    ReplayViewer *viewer = calloc(1, sizeof *viewer);
+    gn_client *client = client_allocate(NULL);
+    ReplayViewer *viewer = malloc(sizeof *viewer);
     if (!client || !viewer) {
         free(client);
         free(viewer);
         return NULL;
     }
-    viewer->speed = 1;
-    client->replay = viewer;
-    client->cache = &client->own_cache;
-    client->stats.corrected_field = "";
+    *viewer = (ReplayViewer){{advance, destroy}, .speed = 1};
+    client->stand_in = &viewer->stand_in;
     client->phase = PHASE_PLAYING;
     start(client, bytes, size);
     return client;
 }
 
 // NULL unless the client has a replay on view.
-static ReplayViewer *viewer_of(const gn_client *client) {
-    return client->match ? client->replay : NULL;
+static ReplayViewer *viewer_on_view(const gn_client *client) {
+    return client->match && client->stand_in && client->stand_in->advance == advance ? viewer_of(client)
+                                                                                     : NULL;
 }
 
 double gn_replay_duration(const gn_client *client) {
-    const ReplayViewer *viewer = viewer_of(client);
+    const ReplayViewer *viewer = viewer_on_view(client);
     return viewer ? replay_seconds_at(&viewer->replay, viewer->replay.last_tick) : 0;
 }
 
 double gn_replay_position(const gn_client *client) {
-    const ReplayViewer *viewer = viewer_of(client);
+    const ReplayViewer *viewer = viewer_on_view(client);
     return viewer ? (viewer->time - (double)viewer->replay.setup.first_tick) / viewer->replay.setup.tick_rate
                   : 0;
 }
 
 void gn_replay_seek(gn_client *client, double seconds) {
-    const ReplayViewer *viewer = viewer_of(client);
+    const ReplayViewer *viewer = viewer_on_view(client);
     if (viewer && client->phase != PHASE_CLOSED && !isnan(seconds))
         seek(client, (double)viewer->replay.setup.first_tick + seconds * viewer->replay.setup.tick_rate);
 }
 
 void gn_replay_set_speed(gn_client *client, double speed) {
-    if (client->replay && !isnan(speed)) client->replay->speed = clamp(speed, 0, SPEED_MAX);
+    ReplayViewer *viewer = viewer_on_view(client);
+    if (viewer && !isnan(speed)) viewer->speed = clamp(speed, 0, SPEED_MAX);
 }

@@ -4,7 +4,6 @@
 #include "bad_link.h"
 #include "level_cache.h"
 #include "match.h"
-#include "replay/viewer.h"
 
 typedef enum {
     PHASE_OPENING,  // the transport is connecting
@@ -13,6 +12,12 @@ typedef enum {
     PHASE_PLAYING, // ready has gone
     PHASE_CLOSED,
 } Phase;
+
+// What takes the server's place, offline or for a replay. It is the first member of its own state.
+typedef struct StandIn {
+    void (*advance)(gn_client *client, double seconds);
+    void (*destroy)(struct StandIn *stand_in);
+} StandIn;
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by how often they are read
 struct gn_client {
@@ -40,7 +45,7 @@ struct gn_client {
     Match *joining; // from the welcome until its first exact state
     Match *match;   // the one on view, which outlasts its connection
     CachedLevel *match_level;
-    ReplayViewer *replay; // if not NULL, there is no transport
+    StandIn *stand_in; // if not NULL, there is no transport
 
     Input controls;
     Camera camera;
@@ -58,28 +63,26 @@ struct gn_client {
     ChatPace chat, mode_messages;
 };
 
-// connection.c
-void connection_open(gn_client *client);
-void connection_close(gn_client *client, uint32_t reason, const char *why);
-// Handles all that has arrived, and every deadline.
-void connection_poll(gn_client *client);
-void connection_send(gn_client *client, Channel channel, const Stream *stream);
-void connection_flush(gn_client *client);
-
-// client_mode.c. False if it is malformed.
-bool client_receive_mode_message(gn_client *client, const uint8_t *bytes, size_t size);
+// With neither a transport nor a stand-in yet. Bad options leave it closed. NULL when out of memory.
+gn_client *client_allocate(const gn_client_options *options);
+void client_close(gn_client *client, uint32_t reason, const char *why);
+void client_send(gn_client *client, Channel channel, const Stream *stream);
+void client_abandon_joining(gn_client *client);
+// Whether the match being joined is on another level than the one on view, or the same one begun again.
+bool client_is_changing_level(const gn_client *client);
 
 // joining.c: from the welcome to ready
 void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t size);
 void joining_receive_chunk(gn_client *client, const uint8_t *bytes, size_t size);
 void joining_continue(gn_client *client);
-void joining_abandon(gn_client *client);
-// Whether the match being joined is on another level than the one on view, or the same one begun again.
-bool joining_changes_level(const gn_client *client);
 // The match that was being joined goes on view.
 void joining_complete(gn_client *client);
 
-void match_destroy(Match *match);
+// connection.c
+void connection_open(gn_client *client);
+// Handles all that has arrived, and every deadline.
+void connection_poll(gn_client *client);
+void connection_flush(gn_client *client);
 
 // The match that the server's messages are about.
 static inline Match *client_newest_match(const gn_client *client) {

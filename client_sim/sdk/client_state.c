@@ -1,0 +1,83 @@
+#include "client_state.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "simulation/simulation.h"
+#include "sized_struct.h"
+
+// Anything cut short would only be refused with a misleading reason.
+static bool copy_whole(char *to, size_t length_max, const char *given) {
+    if (given && strlen(given) > length_max) return false;
+    if (given) memcpy(to, given, strlen(given) + 1);
+    return true;
+}
+
+// NULL, or what is wrong with the options.
+static const char *fill_hello(Hello *hello, const gn_client_options *options) {
+    *hello = (Hello){.protocol_version = PROTOCOL_VERSION,
+                     .simulation_version = SIMULATION_VERSION,
+                     .spectator = options->spectator != 0,
+                     .has_player_key = options->player_key != NULL};
+    if (options->name) plain_text_copy(hello->name, PLAYER_NAME_MAX, options->name);
+    if (options->resume_token) memcpy(hello->resume_token, options->resume_token, RESUME_TOKEN_BYTES);
+    if (options->player_key) memcpy(hello->player_key, options->player_key, KEY_BYTES);
+    if (!copy_whole(hello->room, ROOM_NAME_MAX, options->room)) return "a room's name has at most 31 bytes";
+    if (!copy_whole(hello->password, PASSWORD_MAX, options->password))
+        return "a password has at most 127 bytes";
+    if (!copy_whole(hello->token, CONNECT_TOKEN_MAX, options->token))
+        return "a connect token has at most 400 characters";
+    return NULL;
+}
+
+gn_client *client_allocate(const gn_client_options *given_options) {
+    gn_client_options options;
+    struct_take(&options, sizeof options, given_options);
+    gn_client *client = calloc(1, sizeof *client);
+    if (!client) return NULL;
+    client->blind = options.blind != 0;
+    client->cache = options.level_cache ? options.level_cache : &client->own_cache;
+    client->game_fetches = options.fetches_levels != 0;
+    client->stats.corrected_field = "";
+    const char *problem = fill_hello(&client->hello, &options);
+    if (problem) client_close(client, GN_CLOSE_CANNOT_OPEN, problem);
+    return client;
+}
+
+void client_abandon_joining(gn_client *client) {
+    match_destroy(client->joining);
+    level_cache_release(client->level, client);
+    free(client->download);
+    client->joining = NULL;
+    client->level = NULL;
+    client->download = NULL;
+    client->wanted.text[0] = '\0';
+}
+
+void client_close(gn_client *client, uint32_t reason, const char *why) {
+    if (client->phase == PHASE_CLOSED) return;
+    client->close_reason = reason;
+    snprintf(client->message, sizeof client->message, "%s", why);
+    client_abandon_joining(client);
+    client->phase = PHASE_CLOSED;
+}
+
+void client_send(gn_client *client, Channel channel, const Stream *stream) {
+    size_t size = stream_bytes_used(stream);
+    if (bad_link_is_transparent(&client->up))
+        client->transport.send(client->transport.context, channel == CHANNEL_RELIABLE, stream->data, size);
+    else
+        bad_link_send(&client->up, client->now, channel, stream->data, size);
+}
+
+bool client_is_changing_level(const gn_client *client) {
+    return client->level != client->match_level ||
+           client->joining->welcome.level_number != client->match->welcome.level_number;
+}
+
+gn_state gn_client_state(const gn_client *client) {
+    if (client->phase == PHASE_CLOSED) return GN_STATE_CLOSED;
+    if (client->phase == PHASE_PLAYING && !client->joining) return GN_STATE_PLAYING;
+    if (client->joining && (!client->resuming || client_is_changing_level(client))) return GN_STATE_LOADING;
+    return client->resuming ? GN_STATE_RESUMING : GN_STATE_CONNECTING;
+}
