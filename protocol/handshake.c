@@ -1,7 +1,7 @@
 #include "handshake.h"
 
+#include "plain_text.h"
 #include "simulation/tuning_keys.h"
-#include "talk.h"
 
 enum { TUNING_KEYS_MAX = 1024, TUNING_NAME_MAX = 63 };
 

@@ -3,7 +3,7 @@
 //     hello  ->  welcome  ->  (level progress  <->  level chunks)  ->  ready
 //
 // A further welcome starts it again from there, for a new level. Each function covers a whole message, its
-// type included.
+// type included. A level chunk is its type, and then the next bytes of the level.
 #pragma once
 
 #include "level_digest.h"
@@ -66,8 +66,3 @@ void level_progress_serialize(Stream *stream, LevelProgress *progress);
 // Returns the level's number.
 uint16_t ready_serialize(Stream *stream, uint16_t level_number);
 void tuning_change_serialize(Stream *stream, TuningChange *change);
-
-// A level chunk is its type, and then the next bytes of the level.
-static inline void message_type_serialize(Stream *stream, MessageType type) {
-    stream_require(stream, stream_u8(stream, (uint8_t)type) == type);
-}

@@ -1,6 +1,7 @@
 #include "input_packet.h"
 
-#include "handshake.h"
+#include "protocol.h"
+#include "world/world.h"
 
 static int8_t serialize_axis(Stream *stream, int8_t value, int8_t before, int8_t low) {
     if (!stream_bool(stream, value != before)) return before;

@@ -1,7 +1,5 @@
 #include "mode_messages.h"
 
-#include "handshake.h"
-
 void mode_message_serialize(Stream *stream, ModeMessage *message) {
     message_type_serialize(stream, MESSAGE_MODE);
     plain_text_serialize(stream, message->name, MODE_NAME_MAX);

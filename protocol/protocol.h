@@ -1,8 +1,7 @@
 // The numbers that both ends agree on. Those on the wire never change meaning: add to the end of an enum.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "stream.h"
 
 enum {
     // Goes up only for a change that an older peer could not skip.
@@ -52,6 +51,10 @@ typedef enum {
     MESSAGE_MODE,
     MESSAGE_VALUES,
 } MessageType;
+
+static inline void message_type_serialize(Stream *stream, MessageType type) {
+    stream_require(stream, stream_u8(stream, (uint8_t)type) == type);
+}
 
 typedef enum {
     CLOSE_LOST, // what a transport reports when the other end falls silent

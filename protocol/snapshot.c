@@ -1,6 +1,5 @@
 #include "snapshot.h"
 
-#include "handshake.h"
 #include "simulation/tuning_keys.h"
 
 #define EVENT_POINT_STEPS 64.0

@@ -1,8 +1,9 @@
 // Names and chat, all on the reliable channel. Whatever is read here has been made plain text.
 #pragma once
 
+#include "pace.h"
+#include "plain_text.h"
 #include "protocol.h"
-#include "stream.h"
 #include "world/entity.h"
 
 enum {
@@ -31,20 +32,6 @@ typedef struct {
     char text[CHAT_LINE_MAX + 1];
 } ChatLine;
 
-// Makes valid UTF-8 on one line, without control characters or spaces at either end, and cut at a
-// character's boundary. `out` has room for `length_max` bytes and a terminator, and is not `text`.
-void plain_text_copy(char *out, uint32_t length_max, const char *text);
-// `length_max` is under TALK_MESSAGE_BYTES_MAX.
-void plain_text_serialize(Stream *stream, char *text, uint32_t length_max);
-
 void roster_serialize(Stream *stream, Roster *roster);
 void say_serialize(Stream *stream, char text[CHAT_LINE_MAX + 1]);
 void chat_serialize(Stream *stream, ChatLine *line);
-
-// Zeroed, it allows a whole burst.
-typedef struct {
-    double lines_owed, counted_at;
-} ChatPace;
-
-// Whether one more line is within the limit. If so, it is counted.
-bool chat_pace_allows(ChatPace *pace, double now, double seconds_per_line, uint32_t burst_lines);

@@ -1,6 +1,6 @@
 #include "watch_packet.h"
 
-#include "handshake.h"
+#include "protocol.h"
 
 static double serialize_metres(Stream *stream, double value) {
     return (int16_t)stream_u16(stream, (uint16_t)round_to_int(clamp(value, INT16_MIN, INT16_MAX)));

@@ -1,5 +1,6 @@
 #include "swarm.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -8,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
 
 #include "squad.h"
 
@@ -27,21 +27,6 @@ struct Swarm {
     Runner runners[SWARM_THREADS_MAX];
 };
 
-static double read_clock(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-double swarm_clock(void) {
-    return read_clock(CLOCK_MONOTONIC);
-}
-
-void swarm_sleep_until(double time) {
-    struct timespec until = {(time_t)time, (long)((time - floor(time)) * 1e9)};
-    if (time > swarm_clock()) clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-}
-
 static void *run(void *context) {
     Runner *runner = context;
     while (!runner->stopping) {
@@ -49,7 +34,7 @@ static void *run(void *context) {
         SwarmTotals *totals = atomic_exchange(&runner->asked, NULL);
         if (!totals) continue;
         squad_add_to(runner->squad, totals);
-        totals->cpu_seconds = fmax(totals->cpu_seconds, read_clock(CLOCK_THREAD_CPUTIME_ID));
+        totals->cpu_seconds = fmax(totals->cpu_seconds, swarm_thread_seconds());
         sem_post(&runner->answered);
     }
     squad_destroy(runner->squad);
@@ -77,10 +62,17 @@ static void allow_many_sockets(void) {
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
+// A client of a huge room asks for megabytes that it never touches. Once such a block has been freed, glibc
+// would put the next ones on its heap and clear them by hand, which stalls a joining crowd for seconds.
+static void leave_large_blocks_untouched(void) {
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+}
+
 Swarm *swarm_create(const SwarmOptions *options) {
     Swarm *swarm = calloc(1, sizeof *swarm);
     if (!swarm) return NULL;
     allow_many_sockets();
+    leave_large_blocks_untouched();
     swarm->options = *options;
     uint32_t threads = options->threads ? options->threads : 1;
     double start = swarm_clock();

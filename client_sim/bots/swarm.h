@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bot.h"
+#include "clock.h"
 #include "histogram.h"
 
 enum { SWARM_THREADS_MAX = 64, CLOSINGS_MAX = 48 };
@@ -51,11 +52,6 @@ typedef struct {
 } SwarmTotals;
 
 typedef struct Swarm Swarm;
-
-// Seconds on the steady clock that the swarm runs by.
-double swarm_clock(void);
-// Returns early if a signal arrives.
-void swarm_sleep_until(double time);
 
 // Raises the process's limit on open files as far as it may. NULL without memory or threads.
 Swarm *swarm_create(const SwarmOptions *options);

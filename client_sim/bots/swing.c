@@ -92,3 +92,11 @@ void bot_swing(Bot *bot, const gn_vec3 *goal) {
         hang(bot);
     bot_move(bot, bot->heading, 1); // on a rope, this is the pump
 }
+
+void bot_go_to(Bot *bot, gn_vec3 goal) {
+    gn_vec3 toward = minus(goal, bot->self.position);
+    if (flat_length(toward) > 60 || toward.y > 4)
+        bot_swing(bot, &goal);
+    else
+        bot_walk(bot, &goal);
+}

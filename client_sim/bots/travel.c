@@ -65,11 +65,3 @@ void bot_walk(Bot *bot, const gn_vec3 *goal) {
     bot->swing = SWING_SEEKING;
     if (!goal && bot_random(bot, 0, 4) < bot->dt) bot->controls.buttons |= GN_BUTTON_JUMP;
 }
-
-void bot_go_to(Bot *bot, gn_vec3 goal) {
-    gn_vec3 toward = minus(goal, bot->self.position);
-    if (flat_length(toward) > 60 || toward.y > 4)
-        bot_swing(bot, &goal);
-    else
-        bot_walk(bot, &goal);
-}

@@ -48,7 +48,7 @@ bool gn_client_say(gn_client *client, const char *text) {
     plain_text_copy(line, CHAT_LINE_MAX, text ? text : "");
     bool in_match = client->match && !client->resuming && client->phase != PHASE_CLOSED;
     if (!in_match || (client->stand_in && !client->match->offline) || !line[0] ||
-        !chat_pace_allows(&client->chat, client->now, CHAT_SECONDS_PER_LINE, CHAT_BURST_LINES))
+        !pace_allows(&client->chat, client->now, CHAT_SECONDS_PER_LINE, CHAT_BURST_LINES))
         return false;
     if (client->match->offline) {
         ChatLine echo = {*client->match->roster};

@@ -52,8 +52,8 @@ bool gn_client_send(gn_client *client, const char *name, const char *text) {
     plain_text_copy(message.text, MODE_TEXT_MAX, text);
     bool plays = gn_client_state(client) == GN_STATE_PLAYING && gn_client_player_id(client);
     if (!plays || client->match->offline || !message.name[0] ||
-        !chat_pace_allows(&client->mode_messages, client->now, 1.0 / MODE_MESSAGES_PER_SECOND,
-                          MODE_BURST_MESSAGES))
+        !pace_allows(&client->mode_messages, client->now, 1.0 / MODE_MESSAGES_PER_SECOND,
+                     MODE_BURST_MESSAGES))
         return false;
     uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);

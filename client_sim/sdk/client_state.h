@@ -60,7 +60,7 @@ struct gn_client {
     DigestText wanted; // what it is being asked for, or empty
     EventQueue events;
     ModeMessage polled; // what the game's last event points into
-    ChatPace chat, mode_messages;
+    Pace chat, mode_messages;
 };
 
 // With neither a transport nor a stand-in yet. Bad options leave it closed. NULL when out of memory.

@@ -1,4 +1,4 @@
-// The front thread's part in the scripts: what they ask for, and what the operator tells them.
+// What scripts ask of the front thread: records, emitted events and another level.
 #include <stdlib.h>
 
 #include "host/server.h"
@@ -8,11 +8,6 @@ typedef struct {
     ScriptAddress to;
     Bytes answer;
 } PendingQuery;
-
-void server_answer_script(Server *server, ScriptAddress to, const char *json, const char *failure) {
-    if (!server->stopping && (to.ticket || failure))
-        worker_answer_script(server_worker_of(server, to.room), to, json, failure);
-}
 
 static void on_saved(void *context, const char *failure) {
     PendingQuery *pending = context;
@@ -58,12 +53,4 @@ void scripts_on_request(void *owner, const void *letter, size_t size) {
     case REQUEST_EMIT: emit(server, request, name, json); break;
     case REQUEST_LEVEL: server_change_room_level(server, request->from, name, request->restart); break;
     }
-}
-
-bool server_tell_scripts(Server *server, uint32_t room, const char *name, const char *json) {
-    if (room != EVERY_ROOM) return worker_tell_scripts(server_worker_of(server, room), room, name, json);
-    bool taken = true;
-    for (uint32_t i = 0; i < server->worker_count; i++)
-        taken &= worker_tell_scripts(server->workers[i].worker, room, name, json);
-    return taken;
 }

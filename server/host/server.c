@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "host/replays.h"
 #include "net/packet_pool.h"
@@ -14,11 +13,7 @@
 
 #define KEY_FILE_NAME "server.key"
 
-enum {
-    // A stuck disk or a level in mid-load must not make a supervisor wait.
-    STOP_DEADLINE_MS = 4000,
-    SPARE_RELAY_SLOTS = 64,
-};
+enum { SPARE_RELAY_SLOTS = 64 };
 
 static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 
@@ -29,7 +24,6 @@ typedef struct {
     char data_dir[PATH_SIZE];
     uv_async_t bell;
     uv_signal_t signals[COUNT_OF(SIGNALS)];
-    uv_timer_t stop_deadline;
 } Process;
 
 static void on_bell(uv_async_t *bell) {
@@ -46,13 +40,6 @@ static void on_signal(uv_signal_t *handle, int number) {
         server_reload(server, NULL, NULL);
 }
 
-static void on_stop_deadline(uv_timer_t *timer) {
-    Server *server = timer->loop->data;
-    log_warning(server->log, "stopped without waiting any longer for files or threads");
-    log_close(server->log);
-    _exit(EXIT_SUCCESS);
-}
-
 // The loop ends once all of this has closed. It follows the workers, whose farewells it may have to carry.
 static void close_services(Server *server) {
     Process *process = (Process *)server;
@@ -67,16 +54,6 @@ static void on_worker_stopped(void *owner, const void *letter, size_t size) {
     (void)size;
     Server *server = owner;
     if (--server->workers_running == 0) close_services(server);
-}
-
-void server_stop(Server *server, const char *cause) {
-    if (server->stopping) return;
-    server->stopping = true;
-    log_line(server->log, "stopping: %s", cause);
-    uv_timer_start(&((Process *)server)->stop_deadline, on_stop_deadline, STOP_DEADLINE_MS, 0);
-    for (uint32_t i = 0; i < server->workers_running; i++)
-        worker_stop(server->workers[i].worker);
-    if (server->workers_running == 0) close_services(server);
 }
 
 static void on_saved(void *server, const char *failure) {
@@ -200,8 +177,8 @@ static bool open_loop(Process *process) {
     loop->data = &process->server;
     uv_timer_init(loop, &process->server.drain.deadline);
     uv_unref((uv_handle_t *)&process->server.drain.deadline);
-    uv_timer_init(loop, &process->stop_deadline);
-    uv_unref((uv_handle_t *)&process->stop_deadline);
+    uv_timer_init(loop, &process->server.stop_deadline);
+    uv_unref((uv_handle_t *)&process->server.stop_deadline);
     for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
         uv_signal_init(loop, &process->signals[i]);
         uv_signal_start(&process->signals[i], on_signal, SIGNALS[i]);
@@ -217,7 +194,7 @@ static void close_loop(Process *process) {
         signal(SIGNALS[i], SIG_IGN);
     }
     uv_close((uv_handle_t *)&process->bell, NULL);
-    uv_close((uv_handle_t *)&process->stop_deadline, NULL);
+    uv_close((uv_handle_t *)&process->server.stop_deadline, NULL);
     uv_close((uv_handle_t *)&process->server.drain.deadline, NULL);
     uv_run(&process->server.loop, UV_RUN_DEFAULT);
     uv_loop_close(&process->server.loop);

@@ -44,6 +44,7 @@ typedef struct Server {
     Lobby *lobby;
     int64_t started_at; // in Unix seconds
     bool stopping;
+    uv_timer_t stop_deadline;
     Overseer overseer; // zeroed for none
 
     Mailbox *mailbox;
@@ -59,29 +60,43 @@ typedef struct Server {
     RoomStage *room_stages; // a list of those that scripts chose
 } Server;
 
+static inline Worker *server_worker_of(const Server *server, uint32_t room) {
+    return server->workers[lobby_worker_of(server->lobby, room)].worker;
+}
+
+static inline double steady_seconds(void) {
+    return (double)uv_hrtime() / 1e9;
+}
+
 // server.c. Takes the config, the stage and their files, and returns the exit status. `services` ends with
 // NULL.
 int server_run(Config *config, Stage *stage, FileJournal files, const Service *const *services);
-// Tells the players, closes everything and ends the run. `cause` is for the log.
+
+// stop.c. Tells the players, closes everything and ends the run. `cause` is for the log.
 void server_stop(Server *server, const char *cause);
 
 // front.c
 Front front_errands(Server *server);
-Worker *server_worker_of(const Server *server, uint32_t room);
-// Judges a caller, and tells the worker. A refused caller who is relayed is left to its relay.
-Verdict server_take_call(Server *server, const Caller *caller);
-
 // Whether every worker's ticks advance.
 bool server_is_healthy(const Server *server);
 // Of all threads, at most a quarter of a second old.
 Tally server_tally(const Server *server);
-// The member stays in the roster until its worker has acted.
-void server_dismiss(Server *server, const Member *member, CloseReason reason);
-void server_say(Server *server, const char *text);
 
+// admission.c. Judges a caller, and tells the worker. A refused caller who is relayed is left to its relay.
+Verdict server_take_call(Server *server, const Caller *caller);
 // Signed by the server's own key. `room` may be empty.
 bool server_make_token(const Server *server, const char *player_id, const char *room, int64_t seconds,
                        char text[CONNECT_TOKEN_MAX + 1], Error *error);
+
+// orders.c. The member stays in the roster until its worker has acted.
+void server_dismiss(Server *server, const Member *member, CloseReason reason);
+void server_say(Server *server, const char *text);
+void server_answer_script(Server *server, ScriptAddress to, const char *json, const char *failure);
+// `room` may be EVERY_ROOM. False if a worker is too busy.
+bool server_tell_scripts(Server *server, uint32_t room, const char *name, const char *json);
+
+// queries.c
+void queries_on_query(void *owner, const void *letter, size_t size);
 
 // drain.c. Admits nobody new, and stops once the last player has gone and the scripts' events have been read.
 void server_drain(Server *server);
@@ -91,9 +106,6 @@ void drain_on_scripts_stopped(void *owner, const void *letter, size_t size);
 
 // script_requests.c
 void scripts_on_request(void *owner, const void *letter, size_t size);
-void server_answer_script(Server *server, ScriptAddress to, const char *json, const char *failure);
-// `room` may be EVERY_ROOM. False if a worker is too busy.
-bool server_tell_scripts(Server *server, uint32_t room, const char *name, const char *json);
 
 // change.c. Both load off the loop's thread, one at a time. `done` may be NULL, and may be called before they
 // return. After a failure all is as it was. `remark` is empty, or something that the operator should know.

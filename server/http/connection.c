@@ -35,7 +35,7 @@ void connection_drop(Connection *connection) {
         lws_set_timeout(connection->lws, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
         connection->lws = NULL;
     }
-    if (connection->socket) websocket_destroy(connection->socket);
+    if (connection->socket) connection->destroy_socket(connection->socket);
     connection_close_tcp(connection);
     uv_close((uv_handle_t *)&connection->timer, on_handle_closed);
 }

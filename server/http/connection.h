@@ -41,6 +41,7 @@ typedef struct HttpConnection {
     uv_shutdown_t shutdown;
 
     WebSocket *socket;
+    void (*destroy_socket)(WebSocket *socket);
     bool greeted; // by a first message
 } Connection;
 
@@ -74,4 +75,3 @@ static inline uint64_t transfer_deadline_ms(size_t bytes) {
 // Each returns nonzero to close the connection.
 int request_on_event(Connection *connection, enum lws_callback_reasons reason, void *bytes, size_t size);
 int websocket_on_event(WebSocket *socket, enum lws_callback_reasons reason, void *bytes, size_t size);
-void websocket_destroy(WebSocket *socket);

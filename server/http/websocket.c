@@ -75,6 +75,21 @@ static void on_ping_timer(uv_timer_t *timer) {
     if (socket->ping_due) want_to_write(socket);
 }
 
+static Message *take_queued(WebSocket *socket) {
+    Message *message = socket->first;
+    socket->first = message->next;
+    socket->queued_bytes -= sizeof *message + LWS_PRE + message->size;
+    return message;
+}
+
+static void destroy(WebSocket *socket) {
+    if (socket->owner.on_closed) socket->owner.on_closed(socket->owner.context, socket->client_close_code);
+    while (socket->first)
+        free(take_queued(socket));
+    free(socket->latest);
+    free(socket);
+}
+
 WebSocket *websocket_accept(HttpRequest *request, WebSocketOwner owner) {
     WebSocket *socket = calloc(1, sizeof *socket);
     if (!socket) return NULL;
@@ -86,6 +101,7 @@ WebSocket *websocket_accept(HttpRequest *request, WebSocketOwner owner) {
                           .answered_ms = uv_now(request->timer.loop),
                           .round_trip_min = 1};
     request->socket = socket;
+    request->destroy_socket = destroy;
     request->stage = STAGE_WEBSOCKET;
     // What the kernel has taken can no longer be replaced.
     setsockopt(lws_get_socket_fd(request->lws), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES_MAX},
@@ -93,21 +109,6 @@ WebSocket *websocket_accept(HttpRequest *request, WebSocketOwner owner) {
     connection_close_tcp(request);
     uv_timer_start(&request->timer, on_ping_timer, PING_INTERVAL_MS, PING_INTERVAL_MS);
     return socket;
-}
-
-static Message *take_queued(WebSocket *socket) {
-    Message *message = socket->first;
-    socket->first = message->next;
-    socket->queued_bytes -= sizeof *message + LWS_PRE + message->size;
-    return message;
-}
-
-void websocket_destroy(WebSocket *socket) {
-    if (socket->owner.on_closed) socket->owner.on_closed(socket->owner.context, socket->client_close_code);
-    while (socket->first)
-        free(take_queued(socket));
-    free(socket->latest);
-    free(socket);
 }
 
 void websocket_close(WebSocket *socket, uint16_t code, const char *text) {

@@ -142,36 +142,6 @@ void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
     if (stream.failed) seat_note_violation(room, seat, VIOLATION_MALFORMED);
 }
 
-Seat *room_find(const Room *room, uint32_t member) {
-    FOR_EACH_SEAT(seat, room) {
-        if (seat->state != SEAT_FREE && seat->member == member) return seat;
-    }
-    return NULL;
-}
-
-static Seat *seat_of(const Room *room, EntityId id) {
-    return world_find_kind(room->world, KIND_PLAYER, id) ? room->seat_of_player[id_index(id)] : NULL;
-}
-
-static void deliver(Room *room, const Event *event) {
-    Seat *actor = seat_of(room, event->actor), *subject = seat_of(room, event->subject);
-    room->stats.hooks_accepted += event->type == EVENT_HOOK_ATTACHED;
-    if (event->type == EVENT_HOOK_REFUSED && actor) seat_note_refusal(room, actor, event);
-    if (event_audience(event->type) == AUDIENCE_EVERYONE) {
-        FOR_EACH_SEAT(seat, room) {
-            seat_add_event(room, seat, event);
-        }
-        return;
-    }
-    seat_add_event(room, actor, event);
-    if (subject != actor) seat_add_event(room, subject, event);
-}
-
-void room_deliver_events(Room *room, uint32_t first) {
-    for (uint32_t i = first; i < room->world->event_count; i++)
-        deliver(room, &room->world->events[i]);
-}
-
 void room_tick(Room *room) {
     World *world = room->world;
     FOR_EACH_SEAT(seat, room) {

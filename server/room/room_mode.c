@@ -6,10 +6,6 @@
 
 enum { BURST_MESSAGES = 40, BURST_VALUES = 8 };
 
-static double now(const Room *room) {
-    return (double)room->world->tick * room->world->dt;
-}
-
 void room_set_referee(Room *room, const Referee *referee) {
     room->referee = referee;
 }
@@ -36,7 +32,7 @@ bool room_show(Room *room, const Value *value) {
 void seat_send_values(Room *room, Seat *seat) {
     Connection *connection = &seat->connection;
     if (!value_board_has_news(room->values, connection->values_revision) ||
-        !chat_pace_allows(&connection->values_pace, now(room), SECONDS_PER_VALUES, BURST_VALUES))
+        !pace_allows(&connection->values_pace, room_seconds(room), SECONDS_PER_VALUES, BURST_VALUES))
         return;
     uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
@@ -46,7 +42,7 @@ void seat_send_values(Room *room, Seat *seat) {
 
 static bool send_paced(Room *room, Seat *seat, const Stream *stream) {
     if (seat->state != SEAT_PLAYING) return true;
-    if (!chat_pace_allows(&seat->mode_sent, now(room), SECONDS_PER_MESSAGE, BURST_MESSAGES)) return false;
+    if (!pace_allows(&seat->mode_sent, room_seconds(room), SECONDS_PER_MESSAGE, BURST_MESSAGES)) return false;
     seat_send(room, seat, CHANNEL_RELIABLE, stream);
     return true;
 }
@@ -54,7 +50,7 @@ static bool send_paced(Room *room, Seat *seat, const Stream *stream) {
 // A replay keeps what everyone was sent.
 static bool send_to(Room *room, const Player *player, const Stream *stream, ReplayRecordType record) {
     if (player) return send_paced(room, room->seat_of_player[id_index(player->entity.id)], stream);
-    if (!chat_pace_allows(&room->mode_sent, now(room), SECONDS_PER_MESSAGE, BURST_MESSAGES)) return false;
+    if (!pace_allows(&room->mode_sent, room_seconds(room), SECONDS_PER_MESSAGE, BURST_MESSAGES)) return false;
     recorder_note_message(room->options.recorder, record, stream);
     bool reached_all = true;
     FOR_EACH_SEAT(seat, room) {
@@ -84,8 +80,8 @@ void seat_receive_mode_message(Room *room, Seat *seat, Stream *stream) {
     ModeMessage message;
     mode_message_serialize(stream, &message);
     if (stream->failed || !room->referee ||
-        !chat_pace_allows(&seat->mode_heard, now(room), 1.0 / MODE_MESSAGES_PER_SECOND,
-                          2 * MODE_BURST_MESSAGES))
+        !pace_allows(&seat->mode_heard, room_seconds(room), 1.0 / MODE_MESSAGES_PER_SECOND,
+                     2 * MODE_BURST_MESSAGES))
         return;
     room->referee->message(room->referee->context, seat->player, &message);
 }

@@ -38,7 +38,7 @@ typedef struct {
     bool input_was_theirs; // in this tick
     Agreement agreement;
     uint64_t values_revision;
-    ChatPace values_pace;
+    Pace values_pace;
 } Connection;
 
 struct Seat {
@@ -52,7 +52,7 @@ struct Seat {
     Player *player; // NULL for a spectator, and until it is ready on this level
     bool name_is_news;
     Conduct conduct;
-    ChatPace chat, mode_sent, mode_heard;
+    Pace chat, mode_sent, mode_heard;
     uint64_t corrections;
     Connection connection;
     EntityFeed *entities;
@@ -68,7 +68,7 @@ struct Room {
     Input *inputs;         // the same
     RoomStats stats;
     uint32_t halvings; // of everyone's snapshot rate
-    ChatPace chat, mode_sent;
+    Pace chat, mode_sent;
     bool has_new_names;
     uint64_t names_due_tick;
     TuningChange announced;
@@ -98,6 +98,19 @@ static inline void seat_send(const Room *room, const Seat *seat, Channel channel
                             stream_bytes_used(stream));
 }
 
+static inline void seat_notify(const Room *room, const Seat *seat, Notice notice) {
+    notice.member = seat->member;
+    notice.name = seat->name;
+    notice.conduct = &seat->conduct;
+    notice.resume_token = seat->resume_token;
+    notice.spectator = seat->spectator;
+    room->options.host.notice(room->options.host.context, &notice);
+}
+
+static inline double room_seconds(const Room *room) {
+    return (double)room->world->tick * room->world->dt;
+}
+
 static inline uint64_t room_tick_in(const Room *room, double seconds) {
     return room->world->tick + (uint64_t)(seconds * room->world->tick_rate);
 }
@@ -107,7 +120,7 @@ static inline bool acknowledges_old_level(const Room *room, uint64_t snapshot_ti
     return room->level_changed_tick && snapshot_tick <= room->level_changed_tick;
 }
 
-// room.c: the world's events from that index on
+// room_events.c: the world's events from that index on
 void room_deliver_events(Room *room, uint32_t first);
 
 // room_mode.c
@@ -115,7 +128,6 @@ void seat_send_values(Room *room, Seat *seat);
 void seat_receive_mode_message(Room *room, Seat *seat, Stream *stream);
 
 // seat.c: joining, loading, leaving and coming back
-void seat_notify(const Room *room, const Seat *seat, Notice notice);
 void seat_welcome(Room *room, Seat *seat);
 void seat_receive_loading(Room *room, Seat *seat, Stream *stream);
 

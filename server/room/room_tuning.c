@@ -7,7 +7,7 @@
 
 void room_change_tuning(Room *room, const Tuning *tuning) {
     room->next_tuning = *tuning;
-    room->has_next_tuning = !room_is_empty(room);
+    room->has_next_tuning = room->seats_taken > 0;
     if (room->has_next_tuning) return;
     room->world->tuning = *tuning;
     room->announced.tick = 0;

@@ -12,15 +12,6 @@
 #define LOADING_SECONDS 120.0
 #define LOADING_BYTES_PER_SECOND_MIN 8192.0
 
-void seat_notify(const Room *room, const Seat *seat, Notice notice) {
-    notice.member = seat->member;
-    notice.name = seat->name;
-    notice.conduct = &seat->conduct;
-    notice.resume_token = seat->resume_token;
-    notice.spectator = seat->spectator;
-    room->options.host.notice(room->options.host.context, &notice);
-}
-
 static void notify(const Room *room, const Seat *seat, NoticeType type, uint32_t detail) {
     seat_notify(room, seat, (Notice){type, .detail = detail});
 }
@@ -59,6 +50,13 @@ void room_disconnected(Room *room, Seat *seat, uint32_t reason) {
     notify(room, seat, NOTICE_DROPPED, CLOSE_LOST);
 }
 
+Seat *room_find(const Room *room, uint32_t member) {
+    FOR_EACH_SEAT(seat, room) {
+        if (seat->state != SEAT_FREE && seat->member == member) return seat;
+    }
+    return NULL;
+}
+
 // The member's own, or else the first that is free.
 static Seat *find_seat(const Room *room, const Hello *hello, uint32_t member) {
     Seat *own = room_find(room, member);
@@ -75,7 +73,7 @@ static void take_seat(Room *room, Seat *seat, const Hello *hello, uint32_t membe
     seat->member = member;
     seat->spectator = hello->spectator;
     seat->conduct = (Conduct){0};
-    seat->chat = seat->mode_sent = seat->mode_heard = (ChatPace){0};
+    seat->chat = seat->mode_sent = seat->mode_heard = (Pace){0};
     seat->id[0] = '\0';
     seat->corrections = 0;
     plain_text_copy(seat->name, PLAYER_NAME_MAX, hello->name);

@@ -76,11 +76,11 @@ void room_say(Room *room, const char *text) {
 void seat_receive_say(Room *room, Seat *seat, Stream *stream) {
     ChatLine line = {entry_for(seat)};
     say_serialize(stream, line.text);
-    double now = (double)room->world->tick * room->world->dt;
+    double now = room_seconds(room);
     if (stream->failed || !line.text[0] ||
-        !chat_pace_allows(&seat->chat, now, CHAT_SECONDS_PER_LINE, SEAT_BURST_LINES))
+        !pace_allows(&seat->chat, now, CHAT_SECONDS_PER_LINE, SEAT_BURST_LINES))
         return;
-    if (!chat_pace_allows(&room->chat, now, ROOM_SECONDS_PER_LINE, ROOM_BURST_LINES)) {
+    if (!pace_allows(&room->chat, now, ROOM_SECONDS_PER_LINE, ROOM_BURST_LINES)) {
         send_line(room, seat,
                   &(ChatLine){.text = "Too many are talking at once, so your line was not sent."});
         return;

@@ -3,16 +3,10 @@
 #include "rules/rules_state.h"
 #include "world/scenery.h"
 
-// A command is also written to the replay, so this bounds what a script can add to that.
-enum { COMMAND_INSTRUCTIONS = 50, RAY_INSTRUCTIONS = 100 };
+enum { RAY_INSTRUCTIONS = 100 };
 
 static const char *const THING_NAMES[] = {"crate", "aircraft", NULL};
 static const Kind THING_KINDS[] = {KIND_CRATE, KIND_AIRCRAFT};
-
-bool issue(lua_State *lua, Command *command) {
-    sandbox_charge(lua, COMMAND_INSTRUCTIONS);
-    return room_command(rules_of(lua)->room, command);
-}
 
 static int now(lua_State *lua) {
     lua_pushnumber(lua, rules_seconds(rules_of(lua)));

@@ -65,8 +65,7 @@ int say_line(lua_State *lua, const Player *player, int first) {
 
 int print_line(lua_State *lua) {
     Rules *rules = rules_of(lua);
-    if (!chat_pace_allows(&rules->prints, rules_seconds(rules), 1.0 / PRINTS_PER_SECOND, BURST_PRINTS))
-        return 0;
+    if (!pace_allows(&rules->prints, rules_seconds(rules), 1.0 / PRINTS_PER_SECOND, BURST_PRINTS)) return 0;
     char line[PRINT_BYTES_MAX + 1] = "";
     for (int i = 1, count = lua_gettop(lua); i <= count && i <= PRINT_BYTES_MAX; i++) {
         text_append(line, sizeof line, "%s%.*s", i > 1 ? " " : "", PRINT_BYTES_MAX,

@@ -157,7 +157,7 @@ static Handler handler_for(uint32_t event_type) {
     }
 }
 
-void rules_tell_of_events(Rules *rules) {
+static void tell_of_events(Rules *rules) {
     while (rules->events_told < rules->world->event_count) {
         const Event *event = &rules->world->events[rules->events_told++];
         Handler handler = handler_for(event->type);
@@ -173,8 +173,10 @@ static void on_tick(void *context) {
     rules->events_told = 0;
     if (rules->arriving) announce_arrivals(rules);
     if (rules->handles[ON_PRESS]) tell_of_presses(rules);
-    rules_tell_of_events(rules);
-    rules_run_timers(rules);
+    // A timer may cause more events, which the next step would forget.
+    do
+        tell_of_events(rules);
+    while (rules_run_next_timer(rules));
 }
 
 static void on_join(void *context, Player *player, const char *name, const char *id) {

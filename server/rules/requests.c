@@ -22,7 +22,7 @@ static void request(lua_State *lua, RulesRequest *request, int callback) {
     if (awaited) luaL_checktype(lua, callback, LUA_TFUNCTION);
     if (awaited && rules->callback_count == CALLBACKS_MAX)
         luaL_error(lua, "at most %d answers can be awaited at once", CALLBACKS_MAX);
-    if (!chat_pace_allows(&rules->requests, rules_seconds(rules), 1.0 / REQUESTS_PER_SECOND, BURST_REQUESTS))
+    if (!pace_allows(&rules->requests, rules_seconds(rules), 1.0 / REQUESTS_PER_SECOND, BURST_REQUESTS))
         luaL_error(lua, "too many records and events: the limit is %d at once, then %d a second",
                    BURST_REQUESTS, REQUESTS_PER_SECOND);
     if (awaited) {
@@ -117,7 +117,7 @@ static int records_list(lua_State *lua) {
     luaL_checktype(lua, 4, LUA_TFUNCTION);
     // It reads every record with that prefix, on the thread that all rooms share.
     Rules *rules = rules_of(lua);
-    if (!chat_pace_allows(&rules->lists, rules_seconds(rules), 1.0 / LISTS_PER_SECOND, BURST_LISTS))
+    if (!pace_allows(&rules->lists, rules_seconds(rules), 1.0 / LISTS_PER_SECOND, BURST_LISTS))
         luaL_error(lua, "too many lists: the limit is %d at once, then %d a second", BURST_LISTS,
                    LISTS_PER_SECOND);
     request(lua, &made, 4);

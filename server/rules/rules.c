@@ -1,41 +1,8 @@
-// A script's life: starting, failing and stopping.
+// A script's life: starting and stopping.
 #include <stdlib.h>
 
-#include "content/text.h"
 #include "rules/convert.h"
 #include "rules/rules_state.h"
-#include "simulation/tuning_keys.h"
-
-#define SECONDS_PER_ERROR 5.0
-
-enum { BURST_ERRORS = 5 };
-
-void rules_log_error(Rules *rules, const char *text) {
-    if (!chat_pace_allows(&rules->errors, rules_seconds(rules), SECONDS_PER_ERROR, BURST_ERRORS)) {
-        rules->errors_unlogged++;
-        return;
-    }
-    char line[ERROR_SIZE] = "";
-    text_append(line, sizeof line, "%s", text);
-    if (rules->errors_unlogged)
-        text_append(line, sizeof line, " (after %u errors that were not logged)", rules->errors_unlogged);
-    rules->errors_unlogged = 0;
-    rules->options.host.log(rules->options.host.context, true, line);
-}
-
-bool rules_run(Rules *rules, CallClass class, SandboxBody *body, const void *argument) {
-    Error error;
-    if (sandbox_run(rules->sandbox, class, body, argument, &error)) return true;
-    rules_log_error(rules, error.message);
-    return false;
-}
-
-void rules_apply_tuning(Rules *rules) {
-    Tuning tuning = rules->tuning;
-    for (uint32_t i = 0; i < rules->changes.count; i++)
-        tuning_set(&tuning, rules->changes.keys[i], rules->changes.values[i]);
-    room_change_tuning(rules->room, &tuning);
-}
 
 void rules_change_tuning(Rules *rules, const Tuning *tuning) {
     rules->tuning = *tuning;

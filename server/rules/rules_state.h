@@ -83,7 +83,7 @@ struct Rules {
     Tuning tuning; // the room's, before `changes`
     PlayerTuning changes;
 
-    ChatPace requests, lists, prints, errors;
+    Pace requests, lists, prints, errors;
     uint32_t errors_unlogged;
 };
 
@@ -95,20 +95,20 @@ static inline double rules_seconds(const Rules *rules) {
     return (double)(rules->world->tick - rules->first_tick) / rules->world->tick_rate;
 }
 
-// rules.c. An error is logged, and the room plays on.
+// An error is logged, and the room plays on.
 bool rules_run(Rules *rules, CallClass class, SandboxBody *body, const void *argument);
 void rules_log_error(Rules *rules, const char *text);
 void rules_apply_tuning(Rules *rules);
+// As room_command, at a cost.
+bool issue(lua_State *lua, Command *command);
 
 // handlers.c: from what happens to the script's functions
 Referee rules_referee(Rules *rules);
-// Again after each timer, which may cause more, since the next step forgets them.
-void rules_tell_of_events(Rules *rules);
 void rules_call_stop(Rules *rules);
 int game_on(lua_State *lua);
 
-// timers.c
-void rules_run_timers(Rules *rules);
+// timers.c. False if none is due.
+bool rules_run_next_timer(Rules *rules);
 int game_after(lua_State *lua);
 int game_every(lua_State *lua);
 int game_cancel(lua_State *lua);
@@ -120,8 +120,6 @@ int game_change_level(lua_State *lua);
 
 // api_game.c
 void open_game(lua_State *lua);
-// As room_command, at a cost.
-bool issue(lua_State *lua, Command *command);
 
 // api_player.c. It pushes nil for one whom the script does not know.
 void open_players(lua_State *lua);

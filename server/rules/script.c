@@ -18,7 +18,7 @@ static const unsigned char DEATHMATCH[] = {
 #include "deathmatch.lua.inc"
 };
 
-const char *const BUILT_IN_MODES[] = {"sandbox", "race", "deathmatch", NULL};
+static const char *const BUILT_IN_MODES[] = {"sandbox", "race", "deathmatch", NULL};
 
 static const Bytes BUILT_IN_SOURCES[] = {
     {(char *)SANDBOX, sizeof SANDBOX}, {(char *)RACE, sizeof RACE}, {(char *)DEATHMATCH, sizeof DEATHMATCH}};

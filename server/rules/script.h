@@ -13,9 +13,6 @@ typedef struct {
     Bytes settings; // a JSON object
 } Script;
 
-// Ends with NULL.
-extern const char *const BUILT_IN_MODES[];
-
 // Takes a built-in name or a file. `settings` is a value in the config file, and may be absent. It is not yet
 // compiled. script_free is safe either way.
 bool script_load(Script *script, const char *name_or_path, Json settings, Error *error);

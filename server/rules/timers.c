@@ -65,14 +65,14 @@ static void call_timer(lua_State *lua, const void *argument) {
 }
 
 // One that cannot have a whole call's budget waits a tick. One that repeats makes up for no lost turns.
-void rules_run_timers(Rules *rules) {
+bool rules_run_next_timer(Rules *rules) {
     uint64_t now = rules->world->tick;
-    while (rules->timer_count && rules->timers[rules->timer_count - 1].due_tick <= now &&
-           sandbox_share_left(rules->sandbox, CALL_TIMER) >= 1) {
-        Timer timer = rules->timers[--rules->timer_count];
-        timer.due = max_of(timer.due, (double)now - 1) + timer.period;
-        if (timer.period > 0) schedule(rules, timer);
-        rules_run(rules, CALL_TIMER, call_timer, &timer);
-        rules_tell_of_events(rules);
-    }
+    if (!rules->timer_count || rules->timers[rules->timer_count - 1].due_tick > now ||
+        sandbox_share_left(rules->sandbox, CALL_TIMER) < 1)
+        return false;
+    Timer timer = rules->timers[--rules->timer_count];
+    timer.due = max_of(timer.due, (double)now - 1) + timer.period;
+    if (timer.period > 0) schedule(rules, timer);
+    rules_run(rules, CALL_TIMER, call_timer, &timer);
+    return true;
 }

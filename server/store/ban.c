@@ -30,11 +30,6 @@ void ban_address_text(const Ban *ban, char text[BAN_ADDRESS_TEXT_SIZE]) {
         snprintf(text + length, BAN_ADDRESS_TEXT_SIZE - length, "/%u", ban->prefix_bits);
 }
 
-bool ban_covers(const Ban *ban, uint32_t ip, const char *player_id) {
-    if (ban->player_id[0]) return player_id && strcmp(ban->player_id, player_id) == 0;
-    return (ntohl(ip) & prefix_mask(ban->prefix_bits)) == ban->network;
-}
-
 int ban_compare(const void *first, const void *second) {
     const Ban *a = first, *b = second;
     if (a->player_id[0] || b->player_id[0]) return strcmp(a->player_id, b->player_id);

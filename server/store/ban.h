@@ -19,8 +19,6 @@ typedef struct {
 bool ban_set_address(Ban *ban, const char *text);
 void ban_address_text(const Ban *ban, char text[BAN_ADDRESS_TEXT_SIZE]);
 
-// `ip` is in network order, and `player_id` may be NULL.
-bool ban_covers(const Ban *ban, uint32_t ip, const char *player_id);
 // Orders bans by whom they keep out. Takes pointers to Ban.
 int ban_compare(const void *first, const void *second);
 

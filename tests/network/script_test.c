@@ -245,7 +245,7 @@ TEST(messages_go_both_ways_within_their_limits) {
     assert_int_equal(sent, 20);
     // A client that ignores its limit gets only twice the burst through.
     for (int i = 0; i < 200; i++) {
-        bo->client->mode_messages = (ChatPace){0};
+        bo->client->mode_messages = (Pace){0};
         assert_true(gn_client_send(bo->client, "noise", NULL));
     }
     fake_match_run(game->match, 3);

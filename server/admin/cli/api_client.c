@@ -103,7 +103,7 @@ void api_forget(Command *command) {
     bytes_free(&command->request_text);
 }
 
-int api_post_text(Command *command, const char *route, const Bytes *text) {
+static int api_post_text(Command *command, const char *route, const Bytes *text) {
     Target target;
     if (!find_target(command, &target)) return EXIT_FAILURE;
     forget_answer(command);
@@ -131,7 +131,8 @@ int api_post_text(Command *command, const char *route, const Bytes *text) {
                         text_of(command->answer, "error"));
 }
 
-void replace_prefix(Error *error, const char *prefix, const char *replacement) {
+// The server's messages call what it was sent "body".
+static void replace_prefix(Error *error, const char *prefix, const char *replacement) {
     if (strncmp(error->message, prefix, strlen(prefix)) == 0)
         error_set(error, "%s%s", replacement, error->message + strlen(prefix));
 }

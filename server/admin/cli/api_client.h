@@ -7,12 +7,9 @@ int api_get(Command *command, const char *route);
 // Opens the object that api_post closes and sends.
 JsonWriter *api_begin(Command *command);
 int api_post(Command *command, const char *route);
-int api_post_text(Command *command, const char *route, const Bytes *text);
 // "-" is stdin.
 int api_post_file(Command *command, const char *route, const char *path, size_t size_max);
 void api_forget(Command *command);
-// The server's messages call what it was sent "body".
-void replace_prefix(Error *error, const char *prefix, const char *replacement);
 
 // Prints the answer itself under --json, and otherwise this line. Returns 0.
 int api_report(const Command *command, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -1,0 +1,25 @@
+// What the front thread tells the rooms and their scripts.
+#include "host/server.h"
+
+void server_dismiss(Server *server, const Member *member, CloseReason reason) {
+    worker_dismiss(server_worker_of(server, member->room), (Dismissal){member->room, member->number, reason});
+}
+
+void server_say(Server *server, const char *text) {
+    log_event(server->log, LOG_INFO, (LogField[]){{"text", text}, {0}}, "the operator said");
+    for (uint32_t i = 0; i < server->worker_count; i++)
+        worker_say(server->workers[i].worker, text);
+}
+
+void server_answer_script(Server *server, ScriptAddress to, const char *json, const char *failure) {
+    if (!server->stopping && (to.ticket || failure))
+        worker_answer_script(server_worker_of(server, to.room), to, json, failure);
+}
+
+bool server_tell_scripts(Server *server, uint32_t room, const char *name, const char *json) {
+    if (room != EVERY_ROOM) return worker_tell_scripts(server_worker_of(server, room), room, name, json);
+    bool taken = true;
+    for (uint32_t i = 0; i < server->worker_count; i++)
+        taken &= worker_tell_scripts(server->workers[i].worker, room, name, json);
+    return taken;
+}
