@@ -2,10 +2,12 @@
 #include "support/check.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "support/operated.h"
+#include "swarm.h"
 
 static double figure_in(const Process *bots, const char *object, const char *key) {
     assert_contains(bots->out, object);
@@ -124,9 +126,39 @@ TEST(light_bots_move_but_see_nobody) {
     assert_int_equal(operated_stop(server, SIGTERM), 0);
 }
 
+static double bytes_per_bot(const char *address) {
+    enum { BOTS = 24 };
+
+    static SwarmTotals totals;
+    double before = process_resident_bytes(getpid());
+    Swarm *swarm = swarm_create(&(SwarmOptions){address, BOTS, 1, BEHAVIOR_IDLE, .light = BOTS});
+    do {
+        usleep(20000);
+        swarm_totals(swarm, &totals);
+    } while (totals.waiting);
+    assert_int_equal(totals.playing, BOTS);
+    double bytes = (process_resident_bytes(getpid()) - before) / BOTS;
+    swarm_destroy(swarm);
+    return bytes;
+}
+
+TEST(bots_in_a_huge_room_stay_small_after_others_have_come_and_gone) {
+#ifdef __SANITIZE_ADDRESS__
+    skip();
+#endif
+    Operated *server = operated_start("huge", "--level playground --room-size 1000");
+    char address[32];
+    snprintf(address, sizeof address, "127.0.0.1:%u", server->port);
+    bytes_per_bot(address);
+    for (int round = 0; round < 2; round++)
+        assert_between(bytes_per_bot(address), -INFINITY, 1.5e6);
+    assert_int_equal(operated_stop(server, SIGTERM), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bots_on_several_threads_ramp_up_and_a_level_change_is_no_disconnect),
+        cmocka_unit_test(bots_in_a_huge_room_stay_small_after_others_have_come_and_gone),
         cmocka_unit_test(thresholds_catch_a_slow_link_and_a_stalled_server),
         cmocka_unit_test(a_starved_swarm_blames_itself),
         cmocka_unit_test(bots_are_counted_by_why_they_closed),
