@@ -75,7 +75,9 @@ static void serialize_placements(Stream *stream, Placements *placements, uint32_
 }
 
 static void serialize_volume(Stream *stream, Volume *volume) {
-    volume->kind = stream_count(stream, volume->kind, VOLUME_KINDS - 1);
+    // A newer server may have more kinds. Whatever they do reaches this client as corrections.
+    uint32_t kind = stream_count(stream, volume->kind, UINT8_MAX);
+    volume->kind = kind < VOLUME_KINDS ? kind : VOLUME_TRIGGER;
     stream_text(stream, volume->name, VOLUME_NAME_MAX);
     serialize_vec3(stream, &volume->position);
     serialize_vec3(stream, &volume->size);

@@ -34,7 +34,7 @@ uint8_t *level_file_write(const LevelFile *file, size_t *size) {
 const char *level_file_read(LevelFile *file, const uint8_t *bytes, size_t size) {
     *file = (LevelFile){0};
     if (!bytes || size < MAGIC_BYTES || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0)
-        return "it is not a compiled level; grapnel-sim compile makes one";
+        return "it is not an offline level; grapnel-sim compile makes one";
     if (size > HEADER_BYTES_MAX + LEVEL_BYTES_MAX) return "it is over 512 MiB";
     if (size < MAGIC_BYTES + HASH_BYTES) return "it is cut short";
     size_t hash_at = size - HASH_BYTES;

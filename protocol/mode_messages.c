@@ -15,7 +15,7 @@ static double serialize_finite(Stream *stream, double number) {
 // Every type has every part, so that a client can pass over a type that it does not know.
 void value_serialize(Stream *stream, Value *value) {
     value->owner = stream_small(stream, value->owner, 19);
-    value->place = stream_count(stream, value->place, value_places(value->owner) - 1);
+    value->place = stream_count(stream, value->place, UINT8_MAX);
     value->type = stream_count(stream, value->type, UINT8_MAX);
     plain_text_serialize(stream, value->name, MODE_NAME_MAX);
     plain_text_serialize(stream, value->text, VALUE_TEXT_MAX);

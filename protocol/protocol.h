@@ -1,6 +1,7 @@
 // The numbers that both ends agree on. Those on the wire never change meaning: add to the end of an enum.
 #pragma once
 
+#include "close_reason.h"
 #include "stream.h"
 
 enum {
@@ -55,41 +56,6 @@ typedef enum {
 static inline void message_type_serialize(Stream *stream, MessageType type) {
     stream_require(stream, stream_u8(stream, (uint8_t)type) == type);
 }
-
-typedef enum {
-    CLOSE_LOST, // what a transport reports when the other end falls silent
-    CLOSE_LEFT,
-    CLOSE_SHUTDOWN,
-    CLOSE_FULL,
-    CLOSE_PROTOCOL_VERSION,
-    CLOSE_SIMULATION_VERSION,
-    CLOSE_BAD_HELLO,
-    CLOSE_TOO_SLOW,
-    CLOSE_KICKED,
-    CLOSE_REPLACED,
-    CLOSE_SMALL_MTU,
-    CLOSE_KICKED_BY_OPERATOR,
-    CLOSE_BANNED,
-    CLOSE_PASSWORD_NEEDED,
-    CLOSE_WRONG_PASSWORD,
-    CLOSE_TOO_MANY_GUESSES,
-    CLOSE_TOKEN_NEEDED,
-    CLOSE_TOKEN_INVALID,
-    CLOSE_TOKEN_EXPIRED,
-    CLOSE_TOKEN_USED,
-    CLOSE_TOKEN_FOR_ANOTHER_SERVER,
-    CLOSE_TOO_MANY_CONNECTIONS,
-    CLOSE_TOO_MANY_ATTEMPTS,
-    CLOSE_DRAINING,
-    CLOSE_OVERLOADED,
-    CLOSE_NO_SUCH_ROOM,
-    CLOSE_NOT_READING,
-    CLOSE_BAD_HANDSHAKE,
-    CLOSE_REASONS,
-} CloseReason;
-
-// A sentence fragment for people. Takes any number.
-const char *close_reason_text(uint32_t reason);
 
 // Ticks travel as their low half. This is the whole tick nearest to `nearby` that has it.
 static inline uint64_t tick_widen(uint32_t low, uint64_t nearby) {

@@ -23,7 +23,7 @@ void member_start(Member *member, const SwarmOptions *options, gn_level_cache *l
                                 .room = options->room,
                                 .player_key = (const uint8_t *)key,
                                 .server_key = options->server_key,
-                                .blind = member->light};
+                                .light = member->light};
     gn_link_conditions link = options->link;
     link.seed = options->seed * 65536 + member->index;
     member->started = true;
@@ -149,7 +149,7 @@ void member_add_to(const Member *member, SwarmTotals *totals, double now) {
     note_gap(member, totals->measures, now); // a silence that has not ended counts too
 
     gn_state state = gn_client_state(member->client);
-    const char *message = gn_client_message(member->client);
+    const char *message = gn_client_status_text(member->client);
     totals->playing += state == GN_STATE_PLAYING;
     if (state == GN_STATE_CLOSED)
         count_closing(totals, gn_client_close_reason(member->client), message);

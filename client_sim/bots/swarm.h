@@ -16,7 +16,7 @@ typedef struct {
     gn_cheat cheat;
     gn_link_conditions link;
     const char *password, *token, *room, *server_key; // each may be NULL
-    uint32_t light;                                   // how many of them are blind
+    uint32_t light;                                   // how many of them read no other body
     uint32_t threads;                                 // 0 is one
     double ramp;                                      // seconds over which they start
 } SwarmOptions;

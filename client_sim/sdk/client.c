@@ -51,7 +51,19 @@ gn_close_reason gn_client_close_reason(const gn_client *client) {
     return (gn_close_reason)client->close_reason;
 }
 
-const char *gn_client_message(const gn_client *client) {
+const char *gn_close_reason_name(gn_close_reason reason) {
+    switch (reason) {
+    case GN_CLOSE_CANNOT_OPEN: return "cannot_open";
+    case GN_CLOSE_NO_ANSWER: return "no_answer";
+    case GN_CLOSE_BAD_SERVER: return "bad_server";
+    case GN_CLOSE_NO_MEMORY: return "no_memory";
+    case GN_CLOSE_WRONG_SERVER_KEY: return "wrong_server_key";
+    case GN_CLOSE_BAD_REPLAY: return "bad_replay";
+    default: return close_reason_name(reason);
+    }
+}
+
+const char *gn_client_status_text(const gn_client *client) {
     return client->message;
 }
 
@@ -157,7 +169,7 @@ double gn_client_next_update(const gn_client *client) {
         double ticks = ((double)world->tick - client->match->timeline.present) * 1.02 + 0.02;
         next = client->now + (client->match->spectating ? 1 : clamp(ticks, 0.05, 1)) * world->dt;
         // With nothing to show, a tick that sends no packet can wait for the next.
-        if (client->match->blind && !client->match->spectating &&
+        if (client->match->light && !client->match->spectating &&
             !match_sends_at(client->match, world->tick + 1))
             next += world->dt;
     }

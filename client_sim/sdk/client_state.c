@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "sha256.h"
 #include "simulation/simulation.h"
 #include "sized_struct.h"
 
@@ -13,6 +14,15 @@ static bool copy_whole(char *to, size_t length_max, const char *given) {
     return true;
 }
 
+// A hello shows its key to the server, which must not learn the one that signs UDP logins everywhere.
+static void derive_bearer_key(const uint8_t *player_key, uint8_t *bearer_key) {
+    static const char PURPOSE[] = "grapnel bearer";
+    uint8_t input[sizeof PURPOSE - 1 + KEY_BYTES];
+    memcpy(input, PURPOSE, sizeof PURPOSE - 1);
+    memcpy(input + sizeof PURPOSE - 1, player_key, KEY_BYTES);
+    sha256(bearer_key, input, sizeof input);
+}
+
 // NULL, or what is wrong with the options.
 static const char *fill_hello(Hello *hello, const gn_client_options *options) {
     *hello = (Hello){.protocol_version = PROTOCOL_VERSION,
@@ -21,7 +31,7 @@ static const char *fill_hello(Hello *hello, const gn_client_options *options) {
                      .has_player_key = options->player_key != NULL};
     if (options->name) plain_text_copy(hello->name, PLAYER_NAME_MAX, options->name);
     if (options->resume_token) memcpy(hello->resume_token, options->resume_token, RESUME_TOKEN_BYTES);
-    if (options->player_key) memcpy(hello->player_key, options->player_key, KEY_BYTES);
+    if (options->player_key) derive_bearer_key(options->player_key, hello->player_key);
     if (!copy_whole(hello->room, ROOM_NAME_MAX, options->room)) return "a room's name has at most 31 bytes";
     if (!copy_whole(hello->password, PASSWORD_MAX, options->password))
         return "a password has at most 127 bytes";
@@ -35,7 +45,7 @@ gn_client *client_allocate(const gn_client_options *given_options) {
     struct_take(&options, sizeof options, given_options);
     gn_client *client = calloc(1, sizeof *client);
     if (!client) return NULL;
-    client->blind = options.blind != 0;
+    client->light = options.light != 0;
     client->cache = options.level_cache ? options.level_cache : &client->own_cache;
     client->game_fetches = options.fetches_levels != 0;
     client->stats.corrected_field = "";

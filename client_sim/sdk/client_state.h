@@ -24,7 +24,7 @@ struct gn_client {
     gn_transport transport;
     BadLink up, down;
     gn_cheat cheat;
-    bool blind;
+    bool light;
 
     Phase phase;
     bool has_clock;

@@ -48,7 +48,7 @@ void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t siz
                  (unsigned)match->welcome.simulation_version, (unsigned)SIMULATION_VERSION);
     if (client->phase == PHASE_GREETING) client->stats.round_trip = client->now - client->phase_began;
     client->stats.tick_rate = match->welcome.tick_rate;
-    match->blind = client->blind;
+    match->light = client->light;
     client->phase = PHASE_LOADING;
     client->reported_at = client->now;
 }

@@ -21,7 +21,7 @@ typedef struct {
     gn_cheat cheat;
     RosterEntry *roster; // by player index
     Value *values;       // by slot; NULL until the first
-    bool spectating, blind;
+    bool spectating, light;
     bool offline;         // its World is a whole one, as a server's is, and the replica is unused
     uint64_t packet_tick; // of the newest input that has been sent
 

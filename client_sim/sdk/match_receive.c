@@ -112,7 +112,7 @@ bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, dou
     EntityId player = match->prediction.world->predicting_for;
     read_events(match, &stream, player, tick);
     if (newest) match->replica.in_crowd = header.in_crowd;
-    if (!match->blind)
+    if (!match->light)
         match->stats->entities_seen += replica_read(&match->replica, &stream, tick);
     else if (newest)
         match->replica.newest_tick = tick;
@@ -153,6 +153,7 @@ bool match_receive_values(Match *match, const uint8_t *bytes, size_t size) {
         Value value = {0};
         value_serialize(&stream, &value);
         if (!stream_require(&stream, !value.owner || match_roster_place(match, value.owner))) break;
+        if (value.place >= value_places(value.owner)) continue; // a newer server may have more
         match->values[value_first_slot(value.owner) + value.place] = value;
     }
     return !stream.failed;

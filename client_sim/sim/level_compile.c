@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "content/options.h"
 #include "level_file.h"
@@ -39,38 +38,36 @@ static int write_file(const LevelFile *file, const char *path, Error *error) {
     return status;
 }
 
-// As a client's cache names it.
-static int install(const CompiledLevel *compiled, const char *folder, Error *error) {
-    char path[2 * PATH_SIZE];
-    snprintf(path, sizeof path, "%s/%s" LEVEL_EXTENSION, folder, digest_text(&compiled->digest).text);
-    int status = write_bytes(compiled->bytes, compiled->size, path, error);
-    if (status == EXIT_SUCCESS) puts(path);
+static bool compile(const char *name_or_path, Tuning *tuning, CompiledLevel *compiled, Error *error) {
+    *tuning = tuning_default();
+    LevelNotes notes;
+    Level *level = level_open(name_or_path, tuning, SPAWNS_REQUIRED, &notes, error);
+    if (!level) return false;
+    print_warnings(&notes.warnings, stderr);
+    bool fits = level_encode(level, compiled);
+    level_destroy(level);
+    return fits ||
+           FAIL(error, "%s: too large to compile: the limit is %d MiB", name_or_path, LEVEL_BYTES_MAX >> 20);
+}
+
+int level_compile_offline(const char *name_or_path, uint32_t tick_rate, const char *path, Error *error) {
+    Tuning tuning;
+    CompiledLevel compiled;
+    if (!check_destination(path, error) || !compile(name_or_path, &tuning, &compiled, error))
+        return EXIT_BAD_INPUT;
+    int status = write_file(&(LevelFile){tick_rate, tuning, compiled.bytes, compiled.size}, path, error);
+    free(compiled.bytes);
     return status;
 }
 
-static bool is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-int level_compile(const char *name_or_path, uint32_t tick_rate, const char *out_path, Error *error) {
-    if (!check_destination(out_path, error)) return EXIT_BAD_INPUT;
-    Tuning tuning = tuning_default();
-    LevelNotes notes;
-    Level *level = level_open(name_or_path, &tuning, SPAWNS_REQUIRED, &notes, error);
-    if (!level) return EXIT_BAD_INPUT;
-    print_warnings(&notes.warnings, stderr);
-    CompiledLevel compiled = {0};
-    int status = EXIT_BAD_INPUT;
-    if (level_encode(level, &compiled))
-        status =
-            is_folder(out_path)
-                ? install(&compiled, out_path, error)
-                : write_file(&(LevelFile){tick_rate, tuning, compiled.bytes, compiled.size}, out_path, error);
-    else
-        error_set(error, "%s: too large to compile: the limit is %d MiB", name_or_path,
-                  LEVEL_BYTES_MAX >> 20);
+int level_compile_into(const char *name_or_path, const char *folder, Error *error) {
+    Tuning tuning;
+    CompiledLevel compiled;
+    if (!compile(name_or_path, &tuning, &compiled, error)) return EXIT_BAD_INPUT;
+    char path[2 * PATH_SIZE];
+    snprintf(path, sizeof path, "%s/%s" LEVEL_EXTENSION, folder, digest_text(&compiled.digest).text);
+    int status = write_bytes(compiled.bytes, compiled.size, path, error);
+    if (status == EXIT_SUCCESS) puts(path);
     free(compiled.bytes);
-    level_destroy(level);
     return status;
 }

@@ -1,9 +1,12 @@
-// grapnel-sim compile: a level as the file that a client plays offline.
+// grapnel-sim compile: a level as a client takes it from disk. Both return an exit status.
 #pragma once
 
 #include <stdint.h>
 
 #include "content/error.h"
 
-// Returns an exit status.
-int level_compile(const char *name_or_path, uint32_t tick_rate, const char *out_path, Error *error);
+// With its tuning and tick rate, to play without a server.
+int level_compile_offline(const char *name_or_path, uint32_t tick_rate, const char *path, Error *error);
+
+// As a server would send it, named as a client's cache looks for it.
+int level_compile_into(const char *name_or_path, const char *folder, Error *error);

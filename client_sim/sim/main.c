@@ -13,28 +13,30 @@
 
 typedef struct {
     bool json;
-    const char *svg;
+    const char *svg, *into;
     int32_t tick_rate;
 } Settings;
 
 static const Option OPTIONS[] = {
     {"json", OPTION_SWITCH, offsetof(Settings, json), .help = "print the level's report as JSON"},
     {"svg", OPTION_PATH, offsetof(Settings, svg), NULL, "FILE", "also draw the run"},
+    {"into", OPTION_PATH, offsetof(Settings, into), NULL, "FOLDER",
+     "compile for a game to ship, not for offline play"},
     {"tick-rate", OPTION_INTEGER, offsetof(Settings, tick_rate), NULL, "N",
-     "steps a second in a compiled level; 60 unless told", TICK_RATE_MIN, TICK_RATE_MAX},
+     "steps a second in an offline level; 60 unless told", TICK_RATE_MIN, TICK_RATE_MAX},
     {0},
 };
 
 static const Program PROGRAM = {
     .name = "grapnel-sim",
-    .usage = "level NAME|FILE [--json]\nrun SCENARIO [--svg FILE]\ncompile NAME|FILE OUTPUT [--tick-rate N]",
+    .usage = "level NAME|FILE [--json]\nrun SCENARIO [--svg FILE]\ncompile NAME|FILE OUTPUT [--tick-rate N]\n"
+             "compile NAME|FILE --into FOLDER",
     .summary =
         "level    loads a level as the server would, and reports on it. It takes city, playground, skies,\n"
         "         or a .json, .obj, .gltf or .glb file.\n"
         "run      steps a scenario through the simulation, and prints one line of JSON for each tick.\n"
         "compile  writes a level and its tuning as one file, which the client library plays offline.\n"
-        "         If OUTPUT is a folder, it puts the level there for a game to ship, which saves the "
-        "download.",
+        "         With --into, it adds the level to a folder that a game ships, to save the download.",
     .options = OPTIONS,
     .arguments_max = 3,
 };
@@ -104,12 +106,17 @@ static int run_scenario(const char *path, const Settings *settings, Error *error
 }
 
 static int compile(const Options *options, const Settings *settings, Error *error) {
-    if (options->argument_count < 3)
-        return fail_with(EXIT_BAD_INPUT, error, "compile needs a level, and then the file to write");
+    if (options->argument_count != (settings->into ? 2 : 3))
+        return fail_with(EXIT_BAD_INPUT, error,
+                         "compile needs a level, and then either the file to write or --into FOLDER");
     if (settings->svg || settings->json)
         return fail_with(EXIT_BAD_INPUT, error, "--svg and --json do not go with \"compile\"");
+    if (settings->into && settings->tick_rate)
+        return fail_with(EXIT_BAD_INPUT, error,
+                         "--tick-rate does not go with --into, since the server sets it");
+    if (settings->into) return level_compile_into(options->arguments[1], settings->into, error);
     uint32_t tick_rate = settings->tick_rate ? settings->tick_rate : 60;
-    return level_compile(options->arguments[1], tick_rate, options->arguments[2], error);
+    return level_compile_offline(options->arguments[1], tick_rate, options->arguments[2], error);
 }
 
 static int dispatch(const Options *options, const Settings *settings, Error *error) {
@@ -125,7 +132,9 @@ static int dispatch(const Options *options, const Settings *settings, Error *err
     if (strcmp(command, "compile") == 0) return compile(options, settings, error);
     if (options->argument_count > 2)
         return fail_with(EXIT_BAD_INPUT, error, "unexpected argument \"%.60s\"", options->arguments[2]);
-    if (settings->tick_rate) return fail_with(EXIT_BAD_INPUT, error, "--tick-rate goes with \"compile\"");
+    if (settings->tick_rate || settings->into)
+        return fail_with(EXIT_BAD_INPUT, error, "%s goes with \"compile\"",
+                         settings->into ? "--into" : "--tick-rate");
     bool level = strcmp(command, "level") == 0;
     if (options->argument_count == 1)
         return fail_with(EXIT_BAD_INPUT, error, "%s needs %s", command,

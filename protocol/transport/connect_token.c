@@ -45,6 +45,7 @@ bool connect_token_read(const char *text, const uint8_t *issuer_key, ConnectToke
     size -= SIGNATURE_BYTES;
     Stream stream = stream_reader(bytes, size);
     serialize(&stream, token);
-    return !stream.failed && token->player_id[0] &&
+    // Bytes left over might be a restriction that this server would ignore.
+    return !stream.failed && stream_bytes_used(&stream) == size && token->player_id[0] &&
            (!issuer_key || signature_is_valid(issuer_key, PURPOSE, bytes, size, bytes + size));
 }

@@ -53,7 +53,7 @@ static bool impose(BanCall *kept, const Ban *bans, uint32_t count) {
 static void log_ban(Log *log, const char *what, const Ban *ban) {
     char address[BAN_ADDRESS_TEXT_SIZE];
     ban_address_text(ban, address);
-    LogField fields[] = {ban->player_id[0] ? (LogField){"id", ban->player_id}
+    LogField fields[] = {ban->player_id[0] ? (LogField){"player_id", ban->player_id}
                                            : (LogField){"address", address},
                          {"reason", ban->reason[0] ? ban->reason : NULL},
                          {0}};

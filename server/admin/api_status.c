@@ -5,7 +5,6 @@
 
 #include "admin/api_call.h"
 #include "admin/height_map.h"
-#include "admin/reason_names.h"
 
 static double hundredths(double value) {
     return round(value * 100) / 100;
@@ -30,7 +29,7 @@ static void put_member(JsonWriter *writer, const Member *member) {
         json_put_vec3(writer, "position", (Vec3){hundredths(at.x), hundredths(at.y), hundredths(at.z)});
     }
     json_put_number(writer, "round_trip_ms", round(report->round_trip * 1000));
-    json_put_number(writer, "loss", hundredths(report->loss));
+    json_put_number(writer, "loss_ratio", hundredths(report->loss));
     json_close_object(writer);
 }
 

@@ -3,8 +3,6 @@
 #include <dirent.h>
 #include <time.h>
 
-#include "admin/reason_names.h"
-
 // Samples belong to the family that was last begun.
 typedef struct {
     FILE *out;
@@ -78,7 +76,7 @@ static void write_players(FILE *out, const Server *server, const Tally *tally) {
     gauge(out, "players", lobby->roster.total.players, "Players, with those whose place is being kept.");
     gauge(out, "spectators", lobby->roster.total.spectators, "Spectators.");
     gauge(out, "player_capacity", lobby->shape.rooms * lobby->shape.room_size.players, "Places for players.");
-    gauge(out, "rooms", rooms_used, "Rooms with anyone in them.");
+    gauge(out, "rooms_occupied", rooms_used, "Rooms with anyone in them.");
     gauge(out, "draining", lobby->draining, "1 while nobody new is admitted.");
     gauge(out, "bans", bans, "Bans in force.");
     counter(out, "joins_total", tally->joins, "Players and spectators who got to play or watch.");

@@ -112,7 +112,7 @@ static void finish_for_room(uv_work_t *work, int status) {
         char room[ROOM_NAME_MAX + 1];
         lobby_room_name(change->asker.room, room);
         log_event(server->log, LOG_INFO,
-                  (LogField[]){{"room", room}, {"level", change->stage->level->source.name}, {0}},
+                  (LogField[]){{"room", room}, {"level_name", change->stage->level->source.name}, {0}},
                   "%s a room's level", change->is_reload ? "reloaded" : "the script changed");
         worker_change_room_stage(server_worker_of(server, change->asker.room), change->asker, change->stage,
                                  !change->is_reload);

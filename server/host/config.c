@@ -14,7 +14,7 @@ enum { CONFIG_FORMAT = 1, SPECTATORS_MAX = 64 };
 static const Option OPTIONS[] = {
     {"config", OPTION_PATH, offsetof(Settings, config), NULL, "FILE", "Read settings from this JSON file"},
     {"check", OPTION_SWITCH, offsetof(Settings, check), NULL, NULL,
-     "Load the settings, the level and the mode, and exit", .flag_only = true},
+     "Load the settings, the level and the mode, and exit"},
     {"schema", OPTION_SWITCH, offsetof(Settings, schema), NULL, NULL,
      "Print the config file's JSON Schema, and exit", .flag_only = true},
     {"watch", OPTION_SWITCH, offsetof(Settings, watch), NULL, NULL,
@@ -52,8 +52,8 @@ static const Option OPTIONS[] = {
     {"input-rate", OPTION_INTEGER, offsetof(Settings, input_rate), NULL, "N",
      "Packets of inputs that each client sends a second; at most, and by default, the tick rate",
      TICK_RATE_MIN, TICK_RATE_MAX},
-    {"max-rewind", OPTION_INTEGER, offsetof(Settings, max_rewind), "350", "MS", "Cap on lag compensation", 0,
-     500},
+    {"max-rewind", OPTION_NUMBER, offsetof(Settings, max_rewind), "0.35", "S", "Cap on lag compensation", 0,
+     0.5},
     {"kick-score", OPTION_NUMBER, offsetof(Settings, kick_score), "0", "N",
      "Violation score at which a player is kicked; 0 is never", 0, 1e9},
     {"strict-simulation", OPTION_SWITCH, offsetof(Settings, strict_simulation), NULL, NULL,
@@ -68,7 +68,7 @@ static const Option OPTIONS[] = {
      "Most players and spectators from one address", 1, 1000000},
     {"connects-per-minute", OPTION_INTEGER, offsetof(Settings, connects_per_minute), "120", "N",
      "Most attempts from one address", 1, 1000000},
-    {"allow-list", OPTION_TEXT, offsetof(Settings, allow_list), NULL, "LIST",
+    {"exempt-addresses", OPTION_TEXT, offsetof(Settings, exempt_addresses), NULL, "LIST",
      "Addresses and ranges that have no such limits, with commas between"},
     {"limit-loopback", OPTION_SWITCH, offsetof(Settings, limit_loopback), NULL, NULL,
      "Hold 127.0.0.0/8 to those limits too"},
@@ -90,7 +90,7 @@ static const Option OPTIONS[] = {
      "How long its match may go on after SIGTERM", 0, 86400},
     {"log-format", OPTION_CHOICE, offsetof(Settings, log_format), "text", "KIND", "The form of log lines",
      .choices = LOG_FORMATS},
-    {"status", OPTION_INTEGER, offsetof(Settings, status), "60", "S",
+    {"status-interval", OPTION_INTEGER, offsetof(Settings, status_interval), "60", "S",
      "Seconds between status lines; 0 is none", 0, 3600},
     {0},
 };
@@ -143,7 +143,8 @@ static bool read_admission(const Settings *settings, AdmissionRules *rules, Erro
         return FAIL(error, "password may have at most %d bytes", PASSWORD_MAX);
     if (rules->has_token_key && !key_from_text(settings->token_key, rules->token_key))
         return FAIL(error, "token-key must be an Ed25519 public key, as 64 hexadecimal digits");
-    return address_list_parse(&rules->addresses.allowed, settings->allow_list, "allow-list", error);
+    return address_list_parse(&rules->addresses.exempt, settings->exempt_addresses, "exempt-addresses",
+                              error);
 }
 
 static bool read_sidecar_port(Config *config, Error *error) {

@@ -40,7 +40,7 @@ static void on_status(void *owner, const void *letter, size_t size) {
         if (member) member->report = status->seats[i];
     }
     report_longest_tick(&server->report, status->longest_tick_ns);
-    if (!report_is_due(&server->report, (uint32_t)server->config->settings.status)) return;
+    if (!report_is_due(&server->report, (uint32_t)server->config->settings.status_interval)) return;
     Tally tally = server_tally(server);
     report_status(server->log, &server->report, &tally);
 }

@@ -47,7 +47,7 @@ void report_notice(Log *log, const Member *member, const SeatNotice *notice) {
         {"violations", is_judged ? violations : NULL},
         {"room", arrives ? room : NULL},
         {"address", arrives ? address : NULL},
-        {"id", arrives ? member->id : NULL},
+        {"player_id", arrives ? member->id : NULL},
         {"name", member->name},
         {"text", notice->type == NOTICE_CHAT ? notice->text : NULL},
         {0},

@@ -85,7 +85,7 @@ static bool open_data(Process *process, Error *error) {
     server->key = signing_key_from_seed(seed);
     char key[KEY_TEXT_SIZE];
     key_to_text(server->key.public_key, key);
-    log_event(server->log, LOG_INFO, (LogField[]){{"key", key}, {"data", server->data_dir}, {0}},
+    log_event(server->log, LOG_INFO, (LogField[]){{"server_key", key}, {"data_dir", server->data_dir}, {0}},
               "Grapnel " GRAPNEL_VERSION);
     server->store = store_open(&server->loop, server->data_dir, error);
     if (server->store) store_watch(server->store, on_saved, server);

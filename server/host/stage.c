@@ -14,7 +14,7 @@ static RoomOptions room_options(const Settings *settings) {
         .tick_rate = (uint32_t)settings->tick_rate,
         .snapshot_rate = (uint32_t)min_of(snapshot_rate, settings->tick_rate),
         .input_rate = (uint32_t)min_of(settings->input_rate, settings->tick_rate),
-        .rewind_seconds_max = settings->max_rewind / 1000.0,
+        .rewind_seconds_max = settings->max_rewind,
         .kick_score = settings->kick_score,
         .refuse_other_simulations = settings->strict_simulation,
     };

@@ -7,10 +7,10 @@
 typedef struct {
     uint32_t players_max;
     Rate connects;
-    AddressList allowed;
+    AddressList exempt;
     bool limit_loopback;
 } AddressRules;
 
 static inline bool address_is_exempt(const AddressRules *rules, uint32_t ip) {
-    return (address_is_loopback(ip) && !rules->limit_loopback) || address_list_has(&rules->allowed, ip);
+    return (address_is_loopback(ip) && !rules->limit_loopback) || address_list_has(&rules->exempt, ip);
 }

@@ -223,7 +223,7 @@ void seat_note_violation(Room *room, Seat *seat, uint32_t violation) {
 
 void seat_review(Room *room, Seat *seat) {
     if (room->options.kick_score > 0 && seat->conduct.score >= room->options.kick_score) {
-        room_dismiss(room, seat, CLOSE_KICKED);
+        room_dismiss(room, seat, CLOSE_KICKED_FOR_VIOLATIONS);
     } else if (seat->state != SEAT_PLAYING && room->world->tick >= seat->deadline_tick) {
         if (seat->state == SEAT_AWAY || !seat->joined) {
             room_dismiss(room, seat, seat->joined ? CLOSE_LOST : CLOSE_TOO_SLOW);

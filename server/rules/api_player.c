@@ -32,10 +32,10 @@ typedef enum {
     MEMBER_METHODS,
 } Member;
 
-const char *const PLAYER_MEMBERS[] = {"id",       "name",     "data", "present", "position", "velocity",
-                                      "aim",      "grounded", "team", "score",   "health",   "frozen",
-                                      "teleport", "push",     "hurt", "respawn", "tune",     "holds",
-                                      "show",     "send",     "say",  NULL};
+const char *const PLAYER_MEMBERS[] = {
+    "id",   "name",  "data",   "present", "position", "velocity", "aim_direction", "grounded",
+    "team", "score", "health", "frozen",  "teleport", "push",     "hurt",          "respawn",
+    "tune", "holds", "show",   "send",    "say",      NULL};
 
 void push_player(lua_State *lua, EntityId id) {
     const Rules *rules = rules_of(lua);

@@ -13,7 +13,7 @@ enum {
     BUTTON_FIRE = 1 << 6,
     BUTTON_THROW = 1 << 7,
     BUTTON_USE = 1 << 8,
-    // The other seven bits are free for games.
+    // The other seven bits are the modes' spare buttons. A new one of ours needs a wider word.
 };
 
 enum {

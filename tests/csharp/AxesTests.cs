@@ -21,7 +21,7 @@ static class AxesTests
         public Game(Axes axes = Axes.Unity)
         {
             Client = Client.Offline(File.ReadAllBytes(Program.LevelPath), new ClientOptions { Axes = axes });
-            Check.Equal(Client.Message.ToString(), "");
+            Check.Equal(Client.StatusText.ToString(), "");
             Check.That(Client.PollEvent(out GameEvent first) && first.Type.Is("level_changed"), "a level");
         }
 

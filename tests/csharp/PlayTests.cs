@@ -18,7 +18,7 @@ static class PlayTests
         {
             client.Update(Clock.Elapsed.TotalSeconds);
             if (client.State == ClientState.Closed || Clock.Elapsed.TotalSeconds > end)
-                Check.That(done(), $"{expectation}, but it is {client.State}: {client.Message}");
+                Check.That(done(), $"{expectation}, but it is {client.State}: {client.StatusText}");
         }
     }
 
@@ -60,7 +60,7 @@ static class PlayTests
             client.GetTriangles(0, corners);
             client.Watch(0, min);
             Check.That(client.GetTuning("rope.max_length") == 60 && client.LevelName.Is("city") &&
-                       client.LevelHash != 0 && client.NextUpdate > 0 && client.Message.Length == 0 &&
+                       client.LevelHash != 0 && client.NextUpdate > 0 && client.StatusText.Length == 0 &&
                        !client.GetPlayerName(client.PlayerId).Is("nobody"), "the server's defaults");
         }
     }
@@ -175,7 +175,8 @@ static class PlayTests
         Client[] failures = { Client.Connect((string)null), Client.Offline(null), Client.OpenReplay(new byte[3]) };
         foreach (Client client in failures)
         {
-            Check.That(client.State == ClientState.Closed && client.Message.Length > 0, "a message");
+            Check.That(client.State == ClientState.Closed && client.StatusText.Length > 0, "a message");
+            Check.Equal(client.CloseReasonName.ToString(), client == failures[2] ? "bad_replay" : "cannot_open");
             Check.Equal(client.GetTuning(new string('x', 999)), double.NaN);
             Check.Equal(client.List(Kind.Player, null), 0);
             client.Dispose();
@@ -234,7 +235,7 @@ static class PlayTests
         Check.Equal(CloseReasonAfter(TransportStatus.Closed), CloseReason.Full);
         Check.Equal(CloseReasonAfter(TransportStatus.Message), CloseReason.BadServer);
         var transport = new ScriptedTransport { Problem = "no route" };
-        using (Client client = Client.Connect(transport)) Check.Equal(client.Message.ToString(), "no route");
+        using (Client client = Client.Connect(transport)) Check.Equal(client.StatusText.ToString(), "no route");
         Check.That(transport.Disposed, "the client to dispose it");
     }
 }

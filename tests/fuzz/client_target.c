@@ -199,7 +199,7 @@ static bool run(const uint8_t *bytes, size_t size) {
     gn_client_get_stats(client, &stats);
     assert(isfinite(stats.round_trip + stats.jitter + stats.loss + stats.input_buffer + stats.view_delay));
     assert(isfinite(stats.distance) && is_finite(stats.server_position));
-    assert(gn_client_state(client) != GN_STATE_CLOSED || *gn_client_message(client));
+    assert(gn_client_state(client) != GN_STATE_CLOSED || *gn_client_status_text(client));
     gn_client_destroy(client);
     return (stats.ticks > 0 || options.spectator) && stats.snapshots > stats.malformed;
 }

@@ -38,7 +38,7 @@ static bool watch(const uint8_t *bytes, size_t size) {
         look_around(client);
     }
     bool played = gn_client_state(client) == GN_STATE_PLAYING;
-    assert(played || gn_client_message(client)[0]);
+    assert(played || gn_client_status_text(client)[0]);
     gn_client_destroy(client);
     return played;
 }

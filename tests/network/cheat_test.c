@@ -114,7 +114,7 @@ TEST(an_operator_can_have_cheats_kicked) {
         both_hold(match, attempt % 2 ? 0 : GN_BUTTON_HOOK, 0, 0.2);
     assert_int_equal(match->kicks, 0); // five refusals, of which a little has been forgiven
     both_hold(match, GN_BUTTON_HOOK, 0, 0.5);
-    assert_contains(gn_client_message(match->guests[1].client), "kicked");
+    assert_contains(gn_client_status_text(match->guests[1].client), "kicked");
     finish(match);
 }
 

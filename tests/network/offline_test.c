@@ -21,7 +21,7 @@ static gn_client *open_file(const char *path) {
     Bytes bytes = contents_of(path);
     gn_client *client = gn_client_create_offline((const uint8_t *)bytes.data, bytes.size, NULL);
     bytes_free(&bytes);
-    assert_string_equal(gn_client_message(client), "");
+    assert_string_equal(gn_client_status_text(client), "");
     assert_int_equal(gn_client_state(client), GN_STATE_PLAYING);
     gn_event first = {sizeof first};
     assert_true(gn_client_poll_event(client, &first));
@@ -242,7 +242,7 @@ TEST(the_player_has_a_name_and_hears_their_own_chat) {
 
     options.spectator = true;
     client = gn_client_create_offline((const uint8_t *)level.data, level.size, &options);
-    assert_contains(gn_client_message(client), "nobody to watch");
+    assert_contains(gn_client_status_text(client), "nobody to watch");
     gn_client_destroy(client);
     bytes_free(&level);
 }
@@ -252,7 +252,7 @@ static void assert_refused(const void *bytes, size_t size, const char *why) {
     gn_client_update(client, 1);
     assert_int_equal(gn_client_state(client), GN_STATE_CLOSED);
     assert_int_equal(gn_client_close_reason(client), GN_CLOSE_CANNOT_OPEN);
-    assert_contains(gn_client_message(client), why);
+    assert_contains(gn_client_status_text(client), why);
     assert_int_equal(gn_client_player_id(client), 0);
     gn_client_destroy(client);
 }
@@ -265,7 +265,7 @@ static void assert_refused_when_sealed(LevelFile file, const char *why) {
 }
 
 TEST(a_bad_file_closes_the_client_and_says_why) {
-    assert_refused(NULL, 100, "not a compiled level");
+    assert_refused(NULL, 100, "not an offline level");
     assert_refused(GALLOWS, strlen(GALLOWS), "grapnel-sim compile makes one");
     Bytes good = contents_of(SAMPLE);
     for (size_t at = 10; at < good.size; at++) {

@@ -281,7 +281,7 @@ TEST(a_new_connection_takes_over_and_the_old_one_is_ignored) {
         &(gn_client_options){sizeof(gn_client_options), .resume_token = gn_client_resume_token(old->client)});
     fake_match_run(match, 2);
     assert_int_equal(gn_client_player_id(fresh->client), gn_client_player_id(old->client));
-    assert_contains(gn_client_message(old->client), "another connection");
+    assert_contains(gn_client_status_text(old->client), "another connection");
     assert_vec3_near(guest_player(fresh)->entity.velocity, VEC3_ZERO, 0);
     assert_int_equal(room_stats(match->room).players, 1);
     fake_match_destroy(match);
@@ -298,7 +298,7 @@ TEST(a_place_is_kept_for_thirty_seconds_and_no_longer) {
     Guest *early = fake_match_join(match, lost->link, NULL);
     fake_match_run(match, 8);
     assert_int_equal(gn_client_close_reason(early->client), GN_CLOSE_FULL);
-    assert_contains(gn_client_message(lost->client), "lost");
+    assert_contains(gn_client_status_text(lost->client), "lost");
     Guest *later = fake_match_join(match, lost->link, NULL);
     fake_match_run(match, 1);
     assert_int_equal(gn_client_state(later->client), GN_STATE_PLAYING);
@@ -316,7 +316,7 @@ TEST(another_simulation_version_plays_on_exact_state_unless_refused) {
         RoomStats stats = room_stats(match->room);
         assert_int_equal(gn_client_state(guest->client), strict ? GN_STATE_CLOSED : GN_STATE_PLAYING);
         assert_int_equal(stats.exact_states, stats.snapshots);
-        if (strict) assert_contains(gn_client_message(guest->client), "simulation version");
+        if (strict) assert_contains(gn_client_status_text(guest->client), "simulation version");
         fake_match_destroy(match);
     }
 }

@@ -194,7 +194,7 @@ static void assert_refused(const void *bytes, size_t size, const char *message) 
     gn_client_update(client, 1);
     assert_int_equal(gn_client_state(client), GN_STATE_CLOSED);
     assert_int_equal(gn_client_close_reason(client), GN_CLOSE_BAD_REPLAY);
-    assert_contains(gn_client_message(client), message);
+    assert_contains(gn_client_status_text(client), message);
     gn_client_destroy(client);
 }
 

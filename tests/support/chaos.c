@@ -148,7 +148,7 @@ static bool guest_is_sound(Chaos *chaos, Guest *guest, bool complete, Error *err
     bool has_excuse = gn_client_close_reason(guest->client) == GN_CLOSE_FULL ||
                       chaos->cut_off_seconds[guest - chaos->match->guests] > 3;
     if (gn_client_state(guest->client) == GN_STATE_CLOSED && !has_excuse)
-        return FAIL(error, "a client closed: %s", gn_client_message(guest->client));
+        return FAIL(error, "a client closed: %s", gn_client_status_text(guest->client));
     if (gn_client_state(guest->client) != GN_STATE_PLAYING) return true;
     if (guest->client->stats.malformed) return FAIL(error, "a client could not read a snapshot");
     if (guest->client->match->welcome.level_number != chaos->match->room->level_number)

@@ -138,7 +138,7 @@ void fake_match_run(FakeMatch *match, double seconds) {
 void fake_match_settle(FakeMatch *match) {
     FOR_EACH_GUEST(guest, match) {
         for (int tries = 0; guest->client && gn_client_state(guest->client) != GN_STATE_PLAYING; tries++) {
-            if (tries == 600) fail_msg("a client did not get in: %s", gn_client_message(guest->client));
+            if (tries == 600) fail_msg("a client did not get in: %s", gn_client_status_text(guest->client));
             fake_match_run(match, 0.1);
         }
     }

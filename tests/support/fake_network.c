@@ -101,7 +101,7 @@ static void send_down(void *context, void *peer, Channel channel, const void *by
 
 static void close_wire(void *context, void *peer, CloseReason reason) {
     Wire *wire = peer;
-    ((FakeMatch *)context)->kicks += reason == CLOSE_KICKED;
+    ((FakeMatch *)context)->kicks += reason == CLOSE_KICKED_FOR_VIOLATIONS;
     wire->seat = NULL;
     wire->closed_by_server = true;
     wire->reason = reason;

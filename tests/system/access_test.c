@@ -59,7 +59,7 @@ TEST(the_wire_shows_no_secret_and_what_is_replayed_or_changed_is_refused) {
     Process *server = server_start("--level playground --password open-sesame", &port);
     Wiretap *tap = wiretap_open(port);
     gn_client *client =
-        gn_client_connect(tap->address, &(gn_client_options){sizeof(gn_client_options), "Tapped Name",
+        gn_client_connect(tap->address, &(gn_client_options){sizeof(gn_client_options), .name = "Tapped Name",
                                                              .password = "open-sesame"});
     assert_int_equal(client_await_outcome(client, tap), GN_STATE_PLAYING);
     assert_true(gn_client_say(client, "a private word"));
@@ -166,7 +166,7 @@ TEST(an_address_is_held_to_its_limits_unless_it_is_listed) {
     assert_int_equal(process_stop(server, SIGTERM), 0);
 
     char flags[300];
-    snprintf(flags, sizeof flags, "%s --allow-list 10.0.0.0/8,127.0.0.1", LIMITS);
+    snprintf(flags, sizeof flags, "%s --exempt-addresses 10.0.0.0/8,127.0.0.1", LIMITS);
     server = server_start(flags, &port);
     Process *bots = process_start("grapnel-bots --connect 127.0.0.1:%u --count 8 --password sesame", port);
     assert_true(process_await(server, "player 8 joined"));

@@ -98,8 +98,8 @@ TEST(bots_are_counted_by_why_they_closed) {
           metric(server, "joins_total") == 2 && metric(server, "refusals_total{reason=\"full\"}") == 3);
     assert_int_equal(operated_stop(server, SIGTERM), 0);
     assert_int_equal(process_wait(bots), 1);
-    assert_contains(bots->out, "{\"reason\": 3, \"count\": 3,");
-    assert_contains(bots->out, "{\"reason\": 2, \"count\": 2,");
+    assert_contains(bots->out, "{\"reason\": \"full\", \"count\": 3,");
+    assert_contains(bots->out, "{\"reason\": \"shutdown\", \"count\": 2,");
     assert_contains(bots->err, "the server is full (3 bots)");
 }
 

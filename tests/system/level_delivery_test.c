@@ -68,8 +68,8 @@ TEST(a_level_is_kept_on_disk_or_comes_with_the_game) {
     assert_false(downloads_with(server, saved, NULL));
     shell("cd '%s' && [ -e notes.level ] && [ ! -e %064d.level ]", saved, 0);
 
-    shell("mkdir %s && " PROGRAM_DIR "/grapnel-sim compile %s %s", installed, scratch_path("terrain.json"),
-          installed);
+    shell("mkdir %s && " PROGRAM_DIR "/grapnel-sim compile %s --into %s", installed,
+          scratch_path("terrain.json"), installed);
     assert_false(downloads_with(server, NULL, installed));
     assert_null(gn_level_cache_open(scratch_path("terrain.json"), NULL));
     assert_int_equal(operated_stop(server, SIGINT), 0);

@@ -140,8 +140,8 @@ TEST(a_rooms_own_level_is_served_and_watched) {
     gn_client *ada = join(server, NULL);
     AWAIT(server, shows(ada, 0, "on", "first"));
     const char *compiled = scratch_path("compiled");
-    shell("mkdir %s && " PROGRAM_DIR "/grapnel-sim compile %s %s", compiled, scratch_path("game/own.json"),
-          compiled);
+    shell("mkdir %s && " PROGRAM_DIR "/grapnel-sim compile %s --into %s", compiled,
+          scratch_path("game/own.json"), compiled);
     assert_string_equal(
         shell("cd %s && curl -sf --noproxy '*' http://127.0.0.1:%u/levels/$(ls) | cmp - $(ls) && echo same",
               compiled, server->web_port),

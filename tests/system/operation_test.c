@@ -19,7 +19,7 @@ static gn_client *join(uint16_t port, const char *name, const char *password) {
     char address[32];
     snprintf(address, sizeof address, "127.0.0.1:%u", port);
     gn_client *client = gn_client_connect(
-        address, &(gn_client_options){sizeof(gn_client_options), name, .password = password});
+        address, &(gn_client_options){sizeof(gn_client_options), .name = name, .password = password});
     client_await_outcome(client, NULL);
     return client;
 }

@@ -79,7 +79,7 @@ TEST(nobody_drops_a_newcomer_gets_in_and_memory_stays_bounded) {
     Siege siege = {0};
     // ASan would hold on to all that is freed.
     setenv("ASAN_OPTIONS", "quarantine_size_mb=1", 1);
-    Process *server = server_start("--room-size 68 --status 0", &siege.port);
+    Process *server = server_start("--room-size 68 --status-interval 0", &siege.port);
     uint16_t admin_port = port_after(server, "operate at http://127.0.0.1:");
     Process *bots = process_start("grapnel-bots --connect 127.0.0.1:%u --count 64 --json", siege.port);
     assert_true(process_await(bots, "64/64 playing"));

@@ -173,7 +173,7 @@ TEST(reliable_commands_far_ahead_are_refused) {
 
 TEST(everyone_resumes_after_the_server_stalls) {
     uint16_t port;
-    Process *server = server_start("--level playground --room-size 24 --status 1", &port);
+    Process *server = server_start("--level playground --room-size 24 --status-interval 1", &port);
     Process *bots = process_start(
         "grapnel-bots --connect 127.0.0.1:%u --count 24 --seconds 60 --behavior idle --json", port);
     assert_true(process_await(server, "24 players"));

@@ -45,7 +45,7 @@ static void operate(Operated *server) {
 TEST(rooms_on_three_threads_are_played_recorded_and_operated) {
     char flags[1024];
     snprintf(flags, sizeof flags,
-             "--config %s --rooms 4 --threads 3 --room-size 6 --record --status 1 --tick-rate 30",
+             "--config %s --rooms 4 --threads 3 --room-size 6 --record --status-interval 1 --tick-rate 30",
              write_config(15));
     Operated *server = operated_start("data", flags);
     for (int i = 0; i < 6; i++) {

@@ -79,7 +79,9 @@ TEST(passwords_tokens_and_bans_hold_as_over_udp) {
     gn_client *web = operated_join(server, OVER_WEBSOCKET, bo);
     admin(server, 0, "ban bo");
     assert_int_equal(await_close(server, web), GN_CLOSE_BANNED);
-    assert_int_equal(await_close(server, operated_join(server, OVER_UDP, bo)), GN_CLOSE_BANNED);
+    assert_int_equal(await_close(server, operated_join(server, OVER_WEBSOCKET, bo)), GN_CLOSE_BANNED);
+    // The key that the server was shown is not the one that signs for this player over UDP.
+    assert_int_equal(gn_client_state(operated_join(server, OVER_UDP, bo)), GN_STATE_PLAYING);
 
     static const uint8_t JUNK[CLIENT_MESSAGE_BYTES_MAX + 1];
     assert_closed(send_first(server, JUNK, 10, ""), CLOSE_BAD_HELLO);
@@ -110,7 +112,7 @@ TEST(other_origins_are_refused_and_strangers_cannot_forward) {
 
 TEST(a_trusted_proxy_is_believed_and_its_visitors_are_never_exempt) {
     Operated *server = operated_start("proxy", "--level playground --trusted-proxies 127.0.0.1,10.0.0.0/8 "
-                                               "--connects-per-minute 1 --allow-list 192.0.2.9");
+                                               "--connects-per-minute 1 --exempt-addresses 192.0.2.9");
     admin(server, 0, "ban 192.0.2.7");
     assert_closed(
         greet(server, (Hello){0}, "X-Forwarded-For:198.51.100.1,192.0.2.7:4711 X-Forwarded-For:10.1.2.3"),

@@ -150,7 +150,7 @@ TEST(an_address_has_limits_unless_it_is_exempt) {
     admitted(door, caller);
 
     AddressRules *rules = &door->rules.addresses;
-    assert_true(address_list_parse(&rules->allowed, "10.1.0.0/16, 192.0.2.9", "list", &(Error){0}));
+    assert_true(address_list_parse(&rules->exempt, "10.1.0.0/16, 192.0.2.9", "list", &(Error){0}));
     assert_true(address_is_exempt(rules, inet_addr("10.1.200.3")) &&
                 address_is_exempt(rules, inet_addr("192.0.2.9")) &&
                 address_is_exempt(rules, inet_addr("127.3.0.1")));

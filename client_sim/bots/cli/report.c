@@ -82,7 +82,7 @@ static void put_closings(JsonWriter *json, const SwarmTotals *totals) {
     for (const Closing *closing = totals->closings; closing < totals->closings + totals->closing_count;
          closing++) {
         json_open_object(json, NULL);
-        json_put_integer(json, "reason", closing->reason);
+        json_put_text(json, "reason", gn_close_reason_name(closing->reason));
         json_put_integer(json, "count", closing->bots);
         json_put_text(json, "message", closing->message);
         json_close_object(json);

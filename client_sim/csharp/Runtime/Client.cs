@@ -5,7 +5,7 @@ namespace Grapnel
 {
     /// <summary>A gn_client, whose contract is in grapnel.h. One thread at a time may use it, and it must be
     /// disposed. Nothing that a frame needs allocates. Failing to connect is no exception: the client is then
-    /// Closed, and Message says why.</summary>
+    /// Closed, and StatusText says why.</summary>
     public sealed unsafe partial class Client : IDisposable
     {
         delegate IntPtr Factory(NativeClientOptions* options);
@@ -64,8 +64,10 @@ namespace Grapnel
 
         public ClientState State => Native.gn_client_state(Handle);
         public CloseReason CloseReason => Native.gn_client_close_reason(Handle);
+        /// <summary>The same for logs and analytics, such as "wrong_password".</summary>
+        public Utf8Text CloseReasonName => new Utf8Text(Native.gn_close_reason_name(CloseReason));
         /// <summary>Why it closed, for people. Before that it is a warning, or empty.</summary>
-        public Utf8Text Message => new Utf8Text(Native.gn_client_message(Handle));
+        public Utf8Text StatusText => new Utf8Text(Native.gn_client_status_text(Handle));
 
         /// <summary>The key that the server has proved to be its own, for ClientOptions.ServerKey.</summary>
         public Utf8Text ServerKey => new Utf8Text(Native.gn_client_server_key(Handle));

@@ -13,7 +13,7 @@ namespace Grapnel
         public bool Spectator, FetchesLevels;
 
         /// <summary>For load tests: it predicts its own player, but reads no other body.</summary>
-        public bool Blind;
+        public bool Light;
 
 #if UNITY_5_3_OR_NEWER
         public Axes Axes = Axes.Unity;
@@ -79,7 +79,7 @@ namespace Grapnel
             ServerKey = Pin(options.ServerKey, nameof(options.ServerKey)),
             Spectator = options.Spectator ? 1u : 0u,
             FetchesLevels = options.FetchesLevels ? 1u : 0u,
-            Blind = options.Blind ? 1u : 0u,
+            Light = options.Light ? 1u : 0u,
         };
 
         public void Dispose()

@@ -13,7 +13,8 @@ namespace Grapnel
 
     public enum CloseReason : uint
     {
-        Lost, Left, Shutdown, Full, ProtocolVersion, SimulationVersion, BadHello, TooSlow, Kicked, Replaced,
+        Lost, Left, Shutdown, Full, ProtocolVersion, SimulationVersion, BadHello, TooSlow,
+        KickedForViolations, Replaced,
         SmallMtu, KickedByOperator, Banned, PasswordNeeded, WrongPassword, TooManyGuesses, TokenNeeded,
         TokenInvalid, TokenExpired, TokenUsed, TokenForAnotherServer, TooManyConnections, TooManyAttempts,
         Draining, Overloaded, NoSuchRoom, NotReading, BadHandshake,

@@ -36,7 +36,9 @@ namespace Grapnel
         [DllImport(Library, CallingConvention = C)]
         public static extern CloseReason gn_client_close_reason(IntPtr client);
         [DllImport(Library, CallingConvention = C)]
-        public static extern IntPtr gn_client_message(IntPtr client);
+        public static extern IntPtr gn_client_status_text(IntPtr client);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr gn_close_reason_name(CloseReason reason);
         [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr gn_client_resume_token(IntPtr client);
         [DllImport(Library, CallingConvention = C)]

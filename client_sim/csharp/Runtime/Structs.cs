@@ -171,10 +171,9 @@ namespace Grapnel
 
     struct NativeClientOptions
     {
-        public uint Size;
+        public uint Size, Spectator;
         public IntPtr Name, LevelCache, ResumeToken, Password, Token, Room, PlayerKey, ServerKey;
-        public uint Spectator, FetchesLevels;
-        public uint Blind;
+        public uint FetchesLevels, Light;
     }
 
     struct NativeTransportEvent

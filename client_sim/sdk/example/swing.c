@@ -70,7 +70,7 @@ int main(int argc, char **argv) {
 
     bool failed = gn_client_state(client) == GN_STATE_CLOSED;
     if (failed)
-        fprintf(stderr, "swing: %s\n", gn_client_message(client));
+        fprintf(stderr, "swing: %s\n", gn_client_status_text(client));
     else
         print_player(client);
     gn_client_destroy(client);

@@ -49,6 +49,7 @@ enum { GN_RESUME_TOKEN_SIZE = 16, GN_KEY_SIZE = 32 };
 
 typedef struct gn_client_options {
     uint32_t size;
+    uint32_t spectator; /* to watch, without a player */
 
     const char *name;            /* cut to 31 bytes */
     gn_level_cache *level_cache; /* must outlive the client */
@@ -56,14 +57,14 @@ typedef struct gn_client_options {
     const char *password;        /* at most 127 bytes */
     const char *token;           /* a connect token from the game's backend */
     const char *room;            /* otherwise the fullest that has space */
-    /* GN_KEY_SIZE secret random bytes. Keep them, and every server knows this player by the same id. */
+    /* GN_KEY_SIZE secret random bytes. Keep them, and every server knows this player by the same id: one
+     * over UDP, and another over other transports. */
     const uint8_t *player_key;
     /* 64 hexadecimal digits. The client then plays only on the server that has this key. */
     const char *server_key;
-    uint32_t spectator;      /* to watch, without a player */
     uint32_t fetches_levels; /* the game does; see gn_client_wanted_level */
     /* For load tests: it predicts its own player, but reads no other body, which makes it cheap. */
-    uint32_t blind;
+    uint32_t light;
 } gn_client_options;
 
 typedef enum gn_state {
@@ -79,8 +80,8 @@ gn_level_cache *gn_level_cache_create(void);
 void gn_level_cache_destroy(gn_level_cache *cache);
 
 /* A cache that also looks on disk. It keeps up to 1 GiB of the levels that it is sent in the folder `saved`,
- * which is made if its parent exists. `installed` is only read: `grapnel-sim compile LEVEL FOLDER` fills it.
- * Either may be NULL. Returns NULL if `saved` cannot be made. */
+ * which is made if its parent exists. `installed` is only read: `grapnel-sim compile LEVEL --into FOLDER`
+ * fills it. Either may be NULL. Returns NULL if `saved` cannot be made. */
 gn_level_cache *gn_level_cache_open(const char *saved, const char *installed);
 
 /* `address` is HOST or HOST:PORT, and looking it up may block. `options` may be NULL. Returns NULL only
@@ -118,7 +119,7 @@ typedef enum gn_close_reason {
     GN_CLOSE_SIMULATION_VERSION,
     GN_CLOSE_BAD_HELLO,
     GN_CLOSE_TOO_SLOW,
-    GN_CLOSE_KICKED,
+    GN_CLOSE_KICKED_FOR_VIOLATIONS,
     GN_CLOSE_REPLACED,
     GN_CLOSE_SMALL_MTU,
     GN_CLOSE_KICKED_BY_OPERATOR,
@@ -150,8 +151,11 @@ typedef enum gn_close_reason {
 /* Meaningful in GN_STATE_CLOSED. */
 gn_close_reason gn_client_close_reason(const gn_client *client);
 
+/* For logs and analytics, such as "wrong_password". It is "unknown" for a number that this library lacks. */
+const char *gn_close_reason_name(gn_close_reason reason);
+
 /* Why it closed, for people. Before that it is a warning, or empty. */
-const char *gn_client_message(const gn_client *client);
+const char *gn_client_status_text(const gn_client *client);
 
 /* GN_RESUME_TOKEN_SIZE bytes, all zero until the server has answered. Keep them secret. */
 const uint8_t *gn_client_resume_token(const gn_client *client);

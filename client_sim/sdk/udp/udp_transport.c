@@ -91,7 +91,8 @@ static gn_transport_status receive(UdpTransport *udp, UdpEvent *event, gn_transp
 // A server's rooms are spread over its ports. A step from this one stays true behind a port mapping.
 static gn_transport_status follow(UdpTransport *udp, uint32_t reason, gn_transport_event *out) {
     udp->connected = false;
-    out->close_reason = reason & UDP_REDIRECT ? CLOSE_FULL : reason;
+    bool is_ours = reason >= GN_CLOSE_CANNOT_OPEN; // which no server may claim
+    out->close_reason = reason & UDP_REDIRECT ? CLOSE_FULL : is_ours ? GN_CLOSE_BAD_SERVER : reason;
     if (!(reason & UDP_REDIRECT) || udp->redirects++ == REDIRECTS_MAX) return GN_TRANSPORT_CLOSED;
     udp->address.port += (uint16_t)reason;
     out->close_reason = CLOSE_LOST;

@@ -12,7 +12,7 @@ static void print_player(Json room, Json player) {
     text_printable(id, sizeof id, text_of(player, "player_id"));
     printf("%6.0f  %-4s  %-15s  %-9s  %4.0f ms  %3.0f%%  %-38s  %s%s%s\n", number_of(player, "number"),
            text_of(room, "name"), text_of(player, "address"), text_of(player, "transport"),
-           number_of(player, "round_trip_ms"), 100 * number_of(player, "loss"), id, name,
+           number_of(player, "round_trip_ms"), 100 * number_of(player, "loss_ratio"), id, name,
            json_bool(json_get(player, "spectator"), false) ? " (spectating)" : "",
            strcmp(text_of(player, "state"), "away") == 0 ? " (away)" : "");
 }

@@ -100,7 +100,7 @@ static void print_json(const Summary *summary, FILE *out) {
     JsonWriter json = {out};
     json_open_object(&json, NULL);
     json_put_integer(&json, "format", REPLAY_FORMAT_VERSION);
-    json_put_text(&json, "release", setup->release);
+    json_put_text(&json, "version", setup->release);
     json_put_integer(&json, "simulation_version", setup->simulation_version);
     json_put_text(&json, "level", summary->level);
     json_put_text(&json, "level_hash", summary->level_hash);

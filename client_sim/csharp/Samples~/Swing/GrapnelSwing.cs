@@ -48,7 +48,7 @@ public sealed class GrapnelSwing : MonoBehaviour
         client.Update(Time.realtimeSinceStartupAsDouble);
         if (client.State == ClientState.Closed)
         {
-            Debug.LogError("Grapnel: " + client.Message.ToString());
+            Debug.LogError("Grapnel: " + client.StatusText.ToString());
             enabled = false;
             return;
         }

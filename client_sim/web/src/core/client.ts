@@ -52,7 +52,7 @@ export class Client {
     destroy = () => this.c.gn_client_destroy(this.self);
     state = () => this.c.gn_client_state(this.self);
     closeReason = () => this.c.gn_client_close_reason(this.self);
-    message = () => this.heap.text(this.c.gn_client_message(this.self));
+    message = () => this.heap.text(this.c.gn_client_status_text(this.self));
 
     update = (now: number) => this.c.gn_client_update(this.self, now);
     nextUpdate = () => this.c.gn_client_next_update(this.self);

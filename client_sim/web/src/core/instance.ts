@@ -12,7 +12,7 @@ export interface Exports extends Allocator {
     gn_client_destroy(client: Pointer): void;
     gn_client_state(client: Pointer): State;
     gn_client_close_reason(client: Pointer): CloseReason;
-    gn_client_message(client: Pointer): Pointer;
+    gn_client_status_text(client: Pointer): Pointer;
     gn_client_wanted_level(client: Pointer): Pointer;
     gn_client_give_level(client: Pointer, bytes: Pointer, size: number): number;
 

@@ -6,6 +6,7 @@ export const vec3 = struct({ x: f64, y: f64, z: f64 });
 export const quat = struct({ x: f64, y: f64, z: f64, w: f64 });
 
 export const options = sized({
+    spectator: u32,
     name: text,
     levelCache: u32,
     resumeToken: u32,
@@ -14,7 +15,6 @@ export const options = sized({
     room: text,
     playerKey: bytes(KEY_SIZE),
     serverKey: text,
-    spectator: u32,
     fetchesLevels: u32,
 });
 

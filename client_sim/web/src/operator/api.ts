@@ -9,7 +9,7 @@ export interface Member {
     spectator: boolean;
     position?: [number, number, number];
     round_trip_ms: number;
-    loss: number;
+    loss_ratio: number;
 }
 
 export interface Room {

@@ -45,7 +45,7 @@ export class Dashboard {
             member.address,
             member.transport + (member.spectator ? ', watching' : ''),
             `${member.round_trip_ms.toFixed(0)} ms`,
-            `${(100 * member.loss).toFixed(1)}%`,
+            `${(100 * member.loss_ratio).toFixed(1)}%`,
         ],
         actions: {
             Kick: (member) => this.order(this.api.kick(member), `Kicked ${member.name}.`),
