@@ -3,6 +3,7 @@
 
 #define GUN_RANGE 70.0
 #define BOOMERANG_RANGE 22.0
+#define STANDING_SPEED 0.5
 
 static bool is_friend(const Bot *bot, gn_id id) {
     gn_player other = {sizeof other};
@@ -10,8 +11,16 @@ static bool is_friend(const Bot *bot, gn_id id) {
                                   other.team == bot->player.team);
 }
 
+// Whoever stands still may have just come, and be reading the controls. A mode's teams or goal come first.
+static bool is_spared(const Bot *bot, const gn_body *other) {
+    gn_value goal = {sizeof goal};
+    return bot->behavior == BEHAVIOR_MIXED && length(other->velocity) < STANDING_SPEED && !bot->player.team &&
+           !gn_client_get_value(bot->client, 0, "goal", &goal);
+}
+
 static double cost(const Bot *bot, const gn_body *other) {
-    if (is_friend(bot, other->id) || (other->flags & GN_BODY_HIDDEN)) return INFINITY;
+    if (is_friend(bot, other->id) || is_spared(bot, other) || (other->flags & GN_BODY_HIDDEN))
+        return INFINITY;
     return 1 + length(minus(other->position, bot->self.position));
 }
 
