@@ -131,7 +131,7 @@ static void write_event(JsonWriter *writer, const World *world, const Event *eve
         json_put_text(writer, "name", world->level->source.volumes[event->value].name);
         break;
     case EVENT_AIRCRAFT_DESTROYED:
-    case EVENT_EXPLOSION: json_put_vec3(writer, "point", event->point); break;
+    case EVENT_BOMB_EXPLODED: json_put_vec3(writer, "point", event->point); break;
     default: break;
     }
 }

@@ -4,6 +4,7 @@
 
 void mover_init(Mover *mover, Shape shape, TriangleSource *visit_source, const void *source) {
     mover->shape = shape;
+    mover->ground_normal_y = GROUND_NORMAL_Y;
     mover->visit_source = visit_source;
     mover->source = source;
     mover->gathered = AABB_EMPTY;
@@ -78,17 +79,18 @@ static Vec3 solve_goal(const Planes *planes, Vec3 reached, Vec3 wanted) {
     return planes_project(planes, &goal) && vec3_distance(goal, tight) <= MOVER_SKIN ? goal : tight;
 }
 
-static bool acts_as_wall(const Contact *contact, SlideMode mode) {
-    return mode == SLIDE_WALKING && contact->normal.y > 1e-6 && !normal_is_ground(contact->normal);
+static bool acts_as_wall(const Mover *mover, const Contact *contact, SlideMode mode) {
+    return mode == SLIDE_WALKING && contact->normal.y > 1e-6 && !normal_is_ground(mover, contact->normal);
 }
 
 // A plane that the move has since left behind must not take velocity away.
-static void drop_left_contacts(Slide *slide, SlideMode mode, const Vec3 met_at[], Vec3 reached) {
+static void drop_left_contacts(const Mover *mover, Slide *slide, SlideMode mode, const Vec3 met_at[],
+                               Vec3 reached) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < slide->count; i++) {
         const Contact *contact = &slide->contacts[i];
         Vec3 since = vec3_sub(reached, met_at[i]);
-        if (acts_as_wall(contact, mode)) since = vec3_flat(since);
+        if (acts_as_wall(mover, contact, mode)) since = vec3_flat(since);
         if (contact->gap + vec3_dot(contact->normal, since) <= 1.5 * MOVER_SKIN)
             slide->contacts[kept++] = *contact;
     }
@@ -108,14 +110,14 @@ void mover_slide(const Mover *mover, Vec3 from, Vec3 delta, SlideMode mode, Slid
         }
         reached = met_at[slide->count++] = vec3_add_scaled(reached, rest, contact->fraction);
         double back_off = max_of(MOVER_SKIN - contact->gap, 0);
-        if (acts_as_wall(contact, mode)) {
+        if (acts_as_wall(mover, contact, mode)) {
             Vec3 wall = vec3_normalize(vec3_flat(contact->normal));
             planes_add(&planes, wall, vec3_dot(wall, reached) + back_off / vec3_dot(wall, contact->normal));
         }
         planes_add(&planes, contact->normal, vec3_dot(contact->normal, reached) + back_off);
         goal = solve_goal(&planes, reached, delta);
     }
-    drop_left_contacts(slide, mode, met_at, reached);
+    drop_left_contacts(mover, slide, mode, met_at, reached);
     slide->position = vec3_add(from, reached);
 }
 

@@ -7,6 +7,7 @@
 // surface therefore passes over every seam in it, whichever boxes or meshes meet there.
 #define MOVER_SKIN 0.004
 #define MOVER_CLEARANCE 0.002
+// The default for what counts as ground, and what levels are surveyed by.
 #define GROUND_NORMAL_Y 0.55
 
 enum { MOVER_GATHER_MAX = 96, SLIDE_CONTACTS_MAX = 6 };
@@ -15,6 +16,7 @@ typedef void TriangleSource(const void *source, const Aabb *box, TriangleVisitor
 
 typedef struct {
     Shape shape;
+    double ground_normal_y; // mover_init sets the default
     TriangleSource *visit_source;
     const void *source;
     Aabb gathered;
@@ -51,6 +53,6 @@ void mover_slide(const Mover *mover, Vec3 from, Vec3 delta, SlideMode mode, Slid
 // it at `from`, if it is wedged.
 bool mover_separate(const Mover *mover, Vec3 from, Slide *slide);
 
-static inline bool normal_is_ground(Vec3 normal) {
-    return normal.y >= GROUND_NORMAL_Y;
+static inline bool normal_is_ground(const Mover *mover, Vec3 normal) {
+    return normal.y >= mover->ground_normal_y;
 }

@@ -25,7 +25,7 @@ static void throw_back(const World *world, Vec3 centre, Entity *target, double s
 }
 
 void bomb_explode(World *world, Vec3 centre, EntityId thrower, uint16_t serial) {
-    world_emit(world, (Event){.type = EVENT_EXPLOSION,
+    world_emit(world, (Event){.type = EVENT_BOMB_EXPLODED,
                               .serial = serial,
                               .actor = thrower,
                               .value = round_to_int(world->tuning.bomb.radius * 100),

@@ -161,7 +161,7 @@ static void step(World *world, Entity *entity) {
     bool stuck = boomerang->phase == BOOMERANG_STUCK;
     count_tick(&boomerang->ticks);
     if (stuck ? planned_ago >= tuning->boomerang.replace_time
-              : boomerang->ticks > world_ticks(world, tuning->boomerang.flight_time))
+              : boomerang->ticks > world_ticks(world, tuning->boomerang.lifetime))
         give_back(world, boomerang, thrower, EVENT_BOOMERANG_REPLACED);
     else if (!stuck && planned_ago > 0)
         fly(world, boomerang, thrower);
@@ -200,7 +200,7 @@ static const TuningKey KEYS[] = {
     TUNING(boomerang.replan_distance, 0.25, 0.01, 50, "m", "How far its goal moves before it plans again"),
     TUNING(boomerang.replan_interval, 0.1, 0, 10, "s", "Shortest time between plans for a moving goal"),
     TUNING(boomerang.catch_radius, 1, 0.1, 20, "m", "Distance from the thrower at which it is caught"),
-    TUNING(boomerang.flight_time, 8, 0.1, 500, "s", "Longest flight, after which the thrower gets another"),
+    TUNING(boomerang.lifetime, 8, 0.1, 500, "s", "Longest flight, after which the thrower gets another"),
     TUNING(boomerang.replace_time, 2, 0, 500, "s", "Wait for another after one has stuck"),
     {0},
 };

@@ -84,7 +84,7 @@ static Vec3 control_point(const World *world, Vec3 middle, Vec3 end, Vec3 right,
     SinCos swing = sincos_degrees(degrees);
     Vec3 arm = vec3_sub(end, middle);
     arm = vec3_add_scaled(vec3_scale(arm, swing.cos), right, vec3_length(arm) * swing.sin);
-    return vec3_add_scaled(middle, arm, world->tuning.boomerang.reach);
+    return vec3_add_scaled(middle, arm, world->tuning.boomerang.reach_factor);
 }
 
 void path_plan_throw(const World *world, Boomerang *boomerang, Vec3 from, Vec3 goal) {

@@ -91,7 +91,7 @@ static const TuningKey KEYS[] = {
     TUNING(boomerang.launch_angle, 80, -180, 180, "degrees",
            "Swing of the first control point about the chord's middle; positive is to the right"),
     TUNING(boomerang.arrival_angle, 20, -180, 180, "degrees", "The same for the second control point"),
-    TUNING(boomerang.reach, 1.4, 0, 5, "share",
+    TUNING(boomerang.reach_factor, 1.4, 0, 5, "share",
            "Distance of the control points from the chord's middle, in half chords"),
     TUNING(boomerang.speed, 30, 1, 500, "m/s", "Speed at each end of a leg"),
     TUNING(boomerang.spin, 900, 0, 10000, "degrees/s", "Spin at each end of a leg"),

@@ -69,7 +69,7 @@ static bool fall(Motion *motion, Contact *ground) {
     double drop = (motion->velocity.y + kick / 2) * world->dt;
     double feel = motion->velocity.y <= 0 ? min_of(drop, -2 * MOVER_SKIN) : drop;
     if (feel < 0 && mover_sweep(&motion->mover, motion->position, vec3(0, feel, 0), ground) &&
-        normal_is_ground(ground->normal)) {
+        normal_is_ground(&motion->mover, ground->normal)) {
         motion->position.y +=
             min_of(feel * ground->fraction + (MOVER_SKIN - ground->gap) / ground->normal.y, 0);
         motion->velocity.y = 0;
@@ -79,8 +79,9 @@ static bool fall(Motion *motion, Contact *ground) {
     mover_slide(&motion->mover, motion->position, vec3(0, drop, 0), SLIDE_FREE, &slide);
     motion->position = slide.position;
     motion_clip(motion, &slide, SLIDE_FREE);
-    if (slide_ground(&slide)) *ground = *slide_ground(&slide);
-    return slide_ground(&slide) != NULL;
+    const Contact *landed = slide_ground(&motion->mover, &slide);
+    if (landed) *ground = *landed;
+    return landed != NULL;
 }
 
 static void rub(Motion *motion, const Contact *ground) {

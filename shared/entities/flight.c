@@ -39,10 +39,11 @@ static double next_speed(const World *world, const Entity *entity, const Input *
     double throttle = clamp(axis_to_real(input->throttle), 0, 1),
            brake = clamp(axis_to_real(input->brake), 0, 1);
     double top = tuning->aircraft.max_speed + tuning->aircraft.altitude_gain * entity->position.y;
-    double change = pull(world, throttle * tuning->aircraft.throttle, speed, top) +
-                    pull(world, brake * tuning->aircraft.brake, speed, tuning->aircraft.min_speed);
+    double change =
+        pull(world, throttle * tuning->aircraft.throttle_acceleration, speed, top) +
+        pull(world, brake * tuning->aircraft.brake_acceleration, speed, tuning->aircraft.min_speed);
     if (throttle == 0 && brake == 0)
-        change = pull(world, tuning->aircraft.settle, speed, tuning->aircraft.cruise_speed);
+        change = pull(world, tuning->aircraft.settle_acceleration, speed, tuning->aircraft.cruise_speed);
     return clamp(speed + change, 0, SPEED_LIMIT);
 }
 

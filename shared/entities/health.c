@@ -44,12 +44,11 @@ static const Field FIELDS[] = {
 };
 
 static const TuningKey KEYS[] = {
+    TUNING(fall_depth, 50, 1, 32768, "m", "Depth below the level's lowest point at which things respawn"),
     TUNING(health.max, 100, 1, 1000000, "points", "Health at the start of a life"),
     TUNING(health.respawn_time, 2, 0, 300, "s", "Wait between death and respawn"),
     TUNING(health.squeeze_damage, 25, 0, 1000000, "points",
            "Lost when a platform squeezes a player out of a gap"),
-    TUNING(health.fall_depth, 50, 1, 32768, "m",
-           "Depth below the level's lowest point at which things respawn"),
     TUNING(health.friendly_fire, 0, 0, 1, "share", "How much of the damage a teammate does"),
     TUNING(health.kill_score, 1, 0, 1000, "points", "Score for killing a player who is no teammate"),
     {0},

@@ -95,7 +95,7 @@ static Vec3 push_out(Motion *motion, double left, const Contact *contact) {
                                         world_moment(world, -left), contact->point);
     double closing =
         vec3_dot(vec3_sub(surface, vec3_add(motion->carrier_velocity, motion->velocity)), contact->normal);
-    if (!normal_is_ground(contact->normal)) {
+    if (!normal_is_ground(&mover, contact->normal)) {
         motion->velocity = vec3_add_scaled(motion->velocity, contact->normal, max_of(closing, 0));
         return push;
     }

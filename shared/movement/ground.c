@@ -1,24 +1,22 @@
 #include "movement/ground.h"
 
-// How steeply the steepest ground falls, per metre along.
-#define GROUND_SLOPE_MAX 1.52
 #define STEP_TOLERANCE 0.005
 // A longer move is made in parts, so that steps and stairs are the same at every speed and tick rate.
 #define STRIDE_MAX 0.2
 
 enum { STRIDES_MAX = 1024 };
 
-const Contact *slide_ground(const Slide *slide) {
+const Contact *slide_ground(const Mover *mover, const Slide *slide) {
     const Contact *best = NULL;
     for (const Contact *contact = slide->contacts; contact < slide->contacts + slide->count; contact++)
-        if (normal_is_ground(contact->normal) && (!best || contact->normal.y > best->normal.y))
+        if (normal_is_ground(mover, contact->normal) && (!best || contact->normal.y > best->normal.y))
             best = contact;
     return best;
 }
 
 static bool ground_below(const Mover *mover, Vec3 from, double depth) {
     Contact contact;
-    return mover_probe(mover, from, vec3(0, -depth, 0), &contact) && normal_is_ground(contact.normal);
+    return mover_probe(mover, from, vec3(0, -depth, 0), &contact) && normal_is_ground(mover, contact.normal);
 }
 
 // Whether an edge has ground no more than a step below it, at its foot or under the capsule.
@@ -31,11 +29,11 @@ static bool is_stair(const Motion *motion, Vec3 position, Vec3 edge) {
 
 // A round foot meets the edge of a stair at a steep angle, so there the tread's own normal decides.
 static bool supports(const Motion *motion, Vec3 position, const Contact *contact) {
-    if (normal_is_ground(contact->normal)) return true;
+    if (normal_is_ground(&motion->mover, contact->normal)) return true;
     if (contact->normal.y < 0.02 || vec3_dot(contact->normal, contact->face_normal) > 1 - 1e-9) return false;
     // The riser may have reported the edge that it shares with the tread: feel just beyond it.
     Vec3 beyond = vec3_add_scaled(contact->point, vec3_normalize(vec3_flat(contact->normal)), -0.01);
-    bool has_tread = normal_is_ground(contact->face_normal) ||
+    bool has_tread = normal_is_ground(&motion->mover, contact->face_normal) ||
                      ground_below(&motion->mover, vec3_add_scaled(beyond, VEC3_UP, 0.02), 0.04);
     return has_tread && is_stair(motion, position, contact->point);
 }
@@ -49,12 +47,13 @@ static bool land(const Motion *motion, Vec3 *position, double depth, Contact *gr
         // At the foot of a steep slope, the slope and the floor are equally near.
         Slide slide;
         mover_slide(mover, touching, vec3(0, -4 * MOVER_SKIN, 0), SLIDE_FREE, &slide);
-        if (!slide_ground(&slide)) return false;
-        *ground = *slide_ground(&slide);
+        const Contact *under = slide_ground(mover, &slide);
+        if (!under) return false;
+        *ground = *under;
         *position = slide.position;
         return true;
     }
-    double back_off = (MOVER_SKIN - ground->gap) / max_of(ground->normal.y, GROUND_NORMAL_Y);
+    double back_off = (MOVER_SKIN - ground->gap) / max_of(ground->normal.y, mover->ground_normal_y);
     // Only where the sweep has been is the way back known to be clear.
     position->y = min_of(touching.y + back_off, position->y);
     return true;
@@ -65,7 +64,8 @@ static bool met_a_step(const Motion *motion, const Slide *slide) {
     double height = motion->world->tuning.walk.step_height;
     double too_high = motion->position.y - motion->mover.shape.half_segment + height + MOVER_SKIN;
     for (const Contact *contact = slide->contacts; contact < slide->contacts + slide->count; contact++)
-        if (!normal_is_ground(contact->normal) && contact->point.y < too_high) return height > 0;
+        if (!normal_is_ground(&motion->mover, contact->normal) && contact->point.y < too_high)
+            return height > 0;
     return false;
 }
 
@@ -85,12 +85,19 @@ static bool step_up(const Motion *motion, Vec3 delta, Vec3 normal, Slide *slide,
             is_stair(motion, slide->position, ground->point));
 }
 
+// How steeply the steepest ground falls, per metre along. Rounding up leaves a margin.
+static double steepest_slope(const Mover *mover) {
+    double y = mover->ground_normal_y;
+    return floor(100 * sqrt(1 - y * y) / y + 1) / 100;
+}
+
 static bool stride(Motion *motion, Vec3 delta, Vec3 normal, Contact *ground) {
-    double step_height = motion->world->tuning.walk.step_height, run = vec3_length(delta);
+    double step_height = motion->world->tuning.walk.step_height;
+    double rise_max = vec3_length(delta) * steepest_slope(&motion->mover);
     Vec3 heading = vec3_normalize(delta);
     // Following the slope up keeps the heading; sliding onto it would bend it.
-    if (normal_is_ground(normal))
-        delta.y = clamp(-vec3_dot(normal, delta) / normal.y, 0, run * GROUND_SLOPE_MAX);
+    if (normal_is_ground(&motion->mover, normal))
+        delta.y = clamp(-vec3_dot(normal, delta) / normal.y, 0, rise_max);
     Slide level, stepped;
     mover_slide(&motion->mover, motion->position, delta, SLIDE_WALKING, &level);
 
@@ -103,7 +110,7 @@ static bool stride(Motion *motion, Vec3 delta, Vec3 normal, Contact *ground) {
     double risen = max_of(level.position.y - motion->position.y, 0);
     motion->position = level.position;
     motion_clip(motion, &level, SLIDE_WALKING);
-    double drop = max_of(step_height, run * GROUND_SLOPE_MAX) + risen + 2 * MOVER_SKIN;
+    double drop = max_of(step_height, rise_max) + risen + 2 * MOVER_SKIN;
     return land(motion, &motion->position, drop, ground);
 }
 

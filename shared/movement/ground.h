@@ -11,4 +11,4 @@ bool ground_move(Motion *motion, Vec3 normal, Contact *ground);
 bool ground_cradles(const Motion *motion);
 
 // The flattest of a slide's contacts that is ground, or NULL.
-const Contact *slide_ground(const Slide *slide);
+const Contact *slide_ground(const Mover *mover, const Slide *slide);

@@ -62,7 +62,8 @@ void motion_clip(Motion *motion, const Slide *slide, SlideMode mode) {
     for (const Contact *contact = slide->contacts; contact < slide->contacts + slide->count; contact++) {
         Vec3 normal = contact->normal;
         if (mode == SLIDE_WALKING) {
-            if (fabs(normal.y) >= GROUND_NORMAL_Y && (normal.y > 0 || normal.y < -0.999)) continue;
+            if (fabs(normal.y) >= motion->mover.ground_normal_y && (normal.y > 0 || normal.y < -0.999))
+                continue;
             normal = vec3_normalize(vec3_flat(normal));
         }
         // A surface that recedes may be followed. One that approaches does its pushing in carry_and_push.

@@ -59,7 +59,7 @@ void rope_release(World *world, Player *player, uint32_t hand, Reason reason) {
 static void award_release_bonus(const World *world, Player *player, const Rope *rope, const RopeLine *line) {
     const Tuning *tuning = &world->tuning;
     if (tuning->rope.release_bonus == 0 || player->grounded ||
-        rope->ticks < world_ticks(world, tuning->rope.release_bonus_hold))
+        rope->ticks < world_ticks(world, tuning->rope.release_bonus_hold_time))
         return;
     Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
     Vec3 outward = vec3_normalize(vec3_sub(position, line->points[line->count - 1]));
@@ -162,14 +162,14 @@ static const TuningKey KEYS[] = {
     TUNING(rope.steer_acceleration, 18, 0, 1000, "m/s²", "Steering on a taut rope"),
     TUNING(rope.steer_max_speed, 30, 0, 1000, "m/s", "Tangential speed beyond which steering adds none"),
     TUNING(rope.release_bonus, 0, 0, 100, "m/s", "Tangential speed added on release"),
-    TUNING(rope.release_bonus_hold, 0.6, 0.1, 60, "s", "Shortest hold that earns the bonus"),
+    TUNING(rope.release_bonus_hold_time, 0.6, 0.1, 60, "s", "Shortest hold that earns the bonus"),
     TUNING(rope.release_bonus_max_speed, 35, 0, 1000, "m/s",
            "Tangential speed beyond which the bonus adds none"),
     TUNING(rope.pull_acceleration, 0, 0, 1000, "m/s²", "Assist: pull toward the anchor"),
     TUNING(rope.pull_time, 0.25, 0, 60, "s", "How long that pull lasts after attaching"),
     TUNING(rope.pull_below_speed, 0, 0, 1000, "m/s",
            "That pull also acts while the swing is slower than this"),
-    TUNING(rope.taut_nudge, 0, 0, 1000, "m/s²", "Assist: inward nudge while the rope is taut"),
+    TUNING(rope.nudge_acceleration, 0, 0, 1000, "m/s²", "Assist: inward nudge while the rope is taut"),
     TUNING(rope.elastic_stretch, 0, 0, 200, "m", "Assist: how far the rope may stretch; 0 is rigid"),
     TUNING(rope.elastic_stiffness, 30, 0, 10000, "1/s²", "Pull of an elastic rope per metre of stretch"),
     TUNING(rope.elastic_damping, 4, 0, 1000, "1/s", "Pull of an elastic rope per m/s outward"),
@@ -178,6 +178,8 @@ static const TuningKey KEYS[] = {
            "Stretch at which a rope breaks, when a wall holds the player"),
     TUNING_PICK(rope.obstruction, OBSTRUCTION_RELEASE, OBSTRUCTIONS,
                 "What a rope does when something comes between its ends"),
+    TUNING(rope.max_wraps, ROPE_WRAPS_MAX, 0, ROPE_WRAPS_MAX, "edges",
+           "Most that a rope wraps on; it lets go at the next"),
     TUNING(rope.obstruction_grace, 0.25, 0, 60, "s", "How long an obstructed rope holds before it lets go"),
     {0},
 };

@@ -96,7 +96,7 @@ static bool wrap(const World *world, Rope *rope, RopeLine *line, Ray clear, Vec3
         Ray now = free_end(world, position, line->points[line->count - 1]);
         // A rope that was already through something has no edge to catch on.
         if (!level_blocks(world, now, &contact) || level_blocks(world, clear, &earlier)) return true;
-        if (rope->wrap_count == ROPE_WRAPS_MAX) return false;
+        if (rope->wrap_count >= world->tuning.rope.max_wraps) return false;
         add_wrap(world, rope, &clear, now, contact);
         line->points[line->count++] = clear.to;
     }

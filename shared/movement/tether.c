@@ -65,7 +65,7 @@ static double assist_acceleration(const Tether *tether, const Motion *motion) {
     const World *world = motion->world;
     const Tuning *tuning = &world->tuning;
     Vec3 relative = vec3_sub(motion->velocity, tether->pivot_velocity);
-    double inward = is_taut(tether) ? tuning->rope.taut_nudge : 0;
+    double inward = is_taut(tether) ? tuning->rope.nudge_acceleration : 0;
     if (tether->rope->ticks < world_ticks(world, tuning->rope.pull_time) ||
         vec3_length(relative) < tuning->rope.pull_below_speed)
         inward += tuning->rope.pull_acceleration;

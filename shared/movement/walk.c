@@ -51,7 +51,7 @@ static void fly(Motion *motion, Player *player, Tethers *tethers, Slide *slide) 
     motion->position = slide->position;
     motion->velocity.y -= half_kick;
 
-    const Contact *ground = slide_ground(slide);
+    const Contact *ground = slide_ground(&motion->mover, slide);
     set_ground(player, ground);
     // Landing on a slope must not turn the fall into a slide.
     if (ground && !tethers_hold(tethers)) motion->velocity.y = max_of(motion->velocity.y, 0);
@@ -81,8 +81,8 @@ static EntityId next_frame(const Motion *motion, Player *player, const Tethers *
     const Platform *platform = level_platform(world->level, player->entity.frame);
     if (!platform || tethers->count || (walked && platform_tilts(platform))) return 0;
     count_tick(&player->air_ticks);
-    return player->air_ticks <= world_ticks(world, world->tuning.platform.frame_time) ? player->entity.frame
-                                                                                      : 0;
+    return player->air_ticks <= world_ticks(world, world->tuning.platform.max_air_time) ? player->entity.frame
+                                                                                        : 0;
 }
 
 // Without the second case, a pit between steep slopes would be a trap.
@@ -160,6 +160,8 @@ static const TuningKey KEYS[] = {
     TUNING(gravity, 20, 0, 200, "m/s²", "Downward acceleration of players and crates"),
     TUNING(max_speed, 80, 1, 1000, "m/s", "Speed cap, relative to the anchor or the carrier"),
     TUNING(overspeed_decay, 30, 0, 10000, "m/s²", "How fast speed inherited above the cap is lost"),
+    TUNING(ground_normal_y, GROUND_NORMAL_Y, 0.2, 0.99, "share",
+           "Least upward part of a surface's normal that makes it ground"),
     TUNING(walk.speed, 7, 0, 200, "m/s", "Speed on foot, and the most that steering adds in free air"),
     TUNING(walk.acceleration, 60, 0, 10000, "m/s²", "Starting and stopping on foot"),
     TUNING(walk.skid_friction, 25, 0, 10000, "m/s²", "Slowing on the ground above walking speed"),
@@ -167,7 +169,7 @@ static const TuningKey KEYS[] = {
     TUNING(walk.step_height, 0.35, 0, 1.5, "m", "Tallest step that is walked up"),
     TUNING(walk.turn_rate, 720, 0, 100000, "degrees/s", "How fast the body turns toward its movement"),
     TUNING(walk.air_acceleration, 18, 0, 1000, "m/s²", "Steering in the air without a taut rope"),
-    TUNING(platform.frame_time, 2, 0, 60, "s",
+    TUNING(platform.max_air_time, 2, 0, 60, "s",
            "Time in the air after which a jump stops following its platform"),
     {0},
 };

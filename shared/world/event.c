@@ -22,7 +22,7 @@ static const struct {
     [EVENT_BOOMERANG_BOUNCED] = {"boomerang_bounced", AUDIENCE_INVOLVED},
     [EVENT_BOOMERANG_CAUGHT] = {"boomerang_caught", AUDIENCE_INVOLVED},
     [EVENT_BOOMERANG_REPLACED] = {"boomerang_replaced", AUDIENCE_INVOLVED},
-    [EVENT_EXPLOSION] = {"explosion", AUDIENCE_EVERYONE},
+    [EVENT_BOMB_EXPLODED] = {"bomb_exploded", AUDIENCE_EVERYONE},
     [EVENT_VOLUME_ENTERED] = {"volume_entered", AUDIENCE_INVOLVED},
     [EVENT_VOLUME_LEFT] = {"volume_left", AUDIENCE_INVOLVED},
 };

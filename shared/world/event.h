@@ -23,7 +23,7 @@ typedef enum {
     EVENT_BOOMERANG_BOUNCED,  // subject: the level or a platform
     EVENT_BOOMERANG_CAUGHT,
     EVENT_BOOMERANG_REPLACED, // it stuck or was lost, and the thrower has another
-    EVENT_EXPLOSION,          // actor: whose bomb it was; value: the radius in centimetres
+    EVENT_BOMB_EXPLODED,      // actor: whose bomb it was; value: the radius in centimetres
     EVENT_VOLUME_ENTERED,     // value: the volume's index in the level
     EVENT_VOLUME_LEFT,        // the same; also on dying in it
     EVENT_TYPES,

@@ -120,6 +120,7 @@ static void walk_scenery(const void *scenery, const Aabb *box, TriangleVisitor *
 
 void scenery_mover(const Scenery *scenery, Shape shape, Mover *mover) {
     mover_init(mover, shape, walk_scenery, scenery);
+    mover->ground_normal_y = scenery->world->tuning.ground_normal_y;
 }
 
 typedef struct {

@@ -25,25 +25,25 @@ typedef enum { CURVE_CUBIC, CURVE_QUADRATIC } CurveDegree;
 typedef enum { PAYLOAD_NONE, PAYLOAD_BOMB } Payload;
 
 typedef struct {
-    double gravity, max_speed, overspeed_decay;
+    double gravity, max_speed, overspeed_decay, ground_normal_y, fall_depth;
 
     struct {
         double speed, acceleration, skid_friction, jump_speed, step_height, turn_rate, air_acceleration;
     } walk;
 
     struct {
-        double frame_time;
+        double max_air_time;
     } platform;
 
     struct {
         double max_length, min_length, reel_speed, cooldown;
         double aim_cone, assist_cone, surface_tolerance, length_tolerance;
         double steer_acceleration, steer_max_speed;
-        double release_bonus, release_bonus_hold, release_bonus_max_speed;
-        double pull_acceleration, pull_time, pull_below_speed, taut_nudge;
+        double release_bonus, release_bonus_hold_time, release_bonus_max_speed;
+        double pull_acceleration, pull_time, pull_below_speed, nudge_acceleration;
         double elastic_stretch, elastic_stiffness, elastic_damping;
         double max_correction, break_stretch;
-        int32_t obstruction;
+        int32_t obstruction, max_wraps;
         double obstruction_grace;
     } rope;
 
@@ -53,14 +53,15 @@ typedef struct {
 
     struct {
         int32_t max, kill_score;
-        double respawn_time, squeeze_damage, fall_depth, friendly_fire;
+        double respawn_time, squeeze_damage, friendly_fire;
     } health;
 
     Weapon gun;
 
     struct {
         double pitch_rate, yaw_rate, roll_rate, response;
-        double min_speed, cruise_speed, max_speed, altitude_gain, throttle, brake, settle;
+        double min_speed, cruise_speed, max_speed, altitude_gain;
+        double throttle_acceleration, brake_acceleration, settle_acceleration;
         double stall_speed, ceiling, dive_angle, forced_turn_rate, edge_margin;
         double board_reach, abandon_time;
         int32_t health;
@@ -69,10 +70,10 @@ typedef struct {
 
     struct {
         int32_t style, curve, blades, payload;
-        double launch_angle, arrival_angle, reach, return_width, blade_effect;
+        double launch_angle, arrival_angle, reach_factor, return_width, blade_effect;
         double speed, spin, easing, radius, damage;
         double range, aim_cone, replan_distance, replan_interval;
-        double catch_radius, flight_time, replace_time;
+        double catch_radius, lifetime, replace_time;
     } boomerang;
 
     struct {

@@ -71,5 +71,5 @@ void world_hurt(World *world, Entity *entity, EntityId attacker, double damage) 
 
 bool world_is_outside(const World *world, Vec3 position) {
     double lowest = aabb_is_empty(world->level->bounds) ? 0 : world->level->bounds.min.y;
-    return position.y < lowest - world->tuning.health.fall_depth || !vec3_within(position, WORLD_LIMIT);
+    return position.y < lowest - world->tuning.fall_depth || !vec3_within(position, WORLD_LIMIT);
 }

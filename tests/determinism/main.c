@@ -23,7 +23,7 @@ static Tuning chapter_tuning(uint32_t chapter) {
     tuning.gun.gravity = chapter % 5;
     tuning.rope.obstruction = chapter % 5 < 3 ? OBSTRUCTION_WRAP : (int32_t)(chapter % 3);
     tuning.rope.elastic_stretch = chapter % 7 == 1 ? 3 : 0;
-    tuning.rope.release_bonus = tuning.rope.taut_nudge = chapter % 7 == 2 ? 3 : 0;
+    tuning.rope.release_bonus = tuning.rope.nudge_acceleration = chapter % 7 == 2 ? 3 : 0;
     tuning.boomerang.style = chapter / 2 % 2 ? BOOMERANG_HUNTING : BOOMERANG_RETURNING;
     tuning.boomerang.curve = chapter / 4 % 2 ? CURVE_QUADRATIC : CURVE_CUBIC;
     tuning.boomerang.payload = chapter % 3 ? PAYLOAD_NONE : PAYLOAD_BOMB;

@@ -206,7 +206,7 @@ TEST(bombing_a_stack_of_crates) {
     FakeMatch *match = open_crate_yard(&options, 3);
     stage_hold(match->guests, GN_BUTTON_THROW, 0, 0.1);
     stage_hold(match->guests, 0, 0, 8);
-    assert_int_equal(guest_take_events(match->guests, "explosion", NULL), 1);
+    assert_int_equal(guest_take_events(match->guests, "bomb_exploded", NULL), 1);
     assert_true(vec3_distance(world_slot(match->world, KIND_CRATE, 2)->position, vec3(0, 2.5, -12)) > 1);
     assert_uncorrected(match->guests);
     fake_match_destroy(match);

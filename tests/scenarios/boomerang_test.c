@@ -95,7 +95,7 @@ TEST(its_control_points_are_the_ends_swung_about_the_middle) {
         tuning->boomerang.range = 20;
         tuning->boomerang.launch_angle = 90;
         tuning->boomerang.arrival_angle = -60;
-        tuning->boomerang.reach = 2;
+        tuning->boomerang.reach_factor = 2;
         tuning->boomerang.curve = quadratic;
         const Bezier *curve = &throw_ahead()->curve;
         Vec3 first = {20, STANDING, -10}, second = {-10 * sqrt(3), STANDING, -20};
@@ -305,7 +305,7 @@ TEST(a_bomb_scatters_a_stack_of_crates_which_comes_to_rest) {
         assert_between(vec3_distance(vec3_flat(crate->position), vec3(0, 0, -15)), 1, 40);
         assert_near(crate->position.y, round(crate->position.y - 0.5) + 0.5, 0.01);
     }
-    assert_int_equal(arena_count_events(&arena, EVENT_EXPLOSION), 1);
+    assert_int_equal(arena_count_events(&arena, EVENT_BOMB_EXPLODED), 1);
     finish_caught(1);
 }
 
@@ -316,9 +316,9 @@ TEST(a_bomb_throws_back_all_who_are_near_and_not_behind_a_wall) {
     tuning->boomerang.range = 3;
     Player *near = add_target(-3, -3), *sheltered = add_target(0, -6), *far = add_target(7, -3);
     throw_ahead();
-    while (!arena_count_events(&arena, EVENT_EXPLOSION))
+    while (!arena_count_events(&arena, EVENT_BOMB_EXPLODED))
         watch(1);
-    assert_vec3_near(arena_last_event(&arena, EVENT_EXPLOSION)->point, vec3(0, STANDING, -3), 0.5);
+    assert_vec3_near(arena_last_event(&arena, EVENT_BOMB_EXPLODED)->point, vec3(0, STANDING, -3), 0.5);
     assert_near(vec3_length(near->entity.velocity), 9, 1.5);
     assert_near(near->health, 75, 5);
     arena_step(&arena, 20);

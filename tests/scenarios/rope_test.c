@@ -179,8 +179,9 @@ TEST(tapping_the_hook_is_never_the_fastest_way_to_travel) {
 
 TEST(assists_are_off_until_asked_for) {
     Tuning defaults = tuning_default();
-    assert_near(defaults.rope.pull_acceleration + defaults.rope.taut_nudge + defaults.rope.elastic_stretch, 0,
-                0);
+    assert_near(defaults.rope.pull_acceleration + defaults.rope.nudge_acceleration +
+                    defaults.rope.elastic_stretch,
+                0, 0);
 
     const double slow[] = {0, 7.9}, reached[] = {12 * 0.25, 8};
     for (int i = 0; i < 2; i++) {
@@ -194,7 +195,7 @@ TEST(assists_are_off_until_asked_for) {
 
     Player *player = hang(vec3(0, -30, 0), VEC3_ZERO);
     tuning->gravity = 0;
-    tuning->rope.taut_nudge = 6;
+    tuning->rope.nudge_acceleration = 6;
     arena_step(&arena, 60);
     // It acts over the 2 cm in which a rope counts as taut.
     assert_near(player->entity.velocity.y, sqrt(2 * 6 * 0.02), 0.06);

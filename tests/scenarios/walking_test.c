@@ -318,7 +318,7 @@ TEST(falling_out_of_the_level_respawns) {
     arena.world->respawns = true;
     Player *player = arena_add_player(&arena, vec3(300, -1, 0));
     const Tuning *tuning = &arena.world->tuning;
-    arena_step(&arena, (uint32_t)(60 * sqrt(2 * tuning->health.fall_depth / tuning->gravity)));
+    arena_step(&arena, (uint32_t)(60 * sqrt(2 * tuning->fall_depth / tuning->gravity)));
     assert_int_equal(arena_count_events(&arena, EVENT_RESPAWNED), 0);
     arena_step(&arena, 1);
     assert_int_equal(arena_count_events(&arena, EVENT_RESPAWNED), 1);

@@ -97,7 +97,7 @@ TEST(a_lone_player_is_predicted_bit_for_bit_with_the_same_events) {
     uint32_t counts[EVENT_TYPES] = {0};
     for (uint64_t seed = 0; seed < 12; seed++)
         predict(seed, counts);
-    for (int type = EVENT_BULLET_FIRED; type <= EVENT_EXPLOSION; type++)
+    for (int type = EVENT_BULLET_FIRED; type <= EVENT_BOMB_EXPLODED; type++)
         assert_between(counts[type], 1, 1e9);
 }
 

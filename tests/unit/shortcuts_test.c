@@ -22,7 +22,7 @@ static void start_yard(Arena *arena) {
                      0.6 + i % 3 * 0.4);
     arena_start(arena, 60);
     arena->world->respawns = true;
-    arena->world->tuning.health.fall_depth = 1;
+    arena->world->tuning.fall_depth = 1;
 }
 
 static void kick_a_crate(World *world, Random random) {

@@ -51,7 +51,7 @@ function blast(radius: number): Burst[] {
 
 function burstsFor(event: GameEvent): Burst[] {
     switch (event.type) {
-        case 'explosion':
+        case 'bomb_exploded':
             return blast(event.value / 100);
         case 'aircraft_destroyed':
             return blast(10);
