@@ -44,9 +44,11 @@ static bool land(const Motion *motion, Vec3 *position, double depth, Contact *gr
     if (!mover_sweep(mover, *position, vec3(0, -depth, 0), ground)) return false;
     Vec3 touching = vec3_add_scaled(*position, VEC3_UP, -depth * ground->fraction);
     if (!supports(motion, touching, ground)) {
-        // At the foot of a steep slope, the slope and the floor are equally near.
+        // At the foot of a steep slope, the slope and the floor are equally near. The gentler the slope, the
+        // less of a press becomes descent.
+        double descent = 1 - mover->ground_normal_y * mover->ground_normal_y;
         Slide slide;
-        mover_slide(mover, touching, vec3(0, -4 * MOVER_SKIN, 0), SLIDE_FREE, &slide);
+        mover_slide(mover, touching, vec3(0, -max_of(4, 2.5 / descent) * MOVER_SKIN, 0), SLIDE_FREE, &slide);
         const Contact *under = slide_ground(mover, &slide);
         if (!under) return false;
         *ground = *under;

@@ -4,6 +4,9 @@
 
 // Faster than this upward, a player has been thrown clear of the ground.
 #define LAUNCH_SPEED 1.0
+// Steering into a steep slope cancels at most this share of gravity's pull down it, from this near.
+#define SLOPE_HOLD 0.6
+#define SLOPE_REACH 0.05
 
 static void set_ground(Player *player, const Contact *ground) {
     player->grounded = ground != NULL;
@@ -25,11 +28,34 @@ static void accelerate_on_ground(Motion *motion, const Player *player, const Int
     motion->velocity = vec3_add(velocity, vec3_limit(change, rate * motion->world->dt));
 }
 
+// The most acceleration toward a slope that still lets gravity win.
+static double slope_push_max(const Tuning *tuning, double normal_y) {
+    return SLOPE_HOLD * tuning->gravity * sqrt(1 - normal_y * normal_y) / normal_y;
+}
+
+// Otherwise, in low gravity, steering would drive a player up what is too steep to walk. An edge is no slope:
+// steering carries a jump over it.
+static Vec3 ease_off_slope(const Motion *motion, Vec3 wish) {
+    const Tuning *tuning = &motion->world->tuning;
+    double acceleration = tuning->walk.air_acceleration;
+    Contact slope;
+    if (acceleration <= slope_push_max(tuning, tuning->ground_normal_y) ||
+        !mover_sweep(&motion->mover, motion->position, vec3_scale(vec3_normalize(wish), SLOPE_REACH),
+                     &slope) ||
+        slope.normal.y <= 0 || normal_is_ground(&motion->mover, slope.normal) ||
+        vec3_dot(slope.normal, slope.face_normal) < 1 - 1e-9)
+        return wish;
+    Vec3 downhill = vec3_normalize(vec3_flat(slope.normal));
+    double excess = -vec3_dot(wish, downhill) - slope_push_max(tuning, slope.normal.y) / acceleration;
+    return vec3_add_scaled(wish, downhill, max_of(excess, 0));
+}
+
 // Steering may always turn or slow the player, but adds no speed beyond the limit.
 static void steer_in_air(Motion *motion, const Tethers *tethers, Vec3 wish) {
     if (vec3_is_zero(wish)) return;
     const Tuning *tuning = &motion->world->tuning;
     const Tether *taut = tethers_first_taut(tethers);
+    if (!taut) wish = ease_off_slope(motion, wish);
     Vec3 normal = taut ? taut->outward : VEC3_UP;
     double acceleration = taut ? tuning->rope.steer_acceleration : tuning->walk.air_acceleration;
     double limit = taut ? tuning->rope.steer_max_speed : tuning->walk.speed;

@@ -114,6 +114,21 @@ TEST(a_rope_wraps_on_eight_edges_and_lets_go_at_the_ninth) {
     }
 }
 
+TEST(tuning_lowers_the_count_of_wraps) {
+    for (int32_t most = 0; most < 4; most++) {
+        Player *player = circle_pillar(2, 15, 60);
+        arena.world->tuning.rope.max_wraps = most;
+        uint32_t wraps = 0;
+        arena_step(&arena, 1);
+        for (int tick = 0; tick < 3000 && player->ropes[0].attached; tick++) {
+            wraps = player->ropes[0].wrap_count;
+            arena_step(&arena, 1);
+        }
+        assert_int_equal(wraps, most);
+        assert_int_equal(arena_last_event(&arena, EVENT_HOOK_RELEASED)->reason, REASON_TOO_MANY_WRAPS);
+    }
+}
+
 TEST(a_rope_unwraps_on_the_way_back) {
     Player *player = circle_pillar(2, 20, 60);
     Oracle oracle;
@@ -137,6 +152,7 @@ int main(void) {
         cmocka_unit_test(ignore_swings_through_and_so_does_release_within_its_grace),
         cmocka_unit_test(a_wrapped_pendulum_rises_to_the_height_that_it_fell_from),
         cmocka_unit_test(a_rope_wraps_on_eight_edges_and_lets_go_at_the_ninth),
+        cmocka_unit_test(tuning_lowers_the_count_of_wraps),
         cmocka_unit_test(a_rope_unwraps_on_the_way_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -152,6 +152,54 @@ TEST(a_steep_slope_is_neither_stood_on_nor_climbed) {
     }
 }
 
+TEST(steering_in_the_air_climbs_no_steep_slope_in_any_gravity) {
+    const double slopes[] = {57.5, 62, 75}, gravities[] = {1.62, 5, 9.81};
+    for (int i = 0; i < 3 * 3 * 4; i++) {
+        new_floor();
+        add_slope(VEC3_ZERO, slopes[i % 3], 400);
+        arena_start(&arena, RATES[i / 9]);
+        double gravity = arena.world->tuning.gravity = gravities[i / 3 % 3];
+        Player *player = arena_stand_player(&arena, vec3(-2, 0, 0));
+        arena_walk(&arena, player, EAST);
+        arena_step(&arena, RATES[i / 9]);
+        arena_press(&arena, player, BUTTON_JUMP);
+        arena_step(&arena, 1);
+        // The energy of a running jump, against the two fifths of gravity that steering leaves.
+        double highest = (7.5 * 7.5 + 7 * 7) / (2 * 0.4 * gravity);
+        for (uint32_t tick = 0; tick < 60 * RATES[i / 9] && !player->grounded; tick++) {
+            arena_step(&arena, 1);
+            assert_between(player->entity.position.y, 0, STANDING_HEIGHT + highest);
+        }
+        assert_near(player->entity.position.y, STANDING_HEIGHT, MOVER_SKIN);
+    }
+}
+
+TEST(tuning_sets_the_steepest_ground) {
+    const double limits[] = {0.25, 0.55, 0.8, 0.9, 0.98};
+    for (int i = 0; i < 5 * 2; i++) {
+        bool too_steep = i % 2;
+        double degrees = acos(limits[i / 2]) * 180 / M_PI + (too_steep ? 1 : -1);
+        new_floor();
+        add_slope(VEC3_ZERO, degrees, 200);
+        arena_start(&arena, 60);
+        arena.world->tuning.ground_normal_y = limits[i / 2];
+        set_pace(7);
+        Player *player = arena_stand_player(&arena, vec3(-2, 0, 0));
+        if (too_steep) {
+            arena_walk(&arena, player, EAST);
+            for (int tick = 0; tick < 120; tick++) {
+                arena_step(&arena, 1);
+                assert_true(player->grounded);
+            }
+            assert_near(player->entity.position.y, STANDING_HEIGHT, MOVER_SKIN);
+            continue;
+        }
+        walk_without_leaving_the_ground(player, EAST, 10);
+        assert_near(player->ground_normal.y, cos(degrees * M_PI / 180), 1e-4);
+        walk_without_leaving_the_ground(player, WEST, 12);
+    }
+}
+
 TEST(brushing_a_wall_or_a_ceiling_is_not_standing) {
     source_add_box(new_floor(), vec3(1, 10, 0), vec3(1, 20, 20));
     source_add_box(&arena.source, vec3(0, 12.5, 0), vec3(20, 1, 20));
@@ -354,6 +402,8 @@ int main(void) {
         cmocka_unit_test(stairs_are_followed_up_and_down),
         cmocka_unit_test(slopes_are_followed_up_and_down_and_stood_on_without_creeping),
         cmocka_unit_test(a_steep_slope_is_neither_stood_on_nor_climbed),
+        cmocka_unit_test(steering_in_the_air_climbs_no_steep_slope_in_any_gravity),
+        cmocka_unit_test(tuning_sets_the_steepest_ground),
         cmocka_unit_test(brushing_a_wall_or_a_ceiling_is_not_standing),
         cmocka_unit_test(nobody_stands_on_the_brink_of_a_drop),
         cmocka_unit_test(seams_take_no_speed),
