@@ -4,6 +4,7 @@
 
 #include "content/json.h"
 #include "content/text.h"
+#include "math/scalar.h"
 
 typedef struct {
     char *at;
@@ -94,8 +95,30 @@ static bool scan_string(Scanner *scanner) {
     return true;
 }
 
+// Habits from word processors and other languages get advice of their own.
+static bool refuse_token(Scanner *scanner, const char *otherwise) {
+    static const struct {
+        const char *starts[5], *advice;
+    } HABITS[] = {
+        {{"\u201c", "\u201d", "\u201e", "\u2018"}, "write straight double quotes, not curly ones"},
+        {{"'"}, "write double quotes, not single ones"},
+        {{"#"}, "a comment begins with //"},
+        {{"```"}, "remove the lines of backticks around the JSON"},
+        {{"\u2212", "\u2013"}, "write a minus as a plain hyphen"},
+        {{"True", "False"}, "write true and false in lower case"},
+        {{"NaN", "Infinity"}, "a number must be finite"},
+    };
+
+    const char *at = scanner->at;
+    if (at[0] == '.' && is_digit(at[1])) return refuse(scanner, "write a digit before the point, as in 0.5");
+    for (size_t i = 0; i < COUNT_OF(HABITS); i++)
+        for (const char *const *start = HABITS[i].starts; *start; start++)
+            if (strncmp(at, *start, strlen(*start)) == 0) return refuse(scanner, HABITS[i].advice);
+    return refuse(scanner, otherwise);
+}
+
 static bool scan_digits(Scanner *scanner) {
-    if (!is_digit(*scanner->at)) return refuse(scanner, "expected a digit");
+    if (!is_digit(*scanner->at)) return refuse_token(scanner, "expected a digit");
     while (is_digit(*scanner->at))
         scanner->at++;
     return true;
@@ -123,7 +146,7 @@ static bool scan_key(Scanner *scanner) {
     const char *at = scanner->at;
     if (is_digit(*at) && at[-1] == ',' && is_digit(at[-2]))
         return refuse(scanner, "this looks like a decimal comma; write a point, as in 9.81");
-    if (*at != '"') return refuse(scanner, "expected a key in double quotes");
+    if (*at != '"') return refuse_token(scanner, "expected a key in double quotes");
     if (!scan_string(scanner) || !skip_space(scanner)) return false;
     return accept(scanner, ":") ? skip_space(scanner) : refuse(scanner, "expected a colon after the key");
 }
@@ -138,8 +161,9 @@ static bool scan_members(Scanner *scanner, const char *closer, int depth) {
         if (!scan_value(scanner, keyed, depth) || !skip_space(scanner)) return false;
         char *comma = scanner->at;
         if (accept(scanner, closer)) break;
+        if (*scanner->at == '"') return refuse(scanner, "a comma is missing before this");
         if (!accept(scanner, ","))
-            return refuse(scanner, keyed ? "expected a comma or }" : "expected a comma or ]");
+            return refuse_token(scanner, keyed ? "expected a comma or }" : "expected a comma or ]");
         if (!skip_space(scanner)) return false;
         if (*scanner->at == *closer) *comma = ' ';
     }
@@ -155,12 +179,13 @@ static bool scan_value(Scanner *scanner, bool keyed, int depth) {
     if (accept(scanner, "{")) return scan_members(scanner, "}", depth + 1);
     if (accept(scanner, "[")) return scan_members(scanner, "]", depth + 1);
     return accept(scanner, "true") || accept(scanner, "false") || accept(scanner, "null") ||
-           refuse(scanner, "expected a number, text in double quotes, true, false, a list or an object");
+           refuse_token(scanner,
+                        "expected a number, text in double quotes, true, false, a list or an object");
 }
 
 static bool scan_document(Scanner *scanner) {
     return skip_space(scanner) && scan_value(scanner, false, 0) && skip_space(scanner) &&
-           (!*scanner->at || refuse(scanner, "expected the end of the file"));
+           (!*scanner->at || refuse_token(scanner, "expected the end of the file"));
 }
 
 bool json_syntax_tidy(char *text, const char *name, Error *error) {

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "content/option_value.h"
+#include "content/tuning_json.h"
 
 enum { NAME_SIZE = 64, EXTRA_KEYS_MAX = 16 };
 
@@ -97,6 +98,21 @@ static bool read_variables(Parser *parser) {
     return true;
 }
 
+// A config has too many keys to list in a message.
+static void refuse_unknown_keys(Json config, const char *const *keys) {
+    if (!json_object(config)) return;
+    JSON_FOR_EACH (member, config) {
+        const char *key = json_key(member);
+        if (names_find(keys, key) >= 0) continue;
+        if (names_find(keys, "tuning") >= 0 && tuning_has_member(key))
+            json_fail(member, "unknown key; did you mean \"%s\" inside \"tuning\"?", key);
+        else if (names_nearest(keys, key))
+            json_fail(member, "unknown key; %s", names_advise(keys, key).text);
+        else
+            json_fail(member, "unknown key; --help lists the settings, whose keys have _ in place of -");
+    }
+}
+
 static bool read_config(Parser *parser) {
     const Program *program = parser->program;
     if (!program->config_option) return true;
@@ -126,7 +142,7 @@ static bool read_config(Parser *parser) {
         assert(i < EXTRA_KEYS_MAX);
         keys[key_count++] = program->extra_config_keys[i];
     }
-    json_object_of(config, keys);
+    refuse_unknown_keys(config, keys);
     return json_check(config, parser->error);
 }
 

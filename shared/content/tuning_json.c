@@ -38,6 +38,12 @@ static void refuse_if_misplaced(Json member) {
     }
 }
 
+bool tuning_has_member(const char *name) {
+    Group group = {0};
+    list_group("", &group);
+    return names_find(group.names, name) >= 0;
+}
+
 static double read_value(Json json, const TuningKey *key) {
     if (key->type == TUNING_CHOICE) return json_choice(json, key->choices, 0);
     if (key->type == TUNING_INTEGER)

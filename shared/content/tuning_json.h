@@ -6,3 +6,5 @@
 
 // Changes the keys that the object names. An absent object changes nothing, and neither does a failure.
 bool tuning_read(Json object, Tuning *tuning, Error *error);
+// Whether a tuning object may hold this, as a key or a group.
+bool tuning_has_member(const char *name);

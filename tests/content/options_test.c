@@ -109,6 +109,10 @@ TEST(mistakes_say_what_is_allowed) {
     assert_refused("rooms: expected a whole number from 1 to 99, found 100", "--rooms=1", "--config",
                    scratch_text("bad.json", "{\"rooms\": 100}"));
     assert_refused("check: unknown key", "--config", scratch_text("bad.json", "{\"check\": true}"));
+    assert_refused("max_players: unknown key; --help lists", "--config",
+                   scratch_text("bad.json", "{\"max_players\": 8}"));
+    assert_refused("did you mean \"gravity\" inside \"tuning\"?", "--config",
+                   scratch_text("bad.json", "{\"gravity\": 5}"));
     setenv("DEMO_RECORD", "maybe", 1);
     assert_refused("DEMO_RECORD: expected true or false", "word");
     clearenv();
