@@ -46,12 +46,3 @@ void survey_merge(Survey *survey, const Survey *other) {
     survey->triangles += other->triangles;
     survey->floor_area += other->floor_area;
 }
-
-Survey geometry_survey(const Geometry *geometry) {
-    Survey survey = {0};
-    for (uint32_t i = 0; i < geometry->face_count; i++)
-        survey_face(&survey, geometry, i);
-    for (uint32_t i = 0; i < geometry->box_count; i++)
-        survey_box(&survey, &geometry->boxes[i]);
-    return survey;
-}

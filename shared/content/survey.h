@@ -14,8 +14,6 @@ void survey_face(Survey *survey, const Geometry *geometry, uint32_t face);
 void survey_box(Survey *survey, const SolidBox *box);
 void survey_merge(Survey *survey, const Survey *other);
 
-Survey geometry_survey(const Geometry *geometry);
-
 void face_corners(const Geometry *geometry, uint32_t face, Vec3 corners[3]);
 
 // The face's normal, with twice its area for a length.

@@ -23,6 +23,3 @@ typedef struct {
 
 // With its position and velocity at that moment, its angle of spin as the yaw, and the rate as `spin.y`.
 Entity boomerang_at(const World *world, const Entity *entity, Moment moment);
-
-// The one that a player has thrown and not got back, or NULL.
-Boomerang *boomerang_of(const World *world, const Player *player);

@@ -7,7 +7,8 @@ static EntityId latest_id(const Player *player) {
     return entity_id(KIND_BOOMERANG, id_index(player->entity.id), player->throws);
 }
 
-Boomerang *boomerang_of(const World *world, const Player *player) {
+// The one that a player has thrown and not got back, or NULL.
+static Boomerang *boomerang_of(const World *world, const Player *player) {
     Entity *entity = world_find(world, latest_id(player));
     return entity && entity->owner == player->entity.id ? (Boomerang *)entity : NULL;
 }

@@ -57,15 +57,6 @@ Reason hook_claim_check(const World *world, const Player *player, uint32_t hand,
     return REASON_NONE;
 }
 
-int32_t hook_claim_true_length(const World *world, const Player *player, const HookClaim *claim,
-                               uint16_t view_lag) {
-    Scenery scenery = seen_by(world, player, view_lag);
-    Collider body;
-    if (!scenery_find(&scenery, claim->body, &body)) return 0;
-    Vec3 point = pose_to_world(&body.pose, grid_to_vec3(claim->point));
-    return round_to_int(vec3_distance(eye_of(world, player, 0), point) * GRID_STEPS);
-}
-
 static HookClaim claim_on(const Scenery *scenery, EntityId id, Vec3 eye, Vec3 point) {
     Collider body;
     if (!scenery_find(scenery, id, &body)) return (HookClaim){0};

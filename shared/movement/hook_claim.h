@@ -14,7 +14,3 @@ HookClaim hook_claim_assisted(const World *world, const Player *player, Aim aim,
 // A claim on a point in the world, whether or not anything is there. It names the body whose surface is
 // nearest, and the true distance.
 HookClaim hook_claim_at(const World *world, const Player *player, Vec3 point, uint16_t view_lag);
-
-// The length that the check expects, which changes as player and body move.
-int32_t hook_claim_true_length(const World *world, const Player *player, const HookClaim *claim,
-                               uint16_t view_lag);

@@ -3,13 +3,15 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "math/hash.h"
 #include "simulation/mechanics.h"
 #include "simulation/player_tuning.h"
 #include "simulation/predicted_set.h"
 
 // No entity emits more in one tick.
 enum { EVENTS_PER_ENTITY = 16 };
+
+// Of a mirror's events only one player's are read, and any beyond these still come from the server.
+enum { MIRROR_EVENTS = 256 };
 
 static uint32_t capacity_for(const EntityKind *kind, const WorldOptions *options) {
     if (options->capacity[kind->kind] || options->mirror) return options->capacity[kind->kind];
@@ -35,7 +37,7 @@ static bool allocate(World *world, const WorldOptions *options) {
         pool->index.blocks = calloc(pool->capacity / STRIP_BITS + 1, sizeof(BodyBlock));
         if (!pool->index.blocks) return false;
     }
-    world->event_capacity = slots * EVENTS_PER_ENTITY;
+    world->event_capacity = options->mirror ? MIRROR_EVENTS : slots * EVENTS_PER_ENTITY;
     world->events = calloc(world->event_capacity, sizeof(Event));
     world->checked = calloc(slots, sizeof(Entity *));
     world->targets.links = calloc(slots, sizeof(TargetLink));
@@ -126,14 +128,4 @@ void world_step_finish(World *world) {
 void world_step(World *world, const Input *inputs) {
     world_step_begin(world, inputs);
     world_step_finish(world);
-}
-
-uint64_t world_hash(const World *world) {
-    uint64_t hash = hash_word(HASH_START, world->tick);
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
-        FOR_EACH_ENTITY (entity, world, kind) {
-            hash = layout_hash(world->pools[kind].layout, entity, hash_word(hash, entity->id));
-        }
-    }
-    return hash;
 }

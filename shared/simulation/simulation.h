@@ -36,5 +36,3 @@ void world_step(World *world, const Input *inputs);
 // claims in `inputs` may still be filled in.
 void world_step_begin(World *world, const Input *inputs);
 void world_step_finish(World *world);
-
-uint64_t world_hash(const World *world);

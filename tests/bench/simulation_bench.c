@@ -9,6 +9,7 @@
 #include "support/cpu_clock.h"
 #include "support/fake_match.h"
 #include "support/tiled_level.h"
+#include "support/world_hash.h"
 
 enum { TICK_RATE = 60, WARM_UP_TICKS = 5 * TICK_RATE, ROUNDS = 5, FLUSH_BYTES = 8 << 20, CACHE_LINE = 64 };
 

@@ -123,7 +123,12 @@ TEST(each_aircraft_leaves_with_the_stick_at_rest) {
 
 TEST(the_city_has_its_stated_size) {
     Level *level = must_open("city", SPAWNS_UNNEEDED);
-    Survey survey = geometry_survey(&level->source.geometry);
+    const Geometry *geometry = &level->source.geometry;
+    Survey survey = {0};
+    for (uint32_t i = 0; i < geometry->face_count; i++)
+        survey_face(&survey, geometry, i);
+    for (uint32_t i = 0; i < geometry->box_count; i++)
+        survey_box(&survey, &geometry->boxes[i]);
     assert_between(survey.triangles, 47000, 53000);
     assert_between(survey.bounds.max.x - survey.bounds.min.x, 480, 520);
     assert_int_equal(level->source.spawns.count, 64);

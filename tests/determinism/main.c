@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "../support/world_hash.h"
 #include "census.h"
 #include "course.h"
 #include "driver.h"

@@ -4,6 +4,7 @@
 #include "simulation/simulation.h"
 #include "support/scripted.h"
 #include "support/tape.h"
+#include "support/world_hash.h"
 
 static void add_bots(Scripted *game, int count) {
     for (int i = 0; i < count; i++)

@@ -33,7 +33,7 @@ static Player *add_target(double x, double z) {
 static void watch(int ticks) {
     for (; ticks > 0; ticks--) {
         arena_step(&arena, 1);
-        const Boomerang *boomerang = boomerang_of(arena.world, thrower);
+        const Boomerang *boomerang = arena_boomerang(&arena, thrower);
         if (!boomerang) return;
         flight.samples[flight.count++] =
             boomerang_at(arena.world, &boomerang->entity, world_moment(arena.world, 0));
@@ -46,7 +46,7 @@ static const Boomerang *throw_ahead(void) {
     flight.count = flight.outbound = flight.plans = 0;
     arena_input(&arena, thrower)->pressed = BUTTON_THROW;
     watch(1);
-    return boomerang_of(arena.world, thrower);
+    return arena_boomerang(&arena, thrower);
 }
 
 static double step_speed(int i) {
@@ -170,7 +170,7 @@ TEST(it_follows_a_moving_target_without_a_jump_and_with_few_plans) {
         *moves = (Input){.move = {0, AXIS_STEPS}, .aim = aim_from_degrees(45 * i, 0)};
         watch(25);
         if (i >= 8) *moves = (Input){.move = {0, -AXIS_STEPS}, .aim = moves->aim, .pressed = BUTTON_JUMP};
-        while (boomerang_of(arena.world, thrower)->phase == BOOMERANG_OUTBOUND)
+        while (arena_boomerang(&arena, thrower)->phase == BOOMERANG_OUTBOUND)
             watch(1);
         assert_smooth(flight.outbound);
         assert_between(flight.plans, 3, 2 + flight.outbound / 6.0);
@@ -206,7 +206,7 @@ TEST(it_comes_back_to_a_thrower_who_runs_and_jumps) {
         start();
         throw_ahead();
         Input *moves = arena_input(&arena, thrower);
-        while (boomerang_of(arena.world, thrower)) {
+        while (arena_boomerang(&arena, thrower)) {
             *moves = (Input){.move = {0, AXIS_STEPS},
                              .aim = aim_from_degrees(45 * i + flight.count, 0),
                              .pressed = i % 2 ? BUTTON_JUMP : 0};

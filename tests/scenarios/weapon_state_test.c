@@ -125,7 +125,7 @@ TEST(a_watcher_places_a_boomerang_from_what_is_streamed_when_it_plans) {
     arena.inputs[0] = (Input){.pressed = BUTTON_THROW, .move = {AXIS_STEPS / 4}};
     arena_step(&arena, 1);
     Boomerang sent = {0};
-    for (const Boomerang *exact; (exact = boomerang_of(arena.world, player)); arena_step(&arena, 1)) {
+    for (const Boomerang *exact; (exact = arena_boomerang(&arena, player)); arena_step(&arena, 1)) {
         Boomerang streamed = *exact;
         layout_snap(layout, &streamed);
         if (exact->planned == (uint32_t)arena.world->tick) sent = streamed;

@@ -117,6 +117,13 @@ Vec3 arena_velocity(const Arena *arena, const Entity *entity) {
     return entity_velocity(arena->level, entity, world_moment(arena->world, 0));
 }
 
+const Boomerang *arena_boomerang(const Arena *arena, const Player *thrower) {
+    FOR_EACH_ENTITY (entity, arena->world, KIND_BOOMERANG) {
+        if (entity->owner == thrower->entity.id) return (const Boomerang *)entity;
+    }
+    return NULL;
+}
+
 uint32_t arena_count_events(const Arena *arena, EventType type) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < arena->event_count; i++)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collision/mover.h"
+#include "entities/boomerang.h"
 #include "simulation/simulation.h"
 #include "simulation/tuning_keys.h"
 #include "world/frame.h"
@@ -43,6 +44,8 @@ void arena_step(Arena *arena, uint32_t ticks);
 
 Vec3 arena_position(const Arena *arena, const Entity *entity);
 Vec3 arena_velocity(const Arena *arena, const Entity *entity);
+// NULL while the player has it in hand.
+const Boomerang *arena_boomerang(const Arena *arena, const Player *thrower);
 uint32_t arena_count_events(const Arena *arena, EventType type);
 // NULL if there was none.
 const Event *arena_last_event(const Arena *arena, EventType type);

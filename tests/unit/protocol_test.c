@@ -9,6 +9,7 @@
 #include "support/arena.h"
 #include "support/fake_match.h"
 #include "support/level_files.h"
+#include "support/world_hash.h"
 #include "view_delta.h"
 
 TEST(bits_are_laid_out_as_documented) {

@@ -6,6 +6,7 @@
 #include "entities/crate.h"
 #include "support/arena.h"
 #include "support/oracle.h"
+#include "support/world_hash.h"
 
 enum { CRATES = 150 };
 
