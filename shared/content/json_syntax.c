@@ -110,7 +110,6 @@ static bool refuse_token(Scanner *scanner, const char *otherwise) {
     };
 
     const char *at = scanner->at;
-    if (at[0] == '.' && is_digit(at[1])) return refuse(scanner, "write a digit before the point, as in 0.5");
     for (size_t i = 0; i < COUNT_OF(HABITS); i++)
         for (const char *const *start = HABITS[i].starts; *start; start++)
             if (strncmp(at, *start, strlen(*start)) == 0) return refuse(scanner, HABITS[i].advice);
@@ -133,6 +132,7 @@ static bool accept(Scanner *scanner, const char *word) {
 
 static bool scan_number(Scanner *scanner) {
     accept(scanner, "-");
+    if (*scanner->at == '.') return refuse(scanner, "a number begins with a digit, as in 0.5");
     // The tail of [1,05] or [1,000] would otherwise pass for a number of its own.
     if (scanner->at[0] == '0' && is_digit(scanner->at[1]))
         return refuse(scanner, "a number has no leading zeros and no commas; write decimals with a point");
@@ -175,7 +175,7 @@ static bool scan_value(Scanner *scanner, bool keyed, int depth) {
     if (scanner->values > JSON_VALUES_MAX) return refuse(scanner, "a file may hold only 8,000,000 values");
     if (keyed && !scan_key(scanner)) return false;
     if (*scanner->at == '"') return scan_string(scanner);
-    if (*scanner->at == '-' || is_digit(*scanner->at)) return scan_number(scanner);
+    if (*scanner->at == '-' || is_digit(scanner->at[*scanner->at == '.'])) return scan_number(scanner);
     if (accept(scanner, "{")) return scan_members(scanner, "}", depth + 1);
     if (accept(scanner, "[")) return scan_members(scanner, "]", depth + 1);
     return accept(scanner, "true") || accept(scanner, "false") || accept(scanner, "null") ||
