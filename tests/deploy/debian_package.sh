@@ -14,6 +14,7 @@ for package in libwebsockets-evlib-uv libenet7 libsodium23; do
 done
 [[ $(cd root && find etc -type f -printf '/%p\n') == "$(cat root/DEBIAN/conffiles)" ]] ||
     fail "the conffiles are not the files in /etc"
+! file root/usr/bin/* | grep 'not stripped' || fail "the programs keep their symbols"
 
 # Any remark fails, since a misspelt key is only a remark.
 sed "s|=/usr/bin/|=$scratch/root/usr/bin/|" root/usr/lib/systemd/system/grapnel.service >grapnel.service
