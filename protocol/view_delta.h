@@ -13,10 +13,6 @@ bool view_delta_frequent(Stream *stream, const KindSchema *kind, const int32_t *
                          int32_t *view, bool with_rare);
 void view_delta_rare(Stream *stream, const KindSchema *kind, const int32_t *base, int32_t *rare);
 
-// Both parts, of views that hold one after the other. With no baseline, `base` is NULL.
-void view_delta_serialize(Stream *stream, const KindSchema *kind, const int32_t *base, uint32_t age,
-                          int32_t *view);
-
 // No view of that kind takes more.
 static inline uint32_t view_delta_bytes_max(const KindSchema *kind) {
     return 12 * kind->value_count + 4;

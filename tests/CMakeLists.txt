@@ -64,6 +64,8 @@ set_target_properties(determinism_match PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CM
 add_subdirectory(bench/peers)
 add_subdirectory(fuzz)
 if(NOT GRAPNEL_SANITIZE)
+  add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_BINARY_DIR})
+  add_subdirectory(compatibility)
   add_subdirectory(library)
   add_subdirectory(deploy)
 endif()

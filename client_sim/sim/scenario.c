@@ -149,7 +149,7 @@ static void read_bullets(Json list, Scenario *scenario) {
     }
 }
 
-bool scenario_read(Json root, Scenario *scenario, Error *error) {
+static bool read_scenario(Json root, Scenario *scenario, Error *error) {
     *scenario = (Scenario){.tuning = tuning_default()};
     json_check_format(root, SCENARIO_FORMAT);
     JSON_OBJECT_OF(root, "$schema", "format", "level", "tick_rate", "ticks", "tuning", "players", "bullets");
@@ -169,7 +169,7 @@ bool scenario_read(Json root, Scenario *scenario, Error *error) {
 bool scenario_read_file(const char *path, Scenario *scenario, Error *error) {
     *scenario = (Scenario){0};
     Json root = json_read_file(path, error);
-    bool read = json_present(root) && scenario_read(root, scenario, error);
+    bool read = json_present(root) && read_scenario(root, scenario, error);
     json_free(root);
     return read;
 }

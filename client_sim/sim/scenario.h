@@ -41,6 +41,5 @@ typedef struct {
 } Scenario;
 
 // Call scenario_free whatever the result.
-bool scenario_read(Json root, Scenario *scenario, Error *error);
 bool scenario_read_file(const char *path, Scenario *scenario, Error *error);
 void scenario_free(Scenario *scenario);

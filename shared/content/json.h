@@ -78,5 +78,7 @@ int json_choice(Json json, const char *const *choices, int fallback);
 // A list of exactly `count` numbers. If it is absent, `values` is left alone and the result is false.
 bool json_numbers(Json json, uint32_t count, double min, double max, double *values);
 Vec3 json_vec3(Json json, double min, double max, Vec3 fallback);
+// A number for all three axes, or one for each. 1 if it is absent.
+Vec3 json_size(Json json, double min, double max);
 // A file named relative to the document's own.
 bool json_path(Json json, char path[PATH_SIZE]);

@@ -48,9 +48,9 @@ static void refuse_duplicate_members(Json object) {
 }
 
 static void refuse_duplicates(Json json) {
-    if (json_is_object(json)) refuse_duplicate_members(json);
-    JSON_FOR_EACH (child, json)
-        refuse_duplicates(child);
+    if (cJSON_IsObject(json.node)) refuse_duplicate_members(json);
+    for (const cJSON *child = json.node->child; child && !json_failed(json); child = child->next)
+        refuse_duplicates((Json){json.document, child});
 }
 
 static bool parse(JsonDocument *document, Error *error) {

@@ -166,3 +166,8 @@ bool json_path(Json json, char path[PATH_SIZE]) {
         json_fail(json, "the path is longer than %d bytes", PATH_SIZE - 1);
     return !json_failed(json);
 }
+
+Vec3 json_size(Json json, double min, double max) {
+    return json_is_number(json) ? vec3_splat(json_number(json, min, max, 1))
+                                : json_vec3(json, min, max, vec3_splat(1));
+}

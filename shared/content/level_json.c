@@ -8,11 +8,6 @@
 #define BOX_SIZE_MIN 0.001
 #define SCALE_MAX 1e6
 
-Vec3 json_size(Json json, double min, double max) {
-    return json_is_number(json) ? vec3_splat(json_number(json, min, max, 1))
-                                : json_vec3(json, min, max, vec3_splat(1));
-}
-
 static Vec3 read_rotation(Json object) {
     return json_vec3(json_get(object, "rotation"), -ANGLE_MAX, ANGLE_MAX, VEC3_ZERO);
 }

@@ -18,6 +18,3 @@ void json_check_format(Json object, int newest);
 static inline Vec3 json_position(Json json) {
     return json_vec3(json, -WORLD_LIMIT, WORLD_LIMIT, VEC3_ZERO);
 }
-
-// A number for all three axes, or one for each. 1 if it is absent.
-Vec3 json_size(Json json, double min, double max);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "content/mesh_file.h"
 #include "content/polygon.h"
 #include "content/text.h"
 

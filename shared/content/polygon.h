@@ -1,7 +1,7 @@
 // Cuts a polygon, concave or not, into triangles.
 #pragma once
 
-#include "content/mesh_file.h"
+#include "content/mesh_target.h"
 
 enum { POLYGON_CORNERS_MAX = 4096 };
 

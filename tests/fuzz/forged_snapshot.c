@@ -1,6 +1,6 @@
 #include "fuzz/forged_snapshot.h"
 
-#include "view_delta.h"
+#include "support/whole_view.h"
 
 enum { EDITS_MAX = 4, EDIT_BYTES = 4 };
 

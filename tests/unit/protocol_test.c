@@ -9,8 +9,8 @@
 #include "support/arena.h"
 #include "support/fake_match.h"
 #include "support/level_files.h"
+#include "support/whole_view.h"
 #include "support/world_hash.h"
-#include "view_delta.h"
 
 TEST(bits_are_laid_out_as_documented) {
     uint8_t bytes[4] = {0xff, 0xff, 0xff, 0xff};
