@@ -16,6 +16,7 @@ enum {
     LEVEL_BYTES_MAX = 512 << 20,
 
     BASELINE_AGE_MAX = 32, // ticks
+    ACK_MASK_TICKS = 32,   // before the newest, that an acknowledgement covers
     // How far a client may predict beyond its newest snapshot.
     LEAD_TICKS_MAX = 120,
 

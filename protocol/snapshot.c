@@ -1,7 +1,5 @@
 #include "snapshot.h"
 
-#include "simulation/tuning_keys.h"
-
 #define EVENT_POINT_STEPS 64.0
 
 static uint32_t serialize_near(Stream *stream, uint32_t tick, uint32_t base) {
@@ -21,73 +19,6 @@ void snapshot_header_serialize(Stream *stream, SnapshotHeader *header) {
     header->divergence = (uint8_t)stream_count(stream, header->divergence, UINT8_MAX);
     header->halvings = (uint8_t)stream_count(stream, header->halvings, SNAPSHOT_HALVINGS_MAX);
     header->in_crowd = stream_bool(stream, header->in_crowd);
-}
-
-static const TuningKey *key_with_hash(uint32_t hash) {
-    for (size_t i = 0;; i++) {
-        const TuningKey *key = tuning_key(i);
-        if (!key || tuning_key_hash(key) == hash) return key;
-    }
-}
-
-void player_tuning_serialize(Stream *stream, PlayerTuning *tuning) {
-    uint32_t count = stream_count(stream, stream->writing ? tuning->count : 0, PLAYER_TUNING_KEYS_MAX);
-    if (!stream->writing) tuning->count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t hash = stream_u32(stream, stream->writing ? tuning_key_hash(tuning->keys[i]) : 0);
-        double value = stream_real(stream, stream->writing ? tuning->values[i] : 0);
-        const TuningKey *key = stream->writing ? NULL : key_with_hash(hash);
-        if (key) player_tuning_add(tuning, key, value);
-    }
-}
-
-static bool has_own_tuning(const Entity *entity) {
-    return id_kind(entity->id) == KIND_PLAYER && ((const Player *)entity)->tuning_hash;
-}
-
-void exact_state_copy(ExactState *state, const World *world, const PredictedSet *set) {
-    if (has_own_tuning(set->entities[0]))
-        state->tuning = *player_tuning_place(world, (const Player *)set->entities[0]);
-    state->count = set->count;
-    for (uint32_t i = 0; i < set->count; i++)
-        memcpy(&state->entities[i], set->entities[i], world_kind_of(world, set->entities[i])->size);
-}
-
-// A field that is all zero takes one bit.
-void exact_entity_serialize(Stream *stream, const Schema *schema, AnyEntity *any) {
-    static const uint8_t ZEROS[ENTITY_SIZE_MAX];
-    if (!stream->writing) *any = (AnyEntity){.bytes = {0}};
-    any->entity.alive = true;
-    any->entity.id = stream_u32(stream, any->entity.id);
-    uint32_t slot;
-    if (!stream_require(stream, schema_slot_of(schema, any->entity.id, &slot))) return;
-    const KindSchema *kind = &schema->kinds[id_kind(any->entity.id)];
-    for (const Field *field = kind->fields; field < kind->fields + kind->field_count; field++) {
-        uint8_t skipped[ENTITY_SIZE_MAX];
-        uint8_t *bytes =
-            field->offset == FIELD_UNKNOWN ? memset(skipped, 0, field->size) : any->bytes + field->offset;
-        if (stream_bool(stream, memcmp(bytes, ZEROS, field->size) != 0))
-            stream_bytes(stream, bytes, field->size);
-    }
-}
-
-void exact_state_serialize(Stream *stream, const Schema *schema, ExactState *state) {
-    enum { BITS_FOR_THE_REST = 8 };
-
-    uint32_t count = 0;
-    for (; count < PREDICTED_SET_MAX; count++) {
-        size_t start = stream->bit;
-        if (!stream_bool(stream, stream->writing && count < state->count)) break;
-        exact_entity_serialize(stream, schema, &state->entities[count]);
-        if (count == 0 && has_own_tuning(&state->entities[0].entity))
-            player_tuning_serialize(stream, &state->tuning);
-        if (stream->writing && stream_bits_left(stream) < BITS_FOR_THE_REST) {
-            stream_rewind(stream, start);
-            stream_bool(stream, false);
-            break;
-        }
-    }
-    state->count = count;
 }
 
 static double serialize_coordinate(Stream *stream, double value) {

@@ -8,10 +8,8 @@
 // Each exact body and event starts with a one bit, and a zero ends a list that is not at its limit.
 #pragma once
 
+#include "exact_state.h"
 #include "protocol.h"
-#include "schema.h"
-#include "simulation/player_tuning.h"
-#include "simulation/predicted_set.h"
 
 typedef enum {
     DIVERGENCE_NONE,
@@ -37,24 +35,6 @@ typedef struct {
 enum { SNAPSHOT_HALVINGS_MAX = 3 };
 
 void snapshot_header_serialize(Stream *stream, SnapshotHeader *header);
-
-// A living entity, bit for bit.
-void exact_entity_serialize(Stream *stream, const Schema *schema, AnyEntity *any);
-
-// A reader drops the keys that it does not know.
-void player_tuning_serialize(Stream *stream, PlayerTuning *tuning);
-
-// A predicted set by value.
-typedef struct {
-    uint32_t count;
-    AnyEntity entities[PREDICTED_SET_MAX];
-    PlayerTuning tuning; // unset unless the player's tuning_hash is
-} ExactState;
-
-void exact_state_copy(ExactState *state, const World *world, const PredictedSet *set);
-
-// A writer leaves out the bodies that do not fit. A reader must check the result with layout_accepts.
-void exact_state_serialize(Stream *stream, const Schema *schema, ExactState *state);
 
 // The first of a snapshot's events is preceded by its sequence number, in 16 bits.
 void event_serialize(Stream *stream, Event *event);

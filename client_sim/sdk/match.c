@@ -27,7 +27,7 @@ bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *
     return replica_init(&match->replica, &match->schema, world, match->welcome.snapshot_rate);
 }
 
-void match_free(Match *match) {
+void match_clear(Match *match) {
     replica_free(&match->replica);
     world_destroy(match->prediction.world);
     free(match->prediction.slots);
@@ -37,7 +37,7 @@ void match_free(Match *match) {
 }
 
 void match_destroy(Match *match) {
-    if (match) match_free(match);
+    if (match) match_clear(match);
     free(match);
 }
 
@@ -142,14 +142,6 @@ static void start_timeline(Match *match, double local) {
     match->started = true;
 }
 
-bool match_sends_at(const Match *match, uint64_t tick) {
-    const World *world = match->prediction.world;
-    uint32_t rate = match->welcome.input_rate ? match->welcome.input_rate : world->tick_rate;
-    // Each player has their own phase, which spreads a room's packets over the ticks.
-    uint64_t phase = id_index(world->predicting_for);
-    return (tick + phase) * rate / world->tick_rate != (match->packet_tick + phase) * rate / world->tick_rate;
-}
-
 bool match_advance(Match *match, Input *controls, double now) {
     Prediction *prediction = &match->prediction;
     World *world = prediction->world;
@@ -189,19 +181,4 @@ bool match_watch(Match *match, double now) {
     timeline_watch(timeline, local);
     prediction_follow(&match->prediction, timeline->view);
     return due;
-}
-
-void match_fill_packet(const Match *match, InputPacket *packet) {
-    const Prediction *prediction = &match->prediction;
-    uint64_t newest = prediction->world->tick, first = prediction->first_tick;
-    if (match->acknowledged_input >= first) first = match->acknowledged_input + 1;
-    packet->snapshot_tick = (uint32_t)match->snapshot_tick;
-    packet->snapshot_mask = match->snapshot_mask;
-    packet->next_event = match->next_event;
-    packet->corrected_tick = (uint32_t)prediction->corrected_tick;
-    packet->newest_tick = (uint32_t)newest;
-    packet->checksum = prediction_at(prediction, newest)->checksum;
-    packet->count = (uint32_t)clamp((double)newest - (double)first + 1, 1, PACKET_INPUTS_MAX);
-    for (uint32_t i = 0; i < packet->count; i++)
-        packet->inputs[i] = prediction_at(prediction, newest - (packet->count - 1 - i))->input;
 }

@@ -49,10 +49,10 @@ typedef struct {
     Schema schema;
 } Match;
 
-// `welcome` and `schema` must have been read into it. False when out of memory; match_free is safe either
+// `welcome` and `schema` must have been read into it. False when out of memory; match_clear is safe either
 // way.
 bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *stats);
-void match_free(Match *match);
+void match_clear(Match *match);
 // The same for one from the heap, or NULL.
 void match_destroy(Match *match);
 // Before the transport is polled, whose system calls leave time for it to arrive.
@@ -69,12 +69,13 @@ RosterEntry *match_roster_place(const Match *match, EntityId player);
 // Where the player truly was on that tick, for the statistics.
 void match_note_position(Match *match, const Entity *own, uint64_t tick);
 
+// match_send.c. Whether the server's input rate allows another packet once that tick is predicted.
+bool match_sends_at(const Match *match, uint64_t tick);
+void match_fill_packet(const Match *match, InputPacket *packet);
+
 // match.c. Takes in the newest correction and predicts the ticks that are due, the first with `controls`'
 // presses, which it clears. Returns whether it is time to send inputs.
 bool match_advance(Match *match, Input *controls, double now);
-// Whether the server's input rate allows another packet once that tick is predicted.
-bool match_sends_at(const Match *match, uint64_t tick);
-void match_fill_packet(const Match *match, InputPacket *packet);
 // A spectator's match_advance. Returns whether it is time to acknowledge.
 bool match_watch(Match *match, double now);
 

@@ -36,7 +36,8 @@ static void acknowledge(Match *match, uint64_t tick, uint32_t halvings) {
         return;
     }
     uint64_t gap = match->snapshot_tick ? tick - match->snapshot_tick : UINT64_MAX;
-    match->snapshot_mask = gap > 32 ? 0 : (uint32_t)(((uint64_t)match->snapshot_mask << 1 | 1) << (gap - 1));
+    match->snapshot_mask =
+        gap > ACK_MASK_TICKS ? 0 : (uint32_t)(((uint64_t)match->snapshot_mask << 1 | 1) << (gap - 1));
     double ticks_apart = (double)welcome->tick_rate / max_of(welcome->snapshot_rate >> halvings, 1);
     uint64_t due = gap == 1 ? 1 : (uint64_t)(min_of((double)gap, TICKS_REMEMBERED) / ticks_apart + 0.5);
     for (uint64_t missed = 1; match->snapshot_tick && missed < due && missed < TICKS_REMEMBERED; missed++)

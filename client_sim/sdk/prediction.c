@@ -69,7 +69,7 @@ static bool may_meet_players(const World *world, const Input *input) {
 static void place_bodies(const Prediction *prediction, bool players_too) {
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         if (!is_body(prediction->world, kind) || (kind == KIND_PLAYER && !players_too)) continue;
-        const ReplicaKind *store = &prediction->replica->kinds[kind];
+        ReplicaKind *store = &prediction->replica->kinds[kind];
         for (uint32_t first = 0; first < store->used; first += SLOTS_PER_PAGE) {
             uint64_t *news = &store->news[first / SLOTS_PER_PAGE];
             for (uint64_t left = *news; left; left &= left - 1)

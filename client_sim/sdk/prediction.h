@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     World *world; // its tick is the newest predicted
-    const Replica *replica;
+    Replica *replica;
     EventQueue *events;
     uint64_t corrected_tick; // of the newest exact state taken in
     uint64_t first_tick;     // the oldest with an input

@@ -108,7 +108,7 @@ static void seek(gn_client *client, double time) {
     ReplayViewer *viewer = viewer_of(client);
     client->events.count = 0;
     viewer->happenings = viewer->views = viewer->replay.start;
-    match_free(client->match);
+    match_clear(client->match);
     if (match_init(client->match, client->match_level->level, &client->events, &client->stats)) {
         show(client, time, true);
         return;

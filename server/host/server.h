@@ -2,7 +2,7 @@
 #pragma once
 
 #include "content/file_journal.h"
-#include "host/outbox.h"
+#include "host/event_outbox.h"
 #include "host/relay.h"
 #include "host/report.h"
 #include "host/service.h"
@@ -84,7 +84,8 @@ Tally server_tally(const Server *server);
 
 // admission.c. Judges a caller, and tells the worker. A refused caller who is relayed is left to its relay.
 Verdict server_take_call(Server *server, const Caller *caller);
-// Signed by the server's own key. `room` may be empty.
+
+// tokens.c. Signed by the server's own key. `room` may be empty.
 bool server_make_token(const Server *server, const char *player_id, const char *room, int64_t seconds,
                        char text[CONNECT_TOKEN_MAX + 1], Error *error);
 
@@ -107,8 +108,9 @@ void drain_on_scripts_stopped(void *owner, const void *letter, size_t size);
 // script_requests.c
 void scripts_on_request(void *owner, const void *letter, size_t size);
 
-// change.c. Both load off the loop's thread, one at a time. `done` may be NULL, and may be called before they
-// return. After a failure all is as it was. `remark` is empty, or something that the operator should know.
+// stage_change.c. Both load off the loop's thread, one at a time. `done` may be NULL, and may be called
+// before they return. After a failure all is as it was. `remark` is empty, or something that the operator
+// should know.
 typedef void ChangeDone(void *context, const char *failure, const char *remark);
 
 void server_change_level(Server *server, const char *source, ChangeDone *done, void *context);

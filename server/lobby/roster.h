@@ -1,7 +1,7 @@
 // Everyone who has a place in any room.
 #pragma once
 
-#include "room/room.h"
+#include "room/seat_report.h"
 #include "transport/connect_token.h"
 #include "transport/udp_host.h"
 

@@ -239,7 +239,7 @@ static void prefetch_senders(const Gateway *gateway) {
     if (count > 1) prefetch(&gateway->connections[slots[1]], offsetof(Connection, cipher.sending));
     if (count == 0) return;
     const Connection *next = &gateway->connections[slots[0]];
-    if (next->link.seat) room_prefetch(next->link.seat);
+    if (next->link.seat) seat_prefetch(next->link.seat);
 }
 
 void gateway_receive(Gateway *gateway, double now) {
@@ -256,7 +256,7 @@ void gateway_flush(Gateway *gateway) {
     enet_overrides_flush();
 }
 
-Link *gateway_find(Gateway *gateway, LinkId id) {
+Link *gateway_take_caller(Gateway *gateway, LinkId id) {
     Connection *connection = &gateway->connections[id.slot];
     if (connection->serial != id.serial || connection->step != STEP_CALLING) return NULL;
     connection->step = STEP_ADMITTED;

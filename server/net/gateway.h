@@ -11,7 +11,7 @@ typedef struct Gateway Gateway;
 
 typedef struct {
     void *context;
-    // Answer through gateway_find.
+    // Answer through gateway_take_caller.
     void (*called)(void *context, const Caller *caller);
     void (*refused)(void *context, UdpAddress address, CloseReason reason);
     // From an address that has met the challenge. Answer with udp_reply.
@@ -35,7 +35,7 @@ void gateway_receive(Gateway *gateway, double now);
 void gateway_flush(Gateway *gateway);
 
 // A caller's link, to be seated or closed at once. NULL if the caller has gone.
-Link *gateway_find(Gateway *gateway, LinkId id);
+Link *gateway_take_caller(Gateway *gateway, LinkId id);
 
 // Tells all who are still connected, and waits up to a second for them to hear.
 void gateway_say_farewell(Gateway *gateway);

@@ -111,10 +111,10 @@ static bool store_view(ViewStore *store, ViewSlot *slot, const int32_t *view, ui
     int32_t *now = frequent_at(store, slot, tick), differences = 0;
     for (uint32_t i = 0; i < count; i++)
         differences |= before[i] ^ (now[i] = view[i]);
-    now[count] = before[count];
+    now[count] = slot->newest_version;
     size_t rare_size = rare_count(slot->kind) * sizeof *view;
     if (memcmp(view + count, slot->newest_rare, rare_size) == 0) return differences != 0;
-    now[count] = (before[count] + 1) % VIEWS_KEPT;
+    now[count] = slot->newest_version = (slot->newest_version + 1) % VIEWS_KEPT;
     slot->newest_rare = memcpy(rare_of(slot, now), view + count, rare_size);
     return true;
 }

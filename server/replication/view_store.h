@@ -21,6 +21,7 @@ typedef struct {
     int32_t *frequent; // a ring by tick, in which each tick's values of all slots lie together
     int32_t *rare;     // a ring by version, which the value after the frequent ones gives
     const int32_t *newest_rare;
+    int32_t newest_version; // kept here, since an empty slot leaves gaps in the ring of ticks
     const Entity *entity;
     Vec3 last_position;
 } ViewSlot;

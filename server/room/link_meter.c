@@ -14,8 +14,7 @@
 enum {
     ROUND_TRIPS_SMOOTHED = 32,
     LATE_TICKS_MAX = 16, // how long a snapshot that was overtaken is given to arrive
-    MASK_TICKS = 32,
-    SENT_TICKS = 256, // in the ring
+    SENT_TICKS = 256,    // in the ring
     OUTAGE_TICKS_MAX = 128,
     SECONDS_TO_HALVE = 2,
     SECONDS_TO_DOUBLE = 4,
@@ -56,7 +55,7 @@ void link_meter_note(LinkMeter *meter, uint64_t now, uint64_t newest_tick, uint3
         meter->judged_tick = newest_tick - OUTAGE_TICKS_MAX;
     while (meter->judged_tick + LATE_TICKS_MAX < newest_tick) {
         uint64_t age = newest_tick - ++meter->judged_tick;
-        bool arrived = age <= MASK_TICKS && (earlier_mask >> (age - 1) & 1);
+        bool arrived = age <= ACK_MASK_TICKS && (earlier_mask >> (age - 1) & 1);
         if (now - meter->judged_tick < SENT_TICKS &&
             (meter->sent[meter->judged_tick % SENT_TICKS / 64] >> meter->judged_tick % 64 & 1))
             meter->loss = lerp(meter->loss, !arrived, LOSS_SMOOTHING * (1u << meter->halvings));

@@ -98,6 +98,7 @@ bool room_change_level(Room *room, const RoomOptions *options) {
     next.level_number++;
     next.level_changed_tick = room->world->tick;
     next.stats.spawns_refused = room_stats(room).spawns_refused;
+    next.stats.events_lost = room_stats(room).events_lost;
     next.announced.tick = 0;
     next.has_next_tuning = false;
     recorder_end_file(room->options.recorder);
@@ -107,7 +108,7 @@ bool room_change_level(Room *room, const RoomOptions *options) {
     return true;
 }
 
-void room_prefetch(const Seat *seat) {
+void seat_prefetch(const Seat *seat) {
     prefetch(seat, offsetof(Seat, inputs.ring));
     prefetch(&seat->events, 1);
 }
@@ -145,7 +146,7 @@ void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
 void room_tick(Room *room) {
     World *world = room->world;
     FOR_EACH_SEAT(seat, room) {
-        if (seat + 2 < room->seats + room->seat_count) room_prefetch(seat + 2);
+        if (seat + 2 < room->seats + room->seat_count) seat_prefetch(seat + 2);
         if (seat->state != SEAT_FREE) seat_review(room, seat);
     }
     if (room->referee) room->referee->tick(room->referee->context);

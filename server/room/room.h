@@ -5,6 +5,7 @@
 #include "level_codec.h"
 #include "record/recorder.h"
 #include "room/conduct.h"
+#include "room/seat_report.h"
 #include "snapshot.h"
 #include "world/world.h"
 
@@ -74,22 +75,6 @@ typedef struct {
     uint64_t corrections[DIVERGENCES]; // times that a client began to need exact state, by cause
 } RoomStats;
 
-typedef enum { SEAT_FREE, SEAT_LOADING, SEAT_PLAYING, SEAT_AWAY } SeatState;
-
-typedef struct {
-    uint32_t member;
-    SeatState state;
-    bool spectator;
-    EntityId player; // 0 for a spectator, and until the level is loaded
-    Vec3 position;   // in the world; for a spectator, the camera's
-    double yaw;
-    int32_t score, health;
-    double violation_score;
-    double round_trip; // in seconds
-    double loss;       // the share of recent snapshots that were never acknowledged
-    uint64_t corrections;
-} SeatReport;
-
 // NULL when out of memory.
 Room *room_create(const RoomOptions *options);
 // Closes every connection.
@@ -101,7 +86,7 @@ Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, Cl
 // The id by which a referee is to know them.
 void seat_identify(Seat *seat, const char *id);
 // A message for that seat is about to come.
-void room_prefetch(const Seat *seat);
+void seat_prefetch(const Seat *seat);
 void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size);
 // The connection ended. Unless the player chose to leave, their place is kept for RESUME_SECONDS.
 void room_disconnected(Room *room, Seat *seat, uint32_t reason);

@@ -1,6 +1,11 @@
 // Who is told of each of the world's events.
 #include "room/room_state.h"
 
+void seat_add_event(Room *room, Seat *seat, const Event *event) {
+    if (seat && seat->state == SEAT_PLAYING && !event_feed_add(&seat->events, event))
+        room->stats.events_lost++;
+}
+
 static Seat *seat_of(const Room *room, EntityId id) {
     return world_find_kind(room->world, KIND_PLAYER, id) ? room->seat_of_player[id_index(id)] : NULL;
 }

@@ -30,13 +30,13 @@ bool room_show(Room *room, const Value *value) {
 }
 
 void seat_send_values(Room *room, Seat *seat) {
-    Connection *connection = &seat->connection;
-    if (!value_board_has_news(room->values, connection->values_revision) ||
-        !pace_allows(&connection->values_pace, room_seconds(room), SECONDS_PER_VALUES, BURST_VALUES))
+    Session *session = &seat->session;
+    if (!value_board_has_news(room->values, session->values_revision) ||
+        !pace_allows(&session->values_pace, room_seconds(room), SECONDS_PER_VALUES, BURST_VALUES))
         return;
     uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
-    connection->values_revision = value_board_write(room->values, connection->values_revision, &stream);
+    session->values_revision = value_board_write(room->values, session->values_revision, &stream);
     seat_send(room, seat, CHANNEL_RELIABLE, &stream);
 }
 

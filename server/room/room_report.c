@@ -13,6 +13,7 @@ RoomStats room_stats(const Room *room) {
     }
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
         stats.spawns_refused += room->world->pools[kind].refused;
+    stats.events_lost += room->world->events_dropped;
     return stats;
 }
 
@@ -24,8 +25,8 @@ static SeatReport report_on(const Room *room, const Seat *seat) {
         .spectator = seat->spectator,
         .position = seat_viewpoint(room, seat).position,
         .violation_score = conduct_score(&seat->conduct, world->tick, world->tick_rate),
-        .round_trip = seat->connection.link.round_trip_ticks * world->dt,
-        .loss = seat->connection.link.loss,
+        .round_trip = seat->connection.meter.round_trip_ticks * world->dt,
+        .loss = seat->connection.meter.loss,
         .corrections = seat->corrections,
     };
     if (!seat->player) return report;

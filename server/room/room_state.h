@@ -18,14 +18,17 @@ typedef struct {
     uint64_t diverged_tick; // only a prediction built on exact state from here on counts
 } Agreement;
 
-// Begins anew with each welcome, but for its first group.
+// Begins anew when a client connects, or comes back.
 typedef struct {
     void *peer;
     bool other_simulation;
     bool has_played;
     double messages_owed; // against its rate limit
-    LinkMeter link;
+    LinkMeter meter;
+} Connection;
 
+// Begins anew with each welcome, so also on a change of level.
+typedef struct {
     double level_asked_seconds;             // after the welcome
     uint32_t level_sent, level_sent_before; // bytes, and how many before `level_tick`
     uint64_t level_tick;
@@ -39,7 +42,7 @@ typedef struct {
     Agreement agreement;
     uint64_t values_revision;
     Pace values_pace;
-} Connection;
+} Session;
 
 struct Seat {
     SeatState state;
@@ -55,6 +58,7 @@ struct Seat {
     Pace chat, mode_sent, mode_heard;
     uint64_t corrections;
     Connection connection;
+    Session session;
     EntityFeed *entities;
     InputBuffer inputs;
     EventFeed events;
@@ -107,6 +111,12 @@ static inline void seat_notify(const Room *room, const Seat *seat, Notice notice
     room->options.host.notice(room->options.host.context, &notice);
 }
 
+static inline void seat_note_violation(Room *room, Seat *seat, uint32_t violation) {
+    room->stats.violations[violation]++;
+    if (conduct_note(&seat->conduct, violation, room->world->tick, room->world->tick_rate))
+        seat_notify(room, seat, (Notice){NOTICE_VIOLATION, .detail = violation});
+}
+
 static inline double room_seconds(const Room *room) {
     return (double)room->world->tick * room->world->dt;
 }
@@ -120,34 +130,38 @@ static inline bool acknowledges_old_level(const Room *room, uint64_t snapshot_ti
     return room->level_changed_tick && snapshot_tick <= room->level_changed_tick;
 }
 
-// room_events.c: the world's events from that index on
+// room_events.c. A room delivers the world's events from that index on.
+void seat_add_event(Room *room, Seat *seat, const Event *event);
 void room_deliver_events(Room *room, uint32_t first);
 
 // room_mode.c
 void seat_send_values(Room *room, Seat *seat);
 void seat_receive_mode_message(Room *room, Seat *seat, Stream *stream);
 
-// seat.c: joining, loading, leaving and coming back
+// seat.c: joining, leaving and coming back. A review applies deadlines and the kick score.
+void seat_review(Room *room, Seat *seat);
+
+// seat_loading.c
 void seat_welcome(Room *room, Seat *seat);
 void seat_receive_loading(Room *room, Seat *seat, Stream *stream);
-
-void seat_note_violation(Room *room, Seat *seat, uint32_t violation);
-// Applies deadlines and the kick score.
-void seat_review(Room *room, Seat *seat);
 
 // seat_inputs.c: from a packet to the step
 void seat_receive_inputs(Room *room, Seat *seat, Stream *stream);
 void seat_take_input(Room *room, Seat *seat, Input *input);
-void seat_note_refusal(Room *room, Seat *seat, const Event *event);
 
-// seat_snapshots.c: from the step to a packet
-void seat_add_event(Room *room, Seat *seat, const Event *event);
-void seat_diverge(Room *room, Seat *seat, Divergence cause);
-void seat_check_prediction(Room *room, Seat *seat);
-void seat_send_snapshot_if_due(Room *room, Seat *seat);
+// seat_acks.c
 void seat_acknowledge(Room *room, Seat *seat, uint64_t snapshot_tick, uint32_t earlier_mask,
                       uint16_t next_event);
 void seat_receive_watch(Room *room, Seat *seat, Stream *stream);
+
+// seat_agreement.c. A prediction is noted when it comes, and checked after its tick's step.
+void seat_start_agreement(const Room *room, Seat *seat);
+void seat_note_prediction(Seat *seat, uint64_t tick, uint32_t checksum, uint64_t corrected_tick);
+void seat_check_prediction(Room *room, Seat *seat);
+void seat_note_refusal(Room *room, Seat *seat, const Event *event);
+
+// seat_snapshots.c: from the step to a packet
+void seat_send_snapshot_if_due(Room *room, Seat *seat);
 Viewpoint seat_viewpoint(const Room *room, const Seat *seat);
 
 // seat_talk.c: names and chat

@@ -18,12 +18,12 @@ static void refuse_release(Room *room, Seat *seat) {
                             .actor = seat->player->entity.id});
 }
 
-static void note_timing(Connection *connection, uint64_t tick, uint64_t next_tick) {
+static void note_timing(Session *session, uint64_t tick, uint64_t next_tick) {
     int32_t spare = (int32_t)(tick - next_tick);
-    if (connection->has_timing && spare >= connection->spare_ticks) return;
-    connection->has_timing = true;
-    connection->timed_input = tick;
-    connection->spare_ticks = spare;
+    if (session->has_timing && spare >= session->spare_ticks) return;
+    session->has_timing = true;
+    session->timed_input = tick;
+    session->spare_ticks = spare;
 }
 
 static void store_inputs(Room *room, Seat *seat, const InputPacket *packet, uint64_t newest_tick) {
@@ -38,7 +38,7 @@ static void store_inputs(Room *room, Seat *seat, const InputPacket *packet, uint
         rewritten_release |= arrival == ARRIVAL_REWRITTEN_RELEASE;
         bool outside = arrival == ARRIVAL_STALE || arrival == ARRIVAL_TOO_EARLY;
         if (arrival == ARRIVAL_IN_TIME || arrival == ARRIVAL_LATE || (outside && tick == newest_tick))
-            note_timing(&seat->connection, tick, seat->inputs.next_tick);
+            note_timing(&seat->session, tick, seat->inputs.next_tick);
     }
     if (rewritten_release)
         refuse_release(room, seat);
@@ -69,10 +69,10 @@ static double view_delay_allowed(const Room *room) {
 // The ticks from a snapshot to the input that acknowledges it are the round trip and the input buffer
 // together.
 static void measure_round(Room *room, Seat *seat, const InputPacket *packet) {
-    Connection *connection = &seat->connection;
+    Session *session = &seat->session;
     double round = max_of((int32_t)(packet->newest_tick - packet->snapshot_tick), 0);
-    connection->round_ticks =
-        seat->inputs.newest_tick ? lerp(connection->round_ticks, round, ROUND_SMOOTHING) : round;
+    session->round_ticks =
+        seat->inputs.newest_tick ? lerp(session->round_ticks, round, ROUND_SMOOTHING) : round;
     const Input *newest = &packet->inputs[packet->count - 1];
     if (newest->pressed && newest->view_lag > (round + view_delay_allowed(room) + 1) * LAG_STEPS)
         seat_note_violation(room, seat, VIOLATION_REWIND);
@@ -90,46 +90,26 @@ void seat_receive_inputs(Room *room, Seat *seat, Stream *stream) {
     seat_acknowledge(room, seat, snapshot_tick, packet.snapshot_mask, packet.next_event);
     if (newest_tick > seat->inputs.newest_tick) measure_round(room, seat, &packet);
     store_inputs(room, seat, &packet, newest_tick);
-
-    uint64_t corrected_tick = tick_widen(packet.corrected_tick, snapshot_tick);
-    Agreement *agreement = &seat->connection.agreement;
-    if (corrected_tick >= agreement->diverged_tick) agreement->divergence = DIVERGENCE_NONE;
-    BufferedInput *newest = input_buffer_find(&seat->inputs, newest_tick);
-    if (!newest) return;
-    newest->has_checksum = true;
-    newest->checksum = packet.checksum;
-    newest->corrected_tick = corrected_tick;
+    seat_note_prediction(seat, newest_tick, packet.checksum,
+                         tick_widen(packet.corrected_tick, snapshot_tick));
 }
 
 // A view older than the measured link can explain gets only what a client on a clean link would have.
 static uint16_t limit_lag(const Room *room, const Seat *seat, uint16_t lag, uint32_t ticks_spent) {
-    double ticks = lag / (double)LAG_STEPS, round = seat->connection.round_ticks;
+    double ticks = lag / (double)LAG_STEPS, round = seat->session.round_ticks;
     if (ticks > round + view_delay_allowed(room))
         ticks = round + (double)room->world->tick_rate / room->options.snapshot_rate - 1;
     return (uint16_t)(clamp(ticks, 0, room->rewind_ticks_max - ticks_spent) * LAG_STEPS);
 }
 
 void seat_take_input(Room *room, Seat *seat, Input *input) {
-    seat->connection.input_was_theirs = input_buffer_take(&seat->inputs, room->world->tick_rate, input);
+    seat->session.input_was_theirs = input_buffer_take(&seat->inputs, room->world->tick_rate, input);
     // The wait between joining and the first input is nobody's lateness.
-    if (seat->state == SEAT_PLAYING && seat->inputs.last_tick && !seat->connection.input_was_theirs)
+    if (seat->state == SEAT_PLAYING && seat->inputs.last_tick && !seat->session.input_was_theirs)
         room->stats.inputs_guessed++;
 
     input->view_lag = limit_lag(room, seat, input->view_lag, 0);
     for (HookClaim *claim = input->claims; claim < input->claims + HANDS; claim++)
         if (claim->late_ticks)
             claim->late_view_lag = limit_lag(room, seat, claim->late_view_lag, claim->late_ticks);
-}
-
-// An honest claim can fail if it was late, if the client did not know where it was, or if its body has moved.
-// Such a refusal is counted, and not scored.
-void seat_note_refusal(Room *room, Seat *seat, const Event *event) {
-    const HookClaim *claim = &room->inputs[id_index(event->actor)].claims[event->value];
-    if (claim->late_ticks || seat->connection.agreement.divergence || id_kind(claim->body) > KIND_PLATFORM) {
-        room->stats.violations[event->reason]++;
-        seat->conduct.counts[event->reason]++;
-    } else {
-        seat_note_violation(room, seat, event->reason);
-    }
-    seat_diverge(room, seat, DIVERGENCE_REFUSED_CLAIM);
 }

@@ -31,7 +31,7 @@ typedef struct {
     // The transport's next answer.
     gn_transport_status status;
     gn_transport_event event;
-} Session;
+} FuzzedClient;
 
 static const char *open_transport(void *context) {
     (void)context;
@@ -39,7 +39,7 @@ static const char *open_transport(void *context) {
 }
 
 static gn_transport_status poll_transport(void *context, gn_transport_event *event) {
-    Session *session = context;
+    FuzzedClient *session = context;
     gn_transport_status status = session->status;
     *event = session->event;
     session->status = GN_TRANSPORT_IDLE;
@@ -52,14 +52,14 @@ static void check_send(void *context, bool reliable, const uint8_t *bytes, size_
            reliable == (bytes[0] != MESSAGE_INPUTS && bytes[0] != MESSAGE_WATCH));
 }
 
-static void announce(Session *session, gn_transport_status status, gn_transport_event event) {
+static void announce(FuzzedClient *session, gn_transport_status status, gn_transport_event event) {
     session->status = status;
     session->event = event;
     gn_client_update(session->client, session->now);
     session->status = GN_TRANSPORT_IDLE;
 }
 
-static void deliver(Session *session, Message message) {
+static void deliver(FuzzedClient *session, Message message) {
     announce(session, GN_TRANSPORT_MESSAGE, (gn_transport_event){.bytes = message.bytes, message.size});
     free(message.bytes);
 }
@@ -75,7 +75,7 @@ static Schema *yard_schema(void) {
     return &schema;
 }
 
-static void deliver_welcome(Session *session) {
+static void deliver_welcome(FuzzedClient *session) {
     RoomOptions options = yard_room_options();
     const CompiledLevel *level = options.compiled;
     Welcome welcome = {SIMULATION_VERSION,
@@ -159,7 +159,7 @@ static void serialize_controls(Stream *script, gn_controls *controls) {
         axis_to_real((int8_t)stream_u8(script, (uint8_t)axis_from_real(controls->move_right)));
 }
 
-static void take_step(Session *session, Stream *script) {
+static void take_step(FuzzedClient *session, Stream *script) {
     gn_client *client = session->client;
     gn_controls controls = {sizeof controls};
     switch (stream_u8(script, 0) % STEP_COUNT) {
@@ -188,7 +188,7 @@ static void take_step(Session *session, Stream *script) {
 }
 
 static bool run(const uint8_t *bytes, size_t size) {
-    Session session = {.tuning = yard_room_options().tuning};
+    FuzzedClient session = {.tuning = yard_room_options().tuning};
     gn_transport transport = {sizeof transport, &session, open_transport, poll_transport, check_send};
     Stream script = stream_reader(bytes, size);
     gn_client_options options = {sizeof options, .spectator = stream_u8(&script, 0) & 1};

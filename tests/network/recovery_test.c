@@ -234,6 +234,21 @@ TEST(a_reused_slot_is_a_new_crate) {
     fake_match_destroy(match);
 }
 
+TEST(a_crate_like_its_slots_last_keeps_its_size) {
+    FakeMatch *match = open_yard(NULL, 50, 1);
+    for (int round = 0; round < 40; round++) {
+        double size = 1 + round / 2 % 2; // in pairs, so that every other one is like the last
+        Crate *crate = crate_spawn(match->world, &(Placement){vec3(20, 9, -10), 0, vec3_splat(size)});
+        fake_match_run(match, 20 / 60.0);
+        gn_body body = {sizeof body};
+        assert_true(gn_client_get_body(match->guests->client, crate->entity.id, &body));
+        assert_near(body.half_size.x, size / 2, 0.01);
+        crate_remove(match->world, crate);
+        fake_match_run(match, (1 + round) / 60.0);
+    }
+    fake_match_destroy(match);
+}
+
 TEST(a_refused_hook_leaves_no_ghost_rope) {
     FakeMatch *match = open_yard(NULL, 200, 1);
     Guest *guest = match->guests;
@@ -354,6 +369,7 @@ int main(void) {
         cmocka_unit_test(a_crate_that_idled_for_minutes_is_seen_to_move),
         cmocka_unit_test(play_goes_on_while_every_counter_wraps),
         cmocka_unit_test(a_reused_slot_is_a_new_crate),
+        cmocka_unit_test(a_crate_like_its_slots_last_keeps_its_size),
         cmocka_unit_test(a_refused_hook_leaves_no_ghost_rope),
         cmocka_unit_test(a_player_who_vanishes_comes_back_as_the_same_player),
         cmocka_unit_test(a_new_connection_takes_over_and_the_old_one_is_ignored),

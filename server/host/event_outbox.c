@@ -1,4 +1,4 @@
-#include "host/outbox.h"
+#include "host/event_outbox.h"
 
 #include <inttypes.h>
 #include <sodium.h>

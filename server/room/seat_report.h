@@ -1,0 +1,20 @@
+// What the host is told about a seat.
+#pragma once
+
+#include "world/entity.h"
+
+typedef enum { SEAT_FREE, SEAT_LOADING, SEAT_PLAYING, SEAT_AWAY } SeatState;
+
+typedef struct {
+    uint32_t member;
+    SeatState state;
+    bool spectator;
+    EntityId player; // 0 for a spectator, and until the level is loaded
+    Vec3 position;   // in the world; for a spectator, the camera's
+    double yaw;
+    int32_t score, health;
+    double violation_score;
+    double round_trip; // in seconds
+    double loss;       // the share of recent snapshots that were never acknowledged
+    uint64_t corrections;
+} SeatReport;
