@@ -138,15 +138,16 @@ def wait_for(probe):
 def served(folder, log):
     port = wait_for(lambda: re.search(r"listening on UDP (\S+):", log.read_text()))[1]
     admin = program("admin"), "--data-dir", folder, "--json"
-    bots = program("bots"), "--connect", port, "--count", "1", "--quiet"
     yield from report("probe", *admin, "probe", port)
-    yield from (line for line in report("bots", *bots, "--seconds", "3", "--json") if "warnings[" not in line)
-    with subprocess.Popen(bots, stdout=subprocess.DEVNULL) as bot:
+    command = program("bots"), "--connect", port, "--count", "1", "--quiet", "--json"
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as bot:
         try:
-            wait_for(lambda: '"position"' in run(*admin, "status"))
-            yield from report("status", *admin, "status")
+            status = wait_for(lambda: re.search('.*"position".*', run(*admin, "status"), re.S))[0]
         finally:
             bot.terminate()
+        totals = json.load(bot.stdout)
+    yield from json_keys("json status", json.loads(status))
+    yield from json_keys("json bots", {**totals, "warnings": [], "closed": []})  # those depend on the moment
     address = (folder / "admin.address").read_text().strip()
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     for name, kind in re.findall(r"# TYPE (\w+) (\w+)", direct.open(f"http://{address}/metrics").read().decode()):
