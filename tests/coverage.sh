@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints the line coverage of shared/ and protocol/ by folder, and fails if either is under 90%.
-# It needs gcovr. Every cmocka test counts, and so do the programs that the system tests start, unless killed.
+# It needs gcovr. The cmocka tests count, and so do the programs that the system tests start, unless killed.
 # The lines that were missed are left in build-coverage/missed.txt.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -19,11 +19,16 @@ cmake --build --preset coverage -j "$(nproc)" --target "${targets[@]}" >/dev/nul
 find "$tree" -name '*.gcda' -delete
 
 status=0
-ctest --preset coverage -j "$((4 * $(nproc)))" -R '_test$' >&2 || status=1
+# The tests that fill a server with bots need an optimised one.
+ctest --preset coverage -j "$((4 * $(nproc)))" -R '_test$' -E '^(siege|allocation)_test$' >&2 || status=1
 
-# Tests link inline functions from headers, so every object file is read.
-gcovr --root . --filter shared/ --filter protocol/ -j "$(nproc)" --gcov-ignore-parse-errors \
-    --txt "$tree/missed.txt" --csv "$tree/lines.csv" "$tree"
+# Tests link inline functions from headers, so every object file is read. Threads race on the counters, which
+# can leave a branch with a negative count, and gcovr with a long warning about it.
+if ! gcovr --root . --filter shared/ --filter protocol/ -j "$(nproc)" --gcov-ignore-parse-errors \
+    --txt "$tree/missed.txt" --csv "$tree/lines.csv" "$tree" 2>"$tree/gcovr.log"; then
+    cat "$tree/gcovr.log" >&2
+    exit 1
+fi
 
 awk -F, -v percent_min="$percent_min" '
     function count(folder) {

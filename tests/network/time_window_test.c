@@ -67,6 +67,20 @@ TEST(the_rooms_cap_bounds_a_view_that_a_slow_link_would_explain) {
     }
 }
 
+TEST(a_claim_older_than_the_history_becomes_a_miss) {
+    static InputBuffer buffer;
+    const Input hook = {.held = BUTTON_HOOK, .pressed = BUTTON_HOOK, .claims = {{.made = true}}};
+    for (uint32_t late = 20; late <= 22; late++) {
+        Input taken;
+        input_buffer_reset(&buffer, 100 + late, (Aim){0});
+        assert_int_equal(input_buffer_put(&buffer, 100, &hook, 21), ARRIVAL_LATE);
+        input_buffer_take(&buffer, 60, &taken);
+        assert_int_equal(taken.pressed, BUTTON_HOOK);
+        assert_int_equal(taken.claims[0].made, late <= 21);
+        assert_int_equal(taken.claims[0].late_ticks, late <= 21 ? late : 0);
+    }
+}
+
 // Whether a client takes a snapshot with one record: of a player, as a change since the tick before.
 static bool takes_a_change_of(uint32_t index) {
     FakeMatch *match = open_wall(NULL, 0);
@@ -80,9 +94,10 @@ static bool takes_a_change_of(uint32_t index) {
     stream_bool(&stream, false); // no events
     record_header_serialize(&stream, &client->schema, &(RecordHeader){kind->first_slot + index, 1},
                             RECORD_START);
+    // With a generation, it would be well formed to a client that made do without the baseline.
+    if (!replica_newest(&client->replica, KIND_PLAYER, index)) stream_bits(&stream, 1, ID_GENERATION_BITS);
     view_delta_serialize(&stream, kind, base, 1, view);
     record_list_end(&stream);
-    // With room to spare, so that only the baseline can be at fault.
     bool taken = match_receive_snapshot(client, bytes, sizeof bytes, match->guests->clock);
     assert_int_equal(replica_newest(&client->replica, KIND_PLAYER, index)->id != 0, taken);
     fake_match_destroy(match);
@@ -98,6 +113,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_release_stamped_outside_the_window_is_refused_and_the_rope_holds),
         cmocka_unit_test(the_rooms_cap_bounds_a_view_that_a_slow_link_would_explain),
+        cmocka_unit_test(a_claim_older_than_the_history_becomes_a_miss),
         cmocka_unit_test(a_record_against_a_baseline_that_the_client_never_had_is_malformed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -217,6 +217,24 @@ TEST(it_comes_back_to_a_thrower_who_runs_and_jumps) {
     }
 }
 
+TEST(it_bends_its_way_home_toward_a_thrower_who_sets_off_late) {
+    int ticks[2];
+    for (int runs = 0; runs < 2; runs++) {
+        start();
+        const Boomerang *boomerang = throw_ahead();
+        while (boomerang->phase == BOOMERANG_OUTBOUND)
+            watch(1);
+        arena_walk(&arena, thrower, vec3(runs, 0, 0));
+        watch(SAMPLES_MAX / 2);
+        ticks[runs] = flight.count;
+        // Flying to where they stood, and turning there, would bring it within reach of that spot.
+        for (int i = flight.outbound; runs && i < flight.count; i++)
+            assert_between(vec3_length(vec3_flat(flight.samples[i].position)), 3, 50);
+        finish_caught(0);
+    }
+    assert_near(ticks[1], ticks[0], 0.1 * ticks[0]);
+}
+
 TEST(a_hunting_one_sticks_in_its_target_and_is_replaced_later) {
     start();
     tuning->boomerang.style = BOOMERANG_HUNTING;
@@ -340,6 +358,7 @@ int main(void) {
         cmocka_unit_test(it_follows_a_moving_target_without_a_jump_and_with_few_plans),
         cmocka_unit_test(a_new_plan_keeps_position_velocity_and_spin),
         cmocka_unit_test(it_comes_back_to_a_thrower_who_runs_and_jumps),
+        cmocka_unit_test(it_bends_its_way_home_toward_a_thrower_who_sets_off_late),
         cmocka_unit_test(a_hunting_one_sticks_in_its_target_and_is_replaced_later),
         cmocka_unit_test(a_hunting_one_turns_with_the_platform_that_it_is_stuck_in),
         cmocka_unit_test(more_blades_fly_less_far_and_return_more_tightly),

@@ -271,6 +271,18 @@ TEST(walls_win_and_an_overstretched_rope_breaks) {
                    tuning->rope.break_stretch + 0.14);
 }
 
+TEST(a_taut_rope_leaves_no_velocity_into_a_wall) {
+    for (int speed = 2; speed <= 32; speed *= 2) {
+        // The rope passes over the wall's top. It turns a fall along the wall into a swing toward it.
+        source_add_box(new_source(), vec3(9, 74, 0), vec3(1, 19, 40));
+        Player *player = hang(vec3(9.904, -17, 0), vec3(0, -speed, 0));
+        arena_step(&arena, 1);
+        assert_true(player->ropes[0].attached);
+        assert_near(player->entity.position.x, 9.904, MOVER_SKIN);
+        assert_near(player->entity.velocity.x, 0, 1e-9);
+    }
+}
+
 TEST(a_rope_tethers_a_walker_and_reeling_lifts_them_off) {
     source_add_box(new_source(), vec3(0, 94.5, 0), vec3(100, 1, 100));
     Player *player = hang(vec3(15, STANDING_HEIGHT - 5, 0), VEC3_ZERO);
@@ -336,6 +348,7 @@ int main(void) {
         cmocka_unit_test(speed_is_capped_and_inherited_speed_decays_to_the_cap),
         cmocka_unit_test(a_correction_is_capped_and_never_becomes_velocity),
         cmocka_unit_test(walls_win_and_an_overstretched_rope_breaks),
+        cmocka_unit_test(a_taut_rope_leaves_no_velocity_into_a_wall),
         cmocka_unit_test(a_rope_tethers_a_walker_and_reeling_lifts_them_off),
         cmocka_unit_test(two_ropes_hold_a_player_on_the_circle_where_both_are_taut),
         cmocka_unit_test(two_ropes_reeled_against_each_other_never_throw_the_player),

@@ -35,7 +35,7 @@ static bool ropes_are_sound(const World *world, const Player *player, Error *err
     return true;
 }
 
-bool world_is_sound(const World *world, Error *error) {
+bool bodies_are_sound(const World *world, Error *error) {
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         FOR_EACH_ENTITY (entity, world, kind) {
             if (!layout_accepts(world->pools[kind].layout, entity))
@@ -44,10 +44,17 @@ bool world_is_sound(const World *world, Error *error) {
         }
     }
     FOR_EACH_ENTITY (entity, world, KIND_PLAYER) {
-        const Player *player = (const Player *)entity;
-        if (!player->vehicle &&
-            !(is_clear(world, entity, player_shape(), error) && ropes_are_sound(world, player, error)))
+        if (!((const Player *)entity)->vehicle && !is_clear(world, entity, player_shape(), error))
             return false;
+    }
+    return true;
+}
+
+bool world_is_sound(const World *world, Error *error) {
+    if (!bodies_are_sound(world, error)) return false;
+    FOR_EACH_ENTITY (entity, world, KIND_PLAYER) {
+        const Player *player = (const Player *)entity;
+        if (!player->vehicle && !ropes_are_sound(world, player, error)) return false;
     }
     return true;
 }

@@ -5,7 +5,9 @@
 
 #include "content/error.h"
 
-// State is finite, nobody is inside geometry, and no rope is overlong.
+// State is finite, and nobody is inside geometry.
+bool bodies_are_sound(const World *world, Error *error);
+// The same, and no rope is overlong.
 bool world_is_sound(const World *world, Error *error);
 
 // Whatever the client last heard of each entity is what the server had at that tick. With `complete`, it
