@@ -6,49 +6,85 @@
 
 #include "transport/cipher.h"
 
-enum { RELIABLE_AHEAD_MAX = 128, PAYLOAD_BYTES_MAX = CLIENT_MESSAGE_BYTES_MAX + CIPHER_OVERHEAD_MAX };
+// What an honest sender keeps to.
+typedef struct {
+    // ENet keeps early reliable commands in a list that it walks for each one.
+    int reliable_ahead_max;
+    size_t payload_bytes_max;
+    // ENet reserves a bit for each that is announced, and counts those against no limit.
+    uint32_t fragments_max;
+} Limits;
+
+enum {
+    SERVER_PAYLOAD_BYTES_MAX = SERVER_MESSAGE_BYTES_MAX + CIPHER_OVERHEAD_MAX,
+    FRAGMENT_BYTES_MIN =
+        ENET_PROTOCOL_MINIMUM_MTU - sizeof(ENetProtocolHeader) - sizeof(ENetProtocolSendFragment),
+};
+
+static const Limits FROM_CLIENT = {128, CLIENT_MESSAGE_BYTES_MAX + CIPHER_OVERHEAD_MAX, 0};
+static const Limits FROM_SERVER = {1024, SERVER_PAYLOAD_BYTES_MAX,
+                                   SERVER_PAYLOAD_BYTES_MAX / FRAGMENT_BYTES_MIN + 1};
 
 static uint32_t read_u16(const uint8_t *bytes) {
     return (uint32_t)bytes[0] << 8 | bytes[1];
 }
 
+static bool is_in_turn(const Limits *limits, uint8_t channel, uint32_t sequence, uint16_t delivered) {
+    return channel == CHANNEL_RELIABLE && (int16_t)(sequence - delivered) <= limits->reliable_ahead_max;
+}
+
 // The command's size with its payload, or 0 to refuse it.
-static size_t command_size(const uint8_t *bytes, size_t left, uint16_t reliable_sequence) {
+static size_t command_size(const Limits *limits, const uint8_t *bytes, size_t left, uint16_t delivered) {
     uint8_t command = bytes[0] & ENET_PROTOCOL_COMMAND_MASK;
     if (command == ENET_PROTOCOL_COMMAND_NONE || command >= ENET_PROTOCOL_COMMAND_COUNT) return 0;
-    size_t size = enet_protocol_command_size(command);
+    size_t size = enet_protocol_command_size(command), payload;
     if (size > left) return 0;
-    // ENet keeps early reliable commands in a list that it walks for each one.
-    bool early = (int16_t)(read_u16(bytes + 2) - reliable_sequence) > RELIABLE_AHEAD_MAX;
-    if (command == ENET_PROTOCOL_COMMAND_SEND_RELIABLE && (bytes[1] != CHANNEL_RELIABLE || early)) return 0;
     switch (command) {
     case ENET_PROTOCOL_COMMAND_CONNECT:
-    case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT:
     case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT:
     case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE: return 0;
-    case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
-    case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: {
-        size_t payload = read_u16(bytes + size - 2);
-        return payload > 0 && payload <= PAYLOAD_BYTES_MAX && size + payload <= left ? size + payload : 0;
+    case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT: {
+        ENetProtocolSendFragment fragment;
+        memcpy(&fragment, bytes, sizeof fragment);
+        uint32_t count = ENET_NET_TO_HOST_32(fragment.fragmentCount);
+        if (count == 0 || count > limits->fragments_max ||
+            !is_in_turn(limits, bytes[1], ENET_NET_TO_HOST_16(fragment.startSequenceNumber), delivered))
+            return 0;
+        payload = ENET_NET_TO_HOST_16(fragment.dataLength);
+        break;
     }
+    case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
+        if (!is_in_turn(limits, bytes[1], read_u16(bytes + 2), delivered)) return 0;
+        payload = read_u16(bytes + size - 2);
+        break;
+    case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: payload = read_u16(bytes + size - 2); break;
     default: return size;
     }
+    return payload > 0 && payload <= limits->payload_bytes_max && size + payload <= left ? size + payload : 0;
 }
 
-uint32_t datagram_peer_id(const uint8_t *bytes, size_t size) {
-    return size < 2 ? ENET_PROTOCOL_MAXIMUM_PEER_ID : read_u16(bytes) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
-}
-
-bool datagram_is_acceptable(const uint8_t *bytes, size_t size, uint16_t reliable_sequence) {
+static bool is_within(const Limits *limits, const uint8_t *bytes, size_t size, uint16_t delivered) {
     if (size < 2 || (read_u16(bytes) & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED)) return false;
     size_t at = read_u16(bytes) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME ? 4 : 2;
     if (at >= size) return false;
     for (int commands = 0; at < size; commands++) {
-        size_t taken = command_size(bytes + at, size - at, reliable_sequence);
+        size_t taken = command_size(limits, bytes + at, size - at, delivered);
         if (taken == 0 || commands == ENET_PROTOCOL_MAXIMUM_PACKET_COMMANDS) return false;
         at += taken;
     }
     return true;
+}
+
+bool datagram_is_acceptable(const uint8_t *bytes, size_t size, uint16_t reliable_sequence) {
+    return is_within(&FROM_CLIENT, bytes, size, reliable_sequence);
+}
+
+bool datagram_from_server_is_acceptable(const uint8_t *bytes, size_t size, uint16_t reliable_sequence) {
+    return is_within(&FROM_SERVER, bytes, size, reliable_sequence);
+}
+
+uint32_t datagram_peer_id(const uint8_t *bytes, size_t size) {
+    return size < 2 ? ENET_PROTOCOL_MAXIMUM_PEER_ID : read_u16(bytes) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
 }
 
 bool datagram_read_connect(const uint8_t *bytes, size_t size, ConnectRequest *request) {

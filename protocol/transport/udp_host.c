@@ -4,15 +4,14 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#ifdef __linux__
-#include <linux/filter.h>
-#endif
 #ifdef _WIN32
 #include <ws2tcpip.h>
 #endif
 
 #include "transport/cookie.h"
+#include "transport/udp_clock.h"
 #include "transport/udp_door.h"
+#include "transport/udp_screen.h"
 
 enum {
     // One service call reads at most 256 datagrams. This many calls outlast any honest backlog.
@@ -89,27 +88,10 @@ UdpHost *udp_listen(UdpAddress address, uint32_t peers, const UdpGuard *guard) {
     return NULL;
 }
 
-// ENet takes an empty datagram for the end of the queue, so a few hundred would hold up all the rest.
-static void drop_empty_datagrams(ENetSocket socket) {
-#ifdef __linux__
-    enum { UDP_HEADER_BYTES = 8 };
-    struct sock_filter code[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_LEN, 0),
-        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, UDP_HEADER_BYTES, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, UINT32_MAX),
-        BPF_STMT(BPF_RET | BPF_K, 0),
-    };
-    struct sock_fprog filter = {sizeof code / sizeof *code, code};
-    setsockopt(socket, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
-#else
-    (void)socket;
-#endif
-}
-
 UdpHost *udp_connect(UdpAddress address, UdpPeer **peer) {
     UdpHost *host = create(NULL, 1);
     if (!host) return NULL;
-    drop_empty_datagrams(host->enet->socket);
+    udp_screen_client(host->enet);
     host->cookie_tries_left = COOKIE_TRIES_MAX;
     *peer =
         (UdpPeer *)enet_host_connect(host->enet, &(ENetAddress){address.ip, address.port}, CHANNEL_COUNT, 0);
@@ -142,6 +124,7 @@ static bool next_enet_event(UdpHost *host, ENetEvent *event) {
         host->enet->recalculateBandwidthLimits = 0;
         uint32_t before = host->enet->totalReceivedPackets;
 
+        udp_clock_steady();
         int result = enet_host_service(host->enet, event, 0);
         uint32_t read = host->enet->totalReceivedPackets - before;
         // An oversized datagram is an error, and a handshake returns early: neither has emptied the socket.
@@ -208,12 +191,20 @@ uint32_t udp_next_senders(const UdpHost *host, uint32_t *slots, uint32_t count_m
 }
 
 void udp_flush(UdpHost *host) {
+    udp_clock_steady();
     enet_host_flush(host->enet);
 }
 
+static size_t queued_commands(ENetPeer *peer) {
+    size_t count = enet_list_size(&peer->outgoingCommands);
+#if ENET_VERSION >= ENET_VERSION_CREATE(1, 3, 18) // where reliable messages wait in a list of their own
+    count += enet_list_size(&peer->outgoingSendReliableCommands);
+#endif
+    return count;
+}
+
 void udp_send(UdpPeer *peer, Cipher *cipher, Channel channel, const void *bytes, size_t size) {
-    if (channel == CHANNEL_RELIABLE &&
-        enet_list_size(&enet_peer(peer)->outgoingCommands) >= QUEUED_COMMANDS_MAX)
+    if (channel == CHANNEL_RELIABLE && queued_commands(enet_peer(peer)) >= QUEUED_COMMANDS_MAX)
         enet_peer_disconnect(enet_peer(peer), CLOSE_NOT_READING);
     if (enet_peer(peer)->state != ENET_PEER_STATE_CONNECTED) return;
     // Unsequenced, because ENet drops a sequenced packet that was overtaken, which turns jitter into loss.
@@ -248,6 +239,7 @@ void udp_close(UdpPeer *peer, uint32_t reason) {
 }
 
 void udp_close_now(UdpPeer *peer, CloseReason reason) {
+    udp_clock_steady(); // it flushes the whole host
     enet_peer_disconnect_now(enet_peer(peer), reason);
 }
 
