@@ -11,11 +11,11 @@
 static int64_t due_ns;
 
 // Notes the time that was asked for, and makes the real timer ring at once.
-int timerfd_settime(int timer, int flags, const struct itimerspec *when, struct itimerspec *old) {
-    due_ns = (flags & TFD_TIMER_ABSTIME ? 0 : fake_monotonic_ns) + when->it_value.tv_sec * NS_PER_SECOND +
-             when->it_value.tv_nsec;
-    return (int)syscall(SYS_timerfd_settime, timer, TFD_TIMER_ABSTIME,
-                        &(struct itimerspec){.it_value = {0, 1}}, old);
+int timerfd_settime(int fd, int flags, const struct itimerspec *utmr, struct itimerspec *otmr) {
+    due_ns = (flags & TFD_TIMER_ABSTIME ? 0 : fake_monotonic_ns) + utmr->it_value.tv_sec * NS_PER_SECOND +
+             utmr->it_value.tv_nsec;
+    return (int)syscall(SYS_timerfd_settime, fd, TFD_TIMER_ABSTIME, &(struct itimerspec){.it_value = {0, 1}},
+                        otmr);
 }
 
 typedef struct {

@@ -90,7 +90,7 @@ static int tear_down(void **state) {
 }
 
 TEST(a_rising_round_trip_drops_nothing_though_the_client_asks_for_the_throttle) {
-    enet_peer_throttle_configure(raw(&client), 5000, 0, ENET_PEER_PACKET_THROTTLE_SCALE);
+    enet_peer_throttle_configure(raw(&client), 500, 0, ENET_PEER_PACKET_THROTTLE_SCALE);
     exchange(&client);
     for (int i = 0; i < 100; i++) {
         send_now(&server, CHANNEL_RELIABLE, 1); // whose acknowledgement times the trip
@@ -99,6 +99,26 @@ TEST(a_rising_round_trip_drops_nothing_though_the_client_asks_for_the_throttle) 
         exchange(&client);
     }
     assert_int_equal(client.messages[CHANNEL_UNRELIABLE], 100);
+}
+
+// ENet would send the next sequenced one reliably, and its numbers for unsequenced ones wrap here.
+TEST(unreliable_messages_flow_on_past_65535) {
+    enum { BATCH = 1000, COUNT = 70 * BATCH };
+
+    for (int sent = 1; sent <= COUNT; sent++) {
+        udp_send(server.peer, NULL, CHANNEL_UNRELIABLE, PAYLOAD, 1);
+        if (sent % BATCH == 0) exchange(&client);
+    }
+    assert_int_equal(client.messages[CHANNEL_UNRELIABLE], COUNT);
+}
+
+TEST(oversized_datagrams_do_not_hold_up_a_client) {
+    for (int i = 0; i < 3; i++)
+        loopback_send(raw(&server)->host->socket, raw(&server)->address.port, PAYLOAD,
+                      ENET_PROTOCOL_MAXIMUM_MTU + 1);
+    send_now(&server, CHANNEL_UNRELIABLE, 1);
+    serve(&client);
+    assert_int_equal(client.messages[CHANNEL_UNRELIABLE], 1);
 }
 
 TEST(a_join_sends_no_bandwidth_limit_to_the_others) {
@@ -191,7 +211,7 @@ TEST(the_largest_messages_reach_a_client_beyond_its_window_of_early_ones) {
 
 TEST(nobody_can_connect_to_a_client) {
     uint16_t port = raw(&server)->address.port;
-    udp_close(server.peer, CLOSE_KICKED);
+    udp_close(server.peer, CLOSE_SHUTDOWN);
     exchange(&client);
     assert_int_equal(client.closes, 1);
     uint8_t request[CONNECT_DATAGRAM_BYTES];
@@ -259,6 +279,8 @@ TEST(resends_go_on_after_the_wall_clock_jumps_back) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_A_PAIR(a_rising_round_trip_drops_nothing_though_the_client_asks_for_the_throttle),
+        ON_A_PAIR(unreliable_messages_flow_on_past_65535),
+        ON_A_PAIR(oversized_datagrams_do_not_hold_up_a_client),
         ON_A_PAIR(a_join_sends_no_bandwidth_limit_to_the_others),
         ON_A_PAIR(a_peer_with_512_packets_waiting_is_disconnected),
         ON_A_PAIR(a_server_takes_no_empty_or_sequenced_packet),
