@@ -32,6 +32,7 @@ _Static_assert(SNAPSHOT_BYTES_MAX + CIPHER_OVERHEAD_MAX + sizeof(ENetProtocolHea
 struct UdpHost {
     ENetHost *enet;
     UdpDoor *door; // a server's
+    UdpClock clock;
     ENetPacket *delivered;
     int service_calls;
     int cookie_tries_left; // a client's
@@ -70,6 +71,7 @@ static UdpHost *create(const ENetAddress *address, uint32_t peers) {
         errno = cause;
         return NULL;
     }
+    host->clock = udp_clock_start();
     enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_BROADCAST, 0);
     host->enet->maximumPacketSize = SERVER_MESSAGE_BYTES_MAX + CIPHER_OVERHEAD_MAX;
     host->enet->maximumWaitingData = 1 << 20;
@@ -124,7 +126,7 @@ static bool next_enet_event(UdpHost *host, ENetEvent *event) {
         host->enet->recalculateBandwidthLimits = 0;
         uint32_t before = host->enet->totalReceivedPackets;
 
-        udp_clock_steady();
+        udp_clock_steady(host->clock);
         int result = enet_host_service(host->enet, event, 0);
         uint32_t read = host->enet->totalReceivedPackets - before;
         // An oversized datagram is an error, and a handshake returns early: neither has emptied the socket.
@@ -191,7 +193,7 @@ uint32_t udp_next_senders(const UdpHost *host, uint32_t *slots, uint32_t count_m
 }
 
 void udp_flush(UdpHost *host) {
-    udp_clock_steady();
+    udp_clock_steady(host->clock);
     enet_host_flush(host->enet);
 }
 
@@ -239,7 +241,6 @@ void udp_close(UdpPeer *peer, uint32_t reason) {
 }
 
 void udp_close_now(UdpPeer *peer, CloseReason reason) {
-    udp_clock_steady(); // it flushes the whole host
     enet_peer_disconnect_now(enet_peer(peer), reason);
 }
 

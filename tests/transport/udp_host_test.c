@@ -258,12 +258,15 @@ static void check_lost_message_is_resent_after_a_jump(int64_t seconds) {
     send_now(&client, CHANNEL_RELIABLE, 1);
     assert_true(recv(raw(&server)->host->socket, &(char){0}, 1, 0) > 0);
     fake_wall_lead_ns += seconds * NS_PER_SECOND;
+    End newcomer = join(); // which starts from the clock as it is after the jump
     for (int step = 0; step < 10; step++) {
+        serve(&newcomer);
         fake_monotonic_ns += 100 * NS_PER_MS;
         exchange(&client);
     }
-    assert_int_equal(client.closes + server.closes, 0);
+    assert_int_equal(client.closes + server.closes + newcomer.closes, 0);
     assert_int_equal(server.messages[CHANNEL_RELIABLE], 1);
+    udp_host_destroy(newcomer.host);
 }
 
 TEST(a_connection_outlives_the_wall_clock_jumping_ahead) {
