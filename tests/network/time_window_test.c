@@ -2,7 +2,7 @@
 #include "support/stage.h"
 
 #include "support/fake_network.h"
-#include "view_delta.h"
+#include "support/whole_view.h"
 
 static FakeMatch *open_wall(const RoomOptions *options, double round_trip_ms) {
     LevelSource source = {0};
