@@ -111,7 +111,7 @@ end
 local function finish(player)
   local time = math.floor((game.now() - player.data.started) * 1000 + 0.5) / 1000
   local place = #finishers + 1
-  local result = { id = player.id, name = player.name, time = time, place = place }
+  local result = { player_id = player.id, name = player.name, time = time, place = place }
   player.data.started = nil
   player.score = player.score + math.max(4 - place, 1)
   player:show("lap", ("%.2f s"):format(time))
