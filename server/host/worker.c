@@ -101,8 +101,7 @@ static void warn_of_setup(const Worker *worker, uint32_t seats) {
     UdpHost *socket = gateway_socket(worker->gateway);
     udp_flush(socket); // which reads ENet's clock
     if (!enet_overrides_are_active())
-        log_warning(worker->options.log,
-                    "this build uses ENet's own socket calls, which cost more, and its wall clock");
+        log_warning(worker->options.log, "this build uses ENet's own socket calls, which cost more");
     int buffer = udp_receive_buffer_bytes(socket);
     if (buffer < UDP_SERVER_BUFFER_BYTES / 64 * (int)min_of(seats / 4.0, 64))
         log_warning(worker->options.log,

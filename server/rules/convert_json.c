@@ -2,6 +2,7 @@
 #include <cJSON.h>
 #include <string.h>
 
+#include "content/json_syntax.h"
 #include "content/json_writer.h"
 #include "rules/convert.h"
 #include "text/utf8.h"
@@ -174,7 +175,10 @@ static int decode(lua_State *lua) {
     size_t size;
     const char *text = luaL_checklstring(lua, 1, &size);
     sandbox_charge(lua, (double)size * INSTRUCTIONS_PER_BYTE);
-    const char *problem = push_json(lua, strlen(text) == size ? text : "");
+    // The text may be a client's, and cJSON lets through bytes that are not UTF-8, and ends a text at \u0000.
+    char *copy = memcpy(lua_newuserdatauv(lua, size + 1, 0), text, size + 1);
+    bool well_formed = strlen(text) == size && json_syntax_tidy(copy, "", &(Error){0});
+    const char *problem = push_json(lua, well_formed ? text : "");
     if (!problem) return 1;
     lua_pushstring(lua, problem);
     return 2;

@@ -1,4 +1,4 @@
-// The check that stands between a server's socket and ENet.
+// The check that stands between a socket and ENet, at either end.
 #include <assert.h>
 #include <enet/enet.h>
 #include <stdlib.h>
@@ -11,10 +11,13 @@ enum { HANDSHAKE_ROUNDS = 2 };
 
 static bool run(const uint8_t *bytes, size_t size) {
     if (datagram_read_connect(bytes, size, &(ConnectRequest){0})) return true;
-    if (!datagram_is_acceptable(bytes, size, 0)) return false;
+    bool for_server = datagram_is_acceptable(bytes, size, 0),
+         for_client = datagram_from_server_is_acceptable(bytes, size, 0);
+    if (!for_server && !for_client) return false;
     // Only whole commands pass, and none is one byte long.
     uint8_t *cut = tight_copy(bytes, size - 1);
-    assert(!datagram_is_acceptable(cut, size - 1, 0));
+    assert(!for_server || !datagram_is_acceptable(cut, size - 1, 0));
+    assert(!for_client || !datagram_from_server_is_acceptable(cut, size - 1, 0));
     free(cut);
     return true;
 }

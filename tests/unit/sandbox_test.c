@@ -91,6 +91,8 @@ TEST(mistakes_are_named_with_their_line) {
         {"records.set('k', { id = 76561198000000001 })", "use a text"},
         {"game.emit('e', -(1 << 53))", "use a text"},
         {"assert(json.decode('[{\"id\": 9007199254740993}]'))", "use a text"},
+        {"assert(json.decode([[\"admin\\u0000x\"]]))", "not JSON"},
+        {"assert(json.decode('\"\\xff\"'))", "not JSON"},
         {"error('is ' .. json.decode(json.encode((1 << 53) - 1)))", "is 9007199254740991"},
         {"for i = 1, 33 do game.show('v' .. i, i) end", "at most 32 values"},
         {"game.change_level('../secret.json')", "in or under the script's folder"},
