@@ -86,6 +86,26 @@ TEST(a_shuttle_carries_a_rider_once) {
     }
 }
 
+TEST(rolling_back_on_every_tick_carries_a_rider_no_farther) {
+    const uint32_t depths[] = {1, 5, 20};
+    for (size_t i = 0; i < COUNT_OF(depths); i++) {
+        source_set_path(new_deck(vec3(0, 0.25, 0), VEC3_ZERO), vec3(40, 0, 0), 4);
+        arena_start(&arena, 60);
+        Player *player = arena_stand_player(&arena, vec3(0, 0.5, 0));
+        Vec3 start = place_of(player);
+        static Player before[120];
+        for (uint32_t tick = 0; tick < COUNT_OF(before); tick++) {
+            before[tick] = *player;
+            arena_step(&arena, 1);
+            if (tick + 1 < depths[i]) continue;
+            *player = before[tick + 1 - depths[i]];
+            arena.world->tick -= depths[i];
+            arena_step(&arena, depths[i]);
+        }
+        assert_vec3_near(vec3_sub(place_of(player), start), vec3(8, 0, 0), 1e-9);
+    }
+}
+
 TEST(a_straight_jump_lands_on_the_same_spot) {
     for (int i = 0; i < 6; i++) {
         PlatformSource *deck = new_deck(VEC3_ZERO, vec3(0, i % 2 ? 360 : 90, 0));
@@ -302,6 +322,7 @@ int main(void) {
         cmocka_unit_test(a_rider_keeps_their_place_on_a_turntable_and_turns_with_it),
         cmocka_unit_test(a_wall_over_a_turntable_holds_a_rider_back_without_shaking_them),
         cmocka_unit_test(a_shuttle_carries_a_rider_once),
+        cmocka_unit_test(rolling_back_on_every_tick_carries_a_rider_no_farther),
         cmocka_unit_test(a_straight_jump_lands_on_the_same_spot),
         cmocka_unit_test(a_hook_or_a_long_fall_hands_over_to_the_world_without_a_jolt),
         cmocka_unit_test(no_spin_is_left_after_stepping_off),
