@@ -16,6 +16,7 @@
 typedef struct {
     uint8_t divergence;     // why exact state is being sent, if it is
     uint64_t diverged_tick; // only a prediction built on exact state from here on counts
+    uint64_t matched_tick;  // the newest on which the checksums were compared, and equal
 } Agreement;
 
 // Begins anew when a client connects, or comes back.

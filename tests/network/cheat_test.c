@@ -2,6 +2,7 @@
 #include "support/stage.h"
 
 #include "entities/aircraft.h"
+#include "entities/crate.h"
 #include "movement/hook_claim.h"
 #include "support/fake_network.h"
 
@@ -79,10 +80,42 @@ TEST(each_false_claim_is_refused_for_its_own_reason) {
             both_hold(match, 0, 0, 0.5);
         }
         assert_int_equal(count_of(cheater, cases[i].reason), 5);
+        assert_between(cheater->wire->seat->conduct.score, 4, 5);
         assert_int_equal(guest_take_events(cheater, "hook_refused", reason_name(cases[i].reason)), 5);
         assert_int_equal(guest_stats(cheater).hooks_refused, 5);
         finish(match);
     }
+}
+
+static void assert_refused_but_not_scored(FakeMatch *match) {
+    const Conduct *conduct = &match->guests->wire->seat->conduct;
+    assert_true(guest_take_events(match->guests, "hook_refused", NULL) > 0);
+    assert_near(conduct->score, 0, 0);
+    fake_match_destroy(match);
+}
+
+TEST(a_player_who_was_knocked_aside_is_not_blamed_for_their_hook) {
+    for (int ticks = 0; ticks < 5; ticks++) {
+        FakeMatch *match = open_contest(GN_CHEAT_NONE, 0);
+        match->guests->link = link_of(150, 30, 0);
+        fake_match_run(match, 5);
+        guest_aim_at(match->guests, vec3(0, 20, 18));
+        guest_player(match->guests)->entity.position.z -= 10;
+        fake_match_run(match, ticks / 60.0);
+        stage_hold(match->guests, GN_BUTTON_HOOK, 0, 1);
+        assert_refused_but_not_scored(match);
+    }
+}
+
+TEST(a_crate_that_came_between_is_not_the_players_fault) {
+    FakeMatch *match = open_contest(GN_CHEAT_NONE, 0);
+    guest_aim_at(match->guests, vec3(0, 1, 18));
+    match->guests->client->match->light = true; // so it will not see it
+    Crate *crate = crate_spawn(match->world, &(Placement){vec3(0, 1, 9), 0, vec3_splat(2)});
+    crate->entity.asleep = true; // or it would be the player's to predict
+    fake_match_run(match, 1);
+    stage_hold(match->guests, GN_BUTTON_HOOK, 0, 1);
+    assert_refused_but_not_scored(match);
 }
 
 TEST(a_release_cannot_be_backdated) {
@@ -273,6 +306,8 @@ int main(void) {
         cmocka_unit_test(twenty_inputs_a_tick_go_no_farther),
         cmocka_unit_test(inputs_withheld_and_sent_in_a_burst_go_no_farther),
         cmocka_unit_test(each_false_claim_is_refused_for_its_own_reason),
+        cmocka_unit_test(a_player_who_was_knocked_aside_is_not_blamed_for_their_hook),
+        cmocka_unit_test(a_crate_that_came_between_is_not_the_players_fault),
         cmocka_unit_test(a_release_cannot_be_backdated),
         cmocka_unit_test(pressing_on_every_tick_fires_no_faster),
         cmocka_unit_test(an_operator_can_have_cheats_kicked),
