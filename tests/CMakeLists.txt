@@ -23,12 +23,13 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
   # ./dev test runs four jobs for each core. A test on real sockets mostly waits, and counts as one.
-  if(NOT source MATCHES "/system/" OR name MATCHES "^(sockets|siege|allocation)_test$")
+  if(NOT source MATCHES "/system/" OR name MATCHES "^(sockets|allocation)_test$")
     set_tests_properties(${name} PROPERTIES PROCESSORS 3)
   endif()
 endforeach()
 
-
+# A server that is short of CPU turns newcomers away, as it should.
+set_tests_properties(siege_test PROPERTIES RUN_SERIAL ON)
 target_link_libraries(http_test PRIVATE grapnel_http)
 
 if(GRAPNEL_SANITIZE) # it mostly waits, so it runs once

@@ -9,27 +9,31 @@ static void add(EventQueue *queue, const Event *event) {
     queue->events[(queue->first + queue->count++) % EVENTS_QUEUED_MAX] = *event;
 }
 
-static void add_own(EventQueue *queue, const Event *event, uint64_t tick, uint64_t drift_ticks) {
+// Returns whether it is new.
+static bool remember(EventQueue *queue, const Event *event, uint64_t tick, uint64_t drift_ticks) {
     uint64_t identity =
         (uint64_t)event->subject << 32 | 1u << 24 | (uint32_t)event->type << 16 | event->serial;
     for (const RememberedEvent *known = queue->remembered; known < queue->remembered + EVENTS_REMEMBERED;
          known++)
-        if (known->identity == identity && (tick <= known->tick || tick - known->tick <= drift_ticks)) return;
+        if (known->identity == identity && (tick <= known->tick || tick - known->tick <= drift_ticks))
+            return false;
     queue->remembered[queue->remembered_next++ % EVENTS_REMEMBERED] = (RememberedEvent){identity, tick};
-    add(queue, event);
+    return true;
 }
 
 void event_queue_add_predicted(EventQueue *queue, const Event *event, const World *world) {
-    add_own(queue, event, world->tick, world_ticks(world, DRIFT_SECONDS_MAX));
+    if (remember(queue, event, world->tick, world_ticks(world, DRIFT_SECONDS_MAX))) add(queue, event);
+}
+
+void event_queue_withhold(EventQueue *queue, const Event *event, const World *world) {
+    remember(queue, event, world->tick, 0);
 }
 
 // A report may come any time after its prediction.
 void event_queue_add_reported(EventQueue *queue, const Event *event, EntityId player, uint64_t tick) {
     if (event->type >= EVENT_LEVEL_CHANGED) return;
-    if (player && event->actor == player)
-        add_own(queue, event, tick, UINT64_MAX);
-    else
-        add(queue, event);
+    bool own = player && event->actor == player;
+    if (!own || remember(queue, event, tick, UINT64_MAX)) add(queue, event);
 }
 
 void event_queue_add_level_change(EventQueue *queue) {

@@ -27,6 +27,8 @@ typedef struct {
 
 // The player's own event, on the tick that the world is at.
 void event_queue_add_predicted(EventQueue *queue, const Event *event, const World *world);
+// One of the player's own that is about to be predicted and reported, and that the game is not to get.
+void event_queue_withhold(EventQueue *queue, const Event *event, const World *world);
 void event_queue_add_reported(EventQueue *queue, const Event *event, EntityId player, uint64_t tick);
 void event_queue_add_level_change(EventQueue *queue);
 void event_queue_add_chat(EventQueue *queue, const ChatLine *line);

@@ -104,6 +104,8 @@ static void claim_hook(Match *match, Input *input, uint32_t hand) {
                    .value = (int32_t)hand,
                    .serial = (uint16_t)(rope_serial(player, hand) + HANDS)};
     event_queue_add_predicted(match->prediction.events, &event, world);
+    event.type = EVENT_HOOK_MISSED; // as the step will call a press without a claim
+    event_queue_withhold(match->prediction.events, &event, world);
 }
 
 // A body moves between the past and the present of the view when the player hooks it or lets it go.

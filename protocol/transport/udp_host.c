@@ -56,8 +56,9 @@ bool udp_resolve(const char *name, uint16_t port, UdpAddress *address) {
 
 void udp_address_text(UdpAddress address, char text[UDP_ADDRESS_TEXT_SIZE]) {
     const uint8_t *parts = (const uint8_t *)&address.ip;
-    snprintf(text, UDP_ADDRESS_TEXT_SIZE, "%u.%u.%u.%u:%u", parts[0], parts[1], parts[2], parts[3],
-             address.port);
+    int length = snprintf(text, UDP_ADDRESS_TEXT_SIZE, "%u.%u.%u.%u", parts[0], parts[1], parts[2], parts[3]);
+    // A browser's is not known.
+    if (address.port) snprintf(text + length, UDP_ADDRESS_TEXT_SIZE - length, ":%u", address.port);
 }
 
 static UdpHost *create(const ENetAddress *address, uint32_t peers) {

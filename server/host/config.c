@@ -201,6 +201,13 @@ void config_free(Config *config) {
     free(config);
 }
 
+Json config_mode_settings(const Config *config) {
+    Json file = config->options.config;
+    const char *chosen = config->settings.mode, *written_for = json_text(json_get(file, "mode"), chosen);
+    bool same = strcmp(path_file_name(written_for), path_file_name(chosen)) == 0;
+    return same ? json_get(file, "mode_settings") : (Json){file.document};
+}
+
 // Returns whether it differed.
 static bool keep(const Option *option, void *fresh, const void *running) {
     if (option->type == OPTION_TEXT || option->type == OPTION_PATH || option->type == OPTION_NAME_OR_PATH) {

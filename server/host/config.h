@@ -37,5 +37,8 @@ typedef struct {
 OptionsResult config_load(int argc, char **argv, Config **loaded, Error *error);
 void config_free(Config *config);
 
+// Absent if a flag or a variable has chosen another mode than the one that the file wrote them for.
+Json config_mode_settings(const Config *config);
+
 // Some settings take a restart. Gives `fresh` the running numbers for those, and lists any that differed.
 void config_keep_fixed(Config *fresh, const Config *running, char *names, size_t size);

@@ -38,8 +38,7 @@ static bool fill(Stage *stage, const Config *config, const char *source, Error *
 static bool take_script(Stage *stage, const Config *config, const Script *script, Error *error) {
     if (script) return script_copy(&stage->script, script, error);
     json_forget_failure(config->options.config);
-    return script_load(&stage->script, config->settings.mode,
-                       json_get(config->options.config, "mode_settings"), error);
+    return script_load(&stage->script, config->settings.mode, config_mode_settings(config), error);
 }
 
 Stage *stage_load(const Config *config, const char *source, const Script *script, Error *error) {
@@ -70,7 +69,7 @@ static void check_level(const Stage *stage, const Config *config, Json name) {
 
 bool stage_check_rotation(const Stage *stage, const Config *config, Error *error) {
     if (strcmp(config->settings.mode, "deathmatch") != 0) return true;
-    Json levels = json_get(json_get(config->options.config, "mode_settings"), "levels");
+    Json levels = json_get(config_mode_settings(config), "levels");
     JSON_FOR_EACH (name, levels)
         check_level(stage, config, name);
     return json_check(levels, error);

@@ -176,6 +176,21 @@ TEST(a_return_that_breaks_off_keeps_the_place) {
     fake_match_destroy(match);
 }
 
+TEST(a_press_during_the_cooldown_gives_one_event) {
+    FakeMatch *match = open_yard(NULL, 50, 1);
+    Guest *guest = match->guests;
+    guest_aim_at(guest, vec3(0, 29.5, 20));
+    stage_hold(guest, GN_BUTTON_HOOK, 0, 1);
+    stage_hold(guest, 0, 0, 0.1);
+    assert_int_equal(guest_take_events(guest, "hook_released", NULL), 1);
+    stage_hold(guest, GN_BUTTON_HOOK, 0, 1);
+    gn_event event = {sizeof event};
+    assert_true(gn_client_poll_event(guest->client, &event));
+    assert_string_equal(event.reason, "cooldown");
+    assert_false(gn_client_poll_event(guest->client, &event));
+    fake_match_destroy(match);
+}
+
 TEST(a_crate_that_idled_for_minutes_is_seen_to_move) {
     FakeMatch *match = open_yard(NULL, 50, 2);
     fake_match_run(match, 40000 / 60.0);
@@ -366,6 +381,7 @@ int main(void) {
         cmocka_unit_test(a_stalled_uplink_is_no_flood),
         cmocka_unit_test(a_shot_that_never_happened_does_not_hide_the_next),
         cmocka_unit_test(a_return_that_breaks_off_keeps_the_place),
+        cmocka_unit_test(a_press_during_the_cooldown_gives_one_event),
         cmocka_unit_test(a_crate_that_idled_for_minutes_is_seen_to_move),
         cmocka_unit_test(play_goes_on_while_every_counter_wraps),
         cmocka_unit_test(a_reused_slot_is_a_new_crate),

@@ -11,6 +11,7 @@ static ENetEvent await(ENetHost *host, ENetEventType wanted) {
     for (int polls = 0; polls < 3000; polls++) {
         if (enet_host_service(host, &event, 10) <= 0) continue;
         if (event.type == wanted) return event;
+        if (event.type == ENET_EVENT_TYPE_DISCONNECT) fail_msg("closed: %s", close_reason_text(event.data));
         enet_packet_destroy(event.packet);
     }
     fail_msg("no ENet event of type %d came", wanted);

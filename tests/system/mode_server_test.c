@@ -112,6 +112,11 @@ TEST(the_settings_of_a_built_in_mode_are_checked) {
         assert_int_equal(process_wait(check), CASES[i][2] ? 2 : 0);
         if (CASES[i][2]) assert_has(check->err, CASES[i][2]);
     }
+    // A flag beats the file, whose settings are then for a mode that is not played.
+    assert_int_equal(
+        process_wait(process_start("grapnel-server --check --level playground --mode race --config %s",
+                                   scratch_path("settings.json"))),
+        0);
 }
 
 TEST(players_leave_before_a_run_stops_and_what_is_saved_then_lasts) {

@@ -3,6 +3,7 @@
 
 #include <grapnel.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #ifdef _WIN32
@@ -30,7 +31,7 @@ static void steer(const gn_client *client, gn_controls *controls) {
         controls->buttons = GN_BUTTON_HOOK | GN_BUTTON_REEL_IN;
         controls->move_right = 1;
     } else if (gn_client_find_hook(client, controls->yaw, controls->pitch, &hit)) {
-        controls->buttons ^= GN_BUTTON_HOOK;
+        controls->buttons = GN_BUTTON_HOOK;
     } else {
         controls->yaw += 7;
     }
@@ -58,11 +59,15 @@ int main(int argc, char **argv) {
     uint64_t hooked_on_tick = 0;
     while (gn_client_state(client) != GN_STATE_CLOSED) {
         steer(client, &controls);
+        for (gn_event event = {sizeof event}; gn_client_poll_event(client, &event);) {
+            printf("%s\n", event.type);
+            // A hook flies on a press, so the button must come up before the next try.
+            if (!strncmp(event.type, "hook_", 5) && strcmp(event.type, "hook_attached") != 0)
+                controls.buttons = 0;
+        }
         gn_client_set_controls(client, &controls);
         gn_client_update(client, next_frame());
 
-        for (gn_event event = {sizeof event}; gn_client_poll_event(client, &event);)
-            printf("%s\n", event.type);
         gn_client_get_stats(client, &stats);
         if (!stats.hooks_accepted) hooked_on_tick = stats.ticks;
         if (stats.ticks - hooked_on_tick > 3 * (uint64_t)stats.tick_rate) break;

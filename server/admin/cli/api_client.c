@@ -1,6 +1,7 @@
 #include "admin/cli/api_client.h"
 
 #include <curl/curl.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -51,10 +52,11 @@ static bool find_target(Command *command, Target *target) {
     else if (!find_folder(target->folder))
         return FAIL(error, "there is no home folder. Give the server's data folder with --data-dir");
     uint8_t token[KEY_BYTES];
+    bool never_started = !holds(target->folder, ADMIN_TOKEN_FILE) && errno == ENOENT;
     if (!secret_read(target->folder, ADMIN_TOKEN_FILE, token, error))
-        return FAIL(error,
-                    "%s. Run this with sudo or as the server's user, or give its data folder with --data-dir",
-                    error->message);
+        return FAIL(error, "%s. %s, or give its data folder with --data-dir", error->message,
+                    never_started ? "No server has started there: start it"
+                                  : "Run this with sudo or as the server's user");
     key_to_text(token, target->token);
     if (command->admin_host || command->admin_port > 0 || !read_address(target))
         snprintf(target->address, LINE_SIZE, "%s:%d", command->admin_host ? command->admin_host : "127.0.0.1",
