@@ -162,11 +162,18 @@ static bool consider_removal(Draft *draft, uint32_t index) {
     return false;
 }
 
+// Nothing waits on these reads, so their cache misses overlap. A processor may drop prefetches.
+static void load_accounts(const EntityFeed *feed, const Interest *interest) {
+    const volatile FeedSlot *accounts = feed->slots;
+    for (uint32_t word = 0; word < feed->words; word++)
+        for (uint64_t due = interest->on_turn[word] | (feed->held[word] & ~interest->in_view[word]); due;
+             due &= due - 1)
+            (void)accounts[word * 64 + lowest_bit(due)].sent_tick;
+}
+
 static void list_due(Draft *draft, const Interest *interest) {
     EntityFeed *feed = draft->feed;
-    for (uint32_t word = 0; word < feed->words; word++)
-        for (uint64_t due = interest->on_turn[word]; due; due &= due - 1)
-            prefetch(&feed->slots[word * 64 + lowest_bit(due)], 1);
+    load_accounts(feed, interest);
     for (uint32_t word = 0; word < feed->words; word++) {
         uint64_t leaving = feed->held[word] & ~interest->in_view[word];
         // What comes or goes starts with a clean account.

@@ -38,10 +38,12 @@ Interest *interest_create(const World *world, const ViewStore *store) {
                            words,
                            .spots = malloc(slots * sizeof(Spot)),
                            .unsorted = malloc(slots * sizeof(Spot)),
+                           .sightings = malloc(slots * sizeof(Sighting)),
                            .in_view = malloc(words * sizeof(uint64_t)),
                            .on_turn = malloc(words * sizeof(uint64_t)),
                            .weights = malloc(slots * sizeof(float))};
-    if (interest->spots && interest->unsorted && interest->in_view && interest->on_turn && interest->weights)
+    if (interest->spots && interest->unsorted && interest->sightings && interest->in_view &&
+        interest->on_turn && interest->weights)
         return interest;
     interest_destroy(interest);
     return NULL;
@@ -51,6 +53,7 @@ void interest_destroy(Interest *interest) {
     if (!interest) return;
     free(interest->spots);
     free(interest->unsorted);
+    free(interest->sightings);
     free(interest->in_view);
     free(interest->on_turn);
     free(interest->weights);
@@ -97,27 +100,42 @@ typedef struct {
     const uint64_t *held;
     float x, y, z, radius_squared;
     uint32_t snapshots, interval_mask; // the longest interval, in snapshots, less one
-    uint32_t first_player, players, moving;
+    uint32_t first_player, players, sighted;
 } Gaze;
 
+// This and the next have no branch in their loops, since none would be predicted.
 static void look_at(Gaze *gaze, const Spot *spot, const Spot *end) {
-    Interest *interest = gaze->interest;
+    Sighting *next = gaze->interest->sightings + gaze->sighted;
+    float reach_squared = gaze->radius_squared * (LEAVING_MARGIN * LEAVING_MARGIN);
+    Spot eye = {gaze->x, gaze->y, gaze->z};
     for (; spot < end; spot++) {
-        float x = spot->x - gaze->x, y = spot->y - gaze->y, z = spot->z - gaze->z,
-              squared = x * x + y * y + z * z;
-        if (squared > gaze->radius_squared * (LEAVING_MARGIN * LEAVING_MARGIN) ||
-            (squared > gaze->radius_squared && !slot_set_has(gaze->held, spot->slot)))
-            continue;
-        slot_set_add(interest->in_view, spot->slot);
-        gaze->moving += spot->is_moving;
-        float far = squared * (1 / (FULL_RATE_METRES * FULL_RATE_METRES));
-        uint32_t mask = (uint32_t)((far > 1) + 2 * (far > 4) + 4 * (far > 16)) & gaze->interval_mask;
-        // Runs of slots take their turns together, so that their records share a baseline's age.
-        if ((gaze->snapshots + spot->slot / 64) & mask) continue;
-        slot_set_add(interest->on_turn, spot->slot);
-        float weight = spot->slot - gaze->first_player < gaze->players ? PLAYER_WEIGHT : 1;
-        interest->weights[spot->slot] = weight * HALF_WEIGHT_METRES / (HALF_WEIGHT_METRES + sqrtf(squared));
+        float x = spot->x - eye.x, y = spot->y - eye.y, z = spot->z - eye.z, squared = x * x + y * y + z * z;
+        *next = (Sighting){squared, spot->slot, spot->is_moving};
+        next += squared <= reach_squared;
     }
+    gaze->sighted = (uint32_t)(next - gaze->interest->sightings);
+}
+
+// Fills the sets and the weights, and returns how many of those in view are moving.
+static uint32_t note_sightings(Gaze gaze) {
+    static const float WEIGHTS[] = {1, PLAYER_WEIGHT};
+
+    Interest *interest = gaze.interest;
+    uint32_t moving = 0;
+    for (uint32_t i = 0; i < gaze.sighted; i++) {
+        uint32_t slot = interest->sightings[i].slot, word = slot / 64;
+        float squared = interest->sightings[i].squared_metres;
+        uint64_t in_view = (squared <= gaze.radius_squared) | slot_set_has(gaze.held, slot);
+        interest->in_view[word] |= in_view << slot % 64;
+        moving += (uint32_t)in_view & interest->sightings[i].is_moving;
+        float far = squared * (1 / (FULL_RATE_METRES * FULL_RATE_METRES));
+        uint32_t mask = (uint32_t)((far > 1) + 2 * (far > 4) + 4 * (far > 16)) & gaze.interval_mask;
+        // Runs of slots take their turns together, so that their records share a baseline's age.
+        interest->on_turn[word] |= (in_view & !((gaze.snapshots + word) & mask)) << slot % 64;
+        float weight = WEIGHTS[slot - gaze.first_player < gaze.players];
+        interest->weights[slot] = weight * HALF_WEIGHT_METRES / (HALF_WEIGHT_METRES + sqrtf(squared));
+    }
+    return moving;
 }
 
 // Neighbouring cells of a row lie together, but for where the row wraps.
@@ -161,8 +179,9 @@ static void look_in_crowd(Gaze *gaze, Horizon *horizon, uint32_t snapshot_rate) 
     gaze->interval_mask =
         snapshot_rate < SLOWEST_RATE ? 0 : (1u << highest_bit(snapshot_rate / SLOWEST_RATE)) - 1;
     look_around(gaze, radius * LEAVING_MARGIN);
-    if (gaze->moving < MOVING_IN_VIEW_LOW) radius *= step;
-    if (gaze->moving > MOVING_IN_VIEW_HIGH) radius /= step;
+    uint32_t moving = note_sightings(*gaze);
+    if (moving < MOVING_IN_VIEW_LOW) radius *= step;
+    if (moving > MOVING_IN_VIEW_HIGH) radius /= step;
     horizon->radius = (float)radius;
 }
 
@@ -185,6 +204,7 @@ void interest_look(Interest *interest, const Viewpoint *viewpoint, Horizon *hori
         look_in_crowd(&gaze, horizon, snapshot_rate);
     } else {
         look_at(&gaze, interest->spots, interest->spots + interest->cell_starts[GRID_SIDE * GRID_SIDE]);
+        note_sightings(gaze);
         horizon->radius = (float)(RADIUS_MAX / 2);
     }
     if (viewpoint->player) add_essentials(interest, viewpoint->player);

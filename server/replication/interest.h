@@ -12,6 +12,12 @@ typedef struct {
     uint32_t slot : 31, is_moving : 1;
 } Spot;
 
+// A spot within a client's reach.
+typedef struct {
+    float squared_metres;
+    uint32_t slot : 31, is_moving : 1;
+} Sighting;
+
 // Sets of slots have a bit for each.
 static inline void slot_set_add(uint64_t *set, uint32_t slot) {
     set[slot / 64] |= UINT64_C(1) << slot % 64;
@@ -33,6 +39,7 @@ typedef struct {
     Spot *spots, *unsorted;
 
     // Of the client that was looked at last.
+    Sighting *sightings;
     uint64_t *in_view, *on_turn;
     float *weights; // by slot, of those on turn: the priority that a tick of waiting brings
 } Interest;
