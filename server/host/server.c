@@ -155,8 +155,8 @@ static void announce(const Server *server) {
     char address[UDP_ADDRESS_TEXT_SIZE], what[LOG_LINE_SIZE];
 
     if (server->lobby->shape.rooms > 1)
-        log_line(server->log, "%u rooms on %u threads, the last of them on UDP port %u",
-                 server->lobby->shape.rooms, server->worker_count,
+        log_line(server->log, "%u rooms on %u %s on UDP port %u", server->lobby->shape.rooms,
+                 server->worker_count, server->worker_count == 1 ? "thread," : "threads, the last of them",
                  worker_address(server->workers[server->worker_count - 1].worker).port);
     udp_address_text(worker_address(server->workers[0].worker), address);
     snprintf(what, sizeof what, "listening on UDP %s", address);
