@@ -166,12 +166,14 @@ static bool same_entities(const ExactState *a, const ExactState *b) {
     return a->count == b->count;
 }
 
-// Shots from before the tick fly on as they were: they depend only on their launch.
+// Shots from before the tick fly on as they were: they depend only on their launch. If ticks are skipped,
+// they go, or they would pass whatever they should have hit meanwhile.
 static void restore(Prediction *prediction, uint64_t tick, const ExactState *exact) {
     World *world = prediction->world;
+    bool skips_ticks = tick > world->tick;
     for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
         FOR_EACH_ENTITY (entity, world, kind) {
-            if (world_traits(world, kind) || entity->born > tick) world_remove(entity);
+            if (world_traits(world, kind) || entity->born > tick || skips_ticks) world_remove(entity);
         }
         for (uint32_t index = 0; index < prediction->replica->kinds[kind].used; index++)
             place_again(prediction, kind, index);

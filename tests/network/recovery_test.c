@@ -152,6 +152,30 @@ TEST(a_shot_that_never_happened_does_not_hide_the_next) {
     fake_match_destroy(match);
 }
 
+TEST(a_stall_does_not_carry_a_shot_through_a_wall) {
+    const double stalls[] = {0, 0.2, 0.5, 1, 1.8, 3};
+    for (size_t i = 0; i < COUNT_OF(stalls); i++) {
+        LevelSource source = {0};
+        source_add_floor(&source);
+        source_add_box(&source, vec3(0, 2, -10), vec3(10, 4, 1));
+        source_add_box(&source, vec3(0, 2, -100), vec3(10, 4, 1));
+        stage_spawn(&source, VEC3_ZERO);
+        RoomOptions options = fake_room_options();
+        options.tuning.gun.speed = 20;
+        options.tuning.gun.lifetime = 10;
+        FakeMatch *match = stage_open(&source, &options, link_of(50, 0, 0), 1);
+        Guest *guest = match->guests;
+        stage_hold(guest, GN_BUTTON_FIRE, 0, 0.02);
+        stage_hold(guest, 0, 0, 0.2);
+        guest->asleep = true;
+        fake_match_run(match, stalls[i]);
+        guest->asleep = false;
+        fake_match_run(match, 6);
+        assert_int_equal(guest_take_events(guest, "bullet_hit", NULL), 1);
+        fake_match_destroy(match);
+    }
+}
+
 static void keep_wires_alive(FakeMatch *match) {
     for (Wire *wire = match->wires; wire; wire = wire->next)
         wire->heard_at = match->now;
@@ -380,6 +404,7 @@ int main(void) {
         cmocka_unit_test(a_late_release_counts_even_if_the_button_is_down_again),
         cmocka_unit_test(a_stalled_uplink_is_no_flood),
         cmocka_unit_test(a_shot_that_never_happened_does_not_hide_the_next),
+        cmocka_unit_test(a_stall_does_not_carry_a_shot_through_a_wall),
         cmocka_unit_test(a_return_that_breaks_off_keeps_the_place),
         cmocka_unit_test(a_press_during_the_cooldown_gives_one_event),
         cmocka_unit_test(a_crate_that_idled_for_minutes_is_seen_to_move),
