@@ -10,6 +10,10 @@ bool event_feed_add(EventFeed *feed, const Event *event) {
     return true;
 }
 
+bool event_feed_is_behind(const EventFeed *feed) {
+    return outstanding(feed) >= EVENT_FEED_MAX / 8;
+}
+
 void event_feed_acknowledge(EventFeed *feed, uint16_t next_wanted) {
     if ((uint16_t)(next_wanted - feed->first) <= outstanding(feed)) feed->first = next_wanted;
 }

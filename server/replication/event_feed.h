@@ -14,6 +14,8 @@ typedef struct {
 
 // False if the client has so many outstanding that this one is lost.
 bool event_feed_add(EventFeed *feed, const Event *event);
+// Whether there is a backlog, to which nothing optional should be added.
+bool event_feed_is_behind(const EventFeed *feed);
 void event_feed_acknowledge(EventFeed *feed, uint16_t next_wanted);
 
 // The oldest first, in at most half of the stream's room.

@@ -8,6 +8,8 @@
 
 static void refuse_release(Room *room, Seat *seat) {
     seat_note_violation(room, seat, REASON_BAD_RELEASE);
+    // Every packet can earn one, and they must not crowd out the world's events.
+    if (event_feed_is_behind(&seat->events)) return;
     // Its serial is one that no press of the hook will have for a long while.
     uint16_t serial =
         (uint16_t)(rope_serial(seat->player, 0) - 1000 - seat->conduct.counts[REASON_BAD_RELEASE] % 30000);

@@ -130,6 +130,23 @@ TEST(a_release_cannot_be_backdated) {
     finish(match);
 }
 
+TEST(refusals_do_not_crowd_out_the_worlds_events) {
+    FakeMatch *match = open_contest(GN_CHEAT_NONE, 0);
+    Guest *cheater = &match->guests[1];
+    cheater->link = link_of(400, 0, 0);
+    for (uint32_t tick = 0; tick < 180; tick++) {
+        uint32_t now = (uint32_t)match->world->tick;
+        InputPacket stale = {.snapshot_tick = now, .newest_tick = now - 2 * INPUT_WINDOW_TICKS, .count = 1};
+        for (int copy = 0; copy < 8; copy++)
+            guest_forge(cheater, &stale);
+        both_hold(match, GN_BUTTON_FIRE, 0, match->world->dt);
+    }
+    assert_true(count_of(cheater, REASON_BAD_RELEASE) > 2 * EVENT_FEED_MAX);
+    assert_true(guest_take_events(cheater, "hook_refused", "bad_release") > 0);
+    assert_int_equal(room_stats(match->room).events_lost, 0);
+    fake_match_destroy(match);
+}
+
 TEST(pressing_on_every_tick_fires_no_faster) {
     FakeMatch *match = open_contest(GN_CHEAT_RAPID_FIRE, 0);
     match->world->tuning.gun.damage = 0;
@@ -309,6 +326,7 @@ int main(void) {
         cmocka_unit_test(a_player_who_was_knocked_aside_is_not_blamed_for_their_hook),
         cmocka_unit_test(a_crate_that_came_between_is_not_the_players_fault),
         cmocka_unit_test(a_release_cannot_be_backdated),
+        cmocka_unit_test(refusals_do_not_crowd_out_the_worlds_events),
         cmocka_unit_test(pressing_on_every_tick_fires_no_faster),
         cmocka_unit_test(an_operator_can_have_cheats_kicked),
         cmocka_unit_test(rewind_is_bounded_by_what_the_server_measured),
