@@ -148,16 +148,31 @@ bool prediction_accepts(const Prediction *prediction, const ExactState *exact) {
     return true;
 }
 
-// Among the entities that both hold: being handed a body to predict is no correction.
-static const char *first_difference(const World *world, const ExactState *ours, const ExactState *theirs) {
-    for (const AnyEntity *a = ours->entities; a < ours->entities + ours->count; a++) {
-        for (const AnyEntity *b = theirs->entities; b < theirs->entities + theirs->count; b++) {
-            if (a->entity.id != b->entity.id) continue;
-            const Field *field = layout_first_difference(world->pools[id_kind(a->entity.id)].layout, a, b);
-            if (field) return field->name;
-        }
+static const AnyEntity *find_in(const ExactState *state, EntityId id) {
+    for (const AnyEntity *any = state->entities; any < state->entities + state->count; any++)
+        if (any->entity.id == id) return any;
+    return NULL;
+}
+
+// Names its kind. Bodies do not count: being handed one to predict is no correction.
+static const char *missing_projectile(const World *world, const ExactState *of, const ExactState *in) {
+    for (const AnyEntity *any = of->entities; any < of->entities + of->count; any++) {
+        uint32_t kind = id_kind(any->entity.id);
+        if (world_traits(world, kind) && !is_body(world, kind) && !find_in(in, any->entity.id))
+            return world->pools[kind].kind->name;
     }
     return NULL;
+}
+
+static const char *first_difference(const World *world, const ExactState *ours, const ExactState *theirs) {
+    for (const AnyEntity *a = ours->entities; a < ours->entities + ours->count; a++) {
+        const AnyEntity *b = find_in(theirs, a->entity.id);
+        const Field *field =
+            b ? layout_first_difference(world->pools[id_kind(a->entity.id)].layout, a, b) : NULL;
+        if (field) return field->name;
+    }
+    const char *missing = missing_projectile(world, ours, theirs);
+    return missing ? missing : missing_projectile(world, theirs, ours);
 }
 
 static bool same_entities(const ExactState *a, const ExactState *b) {

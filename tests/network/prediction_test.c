@@ -230,6 +230,21 @@ TEST(shots_and_throws_are_predicted_and_reported_once) {
     fake_match_destroy(match);
 }
 
+TEST(a_boomerang_that_only_the_client_has_is_a_correction) {
+    FakeMatch *match = open_crate_yard(NULL, 1);
+    Guest *guest = match->guests;
+    guest->controls.pitch = 30;
+    stage_hold(guest, GN_BUTTON_THROW, 0, 0.05);
+    stage_hold(guest, 0, 0, 0.4);
+    assert_uncorrected(guest);
+    world_remove(world_slot(match->world, KIND_BOOMERANG, 0));
+    stage_hold(guest, 0, 0, 0.6);
+    assert_int_equal(gn_client_list(guest->client, GN_KIND_BOOMERANG, NULL, 0), 0);
+    assert_int_equal(guest_stats(guest).corrections, 1);
+    assert_string_equal(guest_stats(guest).corrected_field, "boomerang");
+    fake_match_destroy(match);
+}
+
 TEST(leaving_a_jet_and_hanging_from_it) {
     LevelSource source = {0};
     source_add_floor(&source);
@@ -263,6 +278,7 @@ int main(void) {
         cmocka_unit_test(both_ends_of_a_rope_on_a_crate_are_predicted),
         cmocka_unit_test(bombing_a_stack_of_crates),
         cmocka_unit_test(shots_and_throws_are_predicted_and_reported_once),
+        cmocka_unit_test(a_boomerang_that_only_the_client_has_is_a_correction),
         cmocka_unit_test(leaving_a_jet_and_hanging_from_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

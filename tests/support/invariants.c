@@ -16,10 +16,19 @@ static bool is_clear(const World *world, const Entity *entity, Shape shape, Erro
                 contact.body, position.x, position.y, position.z);
 }
 
+// A crate may be squeezed out to a free spot after the rope's step, which then has its say a tick later.
+static bool has_just_teleported(const World *world, EntityId body) {
+    const Entity *now = world_find(world, body);
+    Entity before;
+    return now && world->past.recall(world->past.context, body, world_moment(world, -1), &before) &&
+           before.teleports != now->teleports;
+}
+
 static bool ropes_are_sound(const World *world, const Player *player, Error *error) {
     for (const Rope *rope = player->ropes; rope < player->ropes + HANDS; rope++) {
         RopeLine line;
-        if (!rope->attached || !rope_line(world, rope, &line)) continue;
+        if (!rope->attached || !rope_line(world, rope, &line) || has_just_teleported(world, rope->body))
+            continue;
         Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
         double stretch =
             line.wrapped_length + vec3_distance(line.points[line.count - 1], position) - rope->length;
@@ -94,8 +103,10 @@ bool view_matches_server(const Guest *guest, bool complete, uint64_t *compared, 
 }
 
 bool events_come_once(Guest *guest, EventLog *log, Error *error) {
-    if (log->player != gn_client_player_id(guest->client))
-        *log = (EventLog){.player = (EntityId)gn_client_player_id(guest->client)};
+    // Events that wait ahead of a level change are still the old player's.
+    EntityId player = (EntityId)gn_client_player_id(guest->client);
+    if (log->player != player && !event_queue_holds(&guest->client->events, EVENT_LEVEL_CHANGED))
+        *log = (EventLog){.player = player};
     // A prediction that never came true lends its serial to a later event. So the player's own are compared
     // only while the prediction has been true for longer than a shot flies.
     const double flight_seconds_max = 6;
@@ -103,7 +114,10 @@ bool events_come_once(Guest *guest, EventLog *log, Error *error) {
     if (upsets != log->upsets) log->trusted_from = guest->match->now + flight_seconds_max;
     log->upsets = upsets;
     for (Event event; event_queue_take(&guest->client->events, &event);) {
-        if (event.type == EVENT_LEVEL_CHANGED) log->count = 0;
+        if (event.type == EVENT_LEVEL_CHANGED) {
+            log->count = 0;
+            log->player = player;
+        }
         for (uint64_t back = 1; back <= EVENT_LOG_SIZE && back <= log->count; back++) {
             size_t at = (log->count - back) % EVENT_LOG_SIZE;
             const Event *earlier = &log->events[at];
