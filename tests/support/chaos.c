@@ -64,6 +64,7 @@ static void add_guest(Chaos *chaos) {
                        : fake_match_add_bot(chaos->match, random_link(random), behavior, cheat);
     guest->frame_seconds = 1 / ONE_OF(random, FRAME_RATES);
     chaos->cut_off_seconds[guest - chaos->match->guests] = 0;
+    chaos->logs[guest - chaos->match->guests] = (EventLog){0};
     guest->clock_rate = random_between(random, 0.99, 1.01);
 }
 
