@@ -32,6 +32,12 @@ void exact_state_copy(ExactState *state, const World *world, const PredictedSet 
         memcpy(&state->entities[i], set->entities[i], world_kind_of(world, set->entities[i])->size);
 }
 
+const AnyEntity *exact_state_find(const ExactState *state, EntityId id) {
+    for (const AnyEntity *any = state->entities; any < state->entities + state->count; any++)
+        if (any->entity.id == id) return any;
+    return NULL;
+}
+
 // A field that is all zero takes one bit.
 void exact_entity_serialize(Stream *stream, const Schema *schema, AnyEntity *any) {
     static const uint8_t ZEROS[ENTITY_SIZE_MAX];

@@ -19,6 +19,8 @@ typedef struct {
 } ExactState;
 
 void exact_state_copy(ExactState *state, const World *world, const PredictedSet *set);
+// NULL if it does not hold that entity.
+const AnyEntity *exact_state_find(const ExactState *state, EntityId id);
 
 // A writer leaves out the bodies that do not fit. A reader must check the result with layout_accepts.
 void exact_state_serialize(Stream *stream, const Schema *schema, ExactState *state);

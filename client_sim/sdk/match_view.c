@@ -38,14 +38,13 @@ static void show_present(const Match *match, const Entity *entity, Entity *shown
     memcpy(shown, entity, size);
     double behind = (double)world->tick - match->timeline.present;
     const ExactState *earlier = &prediction_at(&match->prediction, world->tick - 1)->state;
-    for (uint32_t i = 0; i < earlier->count && world->tick > match->prediction.corrected_tick; i++) {
-        const Entity *before = &earlier->entities[i].entity;
-        if (before->id != entity->id || before->teleports != entity->teleports) continue;
-        *shown = entity_blend(world->level, before, match_moment(match, (double)world->tick - 1), entity,
-                              clamp(1 - behind, 0, 1));
-        return;
-    }
-    entity_coast(shown, -clamp(behind, -1, 1) * world->dt);
+    const AnyEntity *before =
+        world->tick > match->prediction.corrected_tick ? exact_state_find(earlier, entity->id) : NULL;
+    if (before && before->entity.teleports == entity->teleports)
+        *shown = entity_blend(world->level, &before->entity, match_moment(match, (double)world->tick - 1),
+                              entity, clamp(1 - behind, 0, 1));
+    else
+        entity_coast(shown, -clamp(behind, -1, 1) * world->dt);
 }
 
 static bool show_past(const Match *match, EntityId id, Entity *shown, size_t size) {

@@ -148,17 +148,11 @@ bool prediction_accepts(const Prediction *prediction, const ExactState *exact) {
     return true;
 }
 
-static const AnyEntity *find_in(const ExactState *state, EntityId id) {
-    for (const AnyEntity *any = state->entities; any < state->entities + state->count; any++)
-        if (any->entity.id == id) return any;
-    return NULL;
-}
-
 // Names its kind. Bodies do not count: being handed one to predict is no correction.
 static const char *missing_projectile(const World *world, const ExactState *of, const ExactState *in) {
     for (const AnyEntity *any = of->entities; any < of->entities + of->count; any++) {
         uint32_t kind = id_kind(any->entity.id);
-        if (world_traits(world, kind) && !is_body(world, kind) && !find_in(in, any->entity.id))
+        if (world_traits(world, kind) && !is_body(world, kind) && !exact_state_find(in, any->entity.id))
             return world->pools[kind].kind->name;
     }
     return NULL;
@@ -166,7 +160,7 @@ static const char *missing_projectile(const World *world, const ExactState *of, 
 
 static const char *first_difference(const World *world, const ExactState *ours, const ExactState *theirs) {
     for (const AnyEntity *a = ours->entities; a < ours->entities + ours->count; a++) {
-        const AnyEntity *b = find_in(theirs, a->entity.id);
+        const AnyEntity *b = exact_state_find(theirs, a->entity.id);
         const Field *field =
             b ? layout_first_difference(world->pools[id_kind(a->entity.id)].layout, a, b) : NULL;
         if (field) return field->name;
