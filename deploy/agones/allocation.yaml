@@ -7,3 +7,7 @@ spec:
     - gameServerState: Ready
       matchLabels:
         agones.dev/fleet: grapnel
+      # A draining server has no free places.
+      counters:
+        players:
+          minAvailable: 1

@@ -16,6 +16,9 @@ spec:
           portPolicy: Dynamic
           protocol: TCP
           containerPort: 7780
+      # The default, Never, blocks node drains. On SIGTERM the server lets its match finish.
+      eviction:
+        safe: Always
       health:
         initialDelaySeconds: 30 # pings begin once the level has loaded
         periodSeconds: 5
@@ -32,7 +35,7 @@ spec:
         spec:
           # Or a Service named grapnel would set GRAPNEL_PORT.
           enableServiceLinks: false
-          # At least 6 s more than GRAPNEL_AGONES_GRACE.
+          # At least 10 s more than GRAPNEL_AGONES_GRACE.
           terminationGracePeriodSeconds: 310
           securityContext:
             fsGroup: 10001

@@ -7,34 +7,51 @@
 
 enum {
     STEP_MS = 50,
-    // After SIGTERM, how long a sidecar that does not answer may delay the exit.
-    FAREWELL_MS = 1500,
+    // How long the server waits for Agones to show a change, before it goes on without.
+    CONFIRM_MS = 5000,
 };
 
 typedef struct {
     Server *server;
     uv_timer_t timer;
     GameServer resource;
-    bool was_played, terminated;
-    uint64_t needed_ms;     // when it last had a player, or had yet to be allocated
-    uint64_t grace_ends_ms; // after SIGTERM
+    bool closing, terminated;
+    uint32_t players;
+    uint64_t arrivals;
+    uint64_t needed_ms;           // when it last had a player, or had yet to be allocated
+    uint64_t open_ms, open_looks; // when it was last not closing
+    uint64_t grace_ends_ms;       // after SIGTERM
 } Agones;
 
 static uint64_t in_ms(int32_t seconds) {
     return (uint64_t)seconds * 1000;
 }
 
-// Nobody else would ever end an allocated server.
+static bool is_unused(Agones *agones, uint64_t now_ms) {
+    const Settings *settings = &agones->server->config->settings;
+    const GameServer *resource = &agones->resource;
+    bool needed = agones->players > 0 || resource->standing != STANDING_ALLOCATED;
+    if (needed) agones->needed_ms = now_ms;
+    bool awaiting = agones->arrivals < resource->arrivals_expected &&
+                    now_ms - resource->allocated_ms <= in_ms(settings->agones_wait);
+    bool lingering = agones->arrivals > 0 && now_ms - agones->needed_ms <= in_ms(settings->agones_linger);
+    return !needed && !awaiting && !lingering;
+}
+
+// Nobody else would ever end an allocated server. A drain cannot be undone, so the server first withdraws its
+// places and looks again: an allocation that took one of them meanwhile keeps it open.
 static void drain_when_unused(Agones *agones, uint64_t now_ms) {
     Server *server = agones->server;
-    const Settings *settings = &server->config->settings;
-    bool allocated = agones->resource.standing == STANDING_ALLOCATED,
-         occupied = server->lobby->roster.total.players > 0;
-    agones->was_played = occupied || (allocated && agones->was_played);
-    if (occupied || !allocated) agones->needed_ms = now_ms;
-    int32_t patience = agones->was_played ? settings->agones_linger : settings->agones_wait;
-    if (server->lobby->draining || now_ms - agones->needed_ms <= in_ms(patience)) return;
-    log_line(server->log, "Agones: %s", agones->was_played ? "the match has emptied" : "no player came");
+    const GameServer *resource = &agones->resource;
+    agones->closing = is_unused(agones, now_ms);
+    if (!agones->closing) {
+        agones->open_ms = now_ms;
+        agones->open_looks = resource->looks;
+    }
+    bool withdrawn = resource->looks > agones->open_looks + 1 && !resource->has_free_places;
+    if (server->lobby->draining || (!withdrawn && now_ms - agones->open_ms < CONFIRM_MS)) return;
+    log_line(server->log, "Agones: %s",
+             agones->arrivals < resource->arrivals_expected ? "no player came" : "the match has emptied");
     server_drain(server);
 }
 
@@ -43,25 +60,34 @@ static void step(uv_timer_t *timer) {
     Server *server = agones->server;
     if (server->stopping) return;
     uint64_t now_ms = uv_now(timer->loop);
-    drain_when_unused(agones, now_ms);
     const Lobby *lobby = server->lobby;
+    uint32_t players = lobby->roster.total.players,
+             places = lobby->shape.rooms * lobby->shape.room_size.players;
+    if (players > agones->players) agones->arrivals += players - agones->players;
+    agones->players = players;
+    drain_when_unused(agones, now_ms);
     bool drained = server->drain.phase == DRAIN_DONE;
     if (drained && agones->grace_ends_ms > now_ms) agones->grace_ends_ms = now_ms;
     Facts facts = {.healthy = server_is_healthy(server),
+                   .draining = lobby->draining,
                    .finished = drained || (agones->terminated && now_ms >= agones->grace_ends_ms),
-                   .players = lobby->roster.total.players,
-                   .capacity = lobby->shape.rooms * lobby->shape.room_size.players};
+                   .players = players,
+                   .capacity = lobby->draining || agones->closing ? players : places,
+                   .arrivals = agones->arrivals};
     game_server_update(&agones->resource, facts, now_ms);
-    // A server that exits before it is told to is taken for a crash.
-    if (agones->terminated && facts.finished &&
-        (agones->resource.shutdown_accepted || now_ms >= agones->grace_ends_ms + FAREWELL_MS))
-        server_stop(server, drained ? "SIGTERM, and drained" : "SIGTERM, and the grace period is over");
+    // A server that exits before it is told to, or before its state is written, is taken for a crash.
+    if (!agones->terminated || !facts.finished) return;
+    if (!agones->resource.has_shut_down) {
+        if (now_ms < agones->grace_ends_ms + CONFIRM_MS) return;
+        log_warning(server->log, "Agones: the sidecar has not shown the state Shutdown");
+    }
+    server_stop(server, drained ? "SIGTERM, and drained" : "SIGTERM, and the grace period is over");
 }
 
 static void on_terminate(void *context) {
     Agones *agones = context;
     Server *server = agones->server;
-    if (server->stopping || agones->terminated || agones->resource.shutdown_accepted) {
+    if (server->stopping || agones->terminated) {
         server_stop(server, "SIGTERM");
         return;
     }

@@ -1,4 +1,5 @@
-// A server's life in an Agones fleet: one allocation, one match, and out. It is on only with --agones.
+// A server's life in an Agones fleet: ready, allocated for as long as players come, and out. It is on only
+// with --agones.
 #pragma once
 
 #include "host/service.h"

@@ -15,13 +15,19 @@ typedef enum {
 
 // What Agones should come to know.
 typedef struct {
-    bool healthy, finished;
+    bool healthy, draining, finished;
     uint32_t players, capacity;
+    uint64_t arrivals; // of players, since the start
 } Facts;
 
 typedef struct {
-    Standing standing;      // as last seen
-    bool shutdown_accepted; // so SIGTERM is on its way
+    // As last seen.
+    Standing standing;
+    uint64_t looks;
+    bool has_free_places;       // an allocator may think so
+    bool has_shut_down;         // an exit would no longer be taken for a crash
+    uint64_t allocated_ms;      // the latest time
+    uint64_t arrivals_expected; // one for each allocation
 
     Sidecar *sidecar;
     Log *log;
@@ -30,8 +36,9 @@ typedef struct {
     uint64_t now_ms, due_ms[SIDECAR_LINES], quiet_until_ms[SIDECAR_LINES];
     Standing asked_for;
     uint64_t ask_again_ms;
-    bool has_counter;
-    int64_t told_players, told_capacity, telling;
+    bool shutdown_accepted;
+    char last_allocated[64];
+    uint64_t arrivals_at_look;
 } GameServer;
 
 // False when out of memory. It must then stay where it is, and be closed either way.

@@ -12,7 +12,7 @@
 #include "math/scalar.h"
 #include "support/check.h"
 
-enum { TEXT_SIZE = 2048 };
+enum { TEXT_SIZE = 2048, LOOKS_TO_WRITE = 3 };
 
 typedef void Route(FakeSidecar *sidecar, Json body, char answer[TEXT_SIZE]);
 
@@ -30,17 +30,38 @@ static void health(FakeSidecar *sidecar, Json body, char answer[TEXT_SIZE]) {
     answer[0] = '\0';
 }
 
+void fake_sidecar_allocate(FakeSidecar *sidecar) {
+    assert_true(is_in(sidecar, "Ready") || is_in(sidecar, "Allocated"));
+    enter(sidecar, "Allocated");
+    sidecar->last_allocated++;
+}
+
+static void write_queued(FakeSidecar *sidecar) {
+    if (sidecar->looks == sidecar->shutdown_due && !sidecar->deleted) enter(sidecar, "Shutdown");
+    if (sidecar->looks != sidecar->counter_due) return;
+    if (sidecar->queued_capacity >= 0) sidecar->capacity = sidecar->queued_capacity;
+    if (sidecar->queued_count >= 0) sidecar->count = sidecar->queued_count;
+    if (sidecar->count > sidecar->capacity) sidecar->count = sidecar->capacity;
+    sidecar->queued_count = sidecar->queued_capacity = -1;
+}
+
 // An annotation is queued, and shows only in the look after the next.
 static void look(FakeSidecar *sidecar, Json body, char answer[TEXT_SIZE]) {
     (void)body;
     sidecar->looks++;
+    write_queued(sidecar);
+    char allocated[80] = "";
+    if (sidecar->last_allocated)
+        snprintf(allocated, sizeof allocated, "\"agones.dev/last-allocated\":\"2025-01-01T00:00:00.%09dZ\",",
+                 sidecar->last_allocated);
     snprintf(answer, TEXT_SIZE,
-             "{\"object_meta\":{\"name\":\"test\",\"generation\":\"1\",\"annotations\":{\"agones.dev/"
-             "sdk-%s\":\"%s\"}},"
+             "{\"object_meta\":{\"name\":\"test\",\"generation\":\"1\",\"deletion_timestamp\":\"%s\","
+             "\"annotations\":{%s\"agones.dev/sdk-%s\":\"%s\"}},"
              "\"status\":{\"state\":\"%s\",\"ports\":[{\"name\":\"game\",\"port\":7001}],\"players\":null,"
              "\"counters\":{\"%s\":{\"count\":\"%ld\",\"capacity\":\"%ld\"}}}}",
-             sidecar->key[0] ? "server-key" : "version", sidecar->key, sidecar->state,
-             sidecar->has_counter ? "players" : "other", sidecar->count, sidecar->capacity);
+             sidecar->deleted ? "1735689600" : "0", allocated, sidecar->key[0] ? "server-key" : "version",
+             sidecar->key, sidecar->state, sidecar->has_counter ? "players" : "other", sidecar->count,
+             sidecar->capacity);
     memcpy(sidecar->key, sidecar->queued_key, sizeof sidecar->key);
 }
 
@@ -56,7 +77,8 @@ static void ready(FakeSidecar *sidecar, Json body, char answer[TEXT_SIZE]) {
     assert_string_equal(sidecar->state, "Scheduled");
     assert_int_equal(strlen(sidecar->key), 64);
     sidecar->readies++;
-    enter(sidecar, sidecar->allocates_at_once ? "Allocated" : "Ready");
+    enter(sidecar, "Ready");
+    if (sidecar->allocates_at_once) fake_sidecar_allocate(sidecar);
 }
 
 static void allocate(FakeSidecar *sidecar, Json body, char answer[TEXT_SIZE]) {
@@ -64,25 +86,26 @@ static void allocate(FakeSidecar *sidecar, Json body, char answer[TEXT_SIZE]) {
     (void)answer;
     assert_true(is_in(sidecar, "Ready"));
     sidecar->allocations++;
-    enter(sidecar, "Allocated");
+    fake_sidecar_allocate(sidecar);
 }
 
 static void shut_down(FakeSidecar *sidecar, Json body, char answer[TEXT_SIZE]) {
     (void)body;
     (void)answer;
-    sidecar->shutdowns++;
-    enter(sidecar, "Shutdown");
+    if (sidecar->shutdowns++ == 0) sidecar->shutdown_due = sidecar->looks + LOOKS_TO_WRITE;
 }
 
 static void count(FakeSidecar *sidecar, Json body, char answer[TEXT_SIZE]) {
     assert_true(sidecar->has_counter && JSON_OBJECT_OF(body, "count", "capacity"));
     Json field = json_first(body);
     assert_true(json_is_text(field) && !json_present(json_next(field)));
-    *(strcmp(json_key(field), "count") == 0 ? &sidecar->count : &sidecar->capacity) =
+    *(strcmp(json_key(field), "count") == 0 ? &sidecar->queued_count : &sidecar->queued_capacity) =
         strtol(json_text(field, ""), NULL, 10);
-    assert_in_range(sidecar->count, 0, sidecar->capacity);
+    long capacity = sidecar->queued_capacity < 0 ? sidecar->capacity : sidecar->queued_capacity;
+    if (strcmp(json_key(field), "count") == 0) assert_in_range(sidecar->queued_count, 0, capacity);
+    if (sidecar->counter_due <= sidecar->looks) sidecar->counter_due = sidecar->looks + LOOKS_TO_WRITE;
     snprintf(answer, TEXT_SIZE, "{\"name\":\"players\",\"count\":\"%ld\",\"capacity\":\"%ld\"}",
-             sidecar->count, sidecar->capacity);
+             sidecar->count, capacity);
 }
 
 static const struct {
@@ -158,7 +181,9 @@ FakeSidecar fake_sidecar_create(void) {
     FakeSidecar sidecar = {.listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0),
                            .state = "Scheduled",
                            .has_counter = true,
-                           .capacity = 1};
+                           .capacity = 1,
+                           .queued_count = -1,
+                           .queued_capacity = -1};
     struct sockaddr_in address = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     assert_int_equal(bind(sidecar.listener, (struct sockaddr *)&address, sizeof address), 0);
     assert_int_equal(getsockname(sidecar.listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}),

@@ -96,8 +96,8 @@ TEST(a_whole_life_beside_a_late_and_flaky_sidecar) {
     assert_int_equal(process_stop(bots, SIGINT), 0);
     assert_near(json_figure(bots->out, "disconnects"), 0, 0);
 
-    SERVE_UNTIL(has_logged("asked to be shut down") && sidecar.count == 0);
-    assert_true(state_is("Shutdown") && has_logged("the match has emptied"));
+    SERVE_UNTIL(state_is("Shutdown") && sidecar.count == 0);
+    assert_true(has_logged("the match has emptied"));
     sidecar.flaky = false;
     check_still_running();
     terminate();
@@ -127,11 +127,100 @@ TEST(a_drain_ends_in_shutdown_and_not_in_an_exit) {
     terminate();
 }
 
-static Process *terminate_during_a_match(const char *flags) {
+static Process *start_match(const char *flags) {
     start_server(flags);
     fake_sidecar_start(&sidecar);
     Process *bots = start_bots(2);
-    SERVE_UNTIL(sidecar.count == 2 && has_logged("player 2 joined") && has_logged("player 1 joined"));
+    SERVE_UNTIL(sidecar.count == 2 && has_logged("player 2 joined") && has_logged("player 1 joined") &&
+                has_logged("state is Allocated"));
+    return bots;
+}
+
+static void check_a_newcomer_plays(void) {
+    Process *newcomer = start_bots(1);
+    SERVE_UNTIL(has_exited(newcomer) || (sidecar.count == 1 && has_logged("player 3 joined")));
+    assert_false(has_logged("draining"));
+    assert_int_equal(process_stop(newcomer, SIGINT), 0);
+    SERVE_UNTIL(state_is("Shutdown"));
+    assert_true(has_logged("the match has emptied"));
+    terminate();
+}
+
+// The linger is one second, and eight looks take two.
+TEST(an_allocation_during_the_linger_is_waited_for) {
+    Process *bots = start_match("--agones --agones-linger 1 --agones-wait 600");
+    process_stop(bots, SIGINT);
+    serve_looks(1);
+    fake_sidecar_allocate(&sidecar);
+    serve_looks(8);
+    check_a_newcomer_plays();
+}
+
+TEST(an_allocation_outlasts_the_players_who_were_there) {
+    Process *bots = start_match("--agones --agones-linger 0 --agones-wait 600");
+    fake_sidecar_allocate(&sidecar);
+    serve_looks(2);
+    process_stop(bots, SIGINT);
+    serve_looks(8);
+    check_a_newcomer_plays();
+}
+
+TEST(an_allocation_that_takes_the_last_advertised_place_is_waited_for) {
+    Process *bots = start_match("--agones --agones-linger 0 --agones-wait 600");
+    process_stop(bots, SIGINT);
+    SERVE_UNTIL(sidecar.queued_capacity == 0 || sidecar.shutdowns);
+    fake_sidecar_allocate(&sidecar);
+    serve_looks(4);
+    SERVE_UNTIL(sidecar.capacity == 12);
+    check_a_newcomer_plays();
+}
+
+TEST(a_second_allocation_ends_too_if_nobody_comes) {
+    Process *bots = start_match("--agones --agones-linger 0 --agones-wait 2");
+    fake_sidecar_allocate(&sidecar);
+    process_stop(bots, SIGINT);
+    SERVE_UNTIL(state_is("Shutdown"));
+    assert_true(has_logged("no player came"));
+    terminate();
+}
+
+TEST(the_counter_is_put_right_and_a_drain_leaves_no_free_place) {
+    Process *bots = start_match("--agones");
+    sidecar.count = 7;
+    SERVE_UNTIL(sidecar.count == 2);
+    sidecar.count = sidecar.capacity = 1;
+    SERVE_UNTIL(sidecar.count == 2 && sidecar.capacity == 12);
+
+    assert_int_equal(process_wait(process_start("grapnel-admin drain")), 0);
+    SERVE_UNTIL(sidecar.capacity == 2);
+    process_stop(bots, SIGINT);
+    SERVE_UNTIL(sidecar.count < sidecar.capacity || sidecar.count == 0);
+    assert_int_equal(sidecar.capacity, 0);
+    terminate();
+}
+
+TEST(a_sigterm_just_after_asking_for_shutdown_waits_until_that_is_written) {
+    start_server("--agones");
+    fake_sidecar_start(&sidecar);
+    assert_int_equal(process_wait(process_start("grapnel-admin drain")), 0);
+    SERVE_UNTIL(has_logged("asked to be shut down"));
+    terminate();
+    assert_true(state_is("Shutdown"));
+    assert_int_equal(sidecar.readies, 0);
+}
+
+TEST(a_deleted_server_does_not_wait_for_a_state_that_is_never_written) {
+    start_server("--agones");
+    fake_sidecar_start(&sidecar);
+    SERVE_UNTIL(state_is("Ready"));
+    sidecar.deleted = true;
+    terminate();
+    assert_int_equal(sidecar.shutdowns, 1);
+    assert_false(has_logged("has not shown the state Shutdown"));
+}
+
+static Process *terminate_during_a_match(const char *flags) {
+    Process *bots = start_match(flags);
     kill(server->pid, SIGTERM);
     SERVE_UNTIL(has_logged("This server closes in"));
     return bots;
@@ -148,7 +237,7 @@ TEST(an_unrequested_sigterm_lets_the_match_finish) {
     assert_int_equal(process_stop(bots, SIGINT), 0);
     assert_near(json_figure(bots->out, "disconnects"), 0, 0);
     check_clean_exit();
-    assert_true(has_logged("SIGTERM, and drained"));
+    assert_true(has_logged("SIGTERM, and drained") && state_is("Shutdown"));
 }
 
 TEST(the_grace_period_ends_a_match_even_if_the_sidecar_hangs) {
@@ -156,7 +245,7 @@ TEST(the_grace_period_ends_a_match_even_if_the_sidecar_hangs) {
     sidecar.frozen = true;
 
     check_clean_exit();
-    assert_true(has_logged("the grace period is over"));
+    assert_true(has_logged("the grace period is over") && has_logged("has not shown the state Shutdown"));
     process_wait(bots);
     assert_near(json_figure(bots->out, "disconnects"), 2, 0);
 }
@@ -218,6 +307,13 @@ int main(void) {
         cmocka_unit_test(a_whole_life_beside_a_late_and_flaky_sidecar),
         cmocka_unit_test(an_allocation_survives_a_lost_answer_and_ends_if_nobody_comes),
         cmocka_unit_test(a_drain_ends_in_shutdown_and_not_in_an_exit),
+        cmocka_unit_test(an_allocation_during_the_linger_is_waited_for),
+        cmocka_unit_test(an_allocation_outlasts_the_players_who_were_there),
+        cmocka_unit_test(an_allocation_that_takes_the_last_advertised_place_is_waited_for),
+        cmocka_unit_test(a_second_allocation_ends_too_if_nobody_comes),
+        cmocka_unit_test(the_counter_is_put_right_and_a_drain_leaves_no_free_place),
+        cmocka_unit_test(a_sigterm_just_after_asking_for_shutdown_waits_until_that_is_written),
+        cmocka_unit_test(a_deleted_server_does_not_wait_for_a_state_that_is_never_written),
         cmocka_unit_test(an_unrequested_sigterm_lets_the_match_finish),
         cmocka_unit_test(the_grace_period_ends_a_match_even_if_the_sidecar_hangs),
         cmocka_unit_test(health_stops_while_ticks_do),
