@@ -14,10 +14,13 @@ for package in libwebsockets-evlib-uv libenet7 libsodium23; do
 done
 [[ $(cd root && find etc -type f -printf '/%p\n') == "$(cat root/DEBIAN/conffiles)" ]] ||
     fail "the conffiles are not the files in /etc"
+[[ -z $(find root -path '*/sysctl.d/*') ]] || fail "a file in sysctl.d would lower higher limits"
+[[ -x root$(sed -n 's/^ExecStartPre=-+//p' root/usr/lib/systemd/system/grapnel.service) ]] ||
+    fail "the package lacks what the unit runs first"
 ! file root/usr/bin/* | grep 'not stripped' || fail "the programs keep their symbols"
 
 # Any remark fails, since a misspelt key is only a remark.
-sed "s|=/usr/bin/|=$scratch/root/usr/bin/|" root/usr/lib/systemd/system/grapnel.service >grapnel.service
+sed -E "s|^(Exec\w*=[-+]*)/usr/|\1$scratch/root/usr/|" root/usr/lib/systemd/system/grapnel.service >grapnel.service
 remarks=$(systemd-analyze verify --recursive-errors=no ./grapnel.service 2>&1) || fail "$remarks"
 [[ $remarks != *grapnel* ]] || fail "$remarks"
 systemd-analyze security --offline=true --threshold=15 ./grapnel.service | tail -1
