@@ -50,6 +50,11 @@ if(NOT WIN32)
   find_package(PkgConfig REQUIRED)
 endif()
 
+if(NOT GRAPNEL_CLIENT_ONLY) # for Draco alone, so the programs are still linked as C, with C's flags
+  enable_language(CXX)
+  set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
+endif()
+
 # Each layer exports only its own folder as an include path, so a target can reach no more than it links.
 add_subdirectory(shared)
 add_subdirectory(protocol)

@@ -1,5 +1,15 @@
 #include "content/affine.h"
 
+Affine affine_inverse(const Affine *affine) {
+    double scale = 1 / vec3_dot(vec3_cross(affine->x, affine->y), affine->z);
+    Vec3 a = vec3_scale(vec3_cross(affine->y, affine->z), scale),
+         b = vec3_scale(vec3_cross(affine->z, affine->x), scale),
+         c = vec3_scale(vec3_cross(affine->x, affine->y), scale);
+    Affine inverse = {{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}};
+    inverse.origin = vec3_negate(affine_direction(&inverse, affine->origin));
+    return inverse;
+}
+
 bool affine_shears(const Affine *affine) {
     Vec3 x = vec3_normalize(affine->x), y = vec3_normalize(affine->y), z = vec3_normalize(affine->z);
     return !vec3_within(vec3(vec3_dot(x, y), vec3_dot(y, z), vec3_dot(z, x)), 1e-4);

@@ -34,6 +34,9 @@ static inline bool affine_mirrors(const Affine *affine) {
     return vec3_dot(vec3_cross(affine->x, affine->y), affine->z) < 0;
 }
 
+// Not finite if the transform flattens.
+Affine affine_inverse(const Affine *affine);
+
 bool affine_shears(const Affine *affine);
 
 // Where a box ends up. Shear is dropped.

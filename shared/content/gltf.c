@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "content/gltf_data.h"
+#include "content/text.h"
 
 enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 
@@ -11,6 +12,8 @@ enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
 static const char *const HARMLESS_EXTENSIONS[] = {
     "KHR_mesh_quantization",
     "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "KHR_draco_mesh_compression",
     "EXT_mesh_gpu_instancing",
     "KHR_node_visibility",
     "KHR_animation_pointer",
@@ -18,6 +21,7 @@ static const char *const HARMLESS_EXTENSIONS[] = {
     "KHR_audio",
     "KHR_xmp",
     "KHR_physics_",
+    "KHR_collision_shapes",
     "KHR_implicit_shapes",
     "KHR_interactivity",
     "OMI_",
@@ -27,7 +31,11 @@ static const char *const HARMLESS_EXTENSIONS[] = {
     "MOZ_",
 };
 
+// Early drafts of the physics extensions.
+static const char *const UNREAD_COLLIDERS[] = {"OMI_collider", "KHR_rigid_bodies", "MSFT_rigid_bodies", NULL};
+
 static bool is_harmless(const char *extension) {
+    if (names_find(UNREAD_COLLIDERS, extension) >= 0) return false;
     for (size_t i = 0; i < COUNT_OF(HARMLESS_EXTENSIONS); i++)
         if (strncmp(extension, HARMLESS_EXTENSIONS[i], strlen(HARMLESS_EXTENSIONS[i])) == 0) return true;
     return strstr(extension, "_materials_") || strstr(extension, "_texture_") ||
@@ -57,8 +65,10 @@ static GltfList index_list(Json root, const char *name) {
 }
 
 static void free_list(GltfList *list) {
-    for (uint32_t i = 0; i < list->count; i++)
+    for (uint32_t i = 0; i < list->count; i++) {
         bytes_free(&list->items[i].owned);
+        draco_mesh_free(list->items[i].draco);
+    }
     free(list->items);
 }
 
@@ -66,12 +76,24 @@ static bool read_document(Json root, Span binary_chunk, const MeshTarget *target
     if (!json_present(root)) return false;
     check_support(root);
     Gltf gltf = {.root = root, .binary_chunk = binary_chunk};
-    GltfList *lists[] = {&gltf.buffers, &gltf.views, &gltf.accessors,
-                         &gltf.meshes,  &gltf.nodes, &gltf.scenes};
-    static const char *const NAMES[] = {"buffers", "bufferViews", "accessors", "meshes", "nodes", "scenes"};
+    gltf.needs_khr_meshopt = gltf_lists_extension(&gltf, "extensionsRequired", "KHR_meshopt_compression");
+    gltf.is_quantised = gltf_lists_extension(&gltf, "extensionsUsed", "KHR_mesh_quantization");
+    GltfList *lists[] = {&gltf.buffers, &gltf.views,  &gltf.accessors, &gltf.meshes,
+                         &gltf.nodes,   &gltf.scenes, &gltf.skins};
+    static const char *const NAMES[] = {"buffers", "bufferViews", "accessors", "meshes",
+                                        "nodes",   "scenes",      "skins"};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         *lists[i] = index_list(root, NAMES[i]);
-    gltf.shapes = index_list(gltf_extension(root, "OMI_physics_shape"), "shapes");
+    gltf.omi_shapes = index_list(gltf_extension(root, "OMI_physics_shape"), "shapes");
+    Json khr = gltf_extension(root, "KHR_implicit_shapes"); // which had another name at first
+    gltf.khr_shapes =
+        index_list(json_present(khr) ? khr : gltf_extension(root, "KHR_collision_shapes"), "shapes");
+    for (const char *const *name = UNREAD_COLLIDERS; *name; name++)
+        if (gltf_lists_extension(&gltf, "extensionsUsed", *name))
+            warn(&target->builder->warnings,
+                 "%s: the colliders of %s are left out; export with KHR_physics_rigid_bodies or "
+                 "OMI_physics_body",
+                 json_file_name(root), *name);
     if (!json_failed(root)) gltf_place_scene(&gltf, target);
     if (gltf.primitives_without_area)
         warn(&target->builder->warnings, "%s: primitives of points or lines are left out (%" PRIu32 ")",
@@ -81,7 +103,8 @@ static bool read_document(Json root, Span binary_chunk, const MeshTarget *target
              json_file_name(root), gltf.scenes.count);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free_list(lists[i]);
-    free_list(&gltf.shapes);
+    free_list(&gltf.omi_shapes);
+    free_list(&gltf.khr_shapes);
     free(gltf.vertex_map);
     bool read = json_check(root, error);
     json_free(root);

@@ -1,4 +1,4 @@
-// Typed elements in buffer views, plain or sparse.
+// Typed elements in buffer views: plain, sparse, or compressed by Draco.
 #include <inttypes.h>
 #include <string.h>
 
@@ -62,6 +62,10 @@ static bool expand_sparse(Gltf *gltf, GltfItem *item, Json sparse, size_t elemen
     return true;
 }
 
+static uint32_t components_of(const char *type) {
+    return strcmp(type, "SCALAR") == 0 ? 1 : strcmp(type, "MAT4") == 0 ? 16 : (uint32_t)(type[3] - '0');
+}
+
 bool gltf_accessor(Gltf *gltf, Json index, const char *type, Accessor *accessor) {
     GltfItem *item = gltf_item(&gltf->accessors, index);
     if (!item) return false;
@@ -73,7 +77,7 @@ bool gltf_accessor(Gltf *gltf, Json index, const char *type, Accessor *accessor)
         .component_type = read_component_type(json, scalar),
         .normalized = !scalar && json_bool(json_get(json, "normalized"), false),
     };
-    size_t element_size = component_size(accessor->component_type) * (scalar ? 1 : (size_t)(type[3] - '0'));
+    size_t element_size = component_size(accessor->component_type) * components_of(type);
     if (json_present(json_get(json, "bufferView")) && !locate(gltf, json, element_size, accessor))
         return false;
     if (json_present(sparse)) {
@@ -82,6 +86,37 @@ bool gltf_accessor(Gltf *gltf, Json index, const char *type, Accessor *accessor)
         accessor->stride = element_size;
     }
     return !json_failed(json);
+}
+
+static const DracoArray *find_draco_attribute(const DracoMesh *mesh, Json id) {
+    for (size_t i = 0; i < mesh->attribute_count; i++)
+        if (mesh->attributes[i].id == gltf_size(id)) return &mesh->attributes[i];
+    return NULL;
+}
+
+bool gltf_attribute(Gltf *gltf, Json primitive, const char *name, const char *type, Accessor *accessor) {
+    Json index = name ? json_get(json_get(primitive, "attributes"), name) : json_get(primitive, "indices");
+    Json draco = gltf_extension(primitive, "KHR_draco_mesh_compression");
+    Json ids = json_need(draco, "attributes"), id = name ? json_get(ids, name) : ids;
+    *accessor = (Accessor){0};
+    bool found = gltf_accessor(gltf, index, type, accessor);
+    if (!json_present(id) || (name && !found)) return found;
+    // A file may hold the mesh uncompressed too, in another order.
+    const GltfItem *positions =
+        gltf_item(&gltf->accessors, json_get(json_get(primitive, "attributes"), "POSITION"));
+    if (!positions || json_present(json_get(positions->json, "bufferView"))) return found;
+    const DracoMesh *mesh = gltf_draco_view(gltf, json_need(draco, "bufferView"));
+    if (!mesh) return false;
+    const DracoArray *array = name ? find_draco_attribute(mesh, id) : &mesh->indices;
+    if (!array || !array->component_type || array->components != components_of(type)) {
+        json_fail(id, "the Draco data has no %s attribute with this id", type);
+        return false;
+    }
+    // Compression may merge or split vertices, and some exporters leave the accessor's count as it was.
+    *accessor = (Accessor){array->data,          component_size(array->component_type) * array->components,
+                           array->count,         array->component_type,
+                           accessor->normalized, .is_triangle_list = !name};
+    return !json_failed(draco);
 }
 
 double accessor_number(const Accessor *accessor, uint32_t element, uint32_t component) {

@@ -1,4 +1,4 @@
-// Buffers and buffer views: files, data URIs, the GLB's own chunk and meshopt compression.
+// Buffers and buffer views: files, data URIs, the GLB's own chunk, and meshopt's and Draco's compression.
 #include <inttypes.h>
 #include <meshoptimizer.h>
 #include <stdlib.h>
@@ -138,7 +138,13 @@ static void decompress(Gltf *gltf, GltfItem *view, Json meshopt) {
                   : mode == MODE_TRIANGLES
                       ? meshopt_decodeIndexBuffer
                       : meshopt_decodeIndexSequence)(out, count, stride, packed.data, packed.size);
-    if (status != 0) json_fail(meshopt, "the compressed data is damaged, or from a newer meshopt format");
+    // The first byte holds the version of the format, and meshoptimizer reads version 1 from 0.23 on.
+    if (status != 0 && mode == MODE_ATTRIBUTES && packed.size > 0 && packed.data[0] > 0xa0 &&
+        packed.data[0] <= 0xaf)
+        json_fail(meshopt,
+                  "this is a newer compression than this build's meshoptimizer reads; pack the file with "
+                  "gltfpack's -cc, and without -cz or -ce khr");
+    if (status != 0) json_fail(meshopt, "the compressed data is damaged");
     if (filter == FILTER_OCTAHEDRAL) meshopt_decodeFilterOct(out, count, stride);
     if (filter == FILTER_QUATERNION) meshopt_decodeFilterQuat(out, count, stride);
     if (filter == FILTER_EXPONENTIAL) meshopt_decodeFilterExp(out, count, stride);
@@ -147,7 +153,24 @@ static void decompress(Gltf *gltf, GltfItem *view, Json meshopt) {
 bool gltf_view(Gltf *gltf, GltfItem *view) {
     if (view->span.data) return true;
     Json meshopt = gltf_extension(view->json, "EXT_meshopt_compression");
+    // Where it is not required, the view itself names an uncompressed copy, which every build can read.
+    if (!json_present(meshopt) && gltf->needs_khr_meshopt)
+        meshopt = gltf_extension(view->json, "KHR_meshopt_compression");
     if (!json_present(meshopt)) return slice_buffer(gltf, view->json, &view->span);
     decompress(gltf, view, meshopt);
     return !json_failed(meshopt);
+}
+
+const DracoMesh *gltf_draco_view(Gltf *gltf, Json index) {
+    GltfItem *view = gltf_item(&gltf->views, index);
+    if (!view || !gltf_view(gltf, view)) return NULL;
+    if (view->draco) return view->draco;
+    char problem[200];
+    view->draco = draco_mesh_decode(view->span.data, view->span.size, BYTES_HELD_MAX - gltf->bytes_held,
+                                    problem, sizeof problem);
+    if (view->draco)
+        gltf->bytes_held += view->draco->bytes_held;
+    else
+        json_fail(index, "the Draco data cannot be read: %s", problem);
+    return view->draco;
 }

@@ -1,5 +1,6 @@
 // A node's mesh, as triangles in the level.
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "content/gltf_data.h"
@@ -9,8 +10,17 @@ enum {
     MODE_STRIP,
     MODE_FAN,
     MORPHS_MAX = 32,
+    JOINT_SETS_MAX = 8, // of four joints each
+    JOINTS_MAX = 65536,
     TRIANGLES_READ_MAX = 4 * LEVEL_TRIANGLES_MAX
 };
+
+// For each joint, what takes a vertex from the mesh to its place in the file. No joints if the mesh has no
+// skin.
+typedef struct {
+    const Affine *joints;
+    uint32_t count;
+} Skin;
 
 typedef struct {
     Json json;
@@ -23,7 +33,89 @@ typedef struct {
     Accessor morphs[MORPHS_MAX];
     double weights[MORPHS_MAX];
     uint32_t morph_count;
+    Skin skin;
+    Accessor joints[JOINT_SETS_MAX], joint_weights[JOINT_SETS_MAX];
+    uint32_t joint_set_count;
 } Primitive;
+
+static Affine world_transform(const GltfItem *node) {
+    Affine transform = AFFINE_IDENTITY;
+    for (int depth = 1; node && !json_failed(node->json); node = node->parent, depth++) {
+        if (depth > NODE_DEPTH_MAX) json_fail(node->json, "nodes may nest only %d deep", NODE_DEPTH_MAX);
+        Affine local = gltf_node_transform(node->json);
+        transform = affine_multiply(&local, &transform);
+    }
+    return transform;
+}
+
+static Affine affine_from_matrix(const double m[16]) {
+    return (Affine){{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
+}
+
+static void pose_joints(Gltf *gltf, GltfItem *skin) {
+    Json list = json_need(skin->json, "joints"), matrices = json_get(skin->json, "inverseBindMatrices");
+    uint32_t count = json_list(list, 1, JOINTS_MAX), index = 0;
+    Accessor binds = {0};
+    if (gltf_accessor(gltf, matrices, "MAT4", &binds) && binds.count < count)
+        json_fail(matrices, "a skin needs a matrix for each of its %" PRIu32 " joints", count);
+    Affine *joints = (Affine *)gltf_allocate(gltf, skin, count * sizeof(Affine));
+    if (!joints) return;
+    JSON_FOR_EACH (joint, list) {
+        double m[16];
+        for (uint32_t i = 0; i < 16; i++)
+            m[i] = accessor_number(&binds, index, i);
+        Affine bind = json_present(matrices) ? affine_from_matrix(m) : AFFINE_IDENTITY;
+        Affine world = world_transform(gltf_item(&gltf->nodes, joint));
+        joints[index++] = affine_multiply(&world, &bind);
+    }
+}
+
+static Skin read_skin(Gltf *gltf, Json index) {
+    GltfItem *skin = gltf_item(&gltf->skins, index);
+    if (skin && !skin->span.data) pose_joints(gltf, skin);
+    if (!skin || json_failed(index)) return (Skin){0};
+    return (Skin){(const Affine *)skin->span.data, (uint32_t)(skin->span.size / sizeof(Affine))};
+}
+
+static void read_joint_sets(Gltf *gltf, Primitive *primitive) {
+    for (uint32_t set = 0; primitive->skin.count; set++) {
+        char joints_name[24], weights_name[24];
+        snprintf(joints_name, sizeof joints_name, "JOINTS_%" PRIu32, set);
+        snprintf(weights_name, sizeof weights_name, "WEIGHTS_%" PRIu32, set);
+        Accessor joints, weights;
+        if (!gltf_attribute(gltf, primitive->json, joints_name, "VEC4", &joints)) return;
+        if (!gltf_attribute(gltf, primitive->json, weights_name, "VEC4", &weights) ||
+            joints.count != primitive->positions.count || weights.count != joints.count)
+            json_fail(primitive->json, "%s and %s need one element for each vertex", joints_name,
+                      weights_name);
+        if (set == JOINT_SETS_MAX)
+            json_fail(primitive->json, "a vertex may have only %d joints", 4 * JOINT_SETS_MAX);
+        if (json_failed(primitive->json)) return;
+        primitive->joints[set] = joints;
+        primitive->joint_weights[set] = weights;
+        primitive->joint_set_count++;
+    }
+}
+
+// Quantised weights need not add up to one. A vertex with none follows its first joint, as in viewers.
+static Vec3 skin_point(const Primitive *primitive, uint32_t element, Vec3 point) {
+    Vec3 sum = VEC3_ZERO, first = point;
+    double total = 0;
+    for (uint32_t i = 0; i < 4 * primitive->joint_set_count; i++) {
+        double weight = accessor_number(&primitive->joint_weights[i / 4], element, i % 4),
+               joint = accessor_number(&primitive->joints[i / 4], element, i % 4);
+        bool known = joint >= 0 && joint < primitive->skin.count;
+        if (weight != 0 && !known)
+            json_fail(primitive->json, "the joint %g is out of range: the skin has %" PRIu32, joint,
+                      primitive->skin.count);
+        if (!known) continue;
+        Vec3 moved = affine_point(&primitive->skin.joints[(uint32_t)joint], point);
+        if (i == 0) first = moved;
+        sum = vec3_add_scaled(sum, moved, weight);
+        total += weight;
+    }
+    return total != 0 ? vec3_scale(sum, 1 / total) : first;
+}
 
 static void read_morphs(Gltf *gltf, Primitive *primitive, Json weights) {
     Json targets = json_get(primitive->json, "targets"), weight = json_first(weights);
@@ -67,6 +159,7 @@ static uint32_t vertex_at(Gltf *gltf, const Primitive *primitive, uint32_t corne
         for (uint32_t i = 0; i < primitive->morph_count; i++)
             point =
                 vec3_add_scaled(point, accessor_vec3(&primitive->morphs[i], element), primitive->weights[i]);
+        point = skin_point(primitive, element, point);
         Error error;
         if (!target_vertex(primitive->target, point, &error)) json_fail(primitive->json, "%s", error.message);
         gltf->vertex_map[element] = ++gltf->vertices_placed;
@@ -81,6 +174,7 @@ static void add_triangles(Gltf *gltf, const Primitive *primitive, int64_t mode) 
         json_fail(primitive->json, "%" PRIu32 " corners do not make whole triangles", corners);
     if (!reserve_vertex_map(gltf, primitive->positions.count)) json_fail(primitive->json, "out of memory");
     LevelBuilder *builder = primitive->target->builder;
+    bool mirrored = primitive->joint_set_count && affine_mirrors(primitive->skin.joints);
     builder_has_room(builder, count);
     gltf->triangles_read += count;
     if (!builder->problem && gltf->triangles_read > TRIANGLES_READ_MAX)
@@ -92,14 +186,14 @@ static void add_triangles(Gltf *gltf, const Primitive *primitive, int64_t mode) 
         uint32_t a = vertex_at(gltf, primitive, mode == MODE_FAN ? 0 : first);
         uint32_t b = vertex_at(gltf, primitive, first + 1);
         uint32_t c = vertex_at(gltf, primitive, first + 2);
-        bool reversed = mode == MODE_STRIP && i % 2;
+        bool reversed = (mode == MODE_STRIP && i % 2) != mirrored;
         if (!json_failed(primitive->json))
             target_face(primitive->target, a, reversed ? c : b, reversed ? b : c);
     }
     if (builder->problem) json_fail(primitive->json, "%s", builder->problem);
 }
 
-static void place_primitive(Gltf *gltf, Json json, Json weights, const MeshTarget *target) {
+static void place_primitive(Gltf *gltf, Json json, Json weights, Skin skin, const MeshTarget *target) {
     int64_t mode = json_integer(json_get(json, "mode"), 0, MODE_FAN, MODE_TRIANGLES);
     Json positions = json_get(json_need(json, "attributes"), "POSITION");
     if (mode < MODE_TRIANGLES || !json_present(positions)) {
@@ -108,17 +202,28 @@ static void place_primitive(Gltf *gltf, Json json, Json weights, const MeshTarge
     }
     Primitive primitive = {.json = json,
                            .target = target,
+                           .skin = skin,
                            .first_vertex = target->builder->source.geometry.vertex_count,
                            .vertices_before = gltf->vertices_placed};
-    if (!gltf_accessor(gltf, positions, "VEC3", &primitive.positions)) return;
+    if (!gltf_attribute(gltf, json, "POSITION", "VEC3", &primitive.positions)) return;
     // An extension would have filled in the zeros.
-    if (!primitive.positions.data) {
+    if (!primitive.positions.data && primitive.positions.count) {
         JSON_FOR_EACH (extension, json_get(json, "extensions"))
             json_fail(extension, "this geometry extension is not supported; export without it");
     }
-    primitive.indexed = gltf_accessor(gltf, json_get(json, "indices"), "SCALAR", &primitive.indices);
+    primitive.indexed = gltf_attribute(gltf, json, NULL, "SCALAR", &primitive.indices);
+    if (primitive.indices.is_triangle_list) mode = MODE_TRIANGLES;
+    read_joint_sets(gltf, &primitive);
     read_morphs(gltf, &primitive, weights);
     add_triangles(gltf, &primitive, mode);
+}
+
+// Counted apart from triangles, so that instances of nothing cannot take for ever.
+static void count_primitives(Gltf *gltf, Json node, uint32_t count) {
+    gltf->primitives_placed += 1 + count;
+    if (gltf->primitives_placed > 2 * LEVEL_TRIANGLES_MAX)
+        json_fail(node, "the scene is over the limit of %d instances and primitives",
+                  2 * LEVEL_TRIANGLES_MAX);
 }
 
 void gltf_place_mesh(Gltf *gltf, Json node, const MeshTarget *target) {
@@ -127,20 +232,18 @@ void gltf_place_mesh(Gltf *gltf, Json node, const MeshTarget *target) {
     Json weights = json_get(node, "weights"), primitives = json_need(mesh->json, "primitives");
     if (!json_present(weights)) weights = json_get(mesh->json, "weights");
     json_list(weights, 0, 1024);
-    // Counted apart from triangles, so that instances of nothing cannot take for ever.
-    gltf->primitives_placed += 1 + json_list(primitives, 0, JSON_VALUES_MAX);
-    if (gltf->primitives_placed > 2 * LEVEL_TRIANGLES_MAX)
-        json_fail(node, "the scene is over the limit of %d instances and primitives",
-                  2 * LEVEL_TRIANGLES_MAX);
+    count_primitives(gltf, node, json_list(primitives, 0, JSON_VALUES_MAX));
+    Skin skin = read_skin(gltf, json_get(node, "skin"));
+    MeshTarget placed = *target;
+    if (skin.count) placed.transform = target->root;
     JSON_FOR_EACH (primitive, primitives)
-        place_primitive(gltf, primitive, weights, target);
+        place_primitive(gltf, primitive, weights, skin, &placed);
 }
 
 Affine gltf_node_transform(Json node) {
     const double limit = 1e12; // loose: what counts is where the vertices land
     double m[16] = {0}, q[4] = {0, 0, 0, 1};
-    if (json_numbers(json_get(node, "matrix"), 16, -limit, limit, m))
-        return (Affine){{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
+    if (json_numbers(json_get(node, "matrix"), 16, -limit, limit, m)) return affine_from_matrix(m);
     json_numbers(json_get(node, "rotation"), 4, -limit, limit, q);
     Vec3 position = json_vec3(json_get(node, "translation"), -limit, limit, VEC3_ZERO);
     Vec3 scale = json_vec3(json_get(node, "scale"), -limit, limit, vec3_splat(1));
@@ -167,17 +270,31 @@ static void place_instances(Gltf *gltf, Json node, Json attributes, const MeshTa
     }
 }
 
-void gltf_place_node_mesh(Gltf *gltf, Json node, const MeshTarget *here, const MeshTarget *file) {
-    if (!json_present(json_get(node, "mesh"))) return;
-    Json instances = json_need(gltf_extension(node, "EXT_mesh_gpu_instancing"), "attributes");
-    if (json_present(json_get(node, "skin"))) {
-        // Joints place a skinned mesh, and its own node's transform does not count.
-        warn(&file->builder->warnings, "%s: the skinned mesh \"%.60s\" collides in its bind pose",
-             json_file_name(node), json_text(json_get(node, "name"), ""));
-        gltf_place_mesh(gltf, node, file);
-    } else if (json_present(instances)) {
-        place_instances(gltf, node, instances, here);
-    } else {
-        gltf_place_mesh(gltf, node, here);
+static void place_meshes(Gltf *gltf, const GltfItem *item, const MeshTarget *target, bool all_below,
+                         int depth) {
+    Json node = item->json,
+         instances = json_need(gltf_extension(node, "EXT_mesh_gpu_instancing"), "attributes");
+    if (depth > NODE_DEPTH_MAX) json_fail(node, "nodes may nest only %d deep", NODE_DEPTH_MAX);
+    if (json_present(instances) && json_present(json_get(node, "mesh")) &&
+        !json_present(json_get(node, "skin")))
+        place_instances(gltf, node, instances, target);
+    else
+        gltf_place_mesh(gltf, node, target);
+    JSON_FOR_EACH (index, json_get(node, "children")) {
+        const GltfItem *child = gltf_item(&gltf->nodes, index);
+        if (!child || !(all_below || child->holds_parents_mesh)) continue;
+        count_primitives(gltf, node, 0);
+        Affine local = gltf_node_transform(child->json);
+        MeshTarget inner = *target;
+        inner.transform = affine_multiply(&target->transform, &local);
+        place_meshes(gltf, child, &inner, all_below, depth + 1);
     }
+}
+
+void gltf_place_node_mesh(Gltf *gltf, const GltfItem *node, const MeshTarget *target) {
+    place_meshes(gltf, node, target, false, 1);
+}
+
+void gltf_place_subtree(Gltf *gltf, const GltfItem *node, const MeshTarget *target) {
+    place_meshes(gltf, node, target, true, 1);
 }

@@ -6,8 +6,6 @@
 
 #include "content/gltf_data.h"
 
-enum { NODE_DEPTH_MAX = 512 };
-
 // What a node inherits.
 typedef struct {
     const MeshTarget *file;
@@ -16,7 +14,7 @@ typedef struct {
     LevelBuilder *solids; // the level or a platform; NULL inside a crate
     Vec3 origin;          // of that platform
     bool only_declared;   // the file, or the platform, says which of its parts collide
-    bool ignored, under_trigger;
+    bool ignored, hidden, under_trigger;
     const NodeMarks *volume; // the node that trigger shapes below it belong to
 } Scope;
 
@@ -26,6 +24,22 @@ static GltfItem *child_at(Gltf *gltf, Json index) {
 
 static bool is_visible(Json node) {
     return json_bool(json_get(gltf_extension(node, "KHR_node_visibility"), "visible"), true);
+}
+
+// A quantised mesh needs a transform of its own, so gltfpack moves it to a nameless child of its node. The
+// node's marks are still meant for it.
+static bool adopt_packed_meshes(Gltf *gltf, Json node) {
+    bool found = false;
+    JSON_FOR_EACH (index, json_get(node, "children")) {
+        GltfItem *child = child_at(gltf, index);
+        if (!child || !json_present(json_get(child->json, "mesh"))) continue;
+        static const char *const OWN[] = {"name", "children", "extras", "extensions"};
+        child->holds_parents_mesh = true;
+        for (size_t i = 0; i < COUNT_OF(OWN); i++)
+            child->holds_parents_mesh &= !json_present(json_get(child->json, OWN[i]));
+        found |= child->holds_parents_mesh;
+    }
+    return found;
 }
 
 // Checks that the nodes form a tree, and notes what each holds. Returns whether the parent's own geometry
@@ -38,9 +52,12 @@ static bool survey_node(Gltf *gltf, GltfItem *item, bool under_trigger, int dept
     item->marked = true;
     NodeMarks marks = node_marks(node);
     NodeShapes shapes = gltf_node_shapes(node, under_trigger);
-    item->has_colliders =
-        json_present(shapes.collider) || (marks.collides && json_present(json_get(node, "mesh")));
     json_list(children, 0, JSON_VALUES_MAX);
+    bool is_marked = marks.role != ROLE_NONE || marks.collides || marks.unhookable;
+    item->has_mesh = json_present(json_get(node, "mesh")) ||
+                     (is_marked && gltf->is_quantised && adopt_packed_meshes(gltf, node));
+    item->has_colliders = json_present(shapes.collider) || (marks.collides && item->has_mesh);
+    gltf->has_collider_shapes |= json_present(shapes.collider);
     JSON_FOR_EACH (index, children) {
         GltfItem *child = child_at(gltf, index);
         item->has_colliders |= survey_node(gltf, child, shapes.is_trigger_body, depth + 1);
@@ -50,76 +67,92 @@ static bool survey_node(Gltf *gltf, GltfItem *item, bool under_trigger, int dept
     return item->has_colliders && marks.role == ROLE_NONE;
 }
 
-static void measure_mesh(Gltf *gltf, Json node, Json shape, Affine transform, const Scope *scope,
-                         Survey *survey) {
-    if (!json_present(shape) && !json_present(json_get(node, "mesh"))) return;
-    LevelBuilder *piece = calloc(1, sizeof *piece);
+// `frame` is a target with no builder.
+static void measure_mesh(Gltf *gltf, const GltfItem *item, Json shape, MeshTarget frame, Survey *survey) {
+    if (!json_present(shape) && !item->has_mesh) return;
+    LevelBuilder *piece = frame.builder = calloc(1, sizeof *piece);
     if (!piece) {
-        json_fail(node, "out of memory");
+        json_fail(item->json, "out of memory");
         return;
     }
-    MeshTarget target = {piece, transform, .measuring = true},
-               file = {piece, scope->file->transform, .measuring = true};
+    frame.measuring = true;
     if (json_present(shape))
-        gltf_place_shape(gltf, shape, &target);
+        gltf_place_shape(gltf, shape, &frame);
     else
-        gltf_place_node_mesh(gltf, node, &target, &file);
+        gltf_place_node_mesh(gltf, item, &frame);
     survey_merge(survey, &piece->exported);
     level_source_free(&piece->source);
     free(piece);
 }
 
-static void measure_subtree(Gltf *gltf, Json node, Affine transform, const Scope *scope, Survey *survey) {
-    measure_mesh(gltf, node, gltf_node_shapes(node, false).collider, transform, scope, survey);
-    JSON_FOR_EACH (index, json_get(node, "children")) {
+static void measure_subtree(Gltf *gltf, const GltfItem *item, MeshTarget frame, Survey *survey) {
+    measure_mesh(gltf, item, gltf_node_shapes(item->json, false).collider, frame, survey);
+    JSON_FOR_EACH (index, json_get(item->json, "children")) {
         const GltfItem *child = child_at(gltf, index);
-        if (!child) return;
+        if (!child || child->holds_parents_mesh) continue;
         Affine local = gltf_node_transform(child->json);
-        measure_subtree(gltf, child->json, affine_multiply(&transform, &local), scope, survey);
+        MeshTarget inner = frame;
+        inner.transform = affine_multiply(&frame.transform, &local);
+        measure_subtree(gltf, child, inner, survey);
     }
+}
+
+static MeshTarget own_frame(const Scope *scope) {
+    Affine inverse = affine_inverse(&scope->transform);
+    return (MeshTarget){.transform = AFFINE_IDENTITY,
+                        .root = affine_multiply(&inverse, &scope->file->transform)};
 }
 
 static Aabb bounds_of(Survey survey) {
     return survey.triangles ? survey.bounds : AABB_EMPTY;
 }
 
-static Aabb own_bounds(Gltf *gltf, Json node, Json shape, const Scope *scope) {
+static Aabb own_bounds(Gltf *gltf, const GltfItem *item, Json shape, const Scope *scope) {
     Survey survey = {0};
-    measure_mesh(gltf, node, shape, AFFINE_IDENTITY, scope, &survey);
+    measure_mesh(gltf, item, shape, own_frame(scope), &survey);
     return bounds_of(survey);
 }
 
-static void place_geometry(Gltf *gltf, Json node, const NodeMarks *marks, Json collider, const Scope *scope) {
+static void place_geometry(Gltf *gltf, const GltfItem *item, const NodeMarks *marks, NodeShapes shapes,
+                           const Scope *scope) {
     LevelBuilder *level = scope->file->builder;
-    bool solid = scope->solids && !scope->ignored, has_mesh = json_present(json_get(node, "mesh"));
     bool is_marker = marks->role <= ROLE_SPAWN || marks->role == ROLE_WAYPOINT;
-    bool wanted = marks->collides || marks->unhookable || !scope->only_declared;
-    MeshTarget target = {scope->solids, scope->transform, scope->surface};
+    bool solid = scope->solids && !scope->ignored && !is_marker;
+    bool may_collide = solid && item->has_mesh && !json_present(shapes.collider);
+    bool is_marked = marks->collides || marks->unhookable,
+         is_trigger = shapes.is_trigger || json_present(shapes.trigger);
+    bool collides = may_collide && (is_marked || !(scope->only_declared || is_trigger));
+    MeshTarget in_level = {NULL, scope->transform, scope->surface, .root = scope->file->transform},
+               target = in_level;
+    target.builder = scope->solids;
     target.transform.origin = vec3_sub(target.transform.origin, scope->origin);
-    if (solid && !is_marker) gltf_place_shape(gltf, collider, &target);
-    bool collides = solid && !is_marker && wanted && !json_present(collider);
-    if (collides)
-        gltf_place_node_mesh(gltf, node, &target,
-                             &(MeshTarget){scope->solids, scope->file->transform, scope->surface});
-    // The level's report counts every mesh, where the file has it.
-    if (!collides || scope->solids != level)
-        measure_mesh(gltf, node, (Json){0}, scope->transform, scope, &level->exported);
-    if (has_mesh && solid && !is_marker && !wanted && !json_present(collider)) {
-        builder_ignore(level, node_name(node), "it is not marked to collide, and others are");
+    target.root.origin = vec3_sub(target.root.origin, scope->origin);
+    // The level's report counts every visible mesh, where the file has it.
+    Survey exported = level->exported;
+    if (solid) gltf_place_shape(gltf, shapes.collider, &target);
+    if (collides) gltf_place_node_mesh(gltf, item, &target);
+    if (scope->hidden)
+        level->exported = exported;
+    else if (!collides || scope->solids != level)
+        measure_mesh(gltf, item, (Json){0}, in_level, &level->exported);
+    gltf->meshes_hidden += collides && scope->hidden && !is_marked;
+    if (may_collide && !collides && !is_trigger) {
+        builder_ignore(level, node_name(item->json), "it is not marked to collide, and others are");
         gltf->meshes_undeclared++;
     }
 }
 
 static void place_node(Gltf *gltf, const GltfItem *item, Scope scope);
 
-static void place_contents(Gltf *gltf, Json node, const NodeMarks *marks, Json collider, const Scope *scope) {
-    place_geometry(gltf, node, marks, collider, scope);
-    JSON_FOR_EACH (index, json_get(node, "children"))
+static void place_contents(Gltf *gltf, const GltfItem *item, const NodeMarks *marks, NodeShapes shapes,
+                           const Scope *scope) {
+    place_geometry(gltf, item, marks, shapes, scope);
+    JSON_FOR_EACH (index, json_get(item->json, "children"))
         place_node(gltf, child_at(gltf, index), *scope);
 }
 
 // False if it does not move.
-static bool place_platform(Gltf *gltf, const GltfItem *item, const Marker *marker, Json collider,
+static bool place_platform(Gltf *gltf, const GltfItem *item, const Marker *marker, NodeShapes shapes,
                            Scope scope) {
     LevelBuilder *level = scope.file->builder;
 
@@ -133,7 +166,7 @@ static bool place_platform(Gltf *gltf, const GltfItem *item, const Marker *marke
         const Course *course = &parts->course;
         scope.solids = &parts->piece;
         scope.origin = course->path[0];
-        place_contents(gltf, item->json, marker->marks, collider, &scope);
+        place_contents(gltf, item, marker->marks, shapes, &scope);
         if (parts->piece.triangles == 0)
             warn(&level->warnings, "%s: the platform \"%.60s\" has no mesh", json_file_name(item->json),
                  node_name(item->json));
@@ -145,9 +178,9 @@ static bool place_platform(Gltf *gltf, const GltfItem *item, const Marker *marke
     return moves;
 }
 
-static bool place_crate(Gltf *gltf, Marker *marker, const Scope *scope) {
+static bool place_crate(Gltf *gltf, const GltfItem *item, Marker *marker, const Scope *scope) {
     Survey survey = {0};
-    measure_subtree(gltf, marker->node, AFFINE_IDENTITY, scope, &survey);
+    measure_subtree(gltf, item, own_frame(scope), &survey);
     marker->bounds = bounds_of(survey);
     return gltf_add_crate(scope->file->builder, marker);
 }
@@ -157,9 +190,10 @@ static void place_volume(Gltf *gltf, const GltfItem *item, Marker marker, NodeSh
     bool marked = role_is_volume(marker.marks->role);
     if (marked || (shapes.is_trigger_body && !scope->volume)) scope->volume = marker.marks;
     if (!json_present(shapes.trigger) && (!marked || item->has_triggers)) return;
+    if (json_present(shapes.trigger) && gltf_disables_shapes(&scope->transform)) return;
     marker.marks = scope->volume;
     marker.bounds =
-        own_bounds(gltf, item->json, json_present(shapes.trigger) ? shapes.trigger : shapes.collider, scope);
+        own_bounds(gltf, item, json_present(shapes.trigger) ? shapes.trigger : shapes.collider, scope);
     gltf_add_volume(scope->file->builder, &marker);
 }
 
@@ -179,14 +213,14 @@ static bool play_role(Gltf *gltf, const GltfItem *item, Marker marker, NodeShape
     note_if_unused(item->json, marker.marks, level);
     place_volume(gltf, item, marker, shapes, scope);
     if (role == ROLE_SPAWN || role == ROLE_AIRCRAFT) {
-        marker.bounds = own_bounds(gltf, item->json, shapes.collider, scope);
+        marker.bounds = own_bounds(gltf, item, shapes.collider, scope);
         gltf_add_standing(level, &marker);
     }
     if (role == ROLE_AIRCRAFT) scope->solids = NULL;
-    if (role == ROLE_CRATE && scope->solids && place_crate(gltf, &marker, scope)) scope->solids = NULL;
+    if (role == ROLE_CRATE && scope->solids && place_crate(gltf, item, &marker, scope)) scope->solids = NULL;
     if (role == ROLE_CRATE || role == ROLE_PLATFORM) scope->only_declared = item->has_colliders;
     if (role != ROLE_PLATFORM) return false;
-    if (place_platform(gltf, item, &marker, shapes.collider, *scope)) return true;
+    if (place_platform(gltf, item, &marker, shapes, *scope)) return true;
     // Many kits have a piece that is just called "platform".
     if (scope->solids == level && strncasecmp(marker.marks->name, "platform", strlen("platform")) != 0)
         warn(&level->warnings,
@@ -197,13 +231,10 @@ static bool play_role(Gltf *gltf, const GltfItem *item, Marker marker, NodeShape
 }
 
 static void place_node(Gltf *gltf, const GltfItem *item, Scope scope) {
-    if (!item) return;
+    if (!item || item->holds_parents_mesh) return;
     Json node = item->json;
     LevelBuilder *level = scope.file->builder;
-    if (!is_visible(node)) {
-        builder_ignore(level, node_name(node), "it is hidden");
-        return;
-    }
+    scope.hidden |= !is_visible(node);
     NodeMarks marks = node_marks(node);
     NodeShapes shapes = gltf_node_shapes(node, scope.under_trigger);
     Affine local = gltf_node_transform(node);
@@ -215,20 +246,24 @@ static void place_node(Gltf *gltf, const GltfItem *item, Scope scope) {
     scope.ignored |= marks.role == ROLE_IGNORED;
     Marker marker = {node, &marks, scope.transform, AABB_EMPTY};
     if (scope.ignored || !play_role(gltf, item, marker, shapes, &scope))
-        place_contents(gltf, node, &marks, shapes.collider, &scope);
+        place_contents(gltf, item, &marks, shapes, &scope);
     if (level->problem) json_fail(node, "%s", level->problem);
+}
+
+// Also outside the scene, where a joint may be.
+static void find_parents(Gltf *gltf) {
+    for (const GltfItem *node = gltf->nodes.items; node < gltf->nodes.items + gltf->nodes.count; node++) {
+        JSON_FOR_EACH (index, json_get(node->json, "children")) {
+            GltfItem *child = child_at(gltf, index);
+            if (child) child->parent = node;
+        }
+    }
 }
 
 // Marks the default scene's roots, or without scenes, the nodes that have no parent.
 static void find_roots(Gltf *gltf) {
     for (uint32_t i = 0; i < gltf->nodes.count && gltf->scenes.count == 0; i++)
-        gltf->nodes.items[i].is_root = true;
-    for (uint32_t i = 0; i < gltf->nodes.count && gltf->scenes.count == 0; i++) {
-        JSON_FOR_EACH (index, json_get(gltf->nodes.items[i].json, "children")) {
-            GltfItem *child = child_at(gltf, index);
-            if (child) child->is_root = false;
-        }
-    }
+        gltf->nodes.items[i].is_root = !gltf->nodes.items[i].parent;
     if (gltf->scenes.count == 0) return;
     const GltfItem *chosen = gltf_item(&gltf->scenes, json_get(gltf->root, "scene"));
     Json roots = json_get((chosen ? chosen : gltf->scenes.items)->json, "nodes");
@@ -244,6 +279,7 @@ void gltf_place_scene(Gltf *gltf, const MeshTarget *target) {
     Scope scope = {target, target->transform, target->surface, level};
     uint32_t first_volume = level->source.volume_count;
     GltfItem *nodes = gltf->nodes.items;
+    find_parents(gltf);
     find_roots(gltf);
     for (uint32_t i = 0; i < gltf->nodes.count; i++)
         if (nodes[i].is_root) scope.only_declared |= survey_node(gltf, &nodes[i], false, 1);
@@ -251,9 +287,13 @@ void gltf_place_scene(Gltf *gltf, const MeshTarget *target) {
         if (nodes[i].is_root) place_node(gltf, &nodes[i], scope);
     gltf_order_checkpoints(level, first_volume, json_file_name(gltf->root));
     // Where there are shapes, it is usual for them to stand in for every mesh.
-    if (gltf->meshes_undeclared && gltf->shapes.count == 0)
+    if (gltf->meshes_undeclared && !gltf->has_collider_shapes)
         warn(&level->warnings,
              "%s: the file marks what collides, so its other meshes (%" PRIu32
              ") do not; add -col to the name of any that should",
              json_file_name(gltf->root), gltf->meshes_undeclared);
+    if (gltf->meshes_hidden)
+        warn(&level->warnings,
+             "%s: its hidden meshes (%" PRIu32 ") collide; add -noimp to the name of any that should not",
+             json_file_name(gltf->root), gltf->meshes_hidden);
 }

@@ -9,6 +9,7 @@ typedef struct {
     Affine transform;
     uint32_t surface;
     bool measuring; // the triangles will be dropped, and so may lie outside the world
+    Affine root;    // of the file: joints place a skinned mesh from there, whatever `transform` is
 } MeshTarget;
 
 // The error does not say where; the reader does.

@@ -1,9 +1,11 @@
 #include "support/check.h"
 
+#include <meshoptimizer.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "content/text.h"
 #include "math/hash.h"
 #include "simulation/tuning_keys.h"
 #include "support/level_files.h"
@@ -36,6 +38,12 @@ static const char *or_else(const char *text, const char *fallback) {
     return text ? text : fallback;
 }
 
+static const char *with_double_quotes(char *text) {
+    for (char *quote = strchr(text, '\''); quote; quote = strchr(quote, '\''))
+        *quote = '"';
+    return text;
+}
+
 static const char *gltf_text(Parts parts) {
     static char text[4096];
     snprintf(
@@ -50,9 +58,7 @@ static const char *gltf_text(Parts parts) {
         or_else(parts.nodes, "{'mesh': 0}"), or_else(parts.primitive, STRIP),
         or_else(parts.accessor, CORNERS),
         or_else(parts.buffer, "'byteLength': 120, 'uri': 'my%20data\\\\a.bin'"), or_else(parts.more, ""));
-    for (char *quote = strchr(text, '\''); quote; quote = strchr(quote, '\''))
-        *quote = '"';
-    return text;
+    return with_double_quotes(text);
 }
 
 static const char *gltf_file(Parts parts) {
@@ -117,6 +123,13 @@ TEST(geometry_comes_out_as_the_specification_says) {
          4,
          8,
          {6, 5, 6}},
+        // Draco's data, which is nonsense here, is not needed beside an uncompressed copy.
+        {{.primitive =
+              "{'attributes': {'POSITION': 0}, 'indices': 1, 'extensions': {'KHR_draco_mesh_compression': "
+              "{'bufferView': 1, 'attributes': {'POSITION': 0}}}}"},
+         2,
+         4,
+         {2, 0, 2}},
         {{.more = ", 'extensionsRequired': ['KHR_texture_basisu', 'KHR_materials_unlit']"}, 2, 4, {2, 0, 2}},
     };
 
@@ -142,8 +155,11 @@ TEST(mistakes_name_their_key) {
         Parts parts;
         const char *message;
     } CASES[] = {
-        {{.more = ", 'extensionsRequired': ['KHR_draco_mesh_compression']"},
-         "KHR_draco_mesh_compression is not supported"},
+        {{.more = ", 'extensionsRequired': ['OMI_collider']"}, "OMI_collider is not supported"},
+        {{.accessor = "{'componentType': 5126, 'type': 'VEC3', 'count': 3}",
+          .primitive = "{'attributes': {'POSITION': 0}, 'extensions': {'KHR_draco_mesh_compression': "
+                       "{'bufferView': 0, 'attributes': {'POSITION': 0}}}}"},
+         "bufferView: the Draco data cannot be read: "},
         {{.accessor = "{'componentType': 5126, 'type': 'VEC3', 'count': 3}",
           .primitive = "{'attributes': {'POSITION': 0}, 'extensions': {'ACME_squeeze': {}}}"},
          "ACME_squeeze: this geometry extension"},
@@ -167,6 +183,123 @@ TEST(mistakes_name_their_key) {
 
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         assert_level_refused(gltf_file(CASES[i].parts), CASES[i].message);
+}
+
+#define SAMPLE(name) SOURCE_DIR "/tests/samples/" name
+
+static void assert_spans(const char *path, uint32_t triangles, Vec3 min, Vec3 max, double tolerance) {
+    Survey survey = survey_file(path);
+    assert_int_equal(survey.triangles, triangles);
+    assert_vec3_near(survey.bounds.min, min, tolerance);
+    assert_vec3_near(survey.bounds.max, max, tolerance);
+}
+
+// Each corner of the square is a quarter on joint 0, in one set of weights, and the rest on joint 1 in
+// another.
+static const char *skinned_file(const char *nodes, const char *skin) {
+    static const struct {
+        float corners[4][3];
+        uint8_t joints[2][4][4], weights[2][4][4];
+        float binds[2][16];
+    } SKIN = {
+        {{0, 0, 0}, {0, 0, 2}, {2, 0, 0}, {2, 0, 2}},
+        {{{0, 9}}, {{0, 1}, {0, 1}, {0, 1}, {0, 1}}},
+        {{{60}, {60}, {60}, {60}}, {{0, 180}, {0, 180}, {0, 180}, {0, 180}}},
+        {{3, 0, 0, 0, 0, 3, 0, 0, 0, 0, 3, 0, 0, 0, 0, 1}, {3, 0, 0, 0, 0, 3, 0, 0, 0, 0, 3, 0, -4, 0, 0, 1}},
+    };
+
+    scratch_bytes("skin.bin", &SKIN, sizeof SKIN);
+    char text[2048], sets[512] = "";
+    for (int i = 0; i < 4; i++)
+        text_append(sets, sizeof sets,
+                    "{'bufferView': 0, 'byteOffset': %d, 'componentType': 5121, 'normalized': %s, 'type': "
+                    "'VEC4', 'count': 4},",
+                    48 + 16 * i, i < 2 ? "false" : "true");
+    snprintf(text, sizeof text,
+             "{'asset': {'version': '2.0'}, 'scenes': [{'nodes': [0]}], 'nodes': [%s], 'skins': [%s], "
+             "'meshes': [{'primitives': "
+             "[{'mode': 5, 'attributes': {'POSITION': 0, 'JOINTS_0': 1, 'JOINTS_1': 2, 'WEIGHTS_0': 3, "
+             "'WEIGHTS_1': 4}}]}], "
+             "'accessors': [" CORNERS
+             ", %s {'bufferView': 0, 'byteOffset': 112, 'componentType': 5126, 'type': 'MAT4', 'count': 2}], "
+             "'bufferViews': [{'buffer': 0, 'byteLength': 240}], 'buffers': [{'byteLength': 240, 'uri': "
+             "'skin.bin'}]}",
+             nodes, skin, sets);
+    return scratch_text("skin.gltf", with_double_quotes(text));
+}
+
+#define JOINTS "{'translation': [0, 4, 0], 'children': [2]}, {'translation': [0, 8, 0]}"
+#define BOUND "{'joints': [1, 2], 'inverseBindMatrices': 5}"
+
+TEST(joints_place_a_skinned_mesh_and_its_node_does_not) {
+    assert_spans(SAMPLE("skinned_rest_pose.gltf"), 1, vec3(0, 0, -20), vec3(20, 0, 0), 1e-5);
+    const char *nodes = "{'mesh': 0, 'skin': 0, 'translation': [50, 0, 0], 'scale': [0, 0, 0]}, " JOINTS;
+    assert_spans(skinned_file(nodes, "{'joints': [1, 2]}"), 2, vec3(0, 10, 0), vec3(2, 10, 2), 1e-5);
+    assert_spans(skinned_file(nodes, BOUND), 2, vec3(-3, 10, 0), vec3(3, 10, 6), 1e-5);
+    assert_near(
+        survey_file(skinned_file("{'mesh': 0, 'skin': 0}, {'scale': [-1, 1, 1], 'children': [2]}, {}", BOUND))
+            .floor_area,
+        36, 1e-4);
+    assert_level_refused(skinned_file(nodes, "{'joints': [1]}"),
+                         "the joint 1 is out of range: the skin has 1");
+    assert_level_refused(skinned_file(nodes, "{'joints': [1, 2, 0], 'inverseBindMatrices': 5}"),
+                         "a matrix for each of its 3 joints");
+    assert_level_refused(skinned_file("{'mesh': 0, 'skin': 0}, {'children': [2]}, {'children': [1]}", BOUND),
+                         "only 512 deep");
+}
+
+TEST(a_skinned_marker_or_platform_is_where_its_joints_are) {
+    Level *level = must_open(skinned_file("{'name': 'killzone', 'mesh': 0, 'skin': 0, 'translation': [50, 0, "
+                                          "0], 'scale': [2, 2, 2]}, " JOINTS,
+                                          BOUND),
+                             SPAWNS_UNNEEDED);
+    assert_vec3_near(level->source.volumes[0].position, vec3(0, 10, 3), 1e-4);
+    assert_vec3_near(level->source.volumes[0].size, vec3(6, 0, 6), 1e-4);
+    level_destroy(level);
+    level = must_open(skinned_file("{'name': 'platform', 'extras': {'spin': 9}, 'mesh': 0, 'skin': 0, "
+                                   "'translation': [0, 9, 0]}, " JOINTS,
+                                   BOUND),
+                      SPAWNS_UNNEEDED);
+    assert_vec3_near(level->platforms[0].mesh.bounds.max, vec3(3, 1, 6), 1e-4);
+    level_destroy(level);
+}
+
+// skinned_flag.py says how they were made.
+TEST(a_packed_or_draco_export_is_the_level_that_was_modelled) {
+    static const char *const FILES[] = {SAMPLE("skinned_flag_packed.glb"), SAMPLE("skinned_flag_draco.glb")};
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        assert_spans(FILES[i], 16, vec3(-20, 0, -20), vec3(20, 6, 20), 0.01);
+        assert_near(survey_file(FILES[i]).floor_area, 40 * 40 + 4 * 4, 0.5);
+        Level *level = must_open(FILES[i], SPAWNS_REQUIRED);
+        assert_int_equal(level->mesh.triangle_count, 2);
+        assert_int_equal(level->source.volume_count, 1);
+        assert_vec3_near(level->source.volumes[0].position, vec3(-10, 2, 0), 0.01);
+        assert_vec3_near(level->source.volumes[0].size, vec3(4, 4, 4), 0.01);
+        level_destroy(level);
+    }
+}
+
+TEST(khronos_meshopt_is_read_as_far_as_the_library_goes) {
+    if (MESHOPTIMIZER_VERSION >= 230)
+        assert_spans(SAMPLE("khr_meshopt.glb"), 26, vec3(-20, 0, -20), vec3(20, 2, 20), 0.01);
+    else
+        assert_level_refused(SAMPLE("khr_meshopt.glb"), "gltfpack's -cc");
+
+    uint8_t packed[256] = {0};
+    size_t size = meshopt_encodeVertexBuffer(packed, sizeof packed, DATA.corners, 4, sizeof DATA.corners[0]);
+    scratch_bytes("packed.bin", packed, sizeof packed);
+    char text[1024];
+    snprintf(
+        text, sizeof text,
+        "{'asset': {'version': '2.0'}, 'extensionsRequired': ['KHR_meshopt_compression'], 'nodes': [{'mesh': "
+        "0}], "
+        "'meshes': [{'primitives': [" STRIP "]}], 'accessors': [" CORNERS
+        "], 'buffers': [{'byteLength': 256, 'uri': "
+        "'packed.bin'}, {'byteLength': 48}], 'bufferViews': [{'buffer': 1, 'byteLength': 48, 'extensions': "
+        "{'KHR_meshopt_compression': {'buffer': 0, 'byteLength': %zu, 'mode': 'ATTRIBUTES', 'count': 4, "
+        "'byteStride': 12}}}]}",
+        size);
+    assert_spans(scratch_text("packed.gltf", with_double_quotes(text)), 2, VEC3_ZERO, vec3(2, 0, 2), 0);
 }
 
 static void damage_repeatedly(const uint8_t *glb, size_t size, size_t first_bytes, int trials) {
@@ -197,6 +330,14 @@ TEST(a_damaged_file_loads_or_is_refused_by_name) {
     damage_repeatedly(glb, size, size, 2000);
 }
 
+TEST(a_damaged_draco_file_loads_or_is_refused_by_name) {
+    Bytes bytes;
+    Error error;
+    assert_true(file_read(SAMPLE("skinned_flag_draco.glb"), MEBIBYTE, &bytes, &error));
+    damage_repeatedly((uint8_t *)bytes.data, bytes.size, bytes.size, 2000);
+    bytes_free(&bytes);
+}
+
 TEST(a_damaged_meshopt_file_loads_or_is_refused_by_name) {
     Bytes bytes;
     Error error;
@@ -210,6 +351,11 @@ int main(void) {
         cmocka_unit_test(geometry_comes_out_as_the_specification_says),
         cmocka_unit_test(data_may_be_in_a_uri_or_a_glb),
         cmocka_unit_test(mistakes_name_their_key),
+        cmocka_unit_test(joints_place_a_skinned_mesh_and_its_node_does_not),
+        cmocka_unit_test(a_skinned_marker_or_platform_is_where_its_joints_are),
+        cmocka_unit_test(a_packed_or_draco_export_is_the_level_that_was_modelled),
+        cmocka_unit_test(khronos_meshopt_is_read_as_far_as_the_library_goes),
+        cmocka_unit_test(a_damaged_draco_file_loads_or_is_refused_by_name),
         cmocka_unit_test(a_damaged_file_loads_or_is_refused_by_name),
         cmocka_unit_test(a_damaged_meshopt_file_loads_or_is_refused_by_name),
     };

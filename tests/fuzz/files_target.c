@@ -195,12 +195,26 @@ static void deliver_compressed_glb(SeedSink sink) {
 }
 
 static void make_seeds(SeedSink sink) {
-    static const char *const SAMPLES[] = {"level_format_1.json", "scenario_format_1.json", "wedge.obj",
-                                          "square.gltf", "blender_level.glb"};
+    static const struct {
+        uint8_t sort;
+        const char *name;
+    } SAMPLES[] = {
+        {SORT_LEVEL, "level_format_1.json"},
+        {SORT_SCENARIO, "scenario_format_1.json"},
+        {SORT_OBJ, "wedge.obj"},
+        {SORT_GLTF, "square.gltf"},
+        {SORT_GLTF, "khr_physics.gltf"},
+        {SORT_GLTF, "hidden_nodes.gltf"},
+        {SORT_GLTF, "skinned_rest_pose.gltf"},
+        {SORT_GLB, "blender_level.glb"},
+        {SORT_GLB, "skinned_flag_packed.glb"},
+        {SORT_GLB, "skinned_flag_draco.glb"},
+    };
+
     uint8_t buffer[SCRIPT_BYTES_MAX];
-    for (size_t sort = 0; sort < COUNT_OF(SAMPLES); sort++) {
-        Stream seed = start_seed(buffer, (uint8_t)sort);
-        Bytes sample = read_sample(SAMPLES[sort]);
+    for (size_t i = 0; i < COUNT_OF(SAMPLES); i++) {
+        Stream seed = start_seed(buffer, SAMPLES[i].sort);
+        Bytes sample = read_sample(SAMPLES[i].name);
         stream_bytes(&seed, sample.data, sample.size);
         bytes_free(&sample);
         script_deliver(&seed, sink);
