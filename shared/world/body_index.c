@@ -1,11 +1,10 @@
 #include "world/body_index.h"
 
-#include <string.h>
-
 #include "math/bits.h"
 #include "world/scenery.h"
 
 #define ROUNDING 0.001
+#define SLAB_WIDTH 2.0 // so that one holds few crates, however they are piled
 
 // Fewer are as quick to look through.
 enum { INDEXED_MIN = 12 };
@@ -15,16 +14,60 @@ static BodyBlock *block_of(const World *world, EntityId id) {
     return id_index(id) < index->count ? &index->blocks[id_index(id) / STRIP_BITS] : NULL;
 }
 
-// It covers all that entity_may_reach allows for.
+static StripRun slab_run(double low, double high) {
+    uint32_t first = (uint32_t)(int32_t)(clamp(low + STRIP_REACH, 0, 2 * STRIP_REACH) / SLAB_WIDTH);
+    uint32_t end = (uint32_t)(int32_t)(clamp(high + STRIP_REACH, 0, 2 * STRIP_REACH) / SLAB_WIDTH) + 1;
+    return (StripRun){first, end < first + STRIPS ? end : first + STRIPS};
+}
+
+static void slab_runs(const Aabb *box, StripRun runs[3]) {
+    runs[0] = slab_run(box->min.x, box->max.x);
+    runs[1] = slab_run(box->min.y, box->max.y);
+    runs[2] = slab_run(box->min.z, box->max.z);
+}
+
+static double reach_of(const Entity *body) {
+    return body->half_size.x + body->half_size.y + body->half_size.z;
+}
+
+// As entity_position, whose file depends on this one.
+static Vec3 position_now(const World *world, const Entity *body) {
+    const Platform *platform = level_platform(world->level, body->frame);
+    if (!platform) return body->position;
+    Pose pose = platform_pose(platform, world_moment(world, 0));
+    return pose_to_world(&pose, body->position);
+}
+
+// Without a margin, a rider counts only where it is now. Otherwise all on one platform would be neighbours.
+static bool may_reach(const World *world, const Entity *body, const Aabb *box, double margin) {
+    if (!entity_may_reach(world->level, body, box, margin) || !body->alive) return false;
+    if (!body->frame || margin > 0) return true;
+    Aabb around = aabb_around(position_now(world, body), vec3_splat(reach_of(body)));
+    return aabb_overlaps(&around, box);
+}
+
+// It covers all that may_reach allows for.
 void body_index_note_move(const World *world, const Entity *body) {
     BodyBlock *block = block_of(world, body->id);
     if (!block) return;
-    Vec3 at = body->position;
-    double margin = body->half_size.x + body->half_size.y + body->half_size.z + ROUNDING;
-    const Platform *platform = level_platform(world->level, body->frame);
-    Aabb box = platform ? platform->reach : (Aabb){at, at};
-    if (platform) margin += fabs(at.x) + fabs(at.y) + fabs(at.z);
-    strips_add(&block->strips, footprint_of(&box, margin), id_index(body->id) % STRIP_BITS);
+    uint64_t bit = UINT64_C(1) << id_index(body->id) % STRIP_BITS;
+    if (body->frame) block->riders |= bit;
+    Vec3 at = position_now(world, body);
+    Aabb box = aabb_around(at, vec3_splat(reach_of(body) + ROUNDING));
+    block->bounds = aabb_union(block->bounds, box);
+    StripRun runs[3];
+    slab_runs(&box, runs);
+    for (int axis = 0; axis < 3; axis++)
+        for (uint32_t i = runs[axis].first; i < runs[axis].end; i++)
+            block->slabs[axis][i % STRIPS] |= bit;
+}
+
+static uint64_t find_nearby(const BodyBlock *block, const Aabb *box, const StripRun runs[3], double margin) {
+    uint64_t nearby = aabb_overlaps(&block->bounds, box) ? UINT64_MAX : 0;
+    for (int axis = 0; axis < 3 && nearby; axis++)
+        if (runs[axis].end - runs[axis].first < STRIPS)
+            nearby &= strip_run_bits(block->slabs[axis], runs[axis]);
+    return nearby | block->anywhere | (margin > 0 ? block->riders : 0);
 }
 
 void body_index_note_spawn(const World *world, EntityId id) {
@@ -37,7 +80,8 @@ void body_index_open(World *world) {
         Pool *pool = &world->pools[kind];
         if (!pool->index.blocks || pool->used < INDEXED_MIN) continue;
         pool->index.count = pool->used;
-        memset(pool->index.blocks, 0, ((pool->used - 1) / STRIP_BITS + 1) * sizeof(BodyBlock));
+        for (uint32_t first = 0; first < pool->used; first += STRIP_BITS)
+            pool->index.blocks[first / STRIP_BITS] = (BodyBlock){.bounds = AABB_EMPTY};
         FOR_EACH_ENTITY (body, world, kind) {
             body_index_note_move(world, body);
         }
@@ -49,20 +93,23 @@ void body_index_close(World *world) {
         world->pools[kind].index.count = 0;
 }
 
-void bodies_visit(const World *world, uint32_t kind, const Aabb *box, double margin, BodyVisitor *visit,
-                  void *context) {
+uint32_t bodies_visit(const World *world, uint32_t kind, const Aabb *box, double margin, BodyVisitor *visit,
+                      void *context) {
     const Pool *pool = &world->pools[kind];
-    Footprint footprint = pool->index.count ? footprint_of(box, margin) : (Footprint){0};
+    StripRun runs[3] = {{0}};
+    uint32_t looked_at = 0;
+    Aabb searched = aabb_grow(*box, vec3_splat(margin));
+    if (pool->index.count) slab_runs(&searched, runs);
     for (uint32_t first = 0; first < pool->index.count; first += STRIP_BITS) {
-        const BodyBlock *block = &pool->index.blocks[first / STRIP_BITS];
-        uint64_t nearby = strips_find(&block->strips, footprint) | block->anywhere;
-        for (; nearby; nearby &= nearby - 1) {
+        uint64_t nearby = find_nearby(&pool->index.blocks[first / STRIP_BITS], &searched, runs, margin);
+        for (; nearby && first + lowest_bit(nearby) < pool->index.count; nearby &= nearby - 1, looked_at++) {
             Entity *body = world_slot(world, kind, first + lowest_bit(nearby));
-            if (entity_may_reach(world->level, body, box, margin) && body->alive) visit(context, body);
+            if (may_reach(world, body, box, margin)) visit(context, body);
         }
     }
-    for (uint32_t slot = pool->index.count; slot < pool->used; slot++) {
+    for (uint32_t slot = pool->index.count; slot < pool->used; slot++, looked_at++) {
         Entity *body = world_slot(world, kind, slot);
-        if (entity_may_reach(world->level, body, box, margin) && body->alive) visit(context, body);
+        if (may_reach(world, body, box, margin)) visit(context, body);
     }
+    return looked_at;
 }

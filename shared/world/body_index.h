@@ -5,10 +5,12 @@
 #include "collision/strips.h"
 #include "world/entity.h"
 
-// For STRIP_BITS slots.
+// For STRIP_BITS slots. Space is cut into slabs along each axis, height included, since crates are stacked. A
+// slab has a bit for each body that reaches into it. The slabs repeat.
 typedef struct {
-    Strips strips;
-    uint64_t anywhere;
+    uint64_t slabs[3][STRIPS];
+    uint64_t riders, anywhere;
+    Aabb bounds; // of all that is in the slabs
 } BodyBlock;
 
 typedef struct {
@@ -26,6 +28,8 @@ void body_index_note_spawn(const World *world, EntityId id);
 
 typedef void BodyVisitor(void *context, Entity *body);
 
-// Visits, in the order of their slots, the living bodies that may be within `margin` of the box.
-void bodies_visit(const World *world, uint32_t kind, const Aabb *box, double margin, BodyVisitor *visit,
-                  void *context);
+// Visits, in the order of their slots, the living bodies that may be within `margin` of the box. A margin
+// also allows for platforms being elsewhere, so it serves for the past too. Returns how many slots it had to
+// look at.
+uint32_t bodies_visit(const World *world, uint32_t kind, const Aabb *box, double margin, BodyVisitor *visit,
+                      void *context);

@@ -56,6 +56,49 @@ TEST(crates_move_the_same_with_the_index_as_without) {
     arena_free(&plain);
 }
 
+static void ignore_body(void *context, Entity *body) {
+    (void)context;
+    (void)body;
+}
+
+// Slots looked at when each crate, in a pile `width` crates across, searches for its neighbours.
+static double search_work(int crates, int width, bool on_platform) {
+    static Arena arena;
+    arena = (Arena){0};
+    if (on_platform)
+        source_add_platform(&arena.source, vec3(0, -1, 0), vec3(200, 2, 200))->spin.y = 10;
+    else
+        source_add_box(&arena.source, vec3(0, -1, 0), vec3(200, 2, 200));
+    for (int i = 0; i < crates; i++) {
+        int layer = i / (width * width), row = i / width % width;
+        source_place(&arena.source.crates, vec3(i % width * 1.1, 0.5 + layer, row * 1.1), 0, 1);
+    }
+    arena_start(&arena, 60);
+    World *world = arena.world;
+    for (int tick = 0; tick < 3; tick++)
+        world_step(world, arena.inputs);
+    world_step_begin(world, arena.inputs);
+    double work = 0;
+    FOR_EACH_ENTITY (crate, world, KIND_CRATE) {
+        assert_int_equal(crate->frame != 0, on_platform);
+        Aabb box =
+            aabb_around(entity_position(world->level, crate, world_moment(world, 0)), crate->half_size);
+        work += bodies_visit(world, KIND_CRATE, &box, 0, ignore_body, NULL);
+    }
+    world_step_finish(world);
+    arena_free(&arena);
+    return work;
+}
+
+// The work would grow 16 times if all were neighbours.
+TEST(four_times_the_crates_take_about_four_times_the_search) {
+    for (int on_platform = 0; on_platform < 2; on_platform++) {
+        assert_between(search_work(2048, 4, on_platform) / search_work(512, 4, on_platform), 3, 4.5);
+        assert_between(search_work(2048, 32, on_platform) / search_work(512, 16, on_platform), 3, 4.5);
+        assert_between(search_work(2048, 1, on_platform) / search_work(512, 1, on_platform), 3, 4.5);
+    }
+}
+
 TEST(a_known_pose_follows_the_tick_both_ways) {
     static Arena arena;
     start_yard(&arena);
@@ -111,6 +154,7 @@ TEST(a_hash_reads_every_byte_of_the_fields_and_no_other) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crates_move_the_same_with_the_index_as_without),
+        cmocka_unit_test(four_times_the_crates_take_about_four_times_the_search),
         cmocka_unit_test(a_known_pose_follows_the_tick_both_ways),
         cmocka_unit_test(the_platforms_near_a_box_are_those_that_reach_it),
         cmocka_unit_test(a_hash_reads_every_byte_of_the_fields_and_no_other),
