@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "mesh_codec.h"
+#include "plain_text.h"
 #include "protocol.h"
 #include "stream.h"
 
@@ -87,7 +88,7 @@ static void serialize_volume(Stream *stream, Volume *volume) {
 
 static void serialize_source(Stream *stream, LevelSource *source) {
     if (!stream_require(stream, stream_u16(stream, LEVEL_FORMAT_VERSION) == LEVEL_FORMAT_VERSION)) return;
-    stream_text(stream, source->name, LEVEL_NAME_MAX);
+    plain_text_serialize(stream, source->name, LEVEL_NAME_MAX);
     Meshes meshes = {LEVEL_VERTICES_MAX, LEVEL_TRIANGLES_MAX, mesh_model_create()};
     if (!stream_require(stream, meshes.model != NULL)) {
         free(meshes.model);

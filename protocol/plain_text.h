@@ -1,12 +1,10 @@
-// Whatever a user wrote, made safe to show and to log.
+// Whatever a user wrote, on the wire.
 #pragma once
 
 #include "stream.h"
+#include "text/plain_text.h"
 
 enum { PLAIN_TEXT_MAX = 1023 }; // bytes, on the wire
 
-// Makes valid UTF-8 on one line, without control characters or spaces at either end, and cut at a
-// character's boundary. `out` has room for `length_max` bytes and a terminator, and is not `text`.
-void plain_text_copy(char *out, uint32_t length_max, const char *text);
 // A reader makes it plain.
 void plain_text_serialize(Stream *stream, char *text, uint32_t length_max);

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS
-     math/*.c collision/*.c level/*.c world/*.c movement/*.c entities/*.c simulation/*.c)
+     math/*.c text/*.c collision/*.c level/*.c world/*.c movement/*.c entities/*.c simulation/*.c)
 add_library(grapnel_shared STATIC ${sources})
 target_include_directories(grapnel_shared PUBLIC .)
 if(NOT MSVC)

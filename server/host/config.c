@@ -8,6 +8,7 @@
 #include "content/option_value.h"
 #include "content/text.h"
 #include "host/log.h"
+#include "text/plain_text.h"
 
 enum { CONFIG_FORMAT = 1, SPECTATORS_MAX = 64 };
 
@@ -160,6 +161,8 @@ static bool read_sidecar_port(Config *config, Error *error) {
 
 static bool apply(Config *config, Error *error) {
     Settings *settings = &config->settings;
+    plain_text_copy(config->name, SERVER_NAME_MAX, settings->name);
+    settings->name = config->name;
     if (settings->threads > settings->rooms) settings->threads = settings->rooms;
     if (settings->agones && !read_sidecar_port(config, error)) return false;
     if (!udp_resolve(settings->bind, (uint16_t)settings->port, &config->address))
@@ -204,7 +207,7 @@ void config_free(Config *config) {
 Json config_mode_settings(const Config *config) {
     Json file = config->options.config;
     const char *chosen = config->settings.mode, *written_for = json_text(json_get(file, "mode"), chosen);
-    bool same = strcmp(path_file_name(written_for), path_file_name(chosen)) == 0;
+    bool same = text_matches(path_file_name(written_for), path_file_name(chosen));
     return same ? json_get(file, "mode_settings") : (Json){file.document};
 }
 

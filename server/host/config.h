@@ -5,6 +5,8 @@
 #include "lobby/lobby.h"
 #include "lobby/visitor.h"
 
+enum { SERVER_NAME_MAX = 255 }; // bytes
+
 // As they were given. A text that was not is NULL.
 typedef struct {
     const char *config, *bind, *name, *level, *mode, *data_dir;
@@ -26,6 +28,7 @@ typedef struct {
     char **argv;
     Options options; // which holds the settings' texts, and the file's tuning
     Settings settings;
+    char name[SERVER_NAME_MAX + 1]; // made plain, for settings.name
     UdpAddress address;
     uint16_t sidecar_port; // Agones'
     uint32_t admin_ip;     // in network order

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "content/tuning_json.h"
 #include "simulation/tuning_keys.h"
 
 static RoomOptions room_options(const Settings *settings) {
@@ -22,15 +21,15 @@ static RoomOptions room_options(const Settings *settings) {
 
 // The operator's tuning goes on top of the level's.
 static bool fill(Stage *stage, const Config *config, const char *source, Error *error) {
-    if (snprintf(stage->source, PATH_SIZE, "%s", source) >= PATH_SIZE)
+    if (snprintf(stage->source, PATH_SIZE, "%s", level_spelling(source)) >= PATH_SIZE)
         return FAIL(error, "a level's path may have at most %d bytes", PATH_SIZE - 1);
     stage->room = room_options(&config->settings);
     stage->room.compiled = &stage->compiled;
-    stage->room.level = stage->level =
-        level_open(source, &stage->room.tuning, SPAWNS_REQUIRED, &stage->notes, error);
     json_forget_failure(config->options.config);
-    if (!stage->level || !tuning_read(json_get(config->options.config, "tuning"), &stage->room.tuning, error))
-        return false;
+    stage->room.level = stage->level =
+        level_open_tuned(source, json_get(config->options.config, "tuning"), &stage->room.tuning,
+                         SPAWNS_REQUIRED, &stage->notes, error);
+    if (!stage->level) return false;
     return level_encode(stage->level, &stage->compiled) ||
            FAIL(error, "%s: too large to send: the limit is %d MiB", source, LEVEL_BYTES_MAX >> 20);
 }
@@ -68,7 +67,7 @@ static void check_level(const Stage *stage, const Config *config, Json name) {
 }
 
 bool stage_check_rotation(const Stage *stage, const Config *config, Error *error) {
-    if (strcmp(config->settings.mode, "deathmatch") != 0) return true;
+    if (strcmp(stage->script.name, "deathmatch") != 0) return true;
     Json levels = json_get(config_mode_settings(config), "levels");
     JSON_FOR_EACH (name, levels)
         check_level(stage, config, name);

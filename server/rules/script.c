@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "content/json_copy.h"
+#include "content/levels/level_open.h"
 #include "content/text.h"
 
 enum { SETTING_MAX = 1000000, ROTATION_MAX = 256 };
@@ -27,6 +28,43 @@ static bool is_bare_name(const char *text) {
     return !strpbrk(text, "./\\");
 }
 
+// Past a long bracket such as [==[ ... ]==], or NULL if none starts here.
+static const char *skip_long_bracket(const char *at) {
+    size_t level = *at == '[' ? strspn(at + 1, "=") : 0;
+    if (*at != '[' || at[level + 1] != '[') return NULL;
+    for (at += level + 2; *at; at++)
+        if (*at == ']' && strspn(at + 1, "=") == level && at[level + 1] == ']') return at + level + 2;
+    return at;
+}
+
+// Past a comment or a text in Lua, or else one byte.
+static const char *skip_token(const char *at) {
+    bool is_comment = strncmp(at, "--", 2) == 0;
+    const char *end = skip_long_bracket(is_comment ? at + 2 : at);
+    if (end) return end;
+    if (is_comment) return at + strcspn(at, "\n");
+    if (*at != '"' && *at != '\'') return at + 1;
+    for (end = at + 1; *end && *end != *at; end++)
+        end += end[0] == '\\' && end[1];
+    return *end ? end + 1 : end;
+}
+
+// Lua takes any bytes, so a wrong encoding would otherwise show only when a text was used. As in a config, it
+// does no harm in a comment.
+static bool check_encoding(const char *source, const char *path, Error *error) {
+    size_t line = 1;
+    for (const char *at = source; *at;) {
+        bool is_comment = strncmp(at, "--", 2) == 0;
+        for (const char *end = skip_token(at); at < end;) {
+            size_t length = is_comment ? 1 : utf8_decode(at, &(uint32_t){0});
+            if (length == 0) return FAIL(error, "%s:%zu: " NOT_UTF8_ADVICE, path, line);
+            line += *at == '\n';
+            at += length;
+        }
+    }
+    return true;
+}
+
 static bool read_source(Script *script, const char *name_or_path, Error *error) {
     int built_in = names_find(BUILT_IN_MODES, name_or_path);
     if (built_in >= 0)
@@ -38,7 +76,8 @@ static bool read_source(Script *script, const char *name_or_path, Error *error) 
     snprintf(script->path, PATH_SIZE, "%s", name_or_path);
     memcpy(script->home, script->path, PATH_SIZE);
     if (!file_read(name_or_path, MEBIBYTE, &script->source, error) ||
-        !bytes_to_text(&script->source, name_or_path, error))
+        !bytes_to_text(&script->source, name_or_path, error) ||
+        !check_encoding(script->source.data, name_or_path, error))
         return false;
     return script->source.size <= SCRIPT_BYTES_MAX ||
            FAIL(error, "%s: a script may have at most %d KiB", name_or_path, SCRIPT_BYTES_MAX >> 10);
@@ -70,19 +109,45 @@ static void check_built_in_settings(const char *mode, Json settings) {
     }
 }
 
-static bool read_settings(Script *script, Json settings, Error *error) {
+// As the script expects them, whatever was in quotes or in another letter case. They have been checked.
+static void write_built_in_settings(Json settings, char text[SCRIPT_SETTINGS_BYTES_MAX + 1]) {
+    JsonWriter writer = {fmemopen(text, SCRIPT_SETTINGS_BYTES_MAX + 1, "w")};
+    if (!writer.out) {
+        json_fail(settings, "out of memory");
+        return;
+    }
+    json_open_object(&writer, NULL);
+    JSON_FOR_EACH (setting, settings) {
+        if (json_is_list(setting)) {
+            json_open_list(&writer, json_key(setting));
+            JSON_FOR_EACH (level, setting)
+                json_put_text(&writer, NULL, level_spelling(json_text(level, "")));
+            json_close_list(&writer);
+        } else {
+            json_put_number(&writer, json_key(setting), json_number(setting, 0, SETTING_MAX, 0));
+        }
+    }
+    json_close_object(&writer);
+    fclose(writer.out);
+    text[strcspn(text, "\n")] = '\0';
+}
+
+static bool read_settings(Script *script, Json settings, bool built_in, Error *error) {
     if (!json_present(settings)) return bytes_copy(&script->settings, "{}", 2, error);
     char text[SCRIPT_SETTINGS_BYTES_MAX + 1] = "";
-    if (json_object(settings)) json_to_text(settings, text, SCRIPT_SETTINGS_BYTES_MAX);
+    if (json_object(settings) && json_to_text(settings, text, SCRIPT_SETTINGS_BYTES_MAX) && built_in)
+        write_built_in_settings(settings, text);
     snprintf(script->home, PATH_SIZE, "%s", json_file_name(settings));
     return json_check(settings, error) && bytes_copy(&script->settings, text, strlen(text), error);
 }
 
 bool script_load(Script *script, const char *name_or_path, Json settings, Error *error) {
     *script = (Script){0};
+    int built_in = names_match(BUILT_IN_MODES, name_or_path);
+    if (built_in >= 0) name_or_path = BUILT_IN_MODES[built_in];
     text_printable(script->name, sizeof script->name, path_file_name(name_or_path));
     check_built_in_settings(name_or_path, settings);
-    return read_settings(script, settings, error) && read_source(script, name_or_path, error);
+    return read_settings(script, settings, built_in >= 0, error) && read_source(script, name_or_path, error);
 }
 
 bool script_copy(Script *copy, const Script *script, Error *error) {
@@ -105,5 +170,5 @@ bool script_find_level(const Script *script, const char *name, char source[PATH_
     if (name[0] == '/' || strchr(name, '\\') || strncmp(name, "../", 3) == 0 || strstr(name, "/../"))
         return false;
     int folder = is_bare_name(name) ? 0 : (int)(path_file_name(script->home) - script->home);
-    return snprintf(source, PATH_SIZE, "%.*s%s", folder, script->home, name) < PATH_SIZE;
+    return snprintf(source, PATH_SIZE, "%.*s%s", folder, script->home, level_spelling(name)) < PATH_SIZE;
 }

@@ -133,7 +133,7 @@ bool gltf_read_course(Gltf *gltf, const Marker *marker, Course *course) {
                          affine_point(&marker->transform, gltf_node_transform(child->json).origin),
                          marks.order);
     }
-    course->spin = json_is_number(spin)
+    course->spin = json_is_single(spin)
                        ? vec3(0, json_number(spin, -PLATFORM_SPIN_MAX, PLATFORM_SPIN_MAX, 0), 0)
                        : json_vec3(spin, -PLATFORM_SPIN_MAX, PLATFORM_SPIN_MAX, VEC3_ZERO);
     course->speed = json_number(json_get(extras, "speed"), 0, PLATFORM_SPEED_MAX,

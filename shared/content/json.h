@@ -47,6 +47,11 @@ bool json_is_list(Json json);
 bool json_is_number(Json json);
 bool json_is_text(Json json);
 
+// Whether it is one number, perhaps in quotes, where a list of them would do too.
+static inline bool json_is_single(Json json) {
+    return json_is_number(json) || json_is_text(json);
+}
+
 // Whether it is an object. Anything else that is present is refused.
 bool json_object(Json json);
 // The same, and refuses every key outside a list that ends with NULL.
@@ -69,11 +74,12 @@ const char *json_key(Json member);
     for (Json item = json_first(parent); json_present(item); item = json_next(item))
 // NOLINTEND(bugprone-macro-parentheses)
 
+// These three, and the lists of numbers, also take their value in quotes.
 bool json_bool(Json json, bool fallback);
 double json_number(Json json, double min, double max, double fallback);
 int64_t json_integer(Json json, int64_t min, int64_t max, int64_t fallback);
 const char *json_text(Json json, const char *fallback);
-// The index in a list of names that ends with NULL.
+// The index in a list of names that ends with NULL. Letter case and spaces round it do not matter.
 int json_choice(Json json, const char *const *choices, int fallback);
 // A list of exactly `count` numbers. If it is absent, `values` is left alone and the result is false.
 bool json_numbers(Json json, uint32_t count, double min, double max, double *values);

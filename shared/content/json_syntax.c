@@ -84,7 +84,7 @@ static bool scan_string(Scanner *scanner) {
     for (scanner->at++; *scanner->at != '"';) {
         uint32_t code;
         size_t length = utf8_decode(scanner->at, &code);
-        if (length == 0) return refuse(scanner, "this text is not UTF-8; save the file as UTF-8");
+        if (length == 0) return refuse(scanner, NOT_UTF8_ADVICE);
         if (code == '\n' || code == 0) return refuse(scanner, "the closing quote is missing");
         if (code != '\\')
             scanner->at += length;

@@ -96,28 +96,43 @@ const char *json_key(Json member) {
 
 bool json_bool(Json json, bool fallback) {
     if (cJSON_IsBool(json.node)) return cJSON_IsTrue(json.node);
+    int quoted = json_is_text(json)
+                     ? names_match((const char *const[]){"false", "true", NULL}, json_text(json, ""))
+                     : -1;
+    if (quoted >= 0) return quoted;
     if (json.node) json_expected(json, "true or false");
     return fallback;
 }
 
-static bool number_within(Json json, double min, double max) {
-    return json.node && json_is_number(json) && json.node->valuedouble >= min &&
-           json.node->valuedouble <= max;
+// NaN if it is none.
+static double number_in(Json json, bool whole) {
+    double value = NAN;
+    if (json_is_number(json)) return json.node->valuedouble;
+    return json_is_text(json) && text_to_number(json.node->valuestring, whole, &value) ? value : NAN;
+}
+
+static const char *separator_advice(Json json, double value) {
+    const char *text = json_is_text(json) ? json.node->valuestring : "";
+    return isnan(value) && strpbrk(text, "0123456789") && strpbrk(text, ",.")
+               ? " (decimals take a point, and thousands take no separator)"
+               : "";
 }
 
 double json_number(Json json, double min, double max, double fallback) {
     if (!json.node) return fallback;
-    if (number_within(json, min, max)) return json.node->valuedouble;
-    json_expected(json, "a number from %.15g to %.15g", min, max);
+    double value = number_in(json, false);
+    if (value >= min && value <= max) return value;
+    json_expected(json, "a number from %.15g to %.15g%s", min, max, separator_advice(json, value));
     return fallback;
 }
 
 int64_t json_integer(Json json, int64_t min, int64_t max, int64_t fallback) {
     if (!json.node) return fallback;
-    double value = json.node->valuedouble;
-    if (number_within(json, (double)min, (double)max) && value == floor(value) && fabs(value) <= 0x1p53)
+    double value = number_in(json, true);
+    if (value >= (double)min && value <= (double)max && value == floor(value) && fabs(value) <= 0x1p53)
         return (int64_t)value;
-    json_expected(json, "a whole number from %" PRId64 " to %" PRId64, min, max);
+    json_expected(json, "a whole number from %" PRId64 " to %" PRId64 "%s", min, max,
+                  separator_advice(json, value));
     return fallback;
 }
 
@@ -130,7 +145,7 @@ const char *json_text(Json json, const char *fallback) {
 
 int json_choice(Json json, const char *const *choices, int fallback) {
     if (!json.node) return fallback;
-    int index = json_is_text(json) ? names_find(choices, json.node->valuestring) : -1;
+    int index = json_is_text(json) ? names_match(choices, json.node->valuestring) : -1;
     if (index >= 0) return index;
     json_expected(json, "%s", names_list(choices).text);
     return fallback;
@@ -168,6 +183,6 @@ bool json_path(Json json, char path[PATH_SIZE]) {
 }
 
 Vec3 json_size(Json json, double min, double max) {
-    return json_is_number(json) ? vec3_splat(json_number(json, min, max, 1))
+    return json_is_single(json) ? vec3_splat(json_number(json, min, max, 1))
                                 : json_vec3(json, min, max, vec3_splat(1));
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "content/text.h"
+#include "text/plain_text.h"
 
 void warn(Warnings *warnings, const char *format, ...) {
     if (warnings->count++ >= WARNINGS_KEPT) return;
@@ -31,7 +32,7 @@ static void *append(LevelBuilder *builder, void *items, uint32_t *count, const v
 
 void builder_name(LevelBuilder *builder, const char *name) {
     memset(builder->source.name, 0, sizeof builder->source.name);
-    text_printable(builder->source.name, sizeof builder->source.name, name);
+    plain_text_copy(builder->source.name, LEVEL_NAME_MAX, name);
 }
 
 bool builder_has_room(LevelBuilder *builder, uint64_t triangles) {

@@ -38,7 +38,7 @@ typedef struct {
     Warnings warnings;
 } LevelBuilder;
 
-// Cuts it to fit, and escapes control characters.
+// Makes it plain, and cuts it to fit.
 void builder_name(LevelBuilder *builder, const char *name);
 
 // Whether that many more triangles fit. It lets a reader refuse before doing the work.

@@ -128,12 +128,13 @@ static void read_name(NodeMarks *marks, Json node) {
 
 // Older Blenders have no boolean properties, and write 0 or 1.
 static bool read_switch(Json json, bool fallback) {
-    return json_is_number(json) ? json_integer(json, 0, 1, fallback) : json_bool(json, fallback);
+    bool is_digits = json_is_text(json) && text_to_number(json_text(json, ""), true, &(double){0});
+    return json_is_number(json) || is_digits ? json_integer(json, 0, 1, fallback) : json_bool(json, fallback);
 }
 
 static void read_extras(NodeMarks *marks) {
     Json type = json_get(marks->extras, "type");
-    int named = json_is_text(type) ? names_find(ROLE_NAMES, json_text(type, "")) : -1;
+    int named = json_is_text(type) ? names_match(ROLE_NAMES, json_text(type, "")) : -1;
     if (named >= 0) marks->role = (Role)named;
     marks->role = (Role)json_choice(json_get(marks->extras, "grapnel"), ROLE_NAMES, (int)marks->role);
     marks->unhookable = !read_switch(json_get(marks->extras, "hookable"), !marks->unhookable);

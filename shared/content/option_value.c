@@ -1,7 +1,6 @@
 #include "content/option_value.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum { PORT_MAX = 65535 };
 
@@ -36,19 +35,14 @@ static bool set_number(const Option *option, double value, void *member) {
 
 static bool number_from_text(const Option *option, const char *text, void *member) {
     double value;
-    // "1.000" may mean a thousand, so a whole number has no point.
-    if (option->type != OPTION_NUMBER && strchr(text, '.')) return false;
-    return text_read_number(&text, &value) && !*text && set_number(option, value, member);
+    return text_to_number(text, option->type != OPTION_NUMBER, &value) && set_number(option, value, member);
 }
 
 static bool switch_from_text(const char *text, bool *member) {
-    static const char *const WORDS[] = {"false", "true", "0", "1", "no", "yes", "off", "on"};
-    for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
-        if (strcasecmp(text, WORDS[i]) != 0) continue;
-        *member = i % 2;
-        return true;
-    }
-    return false;
+    static const char *const WORDS[] = {"false", "true", "0", "1", "no", "yes", "off", "on", NULL};
+    int word = names_match(WORDS, text);
+    if (word >= 0) *member = word % 2;
+    return word >= 0;
 }
 
 bool option_from_text(const Option *option, const char *text, void *member) {
@@ -57,12 +51,12 @@ bool option_from_text(const Option *option, const char *text, void *member) {
     case OPTION_INTEGER:
     case OPTION_NUMBER: return number_from_text(option, text, member);
     case OPTION_PORT_OR_OFF:
-        if (strcasecmp(text, "off") != 0) return number_from_text(option, text, member);
+        if (!text_matches(text, "off")) return number_from_text(option, text, member);
         *(int32_t *)member = PORT_OFF;
         return true;
     case OPTION_CHOICE:
-        if (names_find(option->choices, text) < 0) return false;
-        *(int32_t *)member = names_find(option->choices, text);
+        if (names_match(option->choices, text) < 0) return false;
+        *(int32_t *)member = names_match(option->choices, text);
         return true;
     default: *(const char **)member = text; return *text || option->type == OPTION_TEXT;
     }
@@ -77,18 +71,21 @@ static void path_from_json(Json json, const char **member, char **path) {
 
 void option_from_json(const Option *option, Json json, void *member, char **path) {
     const char *text = json_is_text(json) ? json_text(json, "") : NULL;
-    bool numeric = option->type == OPTION_INTEGER || option->type == OPTION_NUMBER;
     bool allowed = true;
     if (option->type == OPTION_SWITCH)
         *(bool *)member = json_bool(json, false);
+    else if (option->type == OPTION_INTEGER)
+        *(int32_t *)member = (int32_t)json_integer(json, (int64_t)option->min, (int64_t)option->max, 0);
+    else if (option->type == OPTION_NUMBER)
+        *(double *)member = json_number(json, option->min, option->max, 0);
     else if (option->type == OPTION_TEXT)
         *(const char **)member = json_text(json, "");
     else if (text &&
              (option->type == OPTION_PATH || (option->type == OPTION_NAME_OR_PATH && strpbrk(text, "./\\"))))
         path_from_json(json, member, path);
-    else if (json_is_number(json) && (numeric || option->type == OPTION_PORT_OR_OFF))
+    else if (json_is_number(json) && option->type == OPTION_PORT_OR_OFF)
         allowed = set_number(option, json_number(json, -HUGE_VAL, HUGE_VAL, 0), member);
     else
-        allowed = text && !numeric && option_from_text(option, text, member);
+        allowed = text && option_from_text(option, text, member);
     if (!allowed) json_expected(json, "%s", option_allowed(option).text);
 }

@@ -1,5 +1,6 @@
 // The JSON Schema of a program's config file, from its table of options and the tuning keys. Each key has a
 // line of its own.
+#include <ctype.h>
 #include <string.h>
 
 #include "content/json_writer.h"
@@ -31,16 +32,45 @@ static JsonWriter open_schema(FILE *out, const char *description) {
     return writer;
 }
 
+// The readers take a number or a switch in quotes too. A pattern holds only for a text.
+static void put_quotable(JsonWriter *writer, const char *type, const char *pattern) {
+    json_open_list(writer, "type");
+    json_put_text(writer, NULL, type);
+    json_put_text(writer, NULL, "string");
+    json_close_list(writer);
+    json_put_text(writer, "pattern", pattern);
+}
+
 static void put_range(JsonWriter *writer, bool whole, double min, double max) {
-    json_put_text(writer, "type", whole ? "integer" : "number");
+    put_quotable(writer, whole ? "integer" : "number", "^\\s*[-+.0-9][-+.0-9eE]*\\s*$");
     json_put_number(writer, "minimum", min);
     json_put_number(writer, "maximum", max);
 }
 
+// What names_match takes. A schema's patterns have no flag for letter case.
+static Advice choice_pattern(const char *const *choices) {
+    Advice pattern = {"^\\s*("};
+    for (; *choices; choices++) {
+        for (const char *c = *choices; *c; c++)
+            text_append(pattern.text, sizeof pattern.text, islower(*c) ? "[%c%c]" : "%c", *c, toupper(*c));
+        text_append(pattern.text, sizeof pattern.text, choices[1] ? "|" : ")\\s*$");
+    }
+    return pattern;
+}
+
+// Editors complete from the list.
 static void put_choices(JsonWriter *writer, const char *const *choices) {
+    json_open_list(writer, "anyOf");
+    json_open_object(writer, NULL);
     json_open_list(writer, "enum");
-    for (; *choices; choices++)
-        json_put_text(writer, NULL, *choices);
+    for (const char *const *choice = choices; *choice; choice++)
+        json_put_text(writer, NULL, *choice);
+    json_close_list(writer);
+    json_close_object(writer);
+    json_open_object(writer, NULL);
+    json_put_text(writer, "type", "string");
+    json_put_text(writer, "pattern", choice_pattern(choices).text);
+    json_close_object(writer);
     json_close_list(writer);
 }
 
@@ -58,7 +88,9 @@ static void put_port_or_off(JsonWriter *writer) {
 static void print_option(FILE *out, const Option *option) {
     JsonWriter writer = open_schema(out, option->help);
     switch (option->type) {
-    case OPTION_SWITCH: json_put_text(&writer, "type", "boolean"); break;
+    case OPTION_SWITCH:
+        put_quotable(&writer, "boolean", choice_pattern((const char *const[]){"true", "false", NULL}).text);
+        break;
     case OPTION_INTEGER:
     case OPTION_NUMBER: put_range(&writer, option->type == OPTION_INTEGER, option->min, option->max); break;
     case OPTION_CHOICE: put_choices(&writer, option->choices); break;

@@ -7,4 +7,4 @@ enum { SPAWNS_FOUND_MAX = 64 };
 
 // Gives the level its spawns, which may be none. The same level always gets the same ones. False when out of
 // memory.
-bool level_find_spawns(Level *level);
+bool level_find_spawns(Level *level, double ground_normal_y);

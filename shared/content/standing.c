@@ -106,10 +106,10 @@ bool player_is_behind_faces(const Level *level, Vec3 position) {
     return look_around(level, &(Placement){position}) == STANDING_BEHIND_FACES;
 }
 
-Standing standing_below(const Level *level, Vec3 point, Placement *spawn) {
+Standing standing_below(const Level *level, double ground_normal_y, Vec3 point, Placement *spawn) {
     Contact floor;
     if (!cast(level, point, vec3_negate(VEC3_UP), 2 * WORLD_LIMIT, &floor) ||
-        floor.normal.y < GROUND_NORMAL_Y)
+        floor.normal.y < ground_normal_y)
         return STANDING_NONE;
     double height = PLAYER_HEIGHT / 2 - PLAYER_RADIUS + (PLAYER_RADIUS + FLOOR_CLEARANCE) / floor.normal.y;
     *spawn = (Placement){.position = vec3_add_scaled(floor.point, VEC3_UP, height)};

@@ -41,6 +41,30 @@ int names_find(const char *const *names, const char *name) {
     return -1;
 }
 
+#define NO_BREAK_SPACE "\xc2\xa0" // which comes along with text from a web page or a spreadsheet
+
+static const char *skip_spaces(const char *text) {
+    while (isspace((uint8_t)*text) || strncmp(text, NO_BREAK_SPACE, 2) == 0)
+        text += *text == NO_BREAK_SPACE[0] ? 2 : 1;
+    return text;
+}
+
+bool text_matches(const char *a, const char *b) {
+    a = skip_spaces(a);
+    b = skip_spaces(b);
+    while (*a && tolower((uint8_t)*a) == tolower((uint8_t)*b)) {
+        a++;
+        b++;
+    }
+    return !*skip_spaces(a) && !*skip_spaces(b);
+}
+
+int names_match(const char *const *names, const char *typed) {
+    for (int i = 0; names[i]; i++)
+        if (text_matches(names[i], typed)) return i;
+    return -1;
+}
+
 // Lower case without separators, so that roomSize, room-size and room_size are one word.
 static size_t fold(char out[NAME_COMPARED_MAX + 1], const char *name) {
     size_t length = 0;
@@ -114,6 +138,13 @@ bool text_read_number(const char **cursor, double *value) {
     if (!isfinite(*value)) return false;
     *cursor = end;
     return true;
+}
+
+bool text_to_number(const char *text, bool whole, double *value) {
+    text = skip_spaces(text);
+    const char *point = strchr(text, '.');
+    if (whole && point && strspn(point + 1, "0123456789") == 3) return false;
+    return text_read_number(&text, value) && !*skip_spaces(text);
 }
 
 int hex_digit(char c) {

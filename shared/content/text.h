@@ -7,6 +7,8 @@
 #include "content/error.h"
 #include "text/utf8.h"
 
+#define NOT_UTF8_ADVICE "this text is not UTF-8; save the file as UTF-8"
+
 // Copies as many whole characters as fit, with control characters and invalid bytes written as \xNN.
 void text_printable(char *out, size_t size, const char *text);
 
@@ -15,6 +17,11 @@ void text_append(char *out, size_t size, const char *format, ...) PRINTF_LIKE(3,
 
 // Lists of names end with NULL. -1 for a name that is not there.
 int names_find(const char *const *names, const char *name);
+
+// Whether they are the same but for letter case and the spaces round them.
+bool text_matches(const char *a, const char *b);
+// names_find, for a choice that a person typed.
+int names_match(const char *const *names, const char *typed);
 
 typedef struct {
     char text[512];
@@ -29,6 +36,9 @@ const char *names_nearest(const char *const *names, const char *wrong);
 
 // Reads a finite decimal number at `*cursor`, and moves past it. No spaces, hexadecimal, "inf" or "nan".
 bool text_read_number(const char **cursor, double *value);
+
+// The same for a whole text, with any spaces round it. "1.000" may mean a thousand, so it is not `whole`.
+bool text_to_number(const char *text, bool whole, double *value);
 
 // -1 for anything but a hexadecimal digit.
 int hex_digit(char c);

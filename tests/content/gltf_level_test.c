@@ -43,12 +43,13 @@ static const char *scene(const char *nodes, const char *shapes) {
     char text[4096];
     snprintf(
         text, sizeof text,
-        "{'asset': {'version': '2.0'}, 'nodes': [%s], 'extensions': {'OMI_physics_shape': {'shapes': [%s]}},"
+        "{'asset': {'version': '2.0'}, 'nodes': [%s], 'extensions': {'OMI_physics_shape': {'shapes': [%s]}, "
+        "'KHR_implicit_shapes': {'shapes': [%s]}},"
         "'meshes': [{'primitives': [{'attributes': {'POSITION': 0}, 'mode': 5}]}],"
         "'accessors': [{'bufferView': 0, 'componentType': 5126, 'type': 'VEC3', 'count': 4}],"
         "'bufferViews': [{'buffer': 0, 'byteLength': 48}], 'buffers': [{'byteLength': 48, 'uri': "
         "'floor.bin'}]}",
-        nodes, shapes);
+        nodes, shapes, shapes);
     return quoted("scene.gltf", text);
 }
 
@@ -154,6 +155,138 @@ TEST(colliders_take_the_place_of_meshes) {
     level_destroy(level);
 }
 
+#define KHR(part, geometry)                                                                                  \
+    "'extensions': {'KHR_physics_rigid_bodies': {'" part "': {'geometry': {" geometry "}}}}"
+
+static Aabb shape_bounds(const char *node, const char *shape) {
+    Level *level = open_noted(scene(node, shape));
+    Aabb bounds = level->mesh.bounds;
+    level_destroy(level);
+    return bounds;
+}
+
+TEST(shapes_have_the_sizes_that_their_specifications_give) {
+    static const struct {
+        const char *shape;
+        Vec3 omi, khr; // the highest corner of its bounds
+    } CASES[] = {
+        {"{'type': 'capsule', 'capsule': {'height': 3}}", {0.5, 2, 0.5}, {0.25, 1.75, 0.25}},
+        {"{'type': 'capsule'}", {0.5, 1, 0.5}, {0.25, 0.5, 0.25}},
+        {"{'type': 'capsule', 'capsule': {'height': 3, 'radiusTop': 1, 'radiusBottom': 1}}",
+         {1, 2.5, 1},
+         {1, 2.5, 1}},
+        {"{'type': 'capsule', 'capsule': {'height': 3, 'radius': 1}}",
+         {1, 1.5, 1},
+         {1, 1.5, 1}}, // as Godot writes
+        {"{'type': 'cylinder'}", {0.5, 1, 0.5}, {0.25, 0.25, 0.25}},
+        {"{'type': 'sphere'}", {0.5, 0.5, 0.5}, {0.5, 0.5, 0.5}},
+        {"{'type': 'box'}", {0.5, 0.5, 0.5}, {0.5, 0.5, 0.5}},
+        {"{'type': 'plane', 'plane': {'sizeX': 6}}", {3, 0, 16383}, {3, 0, 16383}},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        assert_vec3_near(shape_bounds(COLLIDER(0, 0), CASES[i].shape).max, CASES[i].omi, 1e-5);
+        assert_vec3_near(shape_bounds("{" KHR("collider", "'shape': 0") "}", CASES[i].shape).max,
+                         CASES[i].khr, 1e-5);
+    }
+    assert_vec3_near(
+        shape_bounds("{'scale': [1, -2, 3], " KHR("collider", "'shape': 0") "}, {'scale': [0, 0, 0], "
+                                                                            "'translation': [9, 9, 9], " KHR(
+                                                                                "collider", "'shape': 0") "}",
+                     "{'type': 'box'}")
+            .max,
+        vec3(0.5, 1, 1.5), 1e-5);
+
+    // The side is a tangent to both ends: here a cone of 30 degrees, whose tip would be at y = 3.
+    Level *level = open_noted(scene(
+        COLLIDER(0, 0), "{'type': 'capsule', 'capsule': {'height': 2, 'radiusTop': 1, 'radiusBottom': 2}}"));
+    assert_near(ground_at(level, 1.3, 0), 3 - 1.3 * sqrt(3), 1e-4);
+    level_destroy(level);
+}
+
+TEST(khronos_colliders_and_triggers_are_read) {
+    Level *level = open_noted(SOURCE_DIR "/tests/samples/khr_physics.gltf");
+    assert_int_equal(level->source.geometry.box_count, 1);
+    assert_int_equal(level->source.geometry.face_count, 0);
+    assert_near(ground_at(level, 1.9, 1.9), 2, 1e-6);
+    assert_int_equal(level->source.volume_count, 1);
+    assert_string_equal(level->source.volumes[0].name, "zone");
+    assert_vec3_near(level->source.volumes[0].size, vec3(4, 4, 4), 1e-6);
+    level_destroy(level);
+
+    // With no collider in the file every mesh collides, but for a trigger's own.
+    level = open_noted(scene(
+        "{'mesh': 0}, {'name': 'lava-killzone', 'children': [2], 'extensions': {'KHR_physics_rigid_bodies': "
+        "{'trigger': {'nodes': [2]}}}}, {'mesh': 0, 'translation': [0, 5, 0], " KHR("trigger",
+                                                                                    "'mesh': 0") "}",
+        ""));
+    assert_near(ground_at(level, 1, 2), 0, 1e-6);
+    assert_int_equal(level->source.volume_count, 1);
+    assert_int_equal(level->source.volumes[0].kind, VOLUME_KILL_ZONE);
+    assert_vec3_near(level->source.volumes[0].size, vec3(20, 0, 20), 1e-6);
+    level_destroy(level);
+}
+
+// Node 1 is a floor, with another 30 m along and 10 m up. Their hull has a ramp between them.
+#define STEPS                                                                                                \
+    ", {'mesh': 0, 'translation': [0, 50, 0], 'children': [2]}, {'mesh': 0, 'translation': [30, 10, 0]}"
+
+TEST(a_collider_may_be_another_nodes_meshes_or_their_hull) {
+    Level *level =
+        open_noted(scene("{'translation': [0, 1, 0], " KHR("collider", "'node': 1") "}" STEPS, ""));
+    assert_near(ground_at(level, 5, 1), 1, 1e-5);
+    assert_near(ground_at(level, 30, 1), 11, 1e-5);
+    assert_true(isnan(ground_at(level, 15, 1)));
+    level_destroy(level);
+    level = open_noted(scene("{" KHR("collider", "'node': 1, 'convexHull': true") "}" STEPS, ""));
+    assert_near(ground_at(level, 5, 1), 5, 1e-5);
+    assert_int_equal(level->source.geometry.face_count, 12);
+    for (uint32_t i = 0; i < 12; i++) {
+        Vec3 corners[3];
+        face_corners(&level->source.geometry, i, corners);
+        assert_true(
+            vec3_dot(face_area_vector(&level->source.geometry, i), vec3_sub(corners[0], vec3(15, 5, 0))) > 0);
+    }
+    level_destroy(level);
+    level = open_noted(scene(
+        "{'mesh': 0, 'translation': [0, 2, 0], " KHR("collider", "'node': 0, 'convexHull': true") "}", ""));
+    assert_near(ground_at(level, 5, 1), 2, 1e-5);
+    level_destroy(level);
+    assert_level_refused(scene("{" KHR("collider", "'node': 1") "}, {'children': [1]}", ""), "only 512 deep");
+}
+
+#define HIDDEN "'extensions': {'KHR_node_visibility': {'visible': false}}"
+
+TEST(hiding_a_node_hides_only_its_looks) {
+    Level *level = open_noted(SOURCE_DIR "/tests/samples/hidden_nodes.gltf");
+    assert_near(ground_at(level, 5, 0), 4, 1e-6);
+    assert_false(notes.spawns_were_found);
+    assert_int_equal(level->source.volume_count, 1);
+    assert_int_equal(notes.exported.triangles, 2);
+    level_destroy(level);
+    level = open_noted(scene("{'mesh': 0}, {'children': [2], " HIDDEN
+                             "}, {'name': 'a-colonly', 'mesh': 0, 'translation': [0, -1, 0]}",
+                             ""));
+    assert_near(ground_at(level, 1, 2), -1, 1e-6);
+    assert_int_equal(notes.exported.triangles, 2);
+    level_destroy(level);
+    level = open_noted(scene("{'mesh': 0}, {'mesh': 0, 'translation': [0, 5, 0], " HIDDEN "}", ""));
+    assert_near(ground_at(level, 1, 2), 5, 1e-6);
+    assert_contains(warnings(), "its hidden meshes (1) collide");
+    level_destroy(level);
+}
+
+TEST(properties_may_be_typed_as_text) {
+    Level *level =
+        open_noted(scene("{'mesh': 0, 'extras': {'grapnel': ' Platform', 'spin': '45', 'hookable': '0'}},"
+                         "{'extras': {'type': 'SPAWN', 'team': '2'}}",
+                         ""));
+    assert_near(level->source.platforms[0].spin.y, 45, 0);
+    assert_int_equal(level->source.platforms[0].geometry.faces[0].surface, SURFACE_UNHOOKABLE);
+    assert_int_equal(level->source.spawns.items[0].team, 2);
+    level_destroy(level);
+}
+
 TEST(names_alone_mark_teams_triggers_and_the_order_of_checkpoints) {
     Level *level = open_noted(
         scene("{'name': 'spawn_room', 'mesh': 0}, {'name': 'Spawn-team2.003'}, {'name': 'trigger_door2'},"
@@ -219,6 +352,11 @@ int main(void) {
         cmocka_unit_test(a_level_from_blender_has_all_that_was_marked),
         cmocka_unit_test(godots_suffixes_say_what_collides),
         cmocka_unit_test(colliders_take_the_place_of_meshes),
+        cmocka_unit_test(shapes_have_the_sizes_that_their_specifications_give),
+        cmocka_unit_test(khronos_colliders_and_triggers_are_read),
+        cmocka_unit_test(a_collider_may_be_another_nodes_meshes_or_their_hull),
+        cmocka_unit_test(hiding_a_node_hides_only_its_looks),
+        cmocka_unit_test(properties_may_be_typed_as_text),
         cmocka_unit_test(names_alone_mark_teams_triggers_and_the_order_of_checkpoints),
         cmocka_unit_test(a_level_file_makes_a_platform_of_a_mesh),
         cmocka_unit_test(bad_marks_are_refused_with_their_place),

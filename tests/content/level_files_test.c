@@ -1,5 +1,7 @@
 #include "support/check.h"
 
+#include <stdio.h>
+
 #include "content/text.h"
 #include "content/tuning_json.h"
 #include "simulation/tuning_keys.h"
@@ -163,6 +165,30 @@ TEST(spawns_stay_inside_a_room) {
     level_destroy(level);
 }
 
+static uint32_t spawns_on_slope(int degrees, const char *own_tuning, const char *operators_tuning) {
+    char text[256];
+    snprintf(text, sizeof text,
+             "{\"boxes\": [{\"size\": [60, 0.01, 60], \"rotation\": [%d, 0, 0]}], \"tuning\": %s}", degrees,
+             own_tuning);
+    Tuning tuning = tuning_default();
+    Error error;
+    Json on_top = json_read_text("config", operators_tuning, &error);
+    Level *level =
+        level_open_tuned(scratch_text("slope.json", text), on_top, &tuning, SPAWNS_WANTED, NULL, &error);
+    uint32_t count = level->source.spawns.count;
+    level_destroy(level);
+    json_free(on_top);
+    return count;
+}
+
+TEST(spawns_are_found_on_what_the_tuning_calls_ground) {
+    assert_int_equal(spawns_on_slope(40, "{}", "{}"), 64);
+    assert_int_equal(spawns_on_slope(40, "{\"ground_normal_y\": 0.9}", "{}"), 0);
+    assert_int_equal(spawns_on_slope(40, "{}", "{\"ground_normal_y\": 0.9}"), 0);
+    assert_int_equal(spawns_on_slope(70, "{\"ground_normal_y\": 0.3}", "{}"), 64);
+    assert_int_equal(spawns_on_slope(70, "{\"ground_normal_y\": 0.9}", "{\"ground_normal_y\": 0.3}"), 64);
+}
+
 TEST(a_buried_spawn_gets_a_warning) {
     const char *path = scratch_text("buried.json", "{\"boxes\": [" PLAIN
                                                    "], \"spawns\": [{\"position\": [0, 0.9, 0]}, {}]}");
@@ -184,6 +210,7 @@ int main(void) {
         cmocka_unit_test(spawns_on_a_bare_plain_are_near_its_middle),
         cmocka_unit_test(a_floor_that_faces_down_still_gets_spawns),
         cmocka_unit_test(spawns_stay_inside_a_room),
+        cmocka_unit_test(spawns_are_found_on_what_the_tuning_calls_ground),
         cmocka_unit_test(a_buried_spawn_gets_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

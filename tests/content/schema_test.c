@@ -91,7 +91,8 @@ static void probe_list(const Place *place, Json schema) {
 }
 
 static void probe(const Place *place, Json schema) {
-    const char *type = json_text(json_get(schema, "type"), ""),
+    Json types = json_get(schema, "type"); // a second one is for the value in quotes
+    const char *type = json_text(json_is_list(types) ? json_first(types) : types, ""),
                *reference = json_text(json_get(schema, "$ref"), "");
     if (reference[0] == '#') probe(place, json_need(place->definitions, strrchr(reference, '/') + 1));
     JSON_FOR_EACH (form, json_get(schema, "anyOf"))
@@ -100,7 +101,8 @@ static void probe(const Place *place, Json schema) {
     if (strcmp(type, "object") == 0) probe_object(place, schema);
     if (strcmp(type, "array") == 0) probe_list(place, schema);
     if (strcmp(type, "boolean") == 0) assert_refusal(place, "0", "true or false");
-    if (strcmp(type, "string") == 0) assert_refusal(place, "0", "text in double quotes");
+    if (strcmp(type, "string") == 0 && !json_present(json_get(schema, "pattern")))
+        assert_refusal(place, "0", "text in double quotes");
     if (strcmp(type, "number") != 0 && strcmp(type, "integer") != 0) return;
     char expected[128];
     snprintf(expected, sizeof expected, "a %snumber from %.15g to %.15g,", type[0] == 'i' ? "whole " : "",

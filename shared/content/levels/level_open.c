@@ -9,9 +9,15 @@
 #include "content/mesh_file.h"
 #include "content/spawn_search.h"
 #include "content/text.h"
+#include "content/tuning_json.h"
 
 const char *const BUILT_IN_LEVELS[] = {"city", "playground", "skies", NULL};
 static void (*const BUILDERS[])(LevelBuilder *builder) = {build_city, build_playground, build_skies};
+
+const char *level_spelling(const char *name_or_path) {
+    int built_in = names_match(BUILT_IN_LEVELS, name_or_path);
+    return built_in < 0 ? name_or_path : BUILT_IN_LEVELS[built_in];
+}
 
 static void name_after_file(LevelBuilder *builder, const char *path) {
     char stem[PATH_SIZE];
@@ -45,17 +51,21 @@ static bool gather(const char *name_or_path, LevelBuilder *builder, Tuning *tuni
     return read;
 }
 
-static bool provide_spawns(Level *level, const char *origin, SpawnNeed need, LevelNotes *notes,
-                           Error *error) {
+static bool provide_spawns(Level *level, const Tuning *tuning, const char *origin, SpawnNeed need,
+                           LevelNotes *notes, Error *error) {
     const Placements *spawns = &level->source.spawns;
     lint_scale(level, origin, &notes->warnings);
     lint_spawns(level, origin, &notes->warnings);
     if (spawns->count > 0) return true;
-    if (!level_find_spawns(level)) return FAIL(error, "%s: out of memory", origin);
+    if (!level_find_spawns(level, tuning->ground_normal_y)) return FAIL(error, "%s: out of memory", origin);
     notes->spawns_were_found = true;
     if (spawns->count > 0) return true;
-    error_set(error, "%s: there is nowhere to stand; add a floor with 1.8 m of head room, or give \"spawns\"",
-              origin);
+    error_set(
+        error,
+        "%s: there is nowhere to stand; add a floor with 1.8 m of head room and a slope of at most %.0f "
+        "degrees, or give \"spawns\"",
+        origin,
+        atan2_degrees(sqrt(1 - tuning->ground_normal_y * tuning->ground_normal_y), tuning->ground_normal_y));
     warn(&notes->warnings, "%s", error->message);
     // The first warning is often the cause, and a refusal is all that its reader will see.
     if (notes->warnings.count > 1)
@@ -64,8 +74,8 @@ static bool provide_spawns(Level *level, const char *origin, SpawnNeed need, Lev
 }
 
 // Takes what the builder holds.
-static Level *finish(LevelBuilder *builder, const char *origin, SpawnNeed need, LevelNotes *notes,
-                     Error *error) {
+static Level *finish(LevelBuilder *builder, const Tuning *tuning, const char *origin, SpawnNeed need,
+                     LevelNotes *notes, Error *error) {
     const char *problem = builder->problem;
     Level *level = problem ? NULL : level_create(&builder->source, &problem);
     if (!level) {
@@ -76,16 +86,22 @@ static Level *finish(LevelBuilder *builder, const char *origin, SpawnNeed need, 
     if (!notes) notes = &unread;
     *notes = (LevelNotes){
         .exported = builder->exported, .ignored = builder->ignored, .warnings = builder->warnings};
-    if (need == SPAWNS_UNNEEDED || provide_spawns(level, origin, need, notes, error)) return level;
+    if (need == SPAWNS_UNNEEDED || provide_spawns(level, tuning, origin, need, notes, error)) return level;
     level_destroy(level);
     return NULL;
 }
 
 Level *level_open(const char *name_or_path, Tuning *tuning, SpawnNeed need, LevelNotes *notes, Error *error) {
+    return level_open_tuned(name_or_path, (Json){0}, tuning, need, notes, error);
+}
+
+Level *level_open_tuned(const char *name_or_path, Json on_top, Tuning *tuning, SpawnNeed need,
+                        LevelNotes *notes, Error *error) {
+    name_or_path = level_spelling(name_or_path);
     LevelBuilder builder = {0};
     Tuning changed = *tuning;
-    Level *level = gather(name_or_path, &builder, &changed, error)
-                       ? finish(&builder, name_or_path, need, notes, error)
+    Level *level = gather(name_or_path, &builder, &changed, error) && tuning_read(on_top, &changed, error)
+                       ? finish(&builder, &changed, name_or_path, need, notes, error)
                        : NULL;
     level_source_free(&builder.source);
     if (level) *tuning = changed;
@@ -113,7 +129,7 @@ Level *level_open_json(Json value, Tuning *tuning, SpawnNeed need, LevelNotes *n
     const char *origin = json_file_name(value);
     name_after_file(&builder, origin);
     Level *level = level_json_read(value, &builder, &changed, error)
-                       ? finish(&builder, origin, need, notes, error)
+                       ? finish(&builder, &changed, origin, need, notes, error)
                        : NULL;
     level_source_free(&builder.source);
     if (level) *tuning = changed;
