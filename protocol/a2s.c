@@ -1,8 +1,10 @@
 #include "a2s.h"
 
-enum { REPLY_CHALLENGE = 'A', REPLY_PLAYERS = 'D', REPLY_INFO = 'I' };
+#include <stdio.h>
 
-enum { INFO_VERSION = 17, PLAYER_COUNT_AT = 5 };
+enum { REPLY_CHALLENGE = 'A', REPLY_PLAYERS = 'D', REPLY_RULES = 'E', REPLY_INFO = 'I' };
+
+enum { INFO_VERSION = 17, COUNT_AT = 5 };
 
 static uint8_t serialize_header(Stream *stream, uint8_t type) {
     stream_require(stream, stream_u32(stream, UINT32_MAX) == UINT32_MAX);
@@ -23,7 +25,8 @@ static uint8_t serialize_count(Stream *stream, uint32_t count) {
 void a2s_request_serialize(Stream *stream, A2sRequest *request) {
     static const char GREETING[] = "Source Engine Query";
     request->query = serialize_header(stream, (uint8_t)request->query);
-    stream_require(stream, request->query == A2S_INFO || request->query == A2S_PLAYER);
+    stream_require(stream,
+                   request->query == A2S_INFO || request->query == A2S_PLAYER || request->query == A2S_RULES);
     if (request->query == A2S_INFO) {
         for (size_t i = 0; i < sizeof GREETING; i++)
             stream_require(stream, stream_u8(stream, (uint8_t)GREETING[i]) == GREETING[i]);
@@ -56,6 +59,11 @@ void a2s_info_serialize(Stream *stream, A2sInfo *info) {
     serialize_text(stream, info->version);
 }
 
+static void write_text(Stream *stream, const char *text) {
+    for (size_t i = 0, size = strlen(text) + 1; i < size; i++)
+        stream_u8(stream, (uint8_t)text[i]);
+}
+
 void a2s_players_begin(Stream *stream) {
     serialize_header(stream, REPLY_PLAYERS);
     stream_u8(stream, 0);
@@ -63,11 +71,23 @@ void a2s_players_begin(Stream *stream) {
 
 void a2s_players_add(Stream *stream, const char *name, int32_t score, float seconds) {
     size_t size = strlen(name) + 1;
-    uint8_t *count = &stream->data[PLAYER_COUNT_AT];
+    uint8_t *count = &stream->data[COUNT_AT];
     if (stream_bits_left(stream) / 8 < 1 + size + sizeof score + sizeof seconds) return;
     stream_u8(stream, (*count)++);
-    for (size_t i = 0; i < size; i++)
-        stream_u8(stream, (uint8_t)name[i]);
+    write_text(stream, name);
     stream_u32(stream, (uint32_t)score);
     stream_float(stream, seconds);
+}
+
+void a2s_rules_begin(Stream *stream) {
+    serialize_header(stream, REPLY_RULES);
+    stream_u16(stream, 0);
+}
+
+void a2s_rules_add(Stream *stream, const char *name, uint32_t value) {
+    char digits[16];
+    snprintf(digits, sizeof digits, "%u", (unsigned)value);
+    stream->data[COUNT_AT]++;
+    write_text(stream, name);
+    write_text(stream, digits);
 }

@@ -1,11 +1,11 @@
-// Steam's server queries, which server browsers and monitors speak: A2S_INFO and A2S_PLAYER.
+// Steam's server queries, which server browsers and monitors speak: A2S_INFO, A2S_PLAYER and A2S_RULES.
 #pragma once
 
 #include "stream.h"
 
 enum { A2S_BYTES_MAX = 1200, A2S_TEXT_MAX = 63, A2S_CHALLENGE_BYTES = 9 };
 
-typedef enum { A2S_INFO = 'T', A2S_PLAYER = 'U' } A2sQuery;
+typedef enum { A2S_INFO = 'T', A2S_PLAYER = 'U', A2S_RULES = 'V' } A2sQuery;
 
 typedef struct {
     A2sQuery query;
@@ -28,3 +28,6 @@ void a2s_info_serialize(Stream *stream, A2sInfo *info);
 // Players that do not fit are left out.
 void a2s_players_begin(Stream *stream);
 void a2s_players_add(Stream *stream, const char *name, int32_t score, float seconds);
+
+void a2s_rules_begin(Stream *stream);
+void a2s_rules_add(Stream *stream, const char *name, uint32_t value);

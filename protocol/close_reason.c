@@ -34,6 +34,7 @@ static const struct {
     [CLOSE_NO_SUCH_ROOM] = {"no_such_room", "the server has no room of that name"},
     [CLOSE_NOT_READING] = {"not_reading", "the client did not take what the server sent"},
     [CLOSE_BAD_HANDSHAKE] = {"bad_handshake", "the key exchange failed"},
+    [CLOSE_NOT_ENCRYPTED] = {"not_encrypted", "the server takes only encrypted connections; use wss://"},
 };
 
 const char *close_reason_name(uint32_t reason) {

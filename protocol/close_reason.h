@@ -32,6 +32,7 @@ typedef enum {
     CLOSE_NO_SUCH_ROOM,
     CLOSE_NOT_READING,
     CLOSE_BAD_HANDSHAKE,
+    CLOSE_NOT_ENCRYPTED,
     CLOSE_REASONS,
 } CloseReason;
 

@@ -68,6 +68,15 @@ void level_progress_serialize(Stream *stream, LevelProgress *progress) {
     progress->wanted = stream_bool(stream, progress->wanted);
     progress->received = stream_u32(stream, progress->received);
     progress->level_number = stream_u16(stream, progress->level_number);
+    progress->probe_count = stream_u8(stream, progress->probe_count);
+    progress->probe_number = stream_u8(stream, progress->probe_number);
+    progress->probe_delay_ms = stream_u16(stream, progress->probe_delay_ms);
+}
+
+void level_probe_serialize(Stream *stream, LevelProbe *probe) {
+    message_type_serialize(stream, MESSAGE_LEVEL_PROBE);
+    probe->number = stream_u8(stream, probe->number);
+    probe->time_ms = stream_u16(stream, probe->time_ms);
 }
 
 uint16_t ready_serialize(Stream *stream, uint16_t level_number) {

@@ -1,6 +1,6 @@
 // The reliable messages that bring a client into a match:
 //
-//     hello  ->  welcome  ->  (level progress  <->  level chunks)  ->  ready
+//     hello  ->  welcome  ->  (level progress  <->  level chunks and probes)  ->  ready
 //
 // A further welcome starts it again from there, for a new level. Each function covers a whole message, its
 // type included. A level chunk is its type, and then the next bytes of the level.
@@ -11,9 +11,7 @@
 #include "schema.h"
 
 enum {
-    LEVEL_CHUNK_BYTES = 1100,
-    LEVEL_BYTES_IN_FLIGHT = 128 << 10, // sent beyond what the client has confirmed
-    LEVEL_REPORT_BYTES = 48 << 10,     // between a client's reports
+    LEVEL_BYTES_IN_FLIGHT = 60 << 10, // sent beyond what the client has confirmed; within ENet's window
 };
 
 typedef struct {
@@ -48,7 +46,17 @@ typedef struct {
     bool wanted;
     uint32_t received;
     uint16_t level_number;
+    // Of the probes since the last report: how many came, the highest number, and the least delay.
+    uint8_t probe_count, probe_number;
+    uint16_t probe_delay_ms;
 } LevelProgress;
+
+// Sent unreliably beside the chunks, to meet the queue and the loss that a snapshot would. Its delay is the
+// client's clock less the server's. All of these wrap.
+typedef struct {
+    uint8_t number;
+    uint16_t time_ms;
+} LevelProbe;
 
 typedef struct {
     uint64_t tick; // the first to be stepped with it; 0 for no change
@@ -63,6 +71,7 @@ void welcome_serialize(Stream *stream, Welcome *welcome, Schema *schema);
 // By name, so that either end may have keys that the other lacks.
 void tuning_serialize(Stream *stream, Tuning *tuning);
 void level_progress_serialize(Stream *stream, LevelProgress *progress);
+void level_probe_serialize(Stream *stream, LevelProbe *probe);
 // Returns the level's number.
 uint16_t ready_serialize(Stream *stream, uint16_t level_number);
 void tuning_change_serialize(Stream *stream, TuningChange *change);

@@ -6,7 +6,7 @@
 
 enum {
     // Goes up only for a change that an older peer could not skip.
-    PROTOCOL_VERSION = 1,
+    PROTOCOL_VERSION = 2,
 
     // Of a snapshot. It leaves room for headers and encryption in a datagram of 1,200 bytes.
     SNAPSHOT_BYTES_MAX = 1152,
@@ -52,6 +52,8 @@ typedef enum {
     MESSAGE_TUNING,
     MESSAGE_MODE,
     MESSAGE_VALUES,
+    MESSAGE_GOODBYE,
+    MESSAGE_LEVEL_PROBE,
 } MessageType;
 
 static inline void message_type_serialize(Stream *stream, MessageType type) {

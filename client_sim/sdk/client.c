@@ -14,7 +14,7 @@
 
 _Static_assert(GN_BUTTON_HOOK2 == (int)BUTTON_HOOK2 && GN_BUTTON_USE == (int)BUTTON_USE,
                "buttons pass through unchanged");
-_Static_assert(GN_CLOSE_BAD_HANDSHAKE + 1 == (int)CLOSE_REASONS, "reasons pass through unchanged");
+_Static_assert(GN_CLOSE_NOT_ENCRYPTED + 1 == (int)CLOSE_REASONS, "reasons pass through unchanged");
 _Static_assert(GN_RESUME_TOKEN_SIZE == (int)RESUME_TOKEN_BYTES && GN_KEY_SIZE == (int)KEY_BYTES,
                "tokens and keys pass through unchanged");
 
@@ -59,6 +59,7 @@ const char *gn_close_reason_name(gn_close_reason reason) {
     case GN_CLOSE_NO_MEMORY: return "no_memory";
     case GN_CLOSE_WRONG_SERVER_KEY: return "wrong_server_key";
     case GN_CLOSE_BAD_REPLAY: return "bad_replay";
+    case GN_CLOSE_SERVER_LACKS_PASSWORD: return "server_lacks_password";
     default: return close_reason_name(reason);
     }
 }

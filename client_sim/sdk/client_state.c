@@ -74,7 +74,7 @@ void client_close(gn_client *client, uint32_t reason, const char *why) {
 
 void client_send(gn_client *client, Channel channel, const Stream *stream) {
     size_t size = stream_bytes_used(stream);
-    if (bad_link_is_transparent(&client->up))
+    if (client->transport_impairs || bad_link_is_transparent(&client->up))
         client->transport.send(client->transport.context, channel == CHANNEL_RELIABLE, stream->data, size);
     else
         bad_link_send(&client->up, client->now, channel, stream->data, size);

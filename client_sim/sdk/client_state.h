@@ -23,6 +23,7 @@ typedef struct StandIn {
 struct gn_client {
     gn_transport transport;
     BadLink up, down;
+    bool transport_impairs; // it puts its own datagrams through those links
     gn_cheat cheat;
     bool light;
 
@@ -34,13 +35,14 @@ struct gn_client {
     bool resuming;     // from losing a connection until it plays again
     double give_up_at; // while resuming
     uint32_t reopenings;
-    uint64_t bytes_at_open;
+    uint64_t bytes_at_open, bytes_seen;
 
     gn_level_cache own_cache, *cache;
     CachedLevel *level;
 
     uint8_t *download;
     uint32_t downloaded, download_reported;
+    LevelProgress probes; // since the last report
 
     Match *joining; // from the welcome until its first exact state
     Match *match;   // the one on view, which outlasts its connection
@@ -74,6 +76,7 @@ bool client_is_changing_level(const gn_client *client);
 // joining.c: from the welcome to ready
 void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t size);
 void joining_receive_chunk(gn_client *client, const uint8_t *bytes, size_t size);
+void joining_receive_probe(gn_client *client, const uint8_t *bytes, size_t size);
 void joining_continue(gn_client *client);
 // The match that was being joined goes on view.
 void joining_complete(gn_client *client);

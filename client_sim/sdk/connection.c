@@ -4,7 +4,8 @@
 #include "client_state.h"
 
 #define CONNECT_SECONDS 10.0
-#define PLAYING_SILENCE_SECONDS 3.0
+// A link that is back within this time goes on as it was.
+#define PLAYING_SILENCE_SECONDS 4.0
 #define RESUMING_SILENCE_SECONDS 5.0
 #define JOINING_SILENCE_SECONDS 15.0
 // A new attempt comes from a new port, which is what gets through after an address has changed.
@@ -13,6 +14,16 @@
 #define OPENING_ROUND_TRIPS 4
 // The new network may be much slower than the old, so the first attempt and the last ones wait this long.
 #define PATIENT_SECONDS 2.5
+// However much else arrives.
+#define OPENING_SECONDS_MAX 25.0
+
+enum { FIRST_JOIN_RETRIES_MAX = 2 };
+
+static uint64_t bytes_down(const gn_client *client) {
+    uint64_t down = 0, up;
+    if (client->transport.count_bytes) client->transport.count_bytes(client->transport.context, &down, &up);
+    return down;
+}
 
 static void enter(gn_client *client, Phase phase) {
     client->phase = phase;
@@ -21,6 +32,7 @@ static void enter(gn_client *client, Phase phase) {
 
 void connection_open(gn_client *client) {
     client_abandon_joining(client);
+    client->bytes_at_open = client->bytes_seen = bytes_down(client);
     bad_link_clear(&client->up);
     bad_link_clear(&client->down);
     enter(client, PHASE_OPENING);
@@ -29,8 +41,13 @@ void connection_open(gn_client *client) {
     if (problem && !client->match) client_close(client, GN_CLOSE_CANNOT_OPEN, problem);
 }
 
+// NULL if there is none, or if the links carry the transport's own datagrams.
+static const LinkMessage *next_delayed(const gn_client *client, BadLink *link) {
+    return client->transport_impairs ? NULL : bad_link_receive(link, client->now);
+}
+
 void connection_flush(gn_client *client) {
-    for (const LinkMessage *message; (message = bad_link_receive(&client->up, client->now));)
+    for (const LinkMessage *message; (message = next_delayed(client, &client->up));)
         client->transport.send(client->transport.context, message->channel == CHANNEL_RELIABLE,
                                message->bytes, message->size);
     if (client->transport.flush) client->transport.flush(client->transport.context);
@@ -57,6 +74,7 @@ static bool dispatch(gn_client *client, const uint8_t *bytes, size_t size) {
     case MESSAGE_LEVEL_CHUNK:
         if (client->phase == PHASE_LOADING) joining_receive_chunk(client, bytes + 1, size - 1);
         return true;
+    case MESSAGE_LEVEL_PROBE: joining_receive_probe(client, bytes, size); return true;
     case MESSAGE_SNAPSHOT: return !playing || match_receive_snapshot(match, bytes, size, client->now);
     case MESSAGE_ROSTER: return !playing || match_receive_roster(match, bytes, size);
     case MESSAGE_TUNING: return !welcomed || match_receive_tuning(match, bytes, size);
@@ -74,23 +92,25 @@ static void route(gn_client *client, const uint8_t *bytes, size_t size) {
     if (client->phase == PHASE_LOADING) joining_continue(client);
 }
 
-static uint64_t bytes_down(const gn_client *client) {
-    uint64_t down = 0, up;
-    if (client->transport.count_bytes) client->transport.count_bytes(client->transport.context, &down, &up);
-    return down;
+// A first join that breaks off has cost nothing, not even its token, so it is tried again.
+static void lose_first_join(gn_client *client) {
+    bool was_answered = client->phase != PHASE_OPENING || bytes_down(client) > client->bytes_at_open;
+    if (was_answered && client->reopenings++ < FIRST_JOIN_RETRIES_MAX)
+        connection_open(client);
+    else
+        client_close(client, GN_CLOSE_NO_ANSWER,
+                     client->reopenings ? "the server stopped answering"
+                                        : "no server answered at that address");
 }
 
 static void lose(gn_client *client) {
     if (!client->match) {
-        client_close(client, GN_CLOSE_NO_ANSWER,
-                     client->phase == PHASE_OPENING ? "no server answered at that address"
-                                                    : "the server stopped answering");
+        lose_first_join(client);
         return;
     }
     if (!client->resuming)
         client->give_up_at = max_of(client->heard_at + RESUME_SECONDS, client->now + CONNECT_SECONDS);
     client->reopenings = client->resuming ? client->reopenings + 1 : 1;
-    client->bytes_at_open = bytes_down(client);
     client->resuming = true;
     if (client->now < client->give_up_at)
         connection_open(client);
@@ -98,9 +118,14 @@ static void lose(gn_client *client) {
         client_close(client, CLOSE_LOST, close_reason_text(CLOSE_LOST));
 }
 
+// A return must leave time for another try, and for a resend or two on a slow link.
+static double resuming_silence(const gn_client *client) {
+    return RESUMING_SILENCE_SECONDS + 2 * client->stats.round_trip;
+}
+
 static double reopening_allowed(const gn_client *client) {
-    if (bytes_down(client) > client->bytes_at_open)
-        return RESUMING_SILENCE_SECONDS; // the server is answering
+    if (client->bytes_seen > client->bytes_at_open)
+        return resuming_silence(client); // the server is answering
     bool patient = client->reopenings == 1 || client->give_up_at - client->now < 3 * PATIENT_SECONDS;
     return max_of(REOPEN_SECONDS + OPENING_ROUND_TRIPS * client->stats.round_trip,
                   patient ? PATIENT_SECONDS : 0);
@@ -111,13 +136,24 @@ static double silence_allowed(const gn_client *client) {
     // The game or another of its clients is fetching the level, and this one has asked for nothing.
     if (client->phase == PHASE_LOADING && !client->download) return INFINITY;
     if (client->phase == PHASE_PLAYING && !client->joining) return PLAYING_SILENCE_SECONDS;
-    // A return must leave time for another try.
-    return client->resuming ? RESUMING_SILENCE_SECONDS : JOINING_SILENCE_SECONDS;
+    return client->resuming ? resuming_silence(client) : JOINING_SILENCE_SECONDS;
 }
 
 static const char *explain(uint32_t reason) {
-    return reason == GN_CLOSE_WRONG_SERVER_KEY ? "the server's key is not the one that was expected"
-                                               : close_reason_text(reason);
+    switch (reason) {
+    case GN_CLOSE_WRONG_SERVER_KEY: return "the server's key is not the one that was expected";
+    case GN_CLOSE_SERVER_LACKS_PASSWORD:
+        return "the server does not have this password, so it may be an impostor. An open server needs none";
+    default: return close_reason_text(reason);
+    }
+}
+
+// The transport's own handshake takes several round trips, and only its bytes show that it is getting on.
+static void notice_handshake(gn_client *client) {
+    uint64_t bytes = bytes_down(client);
+    if (bytes > client->bytes_seen && client->now - client->phase_began < OPENING_SECONDS_MAX)
+        client->heard_at = client->now;
+    client->bytes_seen = bytes;
 }
 
 void connection_poll(gn_client *client) {
@@ -130,8 +166,9 @@ void connection_poll(gn_client *client) {
         // A transport opens again when a server answers the hello by sending it on to another port.
         if (status == GN_TRANSPORT_OPENED && client->phase <= PHASE_GREETING) greet(client, &event);
         if (status == GN_TRANSPORT_CLOSED) {
-            // Its own attempts to come back may be what has used up its address's share.
-            bool must_wait = client->resuming && event.close_reason == CLOSE_TOO_MANY_ATTEMPTS;
+            // A return outlasts a slow try, and its own tries may be what has used up its address's share.
+            bool must_wait = client->resuming && (event.close_reason == CLOSE_TOO_MANY_ATTEMPTS ||
+                                                  event.close_reason == CLOSE_TOO_SLOW);
             if (event.close_reason != CLOSE_LOST && !must_wait)
                 client_close(client, event.close_reason, explain(event.close_reason));
             else if (client->phase != PHASE_OPENING || !client->match)
@@ -139,15 +176,16 @@ void connection_poll(gn_client *client) {
             break;
         }
         if (status != GN_TRANSPORT_MESSAGE) continue;
-        if (bad_link_is_transparent(&client->down))
+        if (client->transport_impairs || bad_link_is_transparent(&client->down))
             route(client, event.bytes, event.byte_count);
         else
             bad_link_send(&client->down, client->now, event.reliable ? CHANNEL_RELIABLE : CHANNEL_UNRELIABLE,
                           event.bytes, event.byte_count);
     }
-    for (const LinkMessage *message; (message = bad_link_receive(&client->down, client->now));)
+    for (const LinkMessage *message; (message = next_delayed(client, &client->down));)
         route(client, message->bytes, message->size);
     if (client->phase == PHASE_LOADING) joining_continue(client);
+    if (client->phase == PHASE_OPENING) notice_handshake(client);
     if (client->phase != PHASE_CLOSED && client->now - client->heard_at > silence_allowed(client))
         lose(client);
 }

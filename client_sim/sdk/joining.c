@@ -7,6 +7,7 @@
 #include "simulation/simulation.h"
 
 #define REPORT_SECONDS 1.0
+#define BUSY_REPORT_SECONDS 0.025 // while chunks come
 
 void joining_complete(gn_client *client) {
     if (client_is_changing_level(client)) event_queue_add_level_change(&client->events);
@@ -56,8 +57,12 @@ void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t siz
 static void report_progress(gn_client *client) {
     uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
-    level_progress_serialize(&stream, &(LevelProgress){client->download != NULL, client->downloaded,
-                                                       client->joining->welcome.level_number});
+    LevelProgress *progress = &client->probes;
+    progress->wanted = client->download != NULL;
+    progress->received = client->downloaded;
+    progress->level_number = client->joining->welcome.level_number;
+    level_progress_serialize(&stream, progress);
+    progress->probe_count = 0;
     client_send(client, CHANNEL_RELIABLE, &stream);
     client->reported_at = client->now;
     client->download_reported = client->downloaded;
@@ -67,6 +72,18 @@ static const char *take_level(gn_client *client, const uint8_t *bytes, size_t si
     const char *problem = level_cache_fill(client->level, bytes, size);
     if (!problem && client->cache->save) client->cache->save(client->cache, client->level, bytes);
     return problem;
+}
+
+void joining_receive_probe(gn_client *client, const uint8_t *bytes, size_t size) {
+    LevelProbe probe = {0};
+    Stream stream = stream_reader(bytes, size);
+    level_probe_serialize(&stream, &probe);
+    LevelProgress *probes = &client->probes;
+    if (stream.failed || !client->download || probes->probe_count == UINT8_MAX) return;
+    uint16_t delay_ms = (uint16_t)((int32_t)fmod(client->now * 1000, 65536) - probe.time_ms);
+    if (!probes->probe_count++ || (int16_t)(delay_ms - probes->probe_delay_ms) < 0)
+        probes->probe_delay_ms = delay_ms;
+    if ((int8_t)(probe.number - probes->probe_number) > 0) probes->probe_number = probe.number;
 }
 
 void joining_receive_chunk(gn_client *client, const uint8_t *bytes, size_t size) {
@@ -99,6 +116,7 @@ static void start_download(gn_client *client) {
 
 static void start_fetching(gn_client *client) {
     client->downloaded = client->download_reported = 0;
+    client->probes = (LevelProgress){0};
     if (client->cache->load) client->cache->load(client->cache, client->level);
     if (client->level->level) return;
     client->level->fetcher = client;
@@ -123,12 +141,12 @@ static void become_ready(gn_client *client) {
 }
 
 void joining_continue(gn_client *client) {
+    bool has_news = client->downloaded > client->download_reported || client->probes.probe_count;
     if (client->level->level)
         become_ready(client);
     else if (!client->level->fetcher)
         start_fetching(client);
-    else if (client->now - client->reported_at >= REPORT_SECONDS ||
-             client->downloaded - client->download_reported >= LEVEL_REPORT_BYTES)
+    else if (client->now - client->reported_at >= (has_news ? BUSY_REPORT_SECONDS : REPORT_SECONDS))
         report_progress(client);
 }
 

@@ -63,24 +63,26 @@ static size_t command_size(const Limits *limits, const uint8_t *bytes, size_t le
     return payload > 0 && payload <= limits->payload_bytes_max && size + payload <= left ? size + payload : 0;
 }
 
-static bool is_within(const Limits *limits, const uint8_t *bytes, size_t size, uint16_t delivered) {
-    if (size < 2 || (read_u16(bytes) & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED)) return false;
+static DatagramSort sort_of(const Limits *limits, const uint8_t *bytes, size_t size, uint16_t delivered) {
+    if (size < 2 || (read_u16(bytes) & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED)) return DATAGRAM_REFUSED;
     size_t at = read_u16(bytes) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME ? 4 : 2;
-    if (at >= size) return false;
+    DatagramSort sort = at < size ? DATAGRAM_ORDINARY : DATAGRAM_REFUSED;
     for (int commands = 0; at < size; commands++) {
         size_t taken = command_size(limits, bytes + at, size - at, delivered);
-        if (taken == 0 || commands == ENET_PROTOCOL_MAXIMUM_PACKET_COMMANDS) return false;
+        if (taken == 0 || commands == ENET_PROTOCOL_MAXIMUM_PACKET_COMMANDS) return DATAGRAM_REFUSED;
+        if ((bytes[at] & ENET_PROTOCOL_COMMAND_MASK) == ENET_PROTOCOL_COMMAND_DISCONNECT)
+            sort = DATAGRAM_DISCONNECTS;
         at += taken;
     }
-    return true;
+    return sort;
 }
 
-bool datagram_is_acceptable(const uint8_t *bytes, size_t size, uint16_t reliable_sequence) {
-    return is_within(&FROM_CLIENT, bytes, size, reliable_sequence);
+DatagramSort datagram_from_client(const uint8_t *bytes, size_t size, uint16_t reliable_sequence) {
+    return sort_of(&FROM_CLIENT, bytes, size, reliable_sequence);
 }
 
-bool datagram_from_server_is_acceptable(const uint8_t *bytes, size_t size, uint16_t reliable_sequence) {
-    return is_within(&FROM_SERVER, bytes, size, reliable_sequence);
+DatagramSort datagram_from_server(const uint8_t *bytes, size_t size, uint16_t reliable_sequence) {
+    return sort_of(&FROM_SERVER, bytes, size, reliable_sequence);
 }
 
 uint32_t datagram_peer_id(const uint8_t *bytes, size_t size) {
@@ -108,4 +110,12 @@ void datagram_write_disconnect(uint8_t bytes[DISCONNECT_DATAGRAM_BYTES], uint16_
         ENET_HOST_TO_NET_32(data)};
     memcpy(bytes, &header, sizeof header);
     memcpy(bytes + sizeof header, &disconnect, sizeof disconnect);
+}
+
+bool datagram_read_disconnect(const uint8_t *bytes, size_t size, uint32_t *data) {
+    if (size != DISCONNECT_DATAGRAM_BYTES || (read_u16(bytes) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME) ||
+        (bytes[2] & ENET_PROTOCOL_COMMAND_MASK) != ENET_PROTOCOL_COMMAND_DISCONNECT)
+        return false;
+    *data = read_u16(bytes + size - 4) << 16 | read_u16(bytes + size - 2);
+    return true;
 }

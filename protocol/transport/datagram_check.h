@@ -5,11 +5,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+typedef enum {
+    DATAGRAM_REFUSED,
+    DATAGRAM_ORDINARY,
+    DATAGRAM_DISCONNECTS, // which anyone who sees the connection can forge
+} DatagramSort;
+
 // Whether a client's datagram is whole ENet commands, of the sorts that our clients send. A fragment, for
 // one, can make ENet reserve megabytes. `reliable_sequence` is the last delivered from that peer.
-bool datagram_is_acceptable(const uint8_t *bytes, size_t size, uint16_t reliable_sequence);
+DatagramSort datagram_from_client(const uint8_t *bytes, size_t size, uint16_t reliable_sequence);
 // The same for a server's, which may hold reliable fragments: as many as its largest message needs.
-bool datagram_from_server_is_acceptable(const uint8_t *bytes, size_t size, uint16_t reliable_sequence);
+DatagramSort datagram_from_server(const uint8_t *bytes, size_t size, uint16_t reliable_sequence);
 
 // The peer that it claims to be from.
 uint32_t datagram_peer_id(const uint8_t *bytes, size_t size);
@@ -26,3 +32,5 @@ bool datagram_read_connect(const uint8_t *bytes, size_t size, ConnectRequest *re
 enum { DISCONNECT_DATAGRAM_BYTES = 10 };
 
 void datagram_write_disconnect(uint8_t bytes[DISCONNECT_DATAGRAM_BYTES], uint16_t peer_id, uint32_t data);
+// False unless the datagram is such a one.
+bool datagram_read_disconnect(const uint8_t *bytes, size_t size, uint32_t *data);

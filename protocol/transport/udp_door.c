@@ -6,7 +6,7 @@
 #include "transport/cookie.h"
 #include "transport/datagram_check.h"
 
-enum { HANDSHAKE_TIMEOUT_MS = 2000, TRUSTED = 0 };
+enum { HANDSHAKE_TIMEOUT_MS = 10000, TRUSTED = 0 };
 
 // A flood of requests from forged addresses gets no more of a tick than these take to send.
 enum { REPLIES_MAX = 512, REPLY_WINDOW_MS = 16 };
@@ -19,7 +19,11 @@ struct UdpDoor {
     size_t slot_count;
     uint32_t reply_window, replies;
     uint64_t arrival_count;
-    uint64_t arrivals[]; // for each slot, its place in the order of arrival, or TRUSTED
+
+    struct {
+        uint64_t arrival; // its place in the order of arrival, or TRUSTED
+        bool is_sealed;
+    } slots[];
 };
 
 // A host has no pointer for its user, and ENet ignores this one while there is no compressor.
@@ -61,7 +65,8 @@ static ENetPeer *clear_slot(UdpDoor *door) {
     ENetPeer *peers = door->enet->peers, *oldest = NULL;
     for (size_t i = 0; i < door->enet->peerCount; i++) {
         if (peers[i].state == ENET_PEER_STATE_DISCONNECTED) return &peers[i];
-        if (door->arrivals[i] != TRUSTED && (!oldest || door->arrivals[i] < door->arrivals[oldest - peers]))
+        if (door->slots[i].arrival != TRUSTED &&
+            (!oldest || door->slots[i].arrival < door->slots[oldest - peers].arrival))
             oldest = &peers[i];
     }
     if (door->enet->peerCount < door->slot_count) return &peers[door->enet->peerCount++];
@@ -77,17 +82,16 @@ static bool screen_connect(UdpDoor *door, UdpAddress from, const ConnectRequest 
         turn_away(door, request, cookie_make(&door->cookie_key, from, enet->serviceTime));
         return false;
     }
+    ENetPeer *earlier = NULL;
+    for (ENetPeer *peer = enet->peers; peer < enet->peers + enet->peerCount; peer++) {
+        if (!is_from_sender(peer)) continue;
+        if (peer->connectID == request->connect_id) return false; // a repeat, which is no new attempt
+        if (door->slots[peer - enet->peers].arrival != TRUSTED) earlier = peer;
+    }
     if (!door->guard.may_connect(door->guard.context, from)) {
         turn_away(door, request, CLOSE_TOO_MANY_ATTEMPTS);
         return false;
     }
-    ENetPeer *earlier = NULL;
-    for (ENetPeer *peer = enet->peers; peer < enet->peers + enet->peerCount; peer++) {
-        if (!is_from_sender(peer)) continue;
-        if (peer->connectID == request->connect_id) return false; // a repeat
-        if (door->arrivals[peer - enet->peers] != TRUSTED) earlier = peer;
-    }
-
     if (earlier) evict(door, earlier); // or one cookie, replayed, would fill every slot
     ENetPeer *slot = clear_slot(door);
     if (!slot) {
@@ -95,6 +99,8 @@ static bool screen_connect(UdpDoor *door, UdpAddress from, const ConnectRequest 
         return false;
     }
     udp_door_set_evictable(slot, true);
+    door->slots[slot - enet->peers].is_sealed = false;
+    if (door->guard.connecting) door->guard.connecting(door->guard.context, (UdpPeer *)slot);
     enet_peer_timeout(slot, 0, HANDSHAKE_TIMEOUT_MS, HANDSHAKE_TIMEOUT_MS);
     return true;
 }
@@ -103,8 +109,10 @@ static bool is_from_peer(const ENetHost *enet) {
     uint32_t id = datagram_peer_id(enet->receivedData, enet->receivedDataLength);
     if (id >= door_of(enet)->slot_count) return false;
     const ENetChannel *channels = enet->peers[id].channels;
-    return datagram_is_acceptable(enet->receivedData, enet->receivedDataLength,
-                                  channels ? channels[CHANNEL_RELIABLE].incomingReliableSequenceNumber : 0);
+    DatagramSort sort =
+        datagram_from_client(enet->receivedData, enet->receivedDataLength,
+                             channels ? channels[CHANNEL_RELIABLE].incomingReliableSequenceNumber : 0);
+    return sort == DATAGRAM_ORDINARY || (sort == DATAGRAM_DISCONNECTS && !door_of(enet)->slots[id].is_sealed);
 }
 
 static int ENET_CALLBACK screen(ENetHost *enet, ENetEvent *event) {
@@ -130,7 +138,7 @@ static int ENET_CALLBACK screen(ENetHost *enet, ENetEvent *event) {
 }
 
 UdpDoor *udp_door_create(ENetHost *enet, const UdpGuard *guard, UdpTraffic *traffic) {
-    UdpDoor *door = calloc(1, sizeof *door + enet->peerCount * sizeof *door->arrivals);
+    UdpDoor *door = calloc(1, sizeof *door + enet->peerCount * sizeof *door->slots);
     if (!door) return NULL;
     *door = (UdpDoor){enet, *guard, traffic, cookie_key_create(), enet->peerCount};
     enet->compressor.context = door;
@@ -150,5 +158,9 @@ void udp_door_destroy(UdpDoor *door) {
 
 void udp_door_set_evictable(ENetPeer *peer, bool evictable) {
     UdpDoor *door = door_of(peer->host);
-    if (door) door->arrivals[peer->incomingPeerID] = evictable ? ++door->arrival_count : TRUSTED;
+    door->slots[peer->incomingPeerID].arrival = evictable ? ++door->arrival_count : TRUSTED;
+}
+
+void udp_door_seal(ENetPeer *peer) {
+    door_of(peer->host)->slots[peer->incomingPeerID].is_sealed = true;
 }

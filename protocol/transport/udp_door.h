@@ -20,3 +20,5 @@ bool udp_door_may_reply(UdpDoor *door);
 
 // Whether the peer's slot may be given to a newcomer when none is free.
 void udp_door_set_evictable(ENetPeer *peer, bool evictable);
+// ENet's disconnect from that peer is no longer believed.
+void udp_door_seal(ENetPeer *peer);

@@ -10,6 +10,7 @@
 
 #include "transport/cookie.h"
 #include "transport/udp_clock.h"
+#include "transport/udp_detour.h"
 #include "transport/udp_door.h"
 #include "transport/udp_screen.h"
 
@@ -20,8 +21,14 @@ enum {
     MTU = 1200,
     QUEUED_COMMANDS_MAX = 512, // for one peer
     COOKIE_TRIES_MAX = 8,
-    TIMEOUT_MIN_MS = 4000,
-    TIMEOUT_MAX_MS = 10000,
+    UNSEALED_TIMEOUT_MS = 15000,
+    NEVER_MS = 1 << 30,
+    RESEND_SLACK_MS = 200,
+    RESEND_WAIT_MS_MAX = 2000,
+    RESEND_REVIEW_MS = 100,
+    // Each end answers only on its ticks, so a round trip that has been steady can rise by two of them at
+    // once.
+    ROUND_TRIP_VARIANCE_MS_MIN = 12,
 };
 
 _Static_assert(SNAPSHOT_BYTES_MAX + CIPHER_OVERHEAD_MAX + sizeof(ENetProtocolHeader) +
@@ -31,8 +38,11 @@ _Static_assert(SNAPSHOT_BYTES_MAX + CIPHER_OVERHEAD_MAX + sizeof(ENetProtocolHea
 
 struct UdpHost {
     ENetHost *enet;
-    UdpDoor *door; // a server's
+    UdpDoor *door;    // a server's
+    UdpScreen screen; // a client's, as is the next
+    UdpDetour detour;
     UdpClock clock;
+    uint32_t reviewed_ms;
     ENetPacket *delivered;
     int service_calls;
     int cookie_tries_left; // a client's
@@ -84,6 +94,10 @@ UdpHost *udp_listen(UdpAddress address, uint32_t peers, const UdpGuard *guard) {
     if (!host) return NULL;
     enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_RCVBUF, UDP_SERVER_BUFFER_BYTES);
     enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_SNDBUF, UDP_SERVER_BUFFER_BYTES);
+#ifdef IP_PKTINFO // so that the program's socket calls can answer from the address that was called
+    if (!address.ip)
+        setsockopt(host->enet->socket, IPPROTO_IP, IP_PKTINFO, (const char *)&(int){1}, sizeof(int));
+#endif
     host->door = udp_door_create(host->enet, guard, &host->traffic);
     if (host->door) return host;
     udp_host_destroy(host);
@@ -94,7 +108,7 @@ UdpHost *udp_listen(UdpAddress address, uint32_t peers, const UdpGuard *guard) {
 UdpHost *udp_connect(UdpAddress address, UdpPeer **peer) {
     UdpHost *host = create(NULL, 1);
     if (!host) return NULL;
-    udp_screen_client(host->enet);
+    udp_screen_client(host->enet, &host->screen);
     host->cookie_tries_left = COOKIE_TRIES_MAX;
     *peer =
         (UdpPeer *)enet_host_connect(host->enet, &(ENetAddress){address.ip, address.port}, CHANNEL_COUNT, 0);
@@ -109,6 +123,7 @@ void udp_host_destroy(UdpHost *host) {
     enet_packet_destroy(host->delivered);
     enet_host_destroy(host->enet);
     udp_door_destroy(host->door);
+    udp_detour_close(&host->detour);
     enet_deinitialize();
     free(host);
 }
@@ -140,7 +155,7 @@ static bool next_enet_event(UdpHost *host, ENetEvent *event) {
 }
 
 static bool admit(ENetPeer *peer) {
-    enet_peer_timeout(peer, 0, TIMEOUT_MIN_MS, TIMEOUT_MAX_MS);
+    enet_peer_timeout(peer, 0, UNSEALED_TIMEOUT_MS, UNSEALED_TIMEOUT_MS);
     if (peer->mtu < MTU || peer->channelCount != CHANNEL_COUNT) {
         enet_peer_disconnect(peer, peer->mtu < MTU ? CLOSE_SMALL_MTU : CLOSE_PROTOCOL_VERSION);
         return false;
@@ -149,12 +164,31 @@ static bool admit(ENetPeer *peer) {
     return true;
 }
 
-// From the same port, since the cookie is made for it. A late copy of one may end a later attempt too.
+// From the same port, since the cookie is made for it.
 static bool retry_with_cookie(UdpHost *host, const ENetEvent *closed) {
     if (!(closed->data & COOKIE_MARK) || host->cookie_tries_left == 0) return false;
     host->cookie_tries_left--;
+    host->screen = (UdpScreen){closed->data, host->enet->serviceTime};
     ENetAddress address = closed->peer->address;
     return enet_host_connect(host->enet, &address, CHANNEL_COUNT, closed->data) != NULL;
+}
+
+// ENet doubles a message's wait with each resend, so after an outage of 3 s it would sit out 3 s more.
+static void hasten_resends(UdpHost *host) {
+    ENetHost *enet = host->enet;
+    if (enet->serviceTime - host->reviewed_ms < RESEND_REVIEW_MS) return;
+    host->reviewed_ms = enet->serviceTime;
+    for (ENetPeer *peer = enet->peers; peer < enet->peers + enet->peerCount; peer++) {
+        uint32_t wait_ms = peer->roundTripTime + 4 * peer->roundTripTimeVariance + RESEND_SLACK_MS;
+        if (wait_ms > RESEND_WAIT_MS_MAX) wait_ms = RESEND_WAIT_MS_MAX;
+        ENetList *sent = &peer->sentReliableCommands;
+        for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent);
+             at = enet_list_next(at)) {
+            ENetOutgoingCommand *command = (ENetOutgoingCommand *)at;
+            if (command->roundTripTimeout > wait_ms) command->roundTripTimeout = wait_ms;
+            peer->nextTimeout = enet->serviceTime;
+        }
+    }
 }
 
 bool udp_poll(UdpHost *host, UdpEvent *event) {
@@ -179,6 +213,7 @@ bool udp_poll(UdpHost *host, UdpEvent *event) {
         return true;
     }
     if (host->door) udp_door_hide_free_slots(host->door);
+    hasten_resends(host);
     host->service_calls = 0;
     host->drained = false;
     return false;
@@ -206,18 +241,22 @@ static size_t queued_commands(ENetPeer *peer) {
     return count;
 }
 
-void udp_send(UdpPeer *peer, Cipher *cipher, Channel channel, const void *bytes, size_t size) {
-    if (channel == CHANNEL_RELIABLE && queued_commands(enet_peer(peer)) >= QUEUED_COMMANDS_MAX)
-        enet_peer_disconnect(enet_peer(peer), CLOSE_NOT_READING);
-    if (enet_peer(peer)->state != ENET_PEER_STATE_CONNECTED) return;
+bool udp_send(UdpPeer *peer, Cipher *cipher, Channel channel, const void *bytes, size_t size) {
+    if (enet_peer(peer)->state != ENET_PEER_STATE_CONNECTED) return true;
+    if (channel == CHANNEL_RELIABLE) {
+        if (queued_commands(enet_peer(peer)) >= QUEUED_COMMANDS_MAX) return false;
+        if (enet_peer(peer)->roundTripTimeVariance < ROUND_TRIP_VARIANCE_MS_MIN)
+            enet_peer(peer)->roundTripTimeVariance = ROUND_TRIP_VARIANCE_MS_MIN;
+    }
     // Unsequenced, because ENet drops a sequenced packet that was overtaken, which turns jitter into loss.
     uint32_t flags = channel == CHANNEL_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
     ENetPacket *packet = cipher ? enet_packet_create(NULL, size + cipher_overhead(channel), flags)
                                 : enet_packet_create(bytes, size, flags);
-    if (!packet) return;
+    if (!packet) return channel != CHANNEL_RELIABLE;
     if (cipher) cipher_seal(cipher, channel, bytes, size, packet->data);
     disable_throttle(enet_peer(peer));
     if (enet_peer_send(enet_peer(peer), (uint8_t)channel, packet) != 0) enet_packet_destroy(packet);
+    return true;
 }
 
 void udp_reply(UdpHost *host, UdpAddress address, const void *bytes, size_t size) {
@@ -227,17 +266,22 @@ void udp_reply(UdpHost *host, UdpAddress address, const void *bytes, size_t size
     host->traffic.bytes_out += size;
 }
 
-void udp_trust(UdpPeer *peer) {
-    udp_door_set_evictable(enet_peer(peer), false);
+void udp_impair(UdpHost *host, BadLink *up, BadLink *down, double now) {
+    if (host->detour.is_open || (!bad_link_is_transparent(up) && udp_detour_open(&host->detour, host->enet)))
+        udp_detour_carry(&host->detour, up, down, now);
 }
 
-void udp_set_patience(UdpPeer *peer, double seconds) {
-    uint32_t extra_ms = (uint32_t)(1000 * seconds);
-    enet_peer_timeout(enet_peer(peer), 0, TIMEOUT_MIN_MS + extra_ms, TIMEOUT_MAX_MS + extra_ms);
+void udp_seal(UdpHost *host, UdpPeer *peer) {
+    enet_peer_timeout(enet_peer(peer), 0, NEVER_MS, NEVER_MS);
+    if (host->door) udp_door_seal(enet_peer(peer));
+    host->screen.is_sealed = true;
+}
+
+void udp_trust(UdpPeer *peer, bool trusted) {
+    udp_door_set_evictable(enet_peer(peer), !trusted);
 }
 
 void udp_close(UdpPeer *peer, uint32_t reason) {
-    udp_door_set_evictable(enet_peer(peer), true);
     enet_peer_disconnect(enet_peer(peer), reason);
 }
 
@@ -245,10 +289,8 @@ void udp_close_now(UdpPeer *peer, CloseReason reason) {
     enet_peer_disconnect_now(enet_peer(peer), reason);
 }
 
-bool udp_is_closing(const UdpHost *host) {
-    for (size_t i = 0; i < host->enet->peerCount; i++)
-        if (host->enet->peers[i].state == ENET_PEER_STATE_DISCONNECTING) return true;
-    return false;
+void udp_forget(UdpPeer *peer) {
+    enet_peer_reset(enet_peer(peer));
 }
 
 uint32_t udp_slots_in_use(const UdpHost *host) {

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "bad_link.h"
 #include "transport/cipher.h"
 
 typedef struct UdpHost UdpHost;
@@ -43,6 +44,8 @@ typedef struct {
     void (*evicted)(void *context, UdpPeer *peer);
     // Gets each datagram that is not ENet's, and returns whether it understood it.
     bool (*query)(void *context, UdpAddress address, const uint8_t *bytes, size_t size);
+    // Optional. The datagram in hand is about to take that slot.
+    void (*connecting)(void *context, UdpPeer *peer);
 } UdpGuard;
 
 // In place of a reason for closing: connect again, at the port that is the low 16 bits further on.
@@ -64,23 +67,26 @@ void udp_flush(UdpHost *host);
 // The slots of the peers whose events come next, for prefetching. Returns how many.
 uint32_t udp_next_senders(const UdpHost *host, uint32_t *slots, uint32_t count_max);
 
-// Seals the message, unless `cipher` is NULL. A peer with over 512 packets waiting for it is disconnected,
-// and a UDP_CLOSED follows.
-void udp_send(UdpPeer *peer, Cipher *cipher, Channel channel, const void *bytes, size_t size);
+// Seals the message, unless `cipher` is NULL. False, with nothing sent, if it is reliable and 512 are
+// waiting.
+bool udp_send(UdpPeer *peer, Cipher *cipher, Channel channel, const void *bytes, size_t size);
 // A bare datagram, to answer a query.
 void udp_reply(UdpHost *host, UdpAddress address, const void *bytes, size_t size);
 
-// The peer has logged in, so its slot is safe from newcomers.
-void udp_trust(UdpPeer *peer);
-// How much longer than usual it may leave things unacknowledged.
-void udp_set_patience(UdpPeer *peer, double seconds);
+// Puts a client's datagrams through these links, from now on. Call it before each poll and after each flush.
+void udp_impair(UdpHost *host, BadLink *up, BadLink *down, double now);
 
-// Tells the other end why, with resends. A last UDP_CLOSED follows, unless it is evicted.
+// The connection has keys. From now on nothing of ENet's ends it, neither its disconnect nor its timeouts.
+void udp_seal(UdpHost *host, UdpPeer *peer);
+// Whether a server's peer keeps its slot when a newcomer needs one.
+void udp_trust(UdpPeer *peer, bool trusted);
+
+// Before sealing: tells the other end why, with resends. A last UDP_CLOSED follows, unless it is evicted.
 void udp_close(UdpPeer *peer, uint32_t reason);
 // Tells it once, and at once.
 void udp_close_now(UdpPeer *peer, CloseReason reason);
-// Whether any peer has yet to acknowledge udp_close.
-bool udp_is_closing(const UdpHost *host);
+// Frees its slot, with no word and no event.
+void udp_forget(UdpPeer *peer);
 
 // Under the host's count of peers.
 uint32_t udp_peer_slot(const UdpPeer *peer);

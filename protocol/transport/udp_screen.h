@@ -2,6 +2,12 @@
 #pragma once
 
 #include <enet/enet.h>
+#include <stdbool.h>
 
-// Screens all that a host with one peer receives from now on.
-void udp_screen_client(ENetHost *enet);
+typedef struct {
+    uint32_t cookie, cookie_ms; // of the attempt under way, and when it came
+    bool is_sealed;             // ENet's disconnect is no longer believed
+} UdpScreen;
+
+// Screens all that a host with one peer receives from now on. The screen must stay where it is.
+void udp_screen_client(ENetHost *enet, UdpScreen *screen);

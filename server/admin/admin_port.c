@@ -17,10 +17,11 @@ typedef struct {
     Server *server;
     HttpServer *http;
     Pages pages;
+    bool is_on_loopback;
     uint8_t token[KEY_BYTES];
     char address_path[PATH_SIZE + sizeof ADMIN_ADDRESS_FILE];
     HttpAddress address;
-    EventStream events;
+    EventReaders events;
 } AdminPort;
 
 static bool is_unlimited(void *context, uint32_t ip) {
@@ -40,10 +41,27 @@ static void on_api_body(void *context, HttpRequest *request) {
     api_answer(port->server, &port->events, request);
 }
 
+// A page that rebinds its name to loopback can add any header but the token. So a proxy's header alone opens
+// only what tells it nothing: the operator's page, and the API's demand for that token.
+static bool is_host_welcome(const AdminPort *port, const HttpHead *head) {
+    const Config *config = port->server->config;
+    if (!port->is_on_loopback || host_is_local(head->host, config->settings.admin_bind) ||
+        (port->server->data_dir && is_authorised(port, head->authorization)))
+        return true;
+    bool tells = strcmp(head->path, "/healthz") == 0 || strcmp(head->path, "/metrics") == 0;
+    return head->forwarded_for[0] &&
+           (!tells || address_list_has(&config->visitors.trusted_proxies, head->peer));
+}
+
 static void route(void *context, HttpRequest *request) {
     AdminPort *port = context;
     const HttpHead *head = http_head(request);
-    if (strcmp(head->path, "/healthz") == 0) {
+    if (!is_host_welcome(port, head)) {
+        http_reply_error(
+            request, 403,
+            "this port answers only to localhost and to addresses. A proxy must send X-Forwarded-For, "
+            "and be named in --trusted-proxies");
+    } else if (strcmp(head->path, "/healthz") == 0) {
         bool healthy = server_is_healthy(port->server);
         http_reply_text(request, healthy ? 200 : 503, healthy ? "ok\n" : "ticks are not advancing\n");
     } else if (strcmp(head->path, "/metrics") == 0) {
@@ -86,8 +104,9 @@ static bool open_port(Server *server, void **state, Error *error) {
     if (config->settings.admin_port == PORT_OFF) return true;
     AdminPort *port = *state = malloc(sizeof *port);
     if (!port) return FAIL(error, "out of memory");
-    *port = (AdminPort){server, .pages = pages_find("operator", false)};
-    event_stream_open(&port->events, server);
+    *port =
+        (AdminPort){server, .pages = pages_find("operator", false), address_is_loopback(config->admin_ip)};
+    event_readers_open(&port->events, server);
     HttpOptions options = {
         .flag = "--admin-port",
         .ip = config->admin_ip,
@@ -110,7 +129,7 @@ static bool open_port(Server *server, void **state, Error *error) {
 static void close_port(void *state) {
     AdminPort *port = state;
     if (port->address_path[0]) withdraw_address(port);
-    event_stream_close(&port->events);
+    event_readers_close(&port->events);
     http_close(port->http);
 }
 

@@ -11,11 +11,12 @@ typedef struct {
 } Route;
 
 static void api_events(ApiCall *call) {
-    event_stream_read(call->events, call->request);
+    event_readers_serve(call->events, call->request);
 }
 
 static const Route ROUTES[] = {
     {"/api/status", api_status, NULL},
+    {"/api/departures", api_departures, NULL},
     {"/api/map", api_map, NULL},
     {"/api/kick", NULL, api_kick},
     {"/api/ban", NULL, api_ban},
@@ -54,7 +55,7 @@ static void post(const Route *route, ApiCall *call) {
     json_free(call->body);
 }
 
-void api_answer(Server *server, EventStream *events, HttpRequest *request) {
+void api_answer(Server *server, EventReaders *events, HttpRequest *request) {
     const HttpHead *head = http_head(request);
     const Route *route = find_route(head);
     ApiCall call = {server, request, .events = events};

@@ -5,4 +5,4 @@
 
 size_t api_body_size_max(const HttpHead *head);
 // Once the body is here.
-void api_answer(Server *server, EventStream *events, HttpRequest *request);
+void api_answer(Server *server, EventReaders *events, HttpRequest *request);

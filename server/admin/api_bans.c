@@ -6,49 +6,11 @@
 #include "admin/ban_json.h"
 
 typedef struct {
-    ApiCall call;
-    bool is_import;
-    Ban ban;
-    uint32_t imported, removed;
-} BanCall;
-
-static void on_banned(void *context, const char *failure) {
-    BanCall *kept = context;
-    if (api_is_saved(&kept->call, failure)) {
-        JsonWriter *writer = api_open(&kept->call);
-        if (kept->is_import)
-            json_put_integer(writer, "imported", kept->imported);
-        else
-            ban_write(writer, "ban", &kept->ban);
-        json_put_integer(writer, "removed", kept->removed);
-        api_finish(&kept->call);
-    }
-    free(kept);
-}
-
-static uint32_t remove_banned(Server *server) {
-    const MemberRoster *roster = &server->lobby->roster;
-    uint32_t removed = 0;
-    for (const Member *member = roster->members; member < roster->members + roster->count; member++) {
-        if (!store_is_banned(server->store, member->address.ip, member->id, time(NULL))) continue;
-        server_dismiss(server, member, CLOSE_BANNED);
-        removed++;
-    }
-    return removed;
-}
-
-static bool impose(BanCall *kept, const Ban *bans, uint32_t count) {
-    Server *server = kept->call.server;
-    Error error;
-    if (!store_ban(server->store, bans, count, &error)) {
-        http_reply_error(kept->call.request, 409, "%s", error.message);
-        free(kept);
-        return false;
-    }
-    kept->removed = remove_banned(server);
-    store_save(server->store, on_banned, kept);
-    return true;
-}
+    ApiJob api;
+    UnsavedBan unsaved;
+    uint32_t removed;
+    bool was_there; // to lift
+} BanJob;
 
 static void log_ban(Log *log, const char *what, const Ban *ban) {
     char address[BAN_ADDRESS_TEXT_SIZE];
@@ -60,55 +22,123 @@ static void log_ban(Log *log, const char *what, const Ban *ban) {
     log_event(log, LOG_INFO, fields, "%s", what);
 }
 
+static void run_ban(StoreJob *job, Database *database) {
+    bans_impose(database, &((BanJob *)job)->unsaved.ban, time(NULL));
+}
+
+static void warn_of_guest(JsonWriter *writer, const MemberRoster *roster, const char *id) {
+    if (strncmp(id, GUEST_ID_PREFIX, strlen(GUEST_ID_PREFIX)) != 0) return;
+    const Member *here = roster_find_id(roster, id);
+    const Departure *left = roster_find_departure(roster, id);
+    UdpAddress address = {here ? here->address.ip : left ? left->ip : 0};
+    char text[UDP_ADDRESS_TEXT_SIZE];
+    udp_address_text(address, text);
+    Error warning;
+    error_set(
+        &warning,
+        "a guest gets a new id on each visit, so this ban will not keep them out. Ban their address%s%s",
+        address.ip ? ", " : "", address.ip ? text : "");
+    json_put_text(writer, "warning", warning.message);
+}
+
+static void finish_ban(StoreJob *job, const char *refusal) {
+    BanJob *own = (BanJob *)job;
+    Server *server = own->api.call.server;
+    lobby_forget_unsaved_ban(server->lobby, &own->unsaved);
+    if (!refusal) log_ban(server->log, "banned", &own->unsaved.ban);
+    JsonWriter *writer = api_job_open(&own->api, refusal);
+    if (writer) {
+        ban_write(writer, "ban", &own->unsaved.ban);
+        json_put_integer(writer, "removed", own->removed);
+        warn_of_guest(writer, &server->lobby->roster, own->unsaved.ban.player_id);
+    }
+    api_job_finish(&own->api);
+}
+
 void api_ban(ApiCall *call) {
     JSON_OBJECT_OF(call->body, "address", "player_id", "reason", "seconds");
     int64_t seconds = json_integer(json_get(call->body, "seconds"), 1, DURATION_SECONDS_MAX, 0);
     Ban ban = {.created = time(NULL)};
     if (seconds) ban.expires = ban.created + seconds;
-    ban_target_read(call->body, &ban);
-    json_bounded_text(json_get(call->body, "reason"), ban.reason, sizeof ban.reason);
-    BanCall *kept = api_body_is_good(call) ? api_keep(call, sizeof *kept) : NULL;
-    if (!kept) return;
-    kept->ban = ban;
-    if (impose(kept, &ban, 1)) log_ban(call->server->log, "banned", &ban);
+    ban_read(call->body, &ban);
+    BanJob *own = api_job_create(call, sizeof *own);
+    if (!own) return;
+    own->unsaved.ban = ban;
+    lobby_note_unsaved_ban(call->server->lobby, &own->unsaved);
+    own->removed = server_remove_banned(call->server);
+    api_job_submit(&own->api, run_ban, finish_ban);
 }
 
-void api_import_bans(ApiCall *call) {
-    BanList list = ban_export_read(call->body, time(NULL));
-    BanCall *kept = api_body_is_good(call) ? api_keep(call, sizeof *kept) : NULL;
-    if (kept) {
-        kept->is_import = true;
-        kept->imported = list.count;
-        if (impose(kept, list.bans, list.count)) log_line(call->server->log, "imported %u bans", list.count);
-    }
-    ban_list_free(&list);
+static void run_unban(StoreJob *job, Database *database) {
+    BanJob *own = (BanJob *)job;
+    own->was_there = bans_lift(database, &own->unsaved.ban, time(NULL));
 }
 
-void api_export_bans(ApiCall *call) {
-    ban_export_write(api_open(call), store_bans(call->server->store), time(NULL));
-    api_finish(call);
-}
-
-static void on_unbanned(void *context, const char *failure) {
-    ApiCall *call = context;
-    if (api_is_saved(call, failure)) {
-        api_open(call);
-        api_finish(call);
-    }
-    free(call);
+static void finish_unban(StoreJob *job, const char *refusal) {
+    BanJob *own = (BanJob *)job;
+    ApiCall *call = &own->api.call;
+    if (!refusal && own->was_there) log_ban(call->server->log, "lifted a ban", &own->unsaved.ban);
+    if (refusal || own->was_there)
+        api_job_open(&own->api, refusal);
+    else if (call->request)
+        http_reply_error(call->request, 404, "there is no ban on exactly that address, range or player id");
+    api_job_finish(&own->api);
 }
 
 void api_unban(ApiCall *call) {
     Ban target = {0};
     JSON_OBJECT_OF(call->body, "address", "player_id");
-    ban_target_read(call->body, &target);
-    ApiCall *kept = api_body_is_good(call) ? api_keep(call, sizeof *kept) : NULL;
-    if (!kept) return;
-    if (store_unban(call->server->store, &target)) {
-        store_save(call->server->store, on_unbanned, kept);
-        log_ban(call->server->log, "lifted a ban", &target);
-    } else {
-        http_reply_error(call->request, 404, "there is no ban on exactly that address, range or player id");
-        free(kept);
+    ban_read(call->body, &target);
+    BanJob *own = api_job_create(call, sizeof *own);
+    if (!own) return;
+    own->unsaved.ban = target;
+    api_job_submit(&own->api, run_unban, finish_unban);
+}
+
+typedef struct {
+    ApiJob api;
+    BanCounts counts;
+    uint32_t count;
+    Ban bans[];
+} ImportJob;
+
+static void run_import(StoreJob *job, Database *database) {
+    ImportJob *own = (ImportJob *)job;
+    own->counts = bans_import(database, own->bans, own->count, time(NULL));
+}
+
+static void finish_import(StoreJob *job, const char *refusal) {
+    ImportJob *own = (ImportJob *)job;
+    Server *server = own->api.call.server;
+    server->ban_imports--;
+    uint32_t removed = server_remove_banned(server);
+    if (!refusal) log_line(server->log, "imported %u bans", own->counts.added + own->counts.merged);
+    JsonWriter *writer = api_job_open(&own->api, refusal);
+    if (writer) {
+        json_put_integer(writer, "imported", own->counts.added);
+        json_put_integer(writer, "merged", own->counts.merged);
+        json_put_integer(writer, "skipped", own->counts.skipped);
+        json_put_integer(writer, "expired", own->counts.expired);
+        json_put_integer(writer, "removed", removed);
     }
+    api_job_finish(&own->api);
+}
+
+void api_import_bans(ApiCall *call) {
+    Json items = ban_export_items(call->body);
+    ImportJob *own = api_job_create(call, sizeof *own + json_list(items, 0, BANS_MAX) * sizeof(Ban));
+    if (!own) return;
+    JSON_FOR_EACH (item, items)
+        own->bans[own->count++] = ban_export_read_item(item, time(NULL));
+    if (!api_body_is_good(call)) {
+        free(own);
+        return;
+    }
+    call->server->ban_imports++;
+    api_job_submit(&own->api, run_import, finish_import);
+}
+
+void api_export_bans(ApiCall *call) {
+    ban_export_write(api_open(call), store_reader(call->server->store), time(NULL));
+    api_finish_reading(call);
 }

@@ -8,7 +8,7 @@ typedef struct {
     HttpRequest *request;
     Json body; // until the handler returns
     JsonWriter answer;
-    EventStream *events;
+    EventReaders *events;
 } ApiCall;
 
 // False, with the call answered, if anything in the body has been refused.
@@ -16,12 +16,27 @@ bool api_body_is_good(const ApiCall *call);
 // Opens the answer's object, which api_finish closes and sends.
 JsonWriter *api_open(ApiCall *call);
 void api_finish(ApiCall *call);
+// The same after reading the database, which may have failed.
+void api_finish_reading(ApiCall *call);
 // A copy for an answer that comes later, at the start of `size` zeroed bytes which the caller frees. NULL,
 // with the call answered, if there is no memory.
 void *api_keep(const ApiCall *call, size_t size);
 
-// Whether the store's `failure` is NULL. If not, the call is answered.
-bool api_is_saved(const ApiCall *call, const char *failure);
+// A call that changes the database. It is the first member of its handler's struct.
+typedef struct {
+    StoreJob job;
+    ApiCall call; // whose request is NULL once it has been told that the disk is making it wait
+    uv_timer_t patience;
+} ApiJob;
+
+// `size` zeroed bytes. NULL, with the call answered, if its body is bad or there is no memory.
+void *api_job_create(const ApiCall *call, size_t size);
+void api_job_submit(ApiJob *job, void (*run)(StoreJob *, Database *), void (*done)(StoreJob *, const char *));
+// For `done`: opens the answer, or returns NULL if there is a refusal or nobody waits any more.
+JsonWriter *api_job_open(ApiJob *job, const char *refusal);
+// Sends the answer if it was opened, and frees the job.
+void api_job_finish(ApiJob *job);
+
 // A text that must be given, and not be empty.
 void api_need_text(Json object, const char *key, char *out, size_t size);
 
@@ -30,6 +45,7 @@ void put_level_hash(JsonWriter *writer, const Stage *stage);
 
 // api_status.c
 void api_status(ApiCall *call);
+void api_departures(ApiCall *call);
 void api_map(ApiCall *call);
 // api_commands.c
 void api_kick(ApiCall *call);

@@ -31,81 +31,75 @@ void api_message(ApiCall *call) {
 }
 
 void api_export_records(ApiCall *call) {
-    const RecordTable *table = store_records(call->server->store);
     JsonWriter *writer = api_open(call);
     json_put_integer(writer, "format", RECORDS_FORMAT);
     json_open_list(writer, "records");
-    for (uint32_t i = 0; i < table->count; i++)
-        record_write(writer, table->records[i]);
+    records_write_all(store_reader(call->server->store), writer);
     json_close_list(writer);
-    api_finish(call);
+    api_finish_reading(call);
+}
+
+// Each record is its key and then its value, with their terminators.
+typedef struct {
+    ApiJob api;
+    uint32_t count;
+    char *records[];
+} Import;
+
+static void free_records(Import *import) {
+    while (import->count)
+        free(import->records[--import->count]);
 }
 
 static int compare_keys(const void *a, const void *b) {
-    return strcmp((*(StoredRecord *const *)a)->key, (*(StoredRecord *const *)b)->key);
+    return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-// Returns how many it made, in the order of their keys.
-static uint32_t read_records(Json list, StoredRecord **records) {
-    uint32_t count = 0;
+static void read_records(Json list, Import *import) {
     JSON_FOR_EACH (item, list) {
         char key[RECORD_KEY_MAX + 1], value[RECORD_VALUE_MAX + 1] = "";
         JSON_OBJECT_OF(item, "key", "value");
         api_need_text(item, "key", key, sizeof key);
         if (!json_failed(item) && json_present(json_need(item, "value")))
             json_to_text(json_get(item, "value"), value, RECORD_VALUE_MAX);
-        records[count] = record_create(key, value);
-        if (records[count])
-            count++;
+        if (asprintf(&import->records[import->count], "%s%c%s", key, '\0', value) >= 0)
+            import->count++;
         else
             json_fail(item, "out of memory");
     }
-    qsort(records, count, sizeof(StoredRecord *), compare_keys);
-    for (uint32_t i = 1; i < count; i++)
-        if (compare_keys(&records[i - 1], &records[i]) == 0)
-            json_fail(list, "the key \"%s\" is here twice", records[i]->key);
-    return count;
+    qsort(import->records, import->count, sizeof(char *), compare_keys);
+    for (uint32_t i = 1; i < import->count; i++)
+        if (compare_keys(&import->records[i - 1], &import->records[i]) == 0)
+            json_fail(list, "the key \"%s\" is here twice", import->records[i]);
 }
 
-typedef struct {
-    ApiCall call;
-    uint32_t count;
-} Import;
-
-static void on_imported(void *context, const char *failure) {
-    Import *import = context;
-    if (api_is_saved(&import->call, failure)) {
-        log_line(import->call.server->log, "imported %u records", import->count);
-        json_put_integer(api_open(&import->call), "imported", import->count);
-        api_finish(&import->call);
-    }
-    free(import);
+static void run_import(StoreJob *job, Database *database) {
+    const Import *import = (Import *)job;
+    for (char *const *record = import->records; record < import->records + import->count; record++)
+        records_put(database, *record, *record + strlen(*record) + 1);
+    records_check_limits(database);
 }
 
-// It takes the records.
-static void import_all(const ApiCall *call, StoredRecord **records, uint32_t count) {
-    Import *import = api_body_is_good(call) ? api_keep(call, sizeof *import) : NULL;
-    for (uint32_t i = 0; i < count && !import; i++)
-        free(records[i]);
-    if (!import) return;
-    Error error;
-    import->count = count;
-    if (store_put_records(call->server->store, records, count, &error)) {
-        store_save(call->server->store, on_imported, import);
-        return;
-    }
-    http_reply_error(call->request, 409, "%s", error.message);
-    free(import);
+static void finish_import(StoreJob *job, const char *refusal) {
+    Import *import = (Import *)job;
+    if (!refusal) log_line(import->api.call.server->log, "imported %u records", import->count);
+    JsonWriter *writer = api_job_open(&import->api, refusal);
+    if (writer) json_put_integer(writer, "imported", import->count);
+    free_records(import);
+    api_job_finish(&import->api);
 }
 
 void api_import_records(ApiCall *call) {
     json_check_format(call->body, RECORDS_FORMAT);
     JSON_OBJECT_OF(call->body, "format", "records");
     Json list = json_need(call->body, "records");
-    StoredRecord **records = calloc(json_list(list, 0, RECORDS_MAX) + 1, sizeof(StoredRecord *));
-    if (records)
-        import_all(call, records, read_records(list, records));
-    else
-        http_reply_error(call->request, 503, "out of memory");
-    free(records);
+    Import *import = api_job_create(call, sizeof *import + json_list(list, 0, RECORDS_MAX) * sizeof(char *));
+    if (!import) return;
+    read_records(list, import);
+    if (api_body_is_good(call)) {
+        api_job_submit(&import->api, run_import, finish_import);
+        return;
+    }
+    free_records(import);
+    free(import);
 }

@@ -86,6 +86,25 @@ void api_status(ApiCall *call) {
     api_finish(call);
 }
 
+void api_departures(ApiCall *call) {
+    const MemberRoster *roster = &call->server->lobby->roster;
+    JsonWriter *writer = api_open(call);
+    json_open_list(writer, "players");
+    const Departure *left;
+    for (uint32_t age = 0; (left = roster_departure(roster, age)); age++) {
+        char address[INET_ADDRSTRLEN];
+        json_open_object(writer, NULL);
+        json_put_integer(writer, "number", left->number);
+        json_put_text(writer, "player_id", left->id);
+        json_put_text(writer, "name", left->name);
+        json_put_text(writer, "address", inet_ntop(AF_INET, &left->ip, address, sizeof address));
+        json_put_integer(writer, "left", left->time);
+        json_close_object(writer);
+    }
+    json_close_list(writer);
+    api_finish(call);
+}
+
 typedef struct {
     ApiCall call;
     Stage *stage;

@@ -1,6 +1,6 @@
 #include "admin/ban_json.h"
 
-#include <stdlib.h>
+#include <cjson/cJSON.h>
 #include <string.h>
 
 #include "content/level_json.h"
@@ -16,34 +16,48 @@ void json_bounded_text(Json json, char *out, size_t size) {
     snprintf(out, size, "%s", text);
 }
 
-void ban_target_read(Json object, Ban *ban) {
-    Json address = json_get(object, "address"), player_id = json_get(object, "player_id");
-    json_bounded_text(player_id, ban->player_id, sizeof ban->player_id);
-    if (json_present(address) == json_present(player_id))
-        json_fail(object, "give either \"address\" or \"player_id\"");
-    else if (json_present(address) && !ban_set_address(ban, json_text(address, "")))
-        json_expected(address, "an IPv4 address or range, such as 203.0.113.7 or 203.0.113.0/24");
-    else if (json_present(player_id) && !ban->player_id[0])
-        json_fail(player_id, "this is empty");
+// A spreadsheet or a backend writes null for an empty cell.
+static Json get_given(Json object, const char *key) {
+    Json value = json_get(object, key);
+    return json_present(value) && value.node->type == cJSON_NULL ? (Json){object.document} : value;
 }
 
-BanList ban_export_read(Json document, int64_t now) {
+static void read_trimmed(Json json, char *out, size_t size) {
+    static const char SPACES[] = " \t\r\n";
+    const char *text = json_text(json, "");
+    text += strspn(text, SPACES);
+    size_t length = strlen(text);
+    while (length && strchr(SPACES, text[length - 1]))
+        length--;
+    if (length >= size) json_fail(json, "this is %zu bytes, and the limit is %zu", length, size - 1);
+    snprintf(out, size, "%.*s", (int)length, text);
+}
+
+void ban_read(Json object, Ban *ban) {
+    Json address = get_given(object, "address"), player_id = get_given(object, "player_id");
+    char address_text[BAN_PLAYER_ID_MAX + 1];
+    read_trimmed(address, address_text, sizeof address_text);
+    read_trimmed(player_id, ban->player_id, sizeof ban->player_id);
+    json_bounded_text(get_given(object, "reason"), ban->reason, sizeof ban->reason);
+    if (!address_text[0] == !ban->player_id[0])
+        json_fail(object, "give either \"address\" or \"player_id\"");
+    else if (address_text[0] && !ban_set_address(ban, address_text))
+        json_expected(address, "an IPv4 address or range, such as 203.0.113.7 or 203.0.113.0/24");
+}
+
+Json ban_export_items(Json document) {
     if (json_object(document)) json_check_format(document, BANS_FORMAT);
     JSON_OBJECT_OF(document, "format", "bans");
-    Json items = json_need(document, "bans");
-    BanList list = {calloc(json_list(items, 0, BANS_MAX) + 1, sizeof(Ban))};
-    if (!list.bans) json_fail(document, "out of memory");
-    JSON_FOR_EACH (item, items) {
-        if (!list.bans || !JSON_OBJECT_OF(item, "address", "player_id", "reason", "created", "expires"))
-            break;
-        Ban *ban = &list.bans[list.count];
-        *ban = (Ban){.created = json_integer(json_get(item, "created"), 0, UNIX_TIME_MAX, now),
-                     .expires = json_integer(json_get(item, "expires"), 1, UNIX_TIME_MAX, 0)};
-        ban_target_read(item, ban);
-        json_bounded_text(json_get(item, "reason"), ban->reason, sizeof ban->reason);
-        list.count += !ban_is_over(ban, now); // an old export must not end a newer ban
-    }
-    return list;
+    return json_need(document, "bans");
+}
+
+Ban ban_export_read_item(Json item, int64_t now) {
+    Ban ban = {0};
+    if (!JSON_OBJECT_OF(item, "address", "player_id", "reason", "created", "expires")) return ban;
+    ban.created = json_integer(get_given(item, "created"), 0, UNIX_TIME_MAX, now);
+    ban.expires = json_integer(get_given(item, "expires"), 1, UNIX_TIME_MAX, 0);
+    ban_read(item, &ban);
+    return ban;
 }
 
 void ban_write(JsonWriter *writer, const char *key, const Ban *ban) {
@@ -60,10 +74,13 @@ void ban_write(JsonWriter *writer, const char *key, const Ban *ban) {
     json_close_object(writer);
 }
 
-void ban_export_write(JsonWriter *writer, const BanList *list, int64_t now) {
+static void write_item(void *writer, const Ban *ban) {
+    ban_write(writer, NULL, ban);
+}
+
+void ban_export_write(JsonWriter *writer, Database *database, int64_t now) {
     json_put_integer(writer, "format", BANS_FORMAT);
     json_open_list(writer, "bans");
-    for (uint32_t i = 0; i < list->count; i++)
-        if (!ban_is_over(&list->bans[i], now)) ban_write(writer, NULL, &list->bans[i]);
+    bans_list(database, now, write_item, writer);
     json_close_list(writer);
 }

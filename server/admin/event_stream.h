@@ -3,24 +3,26 @@
 
 #include "host/server.h"
 #include "http/http.h"
+#include "store/events.h"
 
 enum { EVENT_READERS_MAX = 16 };
 
 typedef struct {
     HttpRequest *request;
-    OutboxCursor cursor;
+    EventCursor cursor;
     uint64_t until_ms;
 } EventReader;
 
 typedef struct {
     Server *server;
     uv_timer_t timer;
-    uint32_t reader_count;
-    EventReader readers[EVENT_READERS_MAX]; // those that wait
-} EventStream;
+    int64_t delivered; // as the store has been told
+    uint32_t count;
+    EventReader waiting[EVENT_READERS_MAX];
+} EventReaders;
 
-void event_stream_open(EventStream *stream, Server *server);
-// Answers those that wait. The stream must last until the loop has run out.
-void event_stream_close(EventStream *stream);
+void event_readers_open(EventReaders *readers, Server *server);
+// Answers those that wait. They must last until the loop has run out.
+void event_readers_close(EventReaders *readers);
 
-void event_stream_read(EventStream *stream, HttpRequest *request);
+void event_readers_serve(EventReaders *readers, HttpRequest *request);

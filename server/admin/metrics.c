@@ -66,19 +66,14 @@ static void by_reason(Family family, const uint64_t counts[CLOSE_REASONS]) {
 
 static void write_players(FILE *out, const Server *server, const Tally *tally) {
     const Lobby *lobby = server->lobby;
-    uint32_t rooms_used = 0, bans = 0;
+    uint32_t rooms_used = 0;
     for (uint32_t room = 0; room < lobby->shape.rooms; room++)
         rooms_used += lobby->roster.rooms[room].players + lobby->roster.rooms[room].spectators > 0;
-    const BanList *list = store_bans(server->store);
-    int64_t now = time(NULL);
-    for (uint32_t i = 0; i < list->count; i++)
-        bans += !ban_is_over(&list->bans[i], now);
     gauge(out, "players", lobby->roster.total.players, "Players, with those whose place is being kept.");
     gauge(out, "spectators", lobby->roster.total.spectators, "Spectators.");
     gauge(out, "player_capacity", lobby->shape.rooms * lobby->shape.room_size.players, "Places for players.");
     gauge(out, "rooms_occupied", rooms_used, "Rooms with anyone in them.");
     gauge(out, "draining", lobby->draining, "1 while nobody new is admitted.");
-    gauge(out, "bans", bans, "Bans in force.");
     counter(out, "joins_total", tally->joins, "Players and spectators who got to play or watch.");
     by_reason(begin(out, "counter", "refusals_total", "Callers who were turned away."), tally->refusals);
     by_reason(begin(out, "counter", "disconnects_total", "Places that were given up."), tally->departures);
@@ -119,6 +114,29 @@ static void write_network(FILE *out, const MemberRoster *roster, const Tally *ta
             "Times that a client's prediction had to be corrected.");
 }
 
+static void write_storage(FILE *out, const Server *server) {
+    const StoreHealth *health = store_health(server->store);
+    gauge(out, "bans", bans_count(store_reader(server->store), time(NULL)), "Bans in force.");
+    EventStream stream = server_event_stream(server);
+    counter(out, "store_write_failures_total", health->failures,
+            "Writes to the database that failed, and were tried again.");
+    gauge(out, "store_writes_waiting", health->unsaved, "Changes that are not on disk yet.");
+    counter(out, "store_writes_lost_total", health->lost, "Changes that could not even be kept waiting.");
+    gauge(out, "events_waiting", (double)events_waiting(&stream),
+          "Emitted events that no backend has taken.");
+    counter(out, "events_dropped_total", server->events_dropped,
+            "Emitted events that were dropped before a backend took them.");
+    gauge(out, "recording_stopped", archive_has_stopped(server->archive),
+          "1 while replays cannot be written.");
+}
+
+static void write_scripts(FILE *out, const ScriptCounts *counts) {
+    counter(out, "script_errors_total", counts->errors, "Errors in the mode's script, logged or not.");
+    sample(begin(out, "counter", "script_seconds_total", "CPU time that the mode's script has used."), "",
+           (double)counts->cpu_ns / 1e9);
+    gauge(out, "scripts_suspended", (double)counts->suspended, "Rooms whose script has been suspended.");
+}
+
 static uint32_t count_descriptors(void) {
     DIR *folder = opendir("/proc/self/fd");
     if (!folder) return 0;
@@ -147,5 +165,7 @@ void metrics_write(FILE *out, const Server *server) {
     write_ticks(out, server, &tally);
     write_players(out, server, &tally);
     write_network(out, &server->lobby->roster, &tally);
+    write_storage(out, server);
+    write_scripts(out, &tally.scripts);
     write_process(out, server);
 }

@@ -128,10 +128,9 @@ static bool check_sizes(const Settings *settings, Error *error) {
 
 static bool read_admission(const Settings *settings, AdmissionRules *rules, Error *error) {
     *rules = (AdmissionRules){
-        .password = settings->password ? settings->password : "",
         .require_token = settings->require_token,
         .has_token_key = settings->token_key && settings->token_key[0],
-        .addresses =
+        .door.addresses =
             {
                 .players_max = (uint32_t)settings->players_per_address,
                 // Enough at once for all of its players, each sent on to another port.
@@ -140,11 +139,12 @@ static bool read_admission(const Settings *settings, AdmissionRules *rules, Erro
                 .limit_loopback = settings->limit_loopback,
             },
     };
-    if (strlen(rules->password) > PASSWORD_MAX)
+    if (settings->password &&
+        snprintf(rules->door.password, PASSWORD_MAX + 1, "%s", settings->password) > PASSWORD_MAX)
         return FAIL(error, "password may have at most %d bytes", PASSWORD_MAX);
     if (rules->has_token_key && !key_from_text(settings->token_key, rules->token_key))
         return FAIL(error, "token-key must be an Ed25519 public key, as 64 hexadecimal digits");
-    return address_list_parse(&rules->addresses.exempt, settings->exempt_addresses, "exempt-addresses",
+    return address_list_parse(&rules->door.addresses.exempt, settings->exempt_addresses, "exempt-addresses",
                               error);
 }
 

@@ -3,9 +3,12 @@
 
 #include "host/server.h"
 
+static int64_t count_unread(const Server *server) {
+    EventStream stream = server_event_stream(server);
+    return events_waiting(&stream);
+}
+
 static void finish(Server *server) {
-    uint64_t unread = server->outbox.newest - server->outbox.delivered;
-    if (unread) log_warning(server->log, "%" PRIu64 " emitted events were not delivered", unread);
     server->drain.phase = DRAIN_DONE;
     uv_timer_stop(&server->drain.deadline);
     if (!server->overseer.on_terminate) server_stop(server, "drained");
@@ -15,14 +18,16 @@ static void on_deadline(uv_timer_t *timer) {
     finish(timer->loop->data);
 }
 
+// The scripts' last events must be in the database before anyone can read them.
 static void await_delivery(Server *server) {
-    int32_t seconds = server->config->settings.event_wait;
-    uint64_t unread = server->outbox.newest - server->outbox.delivered;
-    server->drain.phase = DRAIN_EVENTS;
-    uv_timer_start(&server->drain.deadline, on_deadline, (uint64_t)seconds * 1000, 0);
-    if (unread)
-        log_line(server->log, "draining: waiting up to %d s for %" PRIu64 " events to be read", seconds,
-                 unread);
+    if (store_health(server->store)->unsaved) return;
+    int64_t unread = count_unread(server);
+    if (!unread)
+        finish(server);
+    else if (!server->drain.has_told)
+        log_line(server->log, "draining: waiting up to %d s for %" PRId64 " events to be read",
+                 server->config->settings.event_wait, unread);
+    server->drain.has_told = true;
 }
 
 void server_continue_drain(Server *server) {
@@ -34,8 +39,12 @@ void server_continue_drain(Server *server) {
         for (uint32_t i = 0; i < server->worker_count; i++)
             worker_stop_scripts(server->workers[i].worker);
     }
-    if (drain->phase == DRAIN_SCRIPTS && drain->workers_left == 0) await_delivery(server);
-    if (drain->phase == DRAIN_EVENTS && server->outbox.delivered == server->outbox.newest) finish(server);
+    if (drain->phase == DRAIN_SCRIPTS && drain->workers_left == 0) {
+        drain->phase = DRAIN_EVENTS;
+        uv_timer_start(&drain->deadline, on_deadline, (uint64_t)server->config->settings.event_wait * 1000,
+                       0);
+    }
+    if (drain->phase == DRAIN_EVENTS) await_delivery(server);
 }
 
 void drain_on_scripts_stopped(void *owner, const void *letter, size_t size) {

@@ -1,4 +1,6 @@
 // What the front thread hears from the workers.
+#include <time.h>
+
 #include "host/server.h"
 
 // Four statuses.
@@ -20,12 +22,17 @@ static void on_notice(void *owner, const void *letter, size_t size) {
         memcpy(member->name, notice->name, sizeof member->name);
         memcpy(member->resume_token, notice->resume_token, RESUME_TOKEN_BYTES);
     }
+    if (notice->type == NOTICE_HELD && member->ticket.state == TICKET_UNSPENT)
+        server_spend_ticket(server, &member->ticket);
+    bool plays = notice->type == NOTICE_JOINED || notice->type == NOTICE_RESUMED;
+    if (plays && member->ticket.state == TICKET_SPENT) member->ticket.state = TICKET_NONE;
     server->tally.joins += notice->type == NOTICE_JOINED;
     if (notice->type == NOTICE_LEFT && notice->detail < CLOSE_REASONS)
         server->tally.departures[notice->detail]++;
     report_notice(server->log, member, notice);
     if (notice->type != NOTICE_VACATED) return;
-    roster_remove(&server->lobby->roster, member);
+    if (member->ticket.state == TICKET_SPENT) server_refund_ticket(server, &member->ticket);
+    roster_remove(&server->lobby->roster, member, time(NULL));
     server_continue_drain(server);
 }
 
@@ -38,6 +45,10 @@ static void on_status(void *owner, const void *letter, size_t size) {
     for (size_t i = 0; i < (size - sizeof *status) / sizeof(SeatReport); i++) {
         Member *member = roster_find(&server->lobby->roster, status->seats[i].member);
         if (member) member->report = status->seats[i];
+    }
+    if (status->worker == 0) { // a steady beat, for what other servers and the disk may have done
+        if (server->lobby->roster.count) server_follow_bans(server);
+        server_continue_drain(server);
     }
     report_longest_tick(&server->report, status->longest_tick_ns);
     if (!report_is_due(&server->report, (uint32_t)server->config->settings.status_interval)) return;
@@ -62,4 +73,11 @@ Tally server_tally(const Server *server) {
     for (uint32_t i = 0; i < server->worker_count; i++)
         tally_add(&sum, &server->workers[i].tally);
     return sum;
+}
+
+EventStream server_event_stream(const Server *server) {
+    Database *reader = store_reader(server->store);
+    EventStream stream = events_stream(reader);
+    database_check(reader, &(Error){0});
+    return stream;
 }

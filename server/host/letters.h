@@ -21,6 +21,7 @@ typedef struct {
     LinkId link;
     uint32_t room, member;
     bool resuming;
+    bool held; // until its token has been spent
     Hello hello;
     char id[PLAYER_ID_MAX + 1];
 } Admission;
@@ -33,7 +34,7 @@ typedef struct {
 typedef struct {
     Stage *stage; // held for the worker
     bool restart;
-    AddressRules addresses;
+    DoorRules door;
 } StageChange;
 
 typedef struct {
@@ -101,7 +102,7 @@ typedef struct {
 // A server browser's question. It goes back with the answer.
 typedef struct {
     uint32_t worker;
-    UdpAddress address;
+    Asker asker;
     A2sQuery query;
     uint8_t answer[]; // to the end of the letter
 } Query;

@@ -56,20 +56,35 @@ static void print_json(FILE *out, const Line *line, const char *stamp) {
     json_close_object(&json);
 }
 
-static void print_text(FILE *out, const Line *line, const char *stamp, bool terminal) {
+static bool looks_like_a_key(const char *text) {
+    text += strspn(text, " ");
+    return text[strspn(text, "abcdefghijklmnopqrstuvwxyz_")] == ':';
+}
+
+// Fields follow a "; ". So no value holds a semicolon, and a message none that could begin a field.
+static void print_part(FILE *out, const char *text, bool is_message) {
     char printable[4 * LOG_LINE_SIZE];
-    const char *text = line->texts;
     text_printable(printable, sizeof printable, text);
+    for (const char *at = printable; *at; at++) {
+        if (*at == ';' && (!is_message || looks_like_a_key(at + 1)))
+            fputs("\\x3b", out);
+        else
+            fputc(*at, out);
+    }
+}
+
+static void print_text(FILE *out, const Line *line, const char *stamp, bool terminal) {
+    const char *text = line->texts;
     if (terminal) fputs("\r\033[K", out);
     if (terminal && line->is_status) {
-        fprintf(out, "%.*s", terminal_width(), printable);
+        fprintf(out, "%.*s", terminal_width(), text);
         return;
     }
-    fprintf(out, "%s %s%s%s", stamp, line->level ? LEVELS[line->level] : "", line->level ? ": " : "",
-            printable);
+    fprintf(out, "%s %s%s", stamp, line->level ? LEVELS[line->level] : "", line->level ? ": " : "");
+    print_part(out, text, true);
     for (uint32_t i = 0; i < line->field_count; i++) {
-        text_printable(printable, sizeof printable, text += strlen(text) + 1);
-        fprintf(out, "; %s: %s", line->keys[i], printable);
+        fprintf(out, "; %s: ", line->keys[i]);
+        print_part(out, text += strlen(text) + 1, false);
     }
     fputc('\n', out);
 }

@@ -71,8 +71,13 @@ static bool put(Mailbox *mailbox, size_t waiting_max, Errand errand, const void 
 }
 
 void mailbox_post(Mailbox *mailbox, Errand errand, const void *letter, size_t size) {
+    mailbox_post_with(mailbox, errand, letter, size, NULL, 0);
+}
+
+void mailbox_post_with(Mailbox *mailbox, Errand errand, const void *letter, size_t size, const void *tail,
+                       size_t tail_size) {
     // Without it the threads would disagree for ever about who is where.
-    if (!put(mailbox, SIZE_MAX, errand, letter, size, NULL, 0)) abort();
+    if (!put(mailbox, SIZE_MAX, errand, letter, size, tail, tail_size)) abort();
 }
 
 bool mailbox_offer(Mailbox *mailbox, Errand errand, const void *letter, size_t size, const void *tail,

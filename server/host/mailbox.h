@@ -19,7 +19,10 @@ void mailbox_destroy(Mailbox *mailbox);
 
 // For what must arrive, and is bounded by something else, such as one for each seat.
 void mailbox_post(Mailbox *mailbox, Errand errand, const void *letter, size_t size);
-// For what outsiders can cause at will. It refuses while too much is waiting. `tail` follows the letter.
+// The same, with `tail` after the letter.
+void mailbox_post_with(Mailbox *mailbox, Errand errand, const void *letter, size_t size, const void *tail,
+                       size_t tail_size);
+// For what outsiders can cause at will. It refuses while too much is waiting.
 bool mailbox_offer(Mailbox *mailbox, Errand errand, const void *letter, size_t size, const void *tail,
                    size_t tail_size);
 

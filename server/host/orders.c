@@ -12,8 +12,7 @@ void server_say(Server *server, const char *text) {
 }
 
 void server_answer_script(Server *server, ScriptAddress to, const char *json, const char *failure) {
-    if (!server->stopping && (to.ticket || failure))
-        worker_answer_script(server_worker_of(server, to.room), to, json, failure);
+    if (to.ticket || failure) worker_answer_script(server_worker_of(server, to.room), to, json, failure);
 }
 
 bool server_tell_scripts(Server *server, uint32_t room, const char *name, const char *json) {

@@ -12,7 +12,10 @@ void relay_lose(Server *server, RelaySocket *socket, CloseReason reason) {
 static bool greet(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size,
                   CloseReason *refusal) {
     Relay *relay = &server->relay;
-    Caller caller = {{.relayed = true, .serial = ++relay->last_serial}, socket->address, socket->exempt};
+    Caller caller = {{.relayed = true, .serial = ++relay->last_serial},
+                     socket->origin.address,
+                     socket->origin.exempt,
+                     socket->origin.is_hearsay};
     while (caller.link.slot < relay->capacity && relay->sockets[caller.link.slot])
         caller.link.slot++;
     *refusal = CLOSE_FULL;
@@ -20,8 +23,9 @@ static bool greet(Server *server, RelaySocket *socket, const uint8_t *bytes, siz
         server->tally.refusals[*refusal]++;
         return false;
     }
-    caller.credentials = credentials_from_secrets(
-        caller.hello.has_player_key ? caller.hello.player_key : NULL, caller.hello.password);
+    caller.credentials =
+        credentials_from_secrets(caller.hello.has_player_key ? caller.hello.player_key : NULL,
+                                 caller.hello.password, server->config->admission.door.password);
     Verdict verdict = server_take_call(server, &caller);
     *refusal = verdict.refusal;
     if (verdict.type == VERDICT_REFUSE) return false;
@@ -31,15 +35,55 @@ static bool greet(Server *server, RelaySocket *socket, const uint8_t *bytes, siz
     return true;
 }
 
-void relay_receive(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size) {
-    server->tally.traffic.bytes_in += size;
+static void refuse(Server *server, RelaySocket *socket, CloseReason reason) {
+    server->tally.refusals[reason]++;
+    report_refusal(server->log, &server->report.refusals_quiet_until_ns, socket->origin.address, reason);
+    socket->close(socket, reason);
+}
+
+// No login follows. What it would prove is in the hello, which a page sends only where TLS names the server.
+static void answer_offer(Server *server, RelaySocket *socket, const uint8_t *offer, size_t size) {
+    uint8_t answer[ANSWER_BYTES];
     CloseReason refusal;
-    if (!socket->admitted) {
+    socket->is_sealed = offer_is_acceptable(offer, size, &refusal) &&
+                        offer_answer(offer, &server->key, "", answer, &socket->cipher, &(KeyExchange){0});
+    if (socket->is_sealed)
+        socket->send(socket, CHANNEL_RELIABLE, answer, sizeof answer);
+    else
+        refuse(server, socket, refusal);
+}
+
+static void lose_and_close(Server *server, RelaySocket *socket) {
+    relay_lose(server, socket, CLOSE_LOST);
+    socket->close(socket, CLOSE_LOST);
+}
+
+static void take_message(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size) {
+    CloseReason refusal;
+    if (!bytes || size > CLIENT_MESSAGE_BYTES_MAX) {
+        server->tally.rejected++;
+        lose_and_close(server, socket);
+    } else if (!socket->admitted) {
         socket->admitted = greet(server, socket, bytes, size, &refusal);
         if (!socket->admitted) socket->close(socket, refusal);
     } else if (!worker_relay(server->workers[socket->link.worker].worker, socket->link, bytes, size)) {
-        relay_lose(server, socket, CLOSE_LOST);
-        socket->close(socket, CLOSE_LOST);
+        lose_and_close(server, socket);
+    }
+}
+
+void relay_receive(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size) {
+    server->tally.traffic.bytes_in += size;
+    if (socket->is_sealed) {
+        uint8_t sealed[RELAY_MESSAGE_BYTES_MAX];
+        const uint8_t *message =
+            cipher_open(&socket->cipher, CHANNEL_RELIABLE, memcpy(sealed, bytes, size), &size);
+        take_message(server, socket, message, size);
+    } else if (!socket->admitted && is_offer(bytes, size)) {
+        answer_offer(server, socket, bytes, size);
+    } else if (socket->origin.may_be_plain) {
+        take_message(server, socket, bytes, size);
+    } else {
+        refuse(server, socket, CLOSE_NOT_ENCRYPTED);
     }
 }
 
@@ -53,8 +97,17 @@ void relay_on_message(void *owner, const void *letter, size_t size) {
     const Relayed *message = letter;
     RelaySocket *socket = find(server, message->link);
     if (!socket) return;
-    server->tally.traffic.bytes_out += size - sizeof *message;
-    socket->send(socket, message->channel, message->bytes, size - sizeof *message);
+    const uint8_t *bytes = message->bytes;
+    uint8_t frame[1 + SERVER_MESSAGE_BYTES_MAX + CIPHER_OVERHEAD_MAX];
+    size -= sizeof *message;
+    if (socket->is_sealed) {
+        frame[0] = (uint8_t)message->channel;
+        cipher_seal(&socket->cipher, message->channel, bytes, size, frame + 1);
+        size += 1 + cipher_overhead(message->channel);
+        bytes = frame;
+    }
+    server->tally.traffic.bytes_out += size;
+    socket->send(socket, message->channel, bytes, size);
 }
 
 void relay_on_closing(void *server, const void *letter, size_t size) {

@@ -1,7 +1,7 @@
 #include "host/replays.h"
 
-static void report(void *log, const char *line) {
-    log_error(log, "%s", line);
+static void report(void *log, bool is_error, const char *line) {
+    log_event(log, is_error ? LOG_ERROR : LOG_INFO, NULL, "%s", line);
 }
 
 // Every level that a room plays is part of a stage.

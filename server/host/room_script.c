@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-static bool send_request(const RoomScript *script, const RulesRequest *request, bool restart) {
+// The script's own limits bound these, and it may have no second chance to save.
+static void send_request(const RoomScript *script, const RulesRequest *request, bool restart) {
     ScriptRequest letter = {script->address, request->type, request->query, restart};
     letter.from.ticket = request->ticket;
     memcpy(letter.mode, script->stage->script.name, sizeof letter.mode);
@@ -10,12 +11,12 @@ static bool send_request(const RoomScript *script, const RulesRequest *request, 
     char texts[PATH_SIZE + RECORD_VALUE_MAX + RULES_JSON_BYTES_MAX];
     int size = snprintf(texts, sizeof texts, "%s%c%s", request->name, '\0', request->json) + 1;
     const Front *front = script->post->front;
-    return mailbox_offer(front->mailbox, front->on_request, &letter, offsetof(ScriptRequest, texts), texts,
-                         (size_t)size);
+    mailbox_post_with(front->mailbox, front->on_request, &letter, offsetof(ScriptRequest, texts), texts,
+                      (size_t)size);
 }
 
-static bool pass_request(void *script, const RulesRequest *request) {
-    return send_request(script, request, true);
+static void pass_request(void *script, const RulesRequest *request) {
+    send_request(script, request, true);
 }
 
 void room_script_ask_to_reload(RoomScript *script) {
@@ -33,16 +34,21 @@ static void pass_line(void *context, bool is_error, const char *text) {
                   "the script printed");
 }
 
-RoomScript *room_script_start(ScriptPost *post, Room *room, uint32_t index, const Stage *stage) {
+RoomScript *room_script_start(ScriptPost *post, Room *room, uint32_t index, const Stage *stage,
+                              const char *carry) {
     RoomScript *script = malloc(sizeof *script);
     if (!script) return NULL;
     *script = (RoomScript){post, stage, {index, .run = ++post->runs}};
     lobby_room_name(index, script->room_name);
     Error error;
-    script->rules = rules_start(
-        room,
-        &(RulesOptions){{script, pass_request, pass_line}, &stage->script, script->room_name, stage->source},
-        &error);
+    script->rules = rules_start(room,
+                                &(RulesOptions){{script, pass_request, pass_line},
+                                                &stage->script,
+                                                script->room_name,
+                                                stage->source,
+                                                &post->pool,
+                                                carry},
+                                &error);
     if (script->rules) return script;
     error_set(&error, "%s. The room plays without rules", error.message);
     pass_line(script, true, error.message);

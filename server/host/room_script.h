@@ -8,6 +8,7 @@ typedef struct {
     const Front *front;
     Log *log;
     uint64_t runs; // so far
+    ScriptPool pool;
 } ScriptPost;
 
 typedef struct {
@@ -18,8 +19,9 @@ typedef struct {
     Rules *rules; // NULL if the script failed to start
 } RoomScript;
 
-// The stage must outlive it. NULL when out of memory.
-RoomScript *room_script_start(ScriptPost *post, Room *room, uint32_t index, const Stage *stage);
+// The stage must outlive it. `carry` is as in RulesOptions. NULL when out of memory.
+RoomScript *room_script_start(ScriptPost *post, Room *room, uint32_t index, const Stage *stage,
+                              const char *carry);
 // Takes NULL.
 void room_script_stop(RoomScript *script);
 

@@ -4,12 +4,17 @@
 
 #include "host/tally.h"
 
+// How long the end of a run waits for the answers to its script.
+#define ENDING_SECONDS 9.0
+#define HURRIED_ENDING_SECONDS 2.0
+
 typedef struct {
     uint32_t index;
     Room *room;
     Stage *stage; // whose level it plays
     Recorder *recorder;
     RoomScript *script; // may be NULL
+    Stage *next_stage;  // to begin once the script has ended, or NULL
 } OpenRoom;
 
 struct RoomSet {
@@ -51,8 +56,8 @@ static void fill_random(void *context, void *bytes, size_t size) {
 
 static RoomOptions options_for(const RoomSet *set, const Stage *stage) {
     RoomOptions options = stage->room;
-    options.host =
-        (RoomHost){set->host.context, send_to_link, close_link, set->host.notice, fill_random, set_patience};
+    options.host = (RoomHost){set->host.context, send_to_link, close_link,         set->host.notice,
+                              fill_random,       set_patience, set->host.downloads};
     options.first_tick = set->tick;
     return options;
 }
@@ -63,9 +68,9 @@ RoomSet *room_set_create(uint32_t rooms, Stage *stage, RoomSetHost host) {
     return set;
 }
 
-static void start_script(RoomSet *set, OpenRoom *open) {
+static void start_script(RoomSet *set, OpenRoom *open, const char *carry) {
     if (set->scripts_stopped) return;
-    open->script = room_script_start(&set->host.scripts, open->room, open->index, open->stage);
+    open->script = room_script_start(&set->host.scripts, open->room, open->index, open->stage, carry);
     if (!open->script) set->host.failed(set->host.context, "there is no memory for a room's script");
 }
 
@@ -85,6 +90,7 @@ static void close_room(RoomSet *set, OpenRoom *open) {
     room_destroy(open->room);
     recorder_destroy(open->recorder);
     stage_release(open->stage);
+    stage_release(open->next_stage);
     *open = set->rooms[--set->count];
 }
 
@@ -120,7 +126,7 @@ Room *room_set_open(RoomSet *set, uint32_t index) {
     room = room_create(&options);
     if (room) {
         set->rooms[set->count++] = (OpenRoom){index, room, stage_hold(set->stage), options.recorder};
-        start_script(set, &set->rooms[set->count - 1]);
+        start_script(set, &set->rooms[set->count - 1], NULL);
         return room;
     }
     recorder_destroy(options.recorder);
@@ -128,36 +134,69 @@ Room *room_set_open(RoomSet *set, uint32_t index) {
     return NULL;
 }
 
+static bool is_running(const OpenRoom *open) {
+    return rules_in(open) && !rules_are_over(rules_in(open));
+}
+
+static void begin_next_stage(RoomSet *set, OpenRoom *open) {
+    Stage *stage = open->next_stage;
+    open->next_stage = NULL;
+    bool same_mode = rules_in(open) && strcmp(open->stage->script.name, stage->script.name) == 0;
+    char *carry = same_mode && rules_carry(rules_in(open)) ? strdup(rules_carry(rules_in(open))) : NULL;
+    stop_script(open);
+    RoomOptions options = options_for(set, stage);
+    if (room_change_level(open->room, &options)) {
+        stage_release(open->stage);
+        open->stage = stage;
+        start_script(set, open, carry);
+    } else {
+        stage_release(stage);
+        set->host.failed(set->host.context,
+                         "there is no memory for the new level, so a room keeps the old one, without rules");
+    }
+    free(carry);
+}
+
+static void end_run(OpenRoom *open, Stage *next_stage) {
+    Stage *overtaken = open->next_stage;
+    open->next_stage = stage_hold(next_stage);
+    stage_release(overtaken);
+    if (rules_in(open)) rules_finish(rules_in(open), ENDING_SECONDS);
+}
+
+void room_set_begin_tick(RoomSet *set) {
+    script_pool_begin_tick(&set->host.scripts.pool, set->stage->room.tick_rate);
+}
+
+// Whoever comes while an empty room's script is ending gets a new match.
+static void tick_room(RoomSet *set, OpenRoom *open) {
+    bool is_empty = room_is_empty(open->room);
+    if (is_empty && !open->next_stage) end_run(open, set->stage);
+    if (is_empty && !is_running(open)) {
+        close_room(set, open);
+        return;
+    }
+    if (open->next_stage && !is_running(open)) begin_next_stage(set, open);
+    room_tick(open->room);
+}
+
 void room_set_tick(RoomSet *set, uint32_t halvings) {
     set->tick++;
-    FOR_EACH_ROOM (open, set)
-        room_shed_load(open->room, halvings);
     for (uint32_t i = set->count; i-- > 0;) {
-        if (room_is_empty(set->rooms[i].room))
-            close_room(set, &set->rooms[i]);
-        else
-            room_tick(set->rooms[i].room);
+        room_shed_load(set->rooms[i].room, halvings);
+        tick_room(set, &set->rooms[i]);
     }
 }
 
-static void change_stage(RoomSet *set, OpenRoom *open, Stage *stage, bool restart) {
-    RoomOptions options = options_for(set, stage);
-    if (!restart && stage_continues(open->stage, stage)) {
-        if (rules_in(open))
-            rules_change_tuning(rules_in(open), &options.tuning);
-        else
-            room_change_tuning(open->room, &options.tuning);
-        return;
-    }
-    stop_script(open);
-    if (!room_change_level(open->room, &options)) {
-        set->host.failed(set->host.context,
-                         "there is no memory for the new level, so a room keeps the old one, without rules");
-        return;
-    }
-    stage_release(open->stage);
-    open->stage = stage_hold(stage);
-    start_script(set, open);
+static void change_stage(OpenRoom *open, Stage *stage, bool restart) {
+    Rules *rules = rules_in(open);
+    if (restart || open->next_stage || !stage_continues(open->stage, stage) ||
+        (rules && rules_are_suspended(rules)))
+        end_run(open, stage);
+    else if (rules)
+        rules_change_tuning(rules, &stage->room.tuning);
+    else
+        room_change_tuning(open->room, &stage->room.tuning);
 }
 
 void room_set_change_stage(RoomSet *set, Stage *stage, bool restart) {
@@ -167,10 +206,10 @@ void room_set_change_stage(RoomSet *set, Stage *stage, bool restart) {
                      strcmp(before->script.name, stage->script.name) == 0;
     stage_release(before);
     FOR_EACH_ROOM (open, set) {
-        if (is_reload && open->script && strcmp(open->stage->source, stage->source) != 0)
+        if (is_reload && open->script && !open->next_stage && strcmp(open->stage->source, stage->source) != 0)
             room_script_ask_to_reload(open->script);
         else
-            change_stage(set, open, stage, restart);
+            change_stage(open, stage, restart);
     }
 }
 
@@ -182,7 +221,9 @@ static OpenRoom *find_run(const RoomSet *set, ScriptAddress address) {
 
 void room_set_change_room_stage(RoomSet *set, ScriptAddress asker, Stage *stage, bool restart) {
     OpenRoom *open = find_run(set, asker);
-    if (open) change_stage(set, open, stage, restart);
+    if (!open) return;
+    if (rules_in(open)) rules_forget(rules_in(open), asker.ticket);
+    if (!open->next_stage) change_stage(open, stage, restart);
 }
 
 Rules *room_set_find_rules(const RoomSet *set, ScriptAddress address) {
@@ -192,14 +233,25 @@ Rules *room_set_find_rules(const RoomSet *set, ScriptAddress address) {
 
 void room_set_tell_scripts(RoomSet *set, uint32_t index, const char *name, const char *json) {
     FOR_EACH_ROOM (open, set)
-        if (rules_in(open) && (index == EVERY_ROOM || index == open->index))
+        if (is_running(open) && (index == EVERY_ROOM || index == open->index))
             rules_tell(rules_in(open), name, json);
 }
 
-void room_set_stop_scripts(RoomSet *set) {
+void room_set_stop_scripts(RoomSet *set, bool hurry) {
     set->scripts_stopped = true;
+    set->host.scripts.pool.unlimited |= hurry;
     FOR_EACH_ROOM (open, set)
-        stop_script(open);
+        if (rules_in(open)) rules_finish(rules_in(open), hurry ? HURRIED_ENDING_SECONDS : ENDING_SECONDS);
+}
+
+bool room_set_has_scripts(const RoomSet *set) {
+    FOR_EACH_ROOM (open, set)
+        if (is_running(open)) return true;
+    return false;
+}
+
+ScriptCounts room_set_script_counts(const RoomSet *set) {
+    return set->host.scripts.pool.counts;
 }
 
 void room_set_say(RoomSet *set, const char *text) {

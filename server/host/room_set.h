@@ -12,6 +12,7 @@ typedef struct {
     void (*failed)(void *context, const char *what);
     ReplaySink replays; // all zero for none
     ScriptPost scripts;
+    Downloads *downloads;
 } RoomSetHost;
 
 // It holds the stage. NULL when out of memory.
@@ -24,10 +25,13 @@ Room *room_set_find(const RoomSet *set, uint32_t index);
 // Makes it if it is empty. NULL when out of memory.
 Room *room_set_open(RoomSet *set, uint32_t index);
 
+// First in each tick, since letters can make scripts run.
+void room_set_begin_tick(RoomSet *set);
 // `halvings` is for room_shed_load.
 void room_set_tick(RoomSet *set, uint32_t halvings);
 
-// Matches start again if `restart` is set, or if they cannot go on under the new stage.
+// Matches start again if `restart` is set, or if they cannot go on under the new stage. That waits for the
+// end of each room's script.
 void room_set_change_stage(RoomSet *set, Stage *stage, bool restart);
 // The same for one room, whose script asked for it. The room keeps that level until the server's changes.
 void room_set_change_room_stage(RoomSet *set, ScriptAddress asker, Stage *stage, bool restart);
@@ -37,7 +41,10 @@ void room_set_say(RoomSet *set, const char *text);
 Rules *room_set_find_rules(const RoomSet *set, ScriptAddress address);
 // `index` may be EVERY_ROOM.
 void room_set_tell_scripts(RoomSet *set, uint32_t index, const char *name, const char *json);
-void room_set_stop_scripts(RoomSet *set);
+// For good. It may take some ticks. In a hurry, it waits less for answers, and scripts may take whole ticks.
+void room_set_stop_scripts(RoomSet *set, bool hurry);
+bool room_set_has_scripts(const RoomSet *set);
+ScriptCounts room_set_script_counts(const RoomSet *set);
 
 // With the totals of rooms that are gone.
 RoomStats room_set_stats(const RoomSet *set);

@@ -1,56 +1,93 @@
 // What scripts ask of the front thread: records, emitted events and another level.
+#include <inttypes.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "host/server.h"
+#include "store/events.h"
+
+#define SECONDS_PER_OVERFLOW_LINE 60.0
 
 typedef struct {
+    StoreJob job;
     Server *server;
-    ScriptAddress to;
+    ScriptRequest *request; // follows this struct
+    int64_t time;
     Bytes answer;
-} PendingQuery;
+    int64_t events_dropped;
+} ScriptJob;
 
-static void on_saved(void *context, const char *failure) {
-    PendingQuery *pending = context;
-    Error error;
-    if (failure) error_set(&error, "a record holds until the server stops, but was not saved: %s", failure);
-    server_answer_script(pending->server, pending->to, pending->answer.data, failure ? error.message : NULL);
-    bytes_free(&pending->answer);
-    free(pending);
+static const char *json_of(const ScriptRequest *request) {
+    return request->texts + strlen(request->texts) + 1;
+}
+
+static void run_query(StoreJob *job, Database *database) {
+    ScriptJob *own = (ScriptJob *)job;
+    bytes_free(&own->answer);
+    JsonWriter writer = {open_memstream(&own->answer.data, &own->answer.size)};
+    if (writer.out) records_query(database, &own->request->query, json_of(own->request), &writer);
+    if (!writer.out || fclose(writer.out) != 0) database_refuse(database, "out of memory");
+}
+
+static void answer_query(StoreJob *job, const char *refusal) {
+    ScriptJob *own = (ScriptJob *)job;
+    server_answer_script(own->server, own->request->from, own->answer.data, refusal);
+    bytes_free(&own->answer);
+    free(own);
+}
+
+static void run_emit(StoreJob *job, Database *database) {
+    ScriptJob *own = (ScriptJob *)job;
+    const ScriptRequest *request = own->request;
+    char room[ROOM_NAME_MAX + 1];
+    lobby_room_name(request->from.room, room);
+    own->events_dropped = events_add(database, &(Emission){own->time, room, request->mode, request->level,
+                                                           request->texts, json_of(request)});
+}
+
+static void finish_emit(StoreJob *job, const char *refusal) {
+    ScriptJob *own = (ScriptJob *)job;
+    Server *server = own->server;
+    int64_t dropped = refusal ? 1 : own->events_dropped;
+    server->events_dropped += dropped;
+    if (refusal) {
+        Error error;
+        error_set(&error, "an emitted event was lost: %s", refusal);
+        server_answer_script(server, own->request->from, NULL, error.message);
+    } else if (dropped &&
+               pace_allows(&server->overflow_lines, steady_seconds(), SECONDS_PER_OVERFLOW_LINE, 1)) {
+        log_error(server->log,
+                  "no backend takes the emitted events, so the oldest make way: %" PRIu64
+                  " so far. The limits are %d events and %d MiB",
+                  server->events_dropped, EVENTS_KEPT_MAX, EVENTS_BYTES_MAX >> 20);
+    }
+    free(own);
 }
 
 // A read waits behind the writes too, so that answers come in the order of their questions.
-static void query_records(Server *server, const ScriptRequest *request, const char *json) {
-    Error error = {"out of memory"};
-    PendingQuery *pending = calloc(1, sizeof *pending);
-    JsonWriter writer = {pending ? open_memstream(&pending->answer.data, &pending->answer.size) : NULL};
-    bool done = writer.out && store_query(server->store, &request->query, json, &writer, &error);
-    if (writer.out) done &= fclose(writer.out) == 0;
-    if (done) {
-        pending->server = server;
-        pending->to = request->from;
-        store_save(server->store, on_saved, pending);
+static void submit(Server *server, const ScriptRequest *request, size_t size) {
+    bool emits = request->type == REQUEST_EMIT;
+    RecordVerb verb = request->query.verb;
+    ScriptJob *own = malloc(sizeof *own + sizeof *request + size);
+    if (!own) {
+        server_answer_script(server, request->from, NULL, "out of memory");
         return;
     }
-    server_answer_script(server, request->from, "", error.message);
-    if (pending) bytes_free(&pending->answer);
-    free(pending);
-}
-
-static void emit(Server *server, const ScriptRequest *request, const char *type, const char *json) {
-    char room[ROOM_NAME_MAX + 1];
-    lobby_room_name(request->from.room, room);
-    if (!outbox_add(&server->outbox, &(Emission){room, request->mode, request->level, type, json}))
-        log_error(server->log, "there is no memory for an emitted event");
+    *own = (ScriptJob){{emits ? run_emit : run_query, emits ? finish_emit : answer_query, sizeof *own + size,
+                        !emits && (verb == RECORD_GET || verb == RECORD_LIST)},
+                       server,
+                       memcpy(own + 1, request, size),
+                       time(NULL)};
+    if (server->data_dir || own->job.only_reads)
+        store_submit(server->store, &own->job);
+    else
+        store_turn_down(server->store, &own->job, "the server has no data folder. Name one with --data-dir");
 }
 
 void scripts_on_request(void *owner, const void *letter, size_t size) {
-    (void)size;
-    Server *server = owner;
     const ScriptRequest *request = letter;
-    const char *name = request->texts, *json = name + strlen(name) + 1;
-    switch (request->type) {
-    case REQUEST_RECORD: query_records(server, request, json); break;
-    case REQUEST_EMIT: emit(server, request, name, json); break;
-    case REQUEST_LEVEL: server_change_room_level(server, request->from, name, request->restart); break;
-    }
+    if (request->type == REQUEST_LEVEL)
+        server_change_room_level(owner, request->from, request->texts, request->restart);
+    else
+        submit(owner, request, size);
 }

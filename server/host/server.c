@@ -11,8 +11,6 @@
 #include "net/packet_pool.h"
 #include "store/data_dir.h"
 
-#define KEY_FILE_NAME "server.key"
-
 enum { SPARE_RELAY_SLOTS = 64 };
 
 static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
@@ -45,7 +43,6 @@ static void close_services(Server *server) {
     Process *process = (Process *)server;
     for (int i = 0; i < SERVICES_MAX; i++)
         if (process->service_states[i]) process->services[i]->close(process->service_states[i]);
-    store_close(server->store);
     uv_unref((uv_handle_t *)&process->bell);
 }
 
@@ -56,8 +53,14 @@ static void on_worker_stopped(void *owner, const void *letter, size_t size) {
     if (--server->workers_running == 0) close_services(server);
 }
 
-static void on_saved(void *server, const char *failure) {
-    if (failure) log_error(((Server *)server)->log, "%s", failure);
+static void on_store_trouble(void *owner, const char *trouble) {
+    const Server *server = owner;
+    if (!server->lobby)
+        log_warning(server->log, "waiting up to %d s for the database: %s", STORE_OPEN_SECONDS, trouble);
+    else if (*trouble)
+        log_error(server->log, "changes cannot be saved now, and are kept until they can: %s", trouble);
+    else
+        log_line(server->log, "changes are being saved again");
 }
 
 // An open server needs no set-up, so it does without the default folder if it must.
@@ -69,27 +72,35 @@ static bool choose_data_dir(Process *process, Error *error) {
     if (named && data_dir_prepare(process->data_dir, error))
         server->data_dir = process->data_dir;
     else if (!given)
-        log_warning(server->log,
-                    "%s, so the server's key and its bans will not last. Name a folder with --data-dir",
-                    error->message);
+        log_warning(
+            server->log,
+            "%s, so the server's key will not last, and it can save nothing. Name a folder with --data-dir",
+            error->message);
     return server->data_dir || !given;
 }
 
-static bool open_data(Process *process, Error *error) {
+static bool open_folder(Process *process, Error *error) {
     Server *server = &process->server;
     uint8_t seed[KEY_BYTES];
     randombytes_buf(seed, sizeof seed);
     if (!choose_data_dir(process, error) ||
-        (server->data_dir && !secret_load(server->data_dir, KEY_FILE_NAME, seed, error)))
+        (server->data_dir && !secret_load(server->data_dir, SERVER_KEY_FILE, seed, error)))
         return false;
     server->key = signing_key_from_seed(seed);
     char key[KEY_TEXT_SIZE];
     key_to_text(server->key.public_key, key);
     log_event(server->log, LOG_INFO, (LogField[]){{"server_key", key}, {"data_dir", server->data_dir}, {0}},
               "Grapnel " GRAPNEL_VERSION);
-    server->store = store_open(&server->loop, server->data_dir, error);
-    if (server->store) store_watch(server->store, on_saved, server);
-    return server->store && replays_open(server, error);
+    return replays_open(server, error);
+}
+
+// Returns an exit status. A database that is only busy is no fault of the settings, and worth a restart.
+static int open_data(Process *process, Error *error) {
+    Server *server = &process->server;
+    if (!open_folder(process, error)) return EXIT_BAD_INPUT;
+    DatabaseStatus status =
+        store_open(&server->loop, server->data_dir, on_store_trouble, server, &server->store, error);
+    return status == DATABASE_OK ? EXIT_SUCCESS : status == DATABASE_REFUSED ? EXIT_BAD_INPUT : EXIT_FAILURE;
 }
 
 static bool open_lobby(Process *process, Error *error) {
@@ -119,7 +130,7 @@ static bool open_workers(Server *server, Error *error) {
     LobbyShape shape = server->lobby->shape;
     WorkerOptions options = {.relay_slots = server->relay.capacity,
                              .address = server->config->address,
-                             .addresses = server->config->admission.addresses,
+                             .door = server->config->admission.door,
                              .key = &server->key,
                              .stage = server->stage,
                              .log = server->log,
@@ -203,11 +214,10 @@ static void close_loop(Process *process) {
 static int serve(Process *process) {
     Server *server = &process->server;
     Error error;
-    int status = !open_data(process, &error) ? EXIT_BAD_INPUT
-                 : open_lobby(process, &error) && open_workers(server, &error) &&
-                         start_workers(server, &error) && open_services(process, &error)
-                     ? EXIT_SUCCESS
-                     : EXIT_FAILURE;
+    int status = open_data(process, &error);
+    if (status == EXIT_SUCCESS && !(open_lobby(process, &error) && open_workers(server, &error) &&
+                                    start_workers(server, &error) && open_services(process, &error)))
+        status = EXIT_FAILURE;
     if (status == EXIT_SUCCESS) {
         announce(server);
     } else {
@@ -221,16 +231,18 @@ static int serve(Process *process) {
         if (process->service_states[i]) process->services[i]->free(process->service_states[i]);
     for (uint32_t i = 0; i < server->worker_count; i++)
         worker_destroy(server->workers[i].worker);
-    archive_close(server->archive);
+    bool recorded_all = archive_close(server->archive);
     if (status != EXIT_SUCCESS) return status;
     Tally tally = server_tally(server);
     report_totals(server->log, &tally);
+    status = server_report_losses(server);
     log_line(server->log, "stopped");
-    return status;
+    return recorded_all ? status : EXIT_FAILURE;
 }
 
 int server_run(Config *config, Stage *stage, FileJournal files, const Service *const *services) {
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); // the write then fails, as on a full disk
     allow_many_sockets();
     packet_pool_install();
     Process process = {{.config = config, .stage = stage, .files = files, .started_at = time(NULL)},
@@ -239,14 +251,13 @@ int server_run(Config *config, Stage *stage, FileJournal files, const Service *c
     server->log = log_open((LogFormat)config->settings.log_format);
     int status = EXIT_FAILURE;
     if (server->log && sodium_init() >= 0 && open_loop(&process)) {
-        outbox_init(&server->outbox);
         status = serve(&process);
         close_loop(&process);
     } else {
         fprintf(stderr, "grapnel-server: cannot start: %s\n", strerror(errno));
     }
     if (server->log) log_close(server->log);
-    outbox_free(&server->outbox);
+    store_close(server->store);
     free(server->relay.sockets);
     mailbox_destroy(server->mailbox);
     lobby_destroy(server->lobby);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "content/file_journal.h"
-#include "host/event_outbox.h"
 #include "host/relay.h"
 #include "host/report.h"
 #include "host/service.h"
 #include "record/disk/archive.h"
+#include "store/events.h"
 
 typedef struct {
     Worker *worker;
@@ -26,6 +26,7 @@ typedef struct {
     DrainPhase phase;      // what it waits for
     uint32_t workers_left; // whose scripts have yet to stop
     uv_timer_t deadline;   // for the events
+    bool has_told;         // the log of those
 } Drain;
 
 typedef struct Change Change;
@@ -53,7 +54,10 @@ typedef struct Server {
     Relay relay;
     Tally tally; // of what the front itself sees
     Report report;
-    Outbox outbox;
+    uint64_t events_dropped; // that scripts emitted and no backend took
+    Pace overflow_lines;
+    int64_t data_version, ban_revision; // of the database, when it was last looked at
+    uint32_t ban_imports;               // under way
     Drain drain;
     bool changing, reload_wanted;
     Change *room_changes;   // a queue, with at most one for each room
@@ -74,6 +78,8 @@ int server_run(Config *config, Stage *stage, FileJournal files, const Service *c
 
 // stop.c. Tells the players, closes everything and ends the run. `cause` is for the log.
 void server_stop(Server *server, const char *cause);
+// Logs what will not outlast the process, and returns the exit status.
+int server_report_losses(Server *server);
 
 // front.c
 Front front_errands(Server *server);
@@ -81,9 +87,18 @@ Front front_errands(Server *server);
 bool server_is_healthy(const Server *server);
 // Of all threads, at most a quarter of a second old.
 Tally server_tally(const Server *server);
+// Zeroed if the database cannot be read.
+EventStream server_event_stream(const Server *server);
 
 // admission.c. Judges a caller, and tells the worker. A refused caller who is relayed is left to its relay.
 Verdict server_take_call(Server *server, const Caller *caller);
+// Once it is on disk, its holder is released to play, or dismissed if it had been spent elsewhere.
+void server_spend_ticket(Server *server, const Ticket *ticket);
+void server_refund_ticket(Server *server, const Ticket *ticket);
+// Dismisses all whom a ban covers, and returns how many.
+uint32_t server_remove_banned(Server *server);
+// The same, if any server has added a ban since the last call.
+void server_follow_bans(Server *server);
 
 // tokens.c. Signed by the server's own key. `room` may be empty.
 bool server_make_token(const Server *server, const char *player_id, const char *room, int64_t seconds,

@@ -47,7 +47,6 @@ static void adopt(Server *server, Change *change) {
         server->config = change->config;
         server->lobby->rules = &server->config->admission;
         change->config = before;
-        archive_resume(server->archive);
         journal_free(&server->files); // a reload has read all that still matters
     }
     Stage *before = server->stage;
@@ -55,7 +54,7 @@ static void adopt(Server *server, Change *change) {
     change->stage = before;
     for (uint32_t i = 0; i < server->worker_count; i++)
         worker_change_stage(server->workers[i].worker, server->stage, !change->is_reload,
-                            &server->config->admission.addresses);
+                            &server->config->admission.door);
     report_stage(server->log, server->stage, change->is_reload ? "reloaded" : "changed the level");
 }
 
@@ -108,7 +107,9 @@ static void finish_for_room(uv_work_t *work, int status) {
     if (!change->stage) {
         error_set(&change->error, "the level was not changed: %s", change->error.message);
         server_answer_script(server, change->asker, "", change->error.message);
-    } else if (!server->stopping) {
+    } else if (server->stopping) {
+        server_answer_script(server, change->asker, "", "the server is stopping");
+    } else {
         char room[ROOM_NAME_MAX + 1];
         lobby_room_name(change->asker.room, room);
         log_event(server->log, LOG_INFO,

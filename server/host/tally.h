@@ -2,6 +2,7 @@
 #pragma once
 
 #include "room/room.h"
+#include "rules/script_pool.h"
 #include "transport/udp_host.h"
 
 enum { TICK_BUCKETS = 19 };
@@ -23,6 +24,7 @@ typedef struct {
     uint64_t joins, refusals[CLOSE_REASONS], departures[CLOSE_REASONS];
     UdpTraffic traffic;
     RoomStats rooms;
+    ScriptCounts scripts;
 } Tally;
 
 void tally_note_tick(Tally *tally, uint64_t busy_ns, uint64_t cpu_ns, uint32_t tick_rate);

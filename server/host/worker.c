@@ -22,10 +22,10 @@ static void note_refusal(void *context, UdpAddress address, CloseReason reason) 
     report_refusal(worker->options.log, &worker->refusals_quiet_until_ns, address, reason);
 }
 
-static void pass_query(void *context, UdpAddress address, A2sQuery query) {
+static void pass_query(void *context, Asker asker, A2sQuery query) {
     const Worker *worker = context;
     const Front *front = &worker->options.front;
-    mailbox_offer(front->mailbox, front->on_query, &(Query){worker->options.index, address, query},
+    mailbox_offer(front->mailbox, front->on_query, &(Query){worker->options.index, asker, query},
                   sizeof(Query), NULL, 0);
 }
 
@@ -52,6 +52,7 @@ static void send_status(Worker *worker) {
     status->tally.ticks_skipped = worker->ticker.ticks_skipped;
     status->tally.rejected = gateway_rejected(worker->gateway);
     status->tally.traffic = udp_traffic(gateway_socket(worker->gateway));
+    status->tally.scripts = room_set_script_counts(worker->rooms);
     status->tally.rooms = room_set_stats(worker->rooms);
     size_t size = sizeof *status + room_set_report(worker->rooms, status->seats) * sizeof(SeatReport);
     mailbox_offer(front->mailbox, front->on_status, status, size, NULL, 0);
@@ -82,19 +83,26 @@ static void tick(void *context) {
     Worker *worker = context;
     WorkerStatus *status = worker->status;
     uint64_t start = uv_hrtime();
+    room_set_begin_tick(worker->rooms);
     mailbox_deliver(worker->mailbox);
     gateway_receive(worker->gateway, (double)start / 1e9);
     room_set_tick(worker->rooms, worker->load.halvings);
     gateway_flush(worker->gateway);
+    // After the snapshots, so that none of those queues behind a level.
+    if (downloads_send(&worker->downloads, (double)uv_hrtime() / 1e9)) gateway_flush(worker->gateway);
 
     uint64_t busy = uv_hrtime() - start;
     // All that the thread has used since the last tick ended, so none of its work goes uncounted.
     tally_note_tick(&status->tally, busy, thread_cpu_ns() - status->tally.cpu_ns, worker->tick_rate);
     gauge_load(worker, busy);
     if (busy > status->longest_tick_ns) status->longest_tick_ns = busy;
-    if (worker->stopping || status->tally.ticks % (worker->tick_rate / WORKER_STATUSES_PER_SECOND) == 1)
+    bool has_ended = (worker->stopping || worker->is_draining) && !room_set_has_scripts(worker->rooms);
+    if (has_ended || status->tally.ticks % (worker->tick_rate / WORKER_STATUSES_PER_SECOND) == 1)
         send_status(worker);
-    if (worker->stopping) ticker_stop(&worker->ticker);
+    if (has_ended && worker->is_draining)
+        mailbox_post(worker->options.front.mailbox, worker->options.front.on_scripts_stopped, NULL, 0);
+    if (has_ended) worker->is_draining = false;
+    if (has_ended && worker->stopping) ticker_stop(&worker->ticker);
 }
 
 static void warn_of_setup(const Worker *worker, uint32_t seats) {
@@ -136,7 +144,8 @@ Worker *worker_create(const WorkerOptions *options) {
                                                worker_pass_notice,
                                                log_failure,
                                                options->replays,
-                                               {&worker->options.front, options->log}}),
+                                               {&worker->options.front, options->log},
+                                               &worker->downloads}),
         .relayed = calloc(options->relay_slots, sizeof(RelayedLink)),
         .status = calloc(1, sizeof(WorkerStatus) + places * sizeof(SeatReport)),
     };
@@ -145,7 +154,7 @@ Worker *worker_create(const WorkerOptions *options) {
                                                            options->address,
                                                            places,
                                                            options->key,
-                                                           &worker->options.addresses});
+                                                           &worker->options.door});
     if (!worker->gateway) {
         int cause = errno;
         worker_destroy(worker);

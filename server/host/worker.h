@@ -11,7 +11,7 @@ typedef struct {
     uint32_t index, rooms;
     uint32_t relay_slots;
     UdpAddress address;
-    AddressRules addresses;
+    DoorRules door;
     const SigningKey *key; // must outlive the worker
     Stage *stage;
     Log *log;
@@ -22,7 +22,7 @@ typedef struct {
 // Opens its port. NULL with errno set.
 Worker *worker_create(const WorkerOptions *options);
 bool worker_start(Worker *worker);
-// It tells its players, and then posts on_stopped.
+// It ends its scripts, tells its players, and then posts on_stopped.
 void worker_stop(Worker *worker);
 // Waits for the thread, if it was started.
 void worker_destroy(Worker *worker);
@@ -32,9 +32,11 @@ UdpAddress worker_address(const Worker *worker);
 // A newcomer who cannot be seated after all comes back as NOTICE_VACATED.
 void worker_admit(Worker *worker, const Admission *admission);
 void worker_turn_away(Worker *worker, Closing closing);
+void worker_prove_password(Worker *worker, LinkId link);
+void worker_release(Worker *worker, uint32_t room, uint32_t member);
 void worker_dismiss(Worker *worker, Dismissal dismissal);
 
-void worker_change_stage(Worker *worker, Stage *stage, bool restart, const AddressRules *addresses);
+void worker_change_stage(Worker *worker, Stage *stage, bool restart, const DoorRules *door);
 void worker_say(Worker *worker, const char *text);
 void worker_answer(Worker *worker, const Query *query, const uint8_t *bytes, size_t size);
 

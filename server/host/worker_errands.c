@@ -31,6 +31,7 @@ static bool seat(Worker *worker, Link *link, const Admission *admission, CloseRe
     if (!link->room || (admission->resuming && !room_find(link->room, admission->member))) return false;
     link->seat = room_admit(link->room, link, &admission->hello, admission->member, refusal);
     if (link->seat) seat_identify(link->seat, admission->id);
+    if (link->seat && admission->held) seat_hold(link->seat);
     return link->seat != NULL;
 }
 
@@ -62,6 +63,27 @@ void worker_turn_away(Worker *worker, Closing closing) {
     mailbox_offer(worker->mailbox, turn_away, &closing, sizeof closing, NULL, 0);
 }
 
+static void prove_password(void *owner, const void *link, size_t size) {
+    (void)size;
+    gateway_prove_password(((Worker *)owner)->gateway, *(const LinkId *)link);
+}
+
+void worker_prove_password(Worker *worker, LinkId link) {
+    mailbox_offer(worker->mailbox, prove_password, &link, sizeof link, NULL, 0);
+}
+
+static void release(void *owner, const void *letter, size_t size) {
+    (void)size;
+    const Dismissal *place = letter;
+    Room *room = room_set_find(((Worker *)owner)->rooms, place->room);
+    Seat *found = room ? room_find(room, place->member) : NULL;
+    if (found) room_release(room, found);
+}
+
+void worker_release(Worker *worker, uint32_t room, uint32_t member) {
+    mailbox_post(worker->mailbox, release, &(Dismissal){room, member}, sizeof(Dismissal));
+}
+
 static void dismiss(void *owner, const void *letter, size_t size) {
     (void)size;
     const Dismissal *dismissal = letter;
@@ -78,13 +100,13 @@ static void change_stage(void *owner, const void *letter, size_t size) {
     (void)size;
     Worker *worker = owner;
     const StageChange *change = letter;
-    worker->options.addresses = change->addresses;
+    worker->options.door = change->door;
     room_set_change_stage(worker->rooms, change->stage, change->restart);
     stage_release(change->stage);
 }
 
-void worker_change_stage(Worker *worker, Stage *stage, bool restart, const AddressRules *addresses) {
-    StageChange change = {stage_hold(stage), restart, *addresses};
+void worker_change_stage(Worker *worker, Stage *stage, bool restart, const DoorRules *door) {
+    StageChange change = {stage_hold(stage), restart, *door};
     mailbox_post(worker->mailbox, change_stage, &change, sizeof change);
 }
 
@@ -99,8 +121,7 @@ void worker_say(Worker *worker, const char *text) {
 
 static void answer(void *owner, const void *letter, size_t size) {
     const Query *query = letter;
-    udp_reply(gateway_socket(((Worker *)owner)->gateway), query->address, query->answer,
-              size - sizeof *query);
+    gateway_reply(((Worker *)owner)->gateway, query->asker, query->answer, size - sizeof *query);
 }
 
 void worker_answer(Worker *worker, const Query *query, const uint8_t *bytes, size_t size) {
@@ -130,7 +151,9 @@ void worker_lose(Worker *worker, Closing closing) {
 static void stop(void *owner, const void *letter, size_t size) {
     (void)letter;
     (void)size;
-    ((Worker *)owner)->stopping = true;
+    Worker *worker = owner;
+    worker->stopping = true;
+    room_set_stop_scripts(worker->rooms, true);
 }
 
 void worker_stop(Worker *worker) {
@@ -144,19 +167,10 @@ static void answer_script(void *owner, const void *letter, size_t size) {
     if (rules) rules_answer(rules, answer->to.ticket, answer->text, answer->failed ? answer->text : NULL);
 }
 
-// A script awaits it, so a long answer that does not fit gives way to a short one that must arrive.
 void worker_answer_script(Worker *worker, ScriptAddress to, const char *json, const char *failure) {
-    static const char BUSY[] = "the server is too busy to answer";
     const char *text = failure ? failure : json;
-    size_t head = offsetof(ScriptAnswer, text);
-    if (mailbox_offer(worker->mailbox, answer_script, &(ScriptAnswer){to, failure != NULL}, head, text,
-                      strlen(text) + 1) ||
-        !to.ticket)
-        return;
-    char letter[sizeof(ScriptAnswer) + sizeof BUSY];
-    memcpy(letter, &(ScriptAnswer){to, true}, head);
-    memcpy(letter + head, BUSY, sizeof BUSY);
-    mailbox_post(worker->mailbox, answer_script, letter, head + sizeof BUSY);
+    mailbox_post_with(worker->mailbox, answer_script, &(ScriptAnswer){to, failure != NULL},
+                      offsetof(ScriptAnswer, text), text, strlen(text) + 1);
 }
 
 static void change_room_stage(void *owner, const void *letter, size_t size) {
@@ -188,8 +202,8 @@ static void stop_scripts(void *owner, const void *letter, size_t size) {
     (void)letter;
     (void)size;
     Worker *worker = owner;
-    room_set_stop_scripts(worker->rooms);
-    mailbox_post(worker->options.front.mailbox, worker->options.front.on_scripts_stopped, NULL, 0);
+    worker->is_draining = true;
+    room_set_stop_scripts(worker->rooms, false);
 }
 
 void worker_stop_scripts(Worker *worker) {

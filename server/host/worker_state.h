@@ -24,7 +24,8 @@ struct Worker {
     // The rest is its own thread's, once it has started.
     uv_loop_t loop;
     Ticker ticker;
-    bool stopping;
+    bool stopping, is_draining; // each waits for the scripts to end
+    Downloads downloads;
     LoadGauge load;
     Gateway *gateway;
     RoomSet *rooms;

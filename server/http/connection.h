@@ -37,6 +37,8 @@ typedef struct HttpConnection {
     FILE *draft;
     Bytes draft_bytes, reply_head;
     HttpReply reply;
+    size_t body_allowed, body_written;
+    bool is_writing;
     uv_write_t write;
     uv_shutdown_t shutdown;
 

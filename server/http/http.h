@@ -5,6 +5,7 @@
 #include <uv.h>
 
 #include "content/file.h"
+#include "http/tcp_counts.h"
 
 enum {
     HTTP_HEAD_BYTES_MAX = 16384,
@@ -51,9 +52,9 @@ typedef struct {
     HttpMethod method;
     bool wants_websocket;
     char path[256];  // decoded, without its query
-    char query[256]; // decoded, with commas between its parts; "?" if too long
-    char host[256], authorization[128], if_none_match[64];
-    char origin[256], forwarded_for[512]; // "?" if too long
+    char query[256]; // decoded, with & between its parts; "?" if too long
+    char authorization[128], if_none_match[64];
+    char host[256], origin[256], forwarded_for[512]; // "?" if too long
 } HttpHead;
 
 const HttpHead *http_head(const HttpRequest *request);
@@ -73,9 +74,13 @@ typedef struct {
     void (*let_go)(void *owner);  // the same, for a body that is part of something else
     void *owner;
     bool immutable; // what is at this path never changes
+    bool paced;     // the body waits for http_send_more, and the request is valid until `let_go`
 } HttpReply;
 
 void http_reply(HttpRequest *request, HttpReply reply);
+void http_send_more(HttpRequest *request, size_t size);
+// What it has acknowledged counts the body alone. Zeroed once the client has gone.
+TcpCounts http_progress(const HttpRequest *request);
 void http_reply_text(HttpRequest *request, int status, const char *format, ...) PRINTF_LIKE(3, 4);
 // {"error": "..."}
 void http_reply_error(HttpRequest *request, int status, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -83,6 +88,8 @@ void http_reply_error(HttpRequest *request, int status, const char *format, ...)
 // A body that is printed into memory, and then sent by http_finish.
 FILE *http_begin(HttpRequest *request);
 void http_finish(HttpRequest *request, HttpReply reply);
+// Drops that body instead, and the request is still to be answered.
+void http_discard(HttpRequest *request);
 
 #define HTTP_JSON "application/json"
 #define HTTP_TEXT "text/plain; charset=utf-8"

@@ -40,12 +40,32 @@ static void discard(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
 }
 
 // Closing with input unread would reset the connection, and the client could lose its reply.
-static void linger(uv_write_t *write, int status) {
+static bool linger(Connection *connection) {
+    uv_stream_t *stream = (uv_stream_t *)&connection->tcp;
+    connection_set_deadline(connection, LINGER_MS);
+    return uv_shutdown(&connection->shutdown, stream, NULL) == 0 &&
+           uv_read_start(stream, lend_scrap, discard) == 0;
+}
+
+static void on_written(uv_write_t *write, int status);
+
+// `head` may be empty.
+static bool write_allowed(Connection *connection, uv_buf_t head) {
+    uv_buf_t parts[] = {head, {NULL, connection->body_allowed - connection->body_written}};
+    if (parts[1].len) parts[1].base = connection->reply.body.data + connection->body_written;
+    if (connection->is_writing || head.len + parts[1].len == 0) return true;
+    connection->body_written = connection->body_allowed;
+    connection->is_writing = true;
+    return uv_write(&connection->write, (uv_stream_t *)&connection->tcp, parts, 2, on_written) == 0;
+}
+
+static void on_written(uv_write_t *write, int status) {
     Connection *connection = write->handle->data;
     if (!connection->server) return;
-    connection_set_deadline(connection, LINGER_MS);
-    if (status != 0 || uv_shutdown(&connection->shutdown, write->handle, NULL) != 0 ||
-        uv_read_start(write->handle, lend_scrap, discard) != 0)
+    connection->is_writing = false;
+    bool is_whole =
+        connection->head.method == HTTP_HEAD || connection->body_written == connection->reply.body.size;
+    if (status != 0 || !(is_whole ? linger(connection) : write_allowed(connection, (uv_buf_t){0})))
         connection_drop(connection);
 }
 
@@ -69,12 +89,28 @@ void http_reply(HttpRequest *request, HttpReply reply) {
         return;
     }
     connection_park(request);
-    bool writing = write_head(&request->reply_head, &reply);
-    uv_buf_t parts[] = {{request->reply_head.data, request->reply_head.size},
-                        {reply.body.data, reply.body.size}};
-    unsigned count = request->head.method == HTTP_HEAD || !reply.body.size ? 1 : 2;
-    writing = writing && uv_write(&request->write, (uv_stream_t *)&request->tcp, parts, count, linger) == 0;
-    connection_set_deadline(request, writing ? transfer_deadline_ms(reply.body.size) : 0);
+    request->body_allowed = request->head.method == HTTP_HEAD || reply.paced ? 0 : reply.body.size;
+    bool writing = write_head(&request->reply_head, &reply) &&
+                   write_allowed(request, (uv_buf_t){request->reply_head.data, request->reply_head.size});
+    connection_set_deadline(request, writing ? transfer_deadline_ms(request->body_allowed) : 0);
+}
+
+void http_send_more(HttpRequest *request, size_t size) {
+    if (!request->server) return;
+    request->body_allowed += size;
+    size_t on_the_way = request->body_allowed - http_progress(request).bytes_acknowledged;
+    connection_set_deadline(request,
+                            write_allowed(request, (uv_buf_t){0}) ? transfer_deadline_ms(on_the_way) : 0);
+}
+
+TcpCounts http_progress(const HttpRequest *request) {
+    uv_os_fd_t socket;
+    if (!request->server || uv_fileno((const uv_handle_t *)&request->tcp, &socket) != 0)
+        return (TcpCounts){0};
+    TcpCounts counts = tcp_counts(socket);
+    uint64_t head = request->reply_head.size;
+    counts.bytes_acknowledged = counts.bytes_acknowledged > head ? counts.bytes_acknowledged - head : 0;
+    return counts;
 }
 
 FILE *http_begin(HttpRequest *request) {
@@ -92,6 +128,11 @@ void http_finish(HttpRequest *request, HttpReply reply) {
     reply.body = request->draft_bytes;
     reply.release = bytes_free;
     http_reply(request, reply);
+}
+
+void http_discard(HttpRequest *request) {
+    fclose(request->draft);
+    bytes_free(&request->draft_bytes);
 }
 
 void http_reply_text(HttpRequest *request, int status, const char *format, ...) {

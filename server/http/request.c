@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "content/text.h"
 #include "http/connection.h"
 
 const HttpHead *http_head(const HttpRequest *request) {
@@ -20,6 +21,16 @@ static bool copy_header(const Connection *connection, enum lws_token_indexes nam
     return fits;
 }
 
+// Part by part, since versions of libwebsockets differ in what they put between them.
+static bool copy_query(const Connection *connection, char *out, size_t size) {
+    if ((size_t)lws_hdr_total_length(connection->lws, WSI_TOKEN_HTTP_URI_ARGS) + 1 >= size) return false;
+    char part[sizeof connection->head.query];
+    for (int i = 0;
+         lws_hdr_copy_fragment(connection->lws, part, sizeof part, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0; i++)
+        text_append(out, size, "%s%s", i ? "&" : "", part);
+    return true;
+}
+
 static bool has_header(const Connection *connection, enum lws_token_indexes name) {
     return lws_hdr_total_length(connection->lws, name) > 0;
 }
@@ -32,15 +43,14 @@ static bool read_head(Connection *connection) {
     HttpHead *head = &connection->head;
     while (head->method < HTTP_OTHER && !has_header(connection, PATHS[head->method]))
         head->method++;
-    copy_header(connection, WSI_TOKEN_HOST, head->host, sizeof head->host);
+    if (!copy_header(connection, WSI_TOKEN_HOST, head->host, sizeof head->host)) memcpy(head->host, "?", 2);
     copy_header(connection, WSI_TOKEN_HTTP_AUTHORIZATION, head->authorization, sizeof head->authorization);
     copy_header(connection, WSI_TOKEN_HTTP_IF_NONE_MATCH, head->if_none_match, sizeof head->if_none_match);
     if (!copy_header(connection, WSI_TOKEN_ORIGIN, head->origin, sizeof head->origin))
         memcpy(head->origin, "?", 2);
     if (!copy_header(connection, WSI_TOKEN_X_FORWARDED_FOR, head->forwarded_for, sizeof head->forwarded_for))
         memcpy(head->forwarded_for, "?", 2);
-    if (!copy_header(connection, WSI_TOKEN_HTTP_URI_ARGS, head->query, sizeof head->query))
-        memcpy(head->query, "?", 2);
+    if (!copy_query(connection, head->query, sizeof head->query)) memcpy(head->query, "?", 2);
     return head->method == HTTP_OTHER ||
            copy_header(connection, PATHS[head->method], head->path, sizeof head->path);
 }

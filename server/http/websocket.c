@@ -4,7 +4,6 @@
 
 #include "content/text.h"
 #include "http/connection.h"
-#include "http/tcp_count.h"
 #include "math/scalar.h"
 
 enum { PING_INTERVAL_MS = 250, CLOSE_DEADLINE_MS = 2000, UNSENT_BYTES_MAX = 2048, BURST_SECONDS = 5 };
@@ -54,7 +53,7 @@ static void reject(WebSocket *socket, uint16_t code, const char *text) {
 // libwebsockets answers pings without telling us, so only the kernel's count shows a flood of them.
 static bool is_flooding(WebSocket *socket) {
     uint64_t before = socket->bytes_received;
-    socket->bytes_received = tcp_bytes_received(lws_get_socket_fd(socket->connection->lws));
+    socket->bytes_received = tcp_counts(lws_get_socket_fd(socket->connection->lws)).bytes_received;
     return socket->bytes_received - before > WEBSOCKET_BURST_BYTES_MAX;
 }
 

@@ -4,7 +4,7 @@
 #include "http/http.h"
 
 enum {
-    WEBSOCKET_MESSAGE_BYTES_MAX = 1024,       // from the client
+    WEBSOCKET_MESSAGE_BYTES_MAX = 1040,       // from the client
     WEBSOCKET_MESSAGES_PER_SECOND_MAX = 1000, // from the client. It may save up five seconds' worth
     WEBSOCKET_BURST_BYTES_MAX = 128 << 10,    // from the client in a quarter of a second, pings included
     WEBSOCKET_QUEUE_BYTES_MAX = 512 << 10,

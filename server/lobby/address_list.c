@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "store/ban.h"
+#include "store/bans.h"
 
 #define SEPARATORS ", "
 

@@ -1,4 +1,4 @@
-// Someone who has said hello, and waits to be let in.
+// Someone who has logged in, and waits to be let in.
 #pragma once
 
 #include "handshake.h"
@@ -15,6 +15,9 @@ typedef struct {
     LinkId link;
     UdpAddress address;
     bool exempt; // from the limits on an address
-    Credentials credentials;
+    // Its address is the word of a proxy that the operator has not named, which may only be passing on its
+    // own.
+    bool is_hearsay;
+    Credentials credentials; // with `wants_proof`, the hello is still to come
     Hello hello;
 } Caller;

@@ -3,8 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "store/spent_tokens.h"
+
 // Five at once, and then five a minute.
 #define GUESS_RATE ((Rate){5 / 60.0, 5})
+// For all who come through a proxy that may be letting them name their own address.
+#define HEARSAY_GUESS_RATE ((Rate){20 / 60.0, 20})
+#define HEARSAY_IP 0
 
 enum { ID_HASH_BYTES = 16 };
 
@@ -53,13 +58,19 @@ static bool refuse(Application *application, CloseReason reason) {
     return false;
 }
 
+// Whether the look-ups since the last call could be made.
+static bool check_store(Application *application) {
+    return database_check(store_reader(application->lobby->store), &(Error){0}) == DATABASE_OK ||
+           refuse(application, CLOSE_OVERLOADED);
+}
+
 // A UDP port counts its own, before the key exchange.
 static bool check_attempts(Application *application) {
     Lobby *lobby = application->lobby;
     const Caller *caller = application->caller;
     return !caller->link.relayed || caller->exempt ||
-           rate_table_take(&lobby->relayed_connects, caller->address.ip, lobby->rules->addresses.connects,
-                           application->now.steady) ||
+           rate_table_take(&lobby->relayed_connects, caller->address.ip,
+                           lobby->rules->door.addresses.connects, application->now.steady) ||
            refuse(application, CLOSE_TOO_MANY_ATTEMPTS);
 }
 
@@ -73,20 +84,26 @@ static bool check_token(Application *application) {
     if (memcmp(token->server_key, lobby->server_key, KEY_BYTES) != 0)
         return refuse(application, CLOSE_TOKEN_FOR_ANOTHER_SERVER);
     if (token->expires <= application->now.unix_seconds) return refuse(application, CLOSE_TOKEN_EXPIRED);
-    return !store_token_is_spent(lobby->store, token->nonce) || refuse(application, CLOSE_TOKEN_USED);
+    bool spent = !roster_find_ticket(&lobby->roster, token->nonce) &&
+                 token_is_spent(store_reader(lobby->store), token->nonce);
+    return check_store(application) && (!spent || refuse(application, CLOSE_TOKEN_USED));
 }
 
 // Past the limit even the right one is refused, or the refusal would still answer each guess.
 static bool check_password(Application *application) {
     Lobby *lobby = application->lobby;
     const Caller *caller = application->caller;
-    if (!lobby->rules->password[0]) return true;
+    double now = application->now.steady;
+    if (!lobby->rules->door.password[0]) return true;
     if (!caller->credentials.has_password) return refuse(application, CLOSE_PASSWORD_NEEDED);
-    if (!caller->exempt &&
-        !rate_table_allows(&lobby->guesses, caller->address.ip, GUESS_RATE, application->now.steady))
+    // A proxy that adds no header cannot be told from a local browser, so no browser is exempt.
+    bool limited = !caller->exempt || caller->link.relayed;
+    if ((limited && !rate_table_allows(&lobby->guesses, caller->address.ip, GUESS_RATE, now)) ||
+        (caller->is_hearsay && !rate_table_allows(&lobby->guesses, HEARSAY_IP, HEARSAY_GUESS_RATE, now)))
         return refuse(application, CLOSE_TOO_MANY_GUESSES);
-    if (credentials_prove_password(&caller->credentials, lobby->rules->password)) return true;
-    rate_table_take(&lobby->guesses, caller->address.ip, GUESS_RATE, application->now.steady);
+    if (caller->credentials.knows_password) return true;
+    if (limited) rate_table_take(&lobby->guesses, caller->address.ip, GUESS_RATE, now);
+    if (caller->is_hearsay) rate_table_take(&lobby->guesses, HEARSAY_IP, HEARSAY_GUESS_RATE, now);
     return refuse(application, CLOSE_WRONG_PASSWORD);
 }
 
@@ -96,7 +113,8 @@ static void id_from_key(const Credentials *credentials, char id[PLAYER_ID_MAX + 
         crypto_generichash(hash, sizeof hash, credentials->player_key, KEY_BYTES, NULL, 0);
     else
         randombytes_buf(hash, sizeof hash);
-    int length = snprintf(id, PLAYER_ID_MAX + 1, "%s-", credentials->has_player_key ? "key" : "guest");
+    int length =
+        snprintf(id, PLAYER_ID_MAX + 1, "%s", credentials->has_player_key ? "key-" : GUEST_ID_PREFIX);
     sodium_bin2hex(id + length, 2 * sizeof hash + 1, hash, sizeof hash);
 }
 
@@ -104,6 +122,8 @@ static bool identify(Application *application) {
     if (application->has_token) {
         if (!check_token(application)) return false;
         memcpy(application->member.id, application->token.player_id, PLAYER_ID_MAX + 1);
+        application->member.ticket = (Ticket){TICKET_UNSPENT, .expires = application->token.expires};
+        memcpy(application->member.ticket.nonce, application->token.nonce, TOKEN_NONCE_BYTES);
         return true;
     }
     if (application->lobby->rules->require_token) return refuse(application, CLOSE_TOKEN_NEEDED);
@@ -111,17 +131,42 @@ static bool identify(Application *application) {
     return check_password(application);
 }
 
+static bool is_covered(const Lobby *lobby, uint32_t ip, const char *id, int64_t now) {
+    for (const UnsavedBan *unsaved = lobby->unsaved_bans; unsaved; unsaved = unsaved->next)
+        if (ban_covers(&unsaved->ban, ip, id) && (!unsaved->ban.expires || unsaved->ban.expires > now))
+            return true;
+    return bans_cover(store_reader(lobby->store), ip, id, now);
+}
+
+bool lobby_is_banned(const Lobby *lobby, uint32_t ip, const char *id, int64_t now) {
+    bool covered = is_covered(lobby, ip, id, now);
+    database_check(store_reader(lobby->store), &(Error){0});
+    return covered;
+}
+
+void lobby_note_unsaved_ban(Lobby *lobby, UnsavedBan *ban) {
+    ban->next = lobby->unsaved_bans;
+    lobby->unsaved_bans = ban;
+}
+
+void lobby_forget_unsaved_ban(Lobby *lobby, const UnsavedBan *ban) {
+    UnsavedBan **place = &lobby->unsaved_bans;
+    while (*place != ban)
+        place = &(*place)->next;
+    *place = ban->next;
+}
+
 static bool check_ban(Application *application, const char *id) {
-    return !store_is_banned(application->lobby->store, application->caller->address.ip, id,
-                            application->now.unix_seconds) ||
-           refuse(application, CLOSE_BANNED);
+    bool banned =
+        is_covered(application->lobby, application->caller->address.ip, id, application->now.unix_seconds);
+    return check_store(application) && (!banned || refuse(application, CLOSE_BANNED));
 }
 
 static bool check_address(Application *application) {
     const Lobby *lobby = application->lobby;
     return application->caller->exempt ||
            roster_count_at(&lobby->roster, application->caller->address.ip) <
-               lobby->rules->addresses.players_max ||
+               lobby->rules->door.addresses.players_max ||
            refuse(application, CLOSE_TOO_MANY_CONNECTIONS);
 }
 
@@ -145,10 +190,14 @@ static bool is_better(const Lobby *lobby, const LinkId *link, uint32_t room, uin
     return lobby->roster.rooms[room].players > lobby->roster.rooms[best].players;
 }
 
+static const char *room_asked_for(const Application *application) {
+    return application->token.room[0] ? application->token.room : application->caller->hello.room;
+}
+
 static bool choose_room(Application *application) {
     const Lobby *lobby = application->lobby;
     Member *member = &application->member;
-    const char *name = application->token.room[0] ? application->token.room : application->caller->hello.room;
+    const char *name = room_asked_for(application);
     for (uint32_t room = 0; room < lobby->shape.rooms; room++)
         application->members_of_worker[lobby_worker_of(lobby, room)] +=
             lobby->roster.rooms[room].players + lobby->roster.rooms[room].spectators;
@@ -166,10 +215,27 @@ static bool choose_room(Application *application) {
     return found;
 }
 
-static bool check_newcomer(Application *application) {
-    return (!application->lobby->draining || refuse(application, CLOSE_DRAINING)) && identify(application) &&
-           check_ban(application, application->member.id) && check_address(application) &&
-           choose_room(application);
+// A token for an id that has a place takes it over, unless it asks for another sort of place.
+static bool can_take_over(const Application *application, const Member *member) {
+    const char *name = room_asked_for(application);
+    uint32_t room;
+    return member && member->spectator == application->member.spectator &&
+           (!name[0] || (lobby_find_room(application->lobby, name, &room) && room == member->room));
+}
+
+// It finds the member who already has that id, if it comes from a token.
+static bool check_credentials(Application *application, Member **namesake) {
+    const Lobby *lobby = application->lobby;
+    if (lobby->draining && !application->has_token) return refuse(application, CLOSE_DRAINING);
+    if (!identify(application) || !check_ban(application, application->member.id)) return false;
+    *namesake = application->has_token ? roster_find_id(&lobby->roster, application->member.id) : NULL;
+    return true;
+}
+
+static bool check_place(Application *application, const Member *known) {
+    if (known) return known->address.ip == application->caller->address.ip || check_address(application);
+    return (!application->lobby->draining || refuse(application, CLOSE_DRAINING)) &&
+           check_address(application) && choose_room(application);
 }
 
 Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now) {
@@ -180,23 +246,27 @@ Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now) {
         caller->hello.token[0] != '\0',
         .member = {.spectator = caller->hello.spectator, .since = now.steady},
     };
+    if (caller->credentials.wants_proof) {
+        bool passed = check_ban(&application, NULL) && check_password(&application);
+        return (Verdict){passed ? VERDICT_PROVE : VERDICT_REFUSE, application.refusal};
+    }
     // A resume token stands for the password or the connect token that first let its holder in.
-    Member *known = roster_find_resuming(&lobby->roster, caller->hello.resume_token);
+    Member *known = roster_find_resuming(&lobby->roster, caller->hello.resume_token), *namesake = NULL;
     if (known && known->spectator != caller->hello.spectator) known = NULL;
-    if (!check_attempts(&application) || !check_ban(&application, known ? known->id : NULL) ||
-        !(known ? known->address.ip == caller->address.ip || check_address(&application)
-                : check_newcomer(&application)))
-        return (Verdict){VERDICT_REFUSE, application.refusal};
+    bool passed = check_attempts(&application) && check_ban(&application, known ? known->id : NULL) &&
+                  (known || check_credentials(&application, &namesake));
+    if (can_take_over(&application, namesake)) known = namesake;
+    if (!passed || !check_place(&application, known)) return (Verdict){VERDICT_REFUSE, application.refusal};
 
     Member *member = known ? known : &application.member;
     if (!caller->link.relayed && lobby_worker_of(lobby, member->room) != caller->link.worker)
         return (Verdict){VERDICT_REDIRECT, .room = member->room};
     member->address = caller->address;
     member->relayed = caller->link.relayed;
+    if (namesake && member != roster_find_ticket(&lobby->roster, application.token.nonce))
+        member->ticket = application.member.ticket;
     if (known) return (Verdict){VERDICT_RESUME, .room = known->room, .member = known->number};
-    if (application.has_token &&
-        !store_spend_token(lobby->store, application.token.nonce, application.token.expires))
-        return (Verdict){VERDICT_REFUSE, CLOSE_OVERLOADED};
     return (Verdict){VERDICT_ADMIT, .room = member->room,
-                     .member = roster_add(&lobby->roster, member)->number};
+                     .member = roster_add(&lobby->roster, member)->number,
+                     .replaces = namesake ? namesake->number : 0};
 }

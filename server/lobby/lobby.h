@@ -4,16 +4,16 @@
 #include "lobby/address_rules.h"
 #include "lobby/caller.h"
 #include "lobby/roster.h"
+#include "store/bans.h"
 #include "store/store.h"
 
 enum { ROOMS_MAX = 1024, THREADS_MAX = 64 };
 
 // What a reload may change.
 typedef struct {
-    const char *password; // empty for none
     bool require_token, has_token_key;
     uint8_t token_key[KEY_BYTES]; // a backend's; the server's own key is good too
-    AddressRules addresses;
+    DoorRules door;
 } AdmissionRules;
 
 // Room n is on worker n modulo `workers`, and its name is n + 1.
@@ -22,11 +22,18 @@ typedef struct {
     Occupancy room_size;
 } LobbyShape;
 
+// A ban holds from the moment that it is given, however long the disk takes.
+typedef struct UnsavedBan {
+    Ban ban;
+    struct UnsavedBan *next;
+} UnsavedBan;
+
 typedef struct {
     LobbyShape shape;
     const AdmissionRules *rules;
     const uint8_t *server_key;
     Store *store;
+    UnsavedBan *unsaved_bans;
     bool draining;
     bool overloaded[THREADS_MAX]; // by worker
     MemberRoster roster;
@@ -38,20 +45,33 @@ typedef struct {
     int64_t unix_seconds;
 } Now;
 
-typedef enum { VERDICT_REFUSE, VERDICT_REDIRECT, VERDICT_ADMIT, VERDICT_RESUME } VerdictType;
+typedef enum {
+    VERDICT_REFUSE,
+    VERDICT_PROVE, // the caller knows the password, and may be shown that the server does
+    VERDICT_REDIRECT,
+    VERDICT_ADMIT,
+    VERDICT_RESUME,
+} VerdictType;
 
 typedef struct {
     VerdictType type;
     CloseReason refusal;
     uint32_t room, member;
+    uint32_t replaces; // a member with the same id, who must go; or 0
 } Verdict;
 
 // The pointers are borrowed. NULL when out of memory.
 Lobby *lobby_create(LobbyShape shape, const AdmissionRules *rules, const uint8_t *server_key, Store *store);
 void lobby_destroy(Lobby *lobby);
 
-// Admitting adds a member to the roster, and spends its token.
+// Admitting adds a member to the roster. Its token is left for the host to spend.
 Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now);
+
+// `ip` is in network order, and `id` may be NULL.
+bool lobby_is_banned(const Lobby *lobby, uint32_t ip, const char *id, int64_t now);
+// It is borrowed from the one call to the other.
+void lobby_note_unsaved_ban(Lobby *lobby, UnsavedBan *ban);
+void lobby_forget_unsaved_ban(Lobby *lobby, const UnsavedBan *ban);
 
 static inline uint32_t lobby_worker_of(const Lobby *lobby, uint32_t room) {
     return room % lobby->shape.workers;

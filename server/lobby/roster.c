@@ -4,13 +4,15 @@
 
 bool roster_init(MemberRoster *roster, uint32_t rooms, uint32_t places_per_room) {
     *roster = (MemberRoster){.members = calloc((size_t)rooms * places_per_room, sizeof(Member)),
-                             .rooms = calloc(rooms, sizeof(Occupancy))};
-    return roster->members && roster->rooms;
+                             .rooms = calloc(rooms, sizeof(Occupancy)),
+                             .departures = calloc(DEPARTURES_KEPT, sizeof(Departure))};
+    return roster->members && roster->rooms && roster->departures;
 }
 
 void roster_free(MemberRoster *roster) {
     free(roster->members);
     free(roster->rooms);
+    free(roster->departures);
 }
 
 static void count(MemberRoster *roster, const Member *member, int change) {
@@ -28,7 +30,13 @@ Member *roster_add(MemberRoster *roster, const Member *member) {
     return added;
 }
 
-void roster_remove(MemberRoster *roster, Member *member) {
+void roster_remove(MemberRoster *roster, Member *member, int64_t now) {
+    if (member->seated) {
+        Departure *left = &roster->departures[roster->departure_count++ % DEPARTURES_KEPT];
+        *left = (Departure){member->number, member->address.ip, now};
+        memcpy(left->id, member->id, sizeof left->id);
+        memcpy(left->name, member->name, sizeof left->name);
+    }
     count(roster, member, -1);
     memmove(member, member + 1, (size_t)(roster->members + roster->count - member) * sizeof *member);
 }
@@ -47,6 +55,33 @@ Member *roster_find_resuming(const MemberRoster *roster, const uint8_t token[RES
         if (member->seated && sodium_memcmp(member->resume_token, token, RESUME_TOKEN_BYTES) == 0)
             return member;
     return NULL;
+}
+
+Member *roster_find_ticket(const MemberRoster *roster, const uint8_t nonce[TOKEN_NONCE_BYTES]) {
+    for (Member *member = roster->members; member < roster->members + roster->count; member++)
+        if (member->ticket.state != TICKET_NONE &&
+            memcmp(member->ticket.nonce, nonce, TOKEN_NONCE_BYTES) == 0)
+            return member;
+    return NULL;
+}
+
+// The newest, since one whom it replaced may still be on the way out.
+Member *roster_find_id(const MemberRoster *roster, const char *id) {
+    for (uint32_t i = roster->count; i-- > 0;)
+        if (strcmp(roster->members[i].id, id) == 0) return &roster->members[i];
+    return NULL;
+}
+
+const Departure *roster_departure(const MemberRoster *roster, uint32_t age) {
+    if (age >= roster->departure_count || age >= DEPARTURES_KEPT) return NULL;
+    return &roster->departures[(roster->departure_count - 1 - age) % DEPARTURES_KEPT];
+}
+
+const Departure *roster_find_departure(const MemberRoster *roster, const char *id) {
+    const Departure *left;
+    for (uint32_t age = 0; (left = roster_departure(roster, age)); age++)
+        if (strcmp(left->id, id) == 0) break;
+    return left;
 }
 
 uint32_t roster_count_at(const MemberRoster *roster, uint32_t ip) {

@@ -68,7 +68,10 @@ bool visitor_identify(const VisitorRules *rules, uint32_t peer, const char *forw
     *visitor = (Visitor){peer};
     char hops[FORWARDED_TEXT_MAX + 1];
     if (snprintf(hops, sizeof hops, "%s", forwarded_for) > FORWARDED_TEXT_MAX) return false;
-    for (bool more = *hops; more && address_list_has(&rules->trusted_proxies, visitor->ip);) {
+    visitor->is_hearsay =
+        *hops && address_is_loopback(peer) && !address_list_has(&rules->trusted_proxies, peer);
+    for (bool more = *hops; more && (address_list_has(&rules->trusted_proxies, visitor->ip) ||
+                                     (visitor->is_hearsay && !visitor->forwarded));) {
         char *comma = strrchr(hops, ',');
         if (!read_hop(comma ? comma + 1 : hops, &visitor->ip)) return false;
         visitor->forwarded = true;
@@ -84,5 +87,24 @@ bool visitor_origin_is_allowed(const VisitorRules *rules, const char *origin, co
     if (!*origin || (scheme_end && strcasecmp(scheme_end + 3, host) == 0)) return true;
     for (size_t length = 0; (word = next_word(word, &length));)
         if (word_is(word, length, "*") || word_is(word, length, origin)) return true;
+    return false;
+}
+
+bool host_is_local(const char *host, const char *own_name) {
+    static const char SUFFIX[] = ".localhost";
+    char name[256];
+    size_t length = (size_t)snprintf(name, sizeof name, "%.*s", (int)strcspn(host, ":"), host);
+    return !*host || *host == '[' || inet_pton(AF_INET, name, &(uint32_t){0}) == 1 ||
+           strcasecmp(name, SUFFIX + 1) == 0 || strcasecmp(name, own_name) == 0 ||
+           (length > strlen(SUFFIX) && length < sizeof name &&
+            strcasecmp(name + length - strlen(SUFFIX), SUFFIX) == 0);
+}
+
+bool visitor_host_is_named(const VisitorRules *rules, const char *host) {
+    const char *word = rules->allowed_origins;
+    for (size_t length = 0; (word = next_word(word, &length));) {
+        size_t scheme = strcspn(word, ":") + strlen("://");
+        if (scheme < length && word_is(word + scheme, length - scheme, host)) return true;
+    }
     return false;
 }

@@ -17,9 +17,16 @@ bool visitor_rules_parse(VisitorRules *rules, const char *trusted_proxies, const
 typedef struct {
     uint32_t ip; // in network order. An IPv6 network has a stand-in under 240.0.0.0/4
     bool forwarded;
+    bool is_hearsay; // by a proxy on this machine that the operator has not named
 } Visitor;
 
-// False if a trusted proxy's header cannot be read.
+// False if a proxy's header cannot be read.
 bool visitor_identify(const VisitorRules *rules, uint32_t peer, const char *forwarded_for, Visitor *visitor);
 // The texts are the request's headers, and empty if it has none.
 bool visitor_origin_is_allowed(const VisitorRules *rules, const char *origin, const char *host);
+
+// Whether a Host header is one that no stranger's DNS can point at this machine: an address, localhost, or
+// `own_name`. A page that came by another name may be rebinding it to reach a port on loopback.
+bool host_is_local(const char *host, const char *own_name);
+// Whether one of the allowed origins has that host.
+bool visitor_host_is_named(const VisitorRules *rules, const char *host);

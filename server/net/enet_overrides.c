@@ -14,12 +14,19 @@ typedef struct {
     struct mmsghdr headers[BATCH];
     struct iovec parts[BATCH];
     struct sockaddr_in addresses[BATCH];
+    _Alignas(struct cmsghdr) char sources[BATCH][CMSG_SPACE(sizeof(struct in_pktinfo))];
     // Not a power of two apart, or their first bytes would all compete for one cache set.
     uint8_t bytes[BATCH][ENET_PROTOCOL_MAXIMUM_MTU + 64];
 } Batch;
 
 static _Thread_local Batch outgoing, incoming;
 static _Thread_local bool active;
+
+static _Thread_local struct {
+    uint32_t of_datagram;
+    const ENetHost *host;
+    uint32_t of_peers[UDP_PEERS_MAX];
+} called;
 
 static void describe(Batch *batch, unsigned index, size_t size) {
     batch->parts[index] = (struct iovec){batch->bytes[index], size};
@@ -28,11 +35,50 @@ static void describe(Batch *batch, unsigned index, size_t size) {
         .msg_namelen = sizeof batch->addresses[index],
         .msg_iov = &batch->parts[index],
         .msg_iovlen = 1,
+        .msg_control = batch->sources[index],
+        .msg_controllen = sizeof batch->sources[index],
     };
 }
 
 bool enet_overrides_are_active(void) {
     return active;
+}
+
+uint32_t enet_overrides_called_ip(void) {
+    return called.of_datagram;
+}
+
+void enet_overrides_send_to_peer_from(UdpPeer *peer, uint32_t ip) {
+    called.host = ((const ENetPeer *)peer)->host;
+    called.of_peers[udp_peer_slot(peer)] = ip;
+}
+
+void enet_overrides_reply_from(uint32_t ip) {
+    called.of_datagram = ip;
+}
+
+// For a peer, ENet passes the address that is inside it.
+static uint32_t source_for(const ENetAddress *to) {
+    uintptr_t slot =
+        called.host ? ((uintptr_t)to - (uintptr_t)called.host->peers) / sizeof(ENetPeer) : UINTPTR_MAX;
+    return called.host && slot < called.host->peerCount ? called.of_peers[slot] : called.of_datagram;
+}
+
+static void write_source(struct msghdr *message, uint32_t ip) {
+    if (!ip) {
+        message->msg_controllen = 0;
+        return;
+    }
+    struct cmsghdr *part = CMSG_FIRSTHDR(message);
+    *part = (struct cmsghdr){CMSG_LEN(sizeof(struct in_pktinfo)), IPPROTO_IP, IP_PKTINFO};
+    memcpy(CMSG_DATA(part), &(struct in_pktinfo){.ipi_spec_dst = {ip}}, sizeof(struct in_pktinfo));
+}
+
+static uint32_t read_destination(const struct msghdr *message) {
+    const struct cmsghdr *part = CMSG_FIRSTHDR(message);
+    struct in_pktinfo info = {0};
+    if (part && part->cmsg_type == IP_PKTINFO) memcpy(&info, CMSG_DATA(part), sizeof info);
+    return info.ipi_spec_dst.s_addr;
 }
 
 enet_uint32 enet_time_get(void) {
@@ -62,7 +108,8 @@ int enet_socket_send(ENetSocket socket, const ENetAddress *address, const ENetBu
     outgoing.socket = socket;
     outgoing.addresses[outgoing.count] = (struct sockaddr_in){
         .sin_family = AF_INET, .sin_port = htons(address->port), .sin_addr = {address->host}};
-    describe(&outgoing, outgoing.count++, size);
+    describe(&outgoing, outgoing.count, size);
+    write_source(&outgoing.headers[outgoing.count++].msg_hdr, source_for(address));
     return (int)size;
 }
 
@@ -85,6 +132,7 @@ int enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuffer *buf
     // junk.
     if (size == 0 || size > buffers->dataLength || (incoming.headers[index].msg_hdr.msg_flags & MSG_TRUNC))
         size = 1;
+    called.of_datagram = read_destination(&incoming.headers[index].msg_hdr);
     memcpy(buffers->data, incoming.bytes[index], size);
     *address =
         (ENetAddress){incoming.addresses[index].sin_addr.s_addr, ntohs(incoming.addresses[index].sin_port)};

@@ -10,20 +10,25 @@
 typedef struct Gateway Gateway;
 
 typedef struct {
+    UdpAddress address;
+    uint32_t called_ip; // ours
+} Asker;
+
+typedef struct {
     void *context;
-    // Answer through gateway_take_caller.
+    // Answer through gateway_take_caller, or if it wants that, gateway_prove_password.
     void (*called)(void *context, const Caller *caller);
     void (*refused)(void *context, UdpAddress address, CloseReason reason);
-    // From an address that has met the challenge. Answer with udp_reply.
-    void (*queried)(void *context, UdpAddress address, A2sQuery query);
+    // From an address that has met the challenge. Answer with gateway_reply.
+    void (*queried)(void *context, Asker asker, A2sQuery query);
 } GatewayHost;
 
 typedef struct {
     GatewayHost host;
     UdpAddress address;
     uint32_t seats;
-    const SigningKey *key;     // must outlive the gateway
-    const AddressRules *rules; // the same, and may change between calls
+    const SigningKey *key;  // must outlive the gateway
+    const DoorRules *rules; // the same, and may change between calls
 } GatewayOptions;
 
 // NULL with errno set.
@@ -36,6 +41,8 @@ void gateway_flush(Gateway *gateway);
 
 // A caller's link, to be seated or closed at once. NULL if the caller has gone.
 Link *gateway_take_caller(Gateway *gateway, LinkId id);
+void gateway_prove_password(Gateway *gateway, LinkId id);
+void gateway_reply(Gateway *gateway, Asker asker, const void *bytes, size_t size);
 
 // Tells all who are still connected, and waits up to a second for them to hear.
 void gateway_say_farewell(Gateway *gateway);

@@ -10,10 +10,10 @@ struct Referee {
     // Before each step. The world's events are those since the last step began.
     void (*tick)(void *context);
     void (*join)(void *context, Player *player, const char *name, const char *id);
-    // While the player is still in the world.
-    void (*leave)(void *context, Player *player);
-    // Returns whether the line goes on to the room. `player` is NULL for a spectator, whose line otherwise
-    // reaches only the spectators.
+    // The player stays in the world until this returns true, and it is asked again on each tick.
+    bool (*leave)(void *context, Player *player);
+    // Returns whether the line goes on to the room now; room_pass_line can send it later. `player` is NULL
+    // for a spectator, whose line otherwise reaches only the spectators.
     bool (*chat)(void *context, Player *player, const char *text);
     void (*message)(void *context, Player *player, const ModeMessage *message);
 };
@@ -34,3 +34,6 @@ bool room_show(Room *room, const Value *value);
 // then goes without.
 bool room_send(Room *room, const Player *player, ModeMessage *message);
 bool room_tell(Room *room, const Player *player, const char *text);
+
+// A chat line that the referee held back.
+void room_pass_line(Room *room, EntityId speaker, const char *text);

@@ -11,9 +11,6 @@
 #define MESSAGES_PER_TICK 3
 #define BURST_SECONDS 12.0
 
-_Static_assert(LEVEL_BYTES_IN_FLIGHT < MESSAGES_PER_TICK * LEVEL_REPORT_BYTES,
-               "a download at full speed must not count as a flood");
-
 // False when out of memory; close_level is safe either way.
 static bool open_level(Room *room, uint64_t tick) {
     const RoomOptions *options = &room->options;

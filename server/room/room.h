@@ -5,6 +5,7 @@
 #include "level_codec.h"
 #include "record/recorder.h"
 #include "room/conduct.h"
+#include "room/downloads.h"
 #include "room/seat_report.h"
 #include "snapshot.h"
 #include "world/world.h"
@@ -15,6 +16,7 @@ typedef struct Referee Referee;
 
 typedef enum {
     NOTICE_SEATED, // admitted, and yet to load the level
+    NOTICE_HELD,   // ready to play, and waiting for room_release
     NOTICE_JOINED,
     NOTICE_RESUMED,
     NOTICE_DROPPED,
@@ -47,6 +49,7 @@ typedef struct {
     void (*fill_random)(void *context, void *bytes, size_t size);
     // Optional. The peer may be busy, and answer nothing, for that much longer than usual.
     void (*set_patience)(void *context, void *peer, double seconds);
+    Downloads *downloads; // which the host has send, after each tick
 } RoomHost;
 
 typedef struct {
@@ -81,17 +84,21 @@ Room *room_create(const RoomOptions *options);
 void room_destroy(Room *room);
 
 // `member` is the host's number for the player, which notices carry. A member who has a seat resumes it: the
-// host checks the resume token. Returns the seat, or NULL with the reason.
+// host checks their right to. Unless they show its resume token, it gets a new one. Returns the seat, or NULL
+// with the reason.
 Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, CloseReason *refusal);
 // The id by which a referee is to know them.
 void seat_identify(Seat *seat, const char *id);
+// This connection may load the level, but not play until it is released.
+void seat_hold(Seat *seat);
+void room_release(Room *room, Seat *seat);
 // A message for that seat is about to come.
 void seat_prefetch(const Seat *seat);
 void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size);
 // The connection ended. Unless the player chose to leave, their place is kept for RESUME_SECONDS.
 void room_disconnected(Room *room, Seat *seat, uint32_t reason);
 
-// NULL unless that member has a seat, connected or not.
+// NULL unless that member has a seat, connected or not, and has not given it up.
 Seat *room_find(const Room *room, uint32_t member);
 // Ends the connection, and gives the seat up.
 void room_dismiss(Room *room, Seat *seat, CloseReason reason);

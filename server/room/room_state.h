@@ -24,16 +24,24 @@ typedef struct {
     void *peer;
     bool other_simulation;
     bool has_played;
+    bool held;            // it may not play until the host releases it
     double messages_owed; // against its rate limit
     LinkMeter meter;
 } Connection;
 
+typedef struct {
+    Download download; // first, so that its pointer is also this one
+    Room *room;
+    double asked_seconds; // after the welcome
+    uint8_t probes_sent, probe_reported;
+    uint16_t first_delay_ms;
+    bool has_delay;
+} LevelDownload;
+
 // Begins anew with each welcome, so also on a change of level.
 typedef struct {
-    double level_asked_seconds;             // after the welcome
-    uint32_t level_sent, level_sent_before; // bytes, and how many before `level_tick`
-    uint64_t level_tick;
     uint64_t welcomed_tick;
+    bool is_ready;
     Camera camera;      // a spectator's
     double round_ticks; // from a snapshot's tick to that of the input that acknowledges it, smoothed
     bool has_timing;
@@ -54,12 +62,15 @@ struct Seat {
     bool spectator;
     bool joined;    // it has been ready, on this level or an earlier one
     Player *player; // NULL for a spectator, and until it is ready on this level
+    bool leaving;   // for good, as soon as the referee has seen them off
+    CloseReason leaving_reason;
     bool name_is_news;
     Conduct conduct;
     Pace chat, mode_sent, mode_heard;
     uint64_t corrections;
     Connection connection;
     Session session;
+    LevelDownload level;
     EntityFeed *entities;
     InputBuffer inputs;
     EventFeed events;
@@ -142,7 +153,7 @@ void seat_receive_mode_message(Room *room, Seat *seat, Stream *stream);
 // seat.c: joining, leaving and coming back. A review applies deadlines and the kick score.
 void seat_review(Room *room, Seat *seat);
 
-// seat_loading.c
+// seat_loading.c. A download must be stopped before its connection goes.
 void seat_welcome(Room *room, Seat *seat);
 void seat_receive_loading(Room *room, Seat *seat, Stream *stream);
 

@@ -11,19 +11,25 @@ static void notify(const Room *room, const Seat *seat, NoticeType type, uint32_t
 
 static void vacate(Room *room, Seat *seat, uint32_t reason) {
     if (seat->state == SEAT_FREE) return;
-    if (seat->joined) notify(room, seat, NOTICE_LEFT, reason);
+    if (!seat->leaving) {
+        seat->leaving = true;
+        seat->leaving_reason = reason;
+        seat->state = SEAT_AWAY;
+        seat->connection.peer = NULL;
+        download_stop(&seat->level.download);
+        if (seat->joined) notify(room, seat, NOTICE_LEFT, reason);
+    }
     if (seat->player) {
-        if (room->referee) room->referee->leave(room->referee->context, seat->player);
+        if (room->referee && !room->referee->leave(room->referee->context, seat->player)) return;
         room->seat_of_player[id_index(seat->player->entity.id)] = NULL;
         world_remove(&seat->player->entity);
         recorder_note_leave(room->options.recorder, seat->player->entity.id);
     }
-    notify(room, seat, NOTICE_VACATED, reason);
+    notify(room, seat, NOTICE_VACATED, seat->leaving_reason);
     room->seats_taken--;
     seat->state = SEAT_FREE;
-    seat->joined = false;
+    seat->joined = seat->leaving = false;
     seat->player = NULL;
-    seat->connection.peer = NULL;
 }
 
 void room_dismiss(Room *room, Seat *seat, CloseReason reason) {
@@ -39,13 +45,14 @@ void room_disconnected(Room *room, Seat *seat, uint32_t reason) {
     }
     seat->state = SEAT_AWAY;
     seat->connection.peer = NULL;
+    download_stop(&seat->level.download);
     seat->deadline_tick = room_tick_in(room, RESUME_SECONDS);
     notify(room, seat, NOTICE_DROPPED, CLOSE_LOST);
 }
 
 Seat *room_find(const Room *room, uint32_t member) {
     FOR_EACH_SEAT(seat, room) {
-        if (seat->state != SEAT_FREE && seat->member == member) return seat;
+        if (seat->state != SEAT_FREE && !seat->leaving && seat->member == member) return seat;
     }
     return NULL;
 }
@@ -74,7 +81,6 @@ static void take_seat(Room *room, Seat *seat, const Hello *hello, uint32_t membe
     if (!seat->name[0])
         snprintf(seat->name, sizeof seat->name, "%s %u", seat->spectator ? "spectator" : "player",
                  (unsigned)member);
-    room->options.host.fill_random(room->options.host.context, seat->resume_token, RESUME_TOKEN_BYTES);
 }
 
 Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, CloseReason *refusal) {
@@ -83,6 +89,8 @@ Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, Cl
     *refusal = unwelcome ? CLOSE_SIMULATION_VERSION : CLOSE_FULL;
     Seat *seat = unwelcome ? NULL : find_seat(room, hello, member);
     if (!seat) return NULL;
+    if (seat->state == SEAT_FREE || memcmp(seat->resume_token, hello->resume_token, RESUME_TOKEN_BYTES) != 0)
+        room->options.host.fill_random(room->options.host.context, seat->resume_token, RESUME_TOKEN_BYTES);
     if (seat->state == SEAT_FREE) take_seat(room, seat, hello, member);
 
     if (seat->connection.peer)
@@ -98,7 +106,9 @@ void seat_identify(Seat *seat, const char *id) {
 }
 
 void seat_review(Room *room, Seat *seat) {
-    if (room->options.kick_score > 0 && seat->conduct.score >= room->options.kick_score) {
+    if (seat->leaving) {
+        vacate(room, seat, seat->leaving_reason);
+    } else if (room->options.kick_score > 0 && seat->conduct.score >= room->options.kick_score) {
         room_dismiss(room, seat, CLOSE_KICKED_FOR_VIOLATIONS);
     } else if (seat->state != SEAT_PLAYING && room->world->tick >= seat->deadline_tick) {
         if (seat->state == SEAT_AWAY || !seat->joined) {

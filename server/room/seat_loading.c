@@ -41,30 +41,69 @@ static void set_patience(const Room *room, const Seat *seat, double seconds) {
 }
 
 void seat_welcome(Room *room, Seat *seat) {
+    download_stop(&seat->level.download);
+    seat->level = (LevelDownload){0};
     seat->session = (Session){.welcomed_tick = room->world->tick};
     seat->state = SEAT_LOADING;
     seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS + building_seconds(room));
-    set_patience(room, seat, building_seconds(room));
+    set_patience(room, seat, LOADING_SILENCE_SECONDS + building_seconds(room));
     send_welcome(room, seat);
     seat_announce_tuning(room, seat);
 }
 
-static void send_level(Room *room, Seat *seat, uint32_t received) {
-    const CompiledLevel *level = room->options.compiled;
-    uint32_t *sent = &seat->session.level_sent;
-    // A client may claim to have more than can have reached it, and must not get the whole level in one tick.
-    if (seat->session.level_tick != room->world->tick) seat->session.level_sent_before = *sent;
-    seat->session.level_tick = room->world->tick;
-    uint32_t end = (uint32_t)min_of(level->size, min_of(received, seat->session.level_sent_before) +
-                                                     LEVEL_BYTES_IN_FLIGHT);
-    while (*sent < end) {
-        uint8_t chunk[1 + LEVEL_CHUNK_BYTES] = {MESSAGE_LEVEL_CHUNK};
-        uint32_t size = (uint32_t)min_of(level->size - *sent, LEVEL_CHUNK_BYTES);
-        memcpy(chunk + 1, level->bytes + *sent, size);
+static void send_probe(Room *room, Seat *seat) {
+    uint8_t buffer[8];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    level_probe_serialize(&stream,
+                          &(LevelProbe){++seat->level.probes_sent,
+                                        (uint16_t)(uint64_t)(room->options.host.downloads->now * 1000)});
+    seat_send(room, seat, CHANNEL_UNRELIABLE, &stream);
+}
+
+// Ahead of the chunks a probe finds the standing queue, and behind them what a full buffer drops.
+static void send_chunks(Download *download, uint32_t size) {
+    Seat *seat = (Seat *)((char *)download - offsetof(Seat, level));
+    Room *room = seat->level.room;
+    bool probe_leads = seat->level.probes_sent % 2 == 0;
+    if (probe_leads) send_probe(room, seat);
+    for (uint32_t done = 0; done < size; done += DOWNLOAD_PIECE_BYTES) {
+        uint8_t chunk[1 + DOWNLOAD_PIECE_BYTES] = {MESSAGE_LEVEL_CHUNK};
+        uint32_t part = (uint32_t)min_of(size - done, DOWNLOAD_PIECE_BYTES);
+        memcpy(chunk + 1, room->options.compiled->bytes + download->sent + done, part);
         room->options.host.send(room->options.host.context, seat->connection.peer, CHANNEL_RELIABLE, chunk,
-                                1 + size);
-        *sent += size;
+                                1 + part);
     }
+    if (!probe_leads) send_probe(room, seat);
+}
+
+static void note_probes(LevelDownload *level, const LevelProgress *progress) {
+    if (!progress->probe_count) return;
+    if (!level->has_delay) level->first_delay_ms = progress->probe_delay_ms;
+    level->has_delay = true;
+    download_note_delay(&level->download,
+                        (int16_t)(progress->probe_delay_ms - level->first_delay_ms) / 1000.0);
+    uint32_t sent = (uint8_t)(progress->probe_number - level->probe_reported);
+    level->probe_reported = progress->probe_number;
+    download_note_probes(&level->download, sent, (uint32_t)max_of((double)sent - progress->probe_count, 0));
+}
+
+static void take_progress(Room *room, Seat *seat, const LevelProgress *progress) {
+    LevelDownload *level = &seat->level;
+    Download *download = &level->download;
+    double spent = (double)(room->world->tick - seat->session.welcomed_tick) / room->world->tick_rate;
+    if (progress->wanted && !download->shared) {
+        *level =
+            (LevelDownload){{send_chunks, room->options.compiled->size, LEVEL_BYTES_IN_FLIGHT}, room, spent};
+        download_start(room->options.host.downloads, download);
+    }
+    download_confirm(download, progress->received);
+    note_probes(level, progress);
+    // A download has the time that its bytes have earned, and that it has waited for its turn. One that goes
+    // by another road cannot be watched.
+    uint32_t bytes = progress->wanted ? download->confirmed : room->options.compiled->size;
+    if (spent - level->asked_seconds - download->waited <
+        LOADING_SECONDS + bytes / LOADING_BYTES_PER_SECOND_MIN)
+        seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS + building_seconds(room));
 }
 
 static void take_control(Room *room, Seat *seat) {
@@ -96,20 +135,32 @@ static void start_playing(Room *room, Seat *seat) {
         room->referee->join(room->referee->context, seat->player, seat->name, seat->id);
 }
 
+void seat_hold(Seat *seat) {
+    seat->connection.held = true;
+}
+
+void room_release(Room *room, Seat *seat) {
+    seat->connection.held = false;
+    if (seat->state == SEAT_LOADING && seat->session.is_ready) start_playing(room, seat);
+}
+
+static void take_ready(Room *room, Seat *seat) {
+    if (seat->session.is_ready) return;
+    seat->session.is_ready = true;
+    download_stop(&seat->level.download);
+    if (seat->connection.held)
+        seat_notify(room, seat, (Notice){NOTICE_HELD});
+    else
+        start_playing(room, seat);
+}
+
 void seat_receive_loading(Room *room, Seat *seat, Stream *stream) {
     if (stream->data[0] == MESSAGE_READY) {
-        if (ready_serialize(stream, 0) == room->level_number && !stream->failed) start_playing(room, seat);
+        if (ready_serialize(stream, 0) == room->level_number && !stream->failed) take_ready(room, seat);
         return;
     }
     LevelProgress progress = {0};
     level_progress_serialize(stream, &progress);
-    if (stream->failed || progress.level_number != room->level_number) return;
-    double spent = (double)(room->world->tick - seat->session.welcomed_tick) / room->world->tick_rate;
-    // A download has the time that its bytes have earned. One that goes by another road cannot be watched.
-    uint32_t bytes = progress.wanted ? (uint32_t)min_of(progress.received, seat->session.level_sent)
-                                     : room->options.compiled->size;
-    if (progress.wanted && seat->session.level_sent == 0) seat->session.level_asked_seconds = spent;
-    if (spent - seat->session.level_asked_seconds < LOADING_SECONDS + bytes / LOADING_BYTES_PER_SECOND_MIN)
-        seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS + building_seconds(room));
-    if (progress.wanted) send_level(room, seat, progress.received);
+    if (!stream->failed && progress.level_number == room->level_number && !seat->session.is_ready)
+        take_progress(room, seat, &progress);
 }

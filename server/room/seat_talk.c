@@ -73,6 +73,14 @@ void room_say(Room *room, const char *text) {
     if (line.text[0]) send_line(room, NULL, &line);
 }
 
+void room_pass_line(Room *room, EntityId speaker, const char *text) {
+    const Seat *seat = room->seat_of_player[id_index(speaker)];
+    ChatLine line = {entry_for(seat)};
+    plain_text_copy(line.text, CHAT_LINE_MAX, text);
+    send_line(room, NULL, &line);
+    seat_notify(room, seat, (Notice){NOTICE_CHAT, .text = line.text});
+}
+
 void seat_receive_say(Room *room, Seat *seat, Stream *stream) {
     ChatLine line = {entry_for(seat)};
     say_serialize(stream, line.text);

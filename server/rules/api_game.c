@@ -1,12 +1,20 @@
 // The table `game`: the room, its level and the things in it.
 #include "rules/convert.h"
 #include "rules/rules_state.h"
+#include "simulation/tuning_keys.h"
 #include "world/scenery.h"
 
 enum { RAY_INSTRUCTIONS = 100 };
 
 static const char *const THING_NAMES[] = {"crate", "aircraft", NULL};
 static const Kind THING_KINDS[] = {KIND_CRATE, KIND_AIRCRAFT};
+
+void rules_apply_tuning(Rules *rules) {
+    Tuning tuning = rules->tuning;
+    for (uint32_t i = 0; i < rules->changes.count; i++)
+        tuning_set(&tuning, rules->changes.keys[i], rules->changes.values[i]);
+    room_change_tuning(rules->room, &tuning);
+}
 
 static int now(lua_State *lua) {
     lua_pushnumber(lua, rules_seconds(rules_of(lua)));
@@ -191,11 +199,15 @@ void open_game(lua_State *lua) {
     put_text(lua, "room", rules->options.room_name);
     push_json(lua, rules->options.script->settings.data);
     lua_setfield(lua, -2, "settings");
+    push_json(lua, rules->options.carry ? rules->options.carry : "{}");
+    lua_setfield(lua, -2, "carry");
     lua_newtable(lua);
     put_text(lua, "name", source->name);
     put_text(lua, "file", path_file_name(rules->options.level_source));
     put_volumes(lua, source);
     put_spawns(lua, &source->spawns);
     lua_setfield(lua, -2, "level");
+    lua_pushvalue(lua, -1);
+    lua_rawseti(lua, LUA_REGISTRYINDEX, SHELF_GAME);
     lua_setglobal(lua, "game");
 }

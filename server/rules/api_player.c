@@ -37,6 +37,14 @@ const char *const PLAYER_MEMBERS[] = {
     "team", "score", "health", "frozen",  "teleport", "push",     "hurt",          "respawn",
     "tune", "holds", "show",   "send",    "say",      NULL};
 
+// A command is also written to the replay, so this bounds what a script can add to that.
+enum { COMMAND_INSTRUCTIONS = 50 };
+
+bool issue(lua_State *lua, Command *command) {
+    sandbox_charge(lua, COMMAND_INSTRUCTIONS);
+    return room_command(rules_of(lua)->room, command);
+}
+
 void push_player(lua_State *lua, EntityId id) {
     const Rules *rules = rules_of(lua);
     const Attendee *attendee =

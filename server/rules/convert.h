@@ -4,6 +4,8 @@
 #include "rules/sandbox.h"
 #include "simulation/player_tuning.h"
 
+enum { ENCODED_BYTES_MAX = 16384 };
+
 void shelf_get(lua_State *lua, int shelf, lua_Integer key);
 // Takes the value on top.
 void shelf_set(lua_State *lua, int shelf, lua_Integer key);

@@ -7,7 +7,7 @@
 #include "rules/convert.h"
 #include "text/utf8.h"
 
-enum { DEPTH_MAX = 16, ENCODED_BYTES_MAX = 16384, INSTRUCTIONS_PER_BYTE = 4 };
+enum { DEPTH_MAX = 16, INSTRUCTIONS_PER_BYTE = 4 };
 
 // Nothing here may raise an error while the stream is open.
 typedef struct {
@@ -129,6 +129,7 @@ void check_json(lua_State *lua, int index, char *text, int bytes_max) {
     lua_pushvalue(lua, index);
     Encoder encoder = {lua, {fmemopen(buffer, (size_t)bytes_max + 4, "w")}, bytes_max};
     if (!encoder.writer.out) luaL_error(lua, "the server is out of memory");
+    setvbuf(encoder.writer.out, NULL, _IONBF, 0); // if the watchdog jumps out, exit finds nothing to flush
     put_value(&encoder, NULL);
     bool whole = !ferror(encoder.writer.out);
     whole &= fclose(encoder.writer.out) == 0;

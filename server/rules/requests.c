@@ -14,53 +14,60 @@ enum {
 
 #define NUMBER_MAX 1e15
 
+static void check_limits(lua_State *lua, bool awaited) {
+    Rules *rules = rules_of(lua);
+    if (awaited && rules->callback_count >= CALLBACKS_MAX)
+        luaL_error(lua, "at most %d answers can be awaited at once", CALLBACKS_MAX);
+    if (!pace_allows(&rules->requests, rules_seconds(rules), 1.0 / REQUESTS_PER_SECOND, BURST_REQUESTS))
+        luaL_error(lua, "too many records and events: the limit is %d at once, then %d a second",
+                   BURST_REQUESTS, REQUESTS_PER_SECOND);
+}
+
 // `callback` is the index of an optional function. Without one, a failure is logged.
 static void request(lua_State *lua, RulesRequest *request, int callback) {
     Rules *rules = rules_of(lua);
     sandbox_charge(lua, REQUEST_INSTRUCTIONS);
     bool awaited = callback && !lua_isnoneornil(lua, callback);
     if (awaited) luaL_checktype(lua, callback, LUA_TFUNCTION);
-    if (awaited && rules->callback_count == CALLBACKS_MAX)
-        luaL_error(lua, "at most %d answers can be awaited at once", CALLBACKS_MAX);
-    if (!pace_allows(&rules->requests, rules_seconds(rules), 1.0 / REQUESTS_PER_SECOND, BURST_REQUESTS))
-        luaL_error(lua, "too many records and events: the limit is %d at once, then %d a second",
-                   BURST_REQUESTS, REQUESTS_PER_SECOND);
+    if (!rules->is_saying_farewell) check_limits(lua, awaited);
     if (awaited) {
         request->ticket = rules->last_ticket = rules->last_ticket % UINT32_MAX + 1;
         lua_pushvalue(lua, callback);
         shelf_set(lua, SHELF_CALLBACKS, request->ticket);
+        rules->callback_count++;
     }
-    if (rules->options.host.request(rules->options.host.context, request)) {
-        rules->callback_count += awaited;
-        return;
-    }
-    lua_pushnil(lua);
-    shelf_set(lua, SHELF_CALLBACKS, request->ticket);
-    luaL_error(lua, "the server is too busy to take this");
+    rules->options.host.request(rules->options.host.context, request);
 }
 
-typedef struct {
-    uint32_t ticket;
-    const char *json, *failure;
-} Reply;
-
-static void call_back(lua_State *lua, const void *argument) {
-    const Reply *reply = argument;
-    shelf_get(lua, SHELF_CALLBACKS, reply->ticket);
+// An answer with neither JSON nor a failure only lets its function go.
+void call_back(lua_State *lua, const void *call) {
+    const Call *answer = call;
+    shelf_get(lua, SHELF_CALLBACKS, answer->ticket);
     if (lua_isnil(lua, -1)) return;
     lua_pushnil(lua);
-    shelf_set(lua, SHELF_CALLBACKS, reply->ticket);
+    shelf_set(lua, SHELF_CALLBACKS, answer->ticket);
     rules_of(lua)->callback_count--;
-    if (reply->failure) lua_pushnil(lua);
-    lua_pushstring(lua, reply->failure ? reply->failure : push_json(lua, reply->json));
+    if (!answer->name && !answer->text) return;
+    if (answer->name) lua_pushnil(lua);
+    lua_pushstring(lua, answer->name ? answer->name : push_json(lua, answer->text));
     sandbox_call(lua, 2, 0);
 }
 
-void rules_answer(Rules *rules, uint32_t ticket, const char *json, const char *failure) {
-    if (ticket)
-        rules_run(rules, CALL_EVENT, call_back, &(Reply){ticket, json, failure});
-    else if (failure)
-        rules_log_error(rules, failure);
+#define NO_ANSWER "the run ended before the answer came. A change is still saved when the disk takes it"
+
+static void queue_failures(lua_State *lua, const void *call) {
+    (void)call;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SHELF_CALLBACKS);
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
+        rules_queue(rules_of(lua),
+                    (Call){ON_ANSWER, .name = NO_ANSWER, .ticket = (uint32_t)lua_tointeger(lua, -2)});
+}
+
+void rules_give_up_on_answers(Rules *rules) {
+    if (!rules->callback_count || !rules_run(rules, &(Call){ON_ANSWER}, queue_failures)) return;
+    Error line;
+    error_set(&line, "%s: %u awaited: " NO_ANSWER, rules->options.script->name, rules->callback_count);
+    rules->options.host.log(rules->options.host.context, true, line.message);
 }
 
 static RulesRequest about_record(lua_State *lua, RecordVerb verb) {
@@ -154,6 +161,7 @@ int game_change_level(lua_State *lua) {
             luaL_error(lua, "a level must be built in, or a file in or under the script's folder");
         name = source;
     }
+    if (rules->stage != RUN_PLAYING) return 0; // what follows this run is settled
     if (rules_seconds(rules) < rules->level_allowed_at)
         luaL_error(lua, "the level can change only %d s after the start, or after the last try",
                    LEVEL_SECONDS_MIN);

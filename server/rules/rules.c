@@ -4,6 +4,8 @@
 #include "rules/convert.h"
 #include "rules/rules_state.h"
 
+enum { LOADING_BUDGETS = 10 };
+
 void rules_change_tuning(Rules *rules, const Tuning *tuning) {
     rules->tuning = *tuning;
     rules_apply_tuning(rules);
@@ -29,7 +31,11 @@ static void load(lua_State *lua, const void *argument) {
 
 static void destroy(Rules *rules) {
     if (!rules) return;
+    rules->options.pool->scripts--;
+    rules->options.pool->counts.suspended -= rules->suspended;
+    rules_clear_queue(rules);
     sandbox_destroy(rules->sandbox);
+    free(rules->carry);
     free(rules->attendees);
     free(rules->timers);
     free(rules);
@@ -38,37 +44,62 @@ static void destroy(Rules *rules) {
 Rules *rules_start(Room *room, const RulesOptions *options, Error *error) {
     World *world = room_world(room);
     Rules *rules = malloc(sizeof *rules);
-    if (rules)
-        *rules = (Rules){.options = *options,
-                         .room = room,
-                         .world = world,
-                         .referee = rules_referee(rules),
-                         .sandbox = sandbox_create(options->script->name, rules),
-                         .first_tick = world->tick,
-                         .attendees = calloc(world->pools[KIND_PLAYER].capacity, sizeof(Attendee)),
-                         .level_allowed_at = LEVEL_SECONDS_MIN,
-                         .tuning = world->tuning};
     error_set(error, "there is no memory for %s", options->script->name);
-    if (!rules || !rules->sandbox || !rules->attendees ||
-        !sandbox_run(rules->sandbox, CALL_LOADING, load, options->script, error)) {
+    if (!rules) return NULL;
+    *rules = (Rules){.options = *options,
+                     .room = room,
+                     .world = world,
+                     .referee = rules_referee(rules),
+                     .sandbox = sandbox_create(options->script->name, rules),
+                     .first_tick = world->tick,
+                     .queue_end = &rules->queue,
+                     .tick = world->tick,
+                     .attendees = calloc(world->pools[KIND_PLAYER].capacity, sizeof(Attendee)),
+                     .level_allowed_at = LEVEL_SECONDS_MIN,
+                     .tuning = world->tuning};
+    options->pool->scripts++;
+    CallCost cost = {0};
+    bool loaded = rules->sandbox && rules->attendees &&
+                  sandbox_run(rules->sandbox, LOADING_BUDGETS, load, options->script, &cost, error);
+    script_pool_charge(options->pool, &rules->credit, cost.seconds);
+    if (!loaded) {
+        options->pool->counts.errors++;
         destroy(rules);
         return NULL;
     }
+    rules->credit = script_pool_pay(options->pool, 0);
     room_set_referee(room, &rules->referee);
     return rules;
 }
 
+bool rules_are_suspended(const Rules *rules) {
+    return rules->suspended;
+}
+
+bool rules_are_over(const Rules *rules) {
+    return rules->stage == RUN_OVER;
+}
+
+const char *rules_carry(const Rules *rules) {
+    return rules->carry;
+}
+
 void rules_stop(Rules *rules) {
     if (!rules) return;
-    rules_call_stop(rules);
+    ScriptPool *pool = rules->options.pool;
+    bool was_unlimited = pool->unlimited;
+    pool->unlimited = true;
+    rules_finish(rules, 0);
+    pool->unlimited = was_unlimited;
     room_set_referee(rules->room, NULL);
     destroy(rules);
 }
 
-static bool ignore_request(void *context, const RulesRequest *request) {
+// ---- A trial
+
+static void ignore_request(void *context, const RulesRequest *request) {
     (void)context;
     (void)request;
-    return true;
 }
 
 static void ignore_line(void *context, bool is_error, const char *text) {
@@ -83,8 +114,9 @@ bool rules_check(const RoomOptions *options, const Script *script, const char *l
     vacant.recorder = NULL;
     Room *room = room_create(&vacant);
     if (!room) return FAIL(error, "out of memory");
+    ScriptPool pool = {0};
     Rules *rules = rules_start(
-        room, &(RulesOptions){{NULL, ignore_request, ignore_line}, script, "1", level_source}, error);
+        room, &(RulesOptions){{NULL, ignore_request, ignore_line}, script, "1", level_source, &pool}, error);
     bool started = rules != NULL;
     destroy(rules);
     room_destroy(room);

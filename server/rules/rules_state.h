@@ -20,6 +20,9 @@ typedef enum {
     ON_ADMIN,
     ON_STOP,
     HANDLERS,
+    // Calls of functions that game.on does not set.
+    ON_ANSWER,
+    ON_TIMER,
 } Handler;
 
 // Both end with NULL.
@@ -33,6 +36,7 @@ typedef enum {
     SHELF_TIMERS,                       // by id
     SHELF_CALLBACKS,                    // by ticket
     SHELF_VOLUMES,                      // as game.level.volumes
+    SHELF_GAME,                         // whatever the script makes of the global
     SHELVES_END,
 } Shelf;
 
@@ -52,14 +56,35 @@ typedef struct {
     double due, period; // in ticks, with fractions, so that a period does not drift; 0 is once
 } Timer;
 
+// As the script knows it, which may lag behind the room.
 typedef enum { PRESENCE_NONE, PRESENCE_ARRIVING, PRESENCE_PLAYING, PRESENCE_LEAVING } Presence;
 
 typedef struct {
     Presence presence;
+    bool has_gone;         // `leave` is queued or done, so nothing more is
     const char *name, *id; // the seat's
-    uint64_t heard_tick;
-    double heard_cost; // in calls, of what their client sent in that tick
+    uint32_t waiting;      // calls that their client caused
+    double debt;           // for those that have run, in calls' budgets
 } Attendee;
+
+// A call of one of the script's functions.
+typedef struct Call {
+    Handler handler;
+    EntityId player, other;
+    int32_t value;
+    Vec3 point;
+    const char *name, *text; // of an answer: its failure, and its JSON
+    uint32_t ticket;
+    const Timer *timer;
+    bool *vetoed; // optional: set if the function returns false
+    struct Call *next;
+} Call;
+
+static inline bool is_from_client(const Call *call) {
+    return call->handler == ON_PRESS || call->handler == ON_CHAT || call->handler == ON_MESSAGE;
+}
+
+typedef enum { RUN_PLAYING, RUN_SETTLING, RUN_LEAVING, RUN_STOPPING, RUN_GIVING_UP, RUN_OVER } RunStage;
 
 struct Rules {
     RulesOptions options;
@@ -69,10 +94,24 @@ struct Rules {
     Sandbox *sandbox;
     uint64_t first_tick;
     bool handles[HANDLERS];
-    uint32_t events_told; // of the world's, since its last step
+
+    RunStage stage;
+    uint64_t ending_tick, ending_ticks; // when the end began, and how long it may wait for answers
+    char *carry;
+    bool suspended;
+    bool is_saying_farewell; // in the call under way, which may be a last chance to save
+
+    Call *queue, **queue_end;
+    uint32_t waiting; // in the queue, besides the clients' calls
+    double credit;    // in the pool
+
+    // Since the step that made this tick.
+    uint64_t tick;
+    uint32_t events_queued;         // of the world's
+    double queue_used, timers_used; // in calls' budgets
 
     Attendee *attendees; // by player index
-    uint32_t player_count, arriving;
+    uint32_t player_count;
 
     Timer *timers; // the next due last; NULL until the first
     uint32_t timer_count;
@@ -83,7 +122,7 @@ struct Rules {
     Tuning tuning; // the room's, before `changes`
     PlayerTuning changes;
 
-    Pace requests, lists, prints, errors;
+    Pace requests, lists, prints, errors, overruns;
     uint32_t errors_unlogged;
 };
 
@@ -95,16 +134,28 @@ static inline double rules_seconds(const Rules *rules) {
     return (double)(rules->world->tick - rules->first_tick) / rules->world->tick_rate;
 }
 
-// An error is logged, and the room plays on.
-bool rules_run(Rules *rules, CallClass class, SandboxBody *body, const void *argument);
+static inline Attendee *attendee_of(const Rules *rules, EntityId player) {
+    return &rules->attendees[id_index(player)];
+}
+
+// schedule.c
+Referee rules_referee(Rules *rules);
+
+// calls.c. Queueing copies the texts, and whoever takes a call frees it.
+void rules_queue(Rules *rules, Call call);
+Call *rules_take(Rules *rules, Call **place);
+void rules_clear_queue(Rules *rules);
+bool rules_want(const Rules *rules, const Call *call);
+// Now. The body's argument is the call. An error is logged, and the room plays on.
+bool rules_run(Rules *rules, const Call *call, SandboxBody *body);
 void rules_log_error(Rules *rules, const char *text);
-void rules_apply_tuning(Rules *rules);
-// As room_command, at a cost.
-bool issue(lua_State *lua, Command *command);
 
 // handlers.c: from what happens to the script's functions
-Referee rules_referee(Rules *rules);
-void rules_call_stop(Rules *rules);
+void rules_queue_about_player(Rules *rules, Call call);
+void rules_queue_events(Rules *rules);
+void rules_queue_presses(Rules *rules);
+void rules_queue_leave(Rules *rules, EntityId player);
+void rules_make_call(Rules *rules, Call *call);
 int game_on(lua_State *lua);
 
 // timers.c. False if none is due.
@@ -114,16 +165,22 @@ int game_every(lua_State *lua);
 int game_cancel(lua_State *lua);
 
 // requests.c
+void call_back(lua_State *lua, const void *call);
+// Answers all that is awaited with a problem.
+void rules_give_up_on_answers(Rules *rules);
 void open_records(lua_State *lua);
 int game_emit(lua_State *lua);
 int game_change_level(lua_State *lua);
 
 // api_game.c
 void open_game(lua_State *lua);
+void rules_apply_tuning(Rules *rules);
 
 // api_player.c. It pushes nil for one whom the script does not know.
 void open_players(lua_State *lua);
 void push_player(lua_State *lua, EntityId id);
+// As room_command, at a cost.
+bool issue(lua_State *lua, Command *command);
 
 // api_talk.c: the same for the room (NULL) and for one player, with arguments from `first` on
 int show_value(lua_State *lua, const Player *player, int first);

@@ -1,28 +1,37 @@
 #include "rules/sandbox.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "math/scalar.h"
+#include "rules/watchdog.h"
 
 enum {
     HOOK_INSTRUCTIONS = 100,
     BYTES_PER_INSTRUCTION = 64,
     STRING_HEADER_BYTES_MAX = 64,
-    CALLS_PER_TICK = 2,
 };
 
 typedef struct {
     double instructions, seconds;
 } Budget;
 
+// Before each of Lua's blocks. A ruined state cannot be closed, so the sandbox frees them all itself.
+typedef struct Block {
+    _Alignas(max_align_t) struct Block *next;
+    struct Block *previous;
+} Block;
+
 struct Sandbox {
     lua_State *lua;
     const char *name;
     void *owner;
     size_t bytes;
-    Budget call, tick_used[CALL_CLASSES];
+    Block blocks; // a ring
+    bool ruined;
+    Budget call;
 
     // Of the call under way.
     Budget allowed;
@@ -66,6 +75,7 @@ static void on_instructions(lua_State *lua, lua_Debug *frame);
 // After an overrun every instruction raises the error again, so catching it gains nothing.
 void sandbox_charge(lua_State *lua, double instructions) {
     Sandbox *sandbox = sandbox_of(lua);
+    watchdog_feed();
     if (!sandbox->overrun.message[0]) {
         sandbox->instructions += max_of(instructions, 0);
         bool too_many = sandbox->instructions > sandbox->allowed.instructions;
@@ -87,12 +97,27 @@ static void on_instructions(lua_State *lua, lua_Debug *frame) {
     sandbox_charge(lua, count);
 }
 
+static void *link_block(Block *ring, Block *block) {
+    *block = (Block){ring->next, ring};
+    ring->next->previous = block;
+    ring->next = block;
+    return block + 1;
+}
+
+// Takes NULL.
+static Block *unlink_block(void *memory) {
+    Block *block = memory ? (Block *)memory - 1 : NULL;
+    if (block) block->previous->next = block->next;
+    if (block) block->next->previous = block->previous;
+    return block;
+}
+
 // Lua gives a new block's type where an old one's size would be.
 static void *allocate(void *context, void *block, size_t old_size, size_t size) {
     Sandbox *sandbox = context;
     size_t had = block ? old_size : 0;
     if (size == 0) {
-        free(block);
+        free(unlink_block(block));
         sandbox->bytes -= had;
         return NULL;
     }
@@ -103,42 +128,52 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
         if (sandbox->lua) lua_sethook(sandbox->lua, on_instructions, LUA_MASKCOUNT, 1);
         return NULL;
     }
-    block = realloc(block, size);
-    if (block) sandbox->bytes = sandbox->bytes - had + size;
+    Block *old = unlink_block(block), *moved = realloc(old, sizeof(Block) + size);
+    if (!moved) {
+        if (old) link_block(&sandbox->blocks, old);
+        return NULL;
+    }
+    sandbox->bytes = sandbox->bytes - had + size;
     if (size > had) sandbox->instructions += (double)(size - had) / BYTES_PER_INSTRUCTION;
-    return block;
+    return link_block(&sandbox->blocks, moved);
+}
+
+static void free_all(Sandbox *sandbox) {
+    for (Block *block = sandbox->blocks.next, *next; block != &sandbox->blocks; block = next) {
+        next = block->next;
+        free(block);
+    }
+    free(sandbox);
 }
 
 Sandbox *sandbox_create(const char *name, void *owner) {
-    Sandbox *sandbox = calloc(1, sizeof *sandbox);
-    if (sandbox) sandbox->lua = lua_newstate(allocate, sandbox);
-    if (!sandbox || !sandbox->lua) {
-        free(sandbox);
+    Sandbox *sandbox = malloc(sizeof *sandbox);
+    if (!sandbox) return NULL;
+    *sandbox = (Sandbox){.name = name, .owner = owner, .blocks = {&sandbox->blocks, &sandbox->blocks}};
+    sandbox->lua = lua_newstate(allocate, sandbox);
+    if (!sandbox->lua || !watchdog_start(sandbox->lua)) {
+        free_all(sandbox);
         return NULL;
     }
-    sandbox->name = name;
-    sandbox->owner = owner;
-    sandbox_begin_tick(sandbox, 0);
+    sandbox_set_players(sandbox, 0);
     *(Sandbox **)lua_getextraspace(sandbox->lua) = sandbox;
     lua_sethook(sandbox->lua, on_instructions, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
     return sandbox;
 }
 
 void sandbox_destroy(Sandbox *sandbox) {
-    if (sandbox) lua_close(sandbox->lua);
-    free(sandbox);
+    if (!sandbox) return;
+    watchdog_stop();
+    free_all(sandbox);
 }
 
-void sandbox_begin_tick(Sandbox *sandbox, uint32_t players) {
+void sandbox_set_players(Sandbox *sandbox, uint32_t players) {
     double scale = max_of((double)players / PLAYERS_PER_BUDGET, 1);
     sandbox->call = (Budget){scale * CALL_INSTRUCTIONS_MAX, scale * CALL_MICROSECONDS_MAX / 1e6};
-    memset(sandbox->tick_used, 0, sizeof sandbox->tick_used);
 }
 
-double sandbox_share_left(const Sandbox *sandbox, CallClass class) {
-    const Budget *used = &sandbox->tick_used[class];
-    return CALLS_PER_TICK -
-           max_of(used->instructions / sandbox->call.instructions, used->seconds / sandbox->call.seconds);
+bool sandbox_is_ruined(const Sandbox *sandbox) {
+    return sandbox->ruined;
 }
 
 void sandbox_call(lua_State *lua, int arguments, int results) {
@@ -156,8 +191,10 @@ static int note_line(lua_State *lua) {
 }
 
 typedef struct {
+    lua_State *lua;
     SandboxBody *body;
     const void *argument;
+    int status;
 } Entry;
 
 static int enter(lua_State *lua) {
@@ -181,29 +218,42 @@ static void explain(const Sandbox *sandbox, int status, Error *error) {
         error_set(error, "%s:%d: %.400s", sandbox->name, sandbox->line, text);
 }
 
-static void begin_call(Sandbox *sandbox, CallClass class) {
-    double share = class == CALL_LOADING ? 10 : clamp(sandbox_share_left(sandbox, class), 0.02, 1);
-    sandbox->allowed = (Budget){share * sandbox->call.instructions, share * sandbox->call.seconds};
+static void begin_call(Sandbox *sandbox, double budgets) {
+    sandbox->allowed = (Budget){budgets * sandbox->call.instructions, budgets * sandbox->call.seconds};
     sandbox->instructions = 0;
     sandbox->overrun.message[0] = '\0';
     sandbox->began = seconds_on(CLOCK_THREAD_CPUTIME_ID);
     sandbox->look_at = seconds_on(CLOCK_MONOTONIC) + sandbox->allowed.seconds;
 }
 
-bool sandbox_run(Sandbox *sandbox, CallClass class, SandboxBody *body, const void *argument, Error *error) {
-    lua_State *lua = sandbox->lua;
-    begin_call(sandbox, class);
-    lua_pushcfunction(lua, note_line);
-    lua_pushcfunction(lua, enter);
-    lua_pushlightuserdata(lua, &(Entry){body, argument});
-    int status = lua_pcall(lua, 1, 0, 1);
-    bool overran = sandbox->overrun.message[0];
-    if (overran)
+static void call_protected(void *context) {
+    Entry *entry = context;
+    lua_settop(entry->lua, 0);
+    lua_pushcfunction(entry->lua, note_line);
+    lua_pushcfunction(entry->lua, enter);
+    lua_pushlightuserdata(entry->lua, entry);
+    entry->status = lua_pcall(entry->lua, 1, 0, 1);
+}
+
+bool sandbox_run(Sandbox *sandbox, double budgets, SandboxBody *body, const void *argument, CallCost *cost,
+                 Error *error) {
+    assert(!sandbox->ruined);
+    begin_call(sandbox, budgets);
+    Entry entry = {sandbox->lua, body, argument};
+    sandbox->ruined = !watchdog_run(call_protected, &entry);
+    if (sandbox->ruined)
+        error_set(&sandbox->overrun,
+                  "%s:%d: stopped: one step near here took over %d ms, as when a table's keys all collide",
+                  sandbox->name, sandbox->line, WATCHDOG_MILLISECONDS);
+    bool stopped = sandbox->overrun.message[0];
+    if (stopped)
         *error = sandbox->overrun;
-    else if (status != LUA_OK)
-        explain(sandbox, status, error);
-    lua_settop(lua, 0);
-    sandbox->tick_used[class].instructions += min_of(sandbox->instructions, sandbox->allowed.instructions);
-    sandbox->tick_used[class].seconds += seconds_on(CLOCK_THREAD_CPUTIME_ID) - sandbox->began;
-    return status == LUA_OK && !overran;
+    else if (entry.status != LUA_OK)
+        explain(sandbox, entry.status, error);
+    double seconds = seconds_on(CLOCK_THREAD_CPUTIME_ID) - sandbox->began;
+    *cost = (CallCost){seconds,
+                       max_of(min_of(sandbox->instructions / sandbox->call.instructions, budgets),
+                              seconds / sandbox->call.seconds),
+                       stopped || entry.status == LUA_ERRMEM};
+    return entry.status == LUA_OK && !stopped;
 }

@@ -17,29 +17,26 @@ enum {
 
 typedef struct Sandbox Sandbox;
 
-// A call gets what its class has left in the tick, up to one call's budget, and never less than a little.
-typedef enum {
-    CALL_EVENT,
-    CALL_TIMER,
-    CALL_CLIENT,  // for what a client can send at will
-    CALL_LOADING, // gets ten calls' budget, whatever the tick has used
-    CALL_CLASSES,
-} CallClass;
-
-// `name` is the script's, for messages, and must outlive it. NULL when out of memory.
+// `name` is the script's, for messages, and must outlive it. It stays on one thread. NULL when out of memory.
 Sandbox *sandbox_create(const char *name, void *owner);
 void sandbox_destroy(Sandbox *sandbox);
 void *sandbox_owner(lua_State *lua);
 
-// In a tick each class has the budget of two calls, so that one which runs away does not starve the rest.
-void sandbox_begin_tick(Sandbox *sandbox, uint32_t players);
-// In calls. It may be below zero.
-double sandbox_share_left(const Sandbox *sandbox, CallClass class);
+void sandbox_set_players(Sandbox *sandbox, uint32_t players);
+// A call had to be cut short in the middle of an instruction, so there can be no other.
+bool sandbox_is_ruined(const Sandbox *sandbox);
+
+typedef struct {
+    double seconds;
+    double budgets; // of one call: the greater of its shares of instructions and of time
+    bool overran;   // it was stopped for lack of instructions, time or memory
+} CallCost;
 
 // Whatever touches the state must be inside a body, since even pushing a value can raise an error.
 typedef void SandboxBody(lua_State *lua, const void *argument);
-// On failure, the error names a file and a line.
-bool sandbox_run(Sandbox *sandbox, CallClass class, SandboxBody *body, const void *argument, Error *error);
+// It may use that many calls' budgets. On failure, the error names a file and a line.
+bool sandbox_run(Sandbox *sandbox, double budgets, SandboxBody *body, const void *argument, CallCost *cost,
+                 Error *error);
 
 // The rest are for inside a body. This one calls the script's function that lies below the arguments.
 void sandbox_call(lua_State *lua, int arguments, int results);

@@ -55,7 +55,7 @@ int game_cancel(lua_State *lua) {
 }
 
 static void call_timer(lua_State *lua, const void *argument) {
-    const Timer *timer = argument;
+    const Timer *timer = ((const Call *)argument)->timer;
     shelf_get(lua, SHELF_TIMERS, timer->id);
     if (timer->period == 0) {
         lua_pushnil(lua);
@@ -64,15 +64,13 @@ static void call_timer(lua_State *lua, const void *argument) {
     sandbox_call(lua, 0, 0);
 }
 
-// One that cannot have a whole call's budget waits a tick. One that repeats makes up for no lost turns.
+// One that repeats makes up for no lost turns.
 bool rules_run_next_timer(Rules *rules) {
     uint64_t now = rules->world->tick;
-    if (!rules->timer_count || rules->timers[rules->timer_count - 1].due_tick > now ||
-        sandbox_share_left(rules->sandbox, CALL_TIMER) < 1)
-        return false;
+    if (!rules->timer_count || rules->timers[rules->timer_count - 1].due_tick > now) return false;
     Timer timer = rules->timers[--rules->timer_count];
     timer.due = max_of(timer.due, (double)now - 1) + timer.period;
     if (timer.period > 0) schedule(rules, timer);
-    rules_run(rules, CALL_TIMER, call_timer, &timer);
+    rules_run(rules, &(Call){ON_TIMER, .timer = &timer}, call_timer);
     return true;
 }

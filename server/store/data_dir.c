@@ -42,10 +42,8 @@ bool secret_read(const char *folder, const char *name, uint8_t secret[KEY_BYTES]
 }
 
 // It appears whole or not at all, and of two servers that start together the first one's stands.
-static bool create(const char *path) {
-    uint8_t secret[KEY_BYTES];
+static bool create(const char *path, const uint8_t secret[KEY_BYTES]) {
     char text[KEY_TEXT_SIZE], draft[2 * PATH_SIZE + 8];
-    randombytes_buf(secret, sizeof secret);
     key_to_text(secret, text);
     text[KEY_TEXT_SIZE - 1] = '\n';
     snprintf(draft, sizeof draft, "%s.XXXXXX", path);
@@ -61,10 +59,14 @@ static bool create(const char *path) {
     return made;
 }
 
-bool secret_load(const char *folder, const char *name, uint8_t secret[KEY_BYTES], Error *error) {
+bool secret_write(const char *folder, const char *name, const uint8_t secret[KEY_BYTES], Error *error) {
     char path[2 * PATH_SIZE];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    if (access(path, F_OK) != 0 && !create(path))
-        return FAIL(error, "cannot write %s: %s", path, strerror(errno));
-    return secret_read(folder, name, secret, error);
+    return access(path, F_OK) == 0 || create(path, secret) ||
+           FAIL(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool secret_load(const char *folder, const char *name, uint8_t secret[KEY_BYTES], Error *error) {
+    randombytes_buf(secret, KEY_BYTES);
+    return secret_write(folder, name, secret, error) && secret_read(folder, name, secret, error);
 }

@@ -4,6 +4,8 @@
 #include "content/file.h"
 #include "transport/signing_key.h"
 
+#define SERVER_KEY_FILE "server.key"
+
 // $XDG_STATE_HOME/grapnel, or ~/.local/state/grapnel. False if neither variable is set.
 bool data_dir_default(char path[PATH_SIZE]);
 
@@ -14,3 +16,5 @@ bool data_dir_prepare(const char *path, Error *error);
 // there is none.
 bool secret_load(const char *folder, const char *name, uint8_t secret[KEY_BYTES], Error *error);
 bool secret_read(const char *folder, const char *name, uint8_t secret[KEY_BYTES], Error *error);
+// It leaves one that is there already.
+bool secret_write(const char *folder, const char *name, const uint8_t secret[KEY_BYTES], Error *error);

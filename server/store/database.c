@@ -1,13 +1,25 @@
 #include "store/database.h"
 
+#include <assert.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "content/json_writer.h"
+#include "content/text.h"
 #include "math/scalar.h"
 
-enum { APPLICATION_ID = 0x47726170, BUSY_WAIT_MS = 2000 }; // "Grap"
+#define RESTORE_ADVICE "Restore it from a backup, or move it away to start afresh"
+
+enum {
+    APPLICATION_ID = 0x47726170, // "Grap"
+    STATEMENTS_MAX = 64,
+    // For another server's transaction. A reader waits only while a crashed server's log is recovered.
+    WRITER_WAIT_MS = 500,
+    READER_WAIT_MS = 100,
+};
 
 // The schema's version is how many of these have run. Add to the end, and never edit one.
 static const char *const MIGRATIONS[] = {
@@ -15,238 +27,275 @@ static const char *const MIGRATIONS[] = {
     " created INTEGER NOT NULL, expires INTEGER NOT NULL, PRIMARY KEY (kind, target)) WITHOUT ROWID;"
     "CREATE TABLE spent_tokens (nonce BLOB PRIMARY KEY, expires INTEGER NOT NULL) WITHOUT ROWID;"
     "CREATE INDEX spent_tokens_by_expiry ON spent_tokens (expires);",
+
     "CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;",
+
+    // Triggers keep the totals, so that a limit costs one look however many servers write.
+    "CREATE TABLE events (number INTEGER PRIMARY KEY, body TEXT NOT NULL);"
+    "CREATE TABLE stream (name TEXT NOT NULL, newest, delivered, dropped, bytes);"
+    "INSERT INTO stream VALUES (lower(hex(randomblob(8))), 0, 0, 0, 0);"
+    "CREATE TRIGGER event_added AFTER INSERT ON events BEGIN UPDATE stream"
+    " SET newest = new.number, bytes = bytes + length(CAST(new.body AS BLOB)); END;"
+    "CREATE TRIGGER event_dropped AFTER DELETE ON events BEGIN UPDATE stream"
+    " SET dropped = old.number, bytes = bytes - length(CAST(old.body AS BLOB)); END;"
+    "CREATE TABLE totals (records, record_bytes, ban_changes);"
+    "INSERT INTO totals SELECT count(*), coalesce(sum(length(CAST(key || value AS BLOB))), 0), 0 FROM "
+    "records;"
+    "CREATE TRIGGER record_added AFTER INSERT ON records BEGIN UPDATE totals SET records = records + 1,"
+    " record_bytes = record_bytes + length(CAST(new.key || new.value AS BLOB)); END;"
+    "CREATE TRIGGER record_changed AFTER UPDATE ON records BEGIN UPDATE totals SET"
+    " record_bytes = record_bytes + length(CAST(new.value AS BLOB)) - length(CAST(old.value AS BLOB)); END;"
+    "CREATE TRIGGER record_removed AFTER DELETE ON records BEGIN UPDATE totals SET records = records - 1,"
+    " record_bytes = record_bytes - length(CAST(old.key || old.value AS BLOB)); END;",
 };
-
-// A statement to run, or without one, a caller to tell. The values' bytes follow the values.
-typedef struct Job {
-    struct Job *next;
-    const char *sql;
-    Saved *saved;
-    void *context;
-    uint32_t value_count;
-    SqlValue values[];
-} Job;
-
-typedef struct {
-    Job *first, *last;
-    uint32_t count;
-    Error failure; // empty while all is well
-} Batch;
 
 struct Database {
-    uv_loop_t *loop;
     sqlite3 *sqlite;
-    char *path;
-    Batch waiting, writing; // while `busy`, `writing` and `sqlite` belong to a thread of the pool
-    uv_work_t work;
-    bool busy, closing;
+    bool borrowed; // the connection is another Database's
+    char *path;    // NULL in memory
+    DatabaseStatus status;
+    Error failure;
+    uint32_t statement_count;
+
+    struct {
+        const char *text;
+        sqlite3_stmt *prepared;
+    } statements[STATEMENTS_MAX];
 };
 
-static bool fail(const Database *database, Error *error) {
-    int code = sqlite3_errcode(database->sqlite);
-    bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
-    return FAIL(error, "%s: %s%s", database->path, sqlite3_errmsg(database->sqlite),
-                damaged ? ". Restore it from a backup, or move it away to start afresh" : "");
+static const char *name_of(const Database *database) {
+    return database->path ? database->path : "the database in memory";
 }
 
-static bool run(const Database *database, const char *sql, Error *error) {
-    return sqlite3_exec(database->sqlite, sql, NULL, NULL, NULL) == SQLITE_OK || fail(database, error);
+void database_refuse(Database *database, const char *format, ...) {
+    if (database->status != DATABASE_OK) return;
+    database->status = DATABASE_REFUSED;
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(&database->failure, format, arguments);
+    va_end(arguments);
 }
 
-bool database_read(Database *database, const char *sql, bool (*take)(void *context, sqlite3_stmt *row),
-                   void *context, Error *error) {
-    sqlite3_stmt *row;
-    if (sqlite3_prepare_v2(database->sqlite, sql, -1, &row, NULL) != SQLITE_OK) return fail(database, error);
-    int result = sqlite3_step(row);
-    while (result == SQLITE_ROW && take(context, row))
-        result = sqlite3_step(row);
-    if (result == SQLITE_ROW)
-        error_set(error,
-                  "%s: the database is damaged (at \"%.100s\"). Restore it from a backup, or move it away to "
-                  "start afresh",
-                  database->path, (const char *)sqlite3_column_text(row, 0));
-    else if (result != SQLITE_DONE)
-        fail(database, error);
-    sqlite3_finalize(row);
-    return result == SQLITE_DONE;
-}
-
-typedef struct {
-    int application, version, tables;
-} Identity;
-
-static bool take_identity(void *context, sqlite3_stmt *row) {
-    *(Identity *)context =
-        (Identity){sqlite3_column_int(row, 0), sqlite3_column_int(row, 1), sqlite3_column_int(row, 2)};
-    return true;
-}
-
-static bool take_verdict(void *context, sqlite3_stmt *row) {
-    (void)context;
-    return strcmp((const char *)sqlite3_column_text(row, 0), "ok") == 0;
-}
-
-static bool migrate(Database *database, Error *error) {
-    const int newest = (int)COUNT_OF(MIGRATIONS);
-    Identity found = {0};
-    if (!run(database, "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE", error) ||
-        !database_read(database,
-                       "SELECT *, (SELECT count(*) FROM sqlite_schema)"
-                       " FROM pragma_application_id, pragma_user_version",
-                       take_identity, &found, error))
-        return false;
-    if (found.version < 0 || (found.application != APPLICATION_ID && (found.tables || found.version)))
-        return FAIL(error, "%s: this is another program's database", database->path);
-    if (found.version > newest)
-        return FAIL(error, "%s: its schema is version %d, and this server knows up to %d. Use a newer server",
-                    database->path, found.version, newest);
-    if (!database_read(database, "PRAGMA quick_check(1)", take_verdict, NULL, error)) return false;
-    for (int version = found.version; version < newest; version++) {
-        char stamp[96];
-        snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
-                 version + 1);
-        if (!run(database, MIGRATIONS[version], error) || !run(database, stamp, error)) return false;
+static void note_result(Database *database, int result) {
+    if (result == SQLITE_OK || result == SQLITE_DONE || database->status != DATABASE_OK) return;
+    const char *message = sqlite3_errmsg(database->sqlite);
+    int cause = sqlite3_system_errno(database->sqlite);
+    if (result == SQLITE_CONSTRAINT) {
+        database_refuse(database, "%s", message);
+    } else if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR) {
+        database_refuse(database, "%s: %s. " RESTORE_ADVICE, name_of(database), message);
+    } else {
+        bool has_cause = cause && (result == SQLITE_IOERR || result == SQLITE_CANTOPEN);
+        database->status = DATABASE_UNAVAILABLE;
+        error_set(&database->failure, "%s: %s%s%s", name_of(database), message, has_cause ? ": " : "",
+                  has_cause ? strerror_r(cause, (char[128]){0}, 128) : "");
     }
-    return true;
 }
 
-bool database_accept(Database *database, Error *error) {
-    return run(database, "COMMIT", error);
+DatabaseStatus database_check(Database *database, Error *error) {
+    DatabaseStatus status = database->status;
+    if (status != DATABASE_OK) *error = database->failure;
+    database->status = DATABASE_OK;
+    return status;
 }
 
-static void destroy(Database *database) {
-    sqlite3_close(database->sqlite); // which rolls back what was begun
+// ---- Statements
+
+static sqlite3_stmt *prepare(Database *database, const char *text) {
+    for (uint32_t i = 0; i < database->statement_count; i++)
+        if (database->statements[i].text == text) return database->statements[i].prepared;
+    assert(database->statement_count < STATEMENTS_MAX);
+    sqlite3_stmt *prepared = NULL;
+    note_result(database, sqlite3_prepare_v2(database->sqlite, text, -1, &prepared, NULL));
+    if (!prepared) return NULL;
+    database->statements[database->statement_count].text = text;
+    return database->statements[database->statement_count++].prepared = prepared;
+}
+
+static int bind(sqlite3_stmt *statement, int place, const SqlValue *value) {
+    switch (value->type) {
+    case SQLITE_INTEGER: return sqlite3_bind_int64(statement, place, value->integer);
+    case SQLITE_FLOAT: return sqlite3_bind_double(statement, place, value->real);
+    case SQLITE_TEXT: return sqlite3_bind_text(statement, place, value->bytes, -1, SQLITE_STATIC);
+    default: return sqlite3_bind_blob(statement, place, value->bytes, value->size, SQLITE_STATIC);
+    }
+}
+
+sqlite3_stmt *sql_begin(Database *database, Sql sql) {
+    sqlite3_stmt *statement = database->status == DATABASE_OK ? prepare(database, sql.text) : NULL;
+    for (int i = 0; statement && i < sqlite3_bind_parameter_count(statement); i++)
+        note_result(database, bind(statement, i + 1, &sql.values[i]));
+    return statement;
+}
+
+bool sql_next(Database *database, sqlite3_stmt *row) {
+    if (database->status == DATABASE_OK) {
+        int result = sqlite3_step(row);
+        if (result == SQLITE_ROW) return true;
+        note_result(database, result);
+    }
+    sqlite3_reset(row);
+    return false;
+}
+
+int64_t sql_run(Database *database, Sql sql) {
+    int64_t last = 0;
+    for (sqlite3_stmt *row = sql_begin(database, sql); sql_next(database, row);)
+        last = sqlite3_column_int64(row, 0);
+    return last;
+}
+
+static void run_script(Database *database, const char *script) {
+    if (database->status == DATABASE_OK)
+        note_result(database, sqlite3_exec(database->sqlite, script, NULL, NULL, NULL));
+}
+
+// A record is JSON text. SQLite's own conversions keep only 15 digits, so these two stand in for them.
+static void as_number(sqlite3_context *call, int count, sqlite3_value **arguments) {
+    (void)count;
+    const char *text = (const char *)sqlite3_value_text(arguments[0]);
+    double number;
+    if (text && text_read_number(&text, &number)) sqlite3_result_double(call, number);
+}
+
+static void as_json(sqlite3_context *call, int count, sqlite3_value **arguments) {
+    (void)count;
+    double number = sqlite3_value_double(arguments[0]);
+    bool is_number = sqlite3_value_type(arguments[0]) != SQLITE_NULL;
+    if (is_number && fabs(number) <= JSON_EXACT_MAX) {
+        sqlite3_result_text(call, json_number_text(number).text, -1, SQLITE_TRANSIENT);
+        return;
+    }
+    Error error;
+    error_set(&error, "the record \"%s\" %s", sqlite3_value_text(arguments[1]),
+              is_number ? "would reach 2^53, and be rounded" : "is not a number");
+    sqlite3_result_error(call, error.message, -1);
+    sqlite3_result_error_code(call, SQLITE_CONSTRAINT);
+}
+
+// ---- Opening
+
+// Both abort without memory for a few hundred bytes.
+static Database *create(const char *path) {
+    Database *database = calloc(1, sizeof *database);
+    if (!database || (path && !(database->path = strdup(path)))) abort();
+    return database;
+}
+
+static Database *connect_to(const char *path, int flags, int wait_ms) {
+    Database *database = create(path);
+    note_result(database, sqlite3_open_v2(path ? path : ":memory:", &database->sqlite,
+                                          flags | SQLITE_OPEN_FULLMUTEX, NULL));
+    sqlite3_busy_timeout(database->sqlite, wait_ms);
+    sqlite3_create_function(database->sqlite, "as_number", 1, SQLITE_UTF8, NULL, as_number, NULL, NULL);
+    sqlite3_create_function(database->sqlite, "as_json", 2, SQLITE_UTF8, NULL, as_json, NULL, NULL);
+    return database;
+}
+
+void database_close(Database *database) {
+    if (!database) return;
+    for (uint32_t i = 0; i < database->statement_count; i++)
+        sqlite3_finalize(database->statements[i].prepared);
+    if (!database->borrowed) sqlite3_close(database->sqlite); // which rolls back what was begun
     free(database->path);
     free(database);
 }
 
-Database *database_open(uv_loop_t *loop, const char *path, Error *error) {
-    Database *database = calloc(1, sizeof *database);
-    if (!database || !(database->path = strdup(path))) {
-        free(database);
-        error_set(error, "out of memory");
-        return NULL;
-    }
-    database->loop = loop;
-    database->work.data = database;
-    // It holds players' addresses, and SQLite would make it readable by all.
+static DatabaseStatus finish_opening(Database **database, Error *error) {
+    DatabaseStatus status = database_check(*database, error);
+    if (status == DATABASE_OK) return status;
+    database_close(*database);
+    *database = NULL;
+    return status;
+}
+
+// It holds players' addresses, and SQLite would make it readable by all. False if it is there already.
+static bool make_private_file(const char *path) {
     int made = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (made >= 0) close(made);
-    if (sqlite3_open(path, &database->sqlite) != SQLITE_OK) {
-        error_set(error, "%s: cannot open: %s", path, strerror(sqlite3_system_errno(database->sqlite)));
+    return made >= 0 && close(made) == 0;
+}
+
+static int schema_version(Database *database) {
+    int version = 0;
+    SQL_FOR_EACH (row, database,
+                  "SELECT *, (SELECT count(*) FROM sqlite_schema)"
+                  " FROM pragma_application_id, pragma_user_version") {
+        version = sqlite3_column_int(row, 1);
+        bool is_blank = !version && !sqlite3_column_int(row, 2);
+        if (version < 0 || (sqlite3_column_int(row, 0) != APPLICATION_ID && !is_blank))
+            database_refuse(database, "%s: this is another program's database", name_of(database));
+    }
+    if (version > (int)COUNT_OF(MIGRATIONS))
+        database_refuse(database,
+                        "%s: its schema is version %d, and this server knows up to %d. Use a newer server",
+                        name_of(database), version, (int)COUNT_OF(MIGRATIONS));
+    return version;
+}
+
+// Each row that the query finds names some damage.
+static void refuse_damage(Database *database, const char *query) {
+    SQL_FOR_EACH (row, database, query)
+        database_refuse(database, "%s: the database is damaged (at \"%.100s\"). " RESTORE_ADVICE,
+                        name_of(database), sql_text(row, 0));
+}
+
+static void migrate(Database *database) {
+    run_script(database, "BEGIN IMMEDIATE");
+    // Another server may have got here first.
+    for (int version = schema_version(database);
+         database->status == DATABASE_OK && version < (int)COUNT_OF(MIGRATIONS); version++) {
+        char stamp[96];
+        snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
+                 version + 1);
+        run_script(database, MIGRATIONS[version]);
+        run_script(database, stamp);
+    }
+    run_script(database, "COMMIT");
+}
+
+DatabaseStatus database_open(const char *path, Database **opened, Error *error) {
+    if (path) make_private_file(path);
+    Database *database = *opened = connect_to(path, SQLITE_OPEN_READWRITE, WRITER_WAIT_MS);
+    int version = schema_version(database);
+    refuse_damage(database, "SELECT * FROM pragma_quick_check(1) WHERE quick_check != 'ok'");
+    if (version >= 1)
+        refuse_damage(database,
+                      "SELECT target FROM bans WHERE kind != 'player' AND target GLOB '*[^0-9./]*'");
+    if (version >= 2) refuse_damage(database, "SELECT key FROM records WHERE NOT json_valid(value)");
+    // With a write-ahead log, a reader such as a backup holds up no writer.
+    run_script(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                         "PRAGMA journal_size_limit = 4194304");
+    if (version < (int)COUNT_OF(MIGRATIONS)) migrate(database);
+    return finish_opening(opened, error);
+}
+
+DatabaseStatus database_open_reader(const Database *writer, Database **reader, Error *error) {
+    if (writer->path) {
+        *reader = connect_to(writer->path, SQLITE_OPEN_READONLY, READER_WAIT_MS);
     } else {
-        sqlite3_busy_timeout(database->sqlite, BUSY_WAIT_MS);
-        if (migrate(database, error)) return database;
+        *reader = create(NULL);
+        (*reader)->sqlite = writer->sqlite;
+        (*reader)->borrowed = true;
     }
-    destroy(database);
-    return NULL;
+    return finish_opening(reader, error);
 }
 
-static bool run_job(const Database *database, const Job *job, Error *error) {
-    sqlite3_stmt *statement;
-    if (sqlite3_prepare_v2(database->sqlite, job->sql, -1, &statement, NULL) != SQLITE_OK)
-        return fail(database, error);
-    for (int i = 0; i < (int)job->value_count; i++) {
-        const SqlValue *value = &job->values[i];
-        if (value->text)
-            sqlite3_bind_text(statement, i + 1, value->text, -1, SQLITE_STATIC);
-        else if (value->blob)
-            sqlite3_bind_blob(statement, i + 1, value->blob, (int)value->blob_size, SQLITE_STATIC);
-        else
-            sqlite3_bind_int64(statement, i + 1, value->integer);
+bool database_back_up(const char *path, const char *copy_path, Error *error) {
+    if (!make_private_file(copy_path)) return FAIL(error, "cannot make %s: %s", copy_path, strerror(errno));
+    Database *original = connect_to(path, SQLITE_OPEN_READWRITE, 10 * WRITER_WAIT_MS);
+    int version = schema_version(original);
+    sql_run(original, (Sql){"VACUUM INTO ?", {SQL_TEXT(copy_path)}});
+    bool copied = database_check(original, error) == DATABASE_OK;
+    database_close(original);
+    if (copied) {
+        // A server that is restored from it gives out numbers again that a backend has seen, so its stream
+        // takes a new name. A commit is also what puts the copy on the disk.
+        Database *copy = connect_to(copy_path, SQLITE_OPEN_READWRITE, WRITER_WAIT_MS);
+        if (version >= 3) run_script(copy, "UPDATE stream SET name = lower(hex(randomblob(8)))");
+        run_script(copy, "PRAGMA journal_mode = WAL");
+        copied = database_check(copy, error) == DATABASE_OK;
+        database_close(copy);
     }
-    bool done = sqlite3_step(statement) == SQLITE_DONE || fail(database, error);
-    sqlite3_finalize(statement);
-    return done;
-}
-
-static void write_batch(uv_work_t *work) {
-    Database *database = work->data;
-    Error *failure = &database->writing.failure;
-    bool good = !failure->message[0] && run(database, "BEGIN IMMEDIATE", failure);
-    for (const Job *job = database->writing.first; job && good; job = job->next)
-        good = !job->sql || run_job(database, job, failure);
-    if (!good || !run(database, "COMMIT", failure))
-        sqlite3_exec(database->sqlite, "ROLLBACK", NULL, NULL, NULL);
-}
-
-static void advance(Database *database);
-
-static void finish_batch(uv_work_t *work, int status) {
-    (void)status;
-    Database *database = work->data;
-    const char *failure = database->writing.failure.message;
-    for (Job *job = database->writing.first, *next; job; job = next) {
-        if (job->saved) job->saved(job->context, *failure ? failure : NULL);
-        next = job->next;
-        free(job);
-    }
-    database->busy = false;
-    advance(database);
-}
-
-// What piles up during one transaction shares the next, and so its wait for the disk.
-static void advance(Database *database) {
-    if (database->busy) return;
-    if (database->waiting.first) {
-        database->busy = true;
-        database->writing = database->waiting;
-        database->waiting = (Batch){0};
-        uv_queue_work(database->loop, &database->work, write_batch, finish_batch);
-    } else if (database->closing) {
-        destroy(database);
-    }
-}
-
-void database_close(Database *database) {
-    database->closing = true;
-    advance(database);
-}
-
-static Job *add_job(Batch *batch, size_t extra_bytes) {
-    Job *job = calloc(1, sizeof *job + extra_bytes);
-    if (!job) {
-        error_set(&batch->failure, "out of memory");
-        return NULL;
-    }
-    *(batch->last ? &batch->last->next : &batch->first) = job;
-    batch->last = job;
-    batch->count++;
-    return job;
-}
-
-static size_t size_of(const SqlValue *value) {
-    return value->text ? strlen(value->text) + 1 : value->blob_size;
-}
-
-void database_write(Database *database, const char *sql, const SqlValue *values, uint32_t count) {
-    if (database->waiting.count >= DATABASE_WRITES_WAITING_MAX) {
-        error_set(&database->waiting.failure, "%s: the disk is not keeping up", database->path);
-        return;
-    }
-    size_t size = count * sizeof *values;
-    for (uint32_t i = 0; i < count; i++)
-        size += size_of(&values[i]);
-    Job *job = add_job(&database->waiting, size);
-    if (!job) return;
-    job->sql = sql;
-    job->value_count = count;
-    char *spare = (char *)&job->values[count];
-    for (uint32_t i = 0; i < count; spare += size_of(&values[i++])) {
-        job->values[i] = values[i];
-        if (values[i].text) job->values[i].text = memcpy(spare, values[i].text, size_of(&values[i]));
-        if (values[i].blob) job->values[i].blob = memcpy(spare, values[i].blob, size_of(&values[i]));
-    }
-}
-
-void database_commit(Database *database, Saved *saved, void *context) {
-    bool full = database->waiting.count >= DATABASE_WRITES_WAITING_MAX;
-    if (full) error_set(&database->waiting.failure, "%s: the disk is not keeping up", database->path);
-    Job *job = full ? NULL : add_job(&database->waiting, 0);
-    if (job)
-        *job = (Job){.saved = saved, .context = context};
-    else
-        saved(context, database->waiting.failure.message);
-    advance(database);
+    if (!copied) unlink(copy_path);
+    return copied;
 }

@@ -1,38 +1,71 @@
-// The SQLite file: its schema, reads at start-up, and writes that never hold up the loop.
+// One connection to the SQLite file, which is the only truth: several servers may share it.
+//
+// Like a JSON document, a connection remembers its first failure and does nothing after it. So a caller runs
+// all of its statements, and then asks once.
 #pragma once
 
 #include <sqlite3.h>
-#include <uv.h>
+#include <stdint.h>
 
 #include "content/error.h"
 
-enum { DATABASE_WRITES_WAITING_MAX = 1 << 17 };
+#define DATABASE_FILE_NAME "grapnel.db"
 
 typedef struct Database Database;
 
-// One parameter of a statement: text or a blob if either is given, and otherwise the integer.
-typedef struct {
-    int64_t integer;
-    const char *text;
-    const void *blob;
-    uint32_t blob_size;
-} SqlValue;
+typedef enum {
+    DATABASE_OK,
+    DATABASE_REFUSED,     // what was asked is wrong, or so is the file: asking again will not help
+    DATABASE_UNAVAILABLE, // locked, or the disk is full or failing. That may pass
+} DatabaseStatus;
 
-// `failure` is NULL if the writes are on disk.
-typedef void Saved(void *context, const char *failure);
-
-// Makes the file, or brings its schema up to date. One that is damaged or newer is left as it is.
-Database *database_open(uv_loop_t *loop, const char *path, Error *error);
-// After the reads at start-up have made sense. Until then, closing it undoes any change of its schema.
-bool database_accept(Database *database, Error *error);
-// The waiting writes finish as the loop runs on.
+// Makes the file, or brings its schema up to date. One that is damaged, foreign or newer is refused, and left
+// as it is. Without a path it lives in memory.
+DatabaseStatus database_open(const char *path, Database **database, Error *error);
+// A further connection to an open one's file, which cannot write. In memory, the two threads take turns.
+DatabaseStatus database_open_reader(const Database *writer, Database **reader, Error *error);
+// Takes NULL.
 void database_close(Database *database);
 
-// Blocks, so it is for start-up, before any write. `take` returns false for a row that makes no sense.
-bool database_read(Database *database, const char *sql, bool (*take)(void *context, sqlite3_stmt *row),
-                   void *context, Error *error);
+// Writes a consistent copy to a new file, while servers go on using the original.
+bool database_back_up(const char *path, const char *copy_path, Error *error);
 
-// `sql` must outlast the write, and the values are copied.
-void database_write(Database *database, const char *sql, const SqlValue *values, uint32_t count);
-// The writes since the last commit reach the disk together or not at all. `saved` is called once.
-void database_commit(Database *database, Saved *saved, void *context);
+// Gives the failure since the last call, and forgets it.
+DatabaseStatus database_check(Database *database, Error *error);
+void database_refuse(Database *database, const char *format, ...) PRINTF_LIKE(2, 3);
+
+typedef struct {
+    int type; // SQLITE_INTEGER, SQLITE_FLOAT, SQLITE_TEXT or SQLITE_BLOB
+    int64_t integer;
+    double real;
+    const void *bytes;
+    int size;
+} SqlValue;
+
+#define SQL_INTEGER(value) ((SqlValue){SQLITE_INTEGER, .integer = (value)})
+#define SQL_REAL(value) ((SqlValue){SQLITE_FLOAT, .real = (value)})
+#define SQL_TEXT(text) ((SqlValue){SQLITE_TEXT, .bytes = (text)})
+#define SQL_BLOB(blob, blob_size) ((SqlValue){SQLITE_BLOB, .bytes = (blob), .size = (blob_size)})
+
+// One statement and its parameters. The text is a literal, by whose address the statement is cached.
+typedef struct {
+    const char *text;
+    SqlValue values[5];
+} Sql;
+
+// Runs it to its end, and gives the first column of its last row, or 0.
+int64_t sql_run(Database *database, Sql sql);
+
+// Never leave the loop early: only its end lets go of the statement.
+// NOLINTBEGIN(bugprone-macro-parentheses): `row` is being declared
+#define SQL_FOR_EACH(row, database, ...)                                                                     \
+    for (sqlite3_stmt *row = sql_begin(database, (Sql){__VA_ARGS__}); sql_next(database, row);)
+// NOLINTEND(bugprone-macro-parentheses)
+
+sqlite3_stmt *sql_begin(Database *database, Sql sql);
+bool sql_next(Database *database, sqlite3_stmt *row);
+
+static inline const char *sql_text(sqlite3_stmt *row, int column) {
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return text ? text : "";
+}

@@ -3,208 +3,190 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "content/file.h"
-#include "math/scalar.h"
-#include "store/database.h"
+
+enum { RETRY_MS = 250 };
 
 struct Store {
-    Database *database; // NULL without a data folder
-    BanList bans;
-    NonceSet spent;
-    RecordTable records;
-    StoreSaved *watcher;
-    void *watcher_context;
+    uv_loop_t *loop;
+    Database *writer, *reader;
+    StoreReport *report;
+    void *context;
+    StoreHealth health;
+
+    // The transaction under way has the jobs from `first` to `batch_last`, and the writer. Others wait
+    // behind.
+    StoreJob *first, *last, *batch_last;
+    uint32_t job_count;
+    size_t job_bytes;
+    uv_work_t work;
+    DatabaseStatus outcome;
+    Error failure;
 };
 
-static bool copy_column(char *out, size_t size, sqlite3_stmt *row, int column) {
-    const char *text = (const char *)sqlite3_column_text(row, column);
-    return text && (size_t)snprintf(out, size, "%s", text) < size;
+static DatabaseStatus open_patiently(Store *store, const char *path, Error *error) {
+    uint64_t deadline_ns = uv_hrtime() + STORE_OPEN_SECONDS * UINT64_C(1000000000);
+    for (bool reported = false;; reported = true) {
+        DatabaseStatus status = database_open(path, &store->writer, error);
+        if (status != DATABASE_UNAVAILABLE || uv_hrtime() >= deadline_ns) return status;
+        if (!reported && store->report) store->report(store->context, error->message);
+        uv_sleep(RETRY_MS);
+    }
 }
 
-static bool take_ban(void *context, sqlite3_stmt *row) {
-    BanList *read = context;
-    Ban ban = {.created = sqlite3_column_int64(row, 3), .expires = sqlite3_column_int64(row, 4)};
-    char address[BAN_ADDRESS_TEXT_SIZE];
-    bool valid = sqlite3_column_int(row, 1)
-                     ? copy_column(ban.player_id, sizeof ban.player_id, row, 0) && ban.player_id[0]
-                     : copy_column(address, sizeof address, row, 0) && ban_set_address(&ban, address);
-    if (!valid || !copy_column(ban.reason, sizeof ban.reason, row, 2)) return false;
-    if (read->count <= BANS_MAX) read->bans[read->count++] = ban; // one too many is enough to refuse
-    return true;
-}
-
-static bool take_nonce(void *context, sqlite3_stmt *row) {
-    const uint8_t *nonce = sqlite3_column_blob(row, 1);
-    return sqlite3_column_bytes(row, 1) == NONCE_BYTES &&
-           nonce_set_add(context, nonce, sqlite3_column_int64(row, 2), time(NULL));
-}
-
-static bool take_record(void *context, sqlite3_stmt *row) {
-    char key[RECORD_KEY_MAX + 1], value[RECORD_VALUE_MAX + 1];
-    if (!copy_column(key, sizeof key, row, 0) || !copy_column(value, sizeof value, row, 1) ||
-        !sqlite3_column_int(row, 2))
-        return false;
-    StoredRecord *record = record_create(key, value);
-    return record_table_put(context, &record, 1, &(Error){0});
-}
-
-static bool load(Store *store, Error *error) {
-    BanList read = {malloc((BANS_MAX + 1) * sizeof(Ban))};
-    bool loaded =
-        (read.bans || FAIL(error, "out of memory")) &&
-        database_read(store->database,
-                      "SELECT target, kind = 'player', reason, created, expires FROM bans"
-                      " WHERE expires = 0 OR expires > unixepoch()",
-                      take_ban, &read, error) &&
-        ban_list_add(&store->bans, read.bans, read.count, time(NULL), error) &&
-        database_read(store->database,
-                      "SELECT hex(nonce), nonce, expires FROM spent_tokens WHERE expires >= unixepoch()",
-                      take_nonce, &store->spent, error) &&
-        database_read(store->database, "SELECT key, value, json_valid(value) FROM records ORDER BY key",
-                      take_record, &store->records, error);
-    ban_list_free(&read);
-    return loaded;
-}
-
-static void ignore_outcome(void *context, const char *failure) {
-    (void)context;
-    (void)failure;
-}
-
-Store *store_open(uv_loop_t *loop, const char *data_dir, Error *error) {
-    Store *store = calloc(1, sizeof *store);
+DatabaseStatus store_open(uv_loop_t *loop, const char *data_dir, StoreReport *report, void *context,
+                          Store **opened, Error *error) {
+    Store *store = *opened = malloc(sizeof *store);
     if (!store) {
         error_set(error, "out of memory");
-        return NULL;
+        return DATABASE_UNAVAILABLE;
     }
-    store->watcher = ignore_outcome;
-    if (!data_dir) return store;
-    char path[PATH_SIZE];
-    snprintf(path, sizeof path, "%s/" STORE_FILE_NAME, data_dir);
-    store->database = database_open(loop, path, error);
-    if (store->database && load(store, error) && database_accept(store->database, error)) return store;
+    *store = (Store){loop, .report = report, .context = context, .work.data = store};
+    char path[PATH_SIZE + sizeof DATABASE_FILE_NAME];
+    if (data_dir) snprintf(path, sizeof path, "%s/" DATABASE_FILE_NAME, data_dir);
+    DatabaseStatus status = open_patiently(store, data_dir ? path : NULL, error);
+    if (status == DATABASE_OK) status = database_open_reader(store->writer, &store->reader, error);
+    if (status == DATABASE_OK) return status;
     store_close(store);
-    return NULL;
+    *opened = NULL;
+    return status;
 }
 
 void store_close(Store *store) {
     if (!store) return;
-    if (store->database) database_close(store->database);
-    ban_list_free(&store->bans);
-    nonce_set_free(&store->spent);
-    record_table_free(&store->records);
+    database_close(store->reader);
+    database_close(store->writer);
     free(store);
 }
 
-void store_watch(Store *store, StoreSaved *saved, void *context) {
-    store->watcher = saved;
-    store->watcher_context = context;
+// ---- On a thread of the pool
+
+static StoreJob *next_in_batch(const Store *store, const StoreJob *job) {
+    return job == store->batch_last ? NULL : job->next;
 }
 
-static void write_row(Store *store, const char *sql, const SqlValue *values, uint32_t count) {
-    if (store->database) database_write(store->database, sql, values, count);
-}
-
-void store_save(Store *store, StoreSaved *saved, void *context) {
-    if (store->database)
-        database_commit(store->database, saved, context);
-    else
-        saved(context, NULL);
-}
-
-bool store_is_banned(const Store *store, uint32_t ip, const char *player_id, int64_t now) {
-    return ban_list_covers(&store->bans, ip, player_id, now);
-}
-
-const BanList *store_bans(const Store *store) {
-    return &store->bans;
-}
-
-// The statement takes as many of the ban's columns as it has parameters.
-static void write_ban(Store *store, const char *sql, uint32_t parameters, const Ban *ban) {
-    char address[BAN_ADDRESS_TEXT_SIZE];
-    ban_address_text(ban, address);
-    bool of_player = ban->player_id[0];
-    SqlValue values[] = {{.text = of_player ? "player" : "address"},
-                         {.text = of_player ? ban->player_id : address},
-                         {.text = ban->reason},
-                         {.integer = ban->created},
-                         {.integer = ban->expires}};
-    write_row(store, sql, values, parameters);
-}
-
-bool store_ban(Store *store, const Ban *bans, uint32_t count, Error *error) {
-    if (!ban_list_add(&store->bans, bans, count, time(NULL), error)) return false;
-    for (uint32_t i = 0; i < count; i++)
-        write_ban(store, "REPLACE INTO bans (kind, target, reason, created, expires) VALUES (?, ?, ?, ?, ?)",
-                  5, &bans[i]);
-    write_row(store, "DELETE FROM bans WHERE expires BETWEEN 1 AND unixepoch()", NULL, 0);
-    return true;
-}
-
-bool store_unban(Store *store, const Ban *target) {
-    if (!ban_list_remove(&store->bans, target, time(NULL))) return false;
-    write_ban(store, "DELETE FROM bans WHERE kind = ? AND target = ?", 2, target);
-    return true;
-}
-
-const RecordTable *store_records(const Store *store) {
-    return &store->records;
-}
-
-bool store_put_records(Store *store, StoredRecord *const *records, uint32_t count, Error *error) {
-    if (!record_table_put(&store->records, records, count, error)) return false;
-    for (uint32_t i = 0; i < count; i++)
-        write_row(store, "REPLACE INTO records (key, value) VALUES (?, ?)",
-                  (SqlValue[]){{.text = records[i]->key}, {.text = records[i]->value}}, 2);
-    return true;
-}
-
-static bool set_record(Store *store, const char *key, const char *value, Error *error) {
-    if (*value) return store_put_records(store, (StoredRecord *[]){record_create(key, value)}, 1, error);
-    record_table_remove(&store->records, key);
-    write_row(store, "DELETE FROM records WHERE key = ?", &(SqlValue){.text = key}, 1);
-    return true;
-}
-
-static bool combine_record(Store *store, const RecordQuery *query, Error *error) {
-    const StoredRecord *had = record_table_find(&store->records, query->key);
-    if (had && isnan(had->number)) return FAIL(error, "the record \"%s\" is not a number", query->key);
-    double number = !had                        ? query->number
-                    : query->verb == RECORD_ADD ? had->number + query->number
-                    : query->verb == RECORD_MIN ? min_of(had->number, query->number)
-                                                : max_of(had->number, query->number);
-    if (fabs(number) > JSON_EXACT_MAX)
-        return FAIL(error, "the record \"%s\" would reach 2^53, and be rounded", query->key);
-    return (had && number == had->number) ||
-           set_record(store, query->key, json_number_text(number).text, error);
-}
-
-bool store_query(Store *store, const RecordQuery *query, const char *value, JsonWriter *answer,
-                 Error *error) {
-    if (query->verb == RECORD_LIST) {
-        record_table_list(&store->records, query, answer);
-        return true;
+// A refusal undoes that job alone.
+static DatabaseStatus run_job(StoreJob *job, Database *database, Error *error) {
+    free(job->refusal);
+    job->refusal = NULL;
+    sql_run(database, (Sql){"SAVEPOINT job"});
+    job->run(job, database);
+    DatabaseStatus status = database_check(database, error);
+    if (status == DATABASE_UNAVAILABLE) return status;
+    if (status == DATABASE_REFUSED) {
+        job->refusal = strdup(error->message);
+        if (!job->refusal) return DATABASE_UNAVAILABLE;
+        sql_run(database, (Sql){"ROLLBACK TO job"});
     }
-    if (query->verb != RECORD_GET && !(query->verb == RECORD_SET ? set_record(store, query->key, value, error)
-                                                                 : combine_record(store, query, error)))
-        return false;
-    const StoredRecord *record = record_table_find(&store->records, query->key);
-    json_put_raw(answer, NULL, record ? record->value : "null");
-    return true;
+    sql_run(database, (Sql){"RELEASE job"});
+    return database_check(database, error);
 }
 
-bool store_spend_token(Store *store, const uint8_t nonce[NONCE_BYTES], int64_t expires) {
-    if (!nonce_set_add(&store->spent, nonce, expires, time(NULL))) return false;
-    SqlValue values[] = {{.blob = nonce, .blob_size = NONCE_BYTES}, {.integer = expires}};
-    write_row(store, "REPLACE INTO spent_tokens (nonce, expires) VALUES (?, ?)", values, COUNT_OF(values));
-    write_row(store, "DELETE FROM spent_tokens WHERE expires < unixepoch()", NULL, 0);
-    store_save(store, store->watcher, store->watcher_context);
-    return true;
+static void run_batch(uv_work_t *work) {
+    Store *store = work->data;
+    Database *database = store->writer;
+    bool only_reads = true;
+    for (const StoreJob *job = store->first; job; job = next_in_batch(store, job))
+        only_reads &= job->only_reads;
+    sql_run(database, (Sql){only_reads ? "BEGIN" : "BEGIN IMMEDIATE"});
+    store->outcome = database_check(database, &store->failure);
+    for (StoreJob *job = store->first; job && store->outcome == DATABASE_OK; job = next_in_batch(store, job))
+        store->outcome = run_job(job, database, &store->failure);
+    if (store->outcome == DATABASE_OK) {
+        sql_run(database, (Sql){"COMMIT"});
+        store->outcome = database_check(database, &store->failure);
+    }
+    if (store->outcome == DATABASE_OK) return;
+    sql_run(database, (Sql){"ROLLBACK"});
+    database_check(database, &(Error){0}); // SQLite may have done so already
 }
 
-bool store_token_is_spent(const Store *store, const uint8_t nonce[NONCE_BYTES]) {
-    return nonce_set_has(&store->spent, nonce);
+// ---- On the loop's thread
+
+static void finish_batch(uv_work_t *work, int status);
+
+// What piles up during one transaction shares the next, and so its wait for the disk.
+static void begin_batch(Store *store) {
+    store->batch_last = store->last;
+    uv_queue_work(store->loop, &store->work, run_batch, finish_batch);
+}
+
+static void free_timer(uv_handle_t *timer) {
+    free(timer);
+}
+
+static void on_retry(uv_timer_t *timer) {
+    begin_batch(timer->data);
+    uv_close((uv_handle_t *)timer, free_timer);
+}
+
+static void note_trouble(Store *store, const char *trouble) {
+    bool is_news = strcmp(store->health.trouble.message, trouble) != 0;
+    error_set(&store->health.trouble, "%s", trouble);
+    if (is_news && store->report) store->report(store->context, trouble);
+}
+
+static void try_again_later(Store *store) {
+    store->health.failures++;
+    note_trouble(store, store->failure.message);
+    uv_timer_t *timer = malloc(sizeof *timer);
+    if (!timer) {
+        begin_batch(store);
+        return;
+    }
+    uv_timer_init(store->loop, timer);
+    timer->data = store;
+    uv_timer_start(timer, on_retry, RETRY_MS, 0);
+}
+
+static void finish_batch(uv_work_t *work, int status) {
+    (void)status;
+    Store *store = work->data;
+    if (store->outcome != DATABASE_OK) {
+        try_again_later(store);
+        return;
+    }
+    note_trouble(store, "");
+    for (bool more = true; more;) {
+        StoreJob *job = store->first;
+        more = job != store->batch_last;
+        store->first = job->next;
+        store->job_count--;
+        store->job_bytes -= job->bytes;
+        store->health.unsaved -= !job->only_reads;
+        char *refusal = job->refusal;
+        job->done(job, refusal);
+        free(refusal);
+    }
+    store->batch_last = NULL;
+    if (store->first) begin_batch(store);
+}
+
+void store_turn_down(Store *store, StoreJob *job, const char *refusal) {
+    store->health.lost += !job->only_reads;
+    job->done(job, refusal);
+}
+
+void store_submit(Store *store, StoreJob *job) {
+    if (store->job_count == STORE_JOBS_MAX || store->job_bytes + job->bytes > STORE_JOB_BYTES_MAX) {
+        store_turn_down(store, job, "too many changes are waiting for the disk");
+        return;
+    }
+    job->next = NULL;
+    job->refusal = NULL;
+    *(store->first ? &store->last->next : &store->first) = job;
+    store->last = job;
+    store->job_count++;
+    store->job_bytes += job->bytes;
+    store->health.unsaved += !job->only_reads;
+    if (!store->batch_last) begin_batch(store);
+}
+
+const StoreHealth *store_health(const Store *store) {
+    return &store->health;
+}
+
+Database *store_reader(const Store *store) {
+    return store->reader;
 }

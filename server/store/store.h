@@ -1,43 +1,57 @@
-// What a server remembers across restarts. Look-ups are from memory, and writes go to SQLite on another
-// thread. Every call is for the loop's own thread.
+// The way to the database from the front thread. Changes run in order, on another thread, and are answered
+// once they are on disk. One that the disk will not take now is kept, and tried again until it does.
 #pragma once
 
 #include <uv.h>
 
-#include "store/ban_list.h"
-#include "store/nonce_set.h"
-#include "store/record_table.h"
+#include "store/database.h"
 
-#define STORE_FILE_NAME "grapnel.db"
+enum {
+    // Of the changes that wait for the disk. Past either, more are refused.
+    STORE_JOBS_MAX = 1 << 18,
+    STORE_JOB_BYTES_MAX = 256 << 20,
+    STORE_OPEN_SECONDS = 15, // that a start waits for a database that is locked
+};
 
 typedef struct Store Store;
+typedef struct StoreJob StoreJob;
 
-// `failure` is NULL once a change is on disk. Otherwise the change lasts only as long as the process.
-typedef void StoreSaved(void *context, const char *failure);
+// The first member of its owner's struct.
+struct StoreJob {
+    // On another thread, inside a transaction, and again after a failure of the disk. All that it does stands
+    // or falls together.
+    void (*run)(StoreJob *job, Database *database);
+    // On the loop's thread, once. `refusal` is NULL if it is on disk.
+    void (*done)(StoreJob *job, const char *refusal);
+    size_t bytes; // that it holds
+    bool only_reads;
 
-// The folder must exist. Without one, nothing outlasts the process.
-Store *store_open(uv_loop_t *loop, const char *data_dir, Error *error);
-// The waiting writes finish as the loop runs on. Takes NULL.
+    // The store's own.
+    StoreJob *next;
+    char *refusal;
+};
+
+typedef struct {
+    uint64_t failures; // transactions that had to be tried again
+    uint64_t lost;     // changes that were turned down
+    uint32_t unsaved;  // changes that wait now
+    Error trouble;     // why they do; empty while all is well
+} StoreHealth;
+
+// Hears when writing begins to fail, and with an empty text when it works again. It may be NULL.
+typedef void StoreReport(void *context, const char *trouble);
+
+// The folder must exist. Without one, nothing outlasts the process. It blocks.
+DatabaseStatus store_open(uv_loop_t *loop, const char *data_dir, StoreReport *report, void *context,
+                          Store **store, Error *error);
+// After the loop has run out, which it does not while a job waits. Takes NULL.
 void store_close(Store *store);
-// Hears the outcome of the writes that the store makes by itself.
-void store_watch(Store *store, StoreSaved *saved, void *context);
 
-// `ip` is in network order, and `player_id` may be NULL.
-bool store_is_banned(const Store *store, uint32_t ip, const char *player_id, int64_t now);
-// It may still hold bans that are over.
-const BanList *store_bans(const Store *store);
-// These two take effect at once. After either returns true, call store_save.
-bool store_ban(Store *store, const Ban *bans, uint32_t count, Error *error);
-bool store_unban(Store *store, const Ban *target);
-// Writes the changes since the last call, all or none. `saved` is called once, perhaps before this returns.
-void store_save(Store *store, StoreSaved *saved, void *context);
+// `done` may be called before this returns, with a refusal.
+void store_submit(Store *store, StoreJob *job);
+// Answers it with that refusal, and counts a change as lost.
+void store_turn_down(Store *store, StoreJob *job, const char *refusal);
+const StoreHealth *store_health(const Store *store);
 
-const RecordTable *store_records(const Store *store);
-// These two also take effect at once, and want store_save. The first is as record_table_put.
-bool store_put_records(Store *store, StoredRecord *const *records, uint32_t count, Error *error);
-// `value` is the JSON to set, or empty to remove. The answer is the record as it now is, or the list.
-bool store_query(Store *store, const RecordQuery *query, const char *value, JsonWriter *answer, Error *error);
-
-// False if NONCES_MAX spent tokens have yet to expire, and then the token must be refused.
-bool store_spend_token(Store *store, const uint8_t nonce[NONCE_BYTES], int64_t expires);
-bool store_token_is_spent(const Store *store, const uint8_t nonce[NONCE_BYTES]);
+// For look-ups on the loop's thread. They see all that is on disk, from any server, and wait for no writer.
+Database *store_reader(const Store *store);

@@ -1,4 +1,4 @@
-// A level in play, by its digest: a faster way to it than the game's connection, and one that caches keep.
+// GET /levels/DIGEST.level: a compiled level, for a client that would rather fetch it than be sent it.
 #pragma once
 
 #include "host/server.h"
@@ -6,4 +6,15 @@
 
 #define LEVEL_ROUTE "/levels/"
 
-void level_route_serve(const Server *server, HttpRequest *request);
+// These downloads yield to play just as the rooms' own do.
+typedef struct {
+    uv_timer_t timer;
+    Server *server;
+    Downloads downloads;
+} LevelRoute;
+
+void level_route_open(LevelRoute *route, Server *server);
+// It must last until the loop has run out.
+void level_route_close(LevelRoute *route);
+
+void level_route_serve(LevelRoute *route, HttpRequest *request);

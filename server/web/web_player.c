@@ -7,7 +7,8 @@
 // A CloseReason travels as a close code from CODE_OF_REASONS on.
 enum { CODE_NORMAL = 1000, CODE_PAGE_CLOSED = 1001, CODE_OF_REASONS = 4000 };
 
-static_assert((int)CLIENT_MESSAGE_BYTES_MAX == (int)WEBSOCKET_MESSAGE_BYTES_MAX, "rooms rely on this limit");
+static_assert((int)RELAY_MESSAGE_BYTES_MAX == (int)WEBSOCKET_MESSAGE_BYTES_MAX,
+              "the relay relies on this limit");
 static_assert(2 * LEVEL_BYTES_IN_FLIGHT <= WEBSOCKET_QUEUE_BYTES_MAX, "a download must not fill the queue");
 
 typedef struct {
@@ -44,10 +45,10 @@ static void on_closed(void *context, uint16_t code) {
     free(player);
 }
 
-bool web_player_accept(Server *server, HttpRequest *request, uint32_t ip, bool exempt) {
+bool web_player_accept(Server *server, HttpRequest *request, RelayOrigin origin) {
     WebPlayer *player = malloc(sizeof *player);
     if (!player) return false;
-    *player = (WebPlayer){{send_message, close_socket, {ip}, exempt}, server};
+    *player = (WebPlayer){{send_message, close_socket, origin}, server};
     player->socket = websocket_accept(
         request, (WebSocketOwner){on_message, on_closed, player, CODE_OF_REASONS + CLOSE_TOO_SLOW});
     if (player->socket) return true;

@@ -5,4 +5,4 @@
 #include "http/http.h"
 
 // Answers the request, unless it is out of memory. The player frees itself when either side closes.
-bool web_player_accept(Server *server, HttpRequest *request, uint32_t ip, bool exempt);
+bool web_player_accept(Server *server, HttpRequest *request, RelayOrigin origin);

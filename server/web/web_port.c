@@ -15,13 +15,15 @@ typedef struct {
     Server *server;
     HttpServer *http;
     Pages pages;
+    bool is_on_loopback;
+    LevelRoute levels;
     uint64_t hints_quiet_until_ms;
 } WebPort;
 
 // A proxy's connections are counted against its visitors, once their requests name them.
 static bool is_unlimited(void *context, uint32_t ip) {
     const Config *config = ((WebPort *)context)->server->config;
-    return address_is_exempt(&config->admission.addresses, ip) ||
+    return address_is_exempt(&config->admission.door.addresses, ip) ||
            address_list_has(&config->visitors.trusted_proxies, ip);
 }
 
@@ -37,7 +39,13 @@ static void play(WebPort *port, HttpRequest *request, Visitor visitor) {
     static const char FOREIGN[] = "refused a page of another site, which --allowed-origins does not name";
     const Config *config = port->server->config;
     const HttpHead *head = http_head(request);
-    bool exempt = !visitor.forwarded && address_is_exempt(&config->admission.addresses, visitor.ip);
+    bool is_local = address_is_loopback(head->peer);
+    // From loopback under a public name, it has come through a proxy that does not say for whom.
+    bool is_proxied = visitor.forwarded || (is_local && !host_is_local(head->host, config->settings.bind));
+    RelayOrigin origin = {{visitor.ip},
+                          !is_proxied && address_is_exempt(&config->admission.door.addresses, visitor.ip),
+                          visitor.is_hearsay,
+                          is_local || address_list_has(&config->visitors.trusted_proxies, head->peer)};
     if (head->forwarded_for[0] && !visitor.forwarded)
         hint(port, "ignored X-Forwarded-For from a peer that --trusted-proxies does not name",
              (LogField){"address",
@@ -47,23 +55,35 @@ static void play(WebPort *port, HttpRequest *request, Visitor visitor) {
     } else if (!visitor_origin_is_allowed(&config->visitors, head->origin, head->host)) {
         hint(port, FOREIGN, (LogField){"origin", head->origin});
         http_reply_error(request, 403, "%s", FOREIGN);
-    } else if (!web_player_accept(port->server, request, visitor.ip, exempt)) {
+    } else if (!web_player_accept(port->server, request, origin)) {
         http_reply_error(request, 503, "out of memory");
     }
+}
+
+// A page that rebinds its name to loopback cannot add a header to a WebSocket, and the rest is no secret.
+static bool is_host_welcome(const WebPort *port, const HttpHead *head) {
+    const Config *config = port->server->config;
+    return !port->is_on_loopback || head->forwarded_for[0] ||
+           host_is_local(head->host, config->settings.bind) ||
+           visitor_host_is_named(&config->visitors, head->host);
 }
 
 static void route(void *context, HttpRequest *request) {
     WebPort *port = context;
     const HttpHead *head = http_head(request);
     Visitor visitor;
-    if (!visitor_identify(&port->server->config->visitors, head->peer, head->forwarded_for, &visitor))
+    if (!is_host_welcome(port, head))
+        http_reply_error(
+            request, 403,
+            "this port answers only to localhost and to addresses. A proxy must send X-Forwarded-For");
+    else if (!visitor_identify(&port->server->config->visitors, head->peer, head->forwarded_for, &visitor))
         http_reply_error(request, 400, "X-Forwarded-For is not a list of addresses");
     else if (visitor.forwarded && !http_charge_to(request, visitor.ip))
         http_reply_error(request, 429, "too many connections from one address");
     else if (strcmp(head->path, "/play") == 0)
         play(port, request, visitor);
     else if (strncmp(head->path, LEVEL_ROUTE, strlen(LEVEL_ROUTE)) == 0)
-        level_route_serve(port->server, request);
+        level_route_serve(&port->levels, request);
     else
         pages_serve(&port->pages, request);
 }
@@ -73,14 +93,15 @@ static bool open_port(Server *server, void **state, Error *error) {
     if (config->settings.web_port == PORT_OFF) return true;
     WebPort *port = *state = malloc(sizeof *port);
     if (!port) return FAIL(error, "out of memory");
-    *port = (WebPort){server, .pages = pages_find("web", true)};
+    *port = (WebPort){server, .pages = pages_find("web", true), address_is_loopback(config->address.ip)};
+    level_route_open(&port->levels, server);
     HttpOptions options = {
         .flag = "--web-port",
         .ip = config->address.ip,
         .port = (uint16_t)config->settings.web_port,
         .connections_max = server->relay.capacity + SPARE_CONNECTIONS,
         .connections_per_address_max =
-            config->admission.addresses.players_max + SPARE_CONNECTIONS_PER_ADDRESS,
+            config->admission.door.addresses.players_max + SPARE_CONNECTIONS_PER_ADDRESS,
         .is_unlimited = is_unlimited,
         .handle = route,
         .context = port,
@@ -91,6 +112,7 @@ static bool open_port(Server *server, void **state, Error *error) {
 }
 
 static void close_port(void *state) {
+    level_route_close(&((WebPort *)state)->levels);
     http_close(((WebPort *)state)->http);
 }
 

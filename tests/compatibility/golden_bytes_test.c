@@ -1,4 +1,5 @@
-// The bytes of protocol version 1. Released clients read and write exactly these, so never edit one.
+// The bytes of protocol version 2. Its clients read and write exactly these, so edit one only for a new
+// version.
 #include "support/check.h"
 
 #include <string.h>
@@ -46,12 +47,14 @@ static Stream reader_of(const char *golden) {
     } while (0)
 
 TEST(joining) {
-    Hello hello = {1, 7, "Zoë", {1, 2, 3, [15] = 16}, true, "12", "abc", "sesame", true, {9, [31] = 8}};
-    assert_golden("0101000700010203000000000000000000000000104ceb6d78b563644898d8189f2b9b0b6b2b9b0000000000"
+    Hello hello = {2, 7, "Zoë", {1, 2, 3, [15] = 16}, true, "12", "abc", "sesame", true, {9, [31] = 8}};
+    assert_golden("0102000700010203000000000000000000000000104ceb6d78b563644898d8189f2b9b0b6b2b9b0000000000"
                   "000000000000000000000000000000000000000000000000008000",
                   hello_serialize, &hello);
-    LevelProgress progress = {true, 49500, 258};
-    assert_golden("03b9820100040200", level_progress_serialize, &progress);
+    LevelProgress progress = {true, 49500, 258, 3, 200, 40000};
+    assert_golden("03b982010004020690813801", level_progress_serialize, &progress);
+    LevelProbe probe = {200, 40000};
+    assert_golden("10c8409c", level_probe_serialize, &probe);
     assert_writes("050201", ready_serialize, 258);
 }
 
@@ -165,6 +168,7 @@ static void count_into(void *bytes, size_t size) {
     static uint8_t next;
     for (size_t i = 0; i < size; i++)
         ((uint8_t *)bytes)[i] = next++;
+    next++; // or the search for a valid scalar would go round for ever
 }
 
 static void assert_seals(Cipher *cipher, Channel channel, const char *golden) {
@@ -180,25 +184,27 @@ TEST(the_key_exchange_and_sealing) {
     SigningKey server_key = signing_key_from_seed((uint8_t[KEY_BYTES]){1}),
                player_key = signing_key_from_seed((uint8_t[KEY_BYTES]){2});
     Offer offer;
-    offer_make(&offer, SUITE_CHACHA20_POLY1305);
+    offer_make(&offer, SUITE_CHACHA20_POLY1305, "sesame");
     assert_bytes(offer.message, OFFER_BYTES,
-                 "474e01018f40c5adb68f25624ae5b214ea767a6ec94d829d3d7b5e1ad1ba6f3e2138285f");
+                 "474e02018f40c5adb68f25624ae5b214ea767a6ec94d829d3d7b5e1ad1ba6f3e2138285fee49ccfad8ec5266"
+                 "b20c5ff7c6eb52d15dd94f15b70cf931ac5665d7e7f59224");
     uint8_t answer[ANSWER_BYTES], login[LOGIN_BYTES_MAX], key[KEY_BYTES];
     Cipher server, client;
-    Transcript transcript;
-    assert_true(offer_answer(offer.message, &server_key, answer, &server, &transcript));
+    KeyExchange exchange;
+    assert_true(offer_answer(offer.message, &server_key, "sesame", answer, &server, &exchange));
     assert_bytes(answer, ANSWER_BYTES,
-                 "01358072d6365880d1aeea329adf9121383851ed21a28e3b75e965d0d2cd166254cecc1507dc1ddd7295951c"
-                 "290888f095adb9044d1b73d696e6df065d683bd4fc13e4b4bbe5e692ff551d44d1524f53459b9a8be59d979a"
-                 "be3a6806e4e720711e3cc5e9f055576e8554910519f27b739d7cc95a8f4c51a201c32804f8e359ea0e");
-    assert_true(offer_take_answer(&offer, answer, ANSWER_BYTES, &client, &transcript, key));
-    assert_bytes(login, login_write(login, &transcript, &player_key, "sesame"),
-                 "036b79c57e6a095239282c04818e96112f3f03a4001ba97a564c23852a3f1ea5fcfd8024749fe3ab447ff1d7"
-                 "cbacdeb4674912df91830ef1a7d6d172dd4915703c0e9e4896d0980a0dae21093bb1b4a86a3135bdb7befc25"
-                 "82dfe8e2ca14cd080b5a665c37266e6b3cbc1166ff0873b487c7512d34e2278c4e10c55e393aa12ae1");
-    assert_seals(&client, CHANNEL_RELIABLE, "f6597f117681dd3074ea4373bffc0f459bb6");
-    assert_seals(&server, CHANNEL_UNRELIABLE, "000066c69a845aa9d246adb2f73719289a69d4f3");
-    assert_seals(&server, CHANNEL_UNRELIABLE, "01001fbf380cdefac57469b55810adcb78609eb5");
+                 "010f4644b7b39411af3c1383b6cf079fc93c86955afa9c394a103b98b5c5a46e15cecc1507dc1ddd7295951c"
+                 "290888f095adb9044d1b73d696e6df065d683bd4fca2f892478ee583474d0add6d41d29dc937d7cd305136e8"
+                 "d92f038d35e53eae36f7d6fe14261de455cd0cb9e587210b6b5658ece4d688d1011ac33929558d31d7fe599a"
+                 "28d2d4209a9d2e69d03e3138ad08273333fc5391b549d419f282f33606");
+    assert_true(offer_take_answer(&offer, answer, ANSWER_BYTES, &client, &exchange, key));
+    assert_bytes(login, login_write(login, &exchange, &player_key, true),
+                 "076b79c57e6a095239282c04818e96112f3f03a4001ba97a564c23852a3f1ea5fcd15c3d210b6385c8353250"
+                 "a78ad91f277774a0ac1c51b70d27ad960357574d63734c0ff75191cb22777c3d618fd4793007e8e6ec2a9498"
+                 "2fa17cb07326608e0d88498aa977d37fb0ec0db244bc8aeef8889763b7abe6fa3abdf31ade53e8abea");
+    assert_seals(&client, CHANNEL_RELIABLE, "b757148c4359349df1b39a4e1fcd4eb0a182");
+    assert_seals(&server, CHANNEL_UNRELIABLE, "00002c1878033bae3160d81f67885374ae474bbd");
+    assert_seals(&server, CHANNEL_UNRELIABLE, "01002fb3f1cfe4536ba5b0b56819030b14ae4871");
     if (!(cipher_suites() & SUITE_AES256_GCM)) return;
     cipher_init(&server, SUITE_AES256_GCM, key, key);
     assert_seals(&server, CHANNEL_UNRELIABLE, "0000e3a8f524bab3f8472467c233f4df679dbe14");

@@ -1,4 +1,4 @@
-// One client's whole conversation under protocol version 1, played again to each end as it is today.
+// One client's whole conversation under protocol version 2, played again to each end as it is today.
 // `stored_session_test FILE` records one, for a new protocol version. Never record over a released one.
 #include "support/check.h"
 
@@ -11,7 +11,7 @@
 #include "support/level_files.h"
 #include "support/scratch.h"
 
-#define SAMPLE SOURCE_DIR "/tests/samples/session_protocol_1.bin"
+#define SAMPLE SOURCE_DIR "/tests/samples/session_protocol_2.bin"
 
 enum { TICKS = 300, RETUNED_AT = 30, WALKS_AT = 120, STOPS_AT = 180, HOOKS_AT = 240, RATE = 60 };
 

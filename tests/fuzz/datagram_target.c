@@ -11,13 +11,12 @@ enum { HANDSHAKE_ROUNDS = 2 };
 
 static bool run(const uint8_t *bytes, size_t size) {
     if (datagram_read_connect(bytes, size, &(ConnectRequest){0})) return true;
-    bool for_server = datagram_is_acceptable(bytes, size, 0),
-         for_client = datagram_from_server_is_acceptable(bytes, size, 0);
+    bool for_server = datagram_from_client(bytes, size, 0), for_client = datagram_from_server(bytes, size, 0);
     if (!for_server && !for_client) return false;
     // Only whole commands pass, and none is one byte long.
     uint8_t *cut = tight_copy(bytes, size - 1);
-    assert(!for_server || !datagram_is_acceptable(cut, size - 1, 0));
-    assert(!for_client || !datagram_from_server_is_acceptable(cut, size - 1, 0));
+    assert(!for_server || !datagram_from_client(cut, size - 1, 0));
+    assert(!for_client || !datagram_from_server(cut, size - 1, 0));
     free(cut);
     return true;
 }

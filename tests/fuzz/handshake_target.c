@@ -15,8 +15,10 @@ static const uint8_t KEY[KEY_BYTES] = {1};
 
 // The same on every run, so that a seed's signature holds.
 static Offer fixed_offer(void) {
-    Offer offer = {{'G', 'N', KEY_EXCHANGE_VERSION, SUITE_CHACHA20_POLY1305}, {1}};
-    crypto_scalarmult_base(offer.message + OFFER_BYTES - KEY_BYTES, offer.secret);
+    Offer offer = {{'G', 'N', PROTOCOL_VERSION, SUITE_CHACHA20_POLY1305}, {1}};
+    crypto_scalarmult_base(offer.message + 4, offer.secret);
+    offer.cpace.secret[0] = 1;
+    assert(crypto_scalarmult_ristretto255_base(offer.message + 4 + KEY_BYTES, offer.cpace.secret) == 0);
     return offer;
 }
 
@@ -56,17 +58,18 @@ static bool take_query(uint32_t part, const uint8_t *bytes, size_t size) {
 static bool take(uint32_t part, uint8_t *bytes, size_t size) {
     Cipher cipher;
     Credentials credentials = {0};
+    KeyExchange exchange = {.has_password = true};
     uint8_t answer[ANSWER_BYTES];
     if (part == PART_OFFER) {
         SigningKey key = signing_key_from_seed(KEY);
         return offer_is_acceptable(bytes, size, &(CloseReason){0}) &&
-               offer_answer(bytes, &key, answer, &cipher, &credentials.transcript);
+               offer_answer(bytes, &key, "sesame", answer, &cipher, &exchange);
     }
     if (part == PART_ANSWER) {
         Offer offer = fixed_offer();
-        return offer_take_answer(&offer, bytes, size, &cipher, &credentials.transcript, answer);
+        return offer_take_answer(&offer, bytes, size, &cipher, &exchange, answer);
     }
-    if (part == PART_LOGIN) return login_read(bytes, size, &credentials);
+    if (part == PART_LOGIN) return login_read(bytes, size, &exchange, &credentials);
     if (part == PART_SEALED) return take_sealed(bytes, size);
     return part == PART_HELLO ? take_hello(bytes, size) : take_query(part, bytes, size);
 }
@@ -92,9 +95,9 @@ static void make_seeds(SeedSink sink) {
     Cipher cipher;
     uint8_t bytes[A2S_BYTES_MAX];
     deliver(sink, PART_OFFER, offer.message, OFFER_BYTES);
-    offer_answer(offer.message, &key, bytes, &cipher, &(Transcript){0});
+    offer_answer(offer.message, &key, "sesame", bytes, &cipher, &(KeyExchange){0});
     deliver(sink, PART_ANSWER, bytes, ANSWER_BYTES);
-    deliver(sink, PART_LOGIN, bytes, login_write(bytes, &(Transcript){0}, &key, "sesame"));
+    deliver(sink, PART_LOGIN, bytes, login_write(bytes, &(KeyExchange){.has_password = true}, &key, true));
     cipher_init(&cipher, SUITE_CHACHA20_POLY1305, KEY, KEY);
     cipher_seal(&cipher, CHANNEL_UNRELIABLE, KEY, KEY_BYTES, bytes);
     deliver(sink, PART_SEALED, bytes, KEY_BYTES + CIPHER_OVERHEAD_MAX);

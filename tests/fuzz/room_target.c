@@ -31,7 +31,8 @@ static void check_send(void *context, void *peer, Channel channel, const void *b
     (void)context;
     assert(((Peer *)peer)->connected);
     assert(size > 0 && size <= (channel == CHANNEL_RELIABLE ? SERVER_MESSAGE_BYTES_MAX : SNAPSHOT_BYTES_MAX));
-    assert((*(const uint8_t *)bytes == MESSAGE_SNAPSHOT) == (channel == CHANNEL_UNRELIABLE));
+    uint8_t type = *(const uint8_t *)bytes;
+    assert((type == MESSAGE_SNAPSHOT || type == MESSAGE_LEVEL_PROBE) == (channel == CHANNEL_UNRELIABLE));
 }
 
 static void close_peer(void *context, void *peer, CloseReason reason) {
@@ -118,13 +119,16 @@ static bool run(const uint8_t *bytes, size_t size) {
     Peer peers[PEERS] = {0};
     uint8_t tokens = 0, rules = stream_u8(&script, 0);
     RoomOptions options = yard_room_options();
-    options.host = (RoomHost){&tokens, check_send, close_peer, check_notice, fill_token};
+    Downloads downloads = {0};
+    options.host = (RoomHost){&tokens, check_send, close_peer, check_notice, fill_token, NULL, &downloads};
     options.refuse_other_simulations = rules & 1;
     options.snapshot_rate = rules & 2 ? 25 : options.tick_rate;
     options.kick_score = rules >> 2;
     Room *room = room_create(&options);
-    while (script_has_more(&script))
+    while (script_has_more(&script)) {
         take_step(room, peers, &script);
+        downloads_send(&downloads, (double)room_world(room)->tick / options.tick_rate);
+    }
     RoomStats stats = room_stats(room);
     room_destroy(room);
     for (const Peer *peer = peers; peer < peers + PEERS; peer++)

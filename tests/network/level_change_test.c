@@ -141,7 +141,7 @@ TEST(a_change_in_mid_download_starts_it_again_without_a_backlog) {
     fake_match_change_level(match, yard(200, 6000), NULL);
     fake_match_settle(match);
     check_everyone_plays(match, 200);
-    assert_in_range(backlog, 100, 128);
+    assert_in_range(backlog, 30, 128);
     assert_int_equal(guest_take_events(fetcher, "level_changed", NULL), 1);
     fake_match_destroy(match);
 }

@@ -238,6 +238,7 @@ TEST(a_thousand_who_join_and_talk_do_not_swamp_a_stalled_client) {
     room->options.snapshot_rate = 1; // snapshots are not the subject, and would take most of the time
     room->options.host.send = count_packets;
     room->options.host.close = ignore_close;
+    room->options.host.set_patience = NULL;
     Inbox inboxes[CROWD] = {0};
     Hello hello = {PROTOCOL_VERSION, SIMULATION_VERSION, "a name as long as any can be, 1"};
     uint8_t ready[] = {MESSAGE_READY, 0, 0}, say[CLIENT_MESSAGE_BYTES_MAX];

@@ -127,6 +127,7 @@ static void run_tick(FakeMatch *match) {
     match->now = due;
     fake_network_serve(match);
     room_tick(match->room);
+    downloads_send(&match->downloads, match->now);
     if (match->after_tick) match->after_tick(match);
 }
 

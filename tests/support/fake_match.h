@@ -18,7 +18,7 @@ typedef struct Wire {
     Guest *guest; // NULL once the client has moved on
     Seat *seat;
     BadLink up, down;
-    double opens_at, heard_at;
+    double opens_at, heard_at, patience;
     bool opened, greeted, closed_by_server, cut;
     CloseReason reason;
 } Wire;
@@ -42,6 +42,7 @@ struct FakeMatch {
     Level *level;
     CompiledLevel compiled;
     Room *room;
+    Downloads downloads;
     World *world;
     gn_level_cache *cache;
     Random random;

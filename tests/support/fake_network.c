@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#define TIMEOUT_SECONDS 5.0
+#define TIMEOUT_SECONDS 6.0 // as the gateway's
 
 // What ENet and the cipher add to a lone message, so that byte counts compare with real sockets.
 enum { TRANSPORT_HEADER_BYTES = 28 };
@@ -116,8 +116,15 @@ static void fill_random(void *context, void *bytes, size_t size) {
         ((uint8_t *)bytes)[i] = (uint8_t)random_next(&((FakeMatch *)context)->random);
 }
 
+static void set_patience(void *context, void *peer, double seconds) {
+    Wire *wire = peer;
+    wire->patience = seconds;
+    wire->heard_at = ((const FakeMatch *)context)->now;
+}
+
 RoomHost fake_room_host(FakeMatch *match) {
-    return (RoomHost){match, send_down, close_wire, count_notice, fill_random};
+    return (RoomHost){match,       send_down,    close_wire,       count_notice,
+                      fill_random, set_patience, &match->downloads};
 }
 
 uint32_t member_for(const Room *room, const Hello *hello, uint32_t fresh) {
@@ -150,7 +157,7 @@ static void serve_wire(FakeMatch *match, Wire *wire) {
                                     member_for(match->room, &hello, match->notices[NOTICE_SEATED]), &refusal);
         if (!wire->seat) close_wire(match, wire, refusal);
     }
-    if (wire->closed_by_server || match->now - wire->heard_at < TIMEOUT_SECONDS) return;
+    if (wire->closed_by_server || match->now - wire->heard_at < TIMEOUT_SECONDS + wire->patience) return;
     if (wire->seat) room_disconnected(match->room, wire->seat, CLOSE_LOST);
     close_wire(match, wire, CLOSE_LOST);
     wire->cut = true;

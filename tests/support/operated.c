@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "support/check.h"
 #include "support/scratch.h"
 
@@ -137,22 +138,38 @@ static void web_destroy(void *context) {
     free(line);
 }
 
+gn_client *operated_connect(Operated *server, uint16_t port, gn_client_options options) {
+    char address[32];
+    snprintf(address, sizeof address, "127.0.0.1:%u", port);
+    options.size = sizeof options;
+    assert_true(server->client_count < OPERATED_CLIENTS_MAX);
+    return server->clients[server->client_count++] = gn_client_connect(address, &options);
+}
+
+void operated_play_for(Operated *server, double seconds) {
+    for (double end = swarm_clock() + seconds; swarm_clock() < end;)
+        operated_play(server, &(int){0});
+}
+
+bool has_logged(Operated *server, const char *text) {
+    process_read(&server->process);
+    return strstr(server->process.err, text);
+}
+
 gn_client *operated_join(Operated *server, Carrier carrier, gn_client_options options) {
     options.size = sizeof options;
     gn_client *client;
     if (carrier == OVER_UDP) {
-        char address[32];
-        snprintf(address, sizeof address, "127.0.0.1:%u", server->port);
-        client = gn_client_connect(address, &options);
+        client = operated_connect(server, server->port, options);
     } else {
         WebLine *line = malloc(sizeof *line);
         *line = (WebLine){server->web_port, -1};
         client = gn_client_create(
             &(gn_transport){sizeof(gn_transport), line, web_open, web_poll, web_send, .destroy = web_destroy},
             &options);
+        assert_true(server->client_count < OPERATED_CLIENTS_MAX);
+        server->clients[server->client_count++] = client;
     }
-    assert_true(server->client_count < OPERATED_CLIENTS_MAX);
-    server->clients[server->client_count++] = client;
     AWAIT(server, gn_client_state(client) == GN_STATE_PLAYING || gn_client_state(client) == GN_STATE_CLOSED);
     return client;
 }

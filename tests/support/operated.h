@@ -6,7 +6,7 @@
 #include "support/process.h"
 #include "support/tcp_client.h"
 
-enum { OPERATED_CLIENTS_MAX = 8 };
+enum { OPERATED_CLIENTS_MAX = 64 };
 
 typedef struct {
     Process process;
@@ -36,6 +36,10 @@ typedef enum { OVER_UDP, OVER_WEBSOCKET } Carrier;
 
 // Returns once it plays or has been turned away.
 gn_client *operated_join(Operated *server, Carrier carrier, gn_client_options options);
+// Returns at once. It may be given a relay's port.
+gn_client *operated_connect(Operated *server, uint16_t port, gn_client_options options);
+void operated_play_for(Operated *server, double seconds);
+bool has_logged(Operated *server, const char *text);
 // Updates the players, and fails the test if it has been at it for half a minute since `*rounds` was 0.
 void operated_play(Operated *server, int *rounds);
 

@@ -4,6 +4,7 @@
 
 #include "support/check.h"
 #include "support/udp_relay.h"
+#include "transport/goodbye.h"
 
 // The caller destroys a packet that it waited for.
 static ENetEvent await(ENetHost *host, ENetEventType wanted) {
@@ -46,15 +47,15 @@ RawClient raw_greet(uint16_t port, Hello hello) {
     RawClient client = raw_connect(port, 1400);
     Offer offer;
     // The library prefers AES where there is one, so this tries the other over a real socket.
-    offer_make(&offer, SUITE_CHACHA20_POLY1305);
+    offer_make(&offer, SUITE_CHACHA20_POLY1305, "");
     raw_send_plain(&client, offer.message, OFFER_BYTES);
     ENetPacket *answer = await(client.enet, ENET_EVENT_TYPE_RECEIVE).packet;
-    Transcript transcript;
+    KeyExchange exchange;
     uint8_t bytes[CLIENT_MESSAGE_BYTES_MAX];
     assert_true(
-        offer_take_answer(&offer, answer->data, answer->dataLength, &client.cipher, &transcript, bytes));
+        offer_take_answer(&offer, answer->data, answer->dataLength, &client.cipher, &exchange, bytes));
     enet_packet_destroy(answer);
-    raw_send(&client, bytes, login_write(bytes, &transcript, NULL, ""));
+    raw_send(&client, bytes, login_write(bytes, &exchange, NULL, false));
     Stream stream = stream_writer(bytes, sizeof bytes);
     hello_serialize(&stream, &hello);
     raw_send(&client, bytes, stream_bytes_used(&stream));
@@ -64,7 +65,15 @@ RawClient raw_greet(uint16_t port, Hello hello) {
 }
 
 uint32_t raw_await_close(RawClient client) {
-    uint32_t reason = await(client.enet, ENET_EVENT_TYPE_DISCONNECT).data;
+    uint32_t reason = 0;
+    if (!client.cipher.suite) reason = await(client.enet, ENET_EVENT_TYPE_DISCONNECT).data;
+    for (bool said = !client.cipher.suite; !said;) {
+        ENetEvent event = await(client.enet, ENET_EVENT_TYPE_RECEIVE);
+        size_t size = event.packet->dataLength;
+        const uint8_t *message = cipher_open(&client.cipher, event.channelID, event.packet->data, &size);
+        said = message && goodbye_read(message, size, &reason);
+        enet_packet_destroy(event.packet);
+    }
     enet_host_destroy(client.enet);
     return reason;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rules/rules.h"
-#include "store/store.h"
+#include "store/database.h"
 #include "support/fake_match.h"
 
 enum { SCRIPTED_ANSWERS_MAX = 4096, SCRIPTED_TEXT_SIZE = 1 << 16 };
@@ -11,7 +11,10 @@ typedef struct {
     FakeMatch *match;
     Script script;
     Rules *rules;
-    Store *store;
+    ScriptPool pool;
+    Database *database;
+    bool holds_answers;
+    const char *refusal; // of every record call, unless it is NULL
     // Each has a line for each: what it printed, its errors, and its events as "type json".
     char printed[SCRIPTED_TEXT_SIZE], errors[SCRIPTED_TEXT_SIZE], emitted[SCRIPTED_TEXT_SIZE];
     char level_wanted[PATH_SIZE];
@@ -29,6 +32,8 @@ Scripted *scripted_open(const char *level, const char *mode, const char *setting
                         const RoomOptions *options);
 // With that text as "test.lua", on a floor with a trigger "gate" at (10, 1, 0) and a ceiling at 12 m.
 Scripted *scripted_yard(const char *source, const RoomOptions *options);
+// Ends the run, and begins another on that level with what it carries.
+void scripted_change_level(Scripted *game, const char *level);
 void scripted_close(Scripted *game);
 
 // It has settled when this returns.

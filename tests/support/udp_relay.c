@@ -1,5 +1,6 @@
 #include "support/udp_relay.h"
 
+#include <math.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
@@ -20,12 +21,13 @@ typedef struct {
 typedef struct {
     uint16_t server_port;
     LinkConditions link;
+    double uplink_bits_per_second, uplink_free_at;
     uint32_t count;
     Flow flows[FLOWS_MAX];
     struct pollfd sockets[1 + FLOWS_MAX]; // the clients' side, and then each flow's toward the server
 } Relay;
 
-static volatile sig_atomic_t must_rebind;
+static volatile sig_atomic_t must_rebind, is_out;
 
 static struct sockaddr_in loopback(uint16_t port) {
     return (struct sockaddr_in){
@@ -58,6 +60,15 @@ static Flow *flow_for(Relay *relay, uint16_t port) {
     return &relay->flows[i];
 }
 
+// INFINITY if its queue is full.
+static double leave_uplink(Relay *relay, size_t size, double now) {
+    enum { HEADER_BYTES = 28 };
+
+    if (relay->uplink_free_at > now + 0.2) return INFINITY;
+    double takes = 8.0 * (double)(size + HEADER_BYTES) / relay->uplink_bits_per_second;
+    return relay->uplink_free_at = fmax(relay->uplink_free_at, now) + takes;
+}
+
 static void take_from(Relay *relay, uint32_t index, double now) {
     uint8_t bytes[DATAGRAM_MAX];
     struct sockaddr_in from = {0};
@@ -65,8 +76,9 @@ static void take_from(Relay *relay, uint32_t index, double now) {
     for (ssize_t size; (size = recvfrom(relay->sockets[index].fd, bytes, sizeof bytes, 0,
                                         (struct sockaddr *)&from, &from_size)) >= 0;) {
         Flow *flow = index ? &relay->flows[index - 1] : flow_for(relay, ntohs(from.sin_port));
-        if (flow)
-            bad_link_send(index ? &flow->down : &flow->up, now, CHANNEL_UNRELIABLE, bytes, (size_t)size);
+        double leaves = index ? leave_uplink(relay, (size_t)size, now) : now;
+        if (flow && !is_out && leaves < INFINITY)
+            bad_link_send(index ? &flow->down : &flow->up, leaves, CHANNEL_UNRELIABLE, bytes, (size_t)size);
     }
 }
 
@@ -99,7 +111,20 @@ static void on_rebind(int number) {
     must_rebind = number;
 }
 
+static void on_outage(int number) {
+    (void)number;
+    is_out = !is_out;
+}
+
 UdpRelay udp_relay_start(uint16_t server_port, LinkConditions link) {
+    return udp_relay_start_narrow(server_port, link, INFINITY);
+}
+
+void udp_relay_toggle_outage(UdpRelay relay) {
+    kill(relay.pid, SIGUSR2);
+}
+
+UdpRelay udp_relay_start_narrow(uint16_t server_port, LinkConditions link, double bits_per_second) {
     static Relay relay;
     UdpRelay started;
     int front = loopback_socket(&started.port);
@@ -111,8 +136,9 @@ UdpRelay udp_relay_start(uint16_t server_port, LinkConditions link) {
     }
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_rebind}, NULL);
+    sigaction(SIGUSR2, &(struct sigaction){.sa_handler = on_outage}, NULL);
     alarm(LIFETIME_SECONDS);
-    relay = (Relay){server_port, link, .sockets = {{front, POLLIN, 0}}};
+    relay = (Relay){server_port, link, bits_per_second, .sockets = {{front, POLLIN, 0}}};
     for (;;)
         forward(&relay);
 }

@@ -1,5 +1,4 @@
-// A process that forwards UDP on loopback over a bad link. Unlike a client's own link conditions, it also
-// delays and loses ENet's handshake and acknowledgements.
+// A process that forwards UDP on loopback over a bad link.
 #pragma once
 
 #include <sys/types.h>
@@ -13,6 +12,10 @@ typedef struct {
 
 // SIGUSR1 makes it forward from new ports, with 250 ms more of round trip, as on a change of network.
 UdpRelay udp_relay_start(uint16_t server_port, LinkConditions link);
+// All that the server sends shares an uplink of that speed, which drops what would wait over 200 ms.
+UdpRelay udp_relay_start_narrow(uint16_t server_port, LinkConditions link, double bits_per_second);
+// Everything is lost from one call to the next.
+void udp_relay_toggle_outage(UdpRelay relay);
 void udp_relay_stop(UdpRelay relay);
 
 // Bound to a free loopback port, and not blocking.

@@ -74,7 +74,7 @@ TEST(a_wrong_call_is_told_what_is_wrong) {
         {"kick", "[]", 400, "object"},
         {"ban", "", 400, "either"},
         {"ban", "{\"player\": \"x\"}", 400, "player"},
-        {"ban", "{\"player_id\": \"\"}", 400, "empty"},
+        {"ban", "{\"player_id\": \"\"}", 400, "either"},
         {"ban", "{\"player_id\": \"x\", \"seconds\": 0}", 400, "seconds"},
         {"bans", "{\"format\": 2, \"bans\": []}", 400, "newer"},
         {"bans", "{\"bans\": [{\"player_id\": \"x\"}, {\"address\": \"1.2.3\"}]}", 400, "bans[1].address"},

@@ -29,13 +29,6 @@ static Operated *serve_terrain(int side) {
     return operated_start("data", flags);
 }
 
-static gn_client *start_joining(Operated *server, gn_client_options options) {
-    char address[32];
-    snprintf(address, sizeof address, "127.0.0.1:%u", server->port);
-    options.size = sizeof options;
-    return server->clients[server->client_count++] = gn_client_connect(address, &options);
-}
-
 static bool was_sent_the_level(Operated *server, gn_client *client) {
     AWAIT(server, gn_client_state(client) == GN_STATE_PLAYING);
     assert_int_equal(gn_client_get_triangles(client, 0, 0, NULL, NULL, 0), 2 * 200 * 200);
@@ -47,7 +40,8 @@ static bool was_sent_the_level(Operated *server, gn_client *client) {
 static bool downloads_with(Operated *server, const char *saved, const char *installed) {
     gn_level_cache *cache = gn_level_cache_open(saved, installed);
     assert_non_null(cache);
-    bool sent = was_sent_the_level(server, start_joining(server, (gn_client_options){.level_cache = cache}));
+    bool sent = was_sent_the_level(
+        server, operated_connect(server, server->port, (gn_client_options){.level_cache = cache}));
     gn_level_cache_destroy(cache);
     return sent;
 }
@@ -78,7 +72,8 @@ TEST(a_level_is_kept_on_disk_or_comes_with_the_game) {
 TEST(a_game_fetches_it_from_the_web_port_and_the_wrong_bytes_are_not_taken) {
     Operated *server = serve_terrain(200);
     for (int damaged = 0; damaged < 2; damaged++) {
-        gn_client *client = start_joining(server, (gn_client_options){.fetches_levels = true});
+        gn_client *client =
+            operated_connect(server, server->port, (gn_client_options){.fetches_levels = true});
         AWAIT(server, *gn_client_wanted_level(client));
         const char *path = scratch_path("fetched");
         assert_contains(shell("curl -sf --noproxy '*' -D- -o %s http://127.0.0.1:%u/levels/%s.level", path,
@@ -102,7 +97,7 @@ TEST(a_game_fetches_it_from_the_web_port_and_the_wrong_bytes_are_not_taken) {
 // With a small level, the connection would be dropped after about 5 s.
 TEST(a_client_may_be_silent_for_as_long_as_a_big_level_can_take_to_build) {
     Operated *server = serve_terrain(400);
-    gn_client *client = start_joining(server, (gn_client_options){.fetches_levels = true});
+    gn_client *client = operated_connect(server, server->port, (gn_client_options){.fetches_levels = true});
     AWAIT(server, *gn_client_wanted_level(client));
     gn_client_give_level(client, NULL, 0);
     usleep(6500000);

@@ -28,11 +28,6 @@ static bool shows(const gn_client *client, gn_id player, const char *name, const
     return gn_client_get_value(client, player, name, &value) && strstr(value.text, part);
 }
 
-static bool has_logged(Operated *server, const char *text) {
-    process_read(&server->process);
-    return strstr(server->process.err, text);
-}
-
 static void assert_has(const char *text, const char *part) {
     if (!strstr(text, part)) fail_msg("\"%s\" is not in: %s", part, text);
 }
@@ -58,8 +53,10 @@ static Page page_of(Answer answer) {
 
 static int ask_for_events(const Operated *server, const char *after, int wait) {
     int tcp = tcp_open(server->admin_port, 1);
-    tcp_print(tcp, "GET /api/events?after=%s&wait=%d HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\n\r\n",
-              after, wait, server->token);
+    tcp_print(
+        tcp,
+        "GET /api/events?after=%s&wait=%d HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n\r\n",
+        after, wait, server->token);
     return tcp;
 }
 
@@ -286,7 +283,7 @@ static const char EMITTER[] = "local left, pad = 0, ('x'):rep(4000)\n"
                               "end end)\n"
                               "game.on('stop', function() game.emit('final') end)";
 
-TEST(the_stream_resumes_and_tells_of_gaps_and_restarts) {
+TEST(the_stream_resumes_and_knows_an_id_of_another_database) {
     Operated *server = start("stream", EMITTER, "--tick-rate 128");
     gn_client *ada = join(server, NULL);
     Page empty = read_events(server, "");
@@ -295,20 +292,18 @@ TEST(the_stream_resumes_and_tells_of_gaps_and_restarts) {
     Page first = page_of(tcp_answer(waiting));
     assert_true(empty.count == 0 && first.count == 1 && !first.restarted && first.missed == 0);
     assert_int_equal(read_events(server, empty.next).count, 1);
-    admin(server, 0, "message big 2200");
+    admin(server, 0, "message big 600");
     AWAIT(server, !shows(ada, 0, "left", "=0"));
-    AWAIT(server, shows(ada, 0, "left", "=0"));
+    AWAIT(server, metric(server, "events_waiting") == 601);
     // They are larger than this test's HTTP client can read.
-    assert_string_equal(shell(PROGRAM_DIR
-                              "/grapnel-admin --data-dir %s events %s 2>&1 | awk 'NR == 1 { missed = $2 } "
-                              "END { print (missed > 100), missed + NR - 1 }'",
-                              server->data_dir, first.next),
-                        "1 2200\n");
+    assert_string_equal(
+        shell(PROGRAM_DIR "/grapnel-admin --data-dir %s events %s | wc -l", server->data_dir, first.next),
+        "600\n");
     assert_int_equal(tcp_answer(ask_for_events(server, "nonsense", 0)).status, 400);
     assert_int_equal(tcp_answer(ask_for_events(server, "", 61)).status, 400);
     assert_int_equal(operated_stop(server, SIGINT), 0);
 
-    server = start("stream", EMITTER, "");
+    server = start("other_stream", EMITTER, "");
     assert_true(page_of(tcp_answer(ask_for_events(server, first.next, 30))).restarted);
     assert_int_equal(operated_stop(server, SIGINT), 0);
 }
@@ -350,7 +345,7 @@ int main(void) {
         cmocka_unit_test(a_script_changes_the_level_of_its_own_room_alone),
         cmocka_unit_test(a_best_time_survives_a_kill_and_moves_to_another_server),
         cmocka_unit_test(an_old_database_gains_records_and_a_bad_import_changes_nothing),
-        cmocka_unit_test(the_stream_resumes_and_tells_of_gaps_and_restarts),
+        cmocka_unit_test(the_stream_resumes_and_knows_an_id_of_another_database),
         cmocka_unit_test(drain_waits_for_delivery_but_not_for_ever),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,7 +29,8 @@ typedef struct {
     char line[ERROR_SIZE];
 } Disk;
 
-static void report(void *context, const char *line) {
+static void report(void *context, bool is_error, const char *line) {
+    (void)is_error;
     Disk *disk = context;
     snprintf(disk->line, sizeof disk->line, "%s", line);
     disk->reports++;
@@ -176,30 +177,29 @@ TEST(a_limit_too_small_for_the_level_says_so_and_leaves_no_stub) {
     }
 }
 
-TEST(a_failing_write_stops_the_recording_once_and_not_the_game) {
+TEST(a_failing_write_stops_the_recording_until_it_passes_and_not_the_game) {
     Disk disk;
     disk_open(&disk, "full", 64 * MEBIBYTE, 2);
     FakeMatch *matches[] = {open_room(&disk, "1"), open_room(&disk, "2")};
     struct rlimit before;
     getrlimit(RLIMIT_FSIZE, &before);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){20000, before.rlim_max});
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){2000, before.rlim_max});
     for (int turn = 0; turn < 40; turn++)
         fake_match_run(matches[turn % 2], 1);
     await_report(&disk);
     setrlimit(RLIMIT_FSIZE, &before);
     assert_contains(disk.line, "recording has stopped");
     assert_contains(disk.line, "File too large");
-    fake_match_run(matches[0], 12);
+    assert_true(archive_has_stopped(disk.archive));
     assert_int_equal(room_stats(matches[0]->room).players, 3);
-    assert_int_equal(list(&disk, "*.replay")->gl_pathc, 2);
 
-    archive_resume(disk.archive);
-    fake_match_run(matches[0], 12);
+    fake_match_run(matches[0], 24);
     close_room(matches[0]);
     close_room(matches[1]);
-    archive_close(disk.archive);
-    assert_int_equal(disk.reports, 1);
-    assert_int_equal(list(&disk, "*.replay")->gl_pathc, 3);
+    assert_true(archive_close(disk.archive));
+    assert_int_equal(disk.reports, 2);
+    assert_string_equal(disk.line, "recording has resumed");
+    assert_int_equal(list(&disk, "*.replay")->gl_pathc, 1);
     verify_all(list(&disk, "*.replay"));
 }
 
@@ -306,7 +306,7 @@ int main(void) {
         cmocka_unit_test(rooms_on_several_threads_record_at_once),
         cmocka_unit_test(the_folder_stays_under_its_limit_and_the_oldest_go_first),
         cmocka_unit_test(a_limit_too_small_for_the_level_says_so_and_leaves_no_stub),
-        cmocka_unit_test(a_failing_write_stops_the_recording_once_and_not_the_game),
+        cmocka_unit_test(a_failing_write_stops_the_recording_until_it_passes_and_not_the_game),
         cmocka_unit_test(a_disk_that_hangs_holds_up_neither_a_room_nor_the_exit),
         cmocka_unit_test(a_file_cut_anywhere_keeps_every_whole_half_second),
         cmocka_unit_test(a_bad_file_is_named_with_its_fault),

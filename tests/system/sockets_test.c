@@ -97,11 +97,11 @@ TEST(a_stock_enet_client_learns_why_it_is_refused) {
     uint16_t port;
     Process *server = server_start("--level playground", &port);
     RawClient silent = raw_connect(port, 1400), rude = raw_connect(port, 1400),
-              newer = raw_connect(port, 1400);
+              older = raw_connect(port, 1400);
     raw_send_plain(&rude, "GET /", 5);
     assert_int_equal(raw_await_close(rude), CLOSE_BAD_HANDSHAKE);
-    raw_send_plain(&newer, "GN\2", 3);
-    assert_int_equal(raw_await_close(newer), CLOSE_PROTOCOL_VERSION);
+    raw_send_plain(&older, "GN\1", 3);
+    assert_int_equal(raw_await_close(older), CLOSE_PROTOCOL_VERSION);
     assert_int_equal(raw_await_close(raw_greet(port, (Hello){PROTOCOL_VERSION + 1})), CLOSE_PROTOCOL_VERSION);
     assert_int_equal(raw_await_close(raw_connect(port, 576)), CLOSE_SMALL_MTU);
     assert_int_equal(raw_await_close(silent), CLOSE_TOO_SLOW);
@@ -164,11 +164,11 @@ TEST(empty_datagrams_do_not_hold_up_a_client) {
 TEST(reliable_commands_far_ahead_are_refused) {
     uint8_t datagram[] = {
         0, 0, ENET_PROTOCOL_COMMAND_SEND_RELIABLE, CHANNEL_RELIABLE, 1000 >> 8, 1000 & 255, 0, 1, 'x'};
-    assert_true(datagram_is_acceptable(datagram, sizeof datagram, 990) &&
-                datagram_is_acceptable(datagram, sizeof datagram, 1010));
-    assert_false(datagram_is_acceptable(datagram, sizeof datagram, 0));
+    assert_true(datagram_from_client(datagram, sizeof datagram, 990) &&
+                datagram_from_client(datagram, sizeof datagram, 1010));
+    assert_false(datagram_from_client(datagram, sizeof datagram, 0));
     datagram[3] = CHANNEL_UNRELIABLE;
-    assert_false(datagram_is_acceptable(datagram, sizeof datagram, 990));
+    assert_false(datagram_from_client(datagram, sizeof datagram, 990));
 }
 
 TEST(everyone_resumes_after_the_server_stalls) {

@@ -16,11 +16,6 @@ static void save_by_rename(const char *name, const char *text) {
     assert_int_equal(rename(scratch_text("unsaved", text), scratch_path(name)), 0);
 }
 
-static bool has_logged(Operated *server, const char *text) {
-    process_read(&server->process);
-    return strstr(server->process.err, text) != NULL;
-}
-
 static bool all_play_on(const Operated *server, size_t triangles, double gravity) {
     for (uint32_t i = 0; i < server->client_count; i++) {
         const gn_client *client = server->clients[i];

@@ -73,6 +73,10 @@ TEST(passwords_tokens_and_bans_hold_as_over_udp) {
     Hello invited = {0};
     assert_int_equal(sscanf(admin(server, 0, "token ann --for 5m")->out, "%400s", invited.token), 1);
     assert_string_equal(greet(server, invited, ""), WELCOME);
+    assert_string_equal(greet(server, invited, ""), WELCOME); // it has not played yet
+    gn_client *ann = operated_join(server, OVER_WEBSOCKET, (gn_client_options){.token = invited.token});
+    assert_int_equal(gn_client_state(ann), GN_STATE_PLAYING);
+    admin(server, 0, "kick --id ann");
     assert_closed(greet(server, invited, ""), CLOSE_TOKEN_USED);
 
     gn_client_options bo = {.name = "bo", .password = "sesame", .player_key = (uint8_t[GN_KEY_SIZE]){7}};
@@ -90,7 +94,7 @@ TEST(passwords_tokens_and_bans_hold_as_over_udp) {
     assert_int_equal(operated_stop(server, SIGTERM), 0);
 }
 
-TEST(other_origins_are_refused_and_strangers_cannot_forward) {
+TEST(other_origins_are_refused_and_only_a_local_proxys_own_hop_is_believed) {
     Operated *server = operated_start(
         "origins", "--level playground --allowed-origins https://a.example,https://b.example:8443");
     char own[64];
@@ -101,8 +105,8 @@ TEST(other_origins_are_refused_and_strangers_cannot_forward) {
     for (size_t i = 0; i < COUNT_OF(others); i++)
         assert_string_equal(greet(server, (Hello){0}, others[i]), "status 403\n");
     assert_true(process_await(&server->process, "does not name; origin: https://b.example\n"));
-    admin(server, 0, "ban 127.0.0.1");
-    assert_closed(greet(server, (Hello){0}, "X-Forwarded-For:192.0.2.7"), CLOSE_BANNED);
+    admin(server, 0, "ban 192.0.2.7");
+    assert_closed(greet(server, (Hello){0}, "X-Forwarded-For:198.51.100.1,192.0.2.7"), CLOSE_BANNED);
     assert_int_equal(operated_stop(server, SIGTERM), 0);
 
     Process *check = process_start("grapnel-server --check --allowed-origins https://a.example/game");
@@ -183,7 +187,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_websocket_shares_a_room_with_udp_and_hears_of_a_shutdown),
         cmocka_unit_test(passwords_tokens_and_bans_hold_as_over_udp),
-        cmocka_unit_test(other_origins_are_refused_and_strangers_cannot_forward),
+        cmocka_unit_test(other_origins_are_refused_and_only_a_local_proxys_own_hop_is_believed),
         cmocka_unit_test(a_trusted_proxy_is_believed_and_its_visitors_are_never_exempt),
         cmocka_unit_test(slow_requests_and_mute_sockets_end_while_bots_play_on),
     };

@@ -5,9 +5,22 @@
 
 #include "net/enet_overrides.h"
 #include "net/gateway.h"
+#include "transport/goodbye.h"
 
 // ENet keeps its own socket calls here, since the batched ones serve one host to a thread.
 void enet_overrides_flush(void) {
+}
+
+uint32_t enet_overrides_called_ip(void) {
+    return 0;
+}
+
+void enet_overrides_send_to_peer_from(UdpPeer *peer, uint32_t ip) {
+    (void)peer, (void)ip;
+}
+
+void enet_overrides_reply_from(uint32_t ip) {
+    (void)ip;
 }
 
 static void count_refusal(void *context, UdpAddress address, CloseReason reason) {
@@ -19,8 +32,11 @@ static void count_refusal(void *context, UdpAddress address, CloseReason reason)
 // Returns the caller's last event, and leaves `last` if there is none.
 static UdpEvent exchange(Gateway *gateway, UdpHost *caller, double now, UdpEvent last) {
     for (int round = 0; round < 8; round++) {
-        for (UdpEvent event; udp_poll(caller, &event);)
+        for (UdpEvent event; udp_poll(caller, &event);) {
+            static uint8_t kept[ANSWER_BYTES];
             last = event;
+            if (event.type == UDP_MESSAGE) last.bytes = memcpy(kept, event.bytes, event.size);
+        }
         udp_flush(caller);
         gateway_receive(gateway, now);
         gateway_flush(gateway);
@@ -28,11 +44,11 @@ static UdpEvent exchange(Gateway *gateway, UdpHost *caller, double now, UdpEvent
     return last;
 }
 
-TEST(a_caller_has_nine_seconds_in_all_to_log_in) {
+TEST(a_caller_has_fifteen_seconds_in_all_to_log_in) {
     assert_true(sodium_init() >= 0);
     SigningKey key = signing_key_from_seed((uint8_t[KEY_BYTES]){1});
     int refusals = 0;
-    AddressRules rules = {0};
+    DoorRules rules = {0};
     Gateway *gateway = gateway_create(
         &(GatewayOptions){{&refusals, .refused = count_refusal}, {htonl(INADDR_LOOPBACK)}, 1, &key, &rules});
     assert_non_null(gateway);
@@ -42,15 +58,19 @@ TEST(a_caller_has_nine_seconds_in_all_to_log_in) {
     assert_int_equal(last.type, UDP_CONNECTED);
 
     Offer offer; // a step forward earns no more time
-    offer_make(&offer, SUITE_CHACHA20_POLY1305);
+    offer_make(&offer, SUITE_CHACHA20_POLY1305, "");
     udp_send(peer, NULL, CHANNEL_RELIABLE, offer.message, OFFER_BYTES);
-    last = exchange(gateway, caller, 108.99, last);
+    last = exchange(gateway, caller, 114.99, last);
     assert_int_equal(last.type, UDP_MESSAGE);
     assert_int_equal(refusals, 0);
+    Cipher cipher;
+    assert_true(offer_take_answer(&offer, last.bytes, last.size, &cipher, &(KeyExchange){0}, key.public_key));
 
-    last = exchange(gateway, caller, 109, last);
-    assert_int_equal(last.type, UDP_CLOSED);
-    assert_int_equal(last.reason, CLOSE_TOO_SLOW);
+    last = exchange(gateway, caller, 115, last);
+    uint32_t reason = 0;
+    const uint8_t *goodbye = cipher_open(&cipher, last.channel, last.bytes, &last.size);
+    assert_true(goodbye && goodbye_read(goodbye, last.size, &reason));
+    assert_int_equal(reason, CLOSE_TOO_SLOW);
     assert_int_equal(refusals, 1);
     udp_host_destroy(caller);
     gateway_destroy(gateway);
@@ -58,7 +78,7 @@ TEST(a_caller_has_nine_seconds_in_all_to_log_in) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_caller_has_nine_seconds_in_all_to_log_in),
+        cmocka_unit_test(a_caller_has_fifteen_seconds_in_all_to_log_in),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

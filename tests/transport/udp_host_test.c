@@ -8,6 +8,8 @@
 #include "fake_clock.h"
 #include "support/raw_client.h"
 #include "support/udp_relay.h"
+#include "transport/cookie.h"
+#include "transport/datagram_check.h"
 #include "transport/udp_host.h"
 
 typedef struct {
@@ -132,13 +134,54 @@ TEST(a_join_sends_no_bandwidth_limit_to_the_others) {
     udp_host_destroy(newcomer.host);
 }
 
-TEST(a_peer_with_512_packets_waiting_is_disconnected) {
-    for (int i = 0; i < 512; i++)
-        udp_send(server.peer, NULL, CHANNEL_RELIABLE, PAYLOAD, 1);
-    assert_false(udp_is_closing(server.host));
-    send_now(&server, CHANNEL_RELIABLE, 1);
+TEST(no_more_than_512_packets_wait_for_a_peer) {
+    for (int i = 0; i <= 512; i++)
+        assert_int_equal(udp_send(server.peer, NULL, CHANNEL_RELIABLE, PAYLOAD, 1), i < 512);
+}
+
+static void forge_disconnect(const End *from, uint32_t data) {
+    const ENetPeer *peer = raw(from);
+    uint8_t bytes[DISCONNECT_DATAGRAM_BYTES];
+    datagram_write_disconnect(
+        bytes,
+        (uint16_t)(peer->outgoingPeerID | peer->outgoingSessionID << ENET_PROTOCOL_HEADER_SESSION_SHIFT),
+        data);
+    loopback_send(peer->host->socket, peer->address.port, bytes, sizeof bytes);
     exchange(&client);
-    assert_int_equal(client.reason, CLOSE_NOT_READING);
+}
+
+TEST(an_unsealed_disconnect_ends_only_a_connection_without_keys) {
+    udp_seal(server.host, server.peer);
+    forge_disconnect(&client, CLOSE_LEFT);
+    assert_int_equal(server.closes, 0);
+    forge_disconnect(&server, COOKIE_MARK | 7); // a late copy
+    assert_true(client.closes == 0 && raw(&client)->state == ENET_PEER_STATE_CONNECTED);
+    End keyless = client;
+    forge_disconnect(&server, CLOSE_FULL);
+    assert_true(client.closes == 1 && client.reason == CLOSE_FULL);
+
+    client = join();
+    udp_seal(client.host, client.peer);
+    forge_disconnect(&server, CLOSE_BANNED);
+    assert_int_equal(client.closes, 0);
+    udp_host_destroy(keyless.host);
+}
+
+TEST(a_message_is_resent_promptly_after_a_long_outage) {
+    udp_seal(server.host, server.peer);
+    send_now(&server, CHANNEL_RELIABLE, 1);
+    for (int step = 0; step < 90; step++) {
+        fake_monotonic_ns += 100 * NS_PER_MS;
+        serve(&server);
+        while (recv(raw(&client)->host->socket, &(char){0}, 1, 0) > 0)
+            continue;
+    }
+    for (int step = 0; step < 5; step++) {
+        fake_monotonic_ns += 100 * NS_PER_MS;
+        exchange(&client);
+    }
+    assert_int_equal(server.closes, 0);
+    assert_int_equal(client.messages[CHANNEL_RELIABLE], 1);
 }
 
 static void check_refuses_empty_and_sequenced(End *from, End *to) {
@@ -285,7 +328,9 @@ int main(void) {
         ON_A_PAIR(unreliable_messages_flow_on_past_65535),
         ON_A_PAIR(oversized_datagrams_do_not_hold_up_a_client),
         ON_A_PAIR(a_join_sends_no_bandwidth_limit_to_the_others),
-        ON_A_PAIR(a_peer_with_512_packets_waiting_is_disconnected),
+        ON_A_PAIR(no_more_than_512_packets_wait_for_a_peer),
+        ON_A_PAIR(an_unsealed_disconnect_ends_only_a_connection_without_keys),
+        ON_A_PAIR(a_message_is_resent_promptly_after_a_long_outage),
         ON_A_PAIR(a_server_takes_no_empty_or_sequenced_packet),
         ON_A_PAIR(a_client_takes_no_empty_or_sequenced_packet),
         ON_A_PAIR(only_a_client_reserves_for_fragments_and_only_for_likely_ones),

@@ -6,6 +6,7 @@
 
 #include "lobby/lobby.h"
 #include "room/load_gauge.h"
+#include "store/spent_tokens.h"
 
 typedef struct {
     uv_loop_t loop;
@@ -19,11 +20,13 @@ static Door *door_open(uint32_t rooms, uint32_t workers, uint32_t room_size) {
     static Door door;
     assert_true(sodium_init() >= 0);
     door = (Door){.key = signing_key_from_seed((uint8_t[KEY_BYTES]){1}),
-                  .rules = {"", .addresses = {3, {1, 4}}},
+                  .rules = {.door.addresses = {3, {1, 4}}},
                   .now = {100, 1800000000}};
     uv_loop_init(&door.loop);
-    door.lobby = lobby_create((LobbyShape){rooms, workers, {room_size, 1}}, &door.rules, door.key.public_key,
-                              store_open(&door.loop, NULL, &(Error){0}));
+    Store *store;
+    assert_int_equal(store_open(&door.loop, NULL, NULL, NULL, &store, &(Error){0}), DATABASE_OK);
+    door.lobby =
+        lobby_create((LobbyShape){rooms, workers, {room_size, 1}}, &door.rules, door.key.public_key, store);
     return &door;
 }
 
@@ -36,7 +39,7 @@ static void door_close(Door *door) {
 
 static Caller caller_at(const char *address, const char *password) {
     return (Caller){.address = {inet_addr(address), 5000},
-                    .credentials = credentials_from_secrets(NULL, password)};
+                    .credentials = credentials_from_secrets(NULL, password, "sesame")};
 }
 
 static Caller bearer(const SigningKey *issuer, const uint8_t *server_key, int64_t expires, const char *room) {
@@ -67,7 +70,7 @@ static uint32_t refusal(Door *door, Caller caller) {
 
 TEST(guessing_is_slowed_for_the_guesser_alone) {
     Door *door = door_open(1, 1, 8);
-    door->rules.password = "sesame";
+    memcpy(door->rules.door.password, "sesame", sizeof "sesame");
     assert_int_equal(refusal(door, caller_at("192.0.2.1", "")), CLOSE_PASSWORD_NEEDED);
     uint32_t answered = 0;
     for (int tenths = 0; tenths < 6000; tenths++, door->now.steady += 0.1)
@@ -83,7 +86,7 @@ TEST(guessing_is_slowed_for_the_guesser_alone) {
 
 TEST(a_token_is_good_once_on_one_server_until_it_expires) {
     Door *door = door_open(2, 1, 8);
-    door->rules.password = "not for those with a token";
+    memcpy(door->rules.door.password, "sesame", sizeof "sesame");
     SigningKey backend = signing_key_from_seed((uint8_t[KEY_BYTES]){2});
     const uint8_t *server = door->key.public_key;
     int64_t now = door->now.unix_seconds;
@@ -92,8 +95,11 @@ TEST(a_token_is_good_once_on_one_server_until_it_expires) {
     door->rules.has_token_key = true;
     memcpy(door->rules.token_key, backend.public_key, KEY_BYTES);
     snprintf(caller.hello.room, sizeof caller.hello.room, "1");
-    const Member *member = admitted(door, caller);
+    Member *member = admitted(door, caller);
     assert_true(member->room == 1 && strcmp(member->id, "account-7") == 0);
+    assert_true(token_spend(store_reader(door->lobby->store), member->ticket.nonce, now + 1, now));
+    assert_int_equal(lobby_judge(door->lobby, &caller, door->now).type, VERDICT_RESUME); // yet to play
+    member->ticket.state = TICKET_NONE;
     assert_int_equal(refusal(door, caller), CLOSE_TOKEN_USED);
     memcpy(caller.hello.resume_token, member->resume_token, RESUME_TOKEN_BYTES);
     assert_int_equal(lobby_judge(door->lobby, &caller, door->now).type, VERDICT_RESUME);
@@ -103,8 +109,39 @@ TEST(a_token_is_good_once_on_one_server_until_it_expires) {
                      CLOSE_TOKEN_FOR_ANOTHER_SERVER);
     assert_int_equal(refusal(door, bearer(&backend, server, now + 9, "3")), CLOSE_NO_SUCH_ROOM);
     door->rules.require_token = true;
-    assert_int_equal(refusal(door, caller_at("192.0.2.1", door->rules.password)), CLOSE_TOKEN_NEEDED);
+    assert_int_equal(refusal(door, caller_at("192.0.2.1", "sesame")), CLOSE_TOKEN_NEEDED);
+    roster_remove(&door->lobby->roster, member, 0);
     admitted(door, bearer(&door->key, server, now + 9, ""));
+    door_close(door);
+}
+
+TEST(an_id_from_a_token_has_one_place) {
+    Door *door = door_open(2, 1, 1);
+    const uint8_t *key = door->key.public_key;
+    uint32_t first = admitted(door, bearer(&door->key, key, INT32_MAX, "1"))->number;
+    door->lobby->draining = true;
+    Caller again = bearer(&door->key, key, INT32_MAX, ""),
+           elsewhere = bearer(&door->key, key, INT32_MAX, "2");
+    Verdict verdict = lobby_judge(door->lobby, &again, door->now);
+    assert_true(verdict.type == VERDICT_RESUME && verdict.member == first);
+    assert_int_equal(refusal(door, elsewhere), CLOSE_DRAINING);
+    door->lobby->draining = false;
+    verdict = lobby_judge(door->lobby, &elsewhere, door->now);
+    assert_true(verdict.type == VERDICT_ADMIT && verdict.room == 1 && verdict.replaces == first);
+    door_close(door);
+}
+
+TEST(guesses_through_a_proxy_are_limited_whatever_it_says_of_their_address) {
+    Door *door = door_open(1, 1, 8);
+    memcpy(door->rules.door.password, "sesame", sizeof "sesame");
+    Caller local = caller_at("127.0.0.1", "guess"), hearsay = local;
+    local.exempt = local.link.relayed = hearsay.is_hearsay = true;
+    uint32_t answered[2] = {0};
+    for (hearsay.address.ip = 1; hearsay.address.ip <= 300; hearsay.address.ip++) {
+        answered[0] += refusal(door, local) == CLOSE_WRONG_PASSWORD;
+        answered[1] += refusal(door, hearsay) == CLOSE_WRONG_PASSWORD;
+    }
+    assert_true(answered[0] == 5 && answered[1] == 20);
     door_close(door);
 }
 
@@ -116,7 +153,7 @@ TEST(a_token_is_not_spent_by_a_full_room_or_a_redirect) {
     caller.link.worker = other.link.worker = 1;
     Member *first = admitted(door, other);
     assert_int_equal(refusal(door, caller), CLOSE_FULL);
-    roster_remove(&door->lobby->roster, first);
+    roster_remove(&door->lobby->roster, first, 0);
     admitted(door, caller);
     door_close(door);
 }
@@ -124,13 +161,13 @@ TEST(a_token_is_not_spent_by_a_full_room_or_a_redirect) {
 TEST(a_key_gives_a_lasting_id_that_a_ban_follows) {
     Door *door = door_open(1, 1, 8);
     Caller caller = caller_at("192.0.2.1", ""), moved = caller_at("198.51.100.1", "");
-    caller.credentials = moved.credentials = credentials_from_secrets((uint8_t[KEY_BYTES]){9}, "");
+    caller.credentials = moved.credentials = credentials_from_secrets((uint8_t[KEY_BYTES]){9}, "", "");
     const Member *member = admitted(door, caller);
     assert_string_equal(admitted(door, moved)->id, member->id);
     assert_string_not_equal(admitted(door, caller_at("192.0.2.1", ""))->id, member->id);
     Ban ban = {0};
     memcpy(ban.player_id, member->id, sizeof ban.player_id);
-    assert_true(store_ban(door->lobby->store, &ban, 1, &(Error){0}));
+    bans_impose(store_reader(door->lobby->store), &ban, 0);
     assert_int_equal(refusal(door, moved), CLOSE_BANNED);
     Caller returning = caller_at("203.0.113.1", "");
     memcpy(returning.hello.resume_token, member->resume_token, RESUME_TOKEN_BYTES);
@@ -149,7 +186,7 @@ TEST(an_address_has_limits_unless_it_is_exempt) {
     caller.exempt = true;
     admitted(door, caller);
 
-    AddressRules *rules = &door->rules.addresses;
+    AddressRules *rules = &door->rules.door.addresses;
     assert_true(address_list_parse(&rules->exempt, "10.1.0.0/16, 192.0.2.9", "list", &(Error){0}));
     assert_true(address_is_exempt(rules, inet_addr("10.1.200.3")) &&
                 address_is_exempt(rules, inet_addr("192.0.2.9")) &&
@@ -203,7 +240,7 @@ TEST(a_thread_takes_no_more_than_its_port_has_slots_for) {
     for (int i = 0; i < PLAYERS_MAX; i++)
         roster_add(&door->lobby->roster, &(Member){.room = (uint32_t)i % 5});
     assert_int_equal(refusal(door, (Caller){.exempt = true}), CLOSE_FULL);
-    roster_remove(&door->lobby->roster, door->lobby->roster.members);
+    roster_remove(&door->lobby->roster, door->lobby->roster.members, 0);
     admitted(door, (Caller){.exempt = true});
     door_close(door);
 }
@@ -258,6 +295,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(guessing_is_slowed_for_the_guesser_alone),
         cmocka_unit_test(a_token_is_good_once_on_one_server_until_it_expires),
+        cmocka_unit_test(an_id_from_a_token_has_one_place),
+        cmocka_unit_test(guesses_through_a_proxy_are_limited_whatever_it_says_of_their_address),
         cmocka_unit_test(a_token_is_not_spent_by_a_full_room_or_a_redirect),
         cmocka_unit_test(a_key_gives_a_lasting_id_that_a_ban_follows),
         cmocka_unit_test(an_address_has_limits_unless_it_is_exempt),

@@ -106,7 +106,7 @@ TEST(memory_that_is_kept_runs_out_and_comes_back) {
     Scripted *game =
         scripted_yard("local hoard, pad = {}, ('x'):rep(60000)\n"
                       "game.every(0, function() for i = 1, 4 do hoard[#hoard + 1] = pad .. i end end)\n"
-                      "game.after(2, function() local count = #hoard hoard = {} print(count) end)",
+                      "game.after(1.4, function() local count = #hoard hoard = {} print(count) end)",
                       NULL);
     fake_match_run(game->match, 2.1);
     assert_non_null(strstr(game->errors, "test.lua:2: out of memory"));
@@ -139,17 +139,22 @@ TEST(a_line_is_kept_from_the_room_unless_its_filter_ran_and_floods_starve_only_t
         guests[i] = scripted_join(game, names[i], 20);
     const Referee *referee = game->match->room->referee;
     Player *ada = guest_player(guests[0]), *bo = guest_player(guests[1]), *cy = guest_player(guests[2]);
-    assert_false(referee->chat(referee->context, ada, "odd"));
-    assert_true(referee->chat(referee->context, ada, "hello"));
-    for (int i = 0; i < 20; i++)
+    referee->chat(referee->context, ada, "odd");
+    referee->chat(referee->context, ada, "hello");
+    fake_match_run(game->match, 0.2);
+    assert_int_equal(guest_take_events(guests[1], "chat", NULL), 1);
+    for (int i = 0; i < 40; i++)
         referee->message(referee->context, ada, &(ModeMessage){0});
-    assert_false(referee->chat(referee->context, ada, "hello"));
+    referee->chat(referee->context, ada, "behind my own flood");
     referee->message(referee->context, bo, &(ModeMessage){0});
-    assert_true(referee->chat(referee->context, cy, "hello"));
+    referee->chat(referee->context, cy, "hello");
     rules_tell(game->rules, "heard", "1");
+    fake_match_run(game->match, 0.5);
     assert_string_equal(game->printed, "heard 1\n");
-    fake_match_run(game->match, 0.1);
-    assert_true(referee->chat(referee->context, ada, "hello"));
+    assert_int_equal(guest_take_events(guests[1], "chat", NULL), 1);
+    fake_match_run(game->match, 20);
+    assert_int_equal(guest_take_events(guests[1], "chat", NULL), 1);
+    assert_false(rules_are_suspended(game->rules));
     scripted_close(game);
 }
 
@@ -165,20 +170,6 @@ TEST(timers_wait_their_turn_and_starve_no_event) {
     fake_match_run(game->match, 0.2);
     assert_string_equal(game->printed, "1\n2\ndeath\n3\n4\n");
     scripted_close(game);
-}
-
-TEST(a_sum_that_would_be_rounded_is_refused) {
-    Store *store = store_open(NULL, NULL, &(Error){0});
-    char answer[256];
-    Error error;
-    JsonWriter writer = {fmemopen(answer, sizeof answer, "w")};
-    for (int i = 1; i <= 10; i++)
-        assert_int_equal(store_query(store, &(RecordQuery){.verb = RECORD_ADD, .key = "sum", .number = 1e15},
-                                     "", &writer, &error),
-                         i < 10);
-    assert_non_null(strstr(error.message, "2^53"));
-    fclose(writer.out);
-    store_close(store);
 }
 
 TEST(a_handler_that_causes_its_own_event_ends_with_the_tick) {
@@ -305,7 +296,6 @@ int main(void) {
         cmocka_unit_test(
             a_line_is_kept_from_the_room_unless_its_filter_ran_and_floods_starve_only_their_sender),
         cmocka_unit_test(timers_wait_their_turn_and_starve_no_event),
-        cmocka_unit_test(a_sum_that_would_be_rounded_is_refused),
         cmocka_unit_test(a_handler_that_causes_its_own_event_ends_with_the_tick),
         cmocka_unit_test(a_script_has_only_these_globals_and_ordinary_patterns_work),
         cmocka_unit_test(the_cost_of_a_pattern_follows_the_search_that_lua_makes),

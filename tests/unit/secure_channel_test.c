@@ -14,8 +14,7 @@ typedef struct {
     Offer offer;
     uint8_t answer[ANSWER_BYTES];
     Cipher client, server;
-    Transcript transcript;
-    Credentials credentials; // the server's
+    KeyExchange clients, servers;
 } Exchange;
 
 static SigningKey key_of(uint8_t byte) {
@@ -24,19 +23,23 @@ static SigningKey key_of(uint8_t byte) {
     return signing_key_from_seed(memset(seed, byte, sizeof seed));
 }
 
-static Exchange begin(uint8_t suites) {
+static Exchange begin_with(uint8_t suites, const char *client_password, const char *server_password) {
     Exchange exchange = {key_of(1)};
-    offer_make(&exchange.offer, suites);
+    offer_make(&exchange.offer, suites, client_password);
     assert_true(offer_is_acceptable(exchange.offer.message, OFFER_BYTES, &(CloseReason){0}));
-    assert_true(offer_answer(exchange.offer.message, &exchange.server_key, exchange.answer, &exchange.server,
-                             &exchange.credentials.transcript));
+    assert_true(offer_answer(exchange.offer.message, &exchange.server_key, server_password, exchange.answer,
+                             &exchange.server, &exchange.servers));
     return exchange;
+}
+
+static Exchange begin(uint8_t suites) {
+    return begin_with(suites, "sesame", "sesame");
 }
 
 static bool finish(Exchange *exchange) {
     uint8_t key[KEY_BYTES];
     return offer_take_answer(&exchange->offer, exchange->answer, ANSWER_BYTES, &exchange->client,
-                             &exchange->transcript, key) &&
+                             &exchange->clients, key) &&
            memcmp(key, exchange->server_key.public_key, KEY_BYTES) == 0;
 }
 
@@ -119,26 +122,84 @@ TEST(a_changed_offer_or_answer_is_found_out) {
     assert_false(finish(&downgraded));
 
     Exchange weak = begin(SUITE_CHACHA20_POLY1305);
-    memset(weak.offer.message + OFFER_BYTES - KEY_BYTES, 0, KEY_BYTES);
+    memset(weak.offer.message + 4, 0, KEY_BYTES);
     assert_false(
-        offer_answer(weak.offer.message, &weak.server_key, weak.answer, &weak.server, &weak.transcript));
+        offer_answer(weak.offer.message, &weak.server_key, "", weak.answer, &weak.server, &weak.servers));
+}
+
+static bool proves_password(const KeyExchange *clients, const KeyExchange *servers) {
+    uint8_t login[LOGIN_BYTES_MAX];
+    Credentials credentials;
+    assert_true(login_read(login, login_write(login, clients, NULL, false), servers, &credentials));
+    assert_int_equal(credentials.knows_password,
+                     servers->has_password &&
+                         memcmp(clients->server_proof, servers->server_proof, KEY_BYTES) == 0);
+    return credentials.knows_password;
 }
 
 TEST(a_login_proves_key_and_password_on_its_own_connection_alone) {
     Exchange exchange = agree(cipher_suites()), other = agree(cipher_suites());
     SigningKey player = key_of(2);
     uint8_t login[LOGIN_BYTES_MAX];
-    size_t size = login_write(login, &exchange.transcript, &player, "sesame");
-    assert_null(memmem(login, size, "sesame", 6));
-    assert_true(login_read(login, size, &exchange.credentials));
-    assert_memory_equal(exchange.credentials.player_key, player.public_key, KEY_BYTES);
-    assert_true(credentials_prove_password(&exchange.credentials, "sesame"));
-    assert_false(credentials_prove_password(&exchange.credentials, "sesame "));
-    assert_false(login_read(login, size, &other.credentials));
+    Credentials credentials;
+    size_t size = login_write(login, &exchange.clients, &player, true);
+    assert_true(login_read(login, size, &exchange.servers, &credentials));
+    assert_memory_equal(credentials.player_key, player.public_key, KEY_BYTES);
+    assert_true(credentials.knows_password && credentials.wants_proof);
+    assert_null(
+        memmem(login, size, exchange.clients.server_proof, KEY_BYTES)); // for an impostor to hand back
+    assert_false(login_read(login, size, &other.servers, &credentials));
+    assert_false(proves_password(&exchange.clients, &other.servers));
 
-    size = login_write(login, &exchange.transcript, NULL, "sesame");
-    assert_true(login_read(login, size, &other.credentials));
-    assert_false(credentials_prove_password(&other.credentials, "sesame"));
+    static const char *const UNEQUAL[][2] = {{"sesame", "sesame "}, {"sesame", ""}, {"", "sesame"}, {"", ""}};
+    for (size_t i = 0; i < COUNT_OF(UNEQUAL); i++) {
+        other = begin_with(cipher_suites(), UNEQUAL[i][0], UNEQUAL[i][1]);
+        assert_true(finish(&other));
+        assert_false(proves_password(&other.clients, &other.servers));
+    }
+}
+
+// It passes the shares on untouched, and puts its own signature on the answer.
+TEST(someone_in_the_middle_cannot_borrow_the_proofs) {
+    Exchange exchange = begin(cipher_suites());
+    SigningKey impostor = key_of(9);
+    uint8_t both[OFFER_BYTES + ANSWER_BYTES - SIGNATURE_BYTES], transcript[KEY_BYTES];
+    memcpy(exchange.answer + 1 + KEY_BYTES, impostor.public_key, KEY_BYTES);
+    memcpy(both, exchange.offer.message, OFFER_BYTES);
+    memcpy(both + OFFER_BYTES, exchange.answer, ANSWER_BYTES - SIGNATURE_BYTES);
+    crypto_generichash(transcript, KEY_BYTES, both, sizeof both, NULL, 0);
+    signature_make(&impostor, "grapnel server", transcript, KEY_BYTES,
+                   exchange.answer + ANSWER_BYTES - SIGNATURE_BYTES);
+    exchange.server_key = impostor;
+    assert_true(finish(&exchange));
+    assert_false(proves_password(&exchange.clients, &exchange.servers));
+}
+
+static void from_digits(const char *digits, uint8_t *bytes) {
+    assert_int_equal(sodium_hex2bin(bytes, strlen(digits) / 2, digits, strlen(digits), NULL, NULL, NULL), 0);
+}
+
+// The figures are the draft's own, for ristretto255 in the initiator-responder setting.
+TEST(cpace_gives_the_published_key) {
+    uint8_t session_id[16], key[CPACE_KEY_BYTES], expected[CPACE_KEY_BYTES], invalid[CPACE_SHARE_BYTES];
+    Cpace a, b;
+    assert_true(sodium_init() >= 0);
+    from_digits("7e4b4791d6a8ef019b936c79fb7f2c57", session_id);
+    from_digits("da3d23700a9e5699258aef94dc060dfda5ebb61f02a5ea77fad53f4ff0976d08", a.secret);
+    from_digits("d2316b454718c35362d83d69df6320f38578ed5984651435e2949762d900b80d", b.secret);
+    from_digits("4c5469a16b2364c4b944ebc1a79e51d1674ad47db26e8718154f59faebfaa52d"
+                "8346f30aa58377117eb20d527f2cbc5c76381f7fd372e89df8239f87f2e02ed1",
+                expected);
+    from_digits("2b3c6b8c4f3800e7aef6864025b4ed79bd599117e427c41bd47d93d654b4a51c", invalid);
+    CpaceSetting setting = {"oc\vB_responder\vA_initiator", "ADa", "ADb", session_id, sizeof session_id};
+    cpace_begin(&a, &setting, "Password");
+    cpace_begin(&b, &setting, "Password");
+    assert_true(cpace_finish(&a, &setting, true, b.share, key));
+    assert_memory_equal(key, expected, sizeof key);
+    assert_true(cpace_finish(&b, &setting, false, a.share, key));
+    assert_memory_equal(key, expected, sizeof key);
+    assert_false(cpace_finish(&a, &setting, true, invalid, key));
+    assert_false(cpace_finish(&a, &setting, true, (uint8_t[CPACE_SHARE_BYTES]){0}, key));
 }
 
 TEST(a_cookie_is_for_one_address_and_a_short_time) {
@@ -185,6 +246,8 @@ int main(void) {
         cmocka_unit_test(each_unreliable_message_opens_once_however_it_is_reordered),
         cmocka_unit_test(a_changed_offer_or_answer_is_found_out),
         cmocka_unit_test(a_login_proves_key_and_password_on_its_own_connection_alone),
+        cmocka_unit_test(someone_in_the_middle_cannot_borrow_the_proofs),
+        cmocka_unit_test(cpace_gives_the_published_key),
         cmocka_unit_test(a_cookie_is_for_one_address_and_a_short_time),
         cmocka_unit_test(a_token_from_another_implementation_is_read_and_written_alike),
     };

@@ -1,31 +1,21 @@
 #include <arpa/inet.h>
-#include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "content/file.h"
+#include "math/hash.h"
+#include "store/bans.h"
+#include "store/events.h"
+#include "store/records.h"
+#include "store/spent_tokens.h"
 #include "store/store.h"
 #include "support/check.h"
 #include "support/scratch.h"
 
-#define SAMPLE SOURCE_DIR "/tests/samples/store_schema_1.db"
+#define SAMPLES SOURCE_DIR "/tests/samples/"
 
 static Error error;
-
-typedef struct {
-    char folder[PATH_SIZE];
-    const char *file;
-} Place;
-
-static Place place_named(const char *name) {
-    Place place;
-    snprintf(place.folder, sizeof place.folder, "%s/" STORE_FILE_NAME, name);
-    place.file = scratch_path(place.folder);
-    snprintf(place.folder, sizeof place.folder, "%.*s", (int)(path_file_name(place.file) - place.file - 1),
-             place.file);
-    return place;
-}
 
 static Bytes contents(const char *path) {
     Bytes bytes;
@@ -33,32 +23,26 @@ static Bytes contents(const char *path) {
     return bytes;
 }
 
-static void overwrite(const char *path, Bytes bytes) {
-    FILE *file = fopen(path, "wb");
-    fwrite(bytes.data, 1, bytes.size, file);
-    fclose(file);
+static const char *copy_of(const char *name, Bytes bytes) {
+    const char *path = scratch_bytes(name, bytes.data, bytes.size);
     bytes_free(&bytes);
+    return path;
 }
 
-static Store *open_at(const char *folder) {
-    Store *store = store_open(uv_default_loop(), folder, &error);
-    if (!store) fail_msg("%s", error.message);
-    return store;
+static Database *open_at(const char *path) {
+    Database *database;
+    if (database_open(path, &database, &error) != DATABASE_OK) fail_msg("%s", error.message);
+    return database;
 }
 
-static void finish(Store *store) {
-    store_close(store);
-    uv_run(uv_default_loop(), UV_RUN_DEFAULT);
+static void finish(Database *database) {
+    if (database_check(database, &error) != DATABASE_OK) fail_msg("%s", error.message);
+    database_close(database);
 }
 
-static Ban address_ban(const char *text) {
-    Ban ban = {0};
-    assert_true(ban_set_address(&ban, text));
-    return ban;
-}
-
-static bool bans(const Store *store, const char *address, const char *player_id) {
-    return store_is_banned(store, inet_addr(address), player_id, time(NULL));
+static void assert_refused(Database *database, const char *message) {
+    assert_int_equal(database_check(database, &error), DATABASE_REFUSED);
+    assert_contains(error.message, message);
 }
 
 static sqlite3 *run_sql(const char *path, const char *sql) {
@@ -68,27 +52,37 @@ static sqlite3 *run_sql(const char *path, const char *sql) {
     return sqlite;
 }
 
-static void note_outcome(void *context, const char *failure) {
-    error_set(context, "%s", failure ? failure : "saved");
+// ---- Bans
+
+static Ban address_ban(const char *text) {
+    Ban ban = {0};
+    assert_true(ban_set_address(&ban, text));
+    return ban;
+}
+
+static bool bans(Database *database, const char *address, const char *player_id) {
+    return bans_cover(database, inet_addr(address), player_id, time(NULL));
 }
 
 TEST(a_ban_covers_its_range_or_its_player_until_it_expires) {
-    Store *store = open_at(NULL);
+    Database *database = open_at(NULL);
     int64_t soon = time(NULL) + 1000;
-    Ban list[] = {
-        address_ban("203.0.113.77/25"), address_ban("198.51.100.9"), {.player_id = "ann", .expires = soon}};
-    assert_true(store_ban(store, list, 3, &error));
-    assert_true(bans(store, "203.0.113.0", NULL) && bans(store, "203.0.113.127", "bo"));
-    assert_false(bans(store, "203.0.113.128", "") || bans(store, "198.51.100.8", "anna"));
-    assert_true(bans(store, "198.51.100.9", NULL));
-    assert_true(store_is_banned(store, 0, "ann", soon - 1));
-    assert_false(store_is_banned(store, 0, "ann", soon));
+    Ban list[] = {address_ban("203.0.113.77/25"),
+                  address_ban("198.51.100.9"),
+                  {.player_id = "ann", .expires = soon},
+                  {.player_id = "x'); DROP TABLE bans;--"}};
+    assert_int_equal(bans_import(database, list, 4, time(NULL)).added, 4);
+    assert_true(bans(database, "203.0.113.0", NULL) && bans(database, "203.0.113.127", "bo"));
+    assert_false(bans(database, "203.0.113.128", "") || bans(database, "198.51.100.8", "anna"));
+    assert_true(bans(database, "198.51.100.9", NULL) && bans(database, "10.0.0.1", list[3].player_id));
+    assert_true(bans_cover(database, 0, "ann", soon - 1));
+    assert_false(bans_cover(database, 0, "ann", soon));
 
     Ban inside = address_ban("203.0.113.5");
-    assert_false(store_unban(store, &inside));
-    assert_true(store_unban(store, &list[0]));
-    assert_false(bans(store, "203.0.113.5", NULL));
-    finish(store);
+    assert_false(bans_lift(database, &inside, 0));
+    assert_true(bans_lift(database, &list[0], 0));
+    assert_false(bans(database, "203.0.113.5", NULL));
+    finish(database);
 
     const char *wrong[] = {"",           "1.2.3",     "1.2.3.4/", "1.2.3.4/33",
                            "1.2.3.4/-1", "1.2.3.256", "::1",      "1.2.3.4/8x"};
@@ -96,67 +90,147 @@ TEST(a_ban_covers_its_range_or_its_player_until_it_expires) {
         assert_false(ban_set_address(&inside, wrong[i]));
 }
 
-TEST(a_change_is_in_the_file_by_the_time_that_its_caller_hears) {
-    Place place = place_named("durable");
-    Store *store = open_at(place.folder);
-    Ban list[] = {{.player_id = "x'); DROP TABLE bans;--", .reason = "first"},
-                  address_ban("10.0.0.0/8"),
-                  {.player_id = "x'); DROP TABLE bans;--", .reason = "두 번째"}};
-    Error outcome = {""};
-    assert_true(store_ban(store, list, 3, &error));
-    assert_true(store_spend_token(store, (uint8_t[NONCE_BYTES]){1}, time(NULL) + 1000));
-    assert_true(store_spend_token(store, (uint8_t[NONCE_BYTES]){2}, time(NULL) - 1));
-    assert_true(store_unban(store, &list[1]));
-    store_save(store, note_outcome, &outcome);
-    while (!outcome.message[0])
-        uv_run(uv_default_loop(), UV_RUN_ONCE);
-    assert_string_equal(outcome.message, "saved");
-
-    Store *second = open_at(place.folder);
-    assert_int_equal(store_bans(second)->count, 1);
-    assert_string_equal(store_bans(second)->bans[0].reason, "두 번째");
-    assert_string_equal(store_bans(store)->bans[0].reason, "두 번째");
-    assert_true(store_token_is_spent(second, (uint8_t[NONCE_BYTES]){1}));
-    assert_false(store_token_is_spent(second, (uint8_t[NONCE_BYTES]){2}));
-    finish(second);
-    finish(store);
+TEST(in_an_import_the_longer_ban_wins_and_each_row_is_counted_once) {
+    Database *database = open_at(NULL);
+    bans_impose(database, &(Ban){.player_id = "for good"}, 100);
+    bans_impose(database, &(Ban){.player_id = "briefly", .expires = 200}, 100);
+    Ban rows[] = {{.player_id = "for good", .expires = 900}, {.player_id = "briefly", .expires = 900},
+                  {.player_id = "briefly", .expires = 300},  {.player_id = "over", .expires = 100},
+                  {.player_id = "new", .expires = 300},      {.player_id = "new"}};
+    BanCounts counts = bans_import(database, rows, COUNT_OF(rows), 100);
+    assert_true(counts.added == 1 && counts.merged == 2 && counts.skipped == 2 && counts.expired == 1);
+    assert_true(bans_cover(database, 0, "briefly", 899) && bans_count(database, 900) == 2);
+    finish(database);
 }
 
-TEST(a_write_that_fails_is_reported_and_the_ban_holds_meanwhile) {
-    Place place = place_named("failing");
-    Store *store = open_at(place.folder);
-    sqlite3_close(run_sql(place.file,
-                          "CREATE TRIGGER t BEFORE INSERT ON bans BEGIN SELECT RAISE(FAIL, 'no room'); END"));
-    Error outcome = {""};
-    assert_true(store_ban(store, &(Ban){.player_id = "ann"}, 1, &error));
-    store_save(store, note_outcome, &outcome);
-    uv_run(uv_default_loop(), UV_RUN_DEFAULT);
-    assert_contains(outcome.message, "grapnel.db: no room");
-    assert_true(bans(store, "10.0.0.1", "ann"));
-
-    store_watch(store, note_outcome, &outcome);
-    assert_true(store_spend_token(store, (uint8_t[NONCE_BYTES]){1}, time(NULL) + 1000));
-    finish(store);
-    assert_string_equal(outcome.message, "saved");
+TEST(bans_beyond_the_limit_are_refused) {
+    Database *database = open_at(NULL);
+    Ban *many = calloc(BANS_MAX, sizeof *many);
+    for (uint32_t i = 0; i < BANS_MAX; i++)
+        many[i] = (Ban){.network = i * 2654435761u, .prefix_bits = 32};
+    sql_run(database, (Sql){"BEGIN"});
+    assert_int_equal(bans_import(database, many, BANS_MAX, 0).added, BANS_MAX);
+    assert_int_equal(database_check(database, &error), DATABASE_OK);
+    bans_impose(database, &(Ban){.player_id = "one more"}, 0);
+    assert_refused(database, "the limit is 50000");
+    free(many);
+    finish(database);
 }
 
-TEST(the_stored_sample_of_schema_1_opens) {
-    Place place = place_named("sample");
-    overwrite(place.file, contents(SAMPLE));
-    Store *store = open_at(place.folder);
-    assert_true(bans(store, "203.0.113.200", NULL) && bans(store, "10.0.0.1", "steam:42"));
-    assert_false(bans(store, "198.51.100.9", NULL)); // it expired in 2001
-    assert_string_equal(store_bans(store)->bans[0].reason, "flooding");
-    assert_true(store_token_is_spent(store, (const uint8_t *)"0123456789abcdef"));
-    finish(store);
+// ---- Records and events
+
+static const char *ask(Database *database, RecordQuery query, const char *value) {
+    static char answer[1024];
+    JsonWriter writer = {fmemopen(answer, sizeof answer, "w")};
+    records_query(database, &query, value, &writer);
+    fclose(writer.out);
+    answer[strcspn(answer, "\n")] = '\0';
+    return answer;
 }
 
-static void assert_refused_and_untouched(const Place *place, const char *message) {
-    Bytes before = contents(place->file);
-    assert_null(store_open(uv_default_loop(), place->folder, &error));
-    assert_contains(error.message, place->file);
+TEST(arithmetic_in_sql_keeps_every_bit_and_refuses_to_round) {
+    Database *database = open_at(NULL);
+    Random random = {1};
+    double sum = 0, least = INFINITY;
+    for (int i = 0; i < 300; i++) {
+        double number = random_between(&random, -1, 1) / 3;
+        sum += number;
+        least = min_of(least, number);
+        assert_true(strtod(ask(database, (RecordQuery){RECORD_ADD, "sum", number}, ""), NULL) == sum);
+        assert_true(strtod(ask(database, (RecordQuery){RECORD_MIN, "least", number}, ""), NULL) == least);
+    }
+    for (int i = 1; i <= 10; i++)
+        ask(database, (RecordQuery){RECORD_ADD, "large", 1e15}, "");
+    assert_refused(database, "\"large\" would reach 2^53");
+    ask(database, (RecordQuery){RECORD_SET, "text"}, "\"7\"");
+    ask(database, (RecordQuery){RECORD_MAX, "text", 1}, "");
+    assert_refused(database, "\"text\" is not a number");
+    finish(database);
+}
+
+TEST(records_are_bounded_in_count_and_in_bytes) {
+    static char value[RECORD_VALUE_MAX + 1] = "1111";
+    for (int large = 0; large < 2; large++) {
+        Database *database = open_at(NULL);
+        if (large) memset(value, '1', RECORD_VALUE_MAX);
+        char key[16];
+        uint32_t count = 0;
+        sql_run(database, (Sql){"BEGIN"});
+        do {
+            snprintf(key, sizeof key, "%08u", count++);
+            records_put(database, key, value);
+            records_check_limits(database);
+        } while (database_check(database, &error) == DATABASE_OK);
+        assert_contains(error.message, "full");
+        assert_int_equal(count - 1, large ? RECORDS_BYTES_MAX / (8 + RECORD_VALUE_MAX) : RECORDS_MAX);
+        ask(database, (RecordQuery){RECORD_SET, "00000000"}, ""); // which makes room again
+        finish(database);
+    }
+}
+
+TEST(only_an_event_that_nobody_took_counts_as_dropped) {
+    static char data[RECORD_VALUE_MAX] = "\"";
+    memset(data + 1, 'x', sizeof data - 3);
+    data[sizeof data - 2] = '"';
+    Database *database = open_at(NULL);
+    Emission emission = {0, "1", "race", "city", "big", data};
+    int64_t dropped = 0;
+    while (events_stream(database).dropped < 30) {
+        dropped += events_add(database, &emission);
+        if (events_stream(database).newest == 20) events_deliver(database, 10);
+    }
+    EventStream stream = events_stream(database);
+    assert_int_equal(dropped, stream.dropped - 10);
+    assert_in_range(events_waiting(&stream), EVENTS_BYTES_MAX / 4300, EVENTS_BYTES_MAX / 4096);
+
+    char id[64], page[64] = "";
+    snprintf(id, sizeof id, "%s-10", stream.name);
+    EventCursor cursor;
+    assert_true(event_cursor_read(&stream, id, 0, &cursor) && cursor.known);
+    JsonWriter writer = {fmemopen(page, sizeof page - 1, "w")};
+    events_write_page(database, cursor, &writer);
+    fclose(writer.out);
+    snprintf(id, sizeof id, "\"missed\": %d,", (int)dropped);
+    assert_contains(page, id);
+    finish(database);
+}
+
+// ---- The file
+
+TEST(the_stored_sample_of_each_schema_opens_whole) {
+    Database *database = open_at(copy_of("1.db", contents(SAMPLES "store_schema_1.db")));
+    assert_true(bans(database, "203.0.113.200", NULL) && bans(database, "10.0.0.1", "steam:42"));
+    assert_false(bans(database, "198.51.100.9", NULL)); // it expired in 2001
+    assert_true(token_is_spent(database, (const uint8_t *)"0123456789abcdef"));
+    finish(database);
+
+    static const char *const SAME[] = {
+        "SELECT count(*) FROM (SELECT * FROM released.bans EXCEPT SELECT * FROM main.bans)",
+        "SELECT count(*) FROM (SELECT * FROM released.records EXCEPT SELECT * FROM main.records)",
+        "SELECT count(*) FROM (SELECT * FROM released.spent_tokens EXCEPT SELECT * FROM main.spent_tokens)",
+        "SELECT records != 3 OR record_bytes != (SELECT sum(length(hex(key)) + length(hex(value))) / 2"
+        " FROM released.records) FROM totals"};
+    database = open_at(copy_of("2.db", contents(SAMPLES "store_schema_2.db")));
+    const char *released = copy_of("released.db", contents(SAMPLES "store_schema_2.db"));
+    sql_run(database, (Sql){"ATTACH ? AS released", {SQL_TEXT(released)}});
+    for (size_t i = 0; i < COUNT_OF(SAME); i++)
+        assert_int_equal(sql_run(database, (Sql){SAME[i]}), 0);
+    finish(database);
+
+    database = open_at(copy_of("3.db", contents(SAMPLES "store_schema_3.db")));
+    EventStream stream = events_stream(database);
+    assert_true(stream.newest == 2 && events_waiting(&stream) == 1 && bans(database, "10.0.0.1", "steam:42"));
+    assert_string_equal(ask(database, (RecordQuery){RECORD_ADD, "wins/ada", 1}, ""), "4");
+    finish(database);
+}
+
+static void assert_refused_and_untouched(const char *path, const char *message) {
+    Bytes before = contents(path);
+    Database *database;
+    assert_int_equal(database_open(path, &database, &error), DATABASE_REFUSED);
+    assert_contains(error.message, path);
     assert_contains(error.message, message);
-    Bytes after = contents(place->file);
+    Bytes after = contents(path);
     assert_int_equal(after.size, before.size);
     assert_memory_equal(after.data, before.data, before.size);
     bytes_free(&before);
@@ -164,83 +238,73 @@ static void assert_refused_and_untouched(const Place *place, const char *message
 }
 
 TEST(a_newer_foreign_or_damaged_file_is_refused_and_left_untouched) {
-    Place place = place_named("bad");
     const char *edits[][2] = {{"PRAGMA user_version = 99", "version 99"},
                               {"PRAGMA application_id = 7", "another program's"},
                               {"UPDATE bans SET target = 'nonsense' WHERE reason = 'flooding'", "nonsense"}};
     for (size_t i = 0; i < COUNT_OF(edits); i++) {
-        overwrite(place.file, contents(SAMPLE));
-        sqlite3_close(run_sql(place.file, edits[i][0]));
-        assert_refused_and_untouched(&place, edits[i][1]);
+        const char *path = copy_of("bad.db", contents(SAMPLES "store_schema_1.db"));
+        sqlite3_close(run_sql(path, edits[i][0]));
+        assert_refused_and_untouched(path, edits[i][1]);
     }
     for (size_t at = 0; at <= 4096; at += 4096) { // the header, and then a table's page
-        Bytes bytes = contents(SAMPLE);
+        Bytes bytes = contents(SAMPLES "store_schema_1.db");
         memset(bytes.data + at, 'x', 100);
-        overwrite(place.file, bytes);
-        assert_refused_and_untouched(&place, "Restore it from a backup");
+        assert_refused_and_untouched(copy_of("bad.db", bytes), "Restore it from a backup");
     }
 }
 
-TEST(bans_beyond_the_limit_are_refused_whole) {
-    Store *store = open_at(NULL);
-    Ban *many = calloc(BANS_MAX + 1, sizeof *many);
-    for (uint32_t i = 0; i <= BANS_MAX; i++)
-        many[i] = (Ban){.network = i * 2654435761u, .prefix_bits = 32};
-    assert_false(store_ban(store, many, BANS_MAX + 1, &error));
-    assert_contains(error.message, "the limit is 50000");
-    assert_int_equal(store_bans(store)->count, 0);
-    assert_true(store_ban(store, many, BANS_MAX, &error));
-    for (uint32_t i = 0; i <= BANS_MAX; i++)
-        assert_int_equal(store_is_banned(store, htonl(many[i].network), NULL, 0), i < BANS_MAX);
-    free(many);
-    finish(store);
+// ---- The queue
+
+typedef struct {
+    StoreJob job;
+    const char *key;
+    Error outcome; // empty until it is done
+} Addition;
+
+static void run_addition(StoreJob *job, Database *database) {
+    ask(database, (RecordQuery){RECORD_ADD, "all", 1}, "");
+    if (((Addition *)job)->key) database_refuse(database, "not %s", ((Addition *)job)->key);
 }
 
-TEST(a_full_set_of_nonces_forgets_none_until_it_expires) {
-    NonceSet set = {0};
-    uint32_t nonce[4] = {0};
-    for (; nonce[0] < NONCES_MAX; nonce[0]++)
-        assert_true(nonce_set_add(&set, (uint8_t *)nonce, 100 + nonce[0] % 2, 50));
-    assert_false(nonce_set_add(&set, (uint8_t *)nonce, 200, 100));
-    assert_true(nonce_set_add(&set, (uint8_t *)nonce, 200, 101));
-    for (nonce[0] = 0; nonce[0] < NONCES_MAX; nonce[0]++)
-        assert_int_equal(nonce_set_has(&set, (uint8_t *)nonce), nonce[0] % 2);
-    nonce_set_free(&set);
+static void note_outcome(StoreJob *job, const char *refusal) {
+    error_set(&((Addition *)job)->outcome, "%s", refusal ? refusal : "saved");
 }
 
-TEST(records_are_bounded_and_what_does_not_fit_changes_nothing) {
-    static char value[RECORD_VALUE_MAX + 1];
-    memset(value, '1', 4);
-    for (int large = 0; large < 2; large++) {
-        Store *store = store_open(NULL, NULL, &(Error){0});
-        if (large) memset(value, '1', RECORD_VALUE_MAX);
-        char key[16];
-        uint32_t count = 0;
-        do
-            snprintf(key, sizeof key, "%08u", count++);
-        while (store_put_records(store, (StoredRecord *[]){record_create(key, value)}, 1, &error));
-        assert_non_null(strstr(error.message, "full"));
-        assert_int_equal(store_records(store)->count,
-                         large ? RECORDS_BYTES_MAX / (8 + RECORD_VALUE_MAX) : RECORDS_MAX);
-        StoredRecord *batch[] = {record_create("00000000", "7"), record_create(key, value),
-                                 record_create("z", value)};
-        assert_false(store_put_records(store, batch, COUNT_OF(batch), &error));
-        assert_string_equal(record_table_find(store_records(store), "00000000")->value, value);
-        assert_true(store_put_records(store, (StoredRecord *[]){record_create("00000000", "7")}, 1, &error));
-        store_close(store);
+TEST(changes_wait_out_a_lock_and_a_refusal_undoes_only_its_own) {
+    const char *path = scratch_text("queue/" DATABASE_FILE_NAME, "");
+    Store *store;
+    assert_int_equal(store_open(uv_default_loop(), scratch_path("queue"), NULL, NULL, &store, &error),
+                     DATABASE_OK);
+    sqlite3 *other = run_sql(path, "BEGIN IMMEDIATE");
+    Addition additions[3] = {[1].key = "this"};
+    for (size_t i = 0; i < COUNT_OF(additions); i++) {
+        additions[i].job = (StoreJob){run_addition, note_outcome};
+        store_submit(store, &additions[i].job);
     }
+    while (store_health(store)->failures < 2)
+        uv_run(uv_default_loop(), UV_RUN_ONCE);
+    assert_contains(store_health(store)->trouble.message, "locked");
+    assert_true(store_health(store)->unsaved == 3 && !additions[0].outcome.message[0]);
+    sqlite3_close(other);
+    uv_run(uv_default_loop(), UV_RUN_DEFAULT);
+    assert_string_equal(additions[1].outcome.message, "not this");
+    assert_string_equal(additions[2].outcome.message, "saved");
+    assert_string_equal(ask(store_reader(store), (RecordQuery){RECORD_GET, "all"}, ""), "2");
+    assert_true(store_health(store)->unsaved == 0 && !store_health(store)->trouble.message[0]);
+    store_close(store);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ban_covers_its_range_or_its_player_until_it_expires),
-        cmocka_unit_test(a_change_is_in_the_file_by_the_time_that_its_caller_hears),
-        cmocka_unit_test(a_write_that_fails_is_reported_and_the_ban_holds_meanwhile),
-        cmocka_unit_test(the_stored_sample_of_schema_1_opens),
+        cmocka_unit_test(in_an_import_the_longer_ban_wins_and_each_row_is_counted_once),
+        cmocka_unit_test(bans_beyond_the_limit_are_refused),
+        cmocka_unit_test(arithmetic_in_sql_keeps_every_bit_and_refuses_to_round),
+        cmocka_unit_test(records_are_bounded_in_count_and_in_bytes),
+        cmocka_unit_test(only_an_event_that_nobody_took_counts_as_dropped),
+        cmocka_unit_test(the_stored_sample_of_each_schema_opens_whole),
         cmocka_unit_test(a_newer_foreign_or_damaged_file_is_refused_and_left_untouched),
-        cmocka_unit_test(bans_beyond_the_limit_are_refused_whole),
-        cmocka_unit_test(a_full_set_of_nonces_forgets_none_until_it_expires),
-        cmocka_unit_test(records_are_bounded_and_what_does_not_fit_changes_nothing),
+        cmocka_unit_test(changes_wait_out_a_lock_and_a_refusal_undoes_only_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,8 +17,8 @@ namespace Grapnel
         KickedForViolations, Replaced,
         SmallMtu, KickedByOperator, Banned, PasswordNeeded, WrongPassword, TooManyGuesses, TokenNeeded,
         TokenInvalid, TokenExpired, TokenUsed, TokenForAnotherServer, TooManyConnections, TooManyAttempts,
-        Draining, Overloaded, NoSuchRoom, NotReading, BadHandshake,
-        CannotOpen = 1000, NoAnswer, BadServer, NoMemory, WrongServerKey, BadReplay,
+        Draining, Overloaded, NoSuchRoom, NotReading, BadHandshake, NotEncrypted,
+        CannotOpen = 1000, NoAnswer, BadServer, NoMemory, WrongServerKey, BadReplay, ServerLacksPassword,
     }
 
     [Flags]

@@ -139,13 +139,15 @@ typedef enum gn_close_reason {
     GN_CLOSE_NO_SUCH_ROOM,
     GN_CLOSE_NOT_READING,
     GN_CLOSE_BAD_HANDSHAKE,
+    GN_CLOSE_NOT_ENCRYPTED,
     /* The rest are the client's own, and never travel. */
     GN_CLOSE_CANNOT_OPEN = 1000, /* a bad address, no such host, or no socket */
     GN_CLOSE_NO_ANSWER,
     GN_CLOSE_BAD_SERVER, /* its welcome or its level cannot be used */
     GN_CLOSE_NO_MEMORY,
     GN_CLOSE_WRONG_SERVER_KEY,
-    GN_CLOSE_BAD_REPLAY
+    GN_CLOSE_BAD_REPLAY,
+    GN_CLOSE_SERVER_LACKS_PASSWORD /* it has none, or could not show that it has this one */
 } gn_close_reason;
 
 /* Meaningful in GN_STATE_CLOSED. */
@@ -411,7 +413,8 @@ typedef struct gn_stats {
 
 void gn_client_get_stats(const gn_client *client, gn_stats *stats);
 
-/* Makes the connection worse on purpose, in both directions. */
+/* Makes the connection worse on purpose, in both directions. Over UDP it acts on each datagram, so the
+ * handshake and resends meet it too. */
 typedef struct gn_link_conditions {
     uint32_t size;
     uint32_t loss_burst; /* messages lost in a row each time */

@@ -26,27 +26,43 @@ const char *udp_login_take_secrets(UdpLogin *login, gn_client_options *options) 
 }
 
 void udp_login_begin(UdpLogin *login, UdpPeer *peer) {
-    login->secure = false;
-    offer_make(&login->offer, cipher_suites());
+    offer_make(&login->offer, cipher_suites(), login->password);
     udp_send(peer, NULL, CHANNEL_RELIABLE, login->offer.message, OFFER_BYTES);
 }
 
-bool udp_login_finish(UdpLogin *login, const UdpEvent *answer, gn_transport_event *out) {
-    Transcript transcript;
+static bool take_answer(UdpLogin *login, UdpHost *host, const UdpEvent *answer, uint32_t *refusal) {
     uint8_t server_key[KEY_BYTES], message[LOGIN_BYTES_MAX];
-    out->close_reason = CLOSE_BAD_HANDSHAKE;
-    if (!offer_take_answer(&login->offer, answer->bytes, answer->size, &login->cipher, &transcript,
+    *refusal = CLOSE_BAD_HANDSHAKE;
+    if (!offer_take_answer(&login->offer, answer->bytes, answer->size, &login->cipher, &login->exchange,
                            server_key))
         return false;
-    out->close_reason =
-        login->server_is_from_token ? CLOSE_TOKEN_FOR_ANOTHER_SERVER : GN_CLOSE_WRONG_SERVER_KEY;
+    udp_seal(host, answer->peer);
+    login->step = LOGIN_AWAITS_PROOF;
+    *refusal = login->server_is_from_token ? CLOSE_TOKEN_FOR_ANOTHER_SERVER : GN_CLOSE_WRONG_SERVER_KEY;
     if (login->knows_server && memcmp(server_key, login->server_key, KEY_BYTES) != 0) return false;
+    bool wants_proof = login->password[0] && !login->knows_server;
+    *refusal = GN_CLOSE_SERVER_LACKS_PASSWORD;
+    if (wants_proof && !login->exchange.has_password) return false;
 
     memcpy(login->server_key, server_key, KEY_BYTES);
-    login->knows_server = login->secure = true;
-    size_t size =
-        login_write(message, &transcript, login->has_player_key ? &login->player_key : NULL, login->password);
+    size_t size = login_write(message, &login->exchange, login->has_player_key ? &login->player_key : NULL,
+                              wants_proof);
     udp_send(answer->peer, &login->cipher, CHANNEL_RELIABLE, message, size);
-    *out = (gn_transport_event){out->size, login->server_key, KEY_BYTES};
+    if (!wants_proof) login->step = LOGIN_DONE;
     return true;
+}
+
+static bool take_proof(UdpLogin *login, const UdpEvent *proof, uint32_t *refusal) {
+    *refusal = GN_CLOSE_SERVER_LACKS_PASSWORD;
+    if (proof->size != KEY_BYTES || sodium_memcmp(proof->bytes, login->exchange.server_proof, KEY_BYTES) != 0)
+        return false;
+    login->step = LOGIN_DONE;
+    return true;
+}
+
+bool udp_login_continue(UdpLogin *login, UdpHost *host, const UdpEvent *message, uint32_t *refusal) {
+    bool trusted = login->step == LOGIN_AWAITS_ANSWER ? take_answer(login, host, message, refusal)
+                                                      : take_proof(login, message, refusal);
+    login->knows_server |= login->step == LOGIN_DONE;
+    return trusted;
 }

@@ -5,16 +5,20 @@
 #include "transport/key_exchange.h"
 #include "transport/udp_host.h"
 
+typedef enum { LOGIN_AWAITS_ANSWER, LOGIN_AWAITS_PROOF, LOGIN_DONE } LoginStep;
+
 typedef struct {
     char password[PASSWORD_MAX + 1];
     bool has_player_key;
     SigningKey player_key;
-    // The only server to talk to: the pinned one, the token's, or else the first that answered.
+    // The only server to talk to: the pinned one, the token's, or else the first that answered and, if
+    // there is a password, showed that it has it.
     bool knows_server, server_is_from_token;
     uint8_t server_key[KEY_BYTES];
 
-    bool secure; // on the present connection
+    LoginStep step; // on the present connection
     Offer offer;
+    KeyExchange exchange;
     Cipher cipher;
 } UdpLogin;
 
@@ -23,5 +27,5 @@ typedef struct {
 const char *udp_login_take_secrets(UdpLogin *login, gn_client_options *options);
 
 void udp_login_begin(UdpLogin *login, UdpPeer *peer);
-// Takes the server's answer, and sends the login. `out` gets the server's key, or why it is not trusted.
-bool udp_login_finish(UdpLogin *login, const UdpEvent *answer, gn_transport_event *out);
+// Takes the server's next reliable message, opened if it was sealed. False, with why, if it is not trusted.
+bool udp_login_continue(UdpLogin *login, UdpHost *host, const UdpEvent *message, uint32_t *refusal);

@@ -6,7 +6,7 @@ import { playerKey, type Settings } from './storage';
 import type { Notice } from './ui/notice';
 
 const NEEDS_TLS =
-    'This page sends one only over an encrypted connection (wss://), and this one is not. Ask the operator for an https:// link.';
+    'This page sends one only to a server that has proved its name (https://), and this one has not. Ask the operator for an https:// link.';
 
 /** A page that is hosted apart from its server names it in index.html. A link cannot, or it could redirect secrets. */
 function socketUrl(): URL {

@@ -1,4 +1,4 @@
-/** Whether nobody on the network can read what goes there. */
+/** Whether nobody on the network can pose as that server, or change the page that came from it. */
 export function isConfidential({ protocol, hostname }: URL): boolean {
     return ['https:', 'wss:'].includes(protocol) || /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }

@@ -45,12 +45,15 @@ static bool find_folder(char folder[PATH_SIZE]) {
     return true;
 }
 
+bool find_data_dir(Command *command, char folder[PATH_SIZE]) {
+    if (command->data_dir) snprintf(folder, PATH_SIZE, "%s", command->data_dir);
+    return command->data_dir || find_folder(folder) ||
+           FAIL(&command->error, "there is no home folder. Give the server's data folder with --data-dir");
+}
+
 static bool find_target(Command *command, Target *target) {
     Error *error = &command->error;
-    if (command->data_dir)
-        snprintf(target->folder, sizeof target->folder, "%s", command->data_dir);
-    else if (!find_folder(target->folder))
-        return FAIL(error, "there is no home folder. Give the server's data folder with --data-dir");
+    if (!find_data_dir(command, target->folder)) return false;
     uint8_t token[KEY_BYTES];
     bool never_started = !holds(target->folder, ADMIN_TOKEN_FILE) && errno == ENOENT;
     if (!secret_read(target->folder, ADMIN_TOKEN_FILE, token, error))
@@ -128,7 +131,11 @@ static int api_post_text(Command *command, const char *route, const Bytes *text)
             command, EXIT_FAILURE,
             "the server at %s refuses the token in %s. Give its own data folder with --data-dir",
             target.address, target.folder);
-    if (status == 200) return EXIT_SUCCESS;
+    if (status == 200) {
+        const char *warning = text_of(command->answer, "warning");
+        if (*warning) fprintf(stderr, "grapnel-admin: warning: %s\n", warning);
+        return EXIT_SUCCESS;
+    }
     return COMMAND_FAIL(command, status == 400 ? EXIT_BAD_INPUT : EXIT_FAILURE, "%s",
                         text_of(command->answer, "error"));
 }
@@ -202,23 +209,5 @@ int put_duration(Command *command) {
                             "--for: expected a time such as 90s, 30m, 12h or 7d, found \"%.60s\"",
                             command->duration);
     json_put_number(&command->request, "seconds", ceil(count * UNIT_SECONDS[unit - UNITS]));
-    return EXIT_SUCCESS;
-}
-
-int find_player(Command *command, const char *key, const char *wanted, Json *found) {
-    *found = (Json){0};
-    JSON_FOR_EACH (room, json_get(command->answer, "rooms")) {
-        JSON_FOR_EACH (player, json_get(room, "players")) {
-            char number[32];
-            snprintf(number, sizeof number, "%.0f", number_of(player, "number"));
-            if (strcmp(strcmp(key, "number") == 0 ? number : text_of(player, key), wanted) != 0) continue;
-            if (json_present(*found) &&
-                strcmp(text_of(*found, "player_id"), text_of(player, "player_id")) != 0)
-                return COMMAND_FAIL(command, EXIT_FAILURE,
-                                    "several players are called \"%s\". Give an id, which \"status\" shows",
-                                    wanted);
-            *found = player;
-        }
-    }
     return EXIT_SUCCESS;
 }

@@ -3,6 +3,9 @@
 
 #include "admin/cli/command.h"
 
+// False, with the command's error, if there is none.
+bool find_data_dir(Command *command, char folder[PATH_SIZE]);
+
 int api_get(Command *command, const char *route);
 // Opens the object that api_post closes and sends.
 JsonWriter *api_begin(Command *command);
@@ -19,5 +22,3 @@ double number_of(Json object, const char *key);
 
 // Adds --for, if it was given, as "seconds".
 int put_duration(Command *command);
-// In the answer to "status". It fails if several match, and `*found` is absent if none does.
-int find_player(Command *command, const char *key, const char *wanted, Json *found);

@@ -5,6 +5,7 @@
 
 #include "admin/admin_files.h"
 #include "admin/cli/api_client.h"
+#include "admin/cli/players.h"
 #include "content/text.h"
 
 typedef struct {
@@ -28,22 +29,34 @@ static bool names_an_address(const Command *command) {
     const char *who = command->words[0];
     bool is_ipv4 = !who[strspn(who, "0123456789./")] && strchr(who, '.');
     bool is_ipv6 = !who[strspn(who, "0123456789abcdefABCDEF:./")] && strchr(who, ':') != strrchr(who, ':');
-    return !command->is_id && (is_ipv4 || is_ipv6);
+    return command->is_address || (!command->is_id && !command->is_number && (is_ipv4 || is_ipv6));
 }
 
-// A connected player's name stands for their id.
+static bool is_key_id(const char *word) {
+    static const char PREFIX[] = "key-";
+    return strncmp(word, PREFIX, strlen(PREFIX)) == 0 &&
+           strspn(word + strlen(PREFIX), "0123456789abcdef") == 32 && strlen(word) == strlen(PREFIX) + 32;
+}
+
+// A player may take an address or another's id for their name, so a word that fits both is refused.
 static int put_target(Command *command, JsonWriter *request) {
     const char *who = command->words[0];
     bool is_address = names_an_address(command);
-    if (!is_address && !command->is_id) {
-        Json player = {0};
-        int status = api_get(command, "status");
-        if (!status) status = find_player(command, "player_id", who, &player);
-        if (!status && !json_present(player)) status = find_player(command, "name", who, &player);
-        if (status) return status;
-        who = json_text(json_get(player, "player_id"), who);
-    }
-    json_put_text(request, is_address ? "address" : "player_id", who);
+    NamedPlayer player = {0};
+    int status = command->is_id || command->is_address ? EXIT_SUCCESS : player_find(command, true, &player);
+    if (status) return status;
+    if (player.number && is_address)
+        return COMMAND_FAIL(command, EXIT_FAILURE,
+                            "\"%s\" is an address, and also fits the player with the id %s. Say which, with "
+                            "--address ADDRESS or --id ID",
+                            who, player.id);
+    if (!player.number && !is_address && !command->is_id && !is_key_id(who))
+        return COMMAND_FAIL(
+            command, EXIT_FAILURE,
+            "nobody who is here or left lately has the name or id \"%s\". To ban it as an id all "
+            "the same, add --id",
+            who);
+    json_put_text(request, is_address ? "address" : "player_id", player.number ? player.id : who);
     return EXIT_SUCCESS;
 }
 
@@ -81,9 +94,14 @@ static int list_bans(Command *command) {
 
 static int import_bans(Command *command, const char *path) {
     int status = api_post_file(command, "bans", path, BANS_JSON_BYTES_MAX);
-    return status ? status
-                  : api_report(command, "Bans imported: %.0f. Players removed: %.0f.",
-                               number_of(command->answer, "imported"), number_of(command->answer, "removed"));
+    if (status) return status;
+    Json answer = command->answer;
+    return api_report(
+        command,
+        "Bans imported: %.0f. Merged with a shorter ban: %.0f. Skipped, as one lasts as long: %.0f. "
+        "Expired: %.0f. Players removed: %.0f.",
+        number_of(answer, "imported"), number_of(answer, "merged"), number_of(answer, "skipped"),
+        number_of(answer, "expired"), number_of(answer, "removed"));
 }
 
 int command_bans(Command *command) {

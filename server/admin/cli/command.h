@@ -7,7 +7,7 @@
 typedef struct {
     const char *data_dir, *admin_host, *duration, *reason, *room;
     int32_t admin_port;
-    bool json, is_id;
+    bool json, is_id, is_number, is_address;
 
     const char *const *words; // after the command's name
     uint32_t word_count;
@@ -36,3 +36,4 @@ int command_probe(Command *command);
 int command_records(Command *command);
 int command_events(Command *command);
 int command_message(Command *command);
+int command_backup(Command *command);

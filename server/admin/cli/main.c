@@ -18,7 +18,11 @@ static const Option OPTIONS[] = {
     {"reason", OPTION_TEXT, offsetof(Command, reason), NULL, "TEXT", "A note to keep with a ban",
      .flag_only = true},
     {"id", OPTION_SWITCH, offsetof(Command, is_id), NULL, NULL,
-     "Take whom to ban or unban as a player id, whatever it looks like", .flag_only = true},
+     "Take whom to kick, ban or unban as a player id, whatever it looks like", .flag_only = true},
+    {"number", OPTION_SWITCH, offsetof(Command, is_number), NULL, NULL,
+     "Take whom to kick or ban as a player's number", .flag_only = true},
+    {"address", OPTION_SWITCH, offsetof(Command, is_address), NULL, NULL,
+     "Take whom to ban as an address or a range", .flag_only = true},
     {"room", OPTION_TEXT, offsetof(Command, room), NULL, "NAME", "The room that a token or a message is for",
      .flag_only = true},
     {0},
@@ -44,6 +48,7 @@ static const Program PROGRAM = {
                "  records import FILE   add or replace those of an export; - is stdin\n"
                "  events [AFTER_ID]     print the events that the mode has emitted, one to a line\n"
                "  message NAME [JSON]   send the mode a message\n"
+               "  backup DIR            copy the database and the keys to a new folder, while servers run\n"
                "  probe HOST:PORT       ask a game port what it is; this needs no token\n"
                "  replay info FILE      describe a replay\n"
                "  replay verify FILE    simulate it again, and name the first tick and field that differ",
@@ -80,6 +85,7 @@ static const struct {
     {"records", " export | import FILE", 1, 2, command_records},
     {"events", " [AFTER_ID]", 0, 1, command_events},
     {"message", " NAME [JSON] [--room NAME]", 1, 2, command_message},
+    {"backup", " DIR", 1, 1, command_backup},
     {"probe", " HOST:PORT", 1, 1, command_probe},
     {"replay", " info|verify FILE", 2, 2, command_replay},
 };

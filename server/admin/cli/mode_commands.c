@@ -23,7 +23,7 @@ int command_records(Command *command) {
 
 static void print_events(Json answer) {
     if (json_bool(json_get(answer, "restarted"), false))
-        fputs("grapnel-admin: the server has restarted since that event\n", stderr);
+        fputs("grapnel-admin: that event is from another database\n", stderr);
     if (number_of(answer, "missed") > 0)
         fprintf(stderr, "grapnel-admin: %.0f events are no longer kept\n", number_of(answer, "missed"));
     JSON_FOR_EACH (event, json_get(answer, "events")) {
@@ -31,14 +31,14 @@ static void print_events(Json answer) {
     }
 }
 
-// To ask for a page is to confirm the one before, so each is flushed first.
+// It only looks, so the events still wait for a backend.
 int command_events(Command *command) {
     char route[128];
     const char *after = command->word_count ? command->words[0] : "";
     if (after[strspn(after, "0123456789abcdef-")])
         return COMMAND_FAIL(command, EXIT_BAD_INPUT, "\"%.60s\" is not an event's id", after);
     do {
-        snprintf(route, sizeof route, "events?after=%.60s", after);
+        snprintf(route, sizeof route, "events?peek=1&after=%.60s", after);
         int status = api_get(command, route);
         if (status) return status;
         print_events(command->answer);

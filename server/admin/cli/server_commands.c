@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "admin/cli/api_client.h"
+#include "admin/cli/players.h"
 #include "content/text.h"
 
 static void print_player(Json room, Json player) {
@@ -49,20 +50,15 @@ int command_status(Command *command) {
 }
 
 int command_kick(Command *command) {
-    static const char *const KEYS[] = {"number", "player_id", "name"};
-    const char *who = command->words[0];
-    Json player = {0};
-    int status = api_get(command, "status");
-    for (size_t i = 0; i < COUNT_OF(KEYS) && !status && !json_present(player); i++)
-        status = find_player(command, KEYS[i], who, &player);
+    NamedPlayer player;
+    int status = player_find(command, false, &player);
     if (status) return status;
-    if (!json_present(player))
-        return COMMAND_FAIL(command, EXIT_FAILURE, "no player has the number, id or name \"%s\"", who);
-    char name[64];
-    snprintf(name, sizeof name, "%s", text_of(player, "name"));
-    json_put_number(api_begin(command), "number", number_of(player, "number"));
+    if (!player.number)
+        return COMMAND_FAIL(command, EXIT_FAILURE, "no player has the number, id or name \"%s\"",
+                            command->words[0]);
+    json_put_number(api_begin(command), "number", player.number);
     status = api_post(command, "kick");
-    return status ? status : api_report(command, "Kicked %s.", name);
+    return status ? status : api_report(command, "Kicked %s.", player.name);
 }
 
 int command_say(Command *command) {
@@ -91,8 +87,6 @@ int command_level(Command *command) {
 int command_reload(Command *command) {
     api_begin(command);
     int status = api_post(command, "reload");
-    const char *warning = status ? "" : text_of(command->answer, "warning");
-    if (*warning) fprintf(stderr, "grapnel-admin: warning: %s\n", warning);
     return status ? status
                   : api_report(command, "Reloaded. The level is %s.",
                                text_of(json_get(command->answer, "level"), "name"));

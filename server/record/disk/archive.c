@@ -69,8 +69,8 @@ static void destroy(Archive *archive) {
 }
 
 // With the lock.
-static void tell(const Archive *archive, const char *line) {
-    if (!archive->abandoned) archive->options.report(archive->options.context, line);
+static void tell(const Archive *archive, bool is_error, const char *line) {
+    if (!archive->abandoned) archive->options.report(archive->options.context, is_error, line);
 }
 
 // ---- The writer's thread
@@ -116,12 +116,15 @@ static void write_chunk(Archive *archive, Chunk *chunk) {
     if (chunk->level) archive->options.release_level(chunk->level);
     chunk->level = NULL;
     pthread_mutex_lock(&archive->lock);
-    if (failed) {
-        archive->stopped = true;
-        archive->run++;
-        error_set(&error, "recording has stopped until the next reload: %s", error.message);
-        tell(archive, error.message);
+    bool is_under_way = wanted && !failed && file->chunks_stored > REPLAY_START_WRITES;
+    if (failed && !archive->stopped) {
+        error_set(&error, "recording has stopped until this passes: %s", error.message);
+        tell(archive, true, error.message);
+    } else if (is_under_way && archive->stopped) {
+        tell(archive, false, "recording has resumed");
     }
+    if (failed || is_under_way) archive->stopped = failed;
+    archive->run += failed;
     archive->queued_bytes -= chunk->size;
     if (!file->spare && chunk->capacity <= SPARE_CHUNK_BYTES_MAX) {
         file->spare = chunk;
@@ -172,7 +175,7 @@ static void enqueue(Archive *archive, Chunk *chunk) {
 // With the lock. One chunk may go past the limit, so that none is too large.
 static bool keeps_up(Archive *archive) {
     if (archive->queued_bytes < ARCHIVE_QUEUE_BYTES) return true;
-    if (!archive->behind) tell(archive, "the disk is too slow for the replays, which will have a gap");
+    if (!archive->behind) tell(archive, true, "the disk is too slow for the replays, which will have a gap");
     archive->behind = true;
     return false;
 }
@@ -180,7 +183,7 @@ static bool keeps_up(Archive *archive) {
 static void *open_file(void *context, const char *room, uint64_t *unix_time) {
     Archive *archive = context;
     pthread_mutex_lock(&archive->lock);
-    bool allowed = !archive->stopped && keeps_up(archive);
+    bool allowed = keeps_up(archive);
     uint32_t run = archive->run;
     pthread_mutex_unlock(&archive->lock);
     ArchiveFile *file = allowed ? malloc(sizeof *file) : NULL;
@@ -284,15 +287,16 @@ Archive *archive_open(const ArchiveOptions *options, Error *error) {
     return NULL;
 }
 
-void archive_resume(Archive *archive) {
-    if (!archive) return;
+bool archive_has_stopped(Archive *archive) {
+    if (!archive) return false;
     pthread_mutex_lock(&archive->lock);
-    archive->stopped = false;
+    bool stopped = archive->stopped || archive->behind;
     pthread_mutex_unlock(&archive->lock);
+    return stopped;
 }
 
-void archive_close(Archive *archive) {
-    if (!archive) return;
+bool archive_close(Archive *archive) {
+    if (!archive) return true;
     pthread_t writer = archive->writer;
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
@@ -303,13 +307,14 @@ void archive_close(Archive *archive) {
     for (int late = 0; !archive->drained && !late;)
         late = pthread_cond_clockwait(&archive->wake, &archive->lock, CLOCK_MONOTONIC, &deadline);
     bool drained = archive->drained;
-    if (!drained) tell(archive, "the disk did not take the end of the replays in time");
+    if (!drained) tell(archive, true, "the disk did not take the end of the replays in time");
     archive->abandoned = !drained;
     pthread_mutex_unlock(&archive->lock);
     if (!drained) {
         pthread_detach(writer);
-        return;
+        return false;
     }
     pthread_join(writer, NULL);
     destroy(archive);
+    return true;
 }

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t rooms; // the most that record at once
     void *context;
     // Gets a line for the log, on any thread, and must not block.
-    void (*report)(void *context, const char *line);
+    void (*report)(void *context, bool is_error, const char *line);
     // Optional. With these, a level is kept alive until the writer's thread releases it, and is not copied.
     void (*hold_level)(const CompiledLevel *level);
     void (*release_level)(const CompiledLevel *level);
@@ -25,10 +25,11 @@ typedef struct {
 // NULL if the folder cannot be used.
 Archive *archive_open(const ArchiveOptions *options, Error *error);
 // Destroy the recorders first. It waits up to two seconds for the disk. NULL is allowed.
-void archive_close(Archive *archive);
+// False if the disk did not take all in that time.
+bool archive_close(Archive *archive);
 
 // For recorders on any threads.
 ReplaySink archive_sink(Archive *archive);
 
-// A failure of the disk is reported once, and stops all recording. This starts it again.
-void archive_resume(Archive *archive);
+// A failure of the disk ends every file, and is reported once. Recorders go on trying new ones. Takes NULL.
+bool archive_has_stopped(Archive *archive);

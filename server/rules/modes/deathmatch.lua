@@ -32,28 +32,36 @@ local function place_in_team(player, team)
   player.team, sizes[team] = team, sizes[team] + 1
 end
 
--- Without a list in the settings, a level of the operator's own is played for ever.
-local function next_level()
-  for index, level in ipairs(LEVELS) do
-    if level:match("[^/]*$") == game.level.file then return LEVELS[index % #LEVELS + 1] end
-  end
-  return settings.levels and LEVELS[1]
+local function is_in_play(index)
+  return LEVELS[index] and LEVELS[index]:match("[^/]*$") == game.level.file
+end
+
+-- The rotation may name a level twice, so the place in it is carried from one level to the next.
+local place = is_in_play(game.carry.place or 0) and game.carry.place
+for index in ipairs(LEVELS) do
+  if not place and is_in_play(index) then place = index end
 end
 
 local function move_on()
-  local level = round % ROUNDS == 0 and next_level()
-  if not level then return countdown() end
-  game.change_level(level, function(_, problem)
+  -- Without a list in the settings, a level of the operator's own is played for ever.
+  if round % ROUNDS ~= 0 or not (place or settings.levels) then return countdown() end
+  place = (place or 0) % #LEVELS + 1
+  game.carry.place = place
+  game.change_level(LEVELS[place], function(_, problem)
     print(problem)
     countdown()
   end)
+end
+
+local function emit_round(winner, cut_short)
+  game.emit("round_ended", { round = round, winner = winner, red = kills[1], blue = kills[2], cut_short = cut_short })
 end
 
 local function results()
   enter("results", RESULTS, move_on)
   local winner = kills[1] ~= kills[2] and TEAMS[kills[1] > kills[2] and 1 or 2] or nil
   game.show("banner", winner and winner:gsub("^.", string.upper) .. " wins the round" or "A draw")
-  game.emit("round_ended", { round = round, winner = winner, red = kills[1], blue = kills[2] })
+  emit_round(winner)
 end
 
 local function fight()
@@ -87,4 +95,8 @@ game.on("death", function(player, killer)
   if phase ~= "fighting" or not killer or killer.team == player.team then return end
   set_kills(killer.team, kills[killer.team] + 1)
   if kills[killer.team] >= KILLS then results() end
+end)
+
+game.on("stop", function()
+  if phase == "fighting" then emit_round(nil, true) end
 end)

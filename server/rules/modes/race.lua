@@ -108,6 +108,19 @@ local function end_if_all_are_home()
   results()
 end
 
+local function save_time(player, time, place)
+  local key = key_of(player)
+  records.min(TIMES .. key, time, function(best, problem)
+    if problem then
+      player:say("Your time could not be saved.")
+      error("a time was not saved: " .. problem)
+    end
+    if best == time then records.set(NAMES .. key, player.name) end
+    show_best(player, best)
+    if place == 1 then show_record() end
+  end)
+end
+
 local function finish(player)
   local time = math.floor((game.now() - player.data.started) * 1000 + 0.5) / 1000
   local place = #finishers + 1
@@ -118,12 +131,7 @@ local function finish(player)
   player:show("banner", ("Place %d in %.2f s"):format(place, time))
   game.emit("race_finished", result)
   finishers[place] = result
-  local key = key_of(player)
-  records.min(TIMES .. key, time, function(best)
-    if best == time then records.set(NAMES .. key, player.name) end
-    show_best(player, best)
-    if place == 1 then show_record() end
-  end)
+  save_time(player, time, place)
   if place == 1 then enter("racing", GRACE, results) end
   end_if_all_are_home()
 end

@@ -1,4 +1,5 @@
 // The JavaScript half of the transport in wasm/shell.c.
+import { Cipher } from './cipher';
 import { u32, type Heap } from './layout';
 import { CloseReason } from './types';
 
@@ -22,6 +23,7 @@ const ATTEMPT_MS = { min: 1000, max: 5000 };
 
 export class Socket {
     private socket: WebSocket | undefined;
+    private cipher = new Cipher();
     private arrivals: Arrival[] = [];
     private openedAt = 0;
 
@@ -35,9 +37,9 @@ export class Socket {
         close: () => this.drop(FIRST_CLOSE_CODE + CloseReason.Left),
         poll: (buffer: number, capacity: number, value: number) => this.poll(buffer, capacity, value),
         send: (at: number, size: number, reliable: number) => {
-            if (this.socket?.readyState !== WebSocket.OPEN) return;
+            if (this.socket?.readyState !== WebSocket.OPEN || !this.cipher.hasKeys) return;
             if (reliable || this.socket.bufferedAmount < BACKLOG_BYTES_MAX)
-                this.socket.send(this.heap().bytes(at, size));
+                this.socket.send(this.cipher.seal(this.heap().bytes(at, size)));
         },
     };
 
@@ -49,13 +51,27 @@ export class Socket {
         this.openedAt = performance.now();
         const socket = (this.socket = new WebSocket(this.url));
         socket.binaryType = 'arraybuffer';
-        socket.onopen = () => this.arrivals.push({ status: Status.Opened });
+        this.cipher = new Cipher();
+        socket.onopen = () => socket.send(this.cipher.offer);
         socket.onmessage = ({ data }) => {
-            if (data instanceof ArrayBuffer)
-                this.arrivals.push({ status: Status.Message, bytes: new Uint8Array(data) });
+            if (data instanceof ArrayBuffer) this.receive(new Uint8Array(data));
         };
         socket.onclose = ({ code }) =>
             this.arrivals.push({ status: Status.Closed, reason: Math.max(code - FIRST_CLOSE_CODE, 0) });
+    }
+
+    private receive(frame: Uint8Array): void {
+        try {
+            if (this.cipher.hasKeys) {
+                this.arrivals.push({ status: Status.Message, bytes: this.cipher.open(frame) });
+            } else {
+                this.cipher.takeAnswer(frame);
+                this.arrivals.push({ status: Status.Opened });
+            }
+        } catch {
+            this.drop(FIRST_CLOSE_CODE + CloseReason.Lost);
+            this.arrivals.push({ status: Status.Closed, reason: CloseReason.Lost });
+        }
     }
 
     private drop(code: number): void {

@@ -1,7 +1,7 @@
 // What a mode keeps: JSON values, each under a key.
 #pragma once
 
-#include <stdint.h>
+#include "content/json_writer.h"
 
 enum {
     RECORD_KEY_MAX = 200, // bytes, as is the next
@@ -23,11 +23,14 @@ typedef struct {
     uint32_t count;
 } RecordQuery;
 
-typedef struct {
-    double number; // NaN unless the value is a number
-    const char *value;
-    char key[]; // and then the value
-} StoredRecord;
+typedef struct Database Database;
 
-// From malloc. `value` is JSON. NULL when out of memory.
-StoredRecord *record_create(const char *key, const char *value);
+// `value` is the JSON to set, or empty to remove. The answer is the record as it then is, or the list.
+void records_query(Database *database, const RecordQuery *query, const char *value, JsonWriter *answer);
+
+// For many at once: put each, and then check. That refuses if the records have outgrown their limits.
+void records_put(Database *database, const char *key, const char *value);
+void records_check_limits(Database *database);
+
+// Each as {"key": ..., "value": ...}, in the order of their keys.
+void records_write_all(Database *database, JsonWriter *writer);

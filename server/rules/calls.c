@@ -1,0 +1,136 @@
+// Making one call of a script's function, and the queue in which calls wait.
+#include <stdlib.h>
+#include <string.h>
+
+#include "content/text.h"
+#include "rules/rules_state.h"
+
+#define SECONDS_PER_ERROR 5.0
+#define SECONDS_PER_OVERRUN 1.0
+
+enum {
+    BURST_ERRORS = 5,
+    BURST_OVERRUNS = 30,
+    WAITING_MAX = 65536,
+    WAITING_PER_CLIENT_MAX = 256,
+};
+
+const char *const HANDLER_NAMES[HANDLERS + 1] = {
+    [ON_JOIN] = "join",
+    [ON_LEAVE] = "leave",
+    [ON_SPAWN] = "spawn",
+    [ON_TRIGGER] = "trigger",
+    [ON_TRIGGER_EXIT] = "trigger_exit",
+    [ON_HIT] = "hit",
+    [ON_DEATH] = "death",
+    [ON_HOOK] = "hook",
+    [ON_PRESS] = "press",
+    [ON_CHAT] = "chat",
+    [ON_MESSAGE] = "message",
+    [ON_ADMIN] = "admin",
+    [ON_STOP] = "stop",
+};
+
+void rules_log_error(Rules *rules, const char *text) {
+    rules->options.pool->counts.errors++;
+    if (!pace_allows(&rules->errors, rules_seconds(rules), SECONDS_PER_ERROR, BURST_ERRORS)) {
+        rules->errors_unlogged++;
+        return;
+    }
+    char line[ERROR_SIZE] = "";
+    text_append(line, sizeof line, "%s", text);
+    if (rules->errors_unlogged)
+        text_append(line, sizeof line, " (after %u errors that were not logged)", rules->errors_unlogged);
+    rules->errors_unlogged = 0;
+    rules->options.host.log(rules->options.host.context, true, line);
+}
+
+// Nobody stays frozen by a countdown that will never end.
+static void suspend(Rules *rules, const char *cause) {
+    if (rules->suspended) return;
+    rules->suspended = true;
+    rules->options.pool->counts.suspended++;
+    Error line;
+    error_set(&line, "%s is suspended until a reload or a change of level, because %s",
+              rules->options.script->name, cause);
+    rules->options.host.log(rules->options.host.context, true, line.message);
+    room_say(rules->room, "This room's script has been suspended.");
+    FOR_EACH_ENTITY (player, rules->world, KIND_PLAYER)
+        room_command(rules->room, &(Command){COMMAND_SET_FROZEN, player->id});
+}
+
+bool rules_run(Rules *rules, const Call *call, SandboxBody *body) {
+    if (sandbox_is_ruined(rules->sandbox)) return false;
+    CallCost cost;
+    Error error;
+    rules->is_saying_farewell = call->handler == ON_LEAVE || rules->stage != RUN_PLAYING;
+    bool ran = sandbox_run(rules->sandbox, 1, body, call, &cost, &error);
+    script_pool_charge(rules->options.pool, &rules->credit, cost.seconds);
+    *(call->handler == ON_TIMER ? &rules->timers_used : &rules->queue_used) += cost.budgets;
+    if (is_from_client(call)) attendee_of(rules, call->player)->debt += cost.budgets;
+    if (ran) return true;
+    rules_log_error(rules, error.message);
+    // What a client can cause counts against that client, or anyone could get the script suspended.
+    if (sandbox_is_ruined(rules->sandbox)) {
+        suspend(rules, error.message);
+    } else if (cost.overran && !is_from_client(call) &&
+               !pace_allows(&rules->overruns, rules_seconds(rules), SECONDS_PER_OVERRUN, BURST_OVERRUNS)) {
+        error_set(&error, "it keeps going over its limits, last at %s", error.message);
+        suspend(rules, error.message);
+    }
+    return false;
+}
+
+// ---- The queue
+
+// A suspended script still gets to save what it has.
+bool rules_want(const Rules *rules, const Call *call) {
+    return !rules->suspended || call->handler == ON_LEAVE || call->handler == ON_STOP ||
+           call->handler == ON_ANSWER;
+}
+
+static uint32_t *waiting_count(Rules *rules, const Call *call) {
+    return is_from_client(call) ? &attendee_of(rules, call->player)->waiting : &rules->waiting;
+}
+
+static const char *append_text(char **end, const char *text) {
+    if (!text) return NULL;
+    char *copy = *end;
+    *end = stpcpy(copy, text) + 1;
+    return copy;
+}
+
+void rules_queue(Rules *rules, Call call) {
+    if (is_from_client(&call) && *waiting_count(rules, &call) == WAITING_PER_CLIENT_MAX) {
+        Error error;
+        error_set(&error, "%s: a player has %d calls waiting, so another \"%s\" of theirs was refused",
+                  rules->options.script->name, WAITING_PER_CLIENT_MAX, HANDLER_NAMES[call.handler]);
+        rules_log_error(rules, error.message);
+        return;
+    }
+    if (rules->waiting >= WAITING_MAX) suspend(rules, "events come faster than it can handle them");
+    if (!rules_want(rules, &call)) return;
+    Call *kept =
+        malloc(sizeof call + (call.name ? strlen(call.name) : 0) + (call.text ? strlen(call.text) : 0) + 2);
+    if (!kept) abort(); // without a `leave`, a seat would be kept for ever
+    char *texts = (char *)(kept + 1);
+    *kept = call;
+    kept->name = append_text(&texts, call.name);
+    kept->text = append_text(&texts, call.text);
+    *rules->queue_end = kept;
+    rules->queue_end = &kept->next;
+    ++*waiting_count(rules, &call);
+}
+
+Call *rules_take(Rules *rules, Call **place) {
+    Call *call = *place;
+    *place = call->next;
+    if (!*place) rules->queue_end = place;
+    --*waiting_count(rules, call);
+    return call;
+}
+
+void rules_clear_queue(Rules *rules) {
+    while (rules->queue)
+        free(rules_take(rules, &rules->queue));
+}

@@ -1,0 +1,186 @@
+// When a script's functions are called. Every call gets a whole budget, so one that the thread cannot afford
+// now waits for a later tick, in the order that things happened. Only a client who asks for more than its
+// share is passed over, and its own calls keep their order.
+#include <stdlib.h>
+#include <string.h>
+
+#include "rules/convert.h"
+#include "rules/rules_state.h"
+
+// In calls' budgets: what a client may owe before its calls wait, and what it is let off in each tick.
+#define CLIENT_DEBT_MAX 0.5
+#define CLIENT_INCOME 0.1
+
+enum { CALLS_PER_TICK = 2 }; // budgets' worth, for the queue and for the timers each
+
+static bool can_afford(const Rules *rules, double used) {
+    const ScriptPool *pool = rules->options.pool;
+    return script_pool_allows(pool, rules->credit) && (used < CALLS_PER_TICK || pool->unlimited);
+}
+
+// Budgets are renewed by whatever comes first after a step.
+static void notice_step(Rules *rules) {
+    if (rules->tick == rules->world->tick) return;
+    rules->tick = rules->world->tick;
+    rules->credit = script_pool_pay(rules->options.pool, rules->credit);
+    rules->queue_used = rules->timers_used = 0;
+    rules->events_queued = 0;
+    sandbox_set_players(rules->sandbox, rules->player_count);
+    if (!rules->handles[ON_PRESS] && !rules->handles[ON_CHAT] && !rules->handles[ON_MESSAGE]) return;
+    FOR_EACH_ENTITY (player, rules->world, KIND_PLAYER) {
+        Attendee *attendee = attendee_of(rules, player->id);
+        attendee->debt = max_of(attendee->debt - CLIENT_INCOME, 0);
+    }
+}
+
+static void catch_up(Rules *rules) {
+    notice_step(rules);
+    rules_queue_events(rules);
+}
+
+static void run_queue(Rules *rules) {
+    catch_up(rules);
+    for (Call **place = &rules->queue; *place && can_afford(rules, rules->queue_used);) {
+        const Call *next = *place;
+        const Attendee *attendee = next->player ? attendee_of(rules, next->player) : NULL;
+        bool in_debt = is_from_client(next) && attendee->debt > CLIENT_DEBT_MAX;
+        bool must_wait = in_debt || (next->handler == ON_LEAVE && attendee->waiting);
+        if (must_wait && rules->stage == RUN_PLAYING && !rules->suspended) {
+            place = &(*place)->next;
+            continue;
+        }
+        Call *call = rules_take(rules, place);
+        // The end of a run does not wait for a flood.
+        if (rules_want(rules, call) && !in_debt) rules_make_call(rules, call);
+        free(call);
+        rules_queue_events(rules);
+    }
+}
+
+// Events go first, but the first timer does not wait for them, or they could starve it for ever.
+static void run_tick(Rules *rules) {
+    notice_step(rules);
+    bool is_first = can_afford(rules, 0);
+    run_queue(rules);
+    while (rules->stage == RUN_PLAYING && !rules->suspended &&
+           (is_first || can_afford(rules, rules->timers_used)) && rules_run_next_timer(rules)) {
+        is_first = false;
+        run_queue(rules);
+    }
+}
+
+// ---- The end of a run
+
+static void keep_carry(lua_State *lua, const void *call) {
+    (void)call;
+    char json[ENCODED_BYTES_MAX + 1];
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, SHELF_GAME);
+    if (lua_getfield(lua, -1, "carry") == LUA_TNIL) return;
+    check_json(lua, -1, json, ENCODED_BYTES_MAX);
+    rules_of(lua)->carry = strdup(json);
+}
+
+// Each of the three stages that call the script has a third of the wait, so that one which keeps asking
+// leaves time for the answers to the next.
+static bool awaits_answers(const Rules *rules) {
+    return rules->callback_count && !sandbox_is_ruined(rules->sandbox) && rules->stage <= RUN_STOPPING &&
+           rules->world->tick < rules->ending_tick + rules->ending_ticks * rules->stage / RUN_STOPPING;
+}
+
+static void continue_ending(Rules *rules) {
+    while (rules->stage != RUN_PLAYING && rules->stage != RUN_OVER) {
+        run_queue(rules);
+        if (rules->queue || awaits_answers(rules)) return;
+        switch (++rules->stage) {
+        case RUN_LEAVING:
+            FOR_EACH_ENTITY (player, rules->world, KIND_PLAYER)
+                rules_queue_leave(rules, player->id);
+            break;
+        case RUN_STOPPING:
+            if (rules->handles[ON_STOP]) rules_queue(rules, (Call){ON_STOP});
+            break;
+        case RUN_GIVING_UP: rules_give_up_on_answers(rules); break;
+        default: rules_run(rules, &(Call){ON_STOP}, keep_carry);
+        }
+    }
+}
+
+void rules_finish(Rules *rules, double seconds) {
+    uint64_t now = rules->world->tick, ticks = (uint64_t)(seconds * rules->world->tick_rate);
+    if (rules->stage == RUN_PLAYING || now + ticks < rules->ending_tick + rules->ending_ticks) {
+        rules->ending_tick = now;
+        rules->ending_ticks = ticks;
+    }
+    catch_up(rules);
+    if (rules->stage == RUN_PLAYING) rules->stage = RUN_SETTLING;
+    continue_ending(rules);
+}
+
+// ---- What the room and the host report
+
+static void on_tick(void *context) {
+    Rules *rules = context;
+    if (rules->handles[ON_PRESS]) rules_queue_presses(rules);
+    run_tick(rules);
+    continue_ending(rules);
+}
+
+// Whoever comes while a run is ending joins the next.
+static void on_join(void *context, Player *player, const char *name, const char *id) {
+    Rules *rules = context;
+    if (rules->stage != RUN_PLAYING) return;
+    catch_up(rules);
+    *attendee_of(rules, player->entity.id) = (Attendee){PRESENCE_ARRIVING, .name = name, .id = id};
+    rules->player_count++;
+    rules_queue(rules, (Call){ON_JOIN, player->entity.id});
+}
+
+static bool on_leave(void *context, Player *player) {
+    Rules *rules = context;
+    catch_up(rules);
+    rules_queue_leave(rules, player->entity.id);
+    run_queue(rules);
+    return attendee_of(rules, player->entity.id)->presence == PRESENCE_NONE;
+}
+
+static void hear(Rules *rules, Call call) {
+    catch_up(rules);
+    rules_queue_about_player(rules, call);
+    run_queue(rules);
+}
+
+static bool on_chat(void *context, Player *player, const char *text) {
+    Rules *rules = context;
+    bool is_filtered = rules->handles[ON_CHAT];
+    if (is_filtered && player) hear(rules, (Call){ON_CHAT, player->entity.id, .text = text});
+    return !is_filtered;
+}
+
+static void on_message(void *context, Player *player, const ModeMessage *message) {
+    hear(context, (Call){ON_MESSAGE, player->entity.id, .name = message->name, .text = message->text});
+}
+
+Referee rules_referee(Rules *rules) {
+    return (Referee){rules, on_tick, on_join, on_leave, on_chat, on_message};
+}
+
+void rules_tell(Rules *rules, const char *name, const char *json) {
+    if (!rules->handles[ON_ADMIN]) return;
+    catch_up(rules);
+    rules_queue(rules, (Call){ON_ADMIN, .name = name, .text = json});
+    run_queue(rules);
+}
+
+void rules_answer(Rules *rules, uint32_t ticket, const char *json, const char *failure) {
+    if (ticket) {
+        catch_up(rules);
+        rules_queue(rules, (Call){ON_ANSWER, .name = failure, .text = json, .ticket = ticket});
+        run_queue(rules);
+    } else if (failure) {
+        rules_log_error(rules, failure);
+    }
+}
+
+void rules_forget(Rules *rules, uint32_t ticket) {
+    rules_answer(rules, ticket, NULL, NULL);
+}
