@@ -20,15 +20,15 @@ static void write_ropes(JsonWriter *writer, const World *world, const Player *pl
     json_open_list(writer, "ropes");
     for (uint32_t hand = 0; hand < HANDS; hand++) {
         const Rope *rope = &player->ropes[hand];
-        RopeLine line;
-        if (!rope->attached || !rope_line(world, rope, &line)) continue;
+        RopePath path;
+        if (!rope_trace(world, player, hand, &path)) continue;
         json_open_object(writer, NULL);
-        json_put_vec3(writer, "anchor", line.points[0]);
+        json_put_vec3(writer, "anchor", path.nodes[0].contact);
         json_put_number(writer, "length", rope->length);
         json_put_integer(writer, "hand", hand);
         json_open_list(writer, "wraps");
-        for (uint32_t i = 1; i < line.count; i++)
-            json_put_vec3(writer, NULL, line.points[i]);
+        for (uint32_t i = 1; i + 1 < path.count; i++)
+            json_put_vec3(writer, NULL, path.nodes[i].contact);
         json_close_list(writer);
         json_close_object(writer);
     }

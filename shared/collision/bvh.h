@@ -54,6 +54,6 @@ static inline BvhBox bvh_box(Aabb box) {
 bool bvh_build(Bvh *bvh, BvhBox *boxes, uint32_t count, uint32_t *order);
 void bvh_free(Bvh *bvh);
 
-// Both may also visit items that are only near the query.
+// Both may also visit items that are only near the query. A ray takes in all within `radius` of it.
 void bvh_query_box(const Bvh *bvh, const Aabb *box, BvhVisitor *visit, void *context);
-void bvh_query_ray(const Bvh *bvh, Vec3 from, Vec3 delta, BvhVisitor *visit, void *context);
+void bvh_query_ray(const Bvh *bvh, Vec3 from, Vec3 delta, double radius, BvhVisitor *visit, void *context);

@@ -97,8 +97,8 @@ static BvhChild enter_nearest(const BvhNode *node, uint32_t met, const float *en
     return node->children[nearest];
 }
 
-void bvh_query_ray(const Bvh *bvh, Vec3 from, Vec3 delta, BvhVisitor *visit, void *context) {
-    double slack = 1e-6 * (fabs(delta.x) + fabs(delta.y) + fabs(delta.z));
+void bvh_query_ray(const Bvh *bvh, Vec3 from, Vec3 delta, double radius, BvhVisitor *visit, void *context) {
+    double slack = radius + 1e-6 * (fabs(delta.x) + fabs(delta.y) + fabs(delta.z));
     const RayAxis ray[] = {ray_axis(0, from.x, delta.x, slack), ray_axis(1, from.y, delta.y, slack),
                            ray_axis(2, from.z, delta.z, slack)};
     float limit = 1;

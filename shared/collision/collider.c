@@ -91,7 +91,7 @@ bool collider_cast_ray(const Collider *collider, const Ray *ray, Contact *best) 
         walk.delta = quat_unrotate(collider->pose.rotation, walk.delta);
     }
     if (collider->mesh) {
-        bvh_query_ray(&collider->mesh->triangle_tree, walk.from, walk.delta, test_ray_leaf, &walk);
+        bvh_query_ray(&collider->mesh->triangle_tree, walk.from, walk.delta, 0, test_ray_leaf, &walk);
     } else {
         Vec3 corners[BOX_CORNERS];
         box_corners(&POSE_IDENTITY, collider->half_size, corners);
@@ -105,6 +105,83 @@ bool collider_cast_ray(const Collider *collider, const Ray *ray, Contact *best) 
     if (collider->body) best->normal = quat_rotate(collider->pose.rotation, best->normal);
     best->face_normal = best->normal;
     return true;
+}
+
+// A triangle in its collider's frame.
+typedef struct {
+    const Collider *collider;
+    Vec3 a, to_b, to_c, normal;
+    PiercingVisitor *visit;
+    void *context;
+} PiercingWalk;
+
+// A corner in the plane counts as above it, so that of two edges that meet there, just one pierces.
+static void pierce(const PiercingWalk *walk, const Vec3 corners[3]) {
+    double heights[3];
+    for (int i = 0; i < 3; i++)
+        heights[i] = vec3_dot(walk->normal, vec3_sub(corners[i], walk->a));
+    for (int i = 0; i < 3; i++) {
+        int low = i, high = (i + 1) % 3;
+        if ((heights[low] < 0) == (heights[high] < 0)) continue;
+        if (heights[high] < 0) {
+            low = high;
+            high = i;
+        }
+        Vec3 edge = vec3_sub(corners[high], corners[low]);
+        Vec3 point = vec3_add_scaled(corners[low], edge, heights[low] / (heights[low] - heights[high]));
+        Vec3 across = vec3_cross(walk->normal, vec3_sub(point, walk->a));
+        double scale = 1 / vec3_length_squared(walk->normal);
+        double toward_b = vec3_dot(across, walk->to_c) * scale,
+               toward_c = -vec3_dot(across, walk->to_b) * scale;
+        if (toward_b < 0 || toward_c < 0 || toward_b + toward_c > 1) continue;
+        edge = vec3_normalize(edge);
+        Piercing piercing = {point,    edge,     triangle_normal(corners[0], corners[1], corners[2]),
+                             toward_b, toward_c, vec3_dot(edge, walk->normal) * sqrt(scale)};
+        const Pose *pose = &walk->collider->pose;
+        if (walk->collider->body) {
+            piercing.point = pose_to_world(pose, point);
+            piercing.edge = quat_rotate(pose->rotation, edge);
+            piercing.face_normal = quat_rotate(pose->rotation, piercing.face_normal);
+        }
+        walk->visit(walk->context, &piercing);
+    }
+}
+
+static double pierce_leaf(void *context, uint32_t first, uint32_t count) {
+    const PiercingWalk *walk = context;
+    for (uint32_t i = first; i < first + count; i++) {
+        const MeshTriangle *t = &walk->collider->mesh->triangles[i];
+        pierce(walk, (Vec3[]){vec3_from_floats(t->corners[0]), vec3_from_floats(t->corners[1]),
+                              vec3_from_floats(t->corners[2])});
+    }
+    return 1;
+}
+
+void collider_visit_piercings(const Collider *collider, Vec3 a, Vec3 b, Vec3 c, PiercingVisitor *visit,
+                              void *context) {
+    Vec3 ends[] = {a, b, c};
+    for (int i = 0; i < 3 && collider->body; i++)
+        ends[i] = pose_to_local(&collider->pose, ends[i]);
+    Vec3 to_b = vec3_sub(ends[1], ends[0]), to_c = vec3_sub(ends[2], ends[0]);
+    PiercingWalk walk = {collider, ends[0], to_b, to_c, vec3_cross(to_b, to_c), visit, context};
+    // Narrower than a nanometre, it has no plane to speak of.
+    if (vec3_length_squared(walk.normal) <= 1e-18 * (vec3_length_squared(to_b) + vec3_length_squared(to_c)))
+        return;
+    if (!collider->mesh) {
+        Vec3 corners[BOX_CORNERS];
+        box_corners(&POSE_IDENTITY, collider->half_size, corners);
+        for (const uint8_t(*face)[3] = BOX_FACE_CORNERS; face < BOX_FACE_CORNERS + BOX_FACES; face++)
+            pierce(&walk, (Vec3[]){corners[(*face)[0]], corners[(*face)[1]], corners[(*face)[2]]});
+        return;
+    }
+    // Most are slivers, which a thick ray to the middle of the shortest side covers more closely than a box.
+    int tip = 0;
+    double sides[] = {vec3_distance(to_b, to_c), vec3_length(to_c), vec3_length(to_b)};
+    for (int i = 1; i < 3; i++)
+        if (sides[i] < sides[tip]) tip = i;
+    Vec3 middle = vec3_lerp(ends[(tip + 1) % 3], ends[(tip + 2) % 3], 0.5);
+    bvh_query_ray(&collider->mesh->triangle_tree, ends[tip], vec3_sub(middle, ends[tip]), sides[tip] / 2,
+                  pierce_leaf, &walk);
 }
 
 Aabb shape_query_bounds(const ShapeQuery *query) {

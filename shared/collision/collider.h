@@ -39,6 +39,21 @@ bool collider_nearest(const Collider *collider, const Shape *shape, Vec3 positio
 // Whether a point is inside a solid box. A mesh's faces have no inside.
 bool collider_contains(const Collider *collider, Vec3 point);
 
+// Where an edge passes through a triangle ABC.
+typedef struct {
+    Vec3 point;
+    Vec3 edge;                 // its direction, toward the side from which ABC runs anticlockwise
+    Vec3 face_normal;          // of a face that has the edge
+    double toward_b, toward_c; // the point is A + toward_b * AB + toward_c * AC
+    double squareness;         // the sine of the angle between the edge and ABC
+} Piercing;
+
+typedef void PiercingVisitor(void *context, const Piercing *piercing);
+
+// An edge comes once for each face that has it.
+void collider_visit_piercings(const Collider *collider, Vec3 a, Vec3 b, Vec3 c, PiercingVisitor *visit,
+                              void *context);
+
 // The two visitors behind the queries above, for callers that bring their own triangles.
 typedef struct {
     const Shape *shape;

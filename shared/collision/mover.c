@@ -140,5 +140,7 @@ static bool separate_to(const Mover *mover, Vec3 from, double gap, Slide *slide)
 
 bool mover_separate(const Mover *mover, Vec3 from, Slide *slide) {
     slide->position = from;
-    return separate_to(mover, from, MOVER_SKIN, slide) || separate_to(mover, from, MOVER_SKIN / 100, slide);
+    Vec3 over_seam = vec3_add_scaled(from, VEC3_UP, min_of(SEAM_HEIGHT, mover->shape.half_size.y));
+    return separate_to(mover, from, MOVER_SKIN, slide) || separate_to(mover, from, MOVER_SKIN / 100, slide) ||
+           (mover->shape.is_box && separate_to(mover, over_seam, MOVER_SKIN, slide));
 }

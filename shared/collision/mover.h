@@ -7,6 +7,8 @@
 // surface therefore passes over every seam in it, whichever boxes or meshes meet there.
 #define MOVER_SKIN 0.004
 #define MOVER_CLEARANCE 0.002
+// A lip of up to this height is a seam, and a box goes over it. A capsule rolls over more.
+#define SEAM_HEIGHT 0.03
 // The default for what counts as ground, and what levels are surveyed by.
 #define GROUND_NORMAL_Y 0.55
 

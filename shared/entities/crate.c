@@ -1,17 +1,12 @@
 #include "entities/crate.h"
 
 #include "movement/ground.h"
+#include "movement/momentum.h"
+#include "movement/shove.h"
 
 #define SECONDS_TO_SLEEP 0.2
 // Crates grip each other well enough for a pushed stack to stay one.
 #define STACK_GRIP 8.0
-
-// Less the skin, so that crates rest exactly on the floor and on each other.
-static Shape crate_shape(const World *world, const Entity *entity) {
-    Vec3 half_size = vec3_max(entity->half_size, vec3_splat(CRATE_SIZE_MIN / 2));
-    return shape_box(vec3_sub(half_size, vec3_splat(MOVER_SKIN)),
-                     entity_yaw(world->level, entity, world_moment(world, 0)));
-}
 
 static Crate *place(Entity *entity, const Placement *placement) {
     if (!entity) return NULL;
@@ -42,13 +37,13 @@ static void wake_if_touched(void *context, Entity *crate) {
     const World *world = disturbance->world;
     if (!crate->asleep) return;
     Aabb box = aabb_around(entity_position(world->level, crate, world_moment(world, 0)),
-                           crate_shape(world, crate).extent);
+                           body_shape(world, crate).extent);
     if (aabb_overlaps(&disturbance->box, &box)) entity_claim(crate, disturbance->owner, false);
 }
 
 // Wakes the crates that rested on this one before a move, or that it has been pushed into.
 static void wake_neighbours(const World *world, const Entity *entity, Vec3 from, Vec3 to) {
-    Disturbance disturbance = {world, aabb_grow(aabb_between(from, to), crate_shape(world, entity).extent),
+    Disturbance disturbance = {world, aabb_grow(aabb_between(from, to), body_shape(world, entity).extent),
                                entity->owner};
     disturbance.box.max.y += 4 * MOVER_SKIN;
     bodies_visit(world, KIND_CRATE, &disturbance.box, 0, wake_if_touched, &disturbance);
@@ -69,9 +64,11 @@ static bool fall(Motion *motion, Contact *ground) {
     double drop = (motion->velocity.y + kick / 2) * world->dt;
     double feel = motion->velocity.y <= 0 ? min_of(drop, -2 * MOVER_SKIN) : drop;
     if (feel < 0 && mover_sweep(&motion->mover, motion->position, vec3(0, feel, 0), ground) &&
-        normal_is_ground(&motion->mover, ground->normal)) {
-        motion->position.y +=
-            min_of(feel * ground->fraction + (MOVER_SKIN - ground->gap) / ground->normal.y, 0);
+        normal_is_ground(&motion->mover, ground->normal) && !loose_body(world, ground->body)) {
+        // A crate that has gone over a seam may be near enough beneath to catch on this one.
+        bool crowded = id_kind(ground->body) == KIND_CRATE && ground->fraction == 0;
+        double rise = feel * ground->fraction + (MOVER_SKIN - ground->gap) / ground->normal.y;
+        motion->position.y += crowded ? rise : min_of(rise, 0);
         motion->velocity.y = 0;
         return true;
     }
@@ -81,7 +78,7 @@ static bool fall(Motion *motion, Contact *ground) {
     motion_clip(motion, &slide, SLIDE_FREE);
     const Contact *landed = slide_ground(&motion->mover, &slide);
     if (landed) *ground = *landed;
-    return landed != NULL;
+    return landed && !loose_body(world, landed->body);
 }
 
 static void rub(Motion *motion, const Contact *ground) {
@@ -89,6 +86,38 @@ static void rub(Motion *motion, const Contact *ground) {
     double friction = world->tuning.crate.friction * (id_kind(ground->body) == KIND_CRATE ? STACK_GRIP : 1);
     Vec3 slip = vec3_sub(motion_ground_velocity(motion, ground->body), vec3_flat(motion->velocity));
     motion->velocity = vec3_add(motion->velocity, vec3_limit(slip, friction * world->dt));
+}
+
+// The same move by a box whose bottom is cut away, which is then set down. A lift would hit the crates on
+// top, and they make room on their own turns.
+static bool slide_over_seam(const Motion *motion, Vec3 delta, Slide *slide) {
+    Shape shape = motion->mover.shape;
+    double cut = min_of(SEAM_HEIGHT, shape.half_size.y);
+    shape.half_size.y = shape.extent.y -= cut / 2;
+    Mover mover;
+    scenery_mover(&motion->scenery, shape, &mover);
+    mover_slide(&mover, vec3_add_scaled(motion->position, VEC3_UP, cut / 2), delta, SLIDE_WALKING, slide);
+    Contact lip;
+    if (!mover_sweep(&mover, slide->position, vec3(0, -cut, 0), &lip) ||
+        !normal_is_ground(&mover, lip.normal))
+        return false;
+    double rise = cut * (1 - lip.fraction) + MOVER_SKIN - lip.gap;
+    slide->position.y += rise - cut / 2;
+    Scenery ceilings = {.world = motion->world, .platforms = true};
+    scenery_mover(&ceilings, motion->mover.shape, &mover);
+    return !mover_nearest(&mover, slide->position, MOVER_CLEARANCE / 2, &lip);
+}
+
+static void move_sideways(Motion *motion, bool grounded) {
+    Vec3 delta = vec3_scale(vec3_flat(motion->velocity), motion->world->dt);
+    SlideMode mode = grounded ? SLIDE_WALKING : SLIDE_FREE;
+    Slide slide, over;
+    mover_slide(&motion->mover, motion->position, delta, mode, &slide);
+    if (slide.count && slide_over_seam(motion, delta, &over) &&
+        vec3_dot(vec3_sub(over.position, slide.position), vec3_normalize(delta)) > 1e-5)
+        slide = over;
+    motion->position = slide.position;
+    motion_clip(motion, &slide, mode);
 }
 
 static bool can_rest_on(const World *world, EntityId ground) {
@@ -102,8 +131,10 @@ static void start_again(World *world, Entity *entity) {
     uint32_t index = id_index(entity->id);
     EntityId owner = entity->owner, next = entity_id(KIND_CRATE, index, id_generation(entity->id) + 1);
     world_remove(entity);
-    if (index < crates->count && place(world_spawn_as(world, next), &crates->items[index]))
-        entity->owner = owner;
+    if (index >= crates->count || !place(world_spawn_as(world, next), &crates->items[index])) return;
+    entity->owner = owner;
+    Pose pose = entity_pose(world->level, entity, world_moment(world, 0));
+    shove_players(world, entity, &pose);
 }
 
 // Most crates, most of the time.
@@ -123,9 +154,11 @@ static void step(World *world, Entity *entity) {
     if (sleeps_out_of_reach(world, entity)) return;
 
     Motion motion;
-    motion_begin(&motion, world, entity, crate_shape(world, entity));
+    motion_begin(&motion, world, entity, body_shape(world, entity));
     if (entity->asleep && !motion.disturbed) return;
     entity->asleep = false;
+    Pose before = entity_pose(world->level, entity, world_moment(world, 0));
+    uint8_t teleports = entity->teleports;
     double speed_before = vec3_length(motion.velocity);
     Vec3 carried_to = motion.position;
     motion_prepare(&motion, vec3_splat(0.05));
@@ -134,8 +167,7 @@ static void step(World *world, Entity *entity) {
     bool grounded = fall(&motion, &ground);
     if (grounded && !crate->holder) rub(&motion, &ground);
     motion_cap_speed(&motion, VEC3_ZERO, speed_before);
-    motion_slide(&motion, vec3_scale(vec3_flat(motion.velocity), world->dt),
-                 grounded ? SLIDE_WALKING : SLIDE_FREE);
+    move_sideways(&motion, grounded);
     // Settling back from the wire's grid is not a move.
     bool moved = motion.disturbed || vec3_length(motion.velocity) > 1e-6 ||
                  vec3_distance(motion.position, carried_to) > MOVER_CLEARANCE;
@@ -143,7 +175,10 @@ static void step(World *world, Entity *entity) {
     bool still = grounded && !crate->holder && !moved;
     crate->still_ticks = still ? crate->still_ticks : 0;
     count_tick(&crate->still_ticks);
-    motion_end(&motion, grounded ? motion_frame_of(&motion, ground.body) : 0, grounded);
+    motion_end(&motion, grounded ? motion_frame_of(&motion, ground.body) : 0, grounded ? &VEC3_ZERO : NULL);
+    entity->loose = !grounded;
+    if (entity->teleports != teleports) before = entity_pose(world->level, entity, world_moment(world, 0));
+    if (moved) shove_players(world, entity, &before);
 
     if (still && crate->still_ticks > world_ticks(world, SECONDS_TO_SLEEP) && can_rest_on(world, ground.body))
         entity_sleep(world, entity);
@@ -162,6 +197,7 @@ static const Field FIELDS[] = {
     {FIELD(Entity, teleports), STREAM_RARELY},
     {FIELD(Entity, half_size), STREAM_RARELY, GRID_STEPS},
     {FIELD(Entity, handled), .value_max = 1},
+    {FIELD(Entity, loose), .value_max = 1},
     {FIELD(Crate, still_ticks)},
     {0},
 };

@@ -1,4 +1,4 @@
-// Upright boxes that fall, rest, stack and ride. They stop players, and players never stop them.
+// Upright boxes that fall, rest, stack and ride. They stop players, and shove those in their way.
 #pragma once
 
 #include "level/level_source.h"

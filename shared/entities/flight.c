@@ -1,6 +1,6 @@
 #include "entities/flight.h"
 
-#include "world/frame.h"
+#include "world/scenery.h"
 
 // Kept free at the world's limit, for turning round in.
 #define TURNING_ROOM 800.0
@@ -138,6 +138,24 @@ static double sweep_platform(const World *world, uint32_t index, const Pose *sta
     return 2;
 }
 
+typedef struct {
+    const World *world;
+    const Pose *start;
+    Vec3 delta;
+    double fraction;
+} CrateSweep;
+
+// Crates take their step later, so each is met as it is about to move.
+static void sweep_crate(void *context, Entity *crate) {
+    CrateSweep *sweep = context;
+    const World *world = sweep->world;
+    Collider collider = {crate->id, NULL, crate->half_size,
+                         entity_pose(world->level, crate, world_moment(world, -1))};
+    Vec3 delta = vec3_add_scaled(sweep->delta, entity_velocity(world->level, crate, world_moment(world, 0)),
+                                 -world->dt);
+    sweep->fraction = min_of(sweep->fraction, sweep_hull(&collider, sweep->start, delta));
+}
+
 bool flight_advance(const World *world, Aircraft *aircraft) {
     const Level *level = world->level;
     Entity *entity = &aircraft->entity;
@@ -149,6 +167,9 @@ bool flight_advance(const World *world, Aircraft *aircraft) {
     for (uint32_t i = 0; i < level->source.platform_count; i++)
         if (aabb_overlaps(&level->platforms[i].reach, &bounds))
             fraction = min_of(fraction, sweep_platform(world, i, &start, delta));
+    CrateSweep crates = {world, &start, delta, fraction};
+    bodies_visit(world, KIND_CRATE, &bounds, world->tuning.max_speed * world->dt, sweep_crate, &crates);
+    fraction = crates.fraction;
     entity->position = vec3_add_scaled(entity->position, delta, min_of(fraction, 1));
     return fraction > 1;
 }

@@ -1,6 +1,6 @@
 // Taking hold of a crate, and pushing or pulling it along the axis of the face that was grabbed.
 #include "entities/crate.h"
-#include "world/scenery.h"
+#include "movement/momentum.h"
 
 // Player and crate each make their own swept move, one after the other, and this is the room for that.
 #define ARMS_LENGTH 0.25
@@ -48,7 +48,7 @@ typedef struct {
 static void consider_crate(void *context, Entity *crate) {
     Choice *choice = context;
     const World *world = choice->world;
-    if (((const Crate *)crate)->holder) return;
+    if (((const Crate *)crate)->holder || crate->loose) return;
     // Of a stack, the crate on the player's own floor.
     double height = entity_position(world->level, crate, world_moment(world, 0)).y - crate->half_size.y -
                     (choice->position.y - PLAYER_HEIGHT / 2);
@@ -80,14 +80,15 @@ static void let_go(World *world, Player *player) {
 }
 
 static void grab(World *world, Player *player, Intent *intent) {
-    if (!(intent->input.held & BUTTON_GRAB) || !player->grounded) {
+    if (!(intent->input.held & BUTTON_GRAB) || !player->grounded || loose_body(world, player->ground)) {
         let_go(world, player);
         return;
     }
     if (!player->held_crate) take_nearest(world, player);
     Crate *crate = world_find_kind(world, KIND_CRATE, player->held_crate);
     Stance stance = crate ? stance_at(world, player, &crate->entity, player->held_face) : (Stance){0};
-    if (!crate || stance.gap > world->tuning.crate.grab_reach + HOLD_SLACK || stance.astray > HOLD_SLACK) {
+    if (!crate || crate->entity.loose || stance.gap > world->tuning.crate.grab_reach + HOLD_SLACK ||
+        stance.astray > HOLD_SLACK) {
         let_go(world, player);
         return;
     }
@@ -99,8 +100,12 @@ static void grab(World *world, Player *player, Intent *intent) {
     double speed = vec3_dot(input_wish(&intent->input), stance.inward) * push_speed;
     double share = clamp(1 - (speed > 0 ? too_far : -too_far) / ARMS_GIVE, 0, 1);
     Vec3 velocity = vec3_scale(stance.inward, speed * share);
-    velocity.y = entity_relative_velocity(world, &crate->entity).y;
+    Vec3 before = entity_relative_velocity(world, &crate->entity);
+    velocity.y = before.y;
     entity_set_relative_velocity(world, &crate->entity, velocity);
+    bool internal;
+    Entity *under = base_under_pusher(world, player->ground, &crate->entity, &internal);
+    if (under && !internal) body_push(world, under, vec3_sub(before, velocity), player->entity.id);
     intent->guided = true;
     intent->guided_velocity =
         vec3_scale(stance.inward, speed + clamp(too_far * ARMS_STIFFNESS, -push_speed, push_speed));

@@ -86,15 +86,23 @@ static void give_up_controls(World *world, Player *player) {
     player->vehicle = 0;
 }
 
-// Through the canopy, as far as there is room.
+// Past the tip of the lower wing, from where they fall clear. With a wall in the way, past the other.
 static void climb_out(World *world, Player *player, const Aircraft *aircraft) {
-    Vec3 up = {0, aircraft->entity.half_size.y + PLAYER_HEIGHT / 2 + EXIT_GAP, 0};
+    Vec3 right = quat_rotate(quat_normalize(aircraft->entity.tilt), vec3(1, 0, 0));
+    Shape shape = player_shape();
+    double distance =
+        aircraft->entity.half_size.x + shape.radius + shape.half_segment * fabs(right.y) + EXIT_GAP;
+    Vec3 way = vec3_scale(right, right.y < 0 ? distance : -distance);
     Scenery scenery = scenery_solid(world, 0);
     Mover mover;
-    scenery_mover(&scenery, player_shape(), &mover);
+    scenery_mover(&scenery, shape, &mover);
     Slide slide;
-    mover_slide(&mover, player->entity.position, quat_rotate(quat_normalize(aircraft->entity.tilt), up),
-                SLIDE_FREE, &slide);
+    // The hull is not as tall as its pilot.
+    mover_separate(&mover, player->entity.position, &slide);
+    Vec3 seat = slide.position;
+    mover_slide(&mover, seat, way, SLIDE_FREE, &slide);
+    if (vec3_distance(slide.position, vec3_add(seat, way)) > EXIT_GAP)
+        mover_slide(&mover, seat, vec3_negate(way), SLIDE_FREE, &slide);
     player->entity.position = slide.position;
     player->entity.teleports++;
     give_up_controls(world, player);

@@ -87,7 +87,7 @@ static void launch(const World *world, Player *player, Vec3 velocity) {
     player->entity.velocity = velocity;
     player->grounded = false;
     player->ground = 0;
-    player->ground_normal = VEC3_ZERO;
+    player->ground_normal = player->ground_slope = VEC3_ZERO;
 }
 
 static void cross(World *world, Player *player, Intent *intent) {

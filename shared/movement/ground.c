@@ -1,8 +1,13 @@
 #include "movement/ground.h"
 
+#include "movement/momentum.h"
+
 #define STEP_TOLERANCE 0.005
 // A longer move is made in parts, so that steps and stairs are the same at every speed and tick rate.
 #define STRIDE_MAX 0.2
+
+// A skid keeps to ground that falls away this much faster than gravity would take it, in m/s a tick.
+#define SKID_HOLD 0.1
 
 enum { STRIDES_MAX = 1024 };
 
@@ -12,6 +17,15 @@ const Contact *slide_ground(const Mover *mover, const Slide *slide) {
         if (normal_is_ground(mover, contact->normal) && (!best || contact->normal.y > best->normal.y))
             best = contact;
     return best;
+}
+
+// The round foot meets an edge at any angle, but a stair is no slope. So at an edge it is the gentler of the
+// contact and the face, and level unless they lean the same way.
+Vec3 ground_slope(const Mover *mover, const Contact *ground) {
+    Vec3 contact = ground->normal, face = ground->face_normal;
+    if (contact.x * face.x + contact.z * face.z <= 0 || !normal_is_ground(mover, face)) return VEC3_ZERO;
+    Vec3 gentler = contact.y > face.y ? contact : face;
+    return vec3_scale(vec3_flat(gentler), -1 / gentler.y);
 }
 
 static bool ground_below(const Mover *mover, Vec3 from, double depth) {
@@ -93,7 +107,8 @@ static double steepest_slope(const Mover *mover) {
     return floor(100 * sqrt(1 - y * y) / y + 1) / 100;
 }
 
-static bool stride(Motion *motion, Vec3 delta, Vec3 normal, Contact *ground) {
+// `above` gets where it was before it came down onto the ground.
+static bool stride(Motion *motion, Vec3 delta, Vec3 normal, Contact *ground, Vec3 *above) {
     double step_height = motion->world->tuning.walk.step_height;
     double rise_max = vec3_length(delta) * steepest_slope(&motion->mover);
     Vec3 heading = vec3_normalize(delta);
@@ -105,29 +120,49 @@ static bool stride(Motion *motion, Vec3 delta, Vec3 normal, Contact *ground) {
 
     if (met_a_step(motion, &level) && step_up(motion, delta, normal, &stepped, ground) &&
         vec3_dot(vec3_sub(stepped.position, level.position), heading) > 1e-5) {
-        motion->position = stepped.position;
+        *above = motion->position = stepped.position;
         motion_clip(motion, &stepped, SLIDE_WALKING);
         return true;
     }
     double risen = max_of(level.position.y - motion->position.y, 0);
-    motion->position = level.position;
+    *above = motion->position = level.position;
     motion_clip(motion, &level, SLIDE_WALKING);
     double drop = max_of(step_height, rise_max) + risen + 2 * MOVER_SKIN;
     return land(motion, &motion->position, drop, ground);
 }
 
-bool ground_move(Motion *motion, Vec3 normal, Contact *ground) {
-    motion->velocity.y = 0;
-    double dt = motion->world->dt;
-    int strides = (int)clamp(1 + vec3_length(motion->velocity) * dt / STRIDE_MAX, 1, STRIDES_MAX);
+// A walker keeps their pace over any ground. A skid is a body that slides, and loses what runs into a rise.
+static void turn_skid(Motion *motion, Vec3 slope) {
+    Vec3 velocity = motion->velocity, normal = vec3_normalize(vec3_sub(VEC3_UP, slope));
+    double pace = min_of(vec3_length(vec3_flat(velocity)), motion->world->tuning.walk.speed);
+    Vec3 turned = vec3_flat(vec3_reject(velocity, normal));
+    motion->velocity = vec3_length(turned) >= pace ? turned : vec3_limit(vec3_flat(velocity), pace);
+}
+
+bool ground_move(Motion *motion, Footing *footing, bool skidding) {
+    double dt = motion->world->dt, hold = motion->world->tuning.gravity * dt + SKID_HOLD;
+    int strides = (int)clamp(1 + vec3_length(vec3_flat(motion->velocity)) * dt / STRIDE_MAX, 1, STRIDES_MAX);
     double seconds = dt / strides;
     while (strides-- > 0) {
-        if (!stride(motion, vec3_scale(motion->velocity, seconds), normal, ground)) {
+        Contact ground;
+        Vec3 above, delta = vec3_scale(vec3_flat(motion->velocity), seconds);
+        bool landed = stride(motion, delta, footing->normal, &ground, &above);
+        Vec3 slope = landed ? ground_slope(&motion->mover, &ground) : VEC3_ZERO;
+        motion->velocity = along_slope(motion->velocity, footing->slope);
+        if (landed && skidding) {
+            double falling_away = motion->velocity.y - along_slope(motion->velocity, slope).y;
+            hold -= max_of(falling_away, 0);
+            landed = hold >= 0;
+            if (landed && falling_away != 0) turn_skid(motion, slope);
+        }
+        if (!landed) {
+            motion->position = above;
             motion_slide(motion, vec3_scale(motion->velocity, seconds * strides), SLIDE_WALKING);
             return false;
         }
-        normal = ground->normal;
+        *footing = (Footing){ground.body, ground.normal, slope};
     }
+    motion->velocity = along_slope(motion->velocity, footing->slope);
     return true;
 }
 
@@ -135,5 +170,7 @@ bool ground_cradles(const Motion *motion) {
     const double press = 0.05;
     Slide slide;
     mover_slide(&motion->mover, motion->position, vec3(0, -press, 0), SLIDE_FREE, &slide);
+    for (uint32_t i = 0; i < slide.count; i++)
+        if (loose_body(motion->world, slide.contacts[i].body)) return false;
     return motion->position.y - slide.position.y < press / 4;
 }

@@ -3,9 +3,17 @@
 
 #include "movement/motion.h"
 
-// Moves for one tick at the motion's velocity. `normal` is the contact that it stands on. Returns false if it
-// has left the ground, and otherwise fills in the new contact.
-bool ground_move(Motion *motion, Vec3 normal, Contact *ground);
+typedef struct {
+    EntityId body;
+    Vec3 normal; // of the contact
+    Vec3 slope;  // level, uphill, and as long as the rise per metre
+} Footing;
+
+Vec3 ground_slope(const Mover *mover, const Contact *ground);
+
+// Moves for one tick at the motion's level velocity, and leaves it the true one, along the slope. Returns
+// false if it has left the ground, which only a skid does at a crest.
+bool ground_move(Motion *motion, Footing *footing, bool skidding);
 
 // Whether surfaces hold the body up between them, though each may be too steep to stand on.
 bool ground_cradles(const Motion *motion);

@@ -3,6 +3,7 @@
 #include "collision/planes.h"
 #include "movement/carry.h"
 #include "movement/free_spot.h"
+#include "movement/momentum.h"
 
 // Nothing inherits more, which bounds every sweep.
 #define SPEED_LIMIT 2000.0
@@ -55,6 +56,16 @@ void motion_prepare(Motion *motion, Vec3 reach) {
     motion->entity->teleports++;
 }
 
+// A blow without bounce between equals.
+static void share_blow(Motion *motion, Entity *other, Vec3 point, Vec3 normal) {
+    Vec3 theirs = vec3_sub(body_velocity_at(motion->world, other->id, point), motion->carrier_velocity);
+    Vec3 change = vec3_scale(normal, max_of(vec3_dot(vec3_sub(theirs, motion->velocity), normal), 0) / 2);
+    const Entity *entity = motion->entity;
+    motion->velocity = vec3_add(motion->velocity, change);
+    body_push(motion->world, other, vec3_negate(change),
+              motion->mover.shape.is_box ? entity->owner : entity->id);
+}
+
 void motion_clip(Motion *motion, const Slide *slide, SlideMode mode) {
     if (slide->count == 0) return;
     Planes planes;
@@ -65,6 +76,12 @@ void motion_clip(Motion *motion, const Slide *slide, SlideMode mode) {
             if (fabs(normal.y) >= motion->mover.ground_normal_y && (normal.y > 0 || normal.y < -0.999))
                 continue;
             normal = vec3_normalize(vec3_flat(normal));
+        }
+        Entity *loose = loose_body(motion->world, contact->body);
+        // A walker's feet would make good their half of the blow for nothing.
+        if (loose && (mode == SLIDE_FREE || motion->mover.shape.is_box)) {
+            share_blow(motion, loose, contact->point, normal);
+            continue;
         }
         // A surface that recedes may be followed. One that approaches does its pushing in carry_and_push.
         double receding = 0;
@@ -102,7 +119,7 @@ void motion_cap_speed(Motion *motion, Vec3 reference, double speed_before) {
         motion->velocity = vec3_add(reference, vec3_limit(relative, cap));
 }
 
-void motion_end(Motion *motion, EntityId frame, bool resting) {
+void motion_end(Motion *motion, EntityId frame, const Vec3 *slope) {
     Entity *entity = motion->entity;
     const World *world = motion->world;
     bool carried = level_platform(world->level, entity->frame) != NULL;
@@ -110,6 +127,7 @@ void motion_end(Motion *motion, EntityId frame, bool resting) {
     entity->position = carried ? pose_to_local(&motion->carrier, motion->position) : motion->position;
     entity->velocity = carried ? quat_unrotate(motion->carrier.rotation, velocity) : velocity;
     entity_set_frame(world->level, entity, frame, world_moment(world, 0));
-    if (resting && !vec3_is_zero(entity->velocity))
-        entity_set_relative_velocity(world, entity, vec3_flat(entity_relative_velocity(world, entity)));
+    if (slope && !vec3_is_zero(entity->velocity))
+        entity_set_relative_velocity(world, entity,
+                                     along_slope(entity_relative_velocity(world, entity), *slope));
 }

@@ -25,7 +25,8 @@ void motion_begin(Motion *motion, World *world, Entity *entity, Shape shape);
 // Makes sure that the body is clear of everything, and gathers for a move of up to `reach` on each axis.
 void motion_prepare(Motion *motion, Vec3 reach);
 
-// Takes away the velocity into what a slide touched, relative to each surface's own motion.
+// Takes away the velocity into what a slide touched, relative to each surface's own motion. A loose
+// body takes half of the blow.
 void motion_clip(Motion *motion, const Slide *slide, SlideMode mode);
 
 // A slide, and then that clip.
@@ -40,6 +41,11 @@ Vec3 motion_ground_velocity(const Motion *motion, EntityId ground);
 // Holds the speed relative to `reference` to the cap. A body that began the tick above it slows gradually.
 void motion_cap_speed(Motion *motion, Vec3 reference, double speed_before);
 
-// Stores the result, in `frame` from now on. A `resting` body neither rises nor sinks in that frame, whatever
-// a slope or a lift made of its landing.
-void motion_end(Motion *motion, EntityId frame, bool resting);
+// The same level velocity, rising and falling with ground of that slope.
+static inline Vec3 along_slope(Vec3 velocity, Vec3 slope) {
+    return vec3(velocity.x, velocity.x * slope.x + velocity.z * slope.z, velocity.z);
+}
+
+// Stores the result, in `frame` from now on. A body that is given a `slope` follows it in that frame,
+// whatever a lift made of its landing.
+void motion_end(Motion *motion, EntityId frame, const Vec3 *slope);

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "movement/hook_claim.h"
-#include "world/frame.h"
+#include "movement/momentum.h"
+#include "movement/rope_wraps.h"
 
 void rope_line_from(const Rope *rope, const Pose *body, RopeLine *line) {
     line->count = 1 + rope->wrap_count;
@@ -22,18 +23,29 @@ bool rope_line(const World *world, const Rope *rope, RopeLine *line) {
     return exists;
 }
 
-Entity *rope_draggable_body(const World *world, const Rope *rope) {
-    return world_traits(world, id_kind(rope->body)) & TRAIT_DRAGGABLE ? world_find(world, rope->body) : NULL;
+bool rope_trace(const World *world, const Player *player, uint32_t hand, RopePath *path) {
+    const Rope *rope = &player->ropes[hand];
+    RopeLine line;
+    if (!rope->attached || !rope_line(world, rope, &line)) return false;
+    Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
+    rope_wraps_load(world, rope, line.points[0], position, path);
+    return true;
 }
 
-RopePivot rope_pivot(const World *world, const Rope *rope, const RopeLine *line) {
-    Vec3 point = line->points[line->count - 1];
-    if (rope->wrap_count) return (RopePivot){point, point, VEC3_ZERO};
+bool rope_anchor(const World *world, const Rope *rope, RopeAnchor *anchor) {
+    Pose pose;
+    bool exists = body_pose(world, rope->body, &pose);
+    Vec3 point = pose_to_world(&pose, grid_to_vec3(rope->anchor));
     Vec3 velocity = body_velocity_at(world, rope->body, point);
-    // A draggable body takes its step after the player's, so its own part of the motion is still to come.
-    const Entity *body = rope_draggable_body(world, rope);
+    // A movable body takes its step after the player's, so its own part of the motion is still to come.
+    const Entity *body = movable_body(world, rope->body);
     if (body) point = vec3_add_scaled(point, entity_relative_velocity(world, body), world->dt);
-    return (RopePivot){vec3_add_scaled(point, velocity, -world->dt), point, velocity};
+    *anchor = (RopeAnchor){vec3_add_scaled(point, velocity, -world->dt), point, velocity};
+    if (body && body->loose) {
+        anchor->end.y -= world->tuning.gravity * world->dt * world->dt / 2;
+        anchor->velocity.y -= world->tuning.gravity * world->dt;
+    }
+    return exists;
 }
 
 static void emit(World *world, const Player *player, uint32_t hand, Event event) {
@@ -51,7 +63,7 @@ void rope_release(World *world, Player *player, uint32_t hand, Reason reason) {
     rope->wrap_count = 0;
     rope->ticks = rope->blocked_ticks = 0;
     memset(rope->wraps, 0, sizeof rope->wraps);
-    memset(rope->wrap_sides, 0, sizeof rope->wrap_sides);
+    rope->root = (GridPoint){0};
     emit(world, player, hand,
          (Event){.type = EVENT_HOOK_RELEASED, .reason = (uint8_t)reason, .subject = rope->body});
 }
@@ -85,20 +97,23 @@ static void press(World *world, Player *player, uint32_t hand, const Input *inpu
     }
     *rope = (Rope){.attached = true, .presses = rope->presses, .body = claim->body, .anchor = claim->point};
     RopeLine line;
+    RopeAnchor anchor;
     rope_line(world, rope, &line);
+    rope_anchor(world, rope, &anchor);
     // Both ends at the same instant. Otherwise the first tick would yank by the anchor's travel.
-    rope->length = vec3_distance(entity_position(world->level, &player->entity, world_moment(world, -1)),
-                                 rope_pivot(world, rope, &line).start);
+    Vec3 position = entity_position(world->level, &player->entity, world_moment(world, -1));
+    rope->length = vec3_distance(position, anchor.start);
+    rope_wraps_start(world, rope, anchor.start, position);
     emit(world, player, hand,
          (Event){.type = EVENT_HOOK_ATTACHED, .subject = rope->body, .point = line.points[0]});
 }
 
 // Returns the rate. A rope that attached beyond the maximum, late or on a moving body, reels itself in.
-static double reel(const World *world, Rope *rope, const RopeLine *line, uint16_t held) {
+static double reel(const World *world, Rope *rope, uint16_t held) {
     const Tuning *tuning = &world->tuning;
     double before = rope->length, target = min_of(before, tuning->rope.max_length);
     bool in = held & BUTTON_REEL_IN, out = held & BUTTON_REEL_OUT;
-    if (in && !out) target = min_of(target, line->wrapped_length + tuning->rope.min_length);
+    if (in && !out) target = min_of(target, tuning->rope.min_length);
     if (out && !in) target = tuning->rope.max_length;
     rope->length = move_toward(before, target, tuning->rope.reel_speed * world->dt);
     return (rope->length - before) * world->tick_rate;
@@ -120,7 +135,7 @@ static void handle_ropes(World *world, Player *player, Intent *intent) {
             award_release_bonus(world, player, rope, &line);
             rope_release(world, player, hand, REASON_LET_GO);
         } else {
-            intent->reel_rates[hand] = reel(world, rope, &line, input->held);
+            intent->reel_rates[hand] = reel(world, rope, input->held);
         }
     }
 }
@@ -140,7 +155,7 @@ static void restart(World *world, Player *player) {
     {FIELD(Player, ropes[hand].body), STREAM_RARELY},                                       \
     {FIELD(Player, ropes[hand].wrap_count), STREAM_RARELY, .value_max = ROPE_WRAPS_MAX},    \
     {FIELD(Player, ropes[hand].wraps), STREAM_RARELY, 64 / GRID_STEPS},                     \
-    {FIELD(Player, ropes[hand].wrap_sides)},                                                \
+    {FIELD(Player, ropes[hand].root)},                                                      \
     {FIELD(Player, ropes[hand].presses)},                                                   \
     {FIELD(Player, ropes[hand].ticks)},                                                     \
     {FIELD(Player, ropes[hand].blocked_ticks)}
@@ -178,7 +193,7 @@ static const TuningKey KEYS[] = {
            "Stretch at which a rope breaks, when a wall holds the player"),
     TUNING_PICK(rope.obstruction, OBSTRUCTION_RELEASE, OBSTRUCTIONS,
                 "What a rope does when something comes between its ends"),
-    TUNING(rope.max_wraps, ROPE_WRAPS_MAX, 0, ROPE_WRAPS_MAX, "edges",
+    TUNING(rope.max_wraps, ROPE_WRAPS_MAX, 0, ROPE_WRAPS_MAX, "obstacles",
            "Most that a rope wraps on; it lets go at the next"),
     TUNING(rope.obstruction_grace, 0.25, 0, 60, "s", "How long an obstructed rope holds before it lets go"),
     {0},

@@ -1,8 +1,10 @@
-// What a rope does when something comes between its ends: let go, wrap or nothing.
+// Whether something has come between a rope's ends that it has not wrapped round.
 #pragma once
 
-#include "collision/collider.h"
-#include "world/mechanic.h"
+#include "movement/rope_path.h"
+#include "world/player.h"
+#include "world/world.h"
 
-// `before` is the rope's free end at the start of the tick, from player to pivot.
-void rope_meet_obstructions(World *world, Player *player, uint32_t hand, Ray before, Vec3 position);
+// At any instant of the tick, which began with the rope's ends at `anchor_start` and `player_start`.
+bool rope_is_obstructed(const World *world, const Rope *rope, const RopePath *path, Vec3 anchor_start,
+                        Vec3 player_start);

@@ -2,50 +2,63 @@
 #pragma once
 
 #include "movement/motion.h"
+#include "movement/rope_path.h"
 #include "world/mechanic.h"
 
-// The free end of one rope. Velocities are relative to the player's carrier, as in Motion.
+// One rope, and its free end.
 typedef struct {
     uint32_t hand;
-    const Rope *rope;
-    Vec3 pivot, pivot_velocity; // the anchor or the last wrap, at the end of the tick
-    Vec3 pivot_start;
-    Vec3 outward;    // from pivot to player, at the start of the tick
-    double distance; // the same
-    double length;   // that is not wrapped
-    double limit;    // the length, and whatever it may stretch
+    Rope *rope;
+    Entity *body;                       // that the rope can move, or NULL
+    Vec3 anchor_start, anchor_velocity; // in the world
+    Vec3 pivot;                         // the anchor or the last wrap, at the end of the tick
+    Vec3 pivot_velocity;                // relative to the player's carrier, as in Motion
+    Vec3 outward;                       // from pivot to player, at the start of the tick
+    double distance;                    // the same
+    double length;                      // that is not wrapped
+    double limit;                       // the length, and whatever it may stretch
+    double paying_out;                  // how fast the anchor feeds rope over the wraps
     double reel_rate;
+    bool was_wrapped;
     bool restrained; // it held the player back in this tick
+    RopePath path;
 } Tether;
 
 typedef struct {
     uint32_t count;
+    bool airborne;
+    Vec3 ground_normal; // otherwise
+    bool hauled;        // a rope lifted the player round an edge
+    double corrected;   // how far they have moved the player in this tick
+    double energy;      // per kilogram, that the move began with and the ropes cannot take
     Tether items[HANDS];
-    double corrected; // how far they have moved the player in this tick
 } Tethers;
 
-void tethers_begin(Tethers *tethers, const Motion *motion, const Player *player, const Intent *intent);
+void tethers_begin(Tethers *tethers, const Motion *motion, Player *player, const Intent *intent);
 
+// The one to swing on, if any. A loose body is nothing to swing on.
 const Tether *tethers_first_taut(const Tethers *tethers);
+bool tethers_have_loose_body(const Tethers *tethers);
 
 // What the speed cap is relative to.
 static inline Vec3 tethers_reference_velocity(const Tethers *tethers) {
     return tethers->count ? tethers->items[0].pivot_velocity : VEC3_ZERO;
 }
 
-// Applies the assists to the player, and drags what can be dragged. A `braced` player gives no ground to it.
-void tethers_pull(Tethers *tethers, Motion *motion, bool braced);
+// Applies the assists, and drags what can be dragged. A `braced` player gives no ground to it.
+void tethers_pull(Tethers *tethers, Motion *motion, const Player *player, bool braced);
 
 // Whether this tick's move would hang a standing player from a rope.
 bool tethers_would_lift(const Tethers *tethers, const Motion *motion);
 
-// Changes the velocity so that this tick's move ends within every rope.
-void tethers_restrain(Tethers *tethers, Motion *motion);
+// Changes the velocity so that this tick's move ends within every rope. A player on foot keeps to their
+// `slope`.
+void tethers_restrain(Tethers *tethers, Motion *motion, const Vec3 *slope);
 
 static inline bool tethers_hold(const Tethers *tethers) {
     return tethers->corrected > 0;
 }
 
-// After the move: reels in, takes up what the walls left over, removes the outward velocity, and wraps or
-// breaks.
+// After the move: wraps, reels in, takes up what the walls left over, and removes the outward velocity. Then
+// it keeps each rope or lets it go.
 void tethers_finish(Tethers *tethers, Motion *motion, Player *player, const Slide *touched);

@@ -1,31 +1,58 @@
 // A player's own movement: on the ground, in the air and on a rope.
 #include "movement/ground.h"
+#include "movement/momentum.h"
+#include "movement/shove.h"
 #include "movement/tether.h"
 
-// Faster than this upward, a player has been thrown clear of the ground.
+// Rising this much faster than the ground does, a player has been thrown clear of it.
 #define LAUNCH_SPEED 1.0
 // Steering into a steep slope cancels at most this share of gravity's pull down it, from this near.
 #define SLOPE_HOLD 0.6
 #define SLOPE_REACH 0.05
 
-static void set_ground(Player *player, const Contact *ground) {
-    player->grounded = ground != NULL;
-    player->ground = ground ? ground->body : 0;
-    player->ground_normal = ground ? ground->normal : VEC3_ZERO;
+static void set_ground(Player *player, const Footing *footing) {
+    player->grounded = footing != NULL;
+    player->ground = footing ? footing->body : 0;
+    player->ground_normal = footing ? footing->normal : VEC3_ZERO;
+    player->ground_slope = footing ? footing->slope : VEC3_ZERO;
 }
 
-static void accelerate_on_ground(Motion *motion, const Player *player, const Intent *intent, Vec3 wish) {
+// The slope turns with its platform, as the velocity has.
+static Footing footing_of(const World *world, const Player *player) {
+    Footing footing = {player->ground, player->ground_normal, player->ground_slope};
+    const Platform *carrier =
+        player->entity.frame ? level_platform(world->level, player->entity.frame) : NULL;
+    if (carrier && !vec3_is_zero(footing.slope))
+        footing.slope = vec3_turn(footing.slope, sincos_degrees(carrier->source->spin.y * world->dt));
+    return footing;
+}
+
+// How much faster than the ground.
+static double rising_speed(const Motion *motion, Vec3 slope) {
+    return motion->velocity.y - along_slope(motion->velocity, slope).y;
+}
+
+// Returns whether the player skids, as after a fast landing, so that touching the street does not end a
+// swing.
+static bool accelerate_on_ground(Motion *motion, const Footing *footing, const Intent *intent, Vec3 wish) {
     const Tuning *tuning = &motion->world->tuning;
-    Vec3 under = motion_ground_velocity(motion, player->ground), velocity = vec3_flat(motion->velocity);
+    Vec3 under = motion_ground_velocity(motion, footing->body), velocity = vec3_flat(motion->velocity);
     if (intent->guided) {
-        motion->velocity = vec3_add(under, intent->guided_velocity);
-        return;
+        motion->velocity = along_slope(vec3_add(under, intent->guided_velocity), footing->slope);
+        return false;
     }
-    // A fast landing skids, so that touching the street does not end a swing.
     bool skidding = vec3_distance(velocity, under) > tuning->walk.speed * 1.01;
-    double rate = skidding ? tuning->walk.skid_friction : tuning->walk.acceleration;
+    double rate = tuning->walk.acceleration;
+    if (skidding) {
+        // However slippery the ground, a climb costs what it lifts.
+        double climb =
+            motion->velocity.y * vec3_length(velocity) / max_of(vec3_length_squared(motion->velocity), 1e-9);
+        rate = max_of(tuning->walk.skid_friction, tuning->gravity * climb);
+    }
     Vec3 change = vec3_sub(vec3_add_scaled(under, wish, tuning->walk.speed), velocity);
-    motion->velocity = vec3_add(velocity, vec3_limit(change, rate * motion->world->dt));
+    motion->velocity =
+        along_slope(vec3_add(velocity, vec3_limit(change, rate * motion->world->dt)), footing->slope);
+    return skidding;
 }
 
 // The most acceleration toward a slope that still lets gravity win.
@@ -51,10 +78,12 @@ static Vec3 ease_off_slope(const Motion *motion, Vec3 wish) {
 }
 
 // Steering may always turn or slow the player, but adds no speed beyond the limit.
-static void steer_in_air(Motion *motion, const Tethers *tethers, Vec3 wish) {
+static void steer_in_air(Motion *motion, const Player *player, const Tethers *tethers, Vec3 wish) {
     if (vec3_is_zero(wish)) return;
     const Tuning *tuning = &motion->world->tuning;
     const Tether *taut = tethers_first_taut(tethers);
+    // Otherwise a player could drive a crate through the air by standing on it or towing it.
+    if (!taut && (tethers_have_loose_body(tethers) || loose_body(motion->world, player->ground))) return;
     if (!taut) wish = ease_off_slope(motion, wish);
     Vec3 normal = taut ? taut->outward : VEC3_UP;
     double acceleration = taut ? tuning->rope.steer_acceleration : tuning->walk.air_acceleration;
@@ -72,23 +101,26 @@ static void fly(Motion *motion, Player *player, Tethers *tethers, Slide *slide) 
     const World *world = motion->world;
     double half_kick = world->tuning.gravity * world->dt / 2;
     motion->velocity.y -= half_kick;
-    tethers_restrain(tethers, motion);
+    tethers_restrain(tethers, motion, NULL);
     mover_slide(&motion->mover, motion->position, vec3_scale(motion->velocity, world->dt), SLIDE_FREE, slide);
     motion->position = slide->position;
     motion->velocity.y -= half_kick;
 
     const Contact *ground = slide_ground(&motion->mover, slide);
-    set_ground(player, ground);
+    Footing footing = {0};
+    if (ground) footing = (Footing){ground->body, ground->normal, ground_slope(&motion->mover, ground)};
+    // One who brushes an edge on the way up flies on.
+    bool lands = ground && min_of(motion->velocity.y, rising_speed(motion, footing.slope)) < LAUNCH_SPEED;
+    set_ground(player, lands ? &footing : NULL);
     // Landing on a slope must not turn the fall into a slide.
-    if (ground && !tethers_hold(tethers)) motion->velocity.y = max_of(motion->velocity.y, 0);
+    if (lands && !tethers_hold(tethers) && !loose_body(world, footing.body))
+        motion->velocity.y = max_of(motion->velocity.y, 0);
     motion_clip(motion, slide, SLIDE_FREE);
 }
 
-static void walk(Motion *motion, Player *player, Tethers *tethers) {
-    tethers_restrain(tethers, motion);
-    Contact ground;
-    bool grounded = ground_move(motion, player->ground_normal, &ground);
-    set_ground(player, grounded ? &ground : NULL);
+static void walk(Motion *motion, Player *player, Tethers *tethers, Footing footing, bool skidding) {
+    tethers_restrain(tethers, motion, &footing.slope);
+    set_ground(player, ground_move(motion, &footing, skidding) ? &footing : NULL);
 }
 
 static void turn_toward(const World *world, Entity *entity, Vec3 wish) {
@@ -97,7 +129,16 @@ static void turn_toward(const World *world, Entity *entity, Vec3 wish) {
     entity->yaw = wrap_degrees(entity->yaw + clamp(turn, -step, step));
 }
 
-// A jump stays in its platform's frame. A rope, a long fall or being tipped off hands over to the world.
+static bool is_beneath(const Motion *motion, const Platform *platform) {
+    Collider deck = {platform_id(platform->index), &platform->mesh, .pose = motion->carrier};
+    Vec3 bottom = motion->position;
+    bottom.y = min_of(platform->reach.min.y, bottom.y);
+    Contact contact = CONTACT_NONE;
+    return collider_sweep(&deck, &motion->mover.shape, motion->position, bottom, &contact);
+}
+
+// A jump stays in its platform's frame while the platform is beneath it. A rope, a long fall or being tipped
+// off hands over to the world.
 static EntityId next_frame(const Motion *motion, Player *player, const Tethers *tethers, bool walked) {
     const World *world = motion->world;
     if (player->grounded) {
@@ -107,13 +148,23 @@ static EntityId next_frame(const Motion *motion, Player *player, const Tethers *
     const Platform *platform = level_platform(world->level, player->entity.frame);
     if (!platform || tethers->count || (walked && platform_tilts(platform))) return 0;
     count_tick(&player->air_ticks);
-    return player->air_ticks <= world_ticks(world, world->tuning.platform.max_air_time) ? player->entity.frame
-                                                                                        : 0;
+    bool follows = player->air_ticks <= world_ticks(world, world->tuning.platform.max_air_time) &&
+                   is_beneath(motion, platform);
+    return follows ? player->entity.frame : 0;
 }
 
 // Without the second case, a pit between steep slopes would be a trap.
 static bool can_jump(const Motion *motion, const Player *player) {
     return player->grounded || (motion->velocity.y < LAUNCH_SPEED && ground_cradles(motion));
+}
+
+// It adds to the velocity along the ground. A loose body underfoot is kicked the other way.
+static void jump(Motion *motion, const Player *player, bool on_foot) {
+    const World *world = motion->world;
+    Entity *loose = loose_body(world, player->ground);
+    if (loose) body_push(world, loose, vec3(0, -world->tuning.walk.jump_speed, 0), player->entity.id);
+    if (!on_foot && !loose) motion->velocity.y = max_of(motion->velocity.y, 0);
+    motion->velocity.y += world->tuning.walk.jump_speed;
 }
 
 static void report_squeeze(World *world, Player *player, Vec3 position) {
@@ -140,31 +191,41 @@ static void move(World *world, Player *player, Intent *intent) {
     double speed_before = vec3_distance(motion.velocity, tethers_reference_velocity(&tethers));
 
     Vec3 wish = input_wish(&intent->input);
-    bool on_foot = player->grounded && motion.velocity.y < LAUNCH_SPEED;
-    if (on_foot)
-        accelerate_on_ground(&motion, player, intent, wish);
-    else
-        steer_in_air(&motion, &tethers, wish);
-    if ((intent->input.pressed & BUTTON_JUMP) && can_jump(&motion, player)) {
-        motion.velocity.y = max_of(motion.velocity.y, 0) + tuning->walk.jump_speed;
-        on_foot = false;
-    }
-    tethers_pull(&tethers, &motion, on_foot);
+    Footing footing = footing_of(world, player);
+    bool on_foot = player->grounded && rising_speed(&motion, footing.slope) < LAUNCH_SPEED &&
+                   !loose_body(world, footing.body);
+    bool skidding = on_foot && accelerate_on_ground(&motion, &footing, intent, wish);
+    if (!on_foot) steer_in_air(&motion, player, &tethers, wish);
+    bool jumps = (intent->input.pressed & BUTTON_JUMP) && can_jump(&motion, player);
+    if (jumps) jump(&motion, player, on_foot);
+    on_foot = on_foot && !jumps;
+    tethers_pull(&tethers, &motion, player, on_foot);
     motion_cap_speed(&motion, tethers_reference_velocity(&tethers), speed_before);
 
     Slide touched;
     touched.count = 0;
-    on_foot = on_foot && !tethers_would_lift(&tethers, &motion);
+    if (on_foot && tethers.count)
+        on_foot = !tethers_would_lift(&tethers, &motion) &&
+                  rising_speed(&motion, footing.slope) <= tuning->gravity * world->dt;
     if (on_foot)
-        walk(&motion, player, &tethers);
+        walk(&motion, player, &tethers, footing, skidding);
     else
         fly(&motion, player, &tethers, &touched);
+    // A jump that meets other ground at once, as at the foot of a ramp, leaves that instead.
+    if (jumps && player->grounded && !loose_body(world, player->ground)) {
+        motion.velocity.y = along_slope(motion.velocity, player->ground_slope).y + tuning->walk.jump_speed;
+        set_ground(player, NULL);
+    }
     tethers_finish(&tethers, &motion, player, &touched);
+    if (tethers.hauled) set_ground(player, NULL);
     motion_cap_speed(&motion, tethers_reference_velocity(&tethers), speed_before);
 
     if (!vec3_is_zero(wish) && !intent->guided) turn_toward(world, &player->entity, wish);
+    bool resting =
+        player->grounded && (on_foot || !tethers_hold(&tethers)) && !loose_body(world, player->ground);
     motion_end(&motion, next_frame(&motion, player, &tethers, on_foot),
-               player->grounded && !tethers_hold(&tethers));
+               resting ? &player->ground_slope : NULL);
+    shove_by_aircraft(world, &player->entity, motion.start);
     if (motion.squeezed) report_squeeze(world, player, motion.position);
 }
 
@@ -175,11 +236,8 @@ static void restart(World *world, Player *player) {
 }
 
 static const Field FIELDS[] = {
-    {FIELD(Player, grounded), STREAM_RARELY},
-    {FIELD(Player, air_ticks)},
-    {FIELD(Player, ground)},
-    {FIELD(Player, ground_normal)},
-    {0},
+    {FIELD(Player, grounded), STREAM_RARELY}, {FIELD(Player, air_ticks)},    {FIELD(Player, ground)},
+    {FIELD(Player, ground_normal)},           {FIELD(Player, ground_slope)}, {0},
 };
 
 static const TuningKey KEYS[] = {

@@ -1,6 +1,7 @@
 // The player as an entity: it runs every mechanic's ability, and starts a new life when one ends.
 #include "entities/health.h"
 #include "math/hash.h"
+#include "movement/shove.h"
 #include "simulation/mechanics.h"
 #include "simulation/player_tuning.h"
 #include "simulation/simulation.h"
@@ -59,6 +60,7 @@ void player_respawn(World *world, Player *player) {
     Entity *entity = &player->entity;
     // Chosen from state alone, so that a client predicts it.
     start_life(world, player, (uint32_t)hash_word(entity->id, ++player->mishaps));
+    shove_out_of_bodies(world, entity);
     world_emit(world, (Event){.type = EVENT_RESPAWNED,
                               .actor = entity->id,
                               .serial = player->mishaps,

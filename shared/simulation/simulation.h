@@ -5,7 +5,7 @@
 #include "world/world.h"
 
 // Goes up whenever the same inputs would give other bits.
-enum { SIMULATION_VERSION = 1 };
+enum { SIMULATION_VERSION = 2 };
 
 typedef struct {
     const Level *level; // must outlive the world

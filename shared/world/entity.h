@@ -54,6 +54,7 @@ typedef struct {
     uint8_t ghost;     // on a client: placed from snapshots, not simulated
     uint8_t asleep;    // at rest on the wire's grid, so every client's copy is exact
     uint8_t handled;   // its owner moved it directly, not through another body
+    uint8_t loose;     // no ground holds it, so it gives way to what it meets
     uint8_t hidden;    // cannot be hit
     uint8_t teleports; // counts jumps in position, across which nothing is interpolated or rewound
     Vec3 position;

@@ -16,10 +16,10 @@ typedef struct {
     uint16_t ticks;         // since it attached or let go
     uint16_t blocked_ticks; // with something in its way
     EntityId body;
-    GridPoint anchor;                      // in that body's frame
-    double length;                         // all of it, wraps included
-    GridPoint wraps[ROPE_WRAPS_MAX];       // from the anchor's end
-    int8_t wrap_sides[ROPE_WRAPS_MAX * 3]; // for each wrap, the way back off its edge
+    GridPoint anchor; // in that body's frame
+    double length;    // all of it, wraps included
+    // A line through free space, from the anchor's end, that pulls tight to the rope.
+    GridPoint root, wraps[ROPE_WRAPS_MAX];
 } Rope;
 
 typedef struct {
@@ -34,6 +34,7 @@ typedef struct {
     uint16_t air_ticks;
     EntityId ground;
     Vec3 ground_normal;
+    Vec3 ground_slope; // level, uphill, and as long as the rise per metre
 
     Rope ropes[HANDS];
 

@@ -24,8 +24,6 @@ static bool entity_collider(const Scenery *scenery, const Entity *entity, Collid
     return true;
 }
 
-typedef void ColliderVisitor(void *context, const Collider *collider);
-
 typedef struct {
     const Scenery *scenery;
     const Aabb *box;
@@ -43,8 +41,7 @@ static void offer_body(void *context, Entity *body) {
     if (entity_collider(search->scenery, body, &collider)) search->visit(search->context, &collider);
 }
 
-// Visits everything that may reach into the box.
-static void scenery_visit(const Scenery *scenery, const Aabb *box, ColliderVisitor *visit, void *context) {
+void scenery_visit(const Scenery *scenery, const Aabb *box, ColliderVisitor *visit, void *context) {
     const World *world = scenery->world;
     const Level *level = world->level;
     Collider collider = level_collider(level);

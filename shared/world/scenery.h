@@ -23,6 +23,11 @@ static inline Scenery scenery_solid(const World *world, EntityId ignore) {
         .world = world, .platforms = true, .traits = TRAIT_SOLID | TRAIT_SOLID_AT_REST, .ignore = ignore};
 }
 
+typedef void ColliderVisitor(void *context, const Collider *collider);
+
+// Visits everything that may reach into the box.
+void scenery_visit(const Scenery *scenery, const Aabb *box, ColliderVisitor *visit, void *context);
+
 // False if the scenery has no such body.
 bool scenery_find(const Scenery *scenery, EntityId body, Collider *collider);
 

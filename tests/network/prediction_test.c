@@ -1,6 +1,8 @@
 // A player whom nobody touches is never corrected, whatever they do.
 #include "support/stage.h"
 
+#include "movement/rope.h"
+
 #include "entities/crate.h"
 #include "support/level_files.h"
 
@@ -265,6 +267,43 @@ TEST(leaving_a_jet_and_hanging_from_it) {
     fake_match_destroy(match);
 }
 
+TEST(shoving_a_bystander_with_a_crate_does_not_correct_the_pusher) {
+    LevelSource source = {0};
+    source_add_floor(&source);
+    source_place(&source.crates, vec3(0, 0.5, -1.2), 0, 1);
+    stage_spawn(&source, VEC3_ZERO);
+    stage_spawn(&source, vec3(0, 0, -4));
+    FakeMatch *match = stage_open(&source, NULL, link_of(150, 0, 0), 2);
+    stage_hold(match->guests, GN_BUTTON_GRAB, 1, 4);
+    stage_hold(match->guests, 0, 0, 1);
+    assert_between(stage_server_position(match->guests + 1).z, -15, -9);
+    assert_uncorrected(match->guests);
+    fake_match_destroy(match);
+}
+
+// The post has 32 sides, so the rope lies on far more edges than it stores.
+TEST(winding_round_a_post_is_predicted) {
+    LevelSource source = {0};
+    source_add_floor(&source);
+    for (int i = 0; i < 16; i++)
+        source_add_box(&source, vec3(0, 5, -12), vec3(0.6, 10, 0.059))->rotation.y = 11.25 * i;
+    stage_spawn(&source, VEC3_ZERO);
+    RoomOptions options = fake_room_options();
+    options.tuning.rope.obstruction = OBSTRUCTION_WRAP;
+    FakeMatch *match = stage_open(&source, &options, link_of(150, 0, 0), 1);
+    Guest *guest = match->guests;
+    for (int i = 0; i < 230; i++) {
+        guest_aim_at(guest, vec3(0, 1, -12));
+        if (i > 0) guest->controls.yaw += 92;
+        stage_hold(guest, GN_BUTTON_HOOK, i > 0, 0.1);
+    }
+    RopePath path;
+    assert_true(rope_trace(match->world, guest_player(guest), 0, &path));
+    assert_between(rope_path_wrapped_length(&path), 2 * 2 * M_PI * 0.3, 12);
+    assert_uncorrected(guest);
+    fake_match_destroy(match);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sixty_four_swing_through_the_city),
@@ -280,6 +319,8 @@ int main(void) {
         cmocka_unit_test(shots_and_throws_are_predicted_and_reported_once),
         cmocka_unit_test(a_boomerang_that_only_the_client_has_is_a_correction),
         cmocka_unit_test(leaving_a_jet_and_hanging_from_it),
+        cmocka_unit_test(shoving_a_bystander_with_a_crate_does_not_correct_the_pusher),
+        cmocka_unit_test(winding_round_a_post_is_predicted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

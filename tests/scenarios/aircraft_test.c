@@ -144,7 +144,7 @@ TEST(a_pilot_steps_out_hangs_below_and_climbs_back_in) {
 TEST(a_pilot_leaves_and_swings_with_the_jets_energy) {
     Vec3 anchor = {0, 140, -60};
     source_add_box(&arena.source, vec3(0, 140.5, -60), vec3(2, 1, 2));
-    start_flying(vec3(0, 100, 0));
+    start_flying(vec3(0, 102, 0));
     arena_step(&arena, 49);
     use(player);
     double energy = 60 * 60 / 2.0 + 20 * player->entity.position.y, highest = 0;

@@ -316,6 +316,36 @@ TEST(a_crate_that_falls_on_a_player_never_keeps_them_inside) {
     }
 }
 
+TEST(a_lip_of_3_cm_is_a_seam_and_one_of_5_cm_is_a_wall) {
+    const double lips[] = {0.002, 0.01, 0.03, 0.05};
+    for (int i = 0; i < 4 * 3 * 3 * 2; i++) {
+        double lip = lips[i % 4];
+        int how = i / 12 % 3;                 // held, sliding, or pushed by a platform
+        if (how == 2 && lip > 0.03) continue; // squeezed
+        source_add_box(new_floor(), vec3(23, lip / 2, 0), vec3(40, lip, 20));
+        if (how == 2)
+            source_set_path(source_add_platform(&arena.source, vec3(-2, 1.1, 0), vec3(1, 2, 8)),
+                            vec3(50, 1.1, 0), 3);
+        arena_start(&arena, RATES[i / 4 % 3]);
+        Entity *crate = add_crate(vec3(0, 0.5, 0), how == 1 ? i : 0),
+               *top = i >= 36 ? add_crate(vec3(0, 1.5, 0), 0) : NULL;
+        Player *player = arena_stand_player(&arena, vec3(-1.15, 0, how == 0 ? 0 : 9));
+        run_for(0.3);
+        if (how == 0) {
+            arena_press(&arena, player, BUTTON_GRAB);
+            arena_walk(&arena, player, vec3(1, 0, 0));
+        }
+        if (how == 1) crate->velocity.x = 13;
+        if (how == 1 && top) top->velocity.x = 13;
+        if (how == 1) entity_claim(crate, 0, false);
+        run_for(3);
+        assert_between(crate->position.x, lip > 0.03 ? 2 : 6, lip > 0.03 ? 2.5 : 12);
+        assert_near(crate->position.y, lip > 0.03 ? 0.5 : 0.5 + lip, 0.003);
+        assert_int_equal(crate->teleports, 0);
+        if (top && lip <= 0.03) assert_vec3_near(top->position, vec3_add(crate->position, VEC3_UP), 0.7);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crates_fall_stack_sleep_and_fall_again_when_the_lowest_goes),
@@ -333,6 +363,7 @@ int main(void) {
         cmocka_unit_test(a_crate_that_falls_out_of_the_level_starts_again_as_another),
         cmocka_unit_test(a_full_pool_refuses_counts_and_carries_on),
         cmocka_unit_test(a_crate_that_falls_on_a_player_never_keeps_them_inside),
+        cmocka_unit_test(a_lip_of_3_cm_is_a_seam_and_one_of_5_cm_is_a_wall),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

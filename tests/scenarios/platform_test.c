@@ -317,6 +317,26 @@ TEST(a_turntable_is_hooked_from_another) {
     assert_int_equal(player->entity.frame, 0);
 }
 
+TEST(a_fall_is_ballistic_once_the_platform_is_no_longer_beneath) {
+    for (int i = 0; i < 3 * 2 * 2; i++) {
+        PlatformSource *deck = new_deck(VEC3_ZERO, vec3(0, i % 2 ? 60 : 0, 0));
+        if (i % 2 == 0) source_set_path(deck, vec3(0, 3, 9), 10);
+        arena_start(&arena, RATES[i / 4]);
+        Player *player = arena_stand_player(&arena, vec3(5.5, 0.1, 0));
+        arena_walk(&arena, player, vec3(1, 0, 0));
+        arena_step(&arena, RATES[i / 4] / 10);
+        if (i & 2) arena_press(&arena, player, BUTTON_JUMP);
+        while (player->entity.frame && arena.world->tick < 1000)
+            arena_step(&arena, 1);
+        Pose pose = platform_pose(arena.level->platforms, world_moment(arena.world, 0));
+        assert_between(pose_to_local(&pose, place_of(player)).x, 6, 6.4 + 7 * arena.world->dt);
+        arena_walk(&arena, player, VEC3_ZERO);
+        Vec3 thrown = vec3_flat(step_and_measure(player));
+        for (uint32_t tick = 0; tick < 2 * RATES[i / 4]; tick++)
+            assert_vec3_near(vec3_flat(step_and_measure(player)), thrown, 1e-6);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rider_keeps_their_place_on_a_turntable_and_turns_with_it),
@@ -333,6 +353,7 @@ int main(void) {
         cmocka_unit_test(a_squeezed_player_comes_out_on_their_own_side_of_the_wall),
         cmocka_unit_test(a_swing_under_a_shuttle_is_a_swing_under_a_beam),
         cmocka_unit_test(a_turntable_is_hooked_from_another),
+        cmocka_unit_test(a_fall_is_ballistic_once_the_platform_is_no_longer_beneath),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

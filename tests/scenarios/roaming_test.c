@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "entities/crate.h"
 #include "movement/hook_claim.h"
+#include "movement/rope.h"
 #include "support/arena.h"
 #include "support/level_files.h"
 #include "support/oracle.h"
@@ -23,7 +25,8 @@ typedef struct {
     uint64_t seed;
     Random random;
     Player *player;
-    uint64_t ticks, on_foot, on_rope, at_top_speed;
+    uint32_t crossed_ticks[HANDS];
+    uint64_t ticks, on_foot, on_rope, wrapped, crossed_in_wrap, at_top_speed, jumps;
 } Roaming;
 
 static Roaming run;
@@ -105,6 +108,61 @@ static void check_clear(void) {
     }
 }
 
+// The last of it may be under the surface that holds the anchor.
+static bool rope_crosses_the_level(const RopePath *path) {
+    const RopeNode *nodes = path->nodes;
+    double tolerance = run.arena.world->tuning.rope.surface_tolerance;
+    if (run.arena.world->tuning.rope.obstruction == OBSTRUCTION_RELEASE)
+        return oracle_blocks_short_of(&run.level, here(), nodes[0].contact, tolerance);
+    bool crosses = false;
+    for (uint32_t i = 1; i < path->count; i++)
+        crosses |= oracle_blocks_squarely(&run.level, nodes[i - 1].point, nodes[i].point);
+    return crosses;
+}
+
+static void check_ropes(void) {
+    const World *world = run.arena.world;
+    for (uint32_t hand = 0; hand < HANDS && world->tuning.rope.obstruction != OBSTRUCTION_IGNORE; hand++) {
+        RopePath path;
+        bool held = rope_trace(world, run.player, hand, &path),
+             crosses = held && rope_crosses_the_level(&path);
+        run.crossed_ticks[hand] = crosses ? run.crossed_ticks[hand] + 1 : 0;
+        require(run.crossed_ticks[hand] <= world_ticks(world, world->tuning.rope.obstruction_grace),
+                "has kept a rope through the level");
+        run.wrapped += held && rope_path_is_wrapped(&path);
+        run.crossed_in_wrap += crosses && world->tuning.rope.obstruction == OBSTRUCTION_WRAP;
+    }
+}
+
+// Tries one from the present state, and puts that state back. With nothing in its way it is a parabola.
+static void check_jump(void) {
+    World *world = run.arena.world;
+    Player saved = *run.player;
+    Input input = *arena_input(&run.arena, run.player);
+    Vec3 start = here(), velocity = run.player->entity.velocity;
+    // Without the stick, the ground brakes the player first.
+    double braking = world->tuning.walk.acceleration * world->dt;
+    *arena_input(&run.arena, run.player) = (Input){.pressed = BUTTON_JUMP};
+    arena_step(&run.arena, 1);
+    require(!run.player->grounded, "jumped and stayed on the ground");
+    velocity.y += world->tuning.walk.jump_speed - world->tuning.gravity * world->dt / 2;
+    bool roped = saved.ropes[0].attached || saved.ropes[1].attached;
+    bool open = !roped && !saved.entity.frame && vec3_length(velocity) < 15 && world->tick_rate > 60;
+    for (int i = 0; i < 8 && open; i++) {
+        Vec3 beside = {i & 1 ? braking : -braking, i & 2 ? braking : -braking, i & 4 ? braking : -braking};
+        Vec3 end = vec3_add_scaled(start, vec3_add(velocity, beside), world->dt);
+        open = oracle_penetration(&run.level, &POSE_IDENTITY, end) == 0;
+    }
+    if (open && !run.arena.level->source.platform_count)
+        require(vec3_distance(here(), vec3_add_scaled(start, velocity, world->dt)) <
+                    2 * braking * world->dt + MOVER_SKIN,
+                "lost speed in a jump");
+    run.jumps++;
+    *run.player = saved;
+    *arena_input(&run.arena, run.player) = input;
+    world->tick--;
+}
+
 static bool escapes_toward(double yaw, bool jumping) {
     Vec3 start = here();
     *arena_input(&run.arena, run.player) = (Input){0};
@@ -152,6 +210,8 @@ static void take_a_checked_step(void) {
     if (!arena_count_events(&run.arena, EVENT_SQUEEZED))
         require(run.player->entity.teleports == teleports, "was teleported");
     require(has_a_way(before, here()), "crossed a surface");
+    check_ropes();
+    if (run.player->grounded && chance(10)) check_jump();
     run.ticks++;
     run.on_foot += run.player->grounded;
     run.on_rope += run.player->ropes[0].attached;
@@ -165,7 +225,7 @@ static void roam_once(void) {
     world->tuning.rope.obstruction = (int32_t)(run.seed % 3);
     world->tuning.health.squeeze_damage = 0;
     if (run.seed % 7 == 0) world->tuning.max_speed = 300;
-    // Crates have tests of their own. One may overlap a player for a tick, since nobody stops it.
+    // A try at escaping puts back only the player, so crates roam in a test of their own.
     FOR_EACH_ENTITY (crate, world, KIND_CRATE) {
         world_remove(crate);
     }
@@ -197,11 +257,13 @@ static void roam(void **state) {
     uint64_t first = setting("GRAPNEL_ROAMING_FIRST_SEED", 0), count = setting("GRAPNEL_ROAMING_SEEDS", 5);
     for (run.seed = first; run.seed < first + count; run.seed++)
         roam_once();
-    print_message("%llu ticks: %.0f%% on foot, %.0f%% on a rope, %.1f%% at top speed\n",
+    print_message("%llu ticks: %.0f%% on foot, %.0f%% on a rope, %.1f%% at top speed; %llu jumps; "
+                  "%llu ticks wrapped, and %llu through the level\n",
                   (unsigned long long)run.ticks, 100.0 * (double)run.on_foot / (double)run.ticks,
                   100.0 * (double)run.on_rope / (double)run.ticks,
-                  100.0 * (double)run.at_top_speed / (double)run.ticks);
-    assert_true(run.on_foot && run.on_rope && run.at_top_speed);
+                  100.0 * (double)run.at_top_speed / (double)run.ticks, (unsigned long long)run.jumps,
+                  (unsigned long long)run.wrapped, (unsigned long long)run.crossed_in_wrap);
+    assert_true(run.on_foot && run.on_rope && run.at_top_speed && run.jumps);
 
     oracle_free(&run.level);
     for (uint32_t i = 0; i < source->platform_count; i++)
@@ -209,11 +271,95 @@ static void roam(void **state) {
     arena_free(&run.arena);
 }
 
+enum { GROUP_CRATES = 5, GROUP_SECONDS = 8 };
+
+// Each of them weighs the same.
+static Vec3 total_velocity(uint32_t *count) {
+    Vec3 total = VEC3_ZERO;
+    *count = 0;
+    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+        FOR_EACH_ENTITY (entity, run.arena.world, kind) {
+            total = vec3_add(total, entity->velocity);
+            ++*count;
+        }
+    }
+    return total;
+}
+
+// Everything but the stick, since steering pushes against the air.
+static void tug_at_random(Player *player) {
+    Arena *arena = &run.arena;
+    Input *input = arena_input(arena, player);
+    const uint16_t others = BUTTON_REEL_IN | BUTTON_REEL_OUT | BUTTON_GRAB;
+    if (chance(1)) input->held = (uint16_t)((input->held & ~others) | (random_next(&run.random) & others));
+    if (chance(2)) arena_press(arena, player, BUTTON_JUMP);
+    for (uint32_t hand = 0; hand < HANDS; hand++) {
+        if (chance(0.3)) input->held &= (uint16_t)~hook_button(hand);
+        if (player->ropes[hand].attached || !chance(3)) continue;
+        const Entity *crate = world_slot(arena->world, KIND_CRATE, random_below(&run.random, GROUP_CRATES));
+        input->aim = aim_toward(vec3_sub(crate->position, player->entity.position));
+        input->claims[hand] = hook_claim_assisted(arena->world, player, input->aim, 0, NULL);
+        arena_press(arena, player, hook_button(hand));
+    }
+}
+
+// Returns the ticks in which a player touched a crate.
+static uint32_t tumble_once(void) {
+    static const uint32_t RATES[] = {20, 60, 128};
+    Arena *arena = &run.arena;
+    run.random = (Random){run.seed};
+    arena_start(arena, RATES[run.seed % 3]);
+    Tuning *tuning = &arena->world->tuning;
+    tuning->gravity = run.seed % 2 ? 0 : 20;
+    tuning->max_speed = 1000;
+    tuning->rope.min_length = run.seed % 4 < 2 ? 0.5 : 3;
+    tuning->rope.elastic_stretch = run.seed % 5 == 0 ? 2 : 0;
+    tuning->rope.pull_acceleration = run.seed % 7 == 0 ? 20 : 0;
+    tuning->rope.obstruction = OBSTRUCTION_IGNORE;
+    for (int i = 0; i < GROUP_CRATES; i++) {
+        Vec3 place = {i % 2 * 3.0, 1000 + (i >> 1) * (run.seed % 8 < 4 ? 1.0 : 4.0), 0};
+        crate_spawn(arena->world, &(Placement){place, random_between(&run.random, 0, 90), vec3_splat(1)});
+        if (i >= GROUP_CRATES - 2) arena_add_player(arena, vec3_add_scaled(place, VEC3_UP, 1.41));
+    }
+    arena_step(arena, 3);
+    uint32_t count, touches = 0;
+    for (uint32_t tick = 0; tick < GROUP_SECONDS * arena->world->tick_rate; tick++) {
+        Vec3 expected = total_velocity(&count);
+        expected.y -= count * tuning->gravity * arena->world->dt;
+        FOR_EACH_ENTITY (player, arena->world, KIND_PLAYER) {
+            tug_at_random(run.player = (Player *)player);
+        }
+        arena_step(arena, 1);
+        require(vec3_distance(total_velocity(&count), expected) < 1e-6, "is in a group that gained momentum");
+        FOR_EACH_ENTITY (player, arena->world, KIND_PLAYER) {
+            FOR_EACH_ENTITY (crate, arena->world, KIND_CRATE) {
+                double gap = arena_crate_gap(arena, (Player *)player, crate);
+                require(gap >= 0, "is in a group where a crate overlaps someone");
+                touches += gap < 2 * MOVER_SKIN;
+            }
+        }
+    }
+    run.on_rope += arena_count_events(arena, EVENT_HOOK_ATTACHED);
+    arena_free(arena);
+    return touches;
+}
+
+TEST(no_closed_group_of_players_crates_and_ropes_gains_momentum) {
+    run = (Roaming){.name = "the void"};
+    uint64_t first = setting("GRAPNEL_ROAMING_FIRST_SEED", 0),
+             count = 8 * setting("GRAPNEL_ROAMING_SEEDS", 5);
+    uint32_t touches = 0;
+    for (run.seed = first; run.seed < first + count; run.seed++)
+        touches += tumble_once();
+    assert_true(touches > count && run.on_rope > count);
+}
+
 int main(void) {
     static char LEVELS[][40] = {"city",         "playground",     "dungeon.obj",
                                 "nav_test.obj", "undulating.obj", "town_model.gltf",
                                 "bridges.glb",  "tower-big.glb",  "platform-grass-large-round.glb"};
-    struct CMUnitTest tests[COUNT_OF(LEVELS)];
+    struct CMUnitTest tests[COUNT_OF(LEVELS) + 1] = {
+        [COUNT_OF(LEVELS)] = cmocka_unit_test(no_closed_group_of_players_crates_and_ropes_gains_momentum)};
     for (size_t i = 0; i < COUNT_OF(LEVELS); i++)
         tests[i] = (struct CMUnitTest){.name = LEVELS[i], .test_func = roam, .initial_state = LEVELS[i]};
     return cmocka_run_group_tests(tests, NULL, NULL);

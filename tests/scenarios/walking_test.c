@@ -394,6 +394,120 @@ TEST(the_dead_do_nothing_and_respawn_whole) {
     assert_false(player->entity.hidden);
 }
 
+TEST(velocity_follows_the_slope_and_a_jump_adds_to_it) {
+    const double slopes[] = {10, 30, 45, 56}, speeds[] = {1.5, 7, 20, 40}, yaws[] = {-90, -40, 0, 60, 90};
+    for (int i = 0; i < 4 * 4 * 5 * 4; i++) {
+        arena_free(&arena);
+        double radians = slopes[i % 4] * M_PI / 180, speed = speeds[i / 4 % 4];
+        uint32_t rate = RATES[i / 80];
+        source_add_box(&arena.source, VEC3_ZERO, vec3(400, 1, 400))->rotation.z = slopes[i % 4];
+        arena_start(&arena, rate);
+        set_pace(speed);
+        arena.world->tuning.max_speed = 200;
+        Player *player = arena_stand_player(&arena, vec3(0, 1 / cos(radians), 0));
+        arena_walk(&arena, player, vec3_from_aim(yaws[i / 16 % 5], 0));
+        arena_step(&arena, 3);
+        Vec3 before = player->entity.position;
+        arena_step(&arena, 1);
+        Vec3 start = player->entity.position, velocity = player->entity.velocity;
+        assert_vec3_near(velocity, vec3_scale(vec3_sub(start, before), rate), 0.01);
+        assert_near(velocity.y, velocity.x * tan(radians), 1e-3);
+
+        arena_press(&arena, player, BUTTON_JUMP);
+        for (uint32_t tick = 1; tick < 0.74 * rate; tick++) {
+            arena_step(&arena, 1);
+            double t = tick / (double)rate;
+            assert_false(player->grounded);
+            assert_vec3_near(player->entity.position,
+                             vec3_add(vec3_add_scaled(start, velocity, t), vec3(0, 7.5 * t - 10 * t * t, 0)),
+                             1e-3);
+        }
+    }
+}
+
+// It rises eastward from the origin, for 6 m of height. Beyond is a drop, or a plateau.
+static void add_ramp(double degrees, bool plateau, bool meshed) {
+    double run = 6 / tan(degrees * M_PI / 180);
+    if (plateau) source_add_box(&arena.source, vec3(run + 50, 3, 0), vec3(100, 6, 40));
+    if (!meshed) add_slope(vec3(run / 2, 3, 0), degrees, hypot(run, 6));
+    for (int i = 0; meshed && i < 10; i++) {
+        Vec3 low = {run * i / 10, 0.6 * i, -20}, high = {run * (i + 1) / 10, 0.6 * (i + 1), 20};
+        source_add_face(&arena.source, low, high, vec3(low.x, low.y, 20));
+        source_add_face(&arena.source, low, high, vec3(high.x, high.y, -20));
+    }
+}
+
+TEST(a_skid_leaves_along_a_ramp_without_gaining_energy_and_a_walk_keeps_to_the_crest) {
+    const double slopes[] = {12, 30, 45};
+    for (int i = 0; i < 3 * 4 * 2 * 2 * 2; i++) {
+        double degrees = slopes[i % 3], tangent = tan(degrees * M_PI / 180);
+        bool plateau = i / 12 % 2;
+        new_floor();
+        add_ramp(degrees, plateau, i / 24 % 2);
+        arena_start(&arena, RATES[i / 3 % 4]);
+        if (i >= 48) arena.world->tuning.walk.skid_friction = 0;
+        Player *player = arena_stand_player(&arena, vec3(-2, 0, 0));
+        player->entity.velocity.x = 55;
+        double energy = 55 * 55 / 2.0 + 20 * STANDING_HEIGHT;
+        while (player->grounded && arena.world->tick < 1000)
+            arena_step(&arena, 1);
+        Vec3 velocity = player->entity.velocity, position = player->entity.position;
+        assert_near(velocity.y / velocity.x, tangent, 0.03);
+        assert_between(position.y, 6.7, 7.1 + velocity.y * arena.world->dt);
+        assert_between(vec3_length_squared(velocity) / 2 + 20 * position.y, 200, energy + 20);
+
+        if (!plateau) continue;
+        entity_teleport(&player->entity, vec3(-2, STANDING_HEIGHT, 0));
+        arena_step(&arena, 2);
+        set_pace(7);
+        walk_without_leaving_the_ground(player, EAST, 6 / tangent + 6);
+        walk_without_leaving_the_ground(player, WEST, 6 / tangent + 6);
+    }
+}
+
+TEST(a_swing_that_lands_on_a_ramp_is_launched_by_it) {
+    for (size_t i = 0; i < COUNT_OF(RATES); i++) {
+        new_floor();
+        add_ramp(30, false, false);
+        source_add_box(&arena.source, vec3(0, 52.5, 0), vec3(2, 1, 2));
+        arena_start(&arena, RATES[i]);
+        Player *player = arena_add_player(&arena, vec3(-48, 38, 0));
+        arena_hook(&arena, player, 0, vec3(0, 52, 0));
+        while (!player->grounded && arena.world->tick < 1000)
+            arena_step(&arena, 1);
+        assert_between(player->entity.position.x, 0, 6);
+        arena_input(&arena, player)->held = 0;
+        double highest = 0;
+        for (uint32_t tick = 0; tick < 2 * RATES[i]; tick++) {
+            arena_step(&arena, 1);
+            highest = fmax(highest, player->entity.position.y);
+        }
+        // It lands at 38 m/s, keeps cos 30 of that, and skids about 8 m.
+        assert_near(highest - 6.9, (pow(38 * 0.75, 2) - 2 * 25 * 8) / 3 / 40, 1.5);
+    }
+}
+
+TEST(a_player_deep_in_a_box_comes_out_with_ground_beneath) {
+    Random random = {1};
+    for (int i = 0; i < 200; i++) {
+        double width = random_between(&random, 3, 300), height = random_between(&random, 3, 200);
+        arena_free(&arena);
+        // The floor may be no wider than the box, and there may be a cellar.
+        source_add_box(&arena.source, vec3(0, -0.5, 0), i % 2 ? vec3(900, 1, 900) : vec3(width, 1, width));
+        if (i % 3 == 0) source_add_box(&arena.source, vec3(0, -6, 0), vec3(width, 1, width));
+        source_add_box(&arena.source, vec3(0, height / 2, 0), vec3(width, height, width))->rotation.y =
+            i % 2 * i;
+        arena_start(&arena, 20);
+        Vec3 start = random_vec3(&random, width / 3);
+        start.y = i % 4 < 2 ? STANDING_HEIGHT : random_between(&random, 0.1, height);
+        Player *player = arena_add_player(&arena, start);
+        arena_step(&arena, 20 * 8);
+        assert_true(player->grounded);
+        assert_between(player->entity.position.y, PLAYER_HEIGHT / 2, height + 1);
+        assert_int_equal(player->entity.teleports, 2);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_jump_is_the_exact_parabola),
@@ -414,6 +528,10 @@ int main(void) {
         cmocka_unit_test(a_thin_wall_stops_any_speed_and_other_players_stop_nothing),
         cmocka_unit_test(falling_out_of_the_level_respawns),
         cmocka_unit_test(the_dead_do_nothing_and_respawn_whole),
+        cmocka_unit_test(velocity_follows_the_slope_and_a_jump_adds_to_it),
+        cmocka_unit_test(a_skid_leaves_along_a_ramp_without_gaining_energy_and_a_walk_keeps_to_the_crest),
+        cmocka_unit_test(a_swing_that_lands_on_a_ramp_is_launched_by_it),
+        cmocka_unit_test(a_player_deep_in_a_box_comes_out_with_ground_beneath),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -107,8 +107,8 @@ TEST(shooting_down_the_aircraft_that_one_has_left_is_predicted) {
     arena_step(&arena, 60);
     World *client = client_for(player);
     for (int tick = 0; tick < 40; tick++) {
-        arena.inputs[0] =
-            (Input){.pressed = tick < 2 ? BUTTON_USE : BUTTON_FIRE, .aim = aim_from_degrees(0, -80)};
+        Vec3 toward = vec3_sub(world_slot(arena.world, KIND_AIRCRAFT, 0)->position, player->entity.position);
+        arena.inputs[0] = (Input){.pressed = tick < 2 ? BUTTON_USE : BUTTON_FIRE, .aim = aim_toward(toward)};
         world_step(client, arena.inputs);
         arena_step(&arena, 1);
         assert_int_equal(checksum(client, player->entity.id), checksum(arena.world, player->entity.id));

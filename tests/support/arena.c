@@ -25,6 +25,19 @@ SolidBox *source_add_box(LevelSource *source, Vec3 position, Vec3 size) {
     return add_box(&source->geometry, position, size);
 }
 
+void source_add_face(LevelSource *source, Vec3 a, Vec3 b, Vec3 c) {
+    Geometry *geometry = &source->geometry;
+    geometry->faces = grown(geometry->faces, geometry->face_count, sizeof(Face));
+    Face *face = &geometry->faces[geometry->face_count++];
+    const Vec3 corners[] = {a, b, c};
+    for (int i = 0; i < 3; i++) {
+        geometry->vertices = grown(geometry->vertices, geometry->vertex_count, sizeof(Vertex));
+        face->corners[i] = geometry->vertex_count++;
+        geometry->vertices[face->corners[i]] =
+            (Vertex){{(float)corners[i].x, (float)corners[i].y, (float)corners[i].z}};
+    }
+}
+
 void source_add_floor(LevelSource *source) {
     source_add_box(source, vec3(0, -0.5, 0), vec3(400, 1, 400));
 }

@@ -20,6 +20,7 @@ typedef struct {
 } Arena;
 
 SolidBox *source_add_box(LevelSource *source, Vec3 position, Vec3 size);
+void source_add_face(LevelSource *source, Vec3 a, Vec3 b, Vec3 c);
 // 400 m across, with its top at y = 0.
 void source_add_floor(LevelSource *source);
 // It stands still until it is given a spin, or a path with source_set_path.

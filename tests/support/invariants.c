@@ -26,14 +26,16 @@ static bool has_just_teleported(const World *world, EntityId body) {
 
 static bool ropes_are_sound(const World *world, const Player *player, Error *error) {
     for (const Rope *rope = player->ropes; rope < player->ropes + HANDS; rope++) {
-        RopeLine line;
-        if (!rope->attached || !rope_line(world, rope, &line) || has_just_teleported(world, rope->body))
+        RopePath path;
+        if (!rope_trace(world, player, (uint32_t)(rope - player->ropes), &path) ||
+            has_just_teleported(world, rope->body))
             continue;
         Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
-        double stretch =
-            line.wrapped_length + vec3_distance(line.points[line.count - 1], position) - rope->length;
+        double stretch = rope_path_wrapped_length(&path) +
+                         vec3_distance(rope_path_pivot(&path)->contact, position) - rope->length;
         // A crate takes its step after the rope has had its say, and a jet's first pull is capped.
-        double anchor_step = vec3_length(body_velocity_at(world, rope->body, line.points[0])) * world->dt;
+        double anchor_step =
+            vec3_length(body_velocity_at(world, rope->body, path.nodes[0].contact)) * world->dt;
         // At a low tick rate, a player at full speed outruns the cap on one tick's correction.
         double outrun = max_of(world->tuning.max_speed * world->dt - world->tuning.rope.max_correction, 0);
         if (stretch >

@@ -221,6 +221,27 @@ bool oracle_blocks(const Oracle *oracle, Vec3 from, Vec3 to) {
     return greatest(oracle, from, to, 0, oracle_crossing) >= 0;
 }
 
+bool oracle_blocks_squarely(const Oracle *oracle, Vec3 from, Vec3 to) {
+    double rounding = 2e-7 * vec3_length(from);
+    bool blocks = oracle_blocks(oracle, from, to);
+    for (int i = 0; i < 8 && blocks; i++) {
+        Vec3 shift = vec3_scale(vec3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1), rounding);
+        blocks = oracle_blocks(oracle, vec3_add(from, shift), vec3_add(to, shift));
+    }
+    return blocks;
+}
+
+static double depth_behind(Vec3 from, Vec3 to, const Facet *facet) {
+    const Vec3 *c = facet->corners;
+    if (oracle_crossing(from, to, facet) < 0) return -1;
+    return fabs(volume(c[0], c[1], c[2], to)) /
+           vec3_length(vec3_cross(vec3_sub(c[1], c[0]), vec3_sub(c[2], c[0])));
+}
+
+bool oracle_blocks_short_of(const Oracle *oracle, Vec3 from, Vec3 to, double tolerance) {
+    return greatest(oracle, from, to, 0, depth_behind) > tolerance;
+}
+
 bool oracle_inside_a_box(const Oracle *oracle, Vec3 point) {
     for (uint32_t i = 0; i < oracle->geometry->box_count; i++) {
         const SolidBox *box = &oracle->geometry->boxes[i];

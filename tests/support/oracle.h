@@ -35,4 +35,8 @@ void oracle_free(Oracle *oracle);
 // How deep a player's capsule is in any facet, or 0, with the geometry at a pose.
 double oracle_penetration(const Oracle *oracle, const Pose *pose, Vec3 position);
 bool oracle_blocks(const Oracle *oracle, Vec3 from, Vec3 to);
+// The same, but not for a graze as fine as the rounding of a level to floats.
+bool oracle_blocks_squarely(const Oracle *oracle, Vec3 from, Vec3 to);
+// A crossing, but not of facets whose plane passes within `tolerance` of `to`.
+bool oracle_blocks_short_of(const Oracle *oracle, Vec3 from, Vec3 to, double tolerance);
 bool oracle_inside_a_box(const Oracle *oracle, Vec3 point);

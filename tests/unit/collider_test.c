@@ -129,7 +129,7 @@ TEST(odd_queries_visit_nothing_twice) {
                   &total);
     assert_int_equal(total, FACES);
     total = 0;
-    bvh_query_ray(&soup.mesh.triangle_tree, vec3_splat(NAN), vec3_splat(NAN), count_items, &total);
+    bvh_query_ray(&soup.mesh.triangle_tree, vec3_splat(NAN), vec3_splat(NAN), 0, count_items, &total);
     assert_between(total, 0, FACES);
 }
 

@@ -7,7 +7,7 @@
 typedef struct {
     bool (*build)(Bvh *bvh, BvhBox *boxes, uint32_t count, uint32_t *order);
     void (*query_box)(const Bvh *bvh, const Aabb *box, BvhVisitor *visit, void *context);
-    void (*query_ray)(const Bvh *bvh, Vec3 from, Vec3 delta, BvhVisitor *visit, void *context);
+    void (*query_ray)(const Bvh *bvh, Vec3 from, Vec3 delta, double radius, BvhVisitor *visit, void *context);
     void (*free)(Bvh *bvh);
 } Path;
 
@@ -20,7 +20,8 @@ static const Path VECTOR = {bvh_build, bvh_query_box, bvh_query_ray, bvh_free};
 #define bvh_free scalar_free
 static bool bvh_build(Bvh *bvh, BvhBox *boxes, uint32_t count, uint32_t *order);
 static void bvh_query_box(const Bvh *bvh, const Aabb *box, BvhVisitor *visit, void *context);
-static void bvh_query_ray(const Bvh *bvh, Vec3 from, Vec3 delta, BvhVisitor *visit, void *context);
+static void bvh_query_ray(const Bvh *bvh, Vec3 from, Vec3 delta, double radius, BvhVisitor *visit,
+                          void *context);
 static void bvh_free(Bvh *bvh);
 #include "collision/bvh_build.c" // NOLINT(bugprone-suspicious-include)
 #include "collision/bvh_query.c" // NOLINT(bugprone-suspicious-include)
@@ -61,7 +62,7 @@ static void exercise(const Path *path, uint32_t count, double centre, Outcome *o
         if (i % 9 == 0) from.x = ODD[i % COUNT_OF(ODD)];
         Aabb box = aabb_around(from, vec3_scale(vec3_abs(delta), 0.1));
         path->query_box(&outcome->bvh, &box, note_leaf, outcome);
-        path->query_ray(&outcome->bvh, from, delta, note_leaf, outcome);
+        path->query_ray(&outcome->bvh, from, delta, 0, note_leaf, outcome);
     }
 }
 
