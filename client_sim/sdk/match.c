@@ -96,15 +96,21 @@ static void claim_hook(Match *match, Input *input, uint32_t hand) {
     if (cheat_forge_claim(match->cheat, world, player, input, hand) || !input->claims[hand].made) return;
     Reason refusal = hook_claim_check(world, player, hand, input);
     if (!refusal) return;
-    input->claims[hand] = (HookClaim){0};
     // The press counts, so this has the serial that the step is about to give it.
     Event event = {.type = EVENT_HOOK_REFUSED,
                    .reason = (uint8_t)refusal,
                    .actor = player->entity.id,
                    .value = (int32_t)hand,
                    .serial = (uint16_t)(rope_serial(player, hand) + HANDS)};
-    event_queue_add_predicted(match->prediction.events, &event, world);
-    event.type = EVENT_HOOK_MISSED; // as the step will call a press without a claim
+    // If the player has waited out the cooldown, the server heard of the release late, and will keep the
+    // claim until the hand is free.
+    bool waited =
+        world->tick - match->hook_held_ticks[hand] > world_ticks(world, world->tuning.rope.cooldown);
+    if (refusal != REASON_COOLDOWN || !waited) {
+        input->claims[hand] = (HookClaim){0};
+        event_queue_add_predicted(match->prediction.events, &event, world);
+        event.type = EVENT_HOOK_MISSED; // as the step will call a press without a claim
+    }
     event_queue_withhold(match->prediction.events, &event, world);
 }
 
@@ -122,6 +128,8 @@ static void predict_tick(Match *match, const Input *controls, double now) {
             player_swap_tuning(prediction->world, prediction_player(prediction));
         }
         const Rope *rope = &prediction_player(prediction)->ropes[hand];
+        if ((input->held & hook_button(hand)) && (rope->attached || input->claims[hand].made))
+            match->hook_held_ticks[hand] = prediction->world->tick;
         EntityId body = input->claims[hand].made ? input->claims[hand].body : rope->attached ? rope->body : 0;
         bool changes = input->claims[hand].made || !(input->held & hook_button(hand));
         const Entity *entity = changes ? world_find(prediction->world, body) : NULL;

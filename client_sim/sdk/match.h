@@ -33,6 +33,7 @@ typedef struct {
     uint32_t snapshot_mask;
     uint16_t next_event;
     uint64_t acknowledged_input;
+    uint64_t hook_held_ticks[HANDS]; // when each hand last held a rope, whatever corrections have said since
 
     double last_transit;
     uint8_t own_teleports;

@@ -22,6 +22,8 @@ typedef struct {
     uint32_t missing_ticks;
     Input late; // the presses and claims that missed their tick, and wait for the next
     uint16_t late_releases;
+    uint16_t released_late;   // the hooks whose cooldown ends later than the client thinks
+    HookClaim waiting[HANDS]; // for that
     BufferedInput ring[2 * INPUT_WINDOW_TICKS];
 } InputBuffer;
 
@@ -37,11 +39,12 @@ typedef enum {
 
 void input_buffer_reset(InputBuffer *buffer, uint64_t next_tick, Aim aim);
 
-// A claim more than `claim_ticks_max` late is dropped, and its press is a miss.
+// A claim more than `claim_ticks_max` late is set adrift.
 Arrival input_buffer_put(InputBuffer *buffer, uint64_t tick, const Input *input, uint32_t claim_ticks_max);
 
 // NULL unless that tick's input is held.
 BufferedInput *input_buffer_find(InputBuffer *buffer, uint64_t tick);
 
-// The next tick's input. False if it is not just what the client sent for that tick.
-bool input_buffer_take(InputBuffer *buffer, uint32_t tick_rate, Input *input);
+// The next tick's input. False if it is not just what the client sent for that tick. `busy_hooks` has the
+// button of each hand that holds a rope or is in its cooldown.
+bool input_buffer_take(InputBuffer *buffer, uint32_t tick_rate, uint16_t busy_hooks, Input *input);

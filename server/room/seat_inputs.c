@@ -1,7 +1,9 @@
 // From a client's packet to its one input for the step.
 #include "input_packet.h"
+#include "movement/hook_claim.h"
 #include "movement/rope.h"
 #include "room/room_state.h"
+#include "simulation/player_tuning.h"
 
 // Of each new measure of the round trip. Slow, so that one late packet buys no rewind.
 #define ROUND_SMOOTHING (1.0 / 16)
@@ -104,14 +106,27 @@ static uint16_t limit_lag(const Room *room, const Seat *seat, uint16_t lag, uint
     return (uint16_t)(clamp(ticks, 0, room->rewind_ticks_max - ticks_spent) * LAG_STEPS);
 }
 
+// In the step that is about to begin. It matters only after a late release.
+static uint16_t busy_hooks(World *world, const Seat *seat) {
+    const InputBuffer *inputs = &seat->inputs;
+    if (!inputs->late_releases && !inputs->released_late && !inputs->missing_ticks) return 0;
+    uint16_t busy = 0;
+    player_swap_tuning(world, seat->player);
+    for (uint32_t hand = 0; hand < HANDS; hand++)
+        if (!hand_is_ready(world, &seat->player->ropes[hand], 1)) busy |= hook_button(hand);
+    player_swap_tuning(world, seat->player);
+    return busy;
+}
+
 void seat_take_input(Room *room, Seat *seat, Input *input) {
-    seat->session.input_was_theirs = input_buffer_take(&seat->inputs, room->world->tick_rate, input);
+    seat->session.input_was_theirs =
+        input_buffer_take(&seat->inputs, room->world->tick_rate, busy_hooks(room->world, seat), input);
     // The wait between joining and the first input is nobody's lateness.
     if (seat->state == SEAT_PLAYING && seat->inputs.last_tick && !seat->session.input_was_theirs)
         room->stats.inputs_guessed++;
 
     input->view_lag = limit_lag(room, seat, input->view_lag, 0);
     for (HookClaim *claim = input->claims; claim < input->claims + HANDS; claim++)
-        if (claim->late_ticks)
+        if (claim->late_ticks && claim->late_ticks != CLAIM_ADRIFT)
             claim->late_view_lag = limit_lag(room, seat, claim->late_view_lag, claim->late_ticks);
 }

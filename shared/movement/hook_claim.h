@@ -3,6 +3,11 @@
 
 #include "world/mechanic.h"
 
+// Whether it will be empty and out of its cooldown, that many ticks from now.
+static inline bool hand_is_ready(const World *world, const Rope *rope, uint32_t ticks_ahead) {
+    return !rope->attached && rope->ticks + ticks_ahead >= world_ticks(world, world->tuning.rope.cooldown);
+}
+
 // REASON_NONE, or why the input's claim for that hand is refused. Changes nothing.
 Reason hook_claim_check(const World *world, const Player *player, uint32_t hand, const Input *input);
 

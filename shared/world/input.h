@@ -31,6 +31,10 @@ typedef struct {
     int16_t yaw, pitch;
 } Aim;
 
+// As a claim's lateness: the server never was where the client made it, or no longer knows. It is judged from
+// where the player is now.
+enum { CLAIM_ADRIFT = UINT16_MAX };
+
 // "My hook met this body at this point, this far away."
 typedef struct {
     bool made;

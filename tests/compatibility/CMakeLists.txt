@@ -5,7 +5,7 @@ set_target_properties(wire_names PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_B
 
 add_test(NAME surface COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/surface.py ${PROJECT_BINARY_DIR})
 
-# Of simulation version 1. If it changes, raise SIMULATION_VERSION with it.
+# Of simulation version 2. If it changes, raise SIMULATION_VERSION with it.
 add_test(NAME simulation_hash COMMAND determinism_match)
-set_tests_properties(simulation_hash PROPERTIES PASS_REGULAR_EXPRESSION "hash 93dbf2558c4fa56f")
+set_tests_properties(simulation_hash PROPERTIES PASS_REGULAR_EXPRESSION "hash e8e5679e8e128f78")
 set_tests_properties(surface simulation_hash PROPERTIES TIMEOUT 300)

@@ -246,10 +246,10 @@ TEST(a_claim_slipped_in_behind_later_inputs_is_dropped) {
         input_buffer_reset(&buffer, 100, (Aim){0});
         for (uint64_t tick = 100; tick < 110; tick++) {
             if (slipped && tick != 101) input_buffer_put(&buffer, tick, &idle, 21);
-            input_buffer_take(&buffer, 60, &taken);
+            input_buffer_take(&buffer, 60, 0, &taken);
         }
         assert_int_equal(input_buffer_put(&buffer, 101, &hook, 21), ARRIVAL_LATE);
-        input_buffer_take(&buffer, 60, &taken);
+        input_buffer_take(&buffer, 60, 0, &taken);
         assert_int_equal(taken.claims[0].made, !slipped);
     }
 }

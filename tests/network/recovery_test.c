@@ -126,6 +126,55 @@ TEST(a_late_release_counts_even_if_the_button_is_down_again) {
     fake_match_destroy(match);
 }
 
+typedef struct {
+    uint64_t released_tick, hooked_tick;
+} Grips;
+
+static void note_grips(FakeMatch *match) {
+    Grips *grips = match->data;
+    for (const Event *event = match->world->events; event < match->world->events + match->world->event_count;
+         event++) {
+        if (event->type == EVENT_HOOK_RELEASED) grips->released_tick = match->world->tick;
+        if (event->type == EVENT_HOOK_ATTACHED) grips->hooked_tick = match->world->tick;
+    }
+}
+
+// The player swings, lets go early in the stall, and hooks again once the cooldown is over. By then the
+// server, which has kept them on the rope, has them metres away. A cheat could stall on purpose, so the
+// server's own cooldown must still be whole.
+TEST(a_stall_over_a_release_and_the_next_hook_costs_no_hook_and_skips_no_cooldown) {
+    const double stalls[] = {0.2, 0.45, 0.6, 0.9, 1.6};
+    const uint32_t rates[] = {20, 60, 128};
+    for (int i = 0; i < 5 * 3; i++) {
+        RoomOptions options = fake_room_options();
+        options.tick_rate = options.snapshot_rate = rates[i / 5];
+        LevelSource source = {0};
+        source_add_floor(&source);
+        source_add_box(&source, vec3(0, 30, 0), vec3(200, 1, 200));
+        stage_spawn(&source, VEC3_ZERO);
+        FakeMatch *match = stage_open(&source, &options, link_of(50, 0, 0), 1);
+        Guest *guest = match->guests;
+        Grips grips = {0};
+        match->data = &grips;
+        match->after_tick = note_grips;
+        guest_aim_at(guest, vec3(0, 29.5, -30));
+        stage_hold(guest, GN_BUTTON_HOOK | GN_BUTTON_REEL_IN, 1, 2);
+        GridPoint first = guest_player(guest)->ropes[0].anchor;
+        guest->uplink_held_until = match->now + stalls[i % 5];
+        stage_hold(guest, 0, 1, 0.36);
+        guest->controls.pitch = 70;
+        stage_hold(guest, GN_BUTTON_HOOK, 1, 2);
+
+        const Rope *rope = &guest_player(guest)->ropes[0];
+        assert_true(rope->attached && rope->anchor.z != first.z);
+        assert_true(prediction_player(&guest->client->match->prediction)->ropes[0].attached);
+        assert_between((double)(grips.hooked_tick - grips.released_tick) / options.tick_rate, 0.296, 0.41);
+        assert_int_equal(guest_take_events(guest, "hook_refused", NULL), 0);
+        assert_near(guest->wire->seat->conduct.score, 0, 0);
+        fake_match_destroy(match);
+    }
+}
+
 TEST(a_stalled_uplink_is_no_flood) {
     RoomOptions options = fake_room_options();
     options.tick_rate = options.snapshot_rate = 128;
@@ -402,6 +451,7 @@ int main(void) {
         cmocka_unit_test(a_late_press_acts_exactly_once),
         cmocka_unit_test(a_frame_hitch_does_not_drop_the_rope),
         cmocka_unit_test(a_late_release_counts_even_if_the_button_is_down_again),
+        cmocka_unit_test(a_stall_over_a_release_and_the_next_hook_costs_no_hook_and_skips_no_cooldown),
         cmocka_unit_test(a_stalled_uplink_is_no_flood),
         cmocka_unit_test(a_shot_that_never_happened_does_not_hide_the_next),
         cmocka_unit_test(a_stall_does_not_carry_a_shot_through_a_wall),

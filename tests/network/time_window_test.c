@@ -67,17 +67,17 @@ TEST(the_rooms_cap_bounds_a_view_that_a_slow_link_would_explain) {
     }
 }
 
-TEST(a_claim_older_than_the_history_becomes_a_miss) {
+TEST(a_claim_older_than_the_history_is_judged_in_the_present) {
     static InputBuffer buffer;
     const Input hook = {.held = BUTTON_HOOK, .pressed = BUTTON_HOOK, .claims = {{.made = true}}};
     for (uint32_t late = 20; late <= 22; late++) {
         Input taken;
         input_buffer_reset(&buffer, 100 + late, (Aim){0});
         assert_int_equal(input_buffer_put(&buffer, 100, &hook, 21), ARRIVAL_LATE);
-        input_buffer_take(&buffer, 60, &taken);
+        input_buffer_take(&buffer, 60, 0, &taken);
         assert_int_equal(taken.pressed, BUTTON_HOOK);
-        assert_int_equal(taken.claims[0].made, late <= 21);
-        assert_int_equal(taken.claims[0].late_ticks, late <= 21 ? late : 0);
+        assert_true(taken.claims[0].made);
+        assert_int_equal(taken.claims[0].late_ticks, late <= 21 ? late : CLAIM_ADRIFT);
     }
 }
 
@@ -113,7 +113,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_release_stamped_outside_the_window_is_refused_and_the_rope_holds),
         cmocka_unit_test(the_rooms_cap_bounds_a_view_that_a_slow_link_would_explain),
-        cmocka_unit_test(a_claim_older_than_the_history_becomes_a_miss),
+        cmocka_unit_test(a_claim_older_than_the_history_is_judged_in_the_present),
         cmocka_unit_test(a_record_against_a_baseline_that_the_client_never_had_is_malformed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

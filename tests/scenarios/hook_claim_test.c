@@ -223,6 +223,48 @@ TEST(whatever_aim_assist_offers_is_accepted) {
     assert_between(offers, 2000, 20000);
 }
 
+// The pole is upright and 40 m away, and the aim passes it by `miss` degrees at the height of its middle.
+TEST(aim_assist_finds_a_thin_pole_anywhere_in_its_cone) {
+    Random random = {1};
+    for (int i = 0; i < 600; i++) {
+        arena_free(&arena);
+        double yaw = random_between(&random, -180, 180), miss = random_between(&random, -6.5, 6.5);
+        double width = i % 4 ? 0.05 : 0.004;
+        Vec3 centre = vec3_scale(vec3_from_aim(yaw, 0), 40), size = {width, i % 2 ? 30 : width, width};
+        if (i % 3 == 0) source_add_platform(&arena.source, centre, size);
+        if (i % 3 != 0) source_add_box(&arena.source, centre, size)->rotation.y = i;
+        // A wall that is farther from the aim, or one that cannot be hooked, must not hide it.
+        SolidBox *wall =
+            source_add_box(&arena.source, vec3_scale(vec3_from_aim(yaw + miss, 0), 50), vec3(20, 20, 1));
+        wall->rotation.y = yaw + miss;
+        wall->surface = i % 5 ? SURFACE_UNHOOKABLE : 0;
+        if (i % 5 == 0) wall->position.y = 10 + 50 * tan((fabs(miss) + 0.3) * M_PI / 180);
+        arena_start(&arena, 60);
+        Player *player = arena_add_player(&arena, VEC3_ZERO);
+        arena.world->tuning.gravity = 0;
+        arena_step(&arena, 20);
+        Input input = {.aim = aim_from_degrees(yaw + miss, 0)};
+        Vec3 point;
+        input.claims[0] = hook_claim_assisted(arena.world, player, input.aim, 0, &point);
+        if (fabs(fabs(miss) - 6) < 0.1) continue;
+        assert_int_equal(input.claims[0].made, fabs(miss) < 6);
+        if (!input.claims[0].made) continue;
+        assert_vec3_near(point, centre, 0.06);
+        assert_int_equal(hook_claim_check(arena.world, player, 0, &input), REASON_NONE);
+    }
+}
+
+TEST(aim_assist_finds_the_part_of_a_pole_that_shows_above_a_screen) {
+    arena_free(&arena);
+    source_add_box(&arena.source, vec3(1, 0, -40), vec3(0.05, 30, 0.05));
+    source_add_box(&arena.source, vec3(0, -9, -20), vec3(20, 20, 0.1))->surface = SURFACE_UNHOOKABLE;
+    arena_start(&arena, 60);
+    Vec3 point;
+    assert_true(
+        hook_claim_assisted(arena.world, arena_add_player(&arena, VEC3_ZERO), (Aim){0}, 0, &point).made);
+    assert_vec3_near(point, vec3(1, 2.3, -40), 0.31);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_false_point_is_refused_with_its_own_reason),
@@ -233,6 +275,8 @@ int main(void) {
         cmocka_unit_test(a_body_that_someone_else_moves_is_judged_as_it_was_seen),
         cmocka_unit_test(aim_assist_prefers_the_centre_and_keeps_to_its_cone),
         cmocka_unit_test(whatever_aim_assist_offers_is_accepted),
+        cmocka_unit_test(aim_assist_finds_a_thin_pole_anywhere_in_its_cone),
+        cmocka_unit_test(aim_assist_finds_the_part_of_a_pole_that_shows_above_a_screen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
