@@ -1,6 +1,7 @@
 // What the server is doing, and where.
 #include <arpa/inet.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "admin/api_call.h"
@@ -33,7 +34,8 @@ static void put_member(JsonWriter *writer, const Member *member) {
     json_close_object(writer);
 }
 
-static void put_rooms(JsonWriter *writer, const Lobby *lobby) {
+static void put_rooms(JsonWriter *writer, const Server *server) {
+    const Lobby *lobby = server->lobby;
     const MemberRoster *roster = &lobby->roster;
     json_open_list(writer, "rooms");
     for (uint32_t room = 0; room < lobby->shape.rooms; room++) {
@@ -41,6 +43,7 @@ static void put_rooms(JsonWriter *writer, const Lobby *lobby) {
         lobby_room_name(room, name);
         json_open_object(writer, NULL);
         json_put_text(writer, "name", name);
+        put_level(writer, server_stage_of_room(server, room));
         json_open_list(writer, "players");
         for (const Member *member = roster->members; member < roster->members + roster->count; member++)
             if (member->room == room && member->seated) put_member(writer, member);
@@ -76,13 +79,13 @@ void api_status(ApiCall *call) {
     json_put_bool(writer, "healthy", server_is_healthy(server));
     json_put_bool(writer, "draining", lobby->draining);
     json_put_integer(writer, "tick_rate", server->stage->room.tick_rate);
-    put_level(writer, server->stage);
+    put_level(writer, server_shown_stage(server));
     json_put_integer(writer, "players", lobby->roster.total.players);
     json_put_integer(writer, "spectators", lobby->roster.total.spectators);
     json_put_integer(writer, "capacity", lobby->shape.rooms * lobby->shape.room_size.players);
     Tally tally = server_tally(server);
     put_counters(writer, &tally);
-    put_rooms(writer, lobby);
+    put_rooms(writer, server);
     api_finish(call);
 }
 
@@ -128,7 +131,9 @@ static void send_map(uv_work_t *work, int status) {
 void api_map(ApiCall *call) {
     MapCall *map = api_keep(call, sizeof *map);
     if (!map) return;
-    map->stage = stage_hold(call->server->stage);
+    const char *hash = strstr(http_head(map->call.request)->query, "hash=");
+    Stage *named = hash ? server_find_stage(call->server, hash + strlen("hash=")) : NULL;
+    map->stage = stage_hold(named ? named : server_shown_stage(call->server));
     map->work.data = map;
     put_level_hash(api_open(&map->call), map->stage);
     uv_queue_work(&call->server->loop, &map->work, draw_map, send_map);

@@ -14,7 +14,7 @@ static void describe_server(const Server *server, Stream *stream) {
                     .players_max = lobby->shape.rooms * lobby->shape.room_size.players,
                     .has_password = is_private(lobby)};
     text_printable(info.name, sizeof info.name, server->config->settings.name);
-    text_printable(info.map, sizeof info.map, server->stage->level->source.name);
+    text_printable(info.map, sizeof info.map, server_shown_stage(server)->level->source.name);
     a2s_info_serialize(stream, &info);
 }
 

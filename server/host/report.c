@@ -107,7 +107,7 @@ void report_totals(Log *log, const Tally *tally) {
     list_violations(violations, sizeof violations, stats->violations);
     log_line(log,
              "ran %" PRIu64 " ticks and skipped %" PRIu64 "; %" PRIu64 " snapshots, %" PRIu64
-             " hooks, %" PRIu64 " spawns refused, %" PRIu64 " events lost",
+             " hooks, %" PRIu64 " spawns refused, %" PRIu64 " world events over the limit",
              tally->ticks, tally->ticks_skipped, stats->snapshots, stats->hooks_accepted,
              stats->spawns_refused, stats->events_lost);
     log_line(log,

@@ -39,3 +39,22 @@ Stage *server_find_stage(const Server *server, const char *digest) {
         if (has_digest(kept->stage, digest)) return kept->stage;
     return NULL;
 }
+
+Stage *server_stage_of_room(const Server *server, uint32_t room) {
+    const MemberRoster *roster = &server->lobby->roster;
+    if (!server->room_stages) return server->stage;
+    for (const Member *member = roster->members; member < roster->members + roster->count; member++) {
+        if (member->room != room) continue;
+        Stage *stage = server_find_stage(server, digest_text(&member->report.level).text);
+        if (stage) return stage;
+    }
+    return server->stage;
+}
+
+Stage *server_shown_stage(const Server *server) {
+    const Occupancy *rooms = server->lobby->roster.rooms;
+    uint32_t fullest = 0;
+    for (uint32_t room = 1; room < server->lobby->shape.rooms; room++)
+        if (rooms[room].players > rooms[fullest].players) fullest = room;
+    return server_stage_of_room(server, fullest);
+}

@@ -139,3 +139,6 @@ void server_keep_room_stage(Server *server, Stage *stage);
 void server_drop_unused_stages(Server *server);
 // The server's own or a room's, by its level's digest. NULL if there is none.
 Stage *server_find_stage(const Server *server, const char *digest);
+// What a room has lately reported to be playing, and what the fullest room has.
+Stage *server_stage_of_room(const Server *server, uint32_t room);
+Stage *server_shown_stage(const Server *server);

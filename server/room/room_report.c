@@ -28,6 +28,7 @@ static SeatReport report_on(const Room *room, const Seat *seat) {
         .round_trip = seat->connection.meter.round_trip_ticks * world->dt,
         .loss = seat->connection.meter.loss,
         .corrections = seat->corrections,
+        .level = room->options.compiled->digest,
     };
     if (!seat->player) return report;
     report.player = seat->player->entity.id;

@@ -1,6 +1,7 @@
 // What the host is told about a seat.
 #pragma once
 
+#include "level_digest.h"
 #include "world/entity.h"
 
 typedef enum { SEAT_FREE, SEAT_LOADING, SEAT_PLAYING, SEAT_AWAY } SeatState;
@@ -17,4 +18,5 @@ typedef struct {
     double round_trip; // in seconds
     double loss;       // the share of recent snapshots that were never acknowledged
     uint64_t corrections;
+    LevelDigest level;
 } SeatReport;

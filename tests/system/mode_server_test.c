@@ -132,7 +132,7 @@ TEST(players_leave_before_a_run_stops_and_what_is_saved_then_lasts) {
     assert_int_equal(operated_stop(server, SIGINT), 0);
 }
 
-TEST(a_rooms_own_level_is_served_and_watched) {
+TEST(a_rooms_own_level_is_served_shown_and_watched) {
     scratch_text("game/own.json", "{\"name\": \"first\", \"boxes\": [{\"size\": [50, 1, 50]}]}");
     Operated *server = start("own",
                              "game.show('on', game.level.name)\n"
@@ -148,6 +148,8 @@ TEST(a_rooms_own_level_is_served_and_watched) {
         shell("cd %s && curl -sf --noproxy '*' http://127.0.0.1:%u/levels/$(ls) | cmp - $(ls) && echo same",
               compiled, server->web_port),
         "same\n");
+    AWAIT(server, strstr(admin(server, 0, "status")->out, "Level first"));
+    assert_contains(admin(server, 0, "probe 127.0.0.1:%u", server->port)->out, "first");
     scratch_text("game/own.json", "{\"name\": \"second\", \"boxes\": [{\"size\": [60, 1, 60]}]}");
     AWAIT(server, shows(ada, 0, "on", "second"));
     scratch_text("game/own.json", "{\"name\": \"third\", \"boxes\": [{\"size\": [70, 1, 70]}]}");
@@ -338,7 +340,7 @@ int main(void) {
         cmocka_unit_test(check_gives_the_script_a_room_of_the_real_size),
         cmocka_unit_test(the_settings_of_a_built_in_mode_are_checked),
         cmocka_unit_test(players_leave_before_a_run_stops_and_what_is_saved_then_lasts),
-        cmocka_unit_test(a_rooms_own_level_is_served_and_watched),
+        cmocka_unit_test(a_rooms_own_level_is_served_shown_and_watched),
         cmocka_unit_test(a_changed_script_takes_over_and_a_broken_one_does_not),
         cmocka_unit_test(watch_picks_up_a_saved_script),
         cmocka_unit_test(the_stored_samples_open),

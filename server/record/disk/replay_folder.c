@@ -57,7 +57,10 @@ bool replay_folder_create(ReplayFolder *folder, FolderFile *file, const char *ro
 
 void replay_folder_close(const FolderFile *file, bool keep) {
     if (file->descriptor < 0) return;
-    if (!keep) unlink(file->path);
+    if (keep)
+        fdatasync(file->descriptor);
+    else
+        unlink(file->path);
     close(file->descriptor);
 }
 

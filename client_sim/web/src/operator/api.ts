@@ -14,6 +14,7 @@ export interface Member {
 
 export interface Room {
     name: string;
+    level: { name: string; hash: string };
     players: Member[];
 }
 
@@ -60,7 +61,7 @@ export class Api {
     constructor(private readonly token: string) {}
 
     status = () => this.ask<Status>('status');
-    map = () => this.ask<HeightMap>('map');
+    map = (hash: string) => this.ask<HeightMap>(`map?hash=${hash}`);
     bans = () => this.ask<{ bans: Ban[] }>('bans');
     kick = ({ number }: Member) => this.ask('kick', { number });
     ban = (ban: Ban & { seconds?: number }) => this.ask('ban', ban);

@@ -88,7 +88,8 @@ export class Dashboard {
         const room = status.rooms.find(({ name }) => name === this.roomName) ?? status.rooms.at(0);
         setText(byId('room-title'), room ? `Room ${room.name}` : 'No room is open');
         this.members.update(room?.players ?? []);
-        if (this.map.hash !== status.level.hash) this.map.setLevel(await this.api.map());
+        const { hash } = (room ?? status).level;
+        if (this.map.hash !== hash) this.map.setLevel(await this.api.map(hash));
         this.map.draw(room?.players ?? [], this.members.pointedAt?.number);
         if (performance.now() - this.bansReadAt > BANS_REFRESH_MS) await this.refreshBans();
     }
