@@ -44,3 +44,47 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.instance }} refuses over one caller a second: {{ $labels.reason }}."}
+
+      - alert: GrapnelWritesFailing
+        expr: increase(grapnel_store_write_failures_total[2m]) > 0 and grapnel_store_writes_waiting > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: "{{ $labels.instance }} cannot write to its database."}
+
+      - alert: GrapnelDataLost
+        expr: >-
+          increase(grapnel_store_writes_lost_total[10m]) + increase(grapnel_events_dropped_total[10m]) > 0
+        labels: {severity: critical}
+        annotations: {summary: "{{ $labels.instance }} has given up writes or undelivered events."}
+
+      # Half of the events that are kept.
+      - alert: GrapnelEventsWaiting
+        expr: grapnel_events_waiting > 50000
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "No backend is keeping up with the events of {{ $labels.instance }}."}
+
+      - alert: GrapnelScriptErrors
+        expr: increase(grapnel_script_errors_total[5m]) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "The mode on {{ $labels.instance }} keeps failing."}
+
+      - alert: GrapnelScriptsSlow
+        expr: >-
+          rate(grapnel_script_seconds_total[5m]) / rate(grapnel_tick_duration_seconds_count[5m])
+          * grapnel_tick_rate_hertz > 0.3
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "Scripts take over 30% of each thread on {{ $labels.instance }}."}
+
+      - alert: GrapnelScriptSuspended
+        expr: grapnel_scripts_suspended > 0
+        labels: {severity: critical}
+        annotations: {summary: "A room on {{ $labels.instance }} runs without its script."}
+
+      - alert: GrapnelRecordingStopped
+        expr: grapnel_recording_stopped == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.instance }} cannot write replays."}

@@ -71,3 +71,64 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, instance: bad}
             exp_annotations: {summary: bad is over 90% full.}
+
+  - interval: 1m
+    input_series:
+      - {series: 'grapnel_store_write_failures_total{instance="bad"}', values: 0+240x20}
+      - {series: 'grapnel_store_write_failures_total{instance="good"}', values: 0+240x2 480+0x17}
+      - {series: 'grapnel_store_writes_waiting{instance="bad"}', values: 5+0x20}
+      - {series: 'grapnel_store_writes_waiting{instance="good"}', values: 5+0x2 0+0x17}
+      - {series: 'grapnel_store_writes_lost_total{instance="bad"}', values: 0+0x20}
+      - {series: 'grapnel_store_writes_lost_total{instance="good"}', values: 3+0x20}
+      - {series: 'grapnel_events_dropped_total{instance="bad"}', values: 0+0x15 7+0x4}
+      - {series: 'grapnel_events_dropped_total{instance="good"}', values: 7+0x20}
+      - {series: 'grapnel_events_waiting{instance="bad"}', values: 50001+0x20}
+      - {series: 'grapnel_events_waiting{instance="good"}', values: 50000+0x20}
+      - {series: 'grapnel_script_errors_total{instance="bad"}', values: 0+1x20}
+      - {series: 'grapnel_script_errors_total{instance="good"}', values: 0+0x12 1+0x7}
+      - {series: 'grapnel_script_seconds_total{instance="bad"}', values: 0+19x20}
+      - {series: 'grapnel_script_seconds_total{instance="good"}', values: 0+17x20}
+      - {series: 'grapnel_tick_duration_seconds_count{instance="bad"}', values: 0+3600x20}
+      - {series: 'grapnel_tick_duration_seconds_count{instance="good"}', values: 0+3600x20}
+      - {series: 'grapnel_tick_rate_hertz{instance="bad"}', values: 60+0x20}
+      - {series: 'grapnel_tick_rate_hertz{instance="good"}', values: 60+0x20}
+      - {series: 'grapnel_scripts_suspended{instance="bad"}', values: 1+0x20}
+      - {series: 'grapnel_scripts_suspended{instance="good"}', values: 0+0x20}
+      - {series: 'grapnel_recording_stopped{instance="bad"}', values: 1+0x20}
+      - {series: 'grapnel_recording_stopped{instance="good"}', values: 0+0x18 1+0x1}
+    alert_rule_test:
+      - alertname: GrapnelWritesFailing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: bad cannot write to its database.}
+      - alertname: GrapnelDataLost
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: bad has given up writes or undelivered events.}
+      - alertname: GrapnelEventsWaiting
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: No backend is keeping up with the events of bad.}
+      - alertname: GrapnelScriptErrors
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: The mode on bad keeps failing.}
+      - alertname: GrapnelScriptsSlow
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: Scripts take over 30% of each thread on bad.}
+      - alertname: GrapnelScriptSuspended
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: A room on bad runs without its script.}
+      - alertname: GrapnelRecordingStopped
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: bad cannot write replays.}
