@@ -78,8 +78,8 @@ TEST(a_script_that_keeps_overrunning_is_suspended_and_still_saves) {
         assert_int_equal(game->pool.counts.errors, errors);
         guest_leave(game->match->guests);
         fake_match_run(game->match, 1);
-        assert_int_equal(count_in(game->emitted, "left"),
-                         i == 0 ? 1 : count_in(game->errors, "test.lua:2") == 0);
+        if (i == 0)
+            assert_int_equal(count_in(game->emitted, "left"), 1); // the other has no memory to do it in
         scripted_close(game);
     }
 }

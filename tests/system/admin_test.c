@@ -94,7 +94,7 @@ TEST(a_wrong_call_is_told_what_is_wrong) {
     assert_contains(admin(server, 2, "ban 10.0.0.0/40")->err, "grapnel-admin: address: expected an IPv4");
     assert_contains(admin(server, 2, "bans import %s", scratch_text("cut.json", "{\n\"bans\": ["))->err,
                     "cut.json:2");
-    assert_contains(admin(server, 2, "ban %065d", 0)->err, "the limit is 64");
+    assert_contains(admin(server, 2, "ban --id %065d", 0)->err, "the limit is 64");
     assert_int_equal(operated_stop(server, SIGTERM), 0);
 }
 

@@ -130,14 +130,14 @@ TEST(a_large_level_arrives_but_a_client_cannot_queue_it_all) {
     uint16_t port;
     Process *server = server_start(flags, &port);
     RawClient greedy = raw_greet(port, (Hello){PROTOCOL_VERSION, 1});
-    for (int i = 0; i < 20; i++) {
-        raw_send(&greedy, (uint8_t[]){MESSAGE_LEVEL_PROGRESS, 0xff, 0xff, 0xff, 0xff, 1, 0, 0}, 8);
-        usleep(50000); // a tick sends one window
+    for (int i = 0; i < 56; i++) {
+        raw_send(&greedy, (uint8_t[12]){MESSAGE_LEVEL_PROGRESS, 0xff, 0xff, 0xff, 0xff, 1}, 12);
+        usleep(50000);
     }
+    assert_int_equal(raw_await_close(greedy), CLOSE_NOT_READING);
     Process *bot =
         process_start("grapnel-bots --connect 127.0.0.1:%u --count 1 --seconds 60 --behavior idle", port);
     assert_true(process_await(server, "joined"));
-    assert_int_equal(raw_await_close(greedy), CLOSE_NOT_READING);
     process_stop(bot, SIGINT);
     assert_int_equal(process_stop(server, SIGTERM), 0);
 }

@@ -1,6 +1,8 @@
 // Playing through the web port. Greetings come from Python's websockets library.
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -87,7 +89,7 @@ TEST(passwords_tokens_and_bans_hold_as_over_udp) {
     // The key that the server was shown is not the one that signs for this player over UDP.
     assert_int_equal(gn_client_state(operated_join(server, OVER_UDP, bo)), GN_STATE_PLAYING);
 
-    static const uint8_t JUNK[CLIENT_MESSAGE_BYTES_MAX + 1];
+    static const uint8_t JUNK[CLIENT_MESSAGE_BYTES_MAX + 16 + 1];
     assert_closed(send_first(server, JUNK, 10, ""), CLOSE_BAD_HELLO);
     assert_contains(send_first(server, JUNK, sizeof JUNK, ""), "closed 1009");
     assert_int_equal(http_get(server->web_port, "/play").status, 426);
@@ -183,6 +185,18 @@ TEST(slow_requests_and_mute_sockets_end_while_bots_play_on) {
     close(deaf);
 }
 
+// It comes last, since the program stays in the network namespace that it makes for a second address.
+TEST(a_stranger_may_neither_go_unencrypted_nor_forward) {
+    if (unshare(CLONE_NEWNET) != 0) skip();
+    shell("PATH=$PATH:/usr/sbin; ip link set lo up && ip address add 192.0.2.1 dev lo");
+    Operated *server = operated_start("stranger", "--level playground");
+    assert_string_equal(greet(server, (Hello){0}, ""), WELCOME);
+    setenv("SOURCE_ADDRESS", "192.0.2.1", true);
+    assert_closed(greet(server, (Hello){0}, "X-Forwarded-For:127.0.0.1"), CLOSE_NOT_ENCRYPTED);
+    assert_true(process_await(&server->process, "ignored X-Forwarded-For"));
+    assert_int_equal(operated_stop(server, SIGTERM), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_websocket_shares_a_room_with_udp_and_hears_of_a_shutdown),
@@ -190,6 +204,7 @@ int main(void) {
         cmocka_unit_test(other_origins_are_refused_and_only_a_local_proxys_own_hop_is_believed),
         cmocka_unit_test(a_trusted_proxy_is_believed_and_its_visitors_are_never_exempt),
         cmocka_unit_test(slow_requests_and_mute_sockets_end_while_bots_play_on),
+        cmocka_unit_test(a_stranger_may_neither_go_unencrypted_nor_forward),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { MARKUP, PUBLIC_HOST, Tab } from './support/browser';
+import { Relay } from './support/relay';
 import { Server } from './support/server';
 import { until } from './support/wait';
 
@@ -59,7 +60,8 @@ test("the operator's page shows the match, and kicks, bans and unbans", async (t
 
 test("the operator's page takes no token over plain HTTP off loopback", async (t) => {
     const server = await Server.start(t);
-    const operator = await Tab.open(t, `http://${PUBLIC_HOST}:${server.ports.admin}/#token=${server.token}`);
+    const proxy = await Relay.start(t, server, false, server.ports.admin);
+    const operator = await Tab.open(t, `http://${PUBLIC_HOST}:${proxy.port}/#token=${server.token}`);
     await operator.shows('#notice', 'not encrypted');
     await operator.hides('#notice-secret');
     await operator.hides('#dashboard');

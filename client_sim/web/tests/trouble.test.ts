@@ -36,11 +36,9 @@ test('a password is asked for, a wrong one is named, and the right one gets in o
 test('a token gets in on loopback, and no secret is sent over ws:// elsewhere', async (t) => {
     const server = await Server.start(t, {}, '--password', 'sesame');
     const { token } = await server.api<{ token: string }>('token', { player_id: 'ada-7' });
-    const exposed = await Tab.open(
-        t,
-        `http://${PUBLIC_HOST}:${server.ports.web}/?quality=low#token=${token}`,
-    );
-    await exposed.shows('#notice', /only over an encrypted connection/);
+    const proxy = await Relay.start(t, server);
+    const exposed = await Tab.open(t, `http://${PUBLIC_HOST}:${proxy.port}/?quality=low#token=${token}`);
+    await exposed.shows('#notice', /Ask the operator for an https/);
     await exposed.hides('#notice-secret');
 
     // A token works once, so the server cannot have seen it yet.
@@ -48,6 +46,20 @@ test('a token gets in on loopback, and no secret is sent over ws:// elsewhere', 
     await local.shows('#activity', /./);
     assert.equal((await server.visitor())?.player_id, 'ada-7');
     assert.ok(!local.page.url().includes(token));
+});
+
+test('a plain http:// link plays, and a wiretap reads nothing of the game', async (t) => {
+    const server = await Server.start(t);
+    const wiretap = await Relay.start(t, server);
+    const tab = await Tab.open(t, `http://${PUBLIC_HOST}:${wiretap.port}/?quality=low`);
+    await tab.shows('#activity', /./);
+    // Texts are not aligned to bytes, and a run of one letter shows as a run at any shift.
+    const line = 'q'.repeat(150);
+    wiretap.overheard = '';
+    await server.api('say', { text: line });
+    await tab.shows('#chat-lines', line);
+    assert.ok(wiretap.overheard.length > line.length);
+    assert.doesNotMatch(wiretap.overheard, /(.)\1{20}/s);
 });
 
 test('a lost connection is shown and mended with the same player, and a shutdown is named', async (t) => {

@@ -19,12 +19,19 @@ function selfSigned(): tls.TlsOptions {
 export class Relay {
     port = 0;
     bytesUp = 0;
+    /** All that has passed towards the page, as Latin-1. */
+    overheard = '';
     private readonly sockets = new Set<net.Socket>();
     private isCut = false;
 
-    static async start(t: TestContext, server: Server, encrypted = false): Promise<Relay> {
+    static async start(
+        t: TestContext,
+        server: Server,
+        encrypted = false,
+        to = server.ports.web,
+    ): Promise<Relay> {
         const relay = new Relay();
-        const accept = (socket: net.Socket) => relay.join(socket, net.connect(server.ports.web, '127.0.0.1'));
+        const accept = (socket: net.Socket) => relay.join(socket, net.connect(to, '127.0.0.1'));
         const listener = encrypted ? tls.createServer(selfSigned(), accept) : net.createServer(accept);
         await once(listener.listen(0, '127.0.0.1'), 'listening');
         relay.port = (listener.address() as net.AddressInfo).port;
@@ -45,15 +52,21 @@ export class Relay {
     }
 
     private join(page: net.Socket, server: net.Socket): void {
-        page.on('data', (bytes) => (this.bytesUp += bytes.length));
+        // A connection carries one request, whose first line is in its first bytes.
+        page.once('data', (head) => {
+            server.write(
+                head.toString('latin1').replace('\r\n', '\r\nX-Forwarded-For: 192.0.2.7\r\n'),
+                'latin1',
+            );
+            page.on('data', (bytes) => (this.bytesUp += bytes.length)).pipe(server);
+        });
+        server.on('data', (bytes) => (this.overheard += bytes.toString('latin1'))).pipe(page);
         for (const [from, to] of [
             [page, server],
             [server, page],
         ]) {
             this.sockets.add(from);
-            from.setNoDelay()
-                .on('error', () => to.destroy())
-                .pipe(to);
+            from.setNoDelay().on('error', () => to.destroy());
         }
         if (this.isCut) this.cut();
     }
