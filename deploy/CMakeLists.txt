@@ -6,7 +6,8 @@ install(FILES debian/grapnel.service DESTINATION lib/systemd/system ${service})
 install(PROGRAMS debian/raise-socket-limits.sh DESTINATION lib/grapnel ${service})
 install(FILES monitoring/alerts.yml monitoring/dashboard.json DESTINATION share/grapnel/monitoring ${service})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/grapnel ${service})
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/grapnel ${service})
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/doc/grapnel
+        ${service})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME grapnel)

@@ -10,7 +10,10 @@ const source = fileURLToPath(new URL('.', import.meta.url));
 const esbuild = createRequire(`${packages}/`)('esbuild');
 
 const PAGES = {
-    web: { scripts: { main: 'src/main.ts', worker: 'src/worker/main.ts' }, bundled: ['three', 'fzstd', '@noble/ciphers', '@noble/curves', '@noble/hashes'] },
+    web: {
+        scripts: { main: 'src/main.ts', worker: 'src/worker/main.ts' },
+        bundled: ['three', 'fzstd', '@noble/ciphers', '@noble/curves', '@noble/hashes'],
+    },
     operator: { scripts: { main: 'src/operator/main.ts' }, bundled: [] },
 };
 
