@@ -76,6 +76,10 @@ static void keep_carry(lua_State *lua, const void *call) {
     char json[ENCODED_BYTES_MAX + 1];
     lua_rawgeti(lua, LUA_REGISTRYINDEX, SHELF_GAME);
     if (lua_getfield(lua, -1, "carry") == LUA_TNIL) return;
+    // Encoding takes memory, which a script that carries nothing need not have left.
+    lua_pushnil(lua);
+    if (lua_istable(lua, 2) && !lua_next(lua, 2)) return;
+    lua_settop(lua, 2);
     check_json(lua, -1, json, ENCODED_BYTES_MAX);
     rules_of(lua)->carry = strdup(json);
 }
