@@ -95,11 +95,11 @@ struct Rules {
     uint64_t first_tick;
     bool handles[HANDLERS];
 
+    bool suspended;
+    bool is_saying_farewell; // in the call under way, which may be a last chance to save
     RunStage stage;
     uint64_t ending_tick, ending_ticks; // when the end began, and how long it may wait for answers
     char *carry;
-    bool suspended;
-    bool is_saying_farewell; // in the call under way, which may be a last chance to save
 
     Call *queue, **queue_end;
     uint32_t waiting; // in the queue, besides the clients' calls

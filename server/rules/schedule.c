@@ -42,9 +42,8 @@ static void run_queue(Rules *rules) {
     catch_up(rules);
     for (Call **place = &rules->queue; *place && can_afford(rules, rules->queue_used);) {
         const Call *next = *place;
-        const Attendee *attendee = next->player ? attendee_of(rules, next->player) : NULL;
-        bool in_debt = is_from_client(next) && attendee->debt > CLIENT_DEBT_MAX;
-        bool must_wait = in_debt || (next->handler == ON_LEAVE && attendee->waiting);
+        bool in_debt = is_from_client(next) && attendee_of(rules, next->player)->debt > CLIENT_DEBT_MAX;
+        bool must_wait = in_debt || (next->handler == ON_LEAVE && attendee_of(rules, next->player)->waiting);
         if (must_wait && rules->stage == RUN_PLAYING && !rules->suspended) {
             place = &(*place)->next;
             continue;

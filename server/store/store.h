@@ -43,7 +43,7 @@ typedef void StoreReport(void *context, const char *trouble);
 
 // The folder must exist. Without one, nothing outlasts the process. It blocks.
 DatabaseStatus store_open(uv_loop_t *loop, const char *data_dir, StoreReport *report, void *context,
-                          Store **store, Error *error);
+                          Store **opened, Error *error);
 // After the loop has run out, which it does not while a job waits. Takes NULL.
 void store_close(Store *store);
 

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     Download download;
     double free_at; // its own link
-    double heard_at, longest_silence, finished_at;
+    double heard_at, longest_silence;
     double in_order_at;
     uint32_t first, count;
 
@@ -56,12 +56,12 @@ static void send(Download *download, uint32_t size) {
     double probe = 0;
     for (uint32_t done = 0; done < size; done += DOWNLOAD_PIECE_BYTES) {
         double left = carry(DOWNLOAD_PIECE_BYTES);
-        if (left && client == model.clients && setting->first_client_bytes_per_second)
+        if (left > 0 && client == model.clients && setting->first_client_bytes_per_second > 0)
             left = client->free_at =
                 max_of(client->free_at, left) + DOWNLOAD_PIECE_BYTES / setting->first_client_bytes_per_second;
         if (done == 0 || !probe_leads) probe = left;
         client->in_order_at =
-            max_of(client->in_order_at, left ? left : model.now + setting->round_trip + 0.1);
+            max_of(client->in_order_at, left > 0 ? left : model.now + setting->round_trip + 0.1);
     }
     client->longest_silence = max_of(client->longest_silence, model.now - client->heard_at);
     client->heard_at = model.now;
@@ -70,7 +70,7 @@ static void send(Download *download, uint32_t size) {
     client->reports[place].due = client->in_order_at + setting->round_trip + 0.015;
     client->reports[place].delay = probe - model.now + random_between(&model.random, 0, setting->jitter);
     client->reports[place].bytes = download->sent + size;
-    client->reports[place].probe_lost = !probe;
+    client->reports[place].probe_lost = probe == 0;
 }
 
 static bool hear_from(Client *client) {
@@ -82,7 +82,6 @@ static bool hear_from(Client *client) {
             download_note_delay(&client->download, client->reports[place].delay);
     }
     if (client->download.confirmed < LEVEL_BYTES) return false;
-    if (!client->finished_at) client->finished_at = model.now;
     download_stop(&client->download);
     return true;
 }

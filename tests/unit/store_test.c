@@ -208,8 +208,8 @@ TEST(the_stored_sample_of_each_schema_opens_whole) {
         "SELECT count(*) FROM (SELECT * FROM released.bans EXCEPT SELECT * FROM main.bans)",
         "SELECT count(*) FROM (SELECT * FROM released.records EXCEPT SELECT * FROM main.records)",
         "SELECT count(*) FROM (SELECT * FROM released.spent_tokens EXCEPT SELECT * FROM main.spent_tokens)",
-        "SELECT records != 3 OR record_bytes != (SELECT sum(length(hex(key)) + length(hex(value))) / 2"
-        " FROM released.records) FROM totals"};
+        ("SELECT records != 3 OR record_bytes != (SELECT sum(length(hex(key)) + length(hex(value))) / 2"
+         " FROM released.records) FROM totals")};
     database = open_at(copy_of("2.db", contents(SAMPLES "store_schema_2.db")));
     const char *released = copy_of("released.db", contents(SAMPLES "store_schema_2.db"));
     sql_run(database, (Sql){"ATTACH ? AS released", {SQL_TEXT(released)}});

@@ -29,7 +29,7 @@ static bool fits(const Search *search, Json player) {
 // One id may have had several places.
 static void consider(Search *search, Json player) {
     if (!fits(search, player)) return;
-    NamedPlayer named = {number_of(player, "number")};
+    NamedPlayer named = {(uint32_t)number_of(player, "number")};
     snprintf(named.id, sizeof named.id, "%s", text_of(player, "player_id"));
     snprintf(named.name, sizeof named.name, "%s", text_of(player, "name"));
     for (uint32_t i = 0; i < search->count && i < CANDIDATES_SHOWN; i++)
@@ -41,7 +41,7 @@ static void consider(Search *search, Json player) {
 static int refuse_as_ambiguous(Command *command, const Search *search) {
     char list[ERROR_SIZE] = "";
     for (uint32_t i = 0; i < search->count && i < CANDIDATES_SHOWN; i++)
-        text_append(list, sizeof list, "%snumber %.0f, named \"%s\", with the id %s", i ? "; or " : "",
+        text_append(list, sizeof list, "%snumber %u, named \"%s\", with the id %s", i ? "; or " : "",
                     search->shown[i].number, search->shown[i].name, search->shown[i].id);
     return COMMAND_FAIL(command, EXIT_FAILURE,
                         "\"%s\" fits several players: %s%s. Say which, with --number NUMBER or --id ID",

@@ -4,7 +4,7 @@
 #include "admin/cli/command.h"
 
 typedef struct {
-    double number; // 0 if there is nobody
+    uint32_t number; // 0 if there is nobody
     char id[80], name[40];
 } NamedPlayer;
 
