@@ -22,22 +22,17 @@ static Json get_given(Json object, const char *key) {
     return json_present(value) && value.node->type == cJSON_NULL ? (Json){object.document} : value;
 }
 
-static void read_trimmed(Json json, char *out, size_t size) {
-    static const char SPACES[] = " \t\r\n";
-    const char *text = json_text(json, "");
-    text += strspn(text, SPACES);
-    size_t length = strlen(text);
-    while (length && strchr(SPACES, text[length - 1]))
-        length--;
-    if (length >= size) json_fail(json, "this is %zu bytes, and the limit is %zu", length, size - 1);
-    snprintf(out, size, "%.*s", (int)length, text);
+static void read_trimmed(Json json, char out[BAN_PLAYER_ID_MAX + 1]) {
+    size_t length = ban_trim(json_text(json, ""), out);
+    if (length > BAN_PLAYER_ID_MAX)
+        json_fail(json, "this is %zu bytes, and the limit is %d", length, BAN_PLAYER_ID_MAX);
 }
 
 void ban_read(Json object, Ban *ban) {
     Json address = get_given(object, "address"), player_id = get_given(object, "player_id");
     char address_text[BAN_PLAYER_ID_MAX + 1];
-    read_trimmed(address, address_text, sizeof address_text);
-    read_trimmed(player_id, ban->player_id, sizeof ban->player_id);
+    read_trimmed(address, address_text);
+    read_trimmed(player_id, ban->player_id);
     json_bounded_text(get_given(object, "reason"), ban->reason, sizeof ban->reason);
     if (!address_text[0] == !ban->player_id[0])
         json_fail(object, "give either \"address\" or \"player_id\"");

@@ -26,6 +26,7 @@ static void on_notice(void *owner, const void *letter, size_t size) {
         server_spend_ticket(server, &member->ticket);
     bool plays = notice->type == NOTICE_JOINED || notice->type == NOTICE_RESUMED;
     if (plays && member->ticket.state == TICKET_SPENT) member->ticket.state = TICKET_NONE;
+    member->has_left |= notice->type == NOTICE_LEFT;
     server->tally.joins += notice->type == NOTICE_JOINED;
     if (notice->type == NOTICE_LEFT && notice->detail < CLOSE_REASONS)
         server->tally.departures[notice->detail]++;

@@ -6,7 +6,7 @@
 
 // How long the end of a run waits for the answers to its script.
 #define ENDING_SECONDS 9.0
-#define HURRIED_ENDING_SECONDS 2.0
+#define HURRIED_ENDING_SECONDS 3.0
 
 typedef struct {
     uint32_t index;

@@ -55,7 +55,8 @@ typedef struct Server {
     Tally tally; // of what the front itself sees
     Report report;
     uint64_t events_dropped; // that scripts emitted and no backend took
-    Pace overflow_lines;
+    Pace overflow_lines, refusal_lines;
+    uint64_t refused_at_stop;           // of scripts' requests, with nobody to hear it
     int64_t data_version, ban_revision; // of the database, when it was last looked at
     uint32_t ban_imports;               // under way
     Drain drain;

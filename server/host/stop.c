@@ -17,10 +17,11 @@ int server_report_losses(Server *server) {
     if (lost)
         log_error(server->log, "%" PRIu64 " changes to records, events, bans or tokens were not saved%s%s",
                   lost, health->trouble.message[0] ? ": " : "", health->trouble.message);
-    if (server->workers_running)
-        log_error(server->log,
-                  "a thread did not stop in time, so its scripts may not have saved all they had");
-    return lost || server->workers_running ? EXIT_FAILURE : EXIT_SUCCESS;
+    bool cut_off = server->workers_running || server->refused_at_stop || server_tally(server).scripts.cut_off;
+    if (cut_off)
+        log_error(server->log, "scripts may not have saved all they had%s",
+                  server->workers_running ? ": a thread did not stop in time" : "");
+    return lost || cut_off ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static void on_stop_deadline(uv_timer_t *timer) {

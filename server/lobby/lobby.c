@@ -7,8 +7,9 @@
 
 // Five at once, and then five a minute.
 #define GUESS_RATE ((Rate){5 / 60.0, 5})
-// For all who come through a proxy that may be letting them name their own address.
-#define HEARSAY_GUESS_RATE ((Rate){20 / 60.0, 20})
+// For all who come through a proxy that may be letting them name their own address. It takes twenty
+// addresses to use this up, and so keep others out.
+#define HEARSAY_GUESS_RATE ((Rate){100 / 60.0, 100})
 #define HEARSAY_IP 0
 
 enum { ID_HASH_BYTES = 16 };
@@ -96,8 +97,7 @@ static bool check_password(Application *application) {
     double now = application->now.steady;
     if (!lobby->rules->door.password[0]) return true;
     if (!caller->credentials.has_password) return refuse(application, CLOSE_PASSWORD_NEEDED);
-    // A proxy that adds no header cannot be told from a local browser, so no browser is exempt.
-    bool limited = !caller->exempt || caller->link.relayed;
+    bool limited = !caller->exempt;
     if ((limited && !rate_table_allows(&lobby->guesses, caller->address.ip, GUESS_RATE, now)) ||
         (caller->is_hearsay && !rate_table_allows(&lobby->guesses, HEARSAY_IP, HEARSAY_GUESS_RATE, now)))
         return refuse(application, CLOSE_TOO_MANY_GUESSES);
@@ -219,7 +219,7 @@ static bool choose_room(Application *application) {
 static bool can_take_over(const Application *application, const Member *member) {
     const char *name = room_asked_for(application);
     uint32_t room;
-    return member && member->spectator == application->member.spectator &&
+    return member && !member->has_left && member->spectator == application->member.spectator &&
            (!name[0] || (lobby_find_room(application->lobby, name, &room) && room == member->room));
 }
 
@@ -252,7 +252,7 @@ Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now) {
     }
     // A resume token stands for the password or the connect token that first let its holder in.
     Member *known = roster_find_resuming(&lobby->roster, caller->hello.resume_token), *namesake = NULL;
-    if (known && known->spectator != caller->hello.spectator) known = NULL;
+    if (known && (known->has_left || known->spectator != caller->hello.spectator)) known = NULL;
     bool passed = check_attempts(&application) && check_ban(&application, known ? known->id : NULL) &&
                   (known || check_credentials(&application, &namesake));
     if (can_take_over(&application, namesake)) known = namesake;
@@ -263,6 +263,7 @@ Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now) {
         return (Verdict){VERDICT_REDIRECT, .room = member->room};
     member->address = caller->address;
     member->relayed = caller->link.relayed;
+    member->exempt = caller->exempt;
     if (namesake && member != roster_find_ticket(&lobby->roster, application.token.nonce))
         member->ticket = application.member.ticket;
     if (known) return (Verdict){VERDICT_RESUME, .room = known->room, .member = known->number};

@@ -87,6 +87,6 @@ const Departure *roster_find_departure(const MemberRoster *roster, const char *i
 uint32_t roster_count_at(const MemberRoster *roster, uint32_t ip) {
     uint32_t found = 0;
     for (uint32_t i = 0; i < roster->count; i++)
-        found += roster->members[i].address.ip == ip;
+        found += !roster->members[i].exempt && roster->members[i].address.ip == ip;
     return found;
 }

@@ -20,8 +20,10 @@ typedef struct {
     uint32_t number; // from 1, in order of arrival
     uint32_t room;
     bool spectator, relayed;
+    bool exempt;    // from the limits on an address, so that local bots leave room for a local browser
     bool seated;    // its room has answered, so `name` and `resume_token` are known
     bool is_banned; // and on the way out
+    bool has_left;  // and waits only for the script to see them off
     Ticket ticket;
     UdpAddress address;
     double since; // on the steady clock

@@ -112,7 +112,8 @@ void seat_review(Room *room, Seat *seat) {
         room_dismiss(room, seat, CLOSE_KICKED_FOR_VIOLATIONS);
     } else if (seat->state != SEAT_PLAYING && room->world->tick >= seat->deadline_tick) {
         if (seat->state == SEAT_AWAY || !seat->joined) {
-            room_dismiss(room, seat, seat->joined ? CLOSE_LOST : CLOSE_TOO_SLOW);
+            // One who is ready has been waiting for the server, and may try again.
+            room_dismiss(room, seat, seat->joined || seat->session.is_ready ? CLOSE_LOST : CLOSE_TOO_SLOW);
             return;
         }
         // A return or a change of level that broke off must not cost the player their place.

@@ -45,8 +45,15 @@ void rules_log_error(Rules *rules, const char *text) {
     rules->options.host.log(rules->options.host.context, true, line);
 }
 
+void rules_log_cut_off(Rules *rules, uint32_t count, const char *what) {
+    rules->options.pool->counts.cut_off += rules->options.pool->unlimited;
+    Error line;
+    error_set(&line, "%s: %u %s", rules->options.script->name, count, what);
+    rules->options.host.log(rules->options.host.context, true, line.message);
+}
+
 // Nobody stays frozen by a countdown that will never end.
-static void suspend(Rules *rules, const char *cause) {
+void rules_suspend(Rules *rules, const char *cause) {
     if (rules->suspended) return;
     rules->suspended = true;
     rules->options.pool->counts.suspended++;
@@ -72,11 +79,11 @@ bool rules_run(Rules *rules, const Call *call, SandboxBody *body) {
     rules_log_error(rules, error.message);
     // What a client can cause counts against that client, or anyone could get the script suspended.
     if (sandbox_is_ruined(rules->sandbox)) {
-        suspend(rules, error.message);
+        rules_suspend(rules, error.message);
     } else if (cost.overran && !is_from_client(call) &&
                !pace_allows(&rules->overruns, rules_seconds(rules), SECONDS_PER_OVERRUN, BURST_OVERRUNS)) {
         error_set(&error, "it keeps going over its limits, last at %s", error.message);
-        suspend(rules, error.message);
+        rules_suspend(rules, error.message);
     }
     return false;
 }
@@ -85,8 +92,7 @@ bool rules_run(Rules *rules, const Call *call, SandboxBody *body) {
 
 // A suspended script still gets to save what it has.
 bool rules_want(const Rules *rules, const Call *call) {
-    return !rules->suspended || call->handler == ON_LEAVE || call->handler == ON_STOP ||
-           call->handler == ON_ANSWER;
+    return !rules->suspended || is_farewell(call);
 }
 
 static uint32_t *waiting_count(Rules *rules, const Call *call) {
@@ -108,13 +114,14 @@ void rules_queue(Rules *rules, Call call) {
         rules_log_error(rules, error.message);
         return;
     }
-    if (rules->waiting >= WAITING_MAX) suspend(rules, "events come faster than it can handle them");
+    if (rules->waiting >= WAITING_MAX) rules_suspend(rules, FALLS_BEHIND);
     if (!rules_want(rules, &call)) return;
     Call *kept =
         malloc(sizeof call + (call.name ? strlen(call.name) : 0) + (call.text ? strlen(call.text) : 0) + 2);
     if (!kept) abort(); // without a `leave`, a seat would be kept for ever
     char *texts = (char *)(kept + 1);
     *kept = call;
+    kept->tick = rules->world->tick;
     kept->name = append_text(&texts, call.name);
     kept->text = append_text(&texts, call.text);
     *rules->queue_end = kept;

@@ -85,7 +85,7 @@ void rules_make_call(Rules *rules, Call *call) {
 // ---- What happens
 
 void rules_queue_about_player(Rules *rules, Call call) {
-    if (!rules->handles[call.handler] || rules->stage != RUN_PLAYING ||
+    if (!rules->handles[call.handler] || rules->stage > RUN_SETTLING ||
         !world_find_kind(rules->world, KIND_PLAYER, call.player))
         return;
     const Attendee *attendee = attendee_of(rules, call.player);

@@ -65,9 +65,7 @@ static void queue_failures(lua_State *lua, const void *call) {
 
 void rules_give_up_on_answers(Rules *rules) {
     if (!rules->callback_count || !rules_run(rules, &(Call){ON_ANSWER}, queue_failures)) return;
-    Error line;
-    error_set(&line, "%s: %u awaited: " NO_ANSWER, rules->options.script->name, rules->callback_count);
-    rules->options.host.log(rules->options.host.context, true, line.message);
+    rules_log_cut_off(rules, rules->callback_count, "awaited: " NO_ANSWER);
 }
 
 static RulesRequest about_record(lua_State *lua, RecordVerb verb) {

@@ -41,6 +41,7 @@ typedef enum {
 } Shelf;
 
 #define DEGREES_MAX 1e6
+#define FALLS_BEHIND "events come faster than it can handle them"
 
 enum {
     TIMERS_MAX = 4096,
@@ -63,6 +64,7 @@ typedef struct {
     Presence presence;
     bool has_gone;         // `leave` is queued or done, so nothing more is
     const char *name, *id; // the seat's
+    EntityId former_self;  // with the same id, whose `leave` must come before anything of theirs
     uint32_t waiting;      // calls that their client caused
     double debt;           // for those that have run, in calls' budgets
 } Attendee;
@@ -75,6 +77,7 @@ typedef struct Call {
     Vec3 point;
     const char *name, *text; // of an answer: its failure, and its JSON
     uint32_t ticket;
+    uint64_t tick; // on which it was queued
     const Timer *timer;
     bool *vetoed; // optional: set if the function returns false
     struct Call *next;
@@ -82,6 +85,11 @@ typedef struct Call {
 
 static inline bool is_from_client(const Call *call) {
     return call->handler == ON_PRESS || call->handler == ON_CHAT || call->handler == ON_MESSAGE;
+}
+
+// What a script needs in order to save.
+static inline bool is_farewell(const Call *call) {
+    return call->handler == ON_LEAVE || call->handler == ON_STOP || call->handler == ON_ANSWER;
 }
 
 typedef enum { RUN_PLAYING, RUN_SETTLING, RUN_LEAVING, RUN_STOPPING, RUN_GIVING_UP, RUN_OVER } RunStage;
@@ -149,6 +157,9 @@ bool rules_want(const Rules *rules, const Call *call);
 // Now. The body's argument is the call. An error is logged, and the room plays on.
 bool rules_run(Rules *rules, const Call *call, SandboxBody *body);
 void rules_log_error(Rules *rules, const char *text);
+// What the end of a run could not wait for.
+void rules_log_cut_off(Rules *rules, uint32_t count, const char *what);
+void rules_suspend(Rules *rules, const char *cause);
 
 // handlers.c: from what happens to the script's functions
 void rules_queue_about_player(Rules *rules, Call call);

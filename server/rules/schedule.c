@@ -10,6 +10,7 @@
 // In calls' budgets: what a client may owe before its calls wait, and what it is let off in each tick.
 #define CLIENT_DEBT_MAX 0.5
 #define CLIENT_INCOME 0.1
+#define BACKLOG_SECONDS_MAX 20.0
 
 enum { CALLS_PER_TICK = 2 }; // budgets' worth, for the queue and for the timers each
 
@@ -26,7 +27,6 @@ static void notice_step(Rules *rules) {
     rules->queue_used = rules->timers_used = 0;
     rules->events_queued = 0;
     sandbox_set_players(rules->sandbox, rules->player_count);
-    if (!rules->handles[ON_PRESS] && !rules->handles[ON_CHAT] && !rules->handles[ON_MESSAGE]) return;
     FOR_EACH_ENTITY (player, rules->world, KIND_PLAYER) {
         Attendee *attendee = attendee_of(rules, player->id);
         attendee->debt = max_of(attendee->debt - CLIENT_INCOME, 0);
@@ -38,22 +38,44 @@ static void catch_up(Rules *rules) {
     rules_queue_events(rules);
 }
 
+static bool is_in_debt(const Rules *rules, const Call *call) {
+    return is_from_client(call) && attendee_of(rules, call->player)->debt > CLIENT_DEBT_MAX;
+}
+
+// One who comes back must load what they saved on leaving.
+static bool must_wait(const Rules *rules, const Call *call) {
+    if (!call->player || rules->stage > RUN_SETTLING || rules->suspended) return false;
+    const Attendee *attendee = attendee_of(rules, call->player);
+    return is_in_debt(rules, call) || (call->handler == ON_LEAVE && attendee->waiting) ||
+           (world_find_kind(rules->world, KIND_PLAYER, attendee->former_self) &&
+            attendee_of(rules, attendee->former_self)->presence != PRESENCE_NONE);
+}
+
+static bool may_run(const Rules *rules, const Call *call) {
+    return (rules->options.pool->unlimited && is_farewell(call)) || can_afford(rules, rules->queue_used);
+}
+
 static void run_queue(Rules *rules) {
     catch_up(rules);
-    for (Call **place = &rules->queue; *place && can_afford(rules, rules->queue_used);) {
-        const Call *next = *place;
-        bool in_debt = is_from_client(next) && attendee_of(rules, next->player)->debt > CLIENT_DEBT_MAX;
-        bool must_wait = in_debt || (next->handler == ON_LEAVE && attendee_of(rules, next->player)->waiting);
-        if (must_wait && rules->stage == RUN_PLAYING && !rules->suspended) {
+    for (Call **place = &rules->queue; *place && may_run(rules, *place);) {
+        if (must_wait(rules, *place)) {
             place = &(*place)->next;
             continue;
         }
         Call *call = rules_take(rules, place);
-        // The end of a run does not wait for a flood.
-        if (rules_want(rules, call) && !in_debt) rules_make_call(rules, call);
+        if (rules_want(rules, call)) rules_make_call(rules, call);
         free(call);
         rules_queue_events(rules);
     }
+}
+
+// What waits behind a client's debt is that client's doing.
+static void check_backlog(Rules *rules) {
+    const Call *oldest = rules->queue;
+    while (oldest && (is_from_client(oldest) || is_farewell(oldest) || must_wait(rules, oldest)))
+        oldest = oldest->next;
+    if (oldest && (double)(rules->world->tick - oldest->tick) > BACKLOG_SECONDS_MAX * rules->world->tick_rate)
+        rules_suspend(rules, FALLS_BEHIND);
 }
 
 // Events go first, but the first timer does not wait for them, or they could starve it for ever.
@@ -61,6 +83,7 @@ static void run_tick(Rules *rules) {
     notice_step(rules);
     bool is_first = can_afford(rules, 0);
     run_queue(rules);
+    check_backlog(rules);
     while (rules->stage == RUN_PLAYING && !rules->suspended &&
            (is_first || can_afford(rules, rules->timers_used)) && rules_run_next_timer(rules)) {
         is_first = false;
@@ -85,15 +108,34 @@ static void keep_carry(lua_State *lua, const void *call) {
 
 // Each of the three stages that call the script has a third of the wait, so that one which keeps asking
 // leaves time for the answers to the next.
-static bool awaits_answers(const Rules *rules) {
-    return rules->callback_count && !sandbox_is_ruined(rules->sandbox) && rules->stage <= RUN_STOPPING &&
+static bool has_time(const Rules *rules) {
+    return rules->stage <= RUN_STOPPING &&
            rules->world->tick < rules->ending_tick + rules->ending_ticks * rules->stage / RUN_STOPPING;
+}
+
+// A backlog must not cost everyone their `leave`.
+static void drop_backlog(Rules *rules) {
+    uint32_t dropped = 0;
+    for (Call **place = &rules->queue; *place;) {
+        if (is_farewell(*place)) {
+            place = &(*place)->next;
+            continue;
+        }
+        dropped += rules_want(rules, *place);
+        free(rules_take(rules, place));
+    }
+    if (dropped) rules_log_cut_off(rules, dropped, "events were still waiting when the run had to end");
 }
 
 static void continue_ending(Rules *rules) {
     while (rules->stage != RUN_PLAYING && rules->stage != RUN_OVER) {
         run_queue(rules);
-        if (rules->queue || awaits_answers(rules)) return;
+        bool is_busy = rules->queue || (rules->callback_count && !sandbox_is_ruined(rules->sandbox));
+        if (is_busy && has_time(rules)) return;
+        if (rules->stage == RUN_SETTLING)
+            drop_backlog(rules);
+        else if (rules->queue)
+            return;
         switch (++rules->stage) {
         case RUN_LEAVING:
             FOR_EACH_ENTITY (player, rules->world, KIND_PLAYER)
@@ -133,7 +175,13 @@ static void on_join(void *context, Player *player, const char *name, const char 
     Rules *rules = context;
     if (rules->stage != RUN_PLAYING) return;
     catch_up(rules);
-    *attendee_of(rules, player->entity.id) = (Attendee){PRESENCE_ARRIVING, .name = name, .id = id};
+    Attendee arrival = {PRESENCE_ARRIVING, .name = name, .id = id};
+    FOR_EACH_ENTITY (other, rules->world, KIND_PLAYER) {
+        const Attendee *known = attendee_of(rules, other->id);
+        if (known->has_gone && known->presence != PRESENCE_NONE && strcmp(known->id, id) == 0)
+            arrival.former_self = other->id;
+    }
+    *attendee_of(rules, player->entity.id) = arrival;
     rules->player_count++;
     rules_queue(rules, (Call){ON_JOIN, player->entity.id});
 }
@@ -154,9 +202,12 @@ static void hear(Rules *rules, Call call) {
 
 static bool on_chat(void *context, Player *player, const char *text) {
     Rules *rules = context;
-    bool is_filtered = rules->handles[ON_CHAT];
-    if (is_filtered && player) hear(rules, (Call){ON_CHAT, player->entity.id, .text = text});
-    return !is_filtered;
+    if (!rules->handles[ON_CHAT] || rules->suspended) return true;
+    if (player && rules->stage > RUN_SETTLING)
+        room_tell(rules->room, player, "Your line was not sent, because the match is ending.");
+    else if (player)
+        hear(rules, (Call){ON_CHAT, player->entity.id, .text = text});
+    return false;
 }
 
 static void on_message(void *context, Player *player, const ModeMessage *message) {
@@ -168,20 +219,17 @@ Referee rules_referee(Rules *rules) {
 }
 
 void rules_tell(Rules *rules, const char *name, const char *json) {
-    if (!rules->handles[ON_ADMIN]) return;
+    if (!rules->handles[ON_ADMIN] || rules->stage > RUN_SETTLING) return;
     catch_up(rules);
     rules_queue(rules, (Call){ON_ADMIN, .name = name, .text = json});
     run_queue(rules);
 }
 
 void rules_answer(Rules *rules, uint32_t ticket, const char *json, const char *failure) {
-    if (ticket) {
-        catch_up(rules);
-        rules_queue(rules, (Call){ON_ANSWER, .name = failure, .text = json, .ticket = ticket});
-        run_queue(rules);
-    } else if (failure) {
-        rules_log_error(rules, failure);
-    }
+    if (!ticket) return;
+    catch_up(rules);
+    rules_queue(rules, (Call){ON_ANSWER, .name = failure, .text = json, .ticket = ticket});
+    run_queue(rules);
 }
 
 void rules_forget(Rules *rules, uint32_t ticket) {

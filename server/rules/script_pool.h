@@ -13,6 +13,7 @@
 typedef struct {
     uint64_t suspended; // now; the rest are totals
     uint64_t errors, cpu_ns;
+    uint64_t cut_off; // runs that a stopping thread ended with calls or answers still to come
 } ScriptCounts;
 
 // Zeroed, it is ready for its first tick. Times are seconds of CPU.
@@ -39,7 +40,7 @@ static inline double script_pool_pay(const ScriptPool *pool, double credit) {
 
 // However many have credit, together they stop short of making the tick late.
 static inline bool script_pool_allows(const ScriptPool *pool, double credit) {
-    return pool->unlimited || ((credit > 0 || pool->credit > 0) && pool->spent < 2 * pool->income);
+    return (pool->unlimited || credit > 0 || pool->credit > 0) && pool->spent < 2 * pool->income;
 }
 
 static inline void script_pool_charge(ScriptPool *pool, double *credit, double seconds) {

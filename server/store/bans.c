@@ -23,6 +23,16 @@ bool ban_set_address(Ban *ban, const char *text) {
     return true;
 }
 
+size_t ban_trim(const char *text, char trimmed[BAN_PLAYER_ID_MAX + 1]) {
+    static const char SPACES[] = " \t\r\n";
+    text += strspn(text, SPACES);
+    size_t length = strlen(text);
+    while (length && strchr(SPACES, text[length - 1]))
+        length--;
+    snprintf(trimmed, BAN_PLAYER_ID_MAX + 1, "%.*s", (int)length, text);
+    return length;
+}
+
 void ban_address_text(const Ban *ban, char text[BAN_ADDRESS_TEXT_SIZE]) {
     inet_ntop(AF_INET, &(struct in_addr){htonl(ban->network)}, text, BAN_ADDRESS_TEXT_SIZE);
     size_t length = strlen(text);
@@ -31,7 +41,8 @@ void ban_address_text(const Ban *ban, char text[BAN_ADDRESS_TEXT_SIZE]) {
 }
 
 bool ban_covers(const Ban *ban, uint32_t ip, const char *player_id) {
-    if (ban->player_id[0]) return player_id && strcmp(ban->player_id, player_id) == 0;
+    char id[BAN_PLAYER_ID_MAX + 1];
+    if (ban->player_id[0]) return player_id && ban_trim(player_id, id) && strcmp(ban->player_id, id) == 0;
     return (ntohl(ip) & prefix_mask(ban->prefix_bits)) == ban->network;
 }
 
@@ -68,7 +79,7 @@ bool bans_cover(Database *database, uint32_t ip, const char *player_id, int64_t 
             covered = end_of_ban(database, &target, now);
         }
         target = (Ban){0};
-        snprintf(target.player_id, sizeof target.player_id, "%s", player_id ? player_id : "");
+        ban_trim(player_id ? player_id : "", target.player_id);
         covered = covered || (target.player_id[0] && end_of_ban(database, &target, now));
     }
     return covered;

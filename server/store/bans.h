@@ -1,6 +1,8 @@
 // Whom a ban keeps out, why, and until when.
 #pragma once
 
+#include <stddef.h>
+
 #include "store/database.h"
 
 enum { BAN_PLAYER_ID_MAX = 64, BAN_REASON_MAX = 127, BAN_ADDRESS_TEXT_SIZE = 20 }; // bytes
@@ -18,6 +20,8 @@ typedef struct {
 
 // Reads "203.0.113.7" or "203.0.113.0/24". Bits beyond the prefix are cleared.
 bool ban_set_address(Ban *ban, const char *text);
+// Spaces round a target do not count, in a ban or in a player's id. Returns its length, which may not fit.
+size_t ban_trim(const char *text, char trimmed[BAN_PLAYER_ID_MAX + 1]);
 void ban_address_text(const Ban *ban, char text[BAN_ADDRESS_TEXT_SIZE]);
 
 // `ip` is in network order, and `player_id` may be NULL.

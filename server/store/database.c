@@ -30,6 +30,12 @@ static const char *const MIGRATIONS[] = {
 
     "CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;",
 
+    // Of two bans on ids that differ only by the spaces round them, the longer stays.
+    "CREATE TEMP TABLE trimmed AS SELECT kind, trim(target, char(32, 9, 10, 13)) AS id, reason, created, "
+    "expires"
+    " FROM bans WHERE id != '' ORDER BY expires = 0, expires;"
+    "DELETE FROM bans WHERE trim(target, char(32, 9, 10, 13)) != '';"
+    "REPLACE INTO bans SELECT * FROM trimmed ORDER BY rowid; DROP TABLE trimmed;"
     // Triggers keep the totals, so that a limit costs one look however many servers write.
     "CREATE TABLE events (number INTEGER PRIMARY KEY, body TEXT NOT NULL);"
     "CREATE TABLE stream (name TEXT NOT NULL, newest, delivered, dropped, bytes);"

@@ -40,10 +40,10 @@ static void play(WebPort *port, HttpRequest *request, Visitor visitor) {
     const Config *config = port->server->config;
     const HttpHead *head = http_head(request);
     bool is_local = address_is_loopback(head->peer);
-    // From loopback under a public name, it has come through a proxy that does not say for whom.
-    bool is_proxied = visitor.forwarded || (is_local && !host_is_local(head->host, config->settings.bind));
+    // A proxy that adds no header cannot be told from a local browser, so loopback is not exempt by itself.
     RelayOrigin origin = {{visitor.ip},
-                          !is_proxied && address_is_exempt(&config->admission.door.addresses, visitor.ip),
+                          !visitor.forwarded &&
+                              address_list_has(&config->admission.door.addresses.exempt, visitor.ip),
                           visitor.is_hearsay,
                           is_local || address_list_has(&config->visitors.trusted_proxies, head->peer)};
     if (head->forwarded_for[0] && !visitor.forwarded)

@@ -84,6 +84,20 @@ TEST(a_script_that_keeps_overrunning_is_suspended_and_still_saves) {
     }
 }
 
+TEST(a_script_that_falls_far_behind_is_suspended_and_chat_goes_on) {
+    Scripted *game = crowd_of(1, WORK "game.on('spawn', work) game.on('chat', function() return false end)\n"
+                                      "game.every(0, function() for _, p in ipairs(game.players()) do\n"
+                                      "  for _ = 1, 30 do p:respawn() end end end)");
+    fake_match_run(game->match, 35);
+    assert_contains(game->errors, "because events come faster than it can handle them");
+    Guest *guest = game->match->guests;
+    guest_take_events(guest, "chat", NULL);
+    gn_client_say(guest->client, "anyone?");
+    fake_match_run(game->match, 0.5);
+    assert_int_equal(guest_take_events(guest, "chat", NULL), 1);
+    scripted_close(game);
+}
+
 // Left alone, each takes many seconds inside one instruction.
 TEST(colliding_keys_and_chains_of_weak_keys_are_cut_short) {
     static const char *const STALLS[] = {
@@ -173,6 +187,7 @@ int main(void) {
         cmocka_unit_test(events_that_do_not_fit_a_tick_come_later_and_in_order),
         cmocka_unit_test(a_run_waits_for_its_answers_and_then_tells_of_those_that_never_came),
         cmocka_unit_test(a_script_that_keeps_overrunning_is_suspended_and_still_saves),
+        cmocka_unit_test(a_script_that_falls_far_behind_is_suspended_and_chat_goes_on),
         cmocka_unit_test(colliding_keys_and_chains_of_weak_keys_are_cut_short),
         cmocka_unit_test(a_hog_gets_the_pool_and_no_more_and_leaves_the_others_their_parts),
         cmocka_unit_test(a_rotation_may_name_a_level_twice_and_a_round_cut_short_is_told),

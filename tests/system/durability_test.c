@@ -202,8 +202,71 @@ TEST(sixty_four_players_all_save_on_a_change_of_level_and_on_sigterm) {
     assert_int_equal(operated_stop(server, SIGTERM), 0);
 }
 
+#define WORK "local function work() for _ = 1, 250000 do end end\n"
+
+TEST(a_backlog_costs_nobody_their_leave_and_the_exit_tells_of_it) {
+    Operated *server =
+        start("backlog",
+              WORK "game.on('spawn', work) game.on('leave', function() records.add('left', 1) end)\n"
+                   "game.every(0, function() for i = 1, 200 do game.players()[1]:respawn() end end)",
+              "");
+    operated_join(server, OVER_UDP, (gn_client_options){0});
+    operated_play_for(server, 3);
+    assert_int_equal(process_stop(&server->process, SIGTERM), 1);
+    gn_client_destroy(server->clients[0]);
+    assert_contains(server->process.err, "events were still waiting when the run had to end");
+    assert_stored("backlog", "\"left\", \"value\": 1");
+}
+
+TEST(one_who_comes_straight_back_loads_what_they_saved) {
+    Operated *server = start(
+        "return",
+        WORK
+        "game.on('join', function(p) p.data.n = 0 records.get(p.id, function(n) print('has', n) end) end)\n"
+        "game.on('message', function(p) work() p.data.n = p.data.n + 1\n"
+        "  if p.data.n == 19 then game.on('message', nil) end end)\n"
+        "game.on('leave', function(p) records.set(p.id, p.data.n) end)",
+        "");
+    operated_join(server, OVER_UDP, (gn_client_options){0}); // keeps the room open
+    char tokens[2][512];
+    make_token(server, "ada", tokens[0]);
+    make_token(server, "ada", tokens[1]);
+    gn_client *ada = operated_join(server, OVER_UDP, (gn_client_options){.token = tokens[0]});
+    for (int i = 0; i < 20; i++)
+        assert_true(gn_client_send(ada, "dig", ""));
+    operated_play_for(server, 0.3);
+    gn_client_destroy(server->clients[--server->client_count]);
+    AWAIT(server, has_logged(server, "player 2 left"));
+    ada = operated_join(server, OVER_UDP, (gn_client_options){.token = tokens[1]});
+    assert_int_equal(gn_client_state(ada), GN_STATE_PLAYING);
+    AWAIT(server, has_logged(server, "text: has 19"));
+    assert_int_equal(operated_stop(server, SIGTERM), 0);
+}
+
+TEST(a_write_that_is_refused_at_the_stop_is_logged_and_fails_the_exit) {
+    Operated *server =
+        start("refused", "records.set('k', 'text') game.on('stop', function() records.add('k', 1) end)", "");
+    gn_client *ada = operated_join(server, OVER_UDP, (gn_client_options){0});
+    assert_int_equal(process_stop(&server->process, SIGTERM), 1);
+    gn_client_destroy(ada);
+    assert_contains(server->process.err, "error: script: ");
+}
+
+TEST(a_tokens_holder_outwaits_a_long_lock) {
+    Operated *server = operated_start("held", "--level playground");
+    char token[512];
+    make_token(server, "ada", token);
+    sqlite3 *writer = hold(scratch_path("held/grapnel.db"), "BEGIN IMMEDIATE");
+    gn_client *ada = operated_connect(server, server->port, (gn_client_options){.token = token});
+    operated_play_for(server, 11);
+    sqlite3_close(writer);
+    AWAIT(server, gn_client_state(ada) == GN_STATE_PLAYING);
+    assert_int_equal(operated_stop(server, SIGTERM), 0);
+}
+
 TEST(a_change_of_level_waits_for_the_answers) {
     Operated *server = start("answers",
+                             "game.on('message', function() print('heard') end)\n"
                              "game.on('admin', function() game.after(1, function()\n"
                              "  records.add('runs', 1, function(sum) print('sum', sum) end)\n"
                              "  game.change_level('city', function() print('failed') end) end) end)",
@@ -212,7 +275,9 @@ TEST(a_change_of_level_waits_for_the_answers) {
     sqlite3 *writer = hold(scratch_path("answers/grapnel.db"), "BEGIN IMMEDIATE");
     add(server);
     AWAIT(server, has_logged(server, "the script changed"));
-    operated_play_for(server, 0.5);
+    operated_play_for(server, 0.2);
+    assert_true(gn_client_send(ada, "late", ""));
+    AWAIT(server, has_logged(server, "text: heard"));
     assert_string_equal(gn_client_level_name(ada), "playground");
     sqlite3_close(writer);
     AWAIT(server, strcmp(gn_client_level_name(ada), "city") == 0);
@@ -244,6 +309,10 @@ int main(void) {
         cmocka_unit_test(two_servers_share_one_folder),
         cmocka_unit_test(events_and_their_ids_outlast_a_crash_and_a_look_is_no_delivery),
         cmocka_unit_test(sixty_four_players_all_save_on_a_change_of_level_and_on_sigterm),
+        cmocka_unit_test(a_backlog_costs_nobody_their_leave_and_the_exit_tells_of_it),
+        cmocka_unit_test(one_who_comes_straight_back_loads_what_they_saved),
+        cmocka_unit_test(a_write_that_is_refused_at_the_stop_is_logged_and_fails_the_exit),
+        cmocka_unit_test(a_tokens_holder_outwaits_a_long_lock),
         cmocka_unit_test(a_change_of_level_waits_for_the_answers),
         cmocka_unit_test(an_import_takes_loose_rows_and_reports_on_each),
     };

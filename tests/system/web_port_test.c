@@ -132,7 +132,8 @@ TEST(a_trusted_proxy_is_believed_and_its_visitors_are_never_exempt) {
         assert_string_equal(greet(server, (Hello){0}, twice[i][0]), WELCOME);
         assert_closed(greet(server, (Hello){0}, twice[i][1]), CLOSE_TOO_MANY_ATTEMPTS);
     }
-    assert_string_equal(greet(server, (Hello){0}, ""), WELCOME);
+    // A proxy that does not name its visitors gets no more, and that address has had its one.
+    assert_closed(greet(server, (Hello){0}, ""), CLOSE_TOO_MANY_ATTEMPTS);
     assert_int_equal(operated_stop(server, SIGTERM), 0);
 }
 

@@ -135,13 +135,13 @@ TEST(guesses_through_a_proxy_are_limited_whatever_it_says_of_their_address) {
     Door *door = door_open(1, 1, 8);
     memcpy(door->rules.door.password, "sesame", sizeof "sesame");
     Caller local = caller_at("127.0.0.1", "guess"), hearsay = local;
-    local.exempt = local.link.relayed = hearsay.is_hearsay = true;
+    hearsay.is_hearsay = true;
     uint32_t answered[2] = {0};
     for (hearsay.address.ip = 1; hearsay.address.ip <= 300; hearsay.address.ip++) {
         answered[0] += refusal(door, local) == CLOSE_WRONG_PASSWORD;
         answered[1] += refusal(door, hearsay) == CLOSE_WRONG_PASSWORD;
     }
-    assert_true(answered[0] == 5 && answered[1] == 20);
+    assert_true(answered[0] == 5 && answered[1] == 100);
     door_close(door);
 }
 

@@ -224,6 +224,18 @@ TEST(the_stored_sample_of_each_schema_opens_whole) {
     finish(database);
 }
 
+TEST(spaces_round_an_id_count_neither_in_a_released_ban_nor_in_a_player) {
+    const char *path = copy_of("spaces.db", contents(SAMPLES "store_schema_2.db"));
+    sqlite3_close(run_sql(path,
+                          "INSERT INTO bans VALUES ('player', ' ada', '', 1, 0), ('player', 'ada', '', 1, 9),"
+                          " ('player', 'ada ', '', 1, 99)"));
+    Database *database = open_at(path);
+    assert_true(bans(database, "10.0.0.1", "ada") && bans(database, "10.0.0.1", "ada\t"));
+    assert_true(bans_lift(database, &(Ban){.player_id = "ada"}, time(NULL)));
+    assert_false(bans(database, "10.0.0.1", " ada"));
+    finish(database);
+}
+
 static void assert_refused_and_untouched(const char *path, const char *message) {
     Bytes before = contents(path);
     Database *database;
@@ -303,6 +315,7 @@ int main(void) {
         cmocka_unit_test(records_are_bounded_in_count_and_in_bytes),
         cmocka_unit_test(only_an_event_that_nobody_took_counts_as_dropped),
         cmocka_unit_test(the_stored_sample_of_each_schema_opens_whole),
+        cmocka_unit_test(spaces_round_an_id_count_neither_in_a_released_ban_nor_in_a_player),
         cmocka_unit_test(a_newer_foreign_or_damaged_file_is_refused_and_left_untouched),
         cmocka_unit_test(changes_wait_out_a_lock_and_a_refusal_undoes_only_its_own),
     };
