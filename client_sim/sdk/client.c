@@ -134,6 +134,8 @@ static void play(gn_client *client) {
     if (!match_advance(match, &client->controls, client->now)) return;
     if (client->joining) joining_complete(client);
     InputPacket packet;
+    for (uint32_t i = 0; i < HANDS; i++)
+        if (match_fill_press_packet(match, &match->hook_presses[i], &packet)) send_packet(client, &packet);
     match_fill_packet(match, &packet);
     send_packet(client, &packet);
     for (uint32_t i = 0; cheat_forge_packet(client->cheat, &packet, held_before, i); i++)

@@ -114,6 +114,25 @@ static void claim_hook(Match *match, Input *input, uint32_t hand) {
     event_queue_withhold(match->prediction.events, &event, world);
 }
 
+static void note_hook_press(Match *match, const Input *input) {
+    const Prediction *prediction = &match->prediction;
+    HookPress *older = match->hook_presses, *newer = older + 1;
+    uint16_t claimed = 0, kept = input->held & (uint16_t)~input->pressed;
+    for (uint32_t hand = 0; hand < HANDS; hand++)
+        if (input->claims[hand].made) claimed |= hook_button(hand);
+    older->buttons &= kept;
+    newer->buttons &= kept;
+    if (!claimed) return;
+    uint64_t tick = prediction->world->tick;
+    if (newer->buttons) *older = *newer;
+    *newer = (HookPress){tick,
+                         (uint32_t)match->snapshot_tick,
+                         prediction_at(prediction, tick)->checksum,
+                         (uint32_t)prediction->corrected_tick,
+                         claimed,
+                         *input};
+}
+
 // A body moves between the past and the present of the view when the player hooks it or lets it go.
 static void predict_tick(Match *match, const Input *controls, double now) {
     Prediction *prediction = &match->prediction;
@@ -137,6 +156,7 @@ static void predict_tick(Match *match, const Input *controls, double now) {
             anchors[hand].id = body;
     }
     prediction_finish_tick(prediction);
+    note_hook_press(match, input);
     for (uint32_t hand = 0; hand < HANDS; hand++)
         if (anchors[hand].id) match_smooth(match, anchors[hand].id, anchors[hand].offset);
     timeline_note_input(&match->timeline, prediction->world->tick);

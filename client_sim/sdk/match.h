@@ -15,6 +15,13 @@ typedef struct {
 
 enum { SMOOTHINGS_MAX = 2 * PREDICTED_SET_MAX };
 
+typedef struct {
+    uint64_t tick;
+    uint32_t snapshot_tick, checksum, corrected_tick;
+    uint16_t buttons; // of the hooks that it claimed, while they stay down
+    Input input;
+} HookPress;
+
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by how often they are read
 typedef struct {
     gn_stats *stats;
@@ -33,6 +40,7 @@ typedef struct {
     uint32_t snapshot_mask;
     uint16_t next_event;
     uint64_t acknowledged_input;
+    HookPress hook_presses[HANDS];   // the last two, the older first
     uint64_t hook_held_ticks[HANDS]; // when each hand last held a rope, whatever corrections have said since
 
     double last_transit;
@@ -73,6 +81,9 @@ void match_note_position(Match *match, const Entity *own, uint64_t tick);
 // match_send.c. Whether the server's input rate allows another packet once that tick is predicted.
 bool match_sends_at(const Match *match, uint64_t tick);
 void match_fill_packet(const Match *match, InputPacket *packet);
+// After an outage a packet may not reach back to a press whose rope the player still hangs on. That press
+// then goes ahead in a packet of its own, as if delayed. False if there is no need.
+bool match_fill_press_packet(const Match *match, const HookPress *press, InputPacket *packet);
 
 // match.c. Takes in the newest correction and predicts the ticks that are due, the first with `controls`'
 // presses, which it clears. Returns whether it is time to send inputs.

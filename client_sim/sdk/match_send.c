@@ -23,3 +23,18 @@ void match_fill_packet(const Match *match, InputPacket *packet) {
     for (uint32_t i = 0; i < packet->count; i++)
         packet->inputs[i] = prediction_at(prediction, newest - (packet->count - 1 - i))->input;
 }
+
+bool match_fill_press_packet(const Match *match, const HookPress *press, InputPacket *packet) {
+    if (!press->buttons || press->tick <= match->acknowledged_input ||
+        press->tick + PACKET_INPUTS_MAX > match->prediction.world->tick)
+        return false;
+    packet->snapshot_tick = press->snapshot_tick;
+    packet->snapshot_mask = 0;
+    packet->next_event = match->next_event;
+    packet->corrected_tick = press->corrected_tick;
+    packet->newest_tick = (uint32_t)press->tick;
+    packet->checksum = press->checksum;
+    packet->count = 1;
+    packet->inputs[0] = press->input;
+    return true;
+}

@@ -41,7 +41,8 @@ static void store_inputs(Room *room, Seat *seat, const InputPacket *packet, uint
         rewritten |= arrival == ARRIVAL_REWRITTEN;
         rewritten_release |= arrival == ARRIVAL_REWRITTEN_RELEASE;
         bool outside = arrival == ARRIVAL_STALE || arrival == ARRIVAL_TOO_EARLY;
-        if (arrival == ARRIVAL_IN_TIME || arrival == ARRIVAL_LATE || (outside && tick == newest_tick))
+        if (arrival == ARRIVAL_IN_TIME || arrival == ARRIVAL_LATE ||
+            (outside && tick == newest_tick && tick > seat->inputs.newest_tick))
             note_timing(&seat->session, tick, seat->inputs.next_tick);
     }
     if (rewritten_release)

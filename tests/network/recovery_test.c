@@ -128,10 +128,12 @@ TEST(a_late_release_counts_even_if_the_button_is_down_again) {
 
 typedef struct {
     uint64_t released_tick, hooked_tick;
+    double lost_until;
 } Grips;
 
 static void note_grips(FakeMatch *match) {
     Grips *grips = match->data;
+    match->guests->link.loss = match->now < grips->lost_until;
     for (const Event *event = match->world->events; event < match->world->events + match->world->event_count;
          event++) {
         if (event->type == EVENT_HOOK_RELEASED) grips->released_tick = match->world->tick;
@@ -141,13 +143,13 @@ static void note_grips(FakeMatch *match) {
 
 // The player swings, lets go early in the stall, and hooks again once the cooldown is over. By then the
 // server, which has kept them on the rope, has them metres away. A cheat could stall on purpose, so the
-// server's own cooldown must still be whole.
+// server's own cooldown must still be whole. A stall holds packets back, or loses them.
 TEST(a_stall_over_a_release_and_the_next_hook_costs_no_hook_and_skips_no_cooldown) {
     const double stalls[] = {0.2, 0.45, 0.6, 0.9, 1.6};
     const uint32_t rates[] = {20, 60, 128};
-    for (int i = 0; i < 5 * 3; i++) {
+    for (int i = 0; i < 5 * 3 * 2; i++) {
         RoomOptions options = fake_room_options();
-        options.tick_rate = options.snapshot_rate = rates[i / 5];
+        options.tick_rate = options.snapshot_rate = rates[i / 5 % 3];
         LevelSource source = {0};
         source_add_floor(&source);
         source_add_box(&source, vec3(0, 30, 0), vec3(200, 1, 200));
@@ -160,7 +162,11 @@ TEST(a_stall_over_a_release_and_the_next_hook_costs_no_hook_and_skips_no_cooldow
         guest_aim_at(guest, vec3(0, 29.5, -30));
         stage_hold(guest, GN_BUTTON_HOOK | GN_BUTTON_REEL_IN, 1, 2);
         GridPoint first = guest_player(guest)->ropes[0].anchor;
-        guest->uplink_held_until = match->now + stalls[i % 5];
+        if (i < 15)
+            guest->uplink_held_until = match->now + stalls[i % 5];
+        else
+            grips.lost_until = match->now + stalls[i % 5];
+        guest->link.loss = i >= 15;
         stage_hold(guest, 0, 1, 0.36);
         guest->controls.pitch = 70;
         stage_hold(guest, GN_BUTTON_HOOK, 1, 2);
