@@ -114,8 +114,8 @@ static Aabb swept_bounds(const Pose *start, Vec3 delta) {
 }
 
 // The fraction of the move at the first touch, or more than 1.
-static double sweep_hull(const Collider *collider, const Pose *start, Vec3 delta) {
-    HullSweep sweep = {shape_box(vec3_sub(AIRCRAFT_HALF_SIZE, vec3(0, UNDERCARRIAGE, 0)), 0), *start,
+static double sweep_hull(const Collider *collider, const Pose *start, Vec3 delta, double undercarriage) {
+    HullSweep sweep = {shape_box(vec3_sub(AIRCRAFT_HALF_SIZE, vec3(0, undercarriage, 0)), 0), *start,
                        quat_unrotate(start->rotation, delta), 2};
     Aabb bounds = swept_bounds(start, delta);
     collider_visit(collider, &bounds, sweep_triangle, &sweep);
@@ -132,7 +132,7 @@ static double sweep_platform(const World *world, uint32_t index, const Pose *sta
                              .mesh = &platform->mesh,
                              .pose = platform_pose(platform, world_moment(world, (i + 1.0) / strides - 1))};
         Pose from = {vec3_add_scaled(start->position, delta, i / (double)strides), start->rotation};
-        double fraction = sweep_hull(&collider, &from, vec3_scale(delta, 1.0 / strides));
+        double fraction = sweep_hull(&collider, &from, vec3_scale(delta, 1.0 / strides), UNDERCARRIAGE);
         if (fraction <= 1) return (i + fraction) / strides;
     }
     return 2;
@@ -153,7 +153,10 @@ static void sweep_crate(void *context, Entity *crate) {
                          entity_pose(world->level, crate, world_moment(world, -1))};
     Vec3 delta = vec3_add_scaled(sweep->delta, entity_velocity(world->level, crate, world_moment(world, 0)),
                                  -world->dt);
-    sweep->fraction = min_of(sweep->fraction, sweep_hull(&collider, sweep->start, delta));
+    // The whole box meets a crate, unless they touch already, as when one was parked on the other.
+    double fraction = sweep_hull(&collider, sweep->start, delta, 0);
+    if (fraction == 0) fraction = sweep_hull(&collider, sweep->start, delta, UNDERCARRIAGE);
+    sweep->fraction = min_of(sweep->fraction, fraction);
 }
 
 bool flight_advance(const World *world, Aircraft *aircraft) {
@@ -162,7 +165,7 @@ bool flight_advance(const World *world, Aircraft *aircraft) {
     Pose start = {entity->position, quat_normalize(entity->tilt)};
     Vec3 delta = vec3_scale(entity->velocity, world->dt);
     Collider fixed = level_collider(level);
-    double fraction = sweep_hull(&fixed, &start, delta);
+    double fraction = sweep_hull(&fixed, &start, delta, UNDERCARRIAGE);
     Aabb bounds = swept_bounds(&start, delta);
     for (uint32_t i = 0; i < level->source.platform_count; i++)
         if (aabb_overlaps(&level->platforms[i].reach, &bounds))

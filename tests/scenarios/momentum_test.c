@@ -137,7 +137,7 @@ TEST(an_aircraft_crashes_on_a_crate_that_any_part_of_it_meets) {
     for (int i = 0; i < 3 * 3 * 3; i++) {
         start(RATES[i % 3], false);
         arena.world->tuning.gravity = 0;
-        add_crate(vec3(asides[i / 9], 500, -20.0 - i), vec3_splat(0.2));
+        add_crate(vec3(asides[i / 9], 500 + 1.05 * (i / 2 % 3 - 1), -20.0 - i), vec3_splat(0.2));
         fly_north_from(vec3(0, 500, 0), speeds[i / 3 % 3]);
         run_for(2);
         const Event *crash = arena_last_event(&arena, EVENT_AIRCRAFT_DESTROYED);
