@@ -2,6 +2,8 @@
 
 #include "movement/aim_assist.h"
 
+#define GRAZING_SINE 0.1
+
 static Scenery seen_by(const World *world, const Player *player, uint16_t view_lag) {
     return (Scenery){
         .world = world,
@@ -82,5 +84,8 @@ HookClaim hook_claim_assisted(const World *world, const Player *player, Aim aim,
     Contact contact;
     if (!aim_assist(&scenery, eye, aim, cone, tuning->rope.max_length, &contact)) return (HookClaim){0};
     if (point) *point = contact.point;
-    return claim_on(&scenery, contact.body, eye, contact.point);
+    // Rounding may sink the point into its face. Seen edge on, the rest of the body would then hide it.
+    bool grazing = vec3_dot(vec3_normalize(vec3_sub(eye, contact.point)), contact.normal) < GRAZING_SINE;
+    return claim_on(&scenery, contact.body, eye,
+                    vec3_add_scaled(contact.point, contact.normal, grazing ? 1 / GRID_STEPS : 0));
 }

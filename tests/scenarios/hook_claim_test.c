@@ -265,6 +265,24 @@ TEST(aim_assist_finds_the_part_of_a_pole_that_shows_above_a_screen) {
     assert_vec3_near(point, vec3(1, 2.3, -40), 0.31);
 }
 
+TEST(aim_assist_hooks_a_beam_that_is_seen_end_on) {
+    Random random = {1};
+    for (int i = 0; i < 300; i++) {
+        arena_free(&arena);
+        Vec3 centre = {random_between(&random, 0.15, 0.18), random_between(&random, -0.2, 0.2),
+                       random_between(&random, -55, -10)};
+        source_add_box(&arena.source, centre, vec3(0.3, 0.3, 8))->rotation.x = i % 2 * 30;
+        arena_start(&arena, 60);
+        Player *player = arena_add_player(&arena, VEC3_ZERO);
+        arena.world->tuning.gravity = 0;
+        arena_step(&arena, 20);
+        Input input = {0};
+        input.claims[0] = hook_claim_assisted(arena.world, player, input.aim, 0, NULL);
+        assert_true(input.claims[0].made);
+        assert_int_equal(hook_claim_check(arena.world, player, 0, &input), REASON_NONE);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_false_point_is_refused_with_its_own_reason),
@@ -277,6 +295,7 @@ int main(void) {
         cmocka_unit_test(whatever_aim_assist_offers_is_accepted),
         cmocka_unit_test(aim_assist_finds_a_thin_pole_anywhere_in_its_cone),
         cmocka_unit_test(aim_assist_finds_the_part_of_a_pole_that_shows_above_a_screen),
+        cmocka_unit_test(aim_assist_hooks_a_beam_that_is_seen_end_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
