@@ -31,6 +31,9 @@ static Stance stance_at(const World *world, const Player *player, const Entity *
 
 static bool can_touch(const World *world, const Player *player, const Entity *crate, const Stance *stance) {
     Vec3 from = entity_position(world->level, &player->entity, world_moment(world, 0));
+    // At the crate's own height, or else a low one could not be reached under what stands on it.
+    double middle = entity_position(world->level, crate, world_moment(world, 0)).y;
+    from.y = move_toward(middle, from.y, crate->half_size.y - SEAM_HEIGHT);
     Scenery scenery = scenery_solid(world, crate->id);
     Contact contact;
     return !scenery_cast_ray(

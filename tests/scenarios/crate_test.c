@@ -346,6 +346,22 @@ TEST(a_lip_of_3_cm_is_a_seam_and_one_of_5_cm_is_a_wall) {
     }
 }
 
+TEST(a_stack_of_low_crates_is_pushed_by_its_lowest) {
+    new_floor();
+    arena_start(&arena, 60);
+    Entity *stack[2];
+    for (int k = 0; k < 2; k++)
+        stack[k] =
+            &crate_spawn(arena.world, &(Placement){vec3(0, 0.25 + 0.5 * k, 0), 0, vec3_splat(0.5)})->entity;
+    Player *player = arena_stand_player(&arena, vec3(-0.9, 0, 0));
+    run_for(1);
+    arena_press(&arena, player, BUTTON_GRAB);
+    arena_walk(&arena, player, vec3(1, 0, 0));
+    run_for(2);
+    for (int k = 0; k < 2; k++)
+        assert_near(stack[k]->position.x, 2 * arena.world->tuning.crate.push_speed, 0.15);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crates_fall_stack_sleep_and_fall_again_when_the_lowest_goes),
@@ -364,6 +380,7 @@ int main(void) {
         cmocka_unit_test(a_full_pool_refuses_counts_and_carries_on),
         cmocka_unit_test(a_crate_that_falls_on_a_player_never_keeps_them_inside),
         cmocka_unit_test(a_lip_of_3_cm_is_a_seam_and_one_of_5_cm_is_a_wall),
+        cmocka_unit_test(a_stack_of_low_crates_is_pushed_by_its_lowest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
