@@ -139,6 +139,15 @@ static void turn_skid(Motion *motion, Vec3 slope) {
     motion->velocity = vec3_length(turned) >= pace ? turned : vec3_limit(vec3_flat(velocity), pace);
 }
 
+// Without gravity for the rest of the tick, a ramp would throw higher at a lower tick rate.
+static void fly_on(Motion *motion, double seconds) {
+    double half_kick = motion->world->tuning.gravity * seconds / 2;
+    motion->velocity.y -= half_kick;
+    Vec3 delta = vec3_scale(motion->velocity, seconds);
+    motion->velocity.y -= half_kick;
+    motion_slide(motion, delta, SLIDE_WALKING);
+}
+
 bool ground_move(Motion *motion, Footing *footing, bool skidding) {
     double dt = motion->world->dt, hold = motion->world->tuning.gravity * dt + SKID_HOLD;
     int strides = (int)clamp(1 + vec3_length(vec3_flat(motion->velocity)) * dt / STRIDE_MAX, 1, STRIDES_MAX);
@@ -157,7 +166,7 @@ bool ground_move(Motion *motion, Footing *footing, bool skidding) {
         }
         if (!landed) {
             motion->position = above;
-            motion_slide(motion, vec3_scale(motion->velocity, seconds * strides), SLIDE_WALKING);
+            fly_on(motion, seconds * strides);
             return false;
         }
         *footing = (Footing){ground.body, ground.normal, slope};

@@ -452,7 +452,7 @@ TEST(a_skid_leaves_along_a_ramp_without_gaining_energy_and_a_walk_keeps_to_the_c
         while (player->grounded && arena.world->tick < 1000)
             arena_step(&arena, 1);
         Vec3 velocity = player->entity.velocity, position = player->entity.position;
-        assert_near(velocity.y / velocity.x, tangent, 0.03);
+        assert_between(velocity.y / velocity.x - tangent, -0.03 - 20 * arena.world->dt / velocity.x, 0.03);
         assert_between(position.y, 6.7, 7.1 + velocity.y * arena.world->dt);
         assert_between(vec3_length_squared(velocity) / 2 + 20 * position.y, 200, energy + 20);
 
@@ -508,6 +508,22 @@ TEST(a_player_deep_in_a_box_comes_out_with_ground_beneath) {
     }
 }
 
+TEST(a_ramp_throws_as_high_wherever_in_a_tick_its_lip_comes) {
+    for (int i = 0; i < 4 * 5; i++) {
+        new_floor();
+        add_ramp(30, false, false);
+        arena_start(&arena, RATES[i % 4]);
+        Player *player = arena_stand_player(&arena, vec3(-2 - 0.1 * i, 0, 0));
+        player->entity.velocity.x = 55;
+        while (player->grounded && arena.world->tick < 1000)
+            arena_step(&arena, 1);
+        // Followed back to the lip, the parabola lies along the ramp.
+        Vec3 velocity = player->entity.velocity;
+        double since = (player->entity.position.x - 6 * sqrt(3)) / velocity.x;
+        assert_near(velocity.y + arena.world->tuning.gravity * since, velocity.x / sqrt(3), 0.2);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_jump_is_the_exact_parabola),
@@ -532,6 +548,7 @@ int main(void) {
         cmocka_unit_test(a_skid_leaves_along_a_ramp_without_gaining_energy_and_a_walk_keeps_to_the_crest),
         cmocka_unit_test(a_swing_that_lands_on_a_ramp_is_launched_by_it),
         cmocka_unit_test(a_player_deep_in_a_box_comes_out_with_ground_beneath),
+        cmocka_unit_test(a_ramp_throws_as_high_wherever_in_a_tick_its_lip_comes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
