@@ -399,8 +399,9 @@ static void remove_outward_velocity(Tethers *tethers, Motion *motion) {
 }
 
 // RATTLE takes the pivot to stay where it is for the tick, but wraps come, go and slide. Neither they nor a
-// fixed anchor do any work, so the speed is set from the energy that the move began with.
-static void keep_energy(Tethers *tethers, Motion *motion) {
+// fixed anchor do any work, so the speed is set from the energy that the move began with. A wall may have
+// taken some of it.
+static void keep_energy(Tethers *tethers, Motion *motion, bool touched) {
     const Tuning *tuning = &motion->world->tuning;
     bool wrapped = false;
     FOR_EACH_TETHER (tether, tethers) {
@@ -410,7 +411,7 @@ static void keep_energy(Tethers *tethers, Motion *motion) {
     if (!wrapped || !tethers_hold(tethers)) return;
     Vec3 velocity = vec3_add(motion->velocity, motion->carrier_velocity);
     double speed = sqrt(2 * max_of(tethers->energy - tuning->gravity * motion->position.y, 0));
-    velocity = vec3_limit(vec3_scale(velocity, SPEED_UP_MAX), speed);
+    velocity = vec3_limit(vec3_scale(velocity, touched ? 1 : SPEED_UP_MAX), speed);
     motion->velocity = vec3_sub(velocity, motion->carrier_velocity);
 }
 
@@ -439,7 +440,7 @@ void tethers_finish(Tethers *tethers, Motion *motion, Player *player, const Slid
     follow_player(tethers, motion);
     bool settled = take_up_stretch(tethers, motion) || touched->count > 0;
     remove_outward_velocity(tethers, motion);
-    if (tethers->airborne && !touched->count) keep_energy(tethers, motion);
+    if (tethers->airborne) keep_energy(tethers, motion, touched->count > 0);
     motion_clip(motion, touched, SLIDE_FREE); // walls win
     FOR_EACH_TETHER (tether, tethers) {
         Reason reason = keep_rope(tether, motion, settled && !tethers->hauled);

@@ -290,6 +290,18 @@ TEST(reeling_brings_a_player_up_and_over_any_ledge) {
     }
 }
 
+TEST(a_player_who_scrapes_past_the_beam_that_the_rope_wraps_gains_no_energy) {
+    for (int i = 0; i < 3 * 30; i++) {
+        source_add_box(new_ceiling(), vec3(0, 84, 0), vec3(0.7, 0.7, 4))->rotation = vec3(10, 45, i);
+        start(RATES[i % 3], 20, vec3(17.32, 98, 0), VEC3_ZERO, ANCHOR);
+        for (uint32_t tick = 0; tick < 2 * RATES[i % 3]; tick++) {
+            double before = energy();
+            assert_true(step(1));
+            assert_between(energy() - before, -INFINITY, 2);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wrapped_pendulum_rises_to_the_height_that_it_fell_from_however_thin_the_peg),
@@ -301,6 +313,7 @@ int main(void) {
         cmocka_unit_test(no_clutter_of_bars_adds_energy_or_gets_inside_the_rope),
         cmocka_unit_test(a_rope_wraps_where_its_anchor_sweeps_it),
         cmocka_unit_test(reeling_brings_a_player_up_and_over_any_ledge),
+        cmocka_unit_test(a_player_who_scrapes_past_the_beam_that_the_rope_wraps_gains_no_energy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
