@@ -119,14 +119,18 @@ static bool is_on_loose_body(const Tether *tether) {
 
 const Tether *tethers_first_taut(const Tethers *tethers) {
     for (uint32_t i = 0; i < tethers->count; i++)
-        if (is_taut(&tethers->items[i]) && !is_on_loose_body(&tethers->items[i])) return &tethers->items[i];
+        if (is_taut(&tethers->items[i]) && !tethers->items[i].body) return &tethers->items[i];
     return NULL;
 }
 
-bool tethers_have_loose_body(const Tethers *tethers) {
-    for (uint32_t i = 0; i < tethers->count; i++)
-        if (is_on_loose_body(&tethers->items[i])) return true;
-    return false;
+Vec3 tethers_limit_steering(const Tethers *tethers, Vec3 wish) {
+    for (const Tether *tether = tethers->items; tether < tethers->items + tethers->count; tether++) {
+        if (!tether->body) continue;
+        if (tether->body->loose || is_taut(tether)) return VEC3_ZERO;
+        Vec3 away = vec3_normalize(vec3_flat(tether->outward));
+        wish = vec3_add_scaled(wish, away, -max_of(vec3_dot(wish, away), 0));
+    }
+    return wish;
 }
 
 static Vec3 move_end(const Motion *motion) {
@@ -192,7 +196,7 @@ static bool pulls_on_own_stack(const Tether *tether, const Motion *motion) {
 }
 
 // One end or both have the ground to pull against. What the body does not give, the player must.
-static void drag(Tethers *tethers, Tether *tether, const Motion *motion, const Player *holder, bool braced) {
+static void drag(Tethers *tethers, Tether *tether, Motion *motion, const Player *holder, bool braced) {
     const World *world = motion->world;
     double excess = vec3_distance(move_end(motion), tether->pivot) - tether->length;
     if (excess <= 1e-6) return;
@@ -208,6 +212,8 @@ static void drag(Tethers *tethers, Tether *tether, const Motion *motion, const P
     body_push(world, tether->body, vec3(0, change.y, 0), player);
     body_push(world, body_base(world, tether->body), vec3_flat(change), player);
     if (under) body_push(world, under, vec3_scale(vec3_flat(tether->outward), -speed), player);
+    // Reeling would otherwise give the body a velocity, and the player only a new position.
+    if (!braced) motion->velocity = vec3_add_scaled(motion->velocity, tether->outward, -speed);
     note_push(tethers, motion, tether->body, change);
 }
 

@@ -36,9 +36,11 @@ typedef struct {
 
 void tethers_begin(Tethers *tethers, const Motion *motion, Player *player, const Intent *intent);
 
-// The one to swing on, if any. A loose body is nothing to swing on.
+// The one to swing on, if any. A body that can be dragged is nothing to swing on.
 const Tether *tethers_first_taut(const Tethers *tethers);
-bool tethers_have_loose_body(const Tethers *tethers);
+
+// What is left of steering in free air. It pushes on nothing, so it must not tow a body.
+Vec3 tethers_limit_steering(const Tethers *tethers, Vec3 wish);
 
 // What the speed cap is relative to.
 static inline Vec3 tethers_reference_velocity(const Tethers *tethers) {

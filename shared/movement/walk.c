@@ -82,9 +82,9 @@ static void steer_in_air(Motion *motion, const Player *player, const Tethers *te
     if (vec3_is_zero(wish)) return;
     const Tuning *tuning = &motion->world->tuning;
     const Tether *taut = tethers_first_taut(tethers);
-    // Otherwise a player could drive a crate through the air by standing on it or towing it.
-    if (!taut && (tethers_have_loose_body(tethers) || loose_body(motion->world, player->ground))) return;
-    if (!taut) wish = ease_off_slope(motion, wish);
+    // Otherwise a player could drive a crate through the air by standing on it.
+    if (!taut && loose_body(motion->world, player->ground)) return;
+    if (!taut) wish = ease_off_slope(motion, tethers_limit_steering(tethers, wish));
     Vec3 normal = taut ? taut->outward : VEC3_UP;
     double acceleration = taut ? tuning->rope.steer_acceleration : tuning->walk.air_acceleration;
     double limit = taut ? tuning->rope.steer_max_speed : tuning->walk.speed;

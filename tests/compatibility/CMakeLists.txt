@@ -7,5 +7,5 @@ add_test(NAME surface COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/surface.py ${PROJECT_B
 
 # Of simulation version 2. If it changes, raise SIMULATION_VERSION with it.
 add_test(NAME simulation_hash COMMAND determinism_match)
-set_tests_properties(simulation_hash PROPERTIES PASS_REGULAR_EXPRESSION "hash e8e5679e8e128f78")
+set_tests_properties(simulation_hash PROPERTIES PASS_REGULAR_EXPRESSION "hash 3cd39b692cf01bdc")
 set_tests_properties(surface simulation_hash PROPERTIES TIMEOUT 300)

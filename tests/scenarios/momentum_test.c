@@ -197,6 +197,28 @@ TEST(the_stick_does_not_drive_a_hooked_crate_through_the_air) {
     }
 }
 
+TEST(the_stick_does_not_drive_a_stack_that_the_player_hangs_from) {
+    for (int i = 0; i < 3 * 3; i++) {
+        start(RATES[i % 3], true);
+        Entity *base = add_crate(vec3(0, 2, 0), vec3_splat(4));
+        add_crate(vec3(0, 6, 0), vec3_splat(4));
+        run_for(0.5);
+        Player *player = arena_add_player(&arena, vec3(2.5, i / 3 == 1 ? 2 : 5, 0));
+        arena_hook(&arena, player, 0, vec3(2, 7.9, 0));
+        arena_step(&arena, 1);
+        arena_walk(&arena, player, vec3(1, 0, 0));
+        // Taps of the reel keep the rope slack for most of the time.
+        for (int tap = 0; tap < 100; tap++) {
+            if (i >= 6)
+                arena_input(&arena, player)->held =
+                    BUTTON_HOOK | (tap % 2 ? BUTTON_REEL_IN : BUTTON_REEL_OUT);
+            run_for(0.1);
+        }
+        assert_true(player->ropes[0].attached);
+        assert_vec3_near(base->position, vec3(0, 2, 0), 0.1);
+    }
+}
+
 // The rope is shorter than the way to its anchor, so it pulls the crate against the player for ever.
 TEST(a_crate_reeled_against_its_holder_drives_neither_along) {
     for (int i = 0; i < 3 * 2; i++) {
@@ -215,6 +237,22 @@ TEST(a_crate_reeled_against_its_holder_drives_neither_along) {
     }
 }
 
+TEST(a_player_in_the_air_who_reels_a_crate_over_ice_gets_the_opposite_momentum) {
+    for (int i = 0; i < 3; i++) {
+        start(RATES[i], true);
+        Tuning *tuning = &arena.world->tuning;
+        Entity *crate = add_crate(vec3(0, 2, 0), vec3_splat(4));
+        run_for(0.5);
+        tuning->gravity = tuning->crate.friction = 0;
+        Player *player = arena_add_player(&arena, vec3(20, 2, 0));
+        arena_hook(&arena, player, 0, vec3(2, 2, 0));
+        arena_press(&arena, player, BUTTON_REEL_IN);
+        run_for(1);
+        assert_near(crate->velocity.x, tuning->rope.reel_speed / 2, 1);
+        assert_near(player->entity.velocity.x, -crate->velocity.x, 0.01);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hooking_any_crate_of_the_stack_underfoot_moves_nothing),
@@ -226,7 +264,9 @@ int main(void) {
         cmocka_unit_test(an_aircraft_throws_a_player_aside_and_flies_on),
         cmocka_unit_test(a_pilot_who_leaves_at_any_bank_falls_clear),
         cmocka_unit_test(the_stick_does_not_drive_a_hooked_crate_through_the_air),
+        cmocka_unit_test(the_stick_does_not_drive_a_stack_that_the_player_hangs_from),
         cmocka_unit_test(a_crate_reeled_against_its_holder_drives_neither_along),
+        cmocka_unit_test(a_player_in_the_air_who_reels_a_crate_over_ice_gets_the_opposite_momentum),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
