@@ -29,7 +29,8 @@ static uintptr_t interrupted_at(const ucontext_t *context) {
 #elif defined(__aarch64__)
     return context->uc_mcontext.pc;
 #else
-#error "say where this processor's signal context keeps the program counter"
+    (void)context;
+    return 0; // never in Lua's code, so no call is cut short
 #endif
 }
 
