@@ -236,6 +236,18 @@ static void keep_wires_alive(FakeMatch *match) {
         wire->heard_at = match->now;
 }
 
+TEST(a_first_join_that_breaks_off_is_tried_again) {
+    FakeMatch *match = fake_match_open("playground", NULL, 1);
+    Guest *guest = fake_match_join(match, link_of(200, 0, 0), NULL);
+    while (!guest->wire || !guest->wire->greeted)
+        fake_match_run(match, 0.02);
+    guest->wire->cut = true;
+    fake_match_run(match, 20);
+    assert_int_equal(gn_client_state(guest->client), GN_STATE_PLAYING);
+    assert_int_equal(match->notices[NOTICE_JOINED], 1);
+    fake_match_destroy(match);
+}
+
 TEST(a_return_that_breaks_off_keeps_the_place) {
     FakeMatch *match = open_yard(NULL, 200, 1);
     Guest *guest = match->guests;
@@ -461,6 +473,7 @@ int main(void) {
         cmocka_unit_test(a_stalled_uplink_is_no_flood),
         cmocka_unit_test(a_shot_that_never_happened_does_not_hide_the_next),
         cmocka_unit_test(a_stall_does_not_carry_a_shot_through_a_wall),
+        cmocka_unit_test(a_first_join_that_breaks_off_is_tried_again),
         cmocka_unit_test(a_return_that_breaks_off_keeps_the_place),
         cmocka_unit_test(a_press_during_the_cooldown_gives_one_event),
         cmocka_unit_test(a_crate_that_idled_for_minutes_is_seen_to_move),
