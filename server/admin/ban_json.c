@@ -1,6 +1,5 @@
 #include "admin/ban_json.h"
 
-#include <cjson/cJSON.h>
 #include <string.h>
 
 #include "content/level_json.h"
@@ -19,7 +18,7 @@ void json_bounded_text(Json json, char *out, size_t size) {
 // A spreadsheet or a backend writes null for an empty cell.
 static Json get_given(Json object, const char *key) {
     Json value = json_get(object, key);
-    return json_present(value) && value.node->type == cJSON_NULL ? (Json){object.document} : value;
+    return json_is_null(value) ? (Json){object.document} : value;
 }
 
 static void read_trimmed(Json json, char out[BAN_PLAYER_ID_MAX + 1]) {

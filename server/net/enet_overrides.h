@@ -1,7 +1,6 @@
 // The server defines three of ENet's own functions, and the dynamic linker prefers ours: a monotonic clock,
 // since ENet drops peers when the wall clock jumps, and sends and receives in batches, each answer from the
-// address that was called. Where the linker does
-// not, ENet's own work as before.
+// address that was called. Where the linker does not, ENet's own work as before.
 #pragma once
 
 #include "transport/udp_host.h"

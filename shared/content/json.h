@@ -46,6 +46,7 @@ bool json_is_object(Json json);
 bool json_is_list(Json json);
 bool json_is_number(Json json);
 bool json_is_text(Json json);
+bool json_is_null(Json json);
 
 // Whether it is one number, perhaps in quotes, where a list of them would do too.
 static inline bool json_is_single(Json json) {

@@ -44,6 +44,10 @@ bool json_is_number(Json json) {
     return cJSON_IsNumber(json.node);
 }
 
+bool json_is_null(Json json) {
+    return cJSON_IsNull(json.node);
+}
+
 bool json_is_text(Json json) {
     return cJSON_IsString(json.node);
 }
