@@ -17,7 +17,7 @@ target_link_libraries(grapnel_lobby PUBLIC grapnel_room grapnel_transport grapne
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl)
 file(GLOB sources CONFIGURE_DEPENDS main.c net/*.c host/*.c admin/*.c web/*.c fleet/*.c)
 add_executable(grapnel-server ${sources})
-target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_rules grapnel_http
+target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_rules grapnel_http grapnel_import
                       grapnel_replay_files PkgConfig::ENET PkgConfig::CURL)
 
 file(GLOB sources CONFIGURE_DEPENDS admin/cli/*.c)

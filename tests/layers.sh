@@ -15,7 +15,7 @@ calls() {
 
 # A header is named from the root of its layer, so its path has its folder.
 includes() {
-    grep -rEo --include='*.[ch]' '^#include "\w+/' shared server | sed -E 's|^\w+/(\w+)/.*"(\w+)/|\1 \2|' | grep -v :
+    grep -rEo --include='*.[ch]' '^#include "\w+/' shared server | sed -E 's|^shared/engine/|engine/|; s|^\w+/(\w+)/.*"(\w+)/|\1 \2|' | grep -v :
 }
 
 for edges in calls includes; do

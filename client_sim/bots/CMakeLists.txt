@@ -7,5 +7,5 @@ target_link_libraries(grapnel_swarm PUBLIC grapnel_client m pthread)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(grapnel-bots ${sources})
-target_link_libraries(grapnel-bots PRIVATE grapnel_swarm grapnel_content)
+target_link_libraries(grapnel-bots PRIVATE grapnel_swarm grapnel_base)
 install(TARGETS grapnel-bots)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "content/text.h"
+#include "base/text.h"
 
 enum { OUTLINE_POINTS_MAX = 8, PIXELS_PER_TICK = 70 };
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "content/options.h"
+#include "base/options.h"
 #include "level_file.h"
 #include "protocol.h"
 #include "sim/level_report.h"

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "content/error.h"
+#include "base/error.h"
 
 // With its tuning and tick rate, to play without a server.
 int level_compile_offline(const char *name_or_path, uint32_t tick_rate, const char *path, Error *error);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "content/json_writer.h"
+#include "base/json_writer.h"
 
 static uint32_t count_volumes(const Level *level, VolumeKind kind) {
     uint32_t count = 0;

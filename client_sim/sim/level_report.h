@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "content/levels/level_open.h"
+#include "import/levels/level_open.h"
 
 void level_report_text(const Level *level, const LevelNotes *notes, FILE *out);
 void level_report_json(const Level *level, const LevelNotes *notes, FILE *out);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "content/options.h"
-#include "content/text.h"
+#include "base/options.h"
+#include "base/text.h"
 #include "sim/level_compile.h"
 #include "sim/level_report.h"
 #include "sim/plot.h"

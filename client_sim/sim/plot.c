@@ -1,6 +1,6 @@
 #include "sim/plot.h"
 
-#include "content/text.h"
+#include "base/text.h"
 #include "sim/plot_scenery.h"
 
 #define HIT_COLOUR "#d62728"

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "content/level_json.h"
-#include "content/tuning_json.h"
+#include "base/tuning_json.h"
 #include "entities/bullet.h"
+#include "import/level_json.h"
 #include "simulation/tuning_keys.h"
 #include "world/world.h"
 

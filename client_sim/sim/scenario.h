@@ -1,7 +1,7 @@
 // A level, players, and what each presses when.
 #pragma once
 
-#include "content/levels/level_open.h"
+#include "import/levels/level_open.h"
 #include "world/input.h"
 
 enum { SCENARIO_FORMAT = 1, SCENARIO_TICKS_MAX = 100000000, SCENARIO_BULLETS_MAX = 16000 };

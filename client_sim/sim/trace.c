@@ -1,6 +1,6 @@
 #include "sim/trace.h"
 
-#include "content/json_writer.h"
+#include "base/json_writer.h"
 #include "entities/aircraft.h"
 #include "entities/boomerang.h"
 #include "entities/bullet.h"

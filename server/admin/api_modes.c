@@ -3,8 +3,8 @@
 
 #include "admin/admin_files.h"
 #include "admin/api_call.h"
-#include "content/json_copy.h"
-#include "content/level_json.h"
+#include "base/json_copy.h"
+#include "import/level_json.h"
 
 enum { RECORDS_FORMAT = 1 };
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "content/level_json.h"
+#include "import/level_json.h"
 
 enum { BANS_FORMAT = 1 };
 

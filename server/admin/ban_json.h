@@ -1,8 +1,8 @@
 // Bans as the API reads and writes them.
 #pragma once
 
-#include "content/json.h"
-#include "content/json_writer.h"
+#include "base/json.h"
+#include "base/json_writer.h"
 #include "store/bans.h"
 
 #define DURATION_SECONDS_MAX INT64_C(3153600000) // a century

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "admin/api_call.h"
-#include "content/text.h"
+#include "base/text.h"
 
 // It looks rather than asks to be told, since another server may be the one that emits.
 enum { WAIT_SECONDS_MAX = 60, LOOK_INTERVAL_MS = 25 };

@@ -1,7 +1,7 @@
 // A level seen from above, for the operator's map.
 #pragma once
 
-#include "content/json_writer.h"
+#include "base/json_writer.h"
 #include "level/level.h"
 
 enum { HEIGHT_MAP_SIDE_MAX = 256 };

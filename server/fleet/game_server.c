@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "content/text.h"
+#include "base/text.h"
 
 #define COUNTER "players"
 #define KEY_ANNOTATION "server-key"

@@ -1,7 +1,7 @@
 // Calls to the REST API of Agones' sidecar on loopback. Nothing here waits: they advance as they are polled.
 #pragma once
 
-#include "content/json.h"
+#include "base/json.h"
 
 enum { SIDECAR_LINES = 3, SIDECAR_TIMEOUT_MS = 2000, SIDECAR_ANSWER_BYTES_MAX = 1 << 20 };
 

@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-#include "content/level_json.h"
-#include "content/option_value.h"
-#include "content/text.h"
+#include "base/option_value.h"
+#include "base/text.h"
 #include "host/log.h"
+#include "import/level_json.h"
 #include "text/plain_text.h"
 
 enum { CONFIG_FORMAT = 1, SPECTATORS_MAX = 64 };

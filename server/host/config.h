@@ -1,7 +1,7 @@
 // The server's settings, from flags, variables and a file.
 #pragma once
 
-#include "content/options.h"
+#include "base/options.h"
 #include "lobby/lobby.h"
 #include "lobby/visitor.h"
 

@@ -9,8 +9,8 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "content/json_writer.h"
-#include "content/text.h"
+#include "base/json_writer.h"
+#include "base/text.h"
 
 #define CLOSE_WAIT_NS UINT64_C(500000000)
 

@@ -1,7 +1,7 @@
 // Lines for stderr, from any thread. A thread of its own writes them, so a full pipe never holds up a tick.
 #pragma once
 
-#include "content/error.h"
+#include "base/error.h"
 
 typedef struct Log Log;
 

@@ -1,5 +1,5 @@
 // What server browsers are told.
-#include "content/text.h"
+#include "base/text.h"
 #include "host/server.h"
 #include "simulation/simulation.h"
 

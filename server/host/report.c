@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "content/text.h"
+#include "base/text.h"
 
 #define REFUSAL_QUIET_NS UINT64_C(200000000)
 

@@ -1,7 +1,7 @@
 // The front thread: what the whole process has one of. Workers run the matches.
 #pragma once
 
-#include "content/file_journal.h"
+#include "base/file_journal.h"
 #include "host/relay.h"
 #include "host/report.h"
 #include "host/service.h"

@@ -1,7 +1,7 @@
 // Something that runs on the front thread's loop beside the matches, such as a port for HTTP.
 #pragma once
 
-#include "content/error.h"
+#include "base/error.h"
 
 typedef struct Server Server;
 

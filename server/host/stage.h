@@ -3,8 +3,8 @@
 
 #include <stdatomic.h>
 
-#include "content/levels/level_open.h"
 #include "host/config.h"
+#include "import/levels/level_open.h"
 #include "rules/rules.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <uv.h>
 
-#include "content/file.h"
+#include "base/file.h"
 #include "http/tcp_counts.h"
 
 enum {

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "math/scalar.h"
 
 #define CONTENT_POLICY                                                                                       \

@@ -1,7 +1,7 @@
 // Writing a reply, and closing the connection after it.
 #include <stdlib.h>
 
-#include "content/json_writer.h"
+#include "base/json_writer.h"
 #include "http/connection.h"
 
 enum { LINGER_MS = 2000 };

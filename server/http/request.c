@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "http/connection.h"
 
 const HttpHead *http_head(const HttpRequest *request) {

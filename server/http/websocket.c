@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "http/connection.h"
 #include "math/scalar.h"
 

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "content/error.h"
+#include "base/error.h"
 
 enum { ADDRESS_LIST_MAX = 64 };
 

@@ -1,7 +1,7 @@
 // A player, as a script sees one. Every change is a command.
 #include <stdio.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "rules/convert.h"
 #include "rules/rules_state.h"
 #include "world/frame.h"

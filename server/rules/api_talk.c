@@ -1,5 +1,5 @@
 // What a script shows, sends and says, to the room or to one player; and what it prints.
-#include "content/text.h"
+#include "base/text.h"
 #include "rules/convert.h"
 #include "rules/rules_state.h"
 

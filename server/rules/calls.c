@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "rules/rules_state.h"
 
 #define SECONDS_PER_ERROR 5.0

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "simulation/tuning_keys.h"
 
 enum { TUNING_NAMES_MAX = 256, TUNING_DEPTH_MAX = 3 };

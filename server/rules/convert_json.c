@@ -2,8 +2,8 @@
 #include <cJSON.h>
 #include <string.h>
 
-#include "content/json_syntax.h"
-#include "content/json_writer.h"
+#include "base/json_syntax.h"
+#include "base/json_writer.h"
 #include "rules/convert.h"
 #include "text/utf8.h"
 

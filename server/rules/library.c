@@ -2,7 +2,7 @@
 #include <lualib.h>
 #include <string.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "math/scalar.h"
 #include "rules/pattern_cost.h"
 #include "rules/sandbox.h"

@@ -4,7 +4,7 @@
 #include <lauxlib.h>
 #include <stdint.h>
 
-#include "content/file.h"
+#include "base/file.h"
 
 enum {
     SANDBOX_BYTES_MAX = 16 << 20,

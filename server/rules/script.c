@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "content/json_copy.h"
-#include "content/levels/level_open.h"
-#include "content/text.h"
+#include "base/json_copy.h"
+#include "base/text.h"
+#include "import/levels/level_open.h"
 
 enum { SETTING_MAX = 1000000, ROTATION_MAX = 256 };
 

@@ -1,7 +1,7 @@
 // A mode's source, as it was when it was read.
 #pragma once
 
-#include "content/json.h"
+#include "base/json.h"
 
 enum { SCRIPT_NAME_SIZE = 48, SCRIPT_BYTES_MAX = 256 << 10, SCRIPT_SETTINGS_BYTES_MAX = 16384 };
 

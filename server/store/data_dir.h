@@ -1,7 +1,7 @@
 // The folder where a server keeps its key, its admin token, its database and its replays.
 #pragma once
 
-#include "content/file.h"
+#include "base/file.h"
 #include "transport/signing_key.h"
 
 #define SERVER_KEY_FILE "server.key"

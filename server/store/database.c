@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "content/json_writer.h"
-#include "content/text.h"
+#include "base/json_writer.h"
+#include "base/text.h"
 #include "math/scalar.h"
 
 #define RESTORE_ADVICE "Restore it from a backup, or move it away to start afresh"

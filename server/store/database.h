@@ -7,7 +7,7 @@
 #include <sqlite3.h>
 #include <stdint.h>
 
-#include "content/error.h"
+#include "base/error.h"
 
 #define DATABASE_FILE_NAME "grapnel.db"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "content/file.h"
+#include "base/file.h"
 
 enum { NUMBER_DIGITS_MAX = 18 };
 

@@ -2,7 +2,7 @@
 // Delivered events stay until newer ones need their place, so a reader may go back, and there may be several.
 #pragma once
 
-#include "content/json_writer.h"
+#include "base/json_writer.h"
 #include "store/database.h"
 
 enum {

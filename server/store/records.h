@@ -1,7 +1,7 @@
 // What a mode keeps: JSON values, each under a key.
 #pragma once
 
-#include "content/json_writer.h"
+#include "base/json_writer.h"
 
 enum {
     RECORD_KEY_MAX = 200, // bytes, as is the next

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "clock.h"
-#include "content/file.h"
 #include "math/hash.h"
 #include "support/operated.h"
 #include "support/scratch.h"

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "content/file.h"
+#include "base/file.h"
 #include "simulation/tuning_keys.h"
 #include "support/fake_match.h"
 #include "support/level_files.h"

@@ -13,11 +13,8 @@ if [[ ${1:-} == --windows ]]; then
     TARGETS=(windows gcc-O3)
     shift
 fi
-FLAGS=(-std=c11 -ffp-contract=off -fno-math-errno -Werror=implicit-function-declaration -Ishared "$@")
-SOURCES=(tests/determinism/*.c)
-for source in shared/*/*.c; do
-    [[ $source == shared/content/* ]] || SOURCES+=("$source")
-done
+FLAGS=(-std=c11 -ffp-contract=off -fno-math-errno -Werror=implicit-function-declaration -Ishared -Ishared/engine "$@")
+SOURCES=(tests/determinism/*.c shared/engine/*/*.c shared/{movement,entities,simulation}/*.c)
 
 # The client's core is linked in whole, so this fails if it comes to need more than the C library.
 CORE=(-Iprotocol -Iclient_sim/sdk -Iclient_sim/sdk/include protocol/{,replay/}*.c client_sim/sdk/*.c)

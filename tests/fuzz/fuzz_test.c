@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "content/file.h"
+#include "base/file.h"
 #include "fuzz/targets.h"
 #include "math/hash.h"
 

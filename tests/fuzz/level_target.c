@@ -2,9 +2,9 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "content/levels/level_open.h"
 #include "fuzz/targets.h"
 #include "fuzz/yard.h"
+#include "import/levels/level_open.h"
 #include "simulation/tuning_keys.h"
 #include "support/arena.h"
 

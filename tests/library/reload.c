@@ -5,7 +5,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
-#include "content/file.h"
+#include "base/file.h"
 #include "grapnel.h"
 #include "support/check.h"
 

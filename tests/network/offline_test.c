@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "content/file.h"
+#include "base/file.h"
 #include "level_file.h"
 #include "support/process.h"
 #include "support/scratch.h"

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "record/disk/replay_file.h"
 #include "support/tape.h"
 #include "world/frame.h"

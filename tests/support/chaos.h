@@ -3,7 +3,7 @@
 // stall.
 #pragma once
 
-#include "content/error.h"
+#include "base/error.h"
 #include "grapnel.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "content/levels/level_open.h"
+#include "import/levels/level_open.h"
 #include "simulation/tuning_keys.h"
 #include "support/check.h"
 #include "support/fake_network.h"

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "content/json.h"
+#include "base/json.h"
 #include "math/scalar.h"
 #include "support/check.h"
 

@@ -3,7 +3,7 @@
 
 #include "support/fake_match.h"
 
-#include "content/error.h"
+#include "base/error.h"
 
 // State is finite, and nobody is inside geometry.
 bool bodies_are_sound(const World *world, Error *error);

@@ -1,8 +1,8 @@
 // Opening levels from tests.
 #pragma once
 
-#include "content/levels/level_open.h"
-#include "content/survey.h"
+#include "import/levels/level_open.h"
+#include "import/survey.h"
 
 // With the default tuning. The test fails, with the loader's message, if the level is refused.
 Level *must_open(const char *name_or_path, SpawnNeed need);

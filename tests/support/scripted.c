@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "support/check.h"
 #include "support/scratch.h"
 

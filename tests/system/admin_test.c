@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "content/json.h"
+#include "base/json.h"
 #include "support/check.h"
 #include "support/operated.h"
 #include "support/scratch.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "content/file.h"
+#include "base/file.h"
 #include "math/hash.h"
 #include "support/operated.h"
 #include "support/scratch.h"

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "content/json.h"
+#include "base/json.h"
 #include "support/operated.h"
 #include "support/scratch.h"
 

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "content/json.h"
+#include "base/json.h"
 #include "support/process.h"
 #include "support/scratch.h"
 #include "support/wiretap.h"

@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "content/file.h"
+#include "base/file.h"
 #include "support/process.h"
 #include "support/scratch.h"
 

@@ -12,7 +12,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "content/options.h"
+#include "base/options.h"
 #include "record/disk/archive.h"
 #include "record/disk/replay_file.h"
 #include "record/inspect/replay_commands.h"

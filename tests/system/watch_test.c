@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "content/file.h"
+#include "base/file.h"
 #include "support/operated.h"
 #include "support/scratch.h"
 

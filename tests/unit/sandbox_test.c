@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "rules/pattern_cost.h"
 #include "rules/rules_state.h"
 #include "support/scratch.h"

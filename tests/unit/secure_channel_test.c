@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "content/file.h"
+#include "base/file.h"
 #include "math/hash.h"
 #include "transport/connect_token.h"
 #include "transport/cookie.h"

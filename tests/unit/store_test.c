@@ -3,7 +3,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "content/file.h"
+#include "base/file.h"
 #include "math/hash.h"
 #include "store/bans.h"
 #include "store/events.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "simulation/tuning_keys.h"
 
 #define PAGE SOURCE_DIR "/docs/tuning.md"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "content/options.h"
+#include "base/options.h"
 #include "report.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "content/json_writer.h"
-#include "content/text.h"
+#include "base/json_writer.h"
+#include "base/text.h"
 
 static const struct {
     const char *name;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "content/text.h"
+#include "base/text.h"
 
 // Over half a tick at 60 Hz: beyond it, inputs go out late and snapshots are read in bunches.
 #define LAG_MS_MAX 10.0

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "admin/admin_files.h"
-#include "content/text.h"
+#include "base/text.h"
 #include "store/data_dir.h"
 
 #define SERVICE_DATA_DIR "/var/lib/grapnel"

@@ -6,7 +6,7 @@
 #include "admin/admin_files.h"
 #include "admin/cli/api_client.h"
 #include "admin/cli/players.h"
-#include "content/text.h"
+#include "base/text.h"
 
 typedef struct {
     char text[32];

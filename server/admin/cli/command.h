@@ -1,8 +1,8 @@
 // The commands of grapnel-admin. Each prints its result, and returns the exit status.
 #pragma once
 
-#include "content/json_writer.h"
-#include "content/options.h"
+#include "base/json_writer.h"
+#include "base/options.h"
 
 typedef struct {
     const char *data_dir, *admin_host, *duration, *reason, *room;

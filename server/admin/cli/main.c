@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "admin/cli/api_client.h"
-#include "content/text.h"
+#include "base/text.h"
 #include "record/inspect/replay_commands.h"
 
 static const Option OPTIONS[] = {

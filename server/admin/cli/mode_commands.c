@@ -4,7 +4,7 @@
 
 #include "admin/admin_files.h"
 #include "admin/cli/api_client.h"
-#include "content/json_copy.h"
+#include "base/json_copy.h"
 
 int command_records(Command *command) {
     if (command->word_count == 2 && strcmp(command->words[0], "import") == 0) {

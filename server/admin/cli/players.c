@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "admin/cli/api_client.h"
-#include "content/text.h"
+#include "base/text.h"
 
 enum { CANDIDATES_SHOWN = 4 };
 

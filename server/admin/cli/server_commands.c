@@ -5,7 +5,7 @@
 
 #include "admin/cli/api_client.h"
 #include "admin/cli/players.h"
-#include "content/text.h"
+#include "base/text.h"
 
 static void print_player(Json room, Json player) {
     char name[160], id[300];

@@ -2,7 +2,7 @@
 // appends it to its file, so the disk never holds up a tick.
 #pragma once
 
-#include "content/error.h"
+#include "base/error.h"
 #include "record/recorder.h"
 
 typedef struct Archive Archive;

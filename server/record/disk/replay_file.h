@@ -1,7 +1,7 @@
 // A replay file is zstd frames, one after another. Inflated, they are what replay/records.h describes.
 #pragma once
 
-#include "content/file.h"
+#include "base/file.h"
 
 // Leaves out a last frame that is cut short. Stops at `size_max` inflated bytes, or as soon as they are seen
 // to be no replay. The caller frees the result either way.

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <time.h>
 
-#include "content/file.h"
+#include "base/file.h"
 
 typedef struct {
     char path[PATH_SIZE];

@@ -1,6 +1,6 @@
 #include "record/inspect/difference.h"
 
-#include "content/text.h"
+#include "base/text.h"
 
 static void name_field(Difference *difference, const World *world, uint32_t kind, const char *field) {
     const char *kind_name = world->pools[kind].kind->name;

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "content/json_writer.h"
-#include "content/options.h"
+#include "base/json_writer.h"
+#include "base/options.h"
 #include "record/disk/replay_file.h"
 #include "record/inspect/summary.h"
 #include "record/inspect/verify.h"

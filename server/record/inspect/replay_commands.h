@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "content/error.h"
+#include "base/error.h"
 
 int replay_info_command(const char *path, bool json, FILE *out, Error *error);
 int replay_verify_command(const char *path, bool json, FILE *out, Error *error);

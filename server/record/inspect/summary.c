@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "content/json_writer.h"
-#include "content/text.h"
+#include "base/json_writer.h"
+#include "base/text.h"
 #include "level_codec.h"
 #include "replay/command.h"
 #include "talk.h"

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "content/error.h"
+#include "base/error.h"
 #include "replay/setup.h"
 
 // Prints nothing if it fails.

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "level_codec.h"
 #include "record/inspect/difference.h"
 #include "replay/command.h"

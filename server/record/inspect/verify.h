@@ -1,7 +1,7 @@
 // Simulates a replay again from its first keyframe, commands and inputs, and compares every tick.
 #pragma once
 
-#include "content/error.h"
+#include "base/error.h"
 #include "replay/setup.h"
 
 typedef enum {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "content/json_writer.h"
+#include "base/json_writer.h"
 #include "math/hash.h"
 #include "support/scratch.h"
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "content/text.h"
+#include "base/text.h"
 #include "support/fake_match.h"
 #include "support/operated.h"
 #include "support/udp_relay.h"

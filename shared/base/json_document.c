@@ -1,0 +1,164 @@
+// Parsing a document, and saying where in it something is wrong.
+#include "base/json.h"
+
+#include <assert.h>
+#include <cJSON.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/json_syntax.h"
+#include "base/text.h"
+
+struct JsonDocument {
+    char name[PATH_SIZE];
+    Bytes text;
+    cJSON *root;
+    bool failed;
+    Error error;
+};
+
+typedef struct {
+    const char *key;
+    const cJSON *node;
+    size_t order;
+} Member;
+
+static int compare_members(const void *a, const void *b) {
+    const Member *first = a, *second = b;
+    int by_key = strcmp(first->key, second->key);
+    return by_key ? by_key : first->order < second->order ? -1 : 1;
+}
+
+// Sorting keeps an object of a million keys quick.
+static void refuse_duplicate_members(Json object) {
+    size_t count = (size_t)cJSON_GetArraySize(object.node), filled = 0;
+    Member *members = calloc(count + 1, sizeof *members);
+    if (!members) {
+        json_fail(object, "out of memory");
+        return;
+    }
+    for (const cJSON *node = object.node->child; node; node = node->next, filled++)
+        members[filled] = (Member){node->string, node, filled};
+    qsort(members, filled, sizeof *members, compare_members);
+    for (size_t i = 1; i < filled; i++)
+        if (strcmp(members[i - 1].key, members[i].key) == 0)
+            json_fail((Json){object.document, members[i].node}, "duplicate key; give it only once");
+    free(members);
+}
+
+static void refuse_duplicates(Json json) {
+    if (cJSON_IsObject(json.node)) refuse_duplicate_members(json);
+    for (const cJSON *child = json.node->child; child && !json_failed(json); child = child->next)
+        refuse_duplicates((Json){json.document, child});
+}
+
+static bool parse(JsonDocument *document, Error *error) {
+    if (!bytes_to_text(&document->text, document->name, error)) return false;
+    if (!json_syntax_tidy(document->text.data, document->name, error)) return false;
+    document->root = cJSON_ParseWithLength(document->text.data, document->text.size + 1);
+    if (!document->root) return FAIL(error, "%s: out of memory", document->name);
+    Json root = {document, document->root};
+    refuse_duplicates(root);
+    return json_check(root, error);
+}
+
+Json json_read_bytes(const char *name, Bytes *bytes, Error *error) {
+    JsonDocument *document = calloc(1, sizeof *document);
+    if (!document) {
+        bytes_free(bytes);
+        error_set(error, "%s: out of memory", name);
+        return (Json){0};
+    }
+    snprintf(document->name, sizeof document->name, "%s", name);
+    document->text = *bytes;
+    *bytes = (Bytes){0};
+    if (parse(document, error)) return (Json){document, document->root};
+    json_free((Json){document, NULL});
+    return (Json){0};
+}
+
+Json json_read_file(const char *path, Error *error) {
+    Bytes bytes;
+    return file_read(path, JSON_FILE_SIZE_MAX, &bytes, error) ? json_read_bytes(path, &bytes, error)
+                                                              : (Json){0};
+}
+
+Json json_read_text(const char *name, const char *text, Error *error) {
+    Bytes bytes;
+    return bytes_copy(&bytes, text, strlen(text), error) ? json_read_bytes(name, &bytes, error) : (Json){0};
+}
+
+void json_free(Json json) {
+    if (!json.document) return;
+    cJSON_Delete(json.document->root);
+    bytes_free(&json.document->text);
+    free(json.document);
+}
+
+void json_forget_failure(Json json) {
+    if (json.document) json.document->failed = false;
+}
+
+bool json_failed(Json json) {
+    return json.document && json.document->failed;
+}
+
+bool json_check(Json json, Error *error) {
+    if (!json_failed(json)) return true;
+    *error = json.document->error;
+    return false;
+}
+
+const char *json_file_name(Json json) {
+    return json.document ? json.document->name : "";
+}
+
+// The way from the root to a value, and how many values begin before it.
+typedef struct {
+    const cJSON *target;
+    size_t values_before;
+
+    struct {
+        const char *key;
+        size_t index;
+    } steps[JSON_DEPTH_MAX + 1];
+
+    size_t step_count;
+} Trail;
+
+static bool follow(Trail *trail, const cJSON *node) {
+    if (node == trail->target) return true;
+    trail->values_before++;
+    size_t depth = trail->step_count++, index = 0;
+    for (const cJSON *child = node->child; child; child = child->next) {
+        trail->steps[depth].key = child->string;
+        trail->steps[depth].index = index++;
+        if (follow(trail, child)) return true;
+    }
+    trail->step_count--;
+    return false;
+}
+
+void json_fail(Json json, const char *format, ...) {
+    assert(json.document);
+    JsonDocument *document = json.document;
+    if (document->failed) return;
+    document->failed = true;
+    Trail trail = {.target = json.node ? json.node : document->root};
+    follow(&trail, document->root);
+    char path[256] = "";
+    for (size_t i = 0; i < trail.step_count; i++) {
+        if (trail.steps[i].key)
+            text_append(path, sizeof path, "%s%.60s", i ? "." : "", trail.steps[i].key);
+        else
+            text_append(path, sizeof path, "[%zu]", trail.steps[i].index);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(&document->error, format, arguments);
+    va_end(arguments);
+    error_set(&document->error, "%s:%zu: %s%s%s", document->name,
+              json_syntax_line(document->text.data, trail.values_before), path, *path ? ": " : "",
+              document->error.message);
+}

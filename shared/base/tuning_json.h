@@ -1,0 +1,10 @@
+// Tuning as people write it: {"gravity": 9.81, "rope": {"max_length": 60}}.
+#pragma once
+
+#include "base/json.h"
+#include "world/tuning.h"
+
+// Changes the keys that the object names. An absent object changes nothing, and neither does a failure.
+bool tuning_read(Json object, Tuning *tuning, Error *error);
+// Whether a tuning object may hold this, as a key or a group.
+bool tuning_has_member(const char *name);

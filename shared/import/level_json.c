@@ -1,0 +1,181 @@
+#include "import/level_json.h"
+
+#include <string.h>
+
+#include "base/tuning_json.h"
+#include "import/mesh_file.h"
+
+#define BOX_SIZE_MIN 0.001
+#define SCALE_MAX 1e6
+
+static Vec3 read_rotation(Json object) {
+    return json_vec3(json_get(object, "rotation"), -ANGLE_MAX, ANGLE_MAX, VEC3_ZERO);
+}
+
+static uint32_t read_surface(Json object) {
+    return json_bool(json_get(object, "hookable"), true) ? 0 : SURFACE_UNHOOKABLE;
+}
+
+static void read_file(Json json, LevelBuilder *builder, Vec3 position, Vec3 rotation) {
+    Vec3 scale = json_size(json_get(json, "scale"), -SCALE_MAX, SCALE_MAX);
+    if (scale.x == 0 || scale.y == 0 || scale.z == 0)
+        json_fail(json_get(json, "scale"), "a scale cannot be zero");
+    MeshTarget target = {builder, affine_make(position, quat_from_euler(rotation), scale),
+                         read_surface(json)};
+    Json file = json_need(json, "file");
+    char path[PATH_SIZE];
+    Error error;
+    if (json_path(file, path) && !mesh_file_read(path, &target, &error)) json_fail(file, "%s", error.message);
+}
+
+static void read_mesh(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "file", "position", "rotation", "scale", "hookable");
+    read_file(json, builder, json_position(json_get(json, "position")), read_rotation(json));
+}
+
+static void read_platform_shape(Json json, LevelBuilder *builder) {
+    Json size = json_get(json, "size"), scale = json_get(json, "scale");
+    if (!json_present(json_get(json, "file"))) {
+        if (json_present(scale)) json_fail(scale, "a scale goes with a \"file\"; a box has a \"size\"");
+        builder_platform_box(builder,
+                             (SolidBox){.size = json_size(size, BOX_SIZE_MIN, 2 * PLATFORM_RADIUS_MAX),
+                                        .surface = read_surface(json)});
+        return;
+    }
+    if (json_present(size))
+        json_fail(size, "a platform is a box with a \"size\" or a mesh with a \"scale\", not both");
+    LevelBuilder piece = {0};
+    read_file(json, &piece, VEC3_ZERO, VEC3_ZERO);
+    if (piece.source.geometry.face_count + piece.source.geometry.box_count == 0)
+        json_fail(json, "the platform's file has no fixed geometry");
+    builder_platform_geometry(builder, &piece);
+}
+
+static void read_box(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "position", "size", "rotation", "hookable");
+    SolidBox box = {.position = json_position(json_get(json, "position"))};
+    box.size = json_size(json_get(json, "size"), BOX_SIZE_MIN, 2 * WORLD_LIMIT);
+    box.rotation = read_rotation(json);
+    box.surface = read_surface(json);
+    builder_box(builder, box);
+}
+
+static void read_platform(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "position", "path", "size", "file", "scale", "rotation", "spin", "speed",
+                   "hookable");
+    Json position = json_get(json, "position"), points = json_get(json, "path");
+    Vec3 path[PLATFORM_PATH_MAX] = {json_position(position)};
+    uint32_t count = 0;
+    json_list(points, 1, PLATFORM_PATH_MAX);
+    JSON_FOR_EACH (point, points)
+        path[count++] = json_position(point);
+    if (json_present(position) && vec3_distance(json_position(position), path[0]) > 0)
+        json_fail(position,
+                  "a platform starts at its path's first point; give a position or a path, not both");
+    Vec3 spin = json_vec3(json_get(json, "spin"), -PLATFORM_SPIN_MAX, PLATFORM_SPIN_MAX, VEC3_ZERO);
+    double speed =
+        json_number(json_get(json, "speed"), 0, PLATFORM_SPEED_MAX, count > 1 ? PATH_SPEED_DEFAULT : 0);
+    builder_platform(builder, read_rotation(json), spin, path, count ? count : 1, speed);
+    read_platform_shape(json, builder);
+}
+
+static Placement read_placement(Json json) {
+    Placement placement = {.position = json_position(json_get(json, "position"))};
+    placement.yaw = json_number(json_get(json, "yaw"), -ANGLE_MAX, ANGLE_MAX, 0);
+    return placement;
+}
+
+static void read_crate(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "position", "size", "yaw");
+    Placement crate = read_placement(json);
+    crate.size = json_size(json_get(json, "size"), CRATE_SIZE_MIN, CRATE_SIZE_MAX);
+    builder_place(builder, &builder->source.crates, crate);
+}
+
+static void read_aircraft(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "position", "yaw");
+    builder_place(builder, &builder->source.aircraft, read_placement(json));
+}
+
+static void read_spawn(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "position", "yaw", "team");
+    Placement spawn = read_placement(json);
+    spawn.team = (uint32_t)json_integer(json_get(json, "team"), 0, SPAWN_TEAM_MAX, 0);
+    builder_place(builder, &builder->source.spawns, spawn);
+}
+
+static void read_volume(Json json, LevelBuilder *builder, Volume volume) {
+    volume.position = json_position(json_get(json, "position"));
+    volume.size = json_size(json_get(json, "size"), BOX_SIZE_MIN, 2 * WORLD_LIMIT);
+    volume.rotation = read_rotation(json);
+    Json name = volume.kind == VOLUME_TRIGGER ? json_need(json, "name") : json_get(json, "name");
+    if (strlen(json_text(name, "")) > VOLUME_NAME_MAX)
+        json_expected(name, "at most %d bytes", VOLUME_NAME_MAX);
+    builder_volume(builder, volume, json_text(name, ""));
+}
+
+static void read_trigger(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "name", "position", "size", "rotation");
+    read_volume(json, builder, (Volume){.kind = VOLUME_TRIGGER});
+}
+
+static void read_checkpoint(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "name", "position", "size", "rotation");
+    read_volume(json, builder, (Volume){.kind = VOLUME_CHECKPOINT});
+}
+
+static void read_kill_zone(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "name", "position", "size", "rotation");
+    read_volume(json, builder, (Volume){.kind = VOLUME_KILL_ZONE});
+}
+
+static void read_jump_pad(Json json, LevelBuilder *builder) {
+    JSON_OBJECT_OF(json, "name", "position", "size", "rotation", "velocity");
+    Vec3 velocity = json_vec3(json_get(json, "velocity"), -JUMP_PAD_SPEED_MAX, JUMP_PAD_SPEED_MAX,
+                              vec3(0, JUMP_PAD_SPEED_DEFAULT, 0));
+    read_volume(json, builder, (Volume){.kind = VOLUME_JUMP_PAD, .velocity = velocity});
+}
+
+// Meshes come last, so that a slip in the level's own text is reported without waiting for them.
+static const struct {
+    const char *key;
+    uint32_t count_max;
+    void (*read)(Json json, LevelBuilder *builder);
+} LISTS[] = {
+    {"boxes", LEVEL_TRIANGLES_MAX / BOX_FACES, read_box},
+    {"platforms", LEVEL_PLATFORMS_MAX, read_platform},
+    {"crates", LEVEL_CRATES_MAX, read_crate},
+    {"aircraft", LEVEL_AIRCRAFT_MAX, read_aircraft},
+    {"spawns", LEVEL_SPAWNS_MAX, read_spawn},
+    {"triggers", LEVEL_VOLUMES_MAX, read_trigger},
+    {"checkpoints", LEVEL_VOLUMES_MAX, read_checkpoint},
+    {"kill_zones", LEVEL_VOLUMES_MAX, read_kill_zone},
+    {"jump_pads", LEVEL_VOLUMES_MAX, read_jump_pad},
+    {"meshes", LEVEL_MESHES_MAX, read_mesh},
+};
+
+void json_check_format(Json object, int newest) {
+    Json format = json_get(object, "format");
+    int64_t version = json_integer(format, 1, INT32_MAX, 1);
+    if (version > newest)
+        json_fail(format, "format %d needs a newer Grapnel; this one reads up to format %d", (int)version,
+                  newest);
+}
+
+bool level_json_read(Json level, LevelBuilder *builder, Tuning *tuning, Error *error) {
+    json_check_format(level, LEVEL_FORMAT);
+    JSON_OBJECT_OF(level, "$schema", "format", "name", "meshes", "boxes", "platforms", "crates", "aircraft",
+                   "spawns", "triggers", "checkpoints", "kill_zones", "jump_pads", "tuning");
+    const char *name = json_text(json_get(level, "name"), NULL);
+    if (name) builder_name(builder, name);
+    if (!tuning_read(json_get(level, "tuning"), tuning, error)) return false;
+    for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
+        Json list = json_get(level, LISTS[i].key);
+        json_list(list, 0, LISTS[i].count_max);
+        JSON_FOR_EACH (item, list) {
+            LISTS[i].read(item, builder);
+            if (builder->problem) json_fail(item, "%s", builder->problem);
+        }
+    }
+    return json_check(level, error);
+}

@@ -1,0 +1,42 @@
+// What a glTF node's name and extras say that it is.
+#pragma once
+
+#include "base/json.h"
+#include "import/level_builder.h"
+
+typedef enum {
+    ROLE_TRIGGER = VOLUME_TRIGGER,
+    ROLE_CHECKPOINT = VOLUME_CHECKPOINT,
+    ROLE_KILL_ZONE = VOLUME_KILL_ZONE,
+    ROLE_JUMP_PAD = VOLUME_JUMP_PAD,
+    ROLE_SPAWN,
+    ROLE_CRATE,
+    ROLE_AIRCRAFT,
+    ROLE_PLATFORM,
+    ROLE_WAYPOINT,
+    ROLE_IGNORED,
+    ROLE_NONE,
+} Role;
+
+typedef struct {
+    Role role;
+    bool collides; // it has one of Godot's suffixes for that
+    bool unhookable;
+    uint32_t team;
+    double order;                   // among checkpoints, or a platform's waypoints
+    char name[VOLUME_NAME_MAX + 1]; // without what marked it
+    Json extras;                    // absent unless they are an object
+} NodeMarks;
+
+NodeMarks node_marks(Json node);
+
+// Warns of keys in a marked node's extras that look like slips. Other tools keep their own there too.
+void node_check_extras(Json node, const NodeMarks *marks, Warnings *warnings);
+
+static inline const char *node_name(Json node) {
+    return json_text(json_get(node, "name"), "");
+}
+
+static inline bool role_is_volume(Role role) {
+    return role < (Role)VOLUME_KINDS;
+}
