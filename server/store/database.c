@@ -21,15 +21,15 @@ enum {
     READER_WAIT_MS = 100,
 };
 
-// The schema's version is how many of these have run. Add to the end, and never edit one.
-static const char *const MIGRATIONS[] = {
+static const char OLDEST_SCHEMA[] =
     "CREATE TABLE bans (kind TEXT NOT NULL, target TEXT NOT NULL, reason TEXT NOT NULL,"
     " created INTEGER NOT NULL, expires INTEGER NOT NULL, PRIMARY KEY (kind, target)) WITHOUT ROWID;"
     "CREATE TABLE spent_tokens (nonce BLOB PRIMARY KEY, expires INTEGER NOT NULL) WITHOUT ROWID;"
-    "CREATE INDEX spent_tokens_by_expiry ON spent_tokens (expires);",
+    "CREATE INDEX spent_tokens_by_expiry ON spent_tokens (expires);"
+    "CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;";
 
-    "CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;",
-
+// Each leads to the next version, in a new file too. Add to the end, and never edit one.
+static const char *const MIGRATIONS[] = {
     // Of two bans on ids that differ only by the spaces round them, the longer stays.
     "CREATE TEMP TABLE trimmed AS SELECT kind, trim(target, char(32, 9, 10, 13)) AS id, reason, created, "
     "expires"
@@ -54,6 +54,8 @@ static const char *const MIGRATIONS[] = {
     "CREATE TRIGGER record_removed AFTER DELETE ON records BEGIN UPDATE totals SET records = records - 1,"
     " record_bytes = record_bytes - length(CAST(old.key || old.value AS BLOB)); END;",
 };
+
+enum { OLDEST_VERSION = 2, NEWEST_VERSION = OLDEST_VERSION + COUNT_OF(MIGRATIONS) };
 
 struct Database {
     sqlite3 *sqlite;
@@ -221,6 +223,7 @@ static bool make_private_file(const char *path) {
     return made >= 0 && close(made) == 0;
 }
 
+// 0 for a blank file.
 static int schema_version(Database *database) {
     int version = 0;
     SQL_FOR_EACH (row, database,
@@ -231,10 +234,15 @@ static int schema_version(Database *database) {
         if (version < 0 || (sqlite3_column_int(row, 0) != APPLICATION_ID && !is_blank))
             database_refuse(database, "%s: this is another program's database", name_of(database));
     }
-    if (version > (int)COUNT_OF(MIGRATIONS))
+    if (version > 0 && version < OLDEST_VERSION)
+        database_refuse(
+            database,
+            "%s: its schema is version %d, from before the first release. Move it away to start afresh",
+            name_of(database), version);
+    if (version > NEWEST_VERSION)
         database_refuse(database,
                         "%s: its schema is version %d, and this server knows up to %d. Use a newer server",
-                        name_of(database), version, (int)COUNT_OF(MIGRATIONS));
+                        name_of(database), version, NEWEST_VERSION);
     return version;
 }
 
@@ -247,15 +255,17 @@ static void refuse_damage(Database *database, const char *query) {
 
 static void migrate(Database *database) {
     run_script(database, "BEGIN IMMEDIATE");
-    // Another server may have got here first.
-    for (int version = schema_version(database);
-         database->status == DATABASE_OK && version < (int)COUNT_OF(MIGRATIONS); version++) {
-        char stamp[96];
-        snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
-                 version + 1);
-        run_script(database, MIGRATIONS[version]);
-        run_script(database, stamp);
+    int version = schema_version(database); // another server may have got here first
+    if (version == 0) {
+        run_script(database, OLDEST_SCHEMA);
+        version = OLDEST_VERSION;
     }
+    for (; database->status == DATABASE_OK && version < NEWEST_VERSION; version++)
+        run_script(database, MIGRATIONS[version - OLDEST_VERSION]);
+    char stamp[96];
+    snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
+             NEWEST_VERSION);
+    run_script(database, stamp);
     run_script(database, "COMMIT");
 }
 
@@ -264,14 +274,15 @@ DatabaseStatus database_open(const char *path, Database **opened, Error *error) 
     Database *database = *opened = connect_to(path, SQLITE_OPEN_READWRITE, WRITER_WAIT_MS);
     int version = schema_version(database);
     refuse_damage(database, "SELECT * FROM pragma_quick_check(1) WHERE quick_check != 'ok'");
-    if (version >= 1)
+    if (version > 0) {
         refuse_damage(database,
                       "SELECT target FROM bans WHERE kind != 'player' AND target GLOB '*[^0-9./]*'");
-    if (version >= 2) refuse_damage(database, "SELECT key FROM records WHERE NOT json_valid(value)");
+        refuse_damage(database, "SELECT key FROM records WHERE NOT json_valid(value)");
+    }
     // With a write-ahead log, a reader such as a backup holds up no writer.
     run_script(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                          "PRAGMA journal_size_limit = 4194304");
-    if (version < (int)COUNT_OF(MIGRATIONS)) migrate(database);
+    if (version < NEWEST_VERSION) migrate(database);
     return finish_opening(opened, error);
 }
 

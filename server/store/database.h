@@ -19,8 +19,8 @@ typedef enum {
     DATABASE_UNAVAILABLE, // locked, or the disk is full or failing. That may pass
 } DatabaseStatus;
 
-// Makes the file, or brings its schema up to date. One that is damaged, foreign or newer is refused, and left
-// as it is. Without a path it lives in memory.
+// Makes the file, or brings its schema up to date. One that is damaged, foreign, too old or newer is refused,
+// and left as it is. Without a path it lives in memory.
 DatabaseStatus database_open(const char *path, Database **opened, Error *error);
 // A further connection to an open one's file, which cannot write. In memory, the two threads take turns.
 DatabaseStatus database_open_reader(const Database *writer, Database **reader, Error *error);

@@ -250,12 +250,12 @@ TEST(a_best_time_survives_a_kill_and_moves_to_another_server) {
     }
 }
 
-TEST(an_old_database_gains_records_and_a_bad_import_changes_nothing) {
-    shell("cp " SOURCE_DIR "/tests/samples/store_schema_1.db %s", scratch_text("old/grapnel.db", ""));
-    Operated *server = operated_start("old", "--level playground");
+TEST(an_import_outlasts_a_crash_and_a_bad_one_changes_nothing) {
+    Operated *server = operated_start("imports", "--level playground");
+    api_ask(server, "ban", "{\"player_id\": \"steam:42\", \"reason\": \"cheating\"}");
     char bans[4096];
     snprintf(bans, sizeof bans, "%s", api_ask(server, "bans", NULL).body);
-    assert_has(bans, "\"reason\"");
+    assert_has(bans, "cheating");
     static const char GOOD[] = "{\"format\": 1, \"records\": [{\"key\": \"'; --\", \"value\": {\"a\": [0.1, "
                                "true, \"é\\u000a\"]}}]}\n";
     assert_int_equal(api_ask(server, "records", GOOD).status, 200);
@@ -271,7 +271,7 @@ TEST(an_old_database_gains_records_and_a_bad_import_changes_nothing) {
         assert_has(answer.body, BAD[i][1]);
     }
     operated_stop(server, SIGKILL);
-    server = operated_start("old", "--level playground");
+    server = operated_start("imports", "--level playground");
     assert_string_equal(api_ask(server, "records", NULL).body, GOOD);
     assert_string_equal(api_ask(server, "bans", NULL).body, bans);
     assert_int_equal(operated_stop(server, SIGINT), 0);
@@ -346,7 +346,7 @@ int main(void) {
         cmocka_unit_test(the_stored_samples_open),
         cmocka_unit_test(a_script_changes_the_level_of_its_own_room_alone),
         cmocka_unit_test(a_best_time_survives_a_kill_and_moves_to_another_server),
-        cmocka_unit_test(an_old_database_gains_records_and_a_bad_import_changes_nothing),
+        cmocka_unit_test(an_import_outlasts_a_crash_and_a_bad_one_changes_nothing),
         cmocka_unit_test(the_stream_resumes_and_knows_an_id_of_another_database),
         cmocka_unit_test(drain_waits_for_delivery_but_not_for_ever),
     };

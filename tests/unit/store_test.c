@@ -198,19 +198,13 @@ TEST(only_an_event_that_nobody_took_counts_as_dropped) {
 // ---- The file
 
 TEST(the_stored_sample_of_each_schema_opens_whole) {
-    Database *database = open_at(copy_of("1.db", contents(SAMPLES "store_schema_1.db")));
-    assert_true(bans(database, "203.0.113.200", NULL) && bans(database, "10.0.0.1", "steam:42"));
-    assert_false(bans(database, "198.51.100.9", NULL)); // it expired in 2001
-    assert_true(token_is_spent(database, (const uint8_t *)"0123456789abcdef"));
-    finish(database);
-
     static const char *const SAME[] = {
         "SELECT count(*) FROM (SELECT * FROM released.bans EXCEPT SELECT * FROM main.bans)",
         "SELECT count(*) FROM (SELECT * FROM released.records EXCEPT SELECT * FROM main.records)",
         "SELECT count(*) FROM (SELECT * FROM released.spent_tokens EXCEPT SELECT * FROM main.spent_tokens)",
         ("SELECT records != 3 OR record_bytes != (SELECT sum(length(hex(key)) + length(hex(value))) / 2"
          " FROM released.records) FROM totals")};
-    database = open_at(copy_of("2.db", contents(SAMPLES "store_schema_2.db")));
+    Database *database = open_at(copy_of("2.db", contents(SAMPLES "store_schema_2.db")));
     const char *released = copy_of("released.db", contents(SAMPLES "store_schema_2.db"));
     sql_run(database, (Sql){"ATTACH ? AS released", {SQL_TEXT(released)}});
     for (size_t i = 0; i < COUNT_OF(SAME); i++)
@@ -221,6 +215,24 @@ TEST(the_stored_sample_of_each_schema_opens_whole) {
     EventStream stream = events_stream(database);
     assert_true(stream.newest == 2 && events_waiting(&stream) == 1 && bans(database, "10.0.0.1", "steam:42"));
     assert_string_equal(ask(database, (RecordQuery){RECORD_ADD, "wins/ada", 1}, ""), "4");
+    finish(database);
+}
+
+// The released sample has records alone.
+static const char *released_with_bans(const char *name) {
+    const char *path = copy_of(name, contents(SAMPLES "store_schema_2.db"));
+    sqlite3_close(run_sql(
+        path, "INSERT INTO bans VALUES ('address', '198.51.100.9', '', 1, 1000003600),"
+              " ('address', '203.0.113.0/24', 'flooding', 1, 0), ('player', 'steam:42', '', 1, 32503680000);"
+              "INSERT INTO spent_tokens VALUES (CAST('0123456789abcdef' AS BLOB), 32503680000)"));
+    return path;
+}
+
+TEST(released_bans_and_spent_tokens_outlast_the_migration) {
+    Database *database = open_at(released_with_bans("bans.db"));
+    assert_true(bans(database, "203.0.113.200", NULL) && bans(database, "10.0.0.1", "steam:42"));
+    assert_false(bans(database, "198.51.100.9", NULL)); // it expired in 2001
+    assert_true(token_is_spent(database, (const uint8_t *)"0123456789abcdef"));
     finish(database);
 }
 
@@ -249,17 +261,19 @@ static void assert_refused_and_untouched(const char *path, const char *message) 
     bytes_free(&after);
 }
 
-TEST(a_newer_foreign_or_damaged_file_is_refused_and_left_untouched) {
-    const char *edits[][2] = {{"PRAGMA user_version = 99", "version 99"},
-                              {"PRAGMA application_id = 7", "another program's"},
-                              {"UPDATE bans SET target = 'nonsense' WHERE reason = 'flooding'", "nonsense"}};
+TEST(a_newer_unreleased_foreign_or_damaged_file_is_refused_and_left_untouched) {
+    const char *edits[][2] = {
+        {"PRAGMA user_version = 99", "version 99"},
+        {"DROP TABLE records; PRAGMA user_version = 1", "version 1, from before the first release"},
+        {"PRAGMA application_id = 7", "another program's"},
+        {"UPDATE bans SET target = 'nonsense' WHERE reason = 'flooding'", "nonsense"}};
     for (size_t i = 0; i < COUNT_OF(edits); i++) {
-        const char *path = copy_of("bad.db", contents(SAMPLES "store_schema_1.db"));
+        const char *path = released_with_bans("bad.db");
         sqlite3_close(run_sql(path, edits[i][0]));
         assert_refused_and_untouched(path, edits[i][1]);
     }
     for (size_t at = 0; at <= 4096; at += 4096) { // the header, and then a table's page
-        Bytes bytes = contents(SAMPLES "store_schema_1.db");
+        Bytes bytes = contents(SAMPLES "store_schema_2.db");
         memset(bytes.data + at, 'x', 100);
         assert_refused_and_untouched(copy_of("bad.db", bytes), "Restore it from a backup");
     }
@@ -315,8 +329,9 @@ int main(void) {
         cmocka_unit_test(records_are_bounded_in_count_and_in_bytes),
         cmocka_unit_test(only_an_event_that_nobody_took_counts_as_dropped),
         cmocka_unit_test(the_stored_sample_of_each_schema_opens_whole),
+        cmocka_unit_test(released_bans_and_spent_tokens_outlast_the_migration),
         cmocka_unit_test(spaces_round_an_id_count_neither_in_a_released_ban_nor_in_a_player),
-        cmocka_unit_test(a_newer_foreign_or_damaged_file_is_refused_and_left_untouched),
+        cmocka_unit_test(a_newer_unreleased_foreign_or_damaged_file_is_refused_and_left_untouched),
         cmocka_unit_test(changes_wait_out_a_lock_and_a_refusal_undoes_only_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
