@@ -84,12 +84,6 @@ static int32_t *rare_of(const ViewSlot *slot, const int32_t *frequent) {
     return slot->rare + frequent[slot->kind->frequent_count] * rare_count(slot->kind);
 }
 
-void view_store_copy(const ViewStore *store, const ViewSlot *slot, uint64_t tick, int32_t *view) {
-    const int32_t *frequent = frequent_at(store, slot, tick);
-    memcpy(view, frequent, slot->kind->frequent_count * sizeof *view);
-    memcpy(view + slot->kind->frequent_count, rare_of(slot, frequent), rare_count(slot->kind) * sizeof *view);
-}
-
 // A rope that reels in moves its holder without giving them velocity. Watchers are sent how the player really
 // travels, which predicts the next position far better.
 static void quantise(const ViewSlot *slot, uint32_t tick_rate, int32_t *view) {

@@ -57,9 +57,6 @@ void view_store_destroy(ViewStore *store);
 // After every step.
 void view_store_capture(ViewStore *store, const World *world);
 
-// The slot's view at a captured tick, at most BASELINE_AGE_MAX ago.
-void view_store_copy(const ViewStore *store, const ViewSlot *slot, uint64_t tick, int32_t *view);
-
 // What age a record can have, for a client that has the slot as it was at a tick. The client's baseline is
 // its last sample by then, which is no older than the slot's last change by then.
 static inline uint32_t view_store_age(const ViewStore *store, const ViewSlot *slot, uint64_t known_tick) {

@@ -72,11 +72,11 @@ bool world_is_sound(const World *world, Error *error) {
 
 static bool is_same_view(const Replica *replica, const Sample *sample, const ViewStore *store,
                          const ViewSlot *slot) {
-    int32_t view[VIEW_VALUES_MAX];
-    view_store_copy(store, slot, sample->tick, view);
-    uint32_t frequent = slot->kind->frequent_count;
-    return memcmp(sample->frequent, view, frequent * sizeof *view) == 0 &&
-           memcmp(replica_rare(replica, sample), view + frequent, rare_count(slot->kind) * sizeof *view) == 0;
+    size_t frequent_values = slot->kind->frequent_count, rare_values = rare_count(slot->kind);
+    const int32_t *frequent = slot->frequent + sample->tick % (BASELINE_AGE_MAX + 1) * store->stride;
+    const int32_t *rare = slot->rare + frequent[frequent_values] * rare_values;
+    return memcmp(sample->frequent, frequent, frequent_values * sizeof *frequent) == 0 &&
+           memcmp(replica_rare(replica, sample), rare, rare_values * sizeof *rare) == 0;
 }
 
 bool view_matches_server(const Guest *guest, bool complete, uint64_t *compared, Error *error) {
