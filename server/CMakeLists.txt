@@ -10,12 +10,12 @@ add_subdirectory(rules)
 add_subdirectory(store)
 add_subdirectory(http)
 
-file(GLOB sources CONFIGURE_DEPENDS lobby/*.c)
+file(GLOB sources CONFIGURE_DEPENDS access/*.c lobby/*.c)
 add_library(grapnel_lobby STATIC ${sources})
 target_link_libraries(grapnel_lobby PUBLIC grapnel_room grapnel_transport grapnel_store)
 
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl)
-file(GLOB sources CONFIGURE_DEPENDS main.c net/*.c host/*.c admin/*.c web/*.c fleet/*.c)
+file(GLOB sources CONFIGURE_DEPENDS main.c common/*.c net/*.c worker/*.c front/*.c admin/*.c web/*.c fleet/*.c)
 add_executable(grapnel-server ${sources})
 target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_rules grapnel_http grapnel_import
                       grapnel_replay_files PkgConfig::ENET PkgConfig::CURL)

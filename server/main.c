@@ -5,8 +5,8 @@
 
 #include "admin/admin_port.h"
 #include "fleet/agones.h"
-#include "host/server.h"
-#include "host/watcher.h"
+#include "front/server.h"
+#include "front/watcher.h"
 #include "web/web_port.h"
 
 static const Service *const SERVICES[] = {&WEB_PORT, &ADMIN_PORT, &AGONES, &WATCHER, NULL};
@@ -19,12 +19,12 @@ static void fill_standard_descriptors(void) {
     if (file >= 0) close(file);
 }
 
-static void print_check(const Stage *stage) {
-    const Warnings *warnings = &stage->notes.warnings;
+static void print_check(const MatchSetup *setup) {
+    const Warnings *warnings = &setup->notes.warnings;
     for (uint32_t i = 0; i < warnings->count && i < WARNINGS_KEPT; i++)
         fprintf(stderr, "grapnel-server: warning: %s\n", warnings->kept[i].message);
     printf("The configuration is good. The level has %u triangles, and is %u bytes to download.\n",
-           stage->level->mesh.triangle_count, stage->compiled.size);
+           setup->level->mesh.triangle_count, setup->compiled.size);
 }
 
 enum { OWN_MAPPING_BYTES = 64 << 10 };
@@ -39,21 +39,21 @@ int main(int argc, char **argv) {
     FileJournal files = {0};
     journal_record_into(&files);
     bool answered = config_load(argc, argv, &config, &error) == OPTIONS_ANSWERED;
-    Stage *stage = config ? stage_load(config, config->settings.level, NULL, &error) : NULL;
+    MatchSetup *setup = config ? match_setup_load(config, config->settings.level, NULL, &error) : NULL;
     journal_record_into(NULL);
-    if (stage && !stage_check_rotation(stage, config, &error)) {
-        stage_release(stage);
-        stage = NULL;
+    if (setup && !match_setup_check_levels(setup, config, &error)) {
+        match_setup_release(setup);
+        setup = NULL;
     }
-    if (stage && !config->settings.check) return server_run(config, stage, files, SERVICES);
+    if (setup && !config->settings.check) return server_run(config, setup, files, SERVICES);
     journal_free(&files);
     if (answered) return EXIT_SUCCESS;
-    int status = stage ? EXIT_SUCCESS : EXIT_BAD_INPUT;
-    if (stage)
-        print_check(stage);
+    int status = setup ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+    if (setup)
+        print_check(setup);
     else
         fprintf(stderr, "grapnel-server: %s\n", error.message);
-    stage_release(stage);
+    match_setup_release(setup);
     config_free(config);
     return status;
 }

@@ -1,6 +1,6 @@
 // The admin port: health, metrics, the API and the operator's page.
 #pragma once
 
-#include "host/service.h"
+#include "front/service.h"
 
 extern const Service ADMIN_PORT;

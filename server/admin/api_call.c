@@ -44,17 +44,17 @@ void *api_keep(const ApiCall *call, size_t size) {
     return kept;
 }
 
-void put_level_hash(JsonWriter *writer, const Stage *stage) {
+void put_level_hash(JsonWriter *writer, const MatchSetup *setup) {
     char hash[17];
-    snprintf(hash, sizeof hash, "%016" PRIx64, stage->compiled.hash);
+    snprintf(hash, sizeof hash, "%016" PRIx64, setup->compiled.hash);
     json_put_text(writer, "hash", hash);
 }
 
-void put_level(JsonWriter *writer, const Stage *stage) {
+void put_level(JsonWriter *writer, const MatchSetup *setup) {
     json_open_object(writer, "level");
-    json_put_text(writer, "name", stage->level->source.name);
-    put_level_hash(writer, stage);
-    json_put_integer(writer, "triangles", stage->level->mesh.triangle_count);
+    json_put_text(writer, "name", setup->level->source.name);
+    put_level_hash(writer, setup);
+    json_put_integer(writer, "triangles", setup->level->mesh.triangle_count);
     json_close_object(writer);
 }
 

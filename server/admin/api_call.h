@@ -40,8 +40,8 @@ void api_job_finish(ApiJob *job);
 // A text that must be given, and not be empty.
 void api_need_text(Json object, const char *key, char *out, size_t size);
 
-void put_level(JsonWriter *writer, const Stage *stage);
-void put_level_hash(JsonWriter *writer, const Stage *stage);
+void put_level(JsonWriter *writer, const MatchSetup *setup);
+void put_level_hash(JsonWriter *writer, const MatchSetup *setup);
 
 // api_status.c
 void api_status(ApiCall *call);

@@ -45,7 +45,7 @@ static void on_changed(void *context, const char *failure, const char *remark) {
         http_reply_error(call->request, call->server->stopping ? 503 : 400, "nothing was changed: %s",
                          failure);
     } else {
-        put_level(api_open(call), call->server->stage);
+        put_level(api_open(call), call->server->setup);
         if (*remark) json_put_text(&call->answer, "warning", remark);
         api_finish(call);
     }

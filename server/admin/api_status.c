@@ -43,7 +43,7 @@ static void put_rooms(JsonWriter *writer, const Server *server) {
         lobby_room_name(room, name);
         json_open_object(writer, NULL);
         json_put_text(writer, "name", name);
-        put_level(writer, server_stage_of_room(server, room));
+        put_level(writer, server_setup_of_room(server, room));
         json_open_list(writer, "players");
         for (const Member *member = roster->members; member < roster->members + roster->count; member++)
             if (member->room == room && member->seated) put_member(writer, member);
@@ -53,17 +53,17 @@ static void put_rooms(JsonWriter *writer, const Server *server) {
     json_close_list(writer);
 }
 
-static void put_counters(JsonWriter *writer, const Tally *tally) {
-    json_put_integer(writer, "ticks", (int64_t)tally->ticks);
-    json_put_number(writer, "tick_seconds_total", (double)tally->busy_ns / 1e9);
-    json_put_integer(writer, "overruns", (int64_t)tally->overruns);
-    json_put_integer(writer, "bytes_sent", (int64_t)tally->traffic.bytes_out);
-    json_put_integer(writer, "bytes_received", (int64_t)tally->traffic.bytes_in);
-    json_put_integer(writer, "corrections", (int64_t)tally_corrections(tally));
+static void put_counters(JsonWriter *writer, const Counters *counters) {
+    json_put_integer(writer, "ticks", (int64_t)counters->ticks);
+    json_put_number(writer, "tick_seconds_total", (double)counters->busy_ns / 1e9);
+    json_put_integer(writer, "overruns", (int64_t)counters->overruns);
+    json_put_integer(writer, "bytes_sent", (int64_t)counters->traffic.bytes_out);
+    json_put_integer(writer, "bytes_received", (int64_t)counters->traffic.bytes_in);
+    json_put_integer(writer, "corrections", (int64_t)counters_corrections(counters));
     json_open_object(writer, "refusals");
     for (CloseReason reason = 0; reason < CLOSE_REASONS; reason++)
-        if (tally->refusals[reason])
-            json_put_integer(writer, close_reason_name(reason), (int64_t)tally->refusals[reason]);
+        if (counters->refusals[reason])
+            json_put_integer(writer, close_reason_name(reason), (int64_t)counters->refusals[reason]);
     json_close_object(writer);
 }
 
@@ -78,13 +78,13 @@ void api_status(ApiCall *call) {
     json_put_integer(writer, "uptime_seconds", time(NULL) - server->started_at);
     json_put_bool(writer, "healthy", server_is_healthy(server));
     json_put_bool(writer, "draining", lobby->draining);
-    json_put_integer(writer, "tick_rate", server->stage->room.tick_rate);
-    put_level(writer, server_shown_stage(server));
+    json_put_integer(writer, "tick_rate", server->setup->room.tick_rate);
+    put_level(writer, server_shown_setup(server));
     json_put_integer(writer, "players", lobby->roster.total.players);
     json_put_integer(writer, "spectators", lobby->roster.total.spectators);
     json_put_integer(writer, "capacity", lobby->shape.rooms * lobby->shape.room_size.players);
-    Tally tally = server_tally(server);
-    put_counters(writer, &tally);
+    Counters counters = server_counters(server);
+    put_counters(writer, &counters);
     put_rooms(writer, server);
     api_finish(call);
 }
@@ -110,20 +110,20 @@ void api_departures(ApiCall *call) {
 
 typedef struct {
     ApiCall call;
-    Stage *stage;
+    MatchSetup *setup;
     uv_work_t work;
 } MapCall;
 
 static void draw_map(uv_work_t *work) {
     MapCall *map = work->data;
-    height_map_write(&map->call.answer, map->stage->level);
+    height_map_write(&map->call.answer, map->setup->level);
 }
 
 static void send_map(uv_work_t *work, int status) {
     (void)status;
     MapCall *map = work->data;
     api_finish(&map->call);
-    stage_release(map->stage);
+    match_setup_release(map->setup);
     free(map);
 }
 
@@ -132,9 +132,9 @@ void api_map(ApiCall *call) {
     MapCall *map = api_keep(call, sizeof *map);
     if (!map) return;
     const char *hash = strstr(http_head(map->call.request)->query, "hash=");
-    Stage *named = hash ? server_find_stage(call->server, hash + strlen("hash=")) : NULL;
-    map->stage = stage_hold(named ? named : server_shown_stage(call->server));
+    MatchSetup *named = hash ? server_find_setup(call->server, hash + strlen("hash=")) : NULL;
+    map->setup = match_setup_hold(named ? named : server_shown_setup(call->server));
     map->work.data = map;
-    put_level_hash(api_open(&map->call), map->stage);
+    put_level_hash(api_open(&map->call), map->setup);
     uv_queue_work(&call->server->loop, &map->work, draw_map, send_map);
 }

@@ -1,7 +1,7 @@
 // GET /api/events: what scripts have emitted. A reader who has it all may wait for more.
 #pragma once
 
-#include "host/server.h"
+#include "front/server.h"
 #include "http/http.h"
 #include "store/events.h"
 

@@ -43,18 +43,18 @@ static void write_times(Family times, const TickBuckets buckets, uint64_t sum_ns
     sample(times, "_count", (double)count);
 }
 
-static void write_ticks(FILE *out, const Server *server, const Tally *tally) {
+static void write_ticks(FILE *out, const Server *server, const Counters *counters) {
     write_times(begin(out, "histogram", "tick_duration_seconds",
                       "Time that a thread took for one tick of all its rooms."),
-                tally->tick_buckets, tally->busy_ns, tally->ticks);
+                counters->tick_buckets, counters->busy_ns, counters->ticks);
     write_times(begin(out, "histogram", "tick_cpu_seconds", "CPU time that a thread used for one tick."),
-                tally->cpu_buckets, tally->cpu_ns, tally->ticks);
-    counter(out, "tick_overruns_total", tally->overruns,
+                counters->cpu_buckets, counters->cpu_ns, counters->ticks);
+    counter(out, "tick_overruns_total", counters->overruns,
             "Ticks that took longer than the time between ticks.");
-    counter(out, "ticks_skipped_total", tally->ticks_skipped, "Ticks given up after a stall.");
-    counter(out, "shed_ticks_total", tally->shed_ticks,
+    counter(out, "ticks_skipped_total", counters->ticks_skipped, "Ticks given up after a stall.");
+    counter(out, "shed_ticks_total", counters->shed_ticks,
             "Ticks on which an overloaded thread lowered snapshot rates and refused joins.");
-    gauge(out, "tick_rate_hertz", server->stage->room.tick_rate,
+    gauge(out, "tick_rate_hertz", server->setup->room.tick_rate,
           "Ticks a second that each thread should make.");
     gauge(out, "healthy", server_is_healthy(server), "1 while every thread's ticks advance.");
 }
@@ -64,7 +64,7 @@ static void by_reason(Family family, const uint64_t counts[CLOSE_REASONS]) {
         labelled(family, "reason", close_reason_name(reason), (double)counts[reason]);
 }
 
-static void write_players(FILE *out, const Server *server, const Tally *tally) {
+static void write_players(FILE *out, const Server *server, const Counters *counters) {
     const Lobby *lobby = server->lobby;
     uint32_t rooms_used = 0;
     for (uint32_t room = 0; room < lobby->shape.rooms; room++)
@@ -74,9 +74,9 @@ static void write_players(FILE *out, const Server *server, const Tally *tally) {
     gauge(out, "player_capacity", lobby->shape.rooms * lobby->shape.room_size.players, "Places for players.");
     gauge(out, "rooms_occupied", rooms_used, "Rooms with anyone in them.");
     gauge(out, "draining", lobby->draining, "1 while nobody new is admitted.");
-    counter(out, "joins_total", tally->joins, "Players and spectators who got to play or watch.");
-    by_reason(begin(out, "counter", "refusals_total", "Callers who were turned away."), tally->refusals);
-    by_reason(begin(out, "counter", "disconnects_total", "Places that were given up."), tally->departures);
+    counter(out, "joins_total", counters->joins, "Players and spectators who got to play or watch.");
+    by_reason(begin(out, "counter", "refusals_total", "Callers who were turned away."), counters->refusals);
+    by_reason(begin(out, "counter", "disconnects_total", "Places that were given up."), counters->departures);
 }
 
 typedef struct {
@@ -92,7 +92,7 @@ static void write_spread(Family family, Spread spread) {
     labelled(family, "stat", "max", spread.max);
 }
 
-static void write_network(FILE *out, const MemberRoster *roster, const Tally *tally) {
+static void write_network(FILE *out, const MemberRoster *roster, const Counters *counters) {
     Spread round_trip = {0}, loss = {0};
     for (const Member *member = roster->members; member < roster->members + roster->count; member++) {
         if (member->report.state != SEAT_PLAYING) continue;
@@ -104,13 +104,13 @@ static void write_network(FILE *out, const MemberRoster *roster, const Tally *ta
     write_spread(
         begin(out, "gauge", "packet_loss_ratio", "Share of snapshots lost, over the connected players."),
         loss);
-    counter(out, "sent_bytes_total", tally->traffic.bytes_out, "UDP and WebSocket payload sent.");
-    counter(out, "received_bytes_total", tally->traffic.bytes_in, "UDP and WebSocket payload received.");
-    counter(out, "bad_datagrams_total", tally->traffic.malformed + tally->rejected,
+    counter(out, "sent_bytes_total", counters->traffic.bytes_out, "UDP and WebSocket payload sent.");
+    counter(out, "received_bytes_total", counters->traffic.bytes_in, "UDP and WebSocket payload received.");
+    counter(out, "bad_datagrams_total", counters->traffic.malformed + counters->rejected,
             "Datagrams that were malformed, forged or replayed.");
-    counter(out, "inputs_missing_total", tally->rooms.inputs_guessed,
+    counter(out, "inputs_missing_total", counters->rooms.inputs_guessed,
             "Inputs that had not come by their tick, and were guessed.");
-    counter(out, "corrections_total", tally_corrections(tally),
+    counter(out, "corrections_total", counters_corrections(counters),
             "Times that a client's prediction had to be corrected.");
 }
 
@@ -161,11 +161,11 @@ static void write_process(FILE *out, const Server *server) {
 }
 
 void metrics_write(FILE *out, const Server *server) {
-    Tally tally = server_tally(server);
-    write_ticks(out, server, &tally);
-    write_players(out, server, &tally);
-    write_network(out, &server->lobby->roster, &tally);
+    Counters counters = server_counters(server);
+    write_ticks(out, server, &counters);
+    write_players(out, server, &counters);
+    write_network(out, &server->lobby->roster, &counters);
     write_storage(out, server);
-    write_scripts(out, &tally.scripts);
+    write_scripts(out, &counters.scripts);
     write_process(out, server);
 }

@@ -1,7 +1,7 @@
 // The server's figures, in Prometheus's text format. No label takes its value from outside.
 #pragma once
 
-#include "host/server.h"
+#include "front/server.h"
 
 #define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "fleet/game_server.h"
-#include "host/server.h"
+#include "front/server.h"
 
 enum {
     STEP_MS = 50,
@@ -113,7 +113,7 @@ static bool open_agones(Server *server, void **state, Error *error) {
     if (server->worker_count > 1)
         log_warning(server->log, "Agones: %u threads need UDP ports in a row, which dynamic ports are not",
                     server->worker_count);
-    server->overseer = (Overseer){on_terminate, agones};
+    server->orchestrator = (Orchestrator){on_terminate, agones};
     uv_timer_start(&agones->timer, step, STEP_MS, STEP_MS);
     return true;
 }
@@ -124,7 +124,7 @@ static void close_agones(void *state) {
 
 static void free_agones(void *state) {
     Agones *agones = state;
-    agones->server->overseer = (Overseer){0};
+    agones->server->orchestrator = (Orchestrator){0};
     game_server_close(&agones->resource);
     free(agones);
 }

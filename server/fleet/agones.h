@@ -2,6 +2,6 @@
 // with --agones.
 #pragma once
 
-#include "host/service.h"
+#include "front/service.h"
 
 extern const Service AGONES;

@@ -1,8 +1,8 @@
 // Keeps Agones' GameServer resource in step with the server, through a sidecar that may be late or failing.
 #pragma once
 
+#include "common/log.h"
 #include "fleet/sidecar.h"
-#include "host/log.h"
 #include "transport/signing_key.h"
 
 typedef enum {

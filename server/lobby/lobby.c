@@ -71,7 +71,7 @@ static bool check_attempts(Application *application) {
     const Caller *caller = application->caller;
     return !caller->link.relayed || caller->exempt ||
            rate_table_take(&lobby->relayed_connects, caller->address.ip,
-                           lobby->rules->door.addresses.connects, application->now.steady) ||
+                           lobby->rules->connect.addresses.connects, application->now.steady) ||
            refuse(application, CLOSE_TOO_MANY_ATTEMPTS);
 }
 
@@ -95,7 +95,7 @@ static bool check_password(Application *application) {
     Lobby *lobby = application->lobby;
     const Caller *caller = application->caller;
     double now = application->now.steady;
-    if (!lobby->rules->door.password[0]) return true;
+    if (!lobby->rules->connect.password[0]) return true;
     if (!caller->credentials.has_password) return refuse(application, CLOSE_PASSWORD_NEEDED);
     bool limited = !caller->exempt;
     if ((limited && !rate_table_allows(&lobby->guesses, caller->address.ip, GUESS_RATE, now)) ||
@@ -166,7 +166,7 @@ static bool check_address(Application *application) {
     const Lobby *lobby = application->lobby;
     return application->caller->exempt ||
            roster_count_at(&lobby->roster, application->caller->address.ip) <
-               lobby->rules->door.addresses.players_max ||
+               lobby->rules->connect.addresses.players_max ||
            refuse(application, CLOSE_TOO_MANY_CONNECTIONS);
 }
 

@@ -1,8 +1,8 @@
 // Decides who gets in, and to which room. It belongs to the front thread, and has no socket or clock.
 #pragma once
 
-#include "lobby/address_rules.h"
-#include "lobby/caller.h"
+#include "access/address_rules.h"
+#include "access/caller.h"
 #include "lobby/roster.h"
 #include "store/bans.h"
 #include "store/store.h"
@@ -13,7 +13,7 @@ enum { ROOMS_MAX = 1024, THREADS_MAX = 64 };
 typedef struct {
     bool require_token, has_token_key;
     uint8_t token_key[KEY_BYTES]; // a backend's; the server's own key is good too
-    DoorRules door;
+    ConnectRules connect;
 } AdmissionRules;
 
 // Room n is on worker n modulo `workers`, and its name is n + 1.

@@ -156,7 +156,7 @@ static bool take_query(void *context, UdpAddress address, const uint8_t *bytes, 
         udp_reply(gateway->socket, address, reply, sizeof reply);
     } else if (is_within(gateway, &gateway->queries, QUERY_RATE, address)) {
         gateway->options.host.queried(gateway->options.host.context,
-                                      (Asker){address, enet_overrides_called_ip()}, request.query);
+                                      (QuerySource){address, enet_overrides_called_ip()}, request.query);
     }
     return true;
 }
@@ -357,9 +357,9 @@ void gateway_prove_password(Gateway *gateway, LinkId id) {
     connection->step = STEP_AWAITING_HELLO;
 }
 
-void gateway_reply(Gateway *gateway, Asker asker, const void *bytes, size_t size) {
-    enet_overrides_reply_from(asker.called_ip);
-    udp_reply(gateway->socket, asker.address, bytes, size);
+void gateway_reply(Gateway *gateway, QuerySource source, const void *bytes, size_t size) {
+    enet_overrides_reply_from(source.called_ip);
+    udp_reply(gateway->socket, source.address, bytes, size);
 }
 
 void gateway_say_farewell(Gateway *gateway) {

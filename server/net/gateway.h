@@ -3,8 +3,8 @@
 #pragma once
 
 #include "a2s.h"
-#include "lobby/address_rules.h"
-#include "lobby/caller.h"
+#include "access/address_rules.h"
+#include "access/caller.h"
 #include "net/link.h"
 
 typedef struct Gateway Gateway;
@@ -12,7 +12,7 @@ typedef struct Gateway Gateway;
 typedef struct {
     UdpAddress address;
     uint32_t called_ip; // ours
-} Asker;
+} QuerySource;
 
 typedef struct {
     void *context;
@@ -20,15 +20,15 @@ typedef struct {
     void (*called)(void *context, const Caller *caller);
     void (*refused)(void *context, UdpAddress address, CloseReason reason);
     // From an address that has met the challenge. Answer with gateway_reply.
-    void (*queried)(void *context, Asker asker, A2sQuery query);
+    void (*queried)(void *context, QuerySource source, A2sQuery query);
 } GatewayHost;
 
 typedef struct {
     GatewayHost host;
     UdpAddress address;
     uint32_t seats;
-    const SigningKey *key;  // must outlive the gateway
-    const DoorRules *rules; // the same, and may change between calls
+    const SigningKey *key;     // must outlive the gateway
+    const ConnectRules *rules; // the same, and may change between calls
 } GatewayOptions;
 
 // NULL with errno set.
@@ -42,7 +42,7 @@ void gateway_flush(Gateway *gateway);
 // A caller's link, to be seated or closed at once. NULL if the caller has gone.
 Link *gateway_take_caller(Gateway *gateway, LinkId id);
 void gateway_prove_password(Gateway *gateway, LinkId id);
-void gateway_reply(Gateway *gateway, Asker asker, const void *bytes, size_t size);
+void gateway_reply(Gateway *gateway, QuerySource source, const void *bytes, size_t size);
 
 // Tells all who are still connected, and waits up to a second for them to hear.
 void gateway_say_farewell(Gateway *gateway);

@@ -10,7 +10,7 @@ enum { SEND_INTERVAL_MS = 10, BYTES_IN_FLIGHT = 1 << 20 };
 typedef struct {
     Download download; // first, so that its pointer is also this one
     HttpRequest *request;
-    Stage *stage;
+    MatchSetup *setup;
     TcpCounts counted;
 } Transfer;
 
@@ -41,7 +41,7 @@ static void on_timer(uv_timer_t *timer) {
 static void let_go(void *owner) {
     Transfer *transfer = owner;
     download_stop(&transfer->download);
-    stage_release(transfer->stage);
+    match_setup_release(transfer->setup);
     free(transfer);
 }
 
@@ -54,41 +54,42 @@ void level_route_close(LevelRoute *route) {
     uv_close((uv_handle_t *)&route->timer, NULL);
 }
 
-static void begin_transfer(LevelRoute *route, HttpRequest *request, Stage *stage) {
+static void begin_transfer(LevelRoute *route, HttpRequest *request, MatchSetup *setup) {
     Transfer *transfer = malloc(sizeof *transfer);
     if (!transfer) {
         http_reply_error(request, 503, "out of memory");
         return;
     }
-    *transfer = (Transfer){{send_more, stage->compiled.size, BYTES_IN_FLIGHT}, request, stage_hold(stage)};
+    *transfer =
+        (Transfer){{send_more, setup->compiled.size, BYTES_IN_FLIGHT}, request, match_setup_hold(setup)};
     if (http_head(request)->method == HTTP_GET) download_start(&route->downloads, &transfer->download);
     if (!uv_is_active((uv_handle_t *)&route->timer))
         uv_timer_start(&route->timer, on_timer, 0, SEND_INTERVAL_MS);
     http_reply(request, (HttpReply){200,
                                     "application/octet-stream",
                                     ANY_ORIGIN,
-                                    {(char *)stage->compiled.bytes, stage->compiled.size},
+                                    {(char *)setup->compiled.bytes, setup->compiled.size},
                                     .let_go = let_go,
                                     .owner = transfer,
                                     .immutable = true,
                                     .paced = true});
 }
 
-static Stage *stage_named(const Server *server, const char *file) {
+static MatchSetup *setup_named(const Server *server, const char *file) {
     char digest[sizeof digest_text(NULL).text];
     size_t length = strcspn(file, ".");
     if (length >= sizeof digest || strcmp(file + length, LEVEL_EXTENSION) != 0) return NULL;
     snprintf(digest, sizeof digest, "%.*s", (int)length, file);
-    return server_find_stage(server, digest);
+    return server_find_setup(server, digest);
 }
 
 void level_route_serve(LevelRoute *route, HttpRequest *request) {
     const HttpHead *head = http_head(request);
-    Stage *stage = stage_named(route->server, head->path + strlen(LEVEL_ROUTE));
+    MatchSetup *setup = setup_named(route->server, head->path + strlen(LEVEL_ROUTE));
     if (head->method != HTTP_GET && head->method != HTTP_HEAD)
         http_reply(request, (HttpReply){405, HTTP_TEXT, "Allow: GET, HEAD\r\n"});
-    else if (!stage)
+    else if (!setup)
         http_reply_error(request, 404, "that is not a level in play");
     else
-        begin_transfer(route, request, stage);
+        begin_transfer(route, request, setup);
 }

@@ -1,7 +1,7 @@
 // GET /levels/DIGEST.level: a compiled level, for a client that would rather fetch it than be sent it.
 #pragma once
 
-#include "host/server.h"
+#include "front/server.h"
 #include "http/http.h"
 
 #define LEVEL_ROUTE "/levels/"

@@ -23,7 +23,7 @@ typedef struct {
 // A proxy's connections are counted against its visitors, once their requests name them.
 static bool is_unlimited(void *context, uint32_t ip) {
     const Config *config = ((WebPort *)context)->server->config;
-    return address_is_exempt(&config->admission.door.addresses, ip) ||
+    return address_is_exempt(&config->admission.connect.addresses, ip) ||
            address_list_has(&config->visitors.trusted_proxies, ip);
 }
 
@@ -43,7 +43,7 @@ static void play(WebPort *port, HttpRequest *request, Visitor visitor) {
     // A proxy that adds no header cannot be told from a local browser, so loopback is not exempt by itself.
     RelayOrigin origin = {{visitor.ip},
                           !visitor.forwarded &&
-                              address_list_has(&config->admission.door.addresses.exempt, visitor.ip),
+                              address_list_has(&config->admission.connect.addresses.exempt, visitor.ip),
                           visitor.is_hearsay,
                           is_local || address_list_has(&config->visitors.trusted_proxies, head->peer)};
     if (head->forwarded_for[0] && !visitor.forwarded)
@@ -101,7 +101,7 @@ static bool open_port(Server *server, void **state, Error *error) {
         .port = (uint16_t)config->settings.web_port,
         .connections_max = server->relay.capacity + SPARE_CONNECTIONS,
         .connections_per_address_max =
-            config->admission.door.addresses.players_max + SPARE_CONNECTIONS_PER_ADDRESS,
+            config->admission.connect.addresses.players_max + SPARE_CONNECTIONS_PER_ADDRESS,
         .is_unlimited = is_unlimited,
         .handle = route,
         .context = port,

@@ -1,6 +1,6 @@
 // The web port: the game's page, and the WebSocket by which a browser plays.
 #pragma once
 
-#include "host/service.h"
+#include "front/service.h"
 
 extern const Service WEB_PORT;

@@ -5,5 +5,5 @@ foreach(name udp_host_test ticker_test gateway_test)
   target_sources(${name} PRIVATE $<TARGET_OBJECTS:fake_clock>)
 endforeach()
 
-target_sources(ticker_test PRIVATE ${PROJECT_SOURCE_DIR}/server/host/ticker.c)
+target_sources(ticker_test PRIVATE ${PROJECT_SOURCE_DIR}/server/worker/ticker.c)
 target_sources(gateway_test PRIVATE ${PROJECT_SOURCE_DIR}/server/net/gateway.c)

@@ -48,7 +48,7 @@ TEST(a_caller_has_fifteen_seconds_in_all_to_log_in) {
     assert_true(sodium_init() >= 0);
     SigningKey key = signing_key_from_seed((uint8_t[KEY_BYTES]){1});
     int refusals = 0;
-    DoorRules rules = {0};
+    ConnectRules rules = {0};
     Gateway *gateway = gateway_create(
         &(GatewayOptions){{&refusals, .refused = count_refusal}, {htonl(INADDR_LOOPBACK)}, 1, &key, &rules});
     assert_non_null(gateway);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "fake_clock.h"
-#include "host/ticker.h"
+#include "worker/ticker.h"
 
 static int64_t due_ns;
 

@@ -20,7 +20,7 @@ static Door *door_open(uint32_t rooms, uint32_t workers, uint32_t room_size) {
     static Door door;
     assert_true(sodium_init() >= 0);
     door = (Door){.key = signing_key_from_seed((uint8_t[KEY_BYTES]){1}),
-                  .rules = {.door.addresses = {3, {1, 4}}},
+                  .rules = {.connect.addresses = {3, {1, 4}}},
                   .now = {100, 1800000000}};
     uv_loop_init(&door.loop);
     Store *store;
@@ -70,7 +70,7 @@ static uint32_t refusal(Door *door, Caller caller) {
 
 TEST(guessing_is_slowed_for_the_guesser_alone) {
     Door *door = door_open(1, 1, 8);
-    memcpy(door->rules.door.password, "sesame", sizeof "sesame");
+    memcpy(door->rules.connect.password, "sesame", sizeof "sesame");
     assert_int_equal(refusal(door, caller_at("192.0.2.1", "")), CLOSE_PASSWORD_NEEDED);
     uint32_t answered = 0;
     for (int tenths = 0; tenths < 6000; tenths++, door->now.steady += 0.1)
@@ -86,7 +86,7 @@ TEST(guessing_is_slowed_for_the_guesser_alone) {
 
 TEST(a_token_is_good_once_on_one_server_until_it_expires) {
     Door *door = door_open(2, 1, 8);
-    memcpy(door->rules.door.password, "sesame", sizeof "sesame");
+    memcpy(door->rules.connect.password, "sesame", sizeof "sesame");
     SigningKey backend = signing_key_from_seed((uint8_t[KEY_BYTES]){2});
     const uint8_t *server = door->key.public_key;
     int64_t now = door->now.unix_seconds;
@@ -133,7 +133,7 @@ TEST(an_id_from_a_token_has_one_place) {
 
 TEST(guesses_through_a_proxy_are_limited_whatever_it_says_of_their_address) {
     Door *door = door_open(1, 1, 8);
-    memcpy(door->rules.door.password, "sesame", sizeof "sesame");
+    memcpy(door->rules.connect.password, "sesame", sizeof "sesame");
     Caller local = caller_at("127.0.0.1", "guess"), hearsay = local;
     hearsay.is_hearsay = true;
     uint32_t answered[2] = {0};
@@ -186,7 +186,7 @@ TEST(an_address_has_limits_unless_it_is_exempt) {
     caller.exempt = true;
     admitted(door, caller);
 
-    AddressRules *rules = &door->rules.door.addresses;
+    AddressRules *rules = &door->rules.connect.addresses;
     assert_true(address_list_parse(&rules->exempt, "10.1.0.0/16, 192.0.2.9", "list", &(Error){0}));
     assert_true(address_is_exempt(rules, inet_addr("10.1.200.3")) &&
                 address_is_exempt(rules, inet_addr("192.0.2.9")) &&

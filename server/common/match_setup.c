@@ -1,0 +1,96 @@
+#include "common/match_setup.h"
+
+#include <stdlib.h>
+
+#include "simulation/tuning_keys.h"
+
+static RoomOptions room_options(const Settings *settings) {
+    int32_t snapshot_rate = settings->snapshot_rate ? settings->snapshot_rate : settings->tick_rate;
+    return (RoomOptions){
+        .tuning = tuning_default(),
+        .size = (uint32_t)settings->room_size,
+        .spectators = (uint32_t)settings->spectators,
+        .tick_rate = (uint32_t)settings->tick_rate,
+        .snapshot_rate = (uint32_t)min_of(snapshot_rate, settings->tick_rate),
+        .input_rate = (uint32_t)min_of(settings->input_rate, settings->tick_rate),
+        .rewind_seconds_max = settings->max_rewind,
+        .kick_score = settings->kick_score,
+        .refuse_other_simulations = settings->strict_simulation,
+    };
+}
+
+// The operator's tuning goes on top of the level's.
+static bool fill(MatchSetup *setup, const Config *config, const char *source, Error *error) {
+    if (snprintf(setup->source, PATH_SIZE, "%s", level_spelling(source)) >= PATH_SIZE)
+        return FAIL(error, "a level's path may have at most %d bytes", PATH_SIZE - 1);
+    setup->room = room_options(&config->settings);
+    setup->room.compiled = &setup->compiled;
+    json_forget_failure(config->options.config);
+    setup->room.level = setup->level =
+        level_open_tuned(source, json_get(config->options.config, "tuning"), &setup->room.tuning,
+                         SPAWNS_REQUIRED, &setup->notes, error);
+    if (!setup->level) return false;
+    return level_encode(setup->level, &setup->compiled) ||
+           FAIL(error, "%s: too large to send: the limit is %d MiB", source, LEVEL_BYTES_MAX >> 20);
+}
+
+static bool take_script(MatchSetup *setup, const Config *config, const Script *script, Error *error) {
+    if (script) return script_copy(&setup->script, script, error);
+    json_forget_failure(config->options.config);
+    return script_load(&setup->script, config->settings.mode, config_mode_settings(config), error);
+}
+
+MatchSetup *match_setup_load(const Config *config, const char *source, const Script *script, Error *error) {
+    MatchSetup *setup = calloc(1, sizeof *setup);
+    if (!setup) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    atomic_init(&setup->holders, 1);
+    if (take_script(setup, config, script, error) && fill(setup, config, source, error) &&
+        rules_check(&setup->room, &setup->script, setup->source, error))
+        return setup;
+    match_setup_release(setup);
+    return NULL;
+}
+
+static void check_level(const MatchSetup *setup, const Config *config, Json name) {
+    char source[PATH_SIZE];
+    if (!script_find_level(&setup->script, json_text(name, ""), source)) {
+        json_fail(name, "a level must be built in, or a file in or under this file's folder");
+    } else if (strcmp(source, setup->source) != 0) {
+        Error error;
+        MatchSetup *loaded = match_setup_load(config, source, &setup->script, &error);
+        if (!loaded) json_fail(name, "%s", error.message);
+        match_setup_release(loaded);
+    }
+}
+
+bool match_setup_check_levels(const MatchSetup *setup, const Config *config, Error *error) {
+    if (strcmp(setup->script.name, "deathmatch") != 0) return true;
+    Json levels = json_get(config_mode_settings(config), "levels");
+    JSON_FOR_EACH (name, levels)
+        check_level(setup, config, name);
+    return json_check(levels, error);
+}
+
+MatchSetup *match_setup_hold(MatchSetup *setup) {
+    atomic_fetch_add(&setup->holders, 1);
+    return setup;
+}
+
+void match_setup_release(MatchSetup *setup) {
+    if (!setup || atomic_fetch_sub(&setup->holders, 1) > 1) return;
+    level_destroy(setup->level);
+    script_free(&setup->script);
+    free(setup->compiled.bytes);
+    free(setup);
+}
+
+bool match_setup_continues(const MatchSetup *before, const MatchSetup *after) {
+    const RoomOptions *a = &before->room, *b = &after->room;
+    return before->compiled.hash == after->compiled.hash && script_equal(&before->script, &after->script) &&
+           a->snapshot_rate == b->snapshot_rate && a->input_rate == b->input_rate &&
+           a->rewind_seconds_max == b->rewind_seconds_max && a->kick_score == b->kick_score &&
+           a->refuse_other_simulations == b->refuse_other_simulations;
+}

@@ -1,0 +1,32 @@
+// A loaded level, with the tuning and rules to play it by. It never changes, so threads share it.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "common/config.h"
+#include "import/levels/level_open.h"
+#include "rules/rules.h"
+
+typedef struct {
+    atomic_uint holders;
+    char source[PATH_SIZE]; // the name or path that it was loaded by
+    Level *level;
+    CompiledLevel compiled;
+    LevelNotes notes;
+    Script script;
+    RoomOptions room; // all but the host and the first tick
+} MatchSetup;
+
+// It may take seconds, and one thread at a time may load from a config. The caller holds the result.
+// `script` may be NULL, to read the config's mode.
+MatchSetup *match_setup_load(const Config *config, const char *source, const Script *script, Error *error);
+
+// Whether each level of the built-in deathmatch's rotation loads. It takes as long as loading them all.
+bool match_setup_check_levels(const MatchSetup *setup, const Config *config, Error *error);
+
+MatchSetup *match_setup_hold(MatchSetup *setup);
+// Takes NULL.
+void match_setup_release(MatchSetup *setup);
+
+// Whether a match on one can go on under the other, with at most its tuning changed.
+bool match_setup_continues(const MatchSetup *before, const MatchSetup *after);

@@ -1,0 +1,84 @@
+// What the front thread hears from the workers.
+#include <time.h>
+
+#include "front/server.h"
+
+// Four statuses.
+#define HEALTHY_SILENCE_NS UINT64_C(1000000000)
+
+static void on_call(void *server, const void *caller, size_t size) {
+    (void)size;
+    server_take_call(server, caller);
+}
+
+static void on_notice(void *owner, const void *message, size_t size) {
+    (void)size;
+    Server *server = owner;
+    const SeatNotice *notice = message;
+    Member *member = roster_find(&server->lobby->roster, notice->member);
+    if (!member) return;
+    if (notice->type == NOTICE_SEATED) {
+        member->seated = true;
+        memcpy(member->name, notice->name, sizeof member->name);
+        memcpy(member->resume_token, notice->resume_token, RESUME_TOKEN_BYTES);
+    }
+    if (notice->type == NOTICE_HELD && member->ticket.state == TICKET_UNSPENT)
+        server_spend_ticket(server, &member->ticket);
+    bool plays = notice->type == NOTICE_JOINED || notice->type == NOTICE_RESUMED;
+    if (plays && member->ticket.state == TICKET_SPENT) member->ticket.state = TICKET_NONE;
+    member->has_left |= notice->type == NOTICE_LEFT;
+    server->counters.joins += notice->type == NOTICE_JOINED;
+    if (notice->type == NOTICE_LEFT && notice->detail < CLOSE_REASONS)
+        server->counters.departures[notice->detail]++;
+    report_notice(server->log, member, notice);
+    if (notice->type != NOTICE_VACATED) return;
+    if (member->ticket.state == TICKET_SPENT) server_refund_ticket(server, &member->ticket);
+    roster_remove(&server->lobby->roster, member, time(NULL));
+    server_continue_drain(server);
+}
+
+static void on_status(void *owner, const void *message, size_t size) {
+    Server *server = owner;
+    const WorkerStatus *status = message;
+    server->workers[status->worker].counters = status->counters;
+    server->workers[status->worker].heard_ns = uv_hrtime();
+    server->lobby->overloaded[status->worker] = status->overloaded;
+    for (size_t i = 0; i < (size - sizeof *status) / sizeof(SeatReport); i++) {
+        Member *member = roster_find(&server->lobby->roster, status->seats[i].member);
+        if (member) member->report = status->seats[i];
+    }
+    if (status->worker == 0) { // a steady beat, for what other servers and the disk may have done
+        if (server->lobby->roster.count) server_follow_bans(server);
+        server_continue_drain(server);
+    }
+    report_longest_tick(&server->report, status->longest_tick_ns);
+    if (!report_is_due(&server->report, (uint32_t)server->config->settings.status_interval)) return;
+    Counters counters = server_counters(server);
+    report_status(server->log, &server->report, &counters);
+}
+
+FrontInbox front_handlers(Server *server) {
+    return (FrontInbox){server->mailbox,         on_call,          on_notice,        on_status,
+                        queries_on_query,        relay_on_message, relay_on_closing, scripts_on_request,
+                        drain_on_scripts_stopped};
+}
+
+bool server_is_healthy(const Server *server) {
+    for (uint32_t i = 0; i < server->worker_count; i++)
+        if (uv_hrtime() - server->workers[i].heard_ns > HEALTHY_SILENCE_NS) return false;
+    return !server->stopping;
+}
+
+Counters server_counters(const Server *server) {
+    Counters sum = server->counters;
+    for (uint32_t i = 0; i < server->worker_count; i++)
+        counters_add(&sum, &server->workers[i].counters);
+    return sum;
+}
+
+EventStream server_event_stream(const Server *server) {
+    Database *reader = store_reader(server->store);
+    EventStream stream = events_stream(reader);
+    database_check(reader, &(Error){0});
+    return stream;
+}

@@ -1,6 +1,0 @@
-// --watch: reloads when a file that the server was loaded from is saved.
-#pragma once
-
-#include "host/service.h"
-
-extern const Service WATCHER;

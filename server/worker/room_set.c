@@ -1,0 +1,276 @@
+#include "worker/room_set.h"
+
+#include <stdlib.h>
+
+#include "common/counters.h"
+
+// How long the end of a run waits for the answers to its script.
+#define ENDING_SECONDS 9.0
+#define HURRIED_ENDING_SECONDS 3.0
+
+typedef struct {
+    uint32_t index;
+    Room *room;
+    MatchSetup *setup; // whose level it plays
+    Recorder *recorder;
+    RoomScript *script;     // may be NULL
+    MatchSetup *next_setup; // to begin once the script has ended, or NULL
+} OpenRoom;
+
+struct RoomSet {
+    RoomSetHost host;
+    MatchSetup *setup;
+    uint64_t tick;
+    bool scripts_stopped;
+    RoomStats closed_totals;
+    uint32_t count;
+    OpenRoom rooms[];
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `open` is being declared
+#define FOR_EACH_ROOM(open, set)                                                                             \
+    for (OpenRoom *open = (OpenRoom *)(set)->rooms; open < (set)->rooms + (set)->count; open++)
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+static void send_to_link(void *context, void *link, Channel channel, const void *bytes, size_t size) {
+    (void)context;
+    ((Link *)link)->send(link, channel, bytes, size);
+}
+
+static void close_link(void *context, void *link, CloseReason reason) {
+    (void)context;
+    link_close(link, reason);
+}
+
+static void set_patience(void *context, void *peer, double seconds) {
+    (void)context;
+    Link *link = peer;
+    if (link->set_patience) link->set_patience(link, seconds);
+}
+
+static void fill_random(void *context, void *bytes, size_t size) {
+    (void)context;
+    randombytes_buf(bytes, size);
+}
+
+static RoomOptions options_for(const RoomSet *set, const MatchSetup *setup) {
+    RoomOptions options = setup->room;
+    options.host = (RoomHost){set->host.context, send_to_link, close_link,         set->host.notice,
+                              fill_random,       set_patience, set->host.downloads};
+    options.first_tick = set->tick;
+    return options;
+}
+
+RoomSet *room_set_create(uint32_t rooms, MatchSetup *setup, RoomSetHost host) {
+    RoomSet *set = calloc(1, sizeof *set + rooms * sizeof(OpenRoom));
+    if (set) *set = (RoomSet){host, match_setup_hold(setup)};
+    return set;
+}
+
+static void start_script(RoomSet *set, OpenRoom *open, const char *carry) {
+    if (set->scripts_stopped) return;
+    open->script = room_script_start(&set->host.scripts, open->room, open->index, open->setup, carry);
+    if (!open->script) set->host.failed(set->host.context, "there is no memory for a room's script");
+}
+
+static void stop_script(OpenRoom *open) {
+    room_script_stop(open->script);
+    open->script = NULL;
+}
+
+static Rules *rules_in(const OpenRoom *open) {
+    return open->script ? open->script->rules : NULL;
+}
+
+static void close_room(RoomSet *set, OpenRoom *open) {
+    stop_script(open);
+    RoomStats stats = room_stats(open->room);
+    room_stats_add(&set->closed_totals, &stats);
+    room_destroy(open->room);
+    recorder_destroy(open->recorder);
+    match_setup_release(open->setup);
+    match_setup_release(open->next_setup);
+    *open = set->rooms[--set->count];
+}
+
+void room_set_destroy(RoomSet *set) {
+    if (!set) return;
+    while (set->count)
+        close_room(set, set->rooms);
+    match_setup_release(set->setup);
+    free(set);
+}
+
+Room *room_set_find(const RoomSet *set, uint32_t index) {
+    FOR_EACH_ROOM (open, set)
+        if (open->index == index) return open->room;
+    return NULL;
+}
+
+// NULL unless it is to be recorded.
+static Recorder *recorder_for(const RoomSet *set, uint32_t index) {
+    if (!set->host.replays.open) return NULL;
+    char name[ROOM_NAME_MAX + 1];
+    lobby_room_name(index, name);
+    Recorder *recorder = recorder_create(&set->host.replays, name);
+    if (!recorder) set->host.failed(set->host.context, "there is no memory to record a room");
+    return recorder;
+}
+
+Room *room_set_open(RoomSet *set, uint32_t index) {
+    Room *room = room_set_find(set, index);
+    if (room) return room;
+    RoomOptions options = options_for(set, set->setup);
+    options.recorder = recorder_for(set, index);
+    room = room_create(&options);
+    if (room) {
+        set->rooms[set->count++] = (OpenRoom){index, room, match_setup_hold(set->setup), options.recorder};
+        start_script(set, &set->rooms[set->count - 1], NULL);
+        return room;
+    }
+    recorder_destroy(options.recorder);
+    set->host.failed(set->host.context, "there is no memory for a room");
+    return NULL;
+}
+
+static bool is_running(const OpenRoom *open) {
+    return rules_in(open) && !rules_are_over(rules_in(open));
+}
+
+static void begin_next_setup(RoomSet *set, OpenRoom *open) {
+    MatchSetup *setup = open->next_setup;
+    open->next_setup = NULL;
+    bool same_mode = rules_in(open) && strcmp(open->setup->script.name, setup->script.name) == 0;
+    char *carry = same_mode && rules_carry(rules_in(open)) ? strdup(rules_carry(rules_in(open))) : NULL;
+    stop_script(open);
+    RoomOptions options = options_for(set, setup);
+    if (room_change_level(open->room, &options)) {
+        match_setup_release(open->setup);
+        open->setup = setup;
+        start_script(set, open, carry);
+    } else {
+        match_setup_release(setup);
+        set->host.failed(set->host.context,
+                         "there is no memory for the new level, so a room keeps the old one, without rules");
+    }
+    free(carry);
+}
+
+static void end_run(OpenRoom *open, MatchSetup *next_setup) {
+    MatchSetup *overtaken = open->next_setup;
+    open->next_setup = match_setup_hold(next_setup);
+    match_setup_release(overtaken);
+    if (rules_in(open)) rules_finish(rules_in(open), ENDING_SECONDS);
+}
+
+void room_set_begin_tick(RoomSet *set) {
+    script_pool_begin_tick(&set->host.scripts.pool, set->setup->room.tick_rate);
+}
+
+// Whoever comes while an empty room's script is ending gets a new match.
+static void tick_room(RoomSet *set, OpenRoom *open) {
+    bool is_empty = room_is_empty(open->room);
+    if (is_empty && !open->next_setup) end_run(open, set->setup);
+    if (is_empty && !is_running(open)) {
+        close_room(set, open);
+        return;
+    }
+    if (open->next_setup && !is_running(open)) begin_next_setup(set, open);
+    room_tick(open->room);
+}
+
+void room_set_tick(RoomSet *set, uint32_t halvings) {
+    set->tick++;
+    for (uint32_t i = set->count; i-- > 0;) {
+        room_shed_load(set->rooms[i].room, halvings);
+        tick_room(set, &set->rooms[i]);
+    }
+}
+
+static void change_setup(OpenRoom *open, MatchSetup *setup, bool restart) {
+    Rules *rules = rules_in(open);
+    if (restart || open->next_setup || !match_setup_continues(open->setup, setup) ||
+        (rules && rules_are_suspended(rules)))
+        end_run(open, setup);
+    else if (rules)
+        rules_change_tuning(rules, &setup->room.tuning);
+    else
+        room_change_tuning(open->room, &setup->room.tuning);
+}
+
+void room_set_change_setup(RoomSet *set, MatchSetup *setup, bool restart) {
+    MatchSetup *before = set->setup;
+    set->setup = match_setup_hold(setup);
+    bool is_reload = !restart && strcmp(before->source, setup->source) == 0 &&
+                     strcmp(before->script.name, setup->script.name) == 0;
+    match_setup_release(before);
+    FOR_EACH_ROOM (open, set) {
+        if (is_reload && open->script && !open->next_setup && strcmp(open->setup->source, setup->source) != 0)
+            room_script_ask_to_reload(open->script);
+        else
+            change_setup(open, setup, restart);
+    }
+}
+
+static OpenRoom *find_run(const RoomSet *set, ScriptAddress address) {
+    FOR_EACH_ROOM (open, set)
+        if (open->script && open->script->address.run == address.run) return open;
+    return NULL;
+}
+
+void room_set_change_room_setup(RoomSet *set, ScriptAddress asker, MatchSetup *setup, bool restart) {
+    OpenRoom *open = find_run(set, asker);
+    if (!open) return;
+    if (rules_in(open)) rules_forget(rules_in(open), asker.ticket);
+    if (!open->next_setup) change_setup(open, setup, restart);
+}
+
+Rules *room_set_find_rules(const RoomSet *set, ScriptAddress address) {
+    const OpenRoom *open = find_run(set, address);
+    return open ? rules_in(open) : NULL;
+}
+
+void room_set_tell_scripts(RoomSet *set, uint32_t index, const char *name, const char *json) {
+    FOR_EACH_ROOM (open, set)
+        if (is_running(open) && (index == EVERY_ROOM || index == open->index))
+            rules_tell(rules_in(open), name, json);
+}
+
+void room_set_stop_scripts(RoomSet *set, bool hurry) {
+    set->scripts_stopped = true;
+    set->host.scripts.pool.unlimited |= hurry;
+    FOR_EACH_ROOM (open, set)
+        if (rules_in(open)) rules_finish(rules_in(open), hurry ? HURRIED_ENDING_SECONDS : ENDING_SECONDS);
+}
+
+bool room_set_has_scripts(const RoomSet *set) {
+    FOR_EACH_ROOM (open, set)
+        if (is_running(open)) return true;
+    return false;
+}
+
+ScriptCounts room_set_script_counts(const RoomSet *set) {
+    return set->host.scripts.pool.counts;
+}
+
+void room_set_say(RoomSet *set, const char *text) {
+    FOR_EACH_ROOM (open, set)
+        room_say(open->room, text);
+}
+
+RoomStats room_set_stats(const RoomSet *set) {
+    RoomStats sum = set->closed_totals;
+    FOR_EACH_ROOM (open, set) {
+        RoomStats stats = room_stats(open->room);
+        room_stats_add(&sum, &stats);
+    }
+    return sum;
+}
+
+uint32_t room_set_report(const RoomSet *set, SeatReport *reports) {
+    uint32_t count = 0;
+    FOR_EACH_ROOM (open, set)
+        count += room_report(open->room, reports + count);
+    return count;
+}
