@@ -4,13 +4,19 @@ add_library(grapnel_room STATIC ${sources})
 target_include_directories(grapnel_room PUBLIC .)
 target_link_libraries(grapnel_room PUBLIC grapnel_protocol)
 
+file(GLOB sources CONFIGURE_DEPENDS access/*.c)
+add_library(grapnel_access STATIC ${sources})
+target_include_directories(grapnel_access PUBLIC .)
+target_compile_definitions(grapnel_access PRIVATE _GNU_SOURCE)
+target_link_libraries(grapnel_access PUBLIC grapnel_base grapnel_transport)
+
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET GLOBAL libuv)
 add_subdirectory(record)
 add_subdirectory(rules)
 add_subdirectory(store)
 add_subdirectory(http)
 
-file(GLOB sources CONFIGURE_DEPENDS access/*.c lobby/*.c)
+file(GLOB sources CONFIGURE_DEPENDS lobby/*.c)
 add_library(grapnel_lobby STATIC ${sources})
 target_link_libraries(grapnel_lobby PUBLIC grapnel_room grapnel_transport grapnel_store)
 

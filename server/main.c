@@ -5,7 +5,7 @@
 
 #include "admin/admin_port.h"
 #include "fleet/agones.h"
-#include "front/server.h"
+#include "front/process.h"
 #include "front/watcher.h"
 #include "web/web_port.h"
 

@@ -5,6 +5,13 @@
 
 #include "base/error.h"
 
+// Reads one of them. `*network` is in host order, and bits beyond the prefix are cleared.
+bool address_range_parse(const char *text, uint32_t *network, uint32_t *prefix_bits);
+
+static inline uint32_t prefix_mask(uint32_t bits) {
+    return bits ? UINT32_MAX << (32 - bits) : 0;
+}
+
 enum { ADDRESS_LIST_MAX = 64 };
 
 // Zeroed, it is empty.

@@ -4,6 +4,7 @@
 
 #include "admin/api_call.h"
 #include "admin/ban_json.h"
+#include "front/admission.h"
 
 typedef struct {
     ApiJob api;

@@ -4,6 +4,9 @@
 
 #include "admin/api_call.h"
 #include "admin/ban_json.h"
+#include "front/admission.h"
+#include "front/setups.h"
+#include "front/shutdown.h"
 #include "talk.h"
 
 enum { TOKEN_SECONDS_DEFAULT = 300, TOKEN_SECONDS_MAX = 30 * 86400 };

@@ -6,6 +6,7 @@
 
 #include "admin/api_call.h"
 #include "admin/height_map.h"
+#include "front/setups.h"
 
 static double hundredths(double value) {
     return round(value * 100) / 100;
@@ -40,7 +41,7 @@ static void put_rooms(JsonWriter *writer, const Server *server) {
     json_open_list(writer, "rooms");
     for (uint32_t room = 0; room < lobby->shape.rooms; room++) {
         char name[ROOM_NAME_MAX + 1];
-        lobby_room_name(room, name);
+        room_name_from_index(room, name);
         json_open_object(writer, NULL);
         json_put_text(writer, "name", name);
         put_level(writer, server_setup_of_room(server, room));

@@ -1,7 +1,6 @@
 #include "common/config.h"
 
 #include <stdlib.h>
-
 #include <string.h>
 
 #include "base/option_value.h"

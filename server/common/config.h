@@ -1,9 +1,11 @@
 // The server's settings, from flags, variables and a file.
 #pragma once
 
+#include "access/admission_rules.h"
 #include "access/visitor.h"
 #include "base/options.h"
-#include "lobby/lobby.h"
+#include "common/rooms.h"
+#include "transport/udp_host.h"
 
 enum { SERVER_NAME_MAX = 255 }; // bytes
 

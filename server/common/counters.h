@@ -1,6 +1,7 @@
-// What a worker has counted since it started.
+// What a thread has counted since it started.
 #pragma once
 
+#include "common/log.h"
 #include "room/room.h"
 #include "rules/script_pool.h"
 #include "transport/udp_host.h"
@@ -28,6 +29,10 @@ typedef struct {
 } Counters;
 
 void counters_note_tick(Counters *counters, uint64_t busy_ns, uint64_t cpu_ns, uint32_t tick_rate);
+
+// Counts it, and logs at most five a second for each `quiet_until_ns`.
+void counters_note_refusal(Counters *counters, Log *log, uint64_t *quiet_until_ns, UdpAddress address,
+                           CloseReason reason);
 
 void counters_add(Counters *sum, const Counters *part);
 void room_stats_add(RoomStats *sum, const RoomStats *part);

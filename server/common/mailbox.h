@@ -1,4 +1,4 @@
-// How threads talk: one posts a function and a copy of its argument, and the owner of the mailbox runs it.
+// How threads talk: one posts a handler and a copy of its message, and the mailbox's owner runs it.
 // Messages arrive in the order that they were posted.
 #pragma once
 

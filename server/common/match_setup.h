@@ -1,4 +1,5 @@
-// A loaded level, with the tuning and rules to play it by. It never changes, so threads share it.
+// What a match is played with: a loaded level, its tuning and the mode. It never changes, so threads share
+// it.
 #pragma once
 
 #include <stdatomic.h>

@@ -1,4 +1,8 @@
 // All that passes between the front thread and a worker.
+//
+// The front knows who has a place, and a worker holds the seats, so each acts on news that may be a tick old.
+// A message therefore names its subject by a number that is not reused (a link's serial, a member's number, a
+// script's run), and a handler that finds the subject gone does nothing.
 #pragma once
 
 #include "common/counters.h"
@@ -107,7 +111,7 @@ typedef struct {
     uint8_t answer[]; // to the end of the message
 } Query;
 
-// What the front runs for each.
+// Where a worker posts, and the handler for each message. So a worker needs none of the front's code.
 typedef struct {
     Mailbox *mailbox;
     MessageHandler on_call;            // Caller

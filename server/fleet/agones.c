@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "fleet/game_server.h"
-#include "front/server.h"
+#include "front/shutdown.h"
 
 enum {
     STEP_MS = 50,

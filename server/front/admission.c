@@ -1,11 +1,10 @@
-// A caller's way into a room, and a banned player's way out.
-//
 // A connect token is spent between loading and playing. So a join that fails costs nothing, and of two
 // servers that share a database only one lets its holder play.
+#include "front/admission.h"
+
 #include <stdlib.h>
 #include <time.h>
 
-#include "front/server.h"
 #include "store/spent_tokens.h"
 
 static void admit(Server *server, const Caller *caller, Verdict verdict) {
@@ -29,9 +28,8 @@ Verdict server_take_call(Server *server, const Caller *caller) {
                           : lobby_judge(server->lobby, caller, (Now){steady_seconds(), time(NULL)});
     Worker *called = server->workers[caller->link.worker].worker;
     if (verdict.type == VERDICT_REFUSE) {
-        server->counters.refusals[verdict.refusal]++;
-        report_refusal(server->log, &server->report.refusals_quiet_until_ns, caller->address,
-                       verdict.refusal);
+        counters_note_refusal(&server->counters, server->log, &server->report.refusals_quiet_until_ns,
+                              caller->address, verdict.refusal);
         if (!caller->link.relayed) worker_turn_away(called, (Closing){caller->link, verdict.refusal});
     } else if (verdict.type == VERDICT_PROVE) {
         worker_prove_password(called, caller->link);
@@ -100,6 +98,23 @@ static void finish_spend(StoreJob *job, const char *refusal) {
 
 void server_spend_ticket(Server *server, const Ticket *ticket) {
     submit(server, ticket, (StoreJob){run_spend, finish_spend});
+}
+
+bool server_make_token(const Server *server, const char *player_id, const char *room, int64_t seconds,
+                       char text[CONNECT_TOKEN_MAX + 1], Error *error) {
+    uint32_t index;
+    if (!player_id[0] || strlen(player_id) > PLAYER_ID_MAX)
+        return FAIL(error, "a player's id has 1 to %d bytes", PLAYER_ID_MAX);
+    if (room[0] && !lobby_find_room(server->lobby, room, &index))
+        return FAIL(error, "there is no room \"%s\": they are named 1 to %u", room,
+                    server->lobby->shape.rooms);
+    ConnectToken token = {time(NULL) + seconds};
+    randombytes_buf(token.nonce, sizeof token.nonce);
+    memcpy(token.server_key, server->key.public_key, KEY_BYTES);
+    snprintf(token.player_id, sizeof token.player_id, "%s", player_id);
+    snprintf(token.room, sizeof token.room, "%s", room);
+    connect_token_write(&token, &server->key, text);
+    return true;
 }
 
 // ---- Bans

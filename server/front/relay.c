@@ -1,6 +1,6 @@
 #include "front/relay.h"
 
-#include "front/server.h"
+#include "front/admission.h"
 
 void relay_lose(Server *server, RelaySocket *socket, CloseReason reason) {
     if (!socket->admitted) return;
@@ -36,8 +36,8 @@ static bool greet(Server *server, RelaySocket *socket, const uint8_t *bytes, siz
 }
 
 static void refuse(Server *server, RelaySocket *socket, CloseReason reason) {
-    server->counters.refusals[reason]++;
-    report_refusal(server->log, &server->report.refusals_quiet_until_ns, socket->origin.address, reason);
+    counters_note_refusal(&server->counters, server->log, &server->report.refusals_quiet_until_ns,
+                          socket->origin.address, reason);
     socket->close(socket, reason);
 }
 

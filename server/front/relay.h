@@ -1,10 +1,7 @@
 // Joins sockets that the front thread holds, such as WebSockets, to rooms on the workers.
 #pragma once
 
-#include "worker/worker.h"
-
-typedef struct Server Server;
-typedef struct RelaySocket RelaySocket;
+#include "front/server.h"
 
 enum { RELAY_MESSAGE_BYTES_MAX = CLIENT_MESSAGE_BYTES_MAX + crypto_aead_chacha20poly1305_ietf_ABYTES };
 
@@ -26,11 +23,6 @@ struct RelaySocket {
     LinkId link;
     Cipher cipher;
 };
-
-typedef struct {
-    uint32_t capacity, last_serial;
-    RelaySocket **sockets; // by slot
-} Relay;
 
 // The first message is an offer, or if it may be plain, the hello. It may close the socket.
 void relay_receive(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size);

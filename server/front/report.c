@@ -4,8 +4,6 @@
 
 #include "base/text.h"
 
-#define REFUSAL_QUIET_NS UINT64_C(200000000)
-
 // Such as "out_of_range 3, flood 1".
 static void list_violations(char *text, size_t size, const uint64_t counts[VIOLATION_COUNT]) {
     text[0] = '\0';
@@ -39,7 +37,7 @@ void report_notice(Log *log, const Member *member, const SeatNotice *notice) {
          address[UDP_ADDRESS_TEXT_SIZE];
     if (!describe(notice, what, sizeof what)) return;
     list_violations(violations, sizeof violations, notice->conduct.counts);
-    lobby_room_name(member->room, room);
+    room_name_from_index(member->room, room);
     udp_address_text(member->address, address);
     bool arrives = notice->type == NOTICE_JOINED || notice->type == NOTICE_RESUMED;
     bool is_judged = violations[0] && (notice->type == NOTICE_LEFT || notice->type == NOTICE_VIOLATION);
@@ -54,14 +52,6 @@ void report_notice(Log *log, const Member *member, const SeatNotice *notice) {
     };
     log_event(log, LOG_INFO, fields, "%s %" PRIu32 " %s", member->spectator ? "spectator" : "player",
               member->number, what);
-}
-
-void report_refusal(Log *log, uint64_t *quiet_until_ns, UdpAddress address, CloseReason reason) {
-    if (uv_hrtime() < *quiet_until_ns) return;
-    *quiet_until_ns = uv_hrtime() + REFUSAL_QUIET_NS;
-    char text[UDP_ADDRESS_TEXT_SIZE];
-    udp_address_text(address, text);
-    log_event(log, LOG_INFO, (LogField[]){{"address", text}, {0}}, "refused: %s", close_reason_text(reason));
 }
 
 void report_setup(Log *log, const MatchSetup *setup, const char *what) {

@@ -3,6 +3,7 @@
 
 #include "common/log.h"
 #include "common/messages.h"
+#include "lobby/roster.h"
 
 // Zeroed, it is ready.
 typedef struct {
@@ -13,8 +14,6 @@ typedef struct {
 } Report;
 
 void report_notice(Log *log, const Member *member, const SeatNotice *notice);
-// At most five a second from each thread.
-void report_refusal(Log *log, uint64_t *quiet_until_ns, UdpAddress address, CloseReason reason);
 // With the level's warnings.
 void report_setup(Log *log, const MatchSetup *setup, const char *what);
 

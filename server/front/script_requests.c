@@ -1,10 +1,10 @@
-// What scripts ask of the front thread: records, emitted events and another level.
+#include "front/script_requests.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <time.h>
 
-#include "front/server.h"
-#include "store/events.h"
+#include "front/setups.h"
 
 #define SECONDS_PER_OVERFLOW_LINE 60.0
 
@@ -40,7 +40,7 @@ static void run_emit(StoreJob *job, Database *database) {
     ScriptJob *own = (ScriptJob *)job;
     const ScriptRequest *request = own->request;
     char room[ROOM_NAME_MAX + 1];
-    lobby_room_name(request->from.room, room);
+    room_name_from_index(request->from.room, room);
     own->events_dropped = events_add(database, &(Emission){own->time, room, request->mode, request->level,
                                                            request->texts, json_of(request)});
 }

@@ -1,269 +1,58 @@
-// The process's life: opening everything, signals, and closing it again.
 #include "front/server.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <sys/resource.h>
-#include <time.h>
+// Four statuses.
+#define HEALTHY_SILENCE_NS UINT64_C(1000000000)
 
-#include "front/replays.h"
-#include "net/packet_pool.h"
-#include "store/data_dir.h"
+#define SECONDS_PER_REFUSAL_LINE 5.0
 
-enum { SPARE_RELAY_SLOTS = 64 };
+enum { BURST_REFUSAL_LINES = 20 };
 
-static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
-
-typedef struct {
-    Server server;
-    const Service *const *services;
-    void *service_states[SERVICES_MAX];
-    char data_dir[PATH_SIZE];
-    uv_async_t wakeup;
-    uv_signal_t signals[COUNT_OF(SIGNALS)];
-} Process;
-
-static void on_wakeup(uv_async_t *wakeup) {
-    mailbox_deliver(((Server *)wakeup->loop->data)->mailbox);
+void server_dismiss(Server *server, const Member *member, CloseReason reason) {
+    worker_dismiss(server_worker_of(server, member->room), (Dismissal){member->room, member->number, reason});
 }
 
-static void on_signal(uv_signal_t *handle, int number) {
-    Server *server = handle->loop->data;
-    if (number == SIGTERM && server->orchestrator.on_terminate)
-        server->orchestrator.on_terminate(server->orchestrator.context);
-    else if (number != SIGHUP)
-        server_stop(server, number == SIGINT ? "SIGINT" : "SIGTERM");
-    else if (!server->stopping)
-        server_reload(server, NULL, NULL);
-}
-
-// The loop ends once all of this has closed. It follows the workers, whose farewells it may have to carry.
-static void close_services(Server *server) {
-    Process *process = (Process *)server;
-    for (int i = 0; i < SERVICES_MAX; i++)
-        if (process->service_states[i]) process->services[i]->close(process->service_states[i]);
-    uv_unref((uv_handle_t *)&process->wakeup);
-}
-
-static void on_worker_stopped(void *owner, const void *message, size_t size) {
-    (void)message;
-    (void)size;
-    Server *server = owner;
-    if (--server->workers_running == 0) close_services(server);
-}
-
-static void on_store_trouble(void *owner, const char *trouble) {
-    const Server *server = owner;
-    if (!server->lobby)
-        log_warning(server->log, "waiting up to %d s for the database: %s", STORE_OPEN_SECONDS, trouble);
-    else if (*trouble)
-        log_error(server->log, "changes cannot be saved now, and are kept until they can: %s", trouble);
-    else
-        log_line(server->log, "changes are being saved again");
-}
-
-// An open server needs no set-up, so it does without the default folder if it must.
-static bool choose_data_dir(Process *process, Error *error) {
-    Server *server = &process->server;
-    const char *given = server->config->settings.data_dir;
-    if (given) snprintf(process->data_dir, PATH_SIZE, "%s", given);
-    bool named = given || data_dir_default(process->data_dir) || FAIL(error, "HOME is not set");
-    if (named && data_dir_prepare(process->data_dir, error))
-        server->data_dir = process->data_dir;
-    else if (!given)
-        log_warning(
-            server->log,
-            "%s, so the server's key will not last, and it can save nothing. Name a folder with --data-dir",
-            error->message);
-    return server->data_dir || !given;
-}
-
-static bool open_folder(Process *process, Error *error) {
-    Server *server = &process->server;
-    uint8_t seed[KEY_BYTES];
-    randombytes_buf(seed, sizeof seed);
-    if (!choose_data_dir(process, error) ||
-        (server->data_dir && !secret_load(server->data_dir, SERVER_KEY_FILE, seed, error)))
-        return false;
-    server->key = signing_key_from_seed(seed);
-    char key[KEY_TEXT_SIZE];
-    key_to_text(server->key.public_key, key);
-    log_event(server->log, LOG_INFO, (LogField[]){{"server_key", key}, {"data_dir", server->data_dir}, {0}},
-              "Grapnel " GRAPNEL_VERSION);
-    return replays_open(server, error);
-}
-
-// Returns an exit status. A database that is only busy is no fault of the settings, and worth a restart.
-static int open_data(Process *process, Error *error) {
-    Server *server = &process->server;
-    if (!open_folder(process, error)) return EXIT_BAD_INPUT;
-    DatabaseStatus status =
-        store_open(&server->loop, server->data_dir, on_store_trouble, server, &server->store, error);
-    return status == DATABASE_OK ? EXIT_SUCCESS : status == DATABASE_REFUSED ? EXIT_BAD_INPUT : EXIT_FAILURE;
-}
-
-static bool open_lobby(Process *process, Error *error) {
-    Server *server = &process->server;
-    const Settings *settings = &server->config->settings;
-    LobbyShape shape = {(uint32_t)settings->rooms,
-                        (uint32_t)settings->threads,
-                        {(uint32_t)settings->room_size, (uint32_t)settings->spectators}};
-    server->lobby = lobby_create(shape, &server->config->admission, server->key.public_key, server->store);
-    server->mailbox = mailbox_create(server, &process->wakeup);
-    server->relay.capacity =
-        shape.rooms * (shape.room_size.players + shape.room_size.spectators) + SPARE_RELAY_SLOTS;
-    server->relay.sockets = calloc(server->relay.capacity, sizeof(RelaySocket *));
-    return (server->lobby && server->mailbox && server->relay.sockets) || FAIL(error, "out of memory");
-}
-
-static bool fail_to_listen(UdpAddress address, int cause, Error *error) {
-    char text[UDP_ADDRESS_TEXT_SIZE];
-    udp_address_text(address, text);
-    if (cause == EADDRINUSE)
-        return FAIL(error, "UDP port %u is already in use (%s). Choose another with --port.", address.port,
-                    text);
-    return FAIL(error, "cannot listen on UDP %s: %s", text, strerror(cause));
-}
-
-static bool open_workers(Server *server, Error *error) {
-    LobbyShape shape = server->lobby->shape;
-    WorkerOptions options = {.relay_slots = server->relay.capacity,
-                             .address = server->config->address,
-                             .connect = server->config->admission.connect,
-                             .key = &server->key,
-                             .setup = server->setup,
-                             .log = server->log,
-                             .front = front_handlers(server)};
-    options.front.on_stopped = on_worker_stopped;
-    if (server->archive) options.replays = archive_sink(server->archive);
-    for (; options.index < shape.workers; options.index++) {
-        options.rooms = (shape.rooms - options.index + shape.workers - 1) / shape.workers;
-        Worker *worker = worker_create(&options);
-        if (!worker) return fail_to_listen(options.address, errno, error);
-        server->workers[server->worker_count++] = (WorkerView){worker, .heard_ns = uv_hrtime()};
-        if (options.address.port) options.address.port++;
-    }
-    return true;
-}
-
-static bool start_workers(Server *server, Error *error) {
-    for (; server->workers_running < server->worker_count; server->workers_running++)
-        if (!worker_start(server->workers[server->workers_running].worker))
-            return FAIL(error, "cannot start a thread: %s", strerror(errno));
-    return true;
-}
-
-static bool open_services(Process *process, Error *error) {
-    for (int i = 0; process->services[i]; i++) {
-        assert(i < SERVICES_MAX);
-        if (!process->services[i]->open(&process->server, &process->service_states[i], error)) return false;
-    }
-    return true;
-}
-
-static void announce(const Server *server) {
-    char address[UDP_ADDRESS_TEXT_SIZE], what[LOG_LINE_SIZE];
-
-    if (server->lobby->shape.rooms > 1)
-        log_line(server->log, "%u rooms on %u %s on UDP port %u", server->lobby->shape.rooms,
-                 server->worker_count, server->worker_count == 1 ? "thread," : "threads, the last of them",
-                 worker_address(server->workers[server->worker_count - 1].worker).port);
-    udp_address_text(worker_address(server->workers[0].worker), address);
-    snprintf(what, sizeof what, "listening on UDP %s", address);
-    report_setup(server->log, server->setup, what);
-}
-
-static void allow_many_sockets(void) {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-}
-
-// Only the wakeup keeps the loop alive.
-static bool open_loop(Process *process) {
-    uv_loop_t *loop = &process->server.loop;
-    if (uv_loop_init(loop) != 0 || uv_async_init(loop, &process->wakeup, on_wakeup) != 0) return false;
-    loop->data = &process->server;
-    uv_timer_init(loop, &process->server.drain.deadline);
-    uv_unref((uv_handle_t *)&process->server.drain.deadline);
-    uv_timer_init(loop, &process->server.stop_deadline);
-    uv_unref((uv_handle_t *)&process->server.stop_deadline);
-    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
-        uv_signal_init(loop, &process->signals[i]);
-        uv_signal_start(&process->signals[i], on_signal, SIGNALS[i]);
-        uv_unref((uv_handle_t *)&process->signals[i]);
-    }
-    return true;
-}
-
-static void close_loop(Process *process) {
-    // Closing a handle restores the default action, and a second Ctrl-C must not cut the farewell short.
-    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
-        uv_close((uv_handle_t *)&process->signals[i], NULL);
-        signal(SIGNALS[i], SIG_IGN);
-    }
-    uv_close((uv_handle_t *)&process->wakeup, NULL);
-    uv_close((uv_handle_t *)&process->server.stop_deadline, NULL);
-    uv_close((uv_handle_t *)&process->server.drain.deadline, NULL);
-    uv_run(&process->server.loop, UV_RUN_DEFAULT);
-    uv_loop_close(&process->server.loop);
-}
-
-static int serve(Process *process) {
-    Server *server = &process->server;
-    Error error;
-    int status = open_data(process, &error);
-    if (status == EXIT_SUCCESS && !(open_lobby(process, &error) && open_workers(server, &error) &&
-                                    start_workers(server, &error) && open_services(process, &error)))
-        status = EXIT_FAILURE;
-    if (status == EXIT_SUCCESS) {
-        announce(server);
-    } else {
-        log_error(server->log, "%s", error.message);
-        server->stopping = server->workers_running == 0;
-        if (server->stopping) close_services(server);
-        server_stop(server, "it could not start");
-    }
-    uv_run(&server->loop, UV_RUN_DEFAULT);
-    for (int i = 0; i < SERVICES_MAX; i++)
-        if (process->service_states[i]) process->services[i]->free(process->service_states[i]);
+void server_say(Server *server, const char *text) {
+    log_event(server->log, LOG_INFO, (LogField[]){{"text", text}, {0}}, "the operator said");
     for (uint32_t i = 0; i < server->worker_count; i++)
-        worker_destroy(server->workers[i].worker);
-    bool recorded_all = archive_close(server->archive);
-    if (status != EXIT_SUCCESS) return status;
-    Counters counters = server_counters(server);
-    report_totals(server->log, &counters);
-    status = server_report_losses(server);
-    log_line(server->log, "stopped");
-    return recorded_all ? status : EXIT_FAILURE;
+        worker_say(server->workers[i].worker, text);
 }
 
-int server_run(Config *config, MatchSetup *setup, FileJournal files, const Service *const *services) {
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); // the write then fails, as on a full disk
-    allow_many_sockets();
-    packet_pool_install();
-    Process process = {{.config = config, .setup = setup, .files = files, .started_at = time(NULL)},
-                       services};
-    Server *server = &process.server;
-    server->log = log_open((LogFormat)config->settings.log_format);
-    int status = EXIT_FAILURE;
-    if (server->log && sodium_init() >= 0 && open_loop(&process)) {
-        status = serve(&process);
-        close_loop(&process);
-    } else {
-        fprintf(stderr, "grapnel-server: cannot start: %s\n", strerror(errno));
-    }
-    if (server->log) log_close(server->log);
-    store_close(server->store);
-    free(server->relay.sockets);
-    mailbox_destroy(server->mailbox);
-    lobby_destroy(server->lobby);
-    server_drop_unused_setups(server);
-    match_setup_release(server->setup);
-    config_free(server->config);
-    journal_free(&server->files);
-    return status;
+// A failure that no function awaits is logged here, since its run may be over by now.
+void server_answer_script(Server *server, ScriptAddress to, const char *json, const char *failure) {
+    if (to.ticket) worker_answer_script(server_worker_of(server, to.room), to, json, failure);
+    if (to.ticket || !failure) return;
+    server->counters.scripts.errors++;
+    server->refused_at_stop += server->stopping;
+    char room[ROOM_NAME_MAX + 1];
+    room_name_from_index(to.room, room);
+    if (pace_allows(&server->refusal_lines, steady_seconds(), SECONDS_PER_REFUSAL_LINE, BURST_REFUSAL_LINES))
+        log_event(server->log, LOG_ERROR, (LogField[]){{"room", room}, {0}}, "script: %s", failure);
+}
+
+bool server_tell_scripts(Server *server, uint32_t room, const char *name, const char *json) {
+    if (room != EVERY_ROOM) return worker_tell_scripts(server_worker_of(server, room), room, name, json);
+    bool taken = true;
+    for (uint32_t i = 0; i < server->worker_count; i++)
+        taken &= worker_tell_scripts(server->workers[i].worker, room, name, json);
+    return taken;
+}
+
+bool server_is_healthy(const Server *server) {
+    for (uint32_t i = 0; i < server->worker_count; i++)
+        if (uv_hrtime() - server->workers[i].heard_ns > HEALTHY_SILENCE_NS) return false;
+    return !server->stopping;
+}
+
+Counters server_counters(const Server *server) {
+    Counters sum = server->counters;
+    for (uint32_t i = 0; i < server->worker_count; i++)
+        counters_add(&sum, &server->workers[i].counters);
+    return sum;
+}
+
+EventStream server_event_stream(const Server *server) {
+    Database *reader = store_reader(server->store);
+    EventStream stream = events_stream(reader);
+    database_check(reader, &(Error){0});
+    return stream;
 }

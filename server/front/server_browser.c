@@ -1,6 +1,7 @@
-// What server browsers are told.
+#include "front/server_browser.h"
+
 #include "base/text.h"
-#include "front/server.h"
+#include "front/setups.h"
 #include "simulation/simulation.h"
 
 static bool is_private(const Lobby *lobby) {
@@ -40,7 +41,7 @@ static void list_players(const Lobby *lobby, Stream *stream) {
                             (float)(steady_seconds() - member->since));
 }
 
-void queries_on_query(void *owner, const void *message, size_t size) {
+void server_browser_on_query(void *owner, const void *message, size_t size) {
     (void)size;
     const Server *server = owner;
     const Query *query = message;

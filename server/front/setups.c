@@ -1,7 +1,70 @@
-// A new level or a new config while the server runs, and a new level for one room.
+// Loading may take seconds, so it runs on libuv's pool. There it reads the server's config and setup with no
+// lock, which is safe because only a finished change replaces them, and only one change loads at a time.
+// Others wait: a reload in `reload_wanted`, and rooms' changes in a queue.
+#include "front/setups.h"
+
+#include <assert.h>
 #include <stdlib.h>
 
-#include "front/server.h"
+// ---- The levels that scripts chose, which the front serves beside its own
+
+struct RoomSetup {
+    MatchSetup *setup;
+    RoomSetup *next;
+};
+
+void server_drop_unused_setups(Server *server) {
+    for (RoomSetup **place = &server->room_setups; *place;) {
+        RoomSetup *kept = *place;
+        if (atomic_load(&kept->setup->holders) > 1) {
+            place = &kept->next;
+            continue;
+        }
+        *place = kept->next;
+        match_setup_release(kept->setup);
+        free(kept);
+    }
+}
+
+// Without memory for it, clients get the level over their game connection.
+static void keep_room_setup(Server *server, MatchSetup *setup) {
+    RoomSetup *kept = setup == server->setup ? NULL : malloc(sizeof *kept);
+    if (!kept) return;
+    *kept = (RoomSetup){match_setup_hold(setup), server->room_setups};
+    server->room_setups = kept;
+}
+
+static bool has_digest(const MatchSetup *setup, const char *digest) {
+    return strcmp(digest_text(&setup->compiled.digest).text, digest) == 0;
+}
+
+MatchSetup *server_find_setup(const Server *server, const char *digest) {
+    if (has_digest(server->setup, digest)) return server->setup;
+    for (const RoomSetup *kept = server->room_setups; kept; kept = kept->next)
+        if (has_digest(kept->setup, digest)) return kept->setup;
+    return NULL;
+}
+
+MatchSetup *server_setup_of_room(const Server *server, uint32_t room) {
+    const MemberRoster *roster = &server->lobby->roster;
+    if (!server->room_setups) return server->setup;
+    for (const Member *member = roster->members; member < roster->members + roster->count; member++) {
+        if (member->room != room) continue;
+        MatchSetup *setup = server_find_setup(server, digest_text(&member->report.level).text);
+        if (setup) return setup;
+    }
+    return server->setup;
+}
+
+MatchSetup *server_shown_setup(const Server *server) {
+    const Occupancy *rooms = server->lobby->roster.rooms;
+    uint32_t fullest = 0;
+    for (uint32_t room = 1; room < server->lobby->shape.rooms; room++)
+        if (rooms[room].players > rooms[fullest].players) fullest = room;
+    return server_setup_of_room(server, fullest);
+}
+
+// ---- Changes for the whole server
 
 struct Change {
     uv_work_t work;
@@ -69,6 +132,7 @@ static void finish(uv_work_t *work, int status) {
     (void)status;
     Change *change = (Change *)work;
     Server *server = change->server;
+    assert(server->changing);
     server->changing = false;
     if (server->stopping || !change->setup) {
         fail(server, server->stopping ? "the server is stopping" : change->error.message, change->done,
@@ -89,6 +153,30 @@ static void finish(uv_work_t *work, int status) {
     begin_next(server);
 }
 
+static void begin(Server *server, bool is_reload, const char *source, ChangeDone *done, void *context) {
+    Change *change = server->changing ? NULL : malloc(sizeof *change);
+    if (!change) {
+        fail(server, server->changing ? "another change is still loading" : "out of memory", done, context);
+        return;
+    }
+    *change = (Change){.server = server, .done = done, .context = context, .is_reload = is_reload};
+    snprintf(change->source, sizeof change->source, "%s", source);
+    server->changing = true;
+    uv_queue_work(&server->loop, &change->work, load, finish);
+}
+
+void server_change_level(Server *server, const char *source, ChangeDone *done, void *context) {
+    begin(server, false, source, done, context);
+}
+
+void server_reload(Server *server, ChangeDone *done, void *context) {
+    // A signal cannot be told to try again, so it waits its turn.
+    if (!done) server->reload_wanted = server->changing;
+    if (done || !server->changing) begin(server, true, server->setup->source, done, context);
+}
+
+// ---- Changes for one room, and taking turns
+
 static void load_for_room(uv_work_t *work) {
     Change *change = (Change *)work;
     const Server *server = change->server;
@@ -104,6 +192,7 @@ static void finish_for_room(uv_work_t *work, int status) {
     (void)status;
     Change *change = (Change *)work;
     Server *server = change->server;
+    assert(server->changing);
     server->changing = false;
     if (!change->setup) {
         error_set(&change->error, "the level was not changed: %s", change->error.message);
@@ -112,13 +201,13 @@ static void finish_for_room(uv_work_t *work, int status) {
         server_answer_script(server, change->asker, "", "the server is stopping");
     } else {
         char room[ROOM_NAME_MAX + 1];
-        lobby_room_name(change->asker.room, room);
+        room_name_from_index(change->asker.room, room);
         log_event(server->log, LOG_INFO,
                   (LogField[]){{"room", room}, {"level_name", change->setup->level->source.name}, {0}},
                   "%s a room's level", change->is_reload ? "reloaded" : "the script changed");
         worker_change_room_setup(server_worker_of(server, change->asker.room), change->asker, change->setup,
                                  !change->is_reload);
-        server_keep_room_setup(server, change->setup);
+        keep_room_setup(server, change->setup);
     }
     journal_absorb(&server->files, &change->files);
     match_setup_release(change->setup);
@@ -158,26 +247,4 @@ void server_change_room_level(Server *server, ScriptAddress asker, const char *s
     *change = (Change){.server = server, .is_reload = !restart, .asker = asker, .next = change->next};
     snprintf(change->source, sizeof change->source, "%s", source);
     if (!server->changing) begin_next(server);
-}
-
-static void begin(Server *server, bool is_reload, const char *source, ChangeDone *done, void *context) {
-    Change *change = server->changing ? NULL : malloc(sizeof *change);
-    if (!change) {
-        fail(server, server->changing ? "another change is still loading" : "out of memory", done, context);
-        return;
-    }
-    *change = (Change){.server = server, .done = done, .context = context, .is_reload = is_reload};
-    snprintf(change->source, sizeof change->source, "%s", source);
-    server->changing = true;
-    uv_queue_work(&server->loop, &change->work, load, finish);
-}
-
-void server_change_level(Server *server, const char *source, ChangeDone *done, void *context) {
-    begin(server, false, source, done, context);
-}
-
-void server_reload(Server *server, ChangeDone *done, void *context) {
-    // A signal cannot be told to try again, so it waits its turn.
-    if (!done) server->reload_wanted = server->changing;
-    if (done || !server->changing) begin(server, true, server->setup->source, done, context);
 }

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "front/server.h"
+#include "front/setups.h"
 
 enum { LOOK_INTERVAL_MS = 200 };
 

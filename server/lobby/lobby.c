@@ -43,14 +43,10 @@ void lobby_destroy(Lobby *lobby) {
     free(lobby);
 }
 
-void lobby_room_name(uint32_t room, char name[ROOM_NAME_MAX + 1]) {
-    snprintf(name, ROOM_NAME_MAX + 1, "%u", room + 1);
-}
-
 bool lobby_find_room(const Lobby *lobby, const char *name, uint32_t *room) {
     char spelling[ROOM_NAME_MAX + 1];
     *room = (uint32_t)strtoul(name, NULL, 10) - 1;
-    lobby_room_name(*room, spelling);
+    room_name_from_index(*room, spelling);
     return *room < lobby->shape.rooms && strcmp(spelling, name) == 0;
 }
 

@@ -1,22 +1,14 @@
 // Decides who gets in, and to which room. It belongs to the front thread, and has no socket or clock.
 #pragma once
 
-#include "access/address_rules.h"
+#include "access/admission_rules.h"
 #include "access/caller.h"
+#include "common/rooms.h"
 #include "lobby/roster.h"
 #include "store/bans.h"
 #include "store/store.h"
 
-enum { ROOMS_MAX = 1024, THREADS_MAX = 64 };
-
-// What a reload may change.
-typedef struct {
-    bool require_token, has_token_key;
-    uint8_t token_key[KEY_BYTES]; // a backend's; the server's own key is good too
-    ConnectRules connect;
-} AdmissionRules;
-
-// Room n is on worker n modulo `workers`, and its name is n + 1.
+// Room n is on worker n modulo `workers`.
 typedef struct {
     uint32_t rooms, workers;
     Occupancy room_size;
@@ -64,7 +56,7 @@ typedef struct {
 Lobby *lobby_create(LobbyShape shape, const AdmissionRules *rules, const uint8_t *server_key, Store *store);
 void lobby_destroy(Lobby *lobby);
 
-// Admitting adds a member to the roster. Its token is left for the host to spend.
+// Admitting adds a member to the roster. Its token is left for the front to spend.
 Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now);
 
 // `ip` is in network order, and `id` may be NULL.
@@ -79,4 +71,3 @@ static inline uint32_t lobby_worker_of(const Lobby *lobby, uint32_t room) {
 
 // False if there is none of that name.
 bool lobby_find_room(const Lobby *lobby, const char *name, uint32_t *room);
-void lobby_room_name(uint32_t room, char name[ROOM_NAME_MAX + 1]);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "a2s.h"
-#include "access/address_rules.h"
+#include "access/admission_rules.h"
 #include "access/caller.h"
 #include "net/link.h"
 

@@ -2,25 +2,12 @@
 
 #include <arpa/inet.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "access/address_list.h"
+
 bool ban_set_address(Ban *ban, const char *text) {
-    char address[INET_ADDRSTRLEN];
-    size_t length = strcspn(text, "/");
-    if (length >= sizeof address) return false;
-    snprintf(address, sizeof address, "%.*s", (int)length, text);
-    unsigned long bits = 32;
-    if (text[length]) {
-        const char *digits = text + length + 1;
-        if (!*digits || digits[strspn(digits, "0123456789")]) return false;
-        bits = strtoul(digits, NULL, 10);
-    }
-    struct in_addr parsed;
-    if (bits > 32 || inet_pton(AF_INET, address, &parsed) != 1) return false;
-    ban->prefix_bits = (uint32_t)bits;
-    ban->network = ntohl(parsed.s_addr) & prefix_mask(ban->prefix_bits);
-    return true;
+    return address_range_parse(text, &ban->network, &ban->prefix_bits);
 }
 
 size_t ban_trim(const char *text, char trimmed[BAN_PLAYER_ID_MAX + 1]) {

@@ -27,10 +27,6 @@ void ban_address_text(const Ban *ban, char text[BAN_ADDRESS_TEXT_SIZE]);
 // `ip` is in network order, and `player_id` may be NULL.
 bool ban_covers(const Ban *ban, uint32_t ip, const char *player_id);
 
-static inline uint32_t prefix_mask(uint32_t bits) {
-    return bits ? UINT32_MAX << (32 - bits) : 0;
-}
-
 // ---- In the database. Each counts only the bans that are in force at `now`.
 
 bool bans_cover(Database *database, uint32_t ip, const char *player_id, int64_t now);

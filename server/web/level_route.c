@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "front/setups.h"
+
 // Only a player who has been let in is told the digest, so the name is all the guard that it needs.
 #define ANY_ORIGIN "Access-Control-Allow-Origin: *\r\n"
 

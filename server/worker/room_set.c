@@ -1,12 +1,23 @@
+// A script may have records to save when its match ends, and their answers take many ticks. So a room is
+// never closed or given a new level at once: its script is told to finish, the next setup waits in
+// `next_setup`, and the room goes on ticking until the script is over.
 #include "worker/room_set.h"
 
+#include <assert.h>
 #include <stdlib.h>
-
-#include "common/counters.h"
 
 // How long the end of a run waits for the answers to its script.
 #define ENDING_SECONDS 9.0
 #define HURRIED_ENDING_SECONDS 3.0
+
+// One run of the mode in one room.
+typedef struct {
+    const RoomSetHost *host;
+    const MatchSetup *setup; // the room's, which outlives it
+    ScriptAddress address;
+    char room_name[ROOM_NAME_MAX + 1];
+    Rules *rules; // NULL if the script failed to start
+} RoomScript;
 
 typedef struct {
     uint32_t index;
@@ -21,9 +32,11 @@ struct RoomSet {
     RoomSetHost host;
     MatchSetup *setup;
     uint64_t tick;
+    ScriptPool scripts;
+    uint64_t runs; // of scripts, so far
     bool scripts_stopped;
     RoomStats closed_totals;
-    uint32_t count;
+    uint32_t count, capacity;
     OpenRoom rooms[];
 };
 
@@ -32,6 +45,81 @@ struct RoomSet {
     for (OpenRoom *open = (OpenRoom *)(set)->rooms; open < (set)->rooms + (set)->count; open++)
 
 // NOLINTEND(bugprone-macro-parentheses)
+
+// ---- A room's script
+
+// The script's own limits bound these, and it may have no second chance to save.
+static void send_request(const RoomScript *script, const RulesRequest *request, bool restart) {
+    ScriptRequest message = {script->address, request->type, request->query, restart};
+    message.from.ticket = request->ticket;
+    memcpy(message.mode, script->setup->script.name, sizeof message.mode);
+    memcpy(message.level, script->setup->level->source.name, sizeof message.level);
+    char texts[PATH_SIZE + RECORD_VALUE_MAX + RULES_JSON_BYTES_MAX];
+    int size = snprintf(texts, sizeof texts, "%s%c%s", request->name, '\0', request->json) + 1;
+    const FrontInbox *front = script->host->front;
+    mailbox_post_with(front->mailbox, front->on_request, &message, offsetof(ScriptRequest, texts), texts,
+                      (size_t)size);
+}
+
+static void pass_request(void *script, const RulesRequest *request) {
+    send_request(script, request, true);
+}
+
+// Has the front load this room's level again, for a reload that the match may survive.
+static void ask_to_reload(RoomScript *script) {
+    send_request(script, &(RulesRequest){REQUEST_LEVEL, .name = script->setup->source, .json = ""}, false);
+}
+
+static void pass_line(void *context, bool is_error, const char *text) {
+    const RoomScript *script = context;
+    Log *log = script->host->log;
+    // What a script prints may be a player's text, which must not pass for the server's words.
+    if (is_error)
+        log_event(log, LOG_ERROR, (LogField[]){{"room", script->room_name}, {0}}, "script: %s", text);
+    else
+        log_event(log, LOG_INFO, (LogField[]){{"room", script->room_name}, {"text", text}, {0}},
+                  "the script printed");
+}
+
+// `carry` is as in RulesOptions.
+static void start_script(RoomSet *set, OpenRoom *open, const char *carry) {
+    assert(!open->script);
+    if (set->scripts_stopped) return;
+    RoomScript *script = open->script = malloc(sizeof *script);
+    if (!script) {
+        log_error(set->host.log, "there is no memory for a room's script");
+        return;
+    }
+    *script = (RoomScript){&set->host, open->setup, {open->index, .run = ++set->runs}};
+    room_name_from_index(open->index, script->room_name);
+    RulesOptions options = {{script, pass_request, pass_line},
+                            &open->setup->script,
+                            script->room_name,
+                            open->setup->source,
+                            &set->scripts,
+                            carry};
+    Error error;
+    script->rules = rules_start(open->room, &options, &error);
+    if (script->rules) return;
+    error_set(&error, "%s. The room plays without rules", error.message);
+    pass_line(script, true, error.message);
+}
+
+static void stop_script(OpenRoom *open) {
+    if (open->script) rules_stop(open->script->rules);
+    free(open->script);
+    open->script = NULL;
+}
+
+static Rules *rules_in(const OpenRoom *open) {
+    return open->script ? open->script->rules : NULL;
+}
+
+static bool is_running(const OpenRoom *open) {
+    return rules_in(open) && !rules_are_over(rules_in(open));
+}
+
+// ---- Opening and closing rooms
 
 static void send_to_link(void *context, void *link, Channel channel, const void *bytes, size_t size) {
     (void)context;
@@ -64,23 +152,8 @@ static RoomOptions options_for(const RoomSet *set, const MatchSetup *setup) {
 
 RoomSet *room_set_create(uint32_t rooms, MatchSetup *setup, RoomSetHost host) {
     RoomSet *set = calloc(1, sizeof *set + rooms * sizeof(OpenRoom));
-    if (set) *set = (RoomSet){host, match_setup_hold(setup)};
+    if (set) *set = (RoomSet){host, match_setup_hold(setup), .capacity = rooms};
     return set;
-}
-
-static void start_script(RoomSet *set, OpenRoom *open, const char *carry) {
-    if (set->scripts_stopped) return;
-    open->script = room_script_start(&set->host.scripts, open->room, open->index, open->setup, carry);
-    if (!open->script) set->host.failed(set->host.context, "there is no memory for a room's script");
-}
-
-static void stop_script(OpenRoom *open) {
-    room_script_stop(open->script);
-    open->script = NULL;
-}
-
-static Rules *rules_in(const OpenRoom *open) {
-    return open->script ? open->script->rules : NULL;
 }
 
 static void close_room(RoomSet *set, OpenRoom *open) {
@@ -112,15 +185,16 @@ Room *room_set_find(const RoomSet *set, uint32_t index) {
 static Recorder *recorder_for(const RoomSet *set, uint32_t index) {
     if (!set->host.replays.open) return NULL;
     char name[ROOM_NAME_MAX + 1];
-    lobby_room_name(index, name);
+    room_name_from_index(index, name);
     Recorder *recorder = recorder_create(&set->host.replays, name);
-    if (!recorder) set->host.failed(set->host.context, "there is no memory to record a room");
+    if (!recorder) log_error(set->host.log, "there is no memory to record a room");
     return recorder;
 }
 
 Room *room_set_open(RoomSet *set, uint32_t index) {
     Room *room = room_set_find(set, index);
     if (room) return room;
+    assert(set->count < set->capacity);
     RoomOptions options = options_for(set, set->setup);
     options.recorder = recorder_for(set, index);
     room = room_create(&options);
@@ -130,15 +204,14 @@ Room *room_set_open(RoomSet *set, uint32_t index) {
         return room;
     }
     recorder_destroy(options.recorder);
-    set->host.failed(set->host.context, "there is no memory for a room");
+    log_error(set->host.log, "there is no memory for a room");
     return NULL;
 }
 
-static bool is_running(const OpenRoom *open) {
-    return rules_in(open) && !rules_are_over(rules_in(open));
-}
+// ---- Ticks, and changes of setup
 
 static void begin_next_setup(RoomSet *set, OpenRoom *open) {
+    assert(open->next_setup && !is_running(open));
     MatchSetup *setup = open->next_setup;
     open->next_setup = NULL;
     bool same_mode = rules_in(open) && strcmp(open->setup->script.name, setup->script.name) == 0;
@@ -151,8 +224,8 @@ static void begin_next_setup(RoomSet *set, OpenRoom *open) {
         start_script(set, open, carry);
     } else {
         match_setup_release(setup);
-        set->host.failed(set->host.context,
-                         "there is no memory for the new level, so a room keeps the old one, without rules");
+        log_error(set->host.log,
+                  "there is no memory for the new level, so a room keeps the old one, without rules");
     }
     free(carry);
 }
@@ -165,7 +238,7 @@ static void end_run(OpenRoom *open, MatchSetup *next_setup) {
 }
 
 void room_set_begin_tick(RoomSet *set) {
-    script_pool_begin_tick(&set->host.scripts.pool, set->setup->room.tick_rate);
+    script_pool_begin_tick(&set->scripts, set->setup->room.tick_rate);
 }
 
 // Whoever comes while an empty room's script is ending gets a new match.
@@ -207,7 +280,7 @@ void room_set_change_setup(RoomSet *set, MatchSetup *setup, bool restart) {
     match_setup_release(before);
     FOR_EACH_ROOM (open, set) {
         if (is_reload && open->script && !open->next_setup && strcmp(open->setup->source, setup->source) != 0)
-            room_script_ask_to_reload(open->script);
+            ask_to_reload(open->script);
         else
             change_setup(open, setup, restart);
     }
@@ -231,6 +304,8 @@ Rules *room_set_find_rules(const RoomSet *set, ScriptAddress address) {
     return open ? rules_in(open) : NULL;
 }
 
+// ---- For all rooms at once
+
 void room_set_tell_scripts(RoomSet *set, uint32_t index, const char *name, const char *json) {
     FOR_EACH_ROOM (open, set)
         if (is_running(open) && (index == EVERY_ROOM || index == open->index))
@@ -239,7 +314,7 @@ void room_set_tell_scripts(RoomSet *set, uint32_t index, const char *name, const
 
 void room_set_stop_scripts(RoomSet *set, bool hurry) {
     set->scripts_stopped = true;
-    set->host.scripts.pool.unlimited |= hurry;
+    set->scripts.unlimited |= hurry;
     FOR_EACH_ROOM (open, set)
         if (rules_in(open)) rules_finish(rules_in(open), hurry ? HURRIED_ENDING_SECONDS : ENDING_SECONDS);
 }
@@ -251,7 +326,7 @@ bool room_set_has_scripts(const RoomSet *set) {
 }
 
 ScriptCounts room_set_script_counts(const RoomSet *set) {
-    return set->host.scripts.pool.counts;
+    return set->scripts.counts;
 }
 
 void room_set_say(RoomSet *set, const char *text) {

@@ -1,17 +1,17 @@
 // The rooms of one worker. A room exists only while someone has a place in it, so an empty one costs nothing.
 #pragma once
 
+#include "common/messages.h"
 #include "net/link.h"
-#include "worker/room_script.h"
 
 typedef struct RoomSet RoomSet;
 
 typedef struct {
     void *context;
     void (*notice)(void *context, const Notice *notice);
-    void (*failed)(void *context, const char *what);
+    const FrontInbox *front; // for what scripts ask
+    Log *log;
     ReplaySink replays; // all zero for none
-    ScriptHost scripts;
     Downloads *downloads;
 } RoomSetHost;
 

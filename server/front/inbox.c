@@ -1,10 +1,12 @@
-// What the front thread hears from the workers.
+#include "front/inbox.h"
+
 #include <time.h>
 
-#include "front/server.h"
-
-// Four statuses.
-#define HEALTHY_SILENCE_NS UINT64_C(1000000000)
+#include "front/admission.h"
+#include "front/relay.h"
+#include "front/script_requests.h"
+#include "front/server_browser.h"
+#include "front/shutdown.h"
 
 static void on_call(void *server, const void *caller, size_t size) {
     (void)size;
@@ -57,28 +59,8 @@ static void on_status(void *owner, const void *message, size_t size) {
     report_status(server->log, &server->report, &counters);
 }
 
-FrontInbox front_handlers(Server *server) {
+FrontInbox front_inbox(Server *server) {
     return (FrontInbox){server->mailbox,         on_call,          on_notice,        on_status,
-                        queries_on_query,        relay_on_message, relay_on_closing, scripts_on_request,
+                        server_browser_on_query, relay_on_message, relay_on_closing, scripts_on_request,
                         drain_on_scripts_stopped};
-}
-
-bool server_is_healthy(const Server *server) {
-    for (uint32_t i = 0; i < server->worker_count; i++)
-        if (uv_hrtime() - server->workers[i].heard_ns > HEALTHY_SILENCE_NS) return false;
-    return !server->stopping;
-}
-
-Counters server_counters(const Server *server) {
-    Counters sum = server->counters;
-    for (uint32_t i = 0; i < server->worker_count; i++)
-        counters_add(&sum, &server->workers[i].counters);
-    return sum;
-}
-
-EventStream server_event_stream(const Server *server) {
-    Database *reader = store_reader(server->store);
-    EventStream stream = events_stream(reader);
-    database_check(reader, &(Error){0});
-    return stream;
 }
