@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "common/log.h"
 #include "import/level_json.h"
+#include "rules/script.h"
 #include "text/plain_text.h"
 
 enum { CONFIG_FORMAT = 1, SPECTATORS_MAX = 64 };
@@ -34,7 +35,7 @@ static const Option OPTIONS[] = {
     {"level", OPTION_NAME_OR_PATH, offsetof(Settings, level), "city", "NAME|FILE",
      "city, playground, skies, or a .json, .obj, .gltf or .glb"},
     {"mode", OPTION_NAME_OR_PATH, offsetof(Settings, mode), "sandbox", "NAME|FILE",
-     "The rules: sandbox, race, deathmatch, or a .lua"},
+     "The rules: " BUILT_IN_MODES_HELP ", or a .lua"},
     {"event-wait", OPTION_INTEGER, offsetof(Settings, event_wait), "10", "S",
      "How long a drain waits for the mode's events to be read", 0, 3600},
     {"rooms", OPTION_INTEGER, offsetof(Settings, rooms), "1", "N", "Matches at once, named 1 to N", 1,

@@ -67,8 +67,9 @@ static void check_level(const MatchSetup *setup, const Config *config, Json name
 }
 
 bool match_setup_check_levels(const MatchSetup *setup, const Config *config, Error *error) {
-    if (strcmp(setup->script.name, "deathmatch") != 0) return true;
-    Json levels = json_get(config_mode_settings(config), "levels");
+    const char *key = script_levels_key(&setup->script);
+    if (!key) return true;
+    Json levels = json_get(config_mode_settings(config), key);
     JSON_FOR_EACH (name, levels)
         check_level(setup, config, name);
     return json_check(levels, error);

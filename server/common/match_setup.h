@@ -22,7 +22,7 @@ typedef struct {
 // `script` may be NULL, to read the config's mode.
 MatchSetup *match_setup_load(const Config *config, const char *source, const Script *script, Error *error);
 
-// Whether each level of the built-in deathmatch's rotation loads. It takes as long as loading them all.
+// Whether each level that the mode's settings list loads. It takes as long as loading them all.
 bool match_setup_check_levels(const MatchSetup *setup, const Config *config, Error *error);
 
 MatchSetup *match_setup_hold(MatchSetup *setup);

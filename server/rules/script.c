@@ -21,8 +21,15 @@ static const unsigned char DEATHMATCH[] = {
 
 static const char *const BUILT_IN_MODES[] = {"sandbox", "race", "deathmatch", NULL};
 
-static const Bytes BUILT_IN_SOURCES[] = {
-    {(char *)SANDBOX, sizeof SANDBOX}, {(char *)RACE, sizeof RACE}, {(char *)DEATHMATCH, sizeof DEATHMATCH}};
+// In the order of the names.
+static const struct {
+    Bytes source;
+    const char *levels_key; // a setting that lists the levels which it will ask for, or NULL
+} BUILT_INS[] = {
+    {{(char *)SANDBOX, sizeof SANDBOX}},
+    {{(char *)RACE, sizeof RACE}},
+    {{(char *)DEATHMATCH, sizeof DEATHMATCH}, "levels"},
+};
 
 static bool is_bare_name(const char *text) {
     return !strpbrk(text, "./\\");
@@ -68,7 +75,7 @@ static bool check_encoding(const char *source, const char *path, Error *error) {
 static bool read_source(Script *script, const char *name_or_path, Error *error) {
     int built_in = names_find(BUILT_IN_MODES, name_or_path);
     if (built_in >= 0)
-        return bytes_copy(&script->source, BUILT_IN_SOURCES[built_in].data, BUILT_IN_SOURCES[built_in].size,
+        return bytes_copy(&script->source, BUILT_INS[built_in].source.data, BUILT_INS[built_in].source.size,
                           error);
     if (is_bare_name(name_or_path))
         return FAIL(error, "there is no built-in mode \"%.60s\" (a file needs its extension); %s",
@@ -164,6 +171,11 @@ void script_free(Script *script) {
 
 bool script_equal(const Script *a, const Script *b) {
     return strcmp(a->source.data, b->source.data) == 0 && strcmp(a->settings.data, b->settings.data) == 0;
+}
+
+const char *script_levels_key(const Script *script) {
+    int built_in = script->path[0] ? -1 : names_find(BUILT_IN_MODES, script->name);
+    return built_in >= 0 ? BUILT_INS[built_in].levels_key : NULL;
 }
 
 bool script_find_level(const Script *script, const char *name, char source[PATH_SIZE]) {

@@ -3,6 +3,8 @@
 
 #include "base/json.h"
 
+#define BUILT_IN_MODES_HELP "sandbox, race, deathmatch"
+
 enum { SCRIPT_NAME_SIZE = 48, SCRIPT_BYTES_MAX = 256 << 10, SCRIPT_SETTINGS_BYTES_MAX = 16384 };
 
 typedef struct {
@@ -21,5 +23,7 @@ void script_free(Script *script);
 
 bool script_equal(const Script *a, const Script *b);
 
+// The setting that lists the levels which it will ask for, so that they can be tried first. NULL for none.
+const char *script_levels_key(const Script *script);
 // What level_open takes for a level that the script names. False if it lies outside the script's folder.
 bool script_find_level(const Script *script, const char *name, char source[PATH_SIZE]);
