@@ -1,6 +1,7 @@
 #include "http/pages.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -30,10 +31,9 @@ static const char *const TYPES[][2] = {
 
 Pages pages_find(const char *name, bool may_be_framed) {
     Pages pages = {.may_be_framed = may_be_framed};
-    uv_exepath(pages.folder, &(size_t){sizeof pages.folder});
-    for (int up = 0; up < 2 && strrchr(pages.folder, '/'); up++)
-        *strrchr(pages.folder, '/') = '\0';
-    text_append(pages.folder, sizeof pages.folder, "/share/grapnel/%s", name);
+    char program[PATH_SIZE] = "";
+    uv_exepath(program, &(size_t){sizeof program});
+    text_append(pages.folder, sizeof pages.folder, "%s/share/grapnel/%s", dirname(dirname(program)), name);
     return pages;
 }
 

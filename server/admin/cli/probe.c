@@ -4,8 +4,8 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
+#include <uv.h>
 
 #include "a2s.h"
 #include "admin/cli/api_client.h"
@@ -24,12 +24,6 @@ static int resolve(Command *command, UdpAddress *address) {
     if (!udp_resolve(host, (uint16_t)port, address))
         return COMMAND_FAIL(command, EXIT_FAILURE, "no host called \"%s\" has an IPv4 address", host);
     return EXIT_SUCCESS;
-}
-
-static double now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
 // The size of the answer, 0 after silence, or -1 with errno set.
@@ -67,7 +61,7 @@ static int converse(Command *command, int udp) {
     bool heard = false;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         uint8_t bytes[A2S_BYTES_MAX];
-        double asked_ms = now_ms();
+        uint64_t asked_ns = uv_hrtime();
         ssize_t size = ask(udp, request, bytes);
         if (size < 0)
             return COMMAND_FAIL(command, EXIT_FAILURE, "%s: %s", name,
@@ -78,7 +72,7 @@ static int converse(Command *command, int udp) {
         if (!as_challenge.failed) request.challenge = challenge;
         A2sInfo info = {0};
         a2s_info_serialize(&as_info, &info);
-        if (!as_info.failed) return print_info(command, &info, now_ms() - asked_ms);
+        if (!as_info.failed) return print_info(command, &info, (double)(uv_hrtime() - asked_ns) / 1e6);
     }
     if (heard) return COMMAND_FAIL(command, EXIT_FAILURE, "%s answers, but not as a game server does", name);
     return COMMAND_FAIL(command, EXIT_FAILURE,
