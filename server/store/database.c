@@ -256,12 +256,9 @@ static void refuse_damage(Database *database, const char *query) {
 static void migrate(Database *database) {
     run_script(database, "BEGIN IMMEDIATE");
     int version = schema_version(database); // another server may have got here first
-    if (version == 0) {
-        run_script(database, OLDEST_SCHEMA);
-        version = OLDEST_VERSION;
-    }
-    for (; database->status == DATABASE_OK && version < NEWEST_VERSION; version++)
-        run_script(database, MIGRATIONS[version - OLDEST_VERSION]);
+    if (version == 0) run_script(database, OLDEST_SCHEMA);
+    for (int from = OLDEST_VERSION; from < NEWEST_VERSION; from++)
+        if (from >= version) run_script(database, MIGRATIONS[from - OLDEST_VERSION]);
     char stamp[96];
     snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID,
              NEWEST_VERSION);
