@@ -1,4 +1,4 @@
-// A backend's signed word that one player may join one server, once. docs/security.md gives the format.
+// A backend's signed word that one player may join one server, once. docs/host.md gives the format.
 #pragma once
 
 #include "transport/signing_key.h"

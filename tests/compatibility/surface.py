@@ -98,7 +98,7 @@ def file_formats():
 
 def script_api():
     """sandbox_test holds that page to the code."""
-    page = (ROOT / "docs/scripting.md").read_text()
+    page = (ROOT / "docs/reference/scripting.md").read_text()
     for name in re.findall(r"^\| `((?:on |(?:game|records|json|player)[.:])\w+)", page, re.M):
         yield f"lua {name}"
 

@@ -133,7 +133,7 @@ TEST(the_tutorials_game_is_won_by_a_bot) {
     Bytes script, page;
     Error error;
     assert_true(file_read(TUTORIAL "/hill.lua", MEBIBYTE, &script, &error));
-    assert_true(file_read(TUTORIAL ".md", MEBIBYTE, &page, &error));
+    assert_true(file_read(SOURCE_DIR "/docs/make-a-game.md", MEBIBYTE, &page, &error));
     assert_in_range(count_in(script.data, "\n"), 1, 40);
     assert_non_null(strstr(page.data, script.data));
     bytes_free(&script);

@@ -154,8 +154,8 @@ TEST(metrics_follow_the_match_and_satisfy_promtool) {
 
     const char *text = scratch_text("metrics.txt", http_get(server->admin_port, "/metrics").body);
     assert_string_equal(shell("promtool check metrics < %s 2>&1", text), "");
-    shell("for name in $(grep '^# TYPE' %s | cut -d' ' -f3); do grep -qw $name %s/docs/admin.md || { echo "
-          "$name; exit 1; }; done",
+    shell("for name in $(grep '^# TYPE' %s | cut -d' ' -f3); do grep -qw $name "
+          "%s/docs/reference/metrics.md || { echo $name; exit 1; }; done",
           text, SOURCE_DIR);
     process_stop(bots, SIGINT);
     assert_int_equal(operated_stop(server, SIGTERM), 0);

@@ -256,12 +256,12 @@ static void assert_documented(const char *page, const char *prefix, const char *
         ++*count;
         return;
     }
-    fail_msg("docs/scripting.md has no row for %s%s", prefix, name);
+    fail_msg("docs/reference/scripting.md has no row for %s%s", prefix, name);
 }
 
 TEST(the_reference_page_has_the_api_and_nothing_else) {
     Bytes page;
-    assert_true(file_read(SOURCE_DIR "/docs/scripting.md", MEBIBYTE, &page, &(Error){0}));
+    assert_true(file_read(SOURCE_DIR "/docs/reference/scripting.md", MEBIBYTE, &page, &(Error){0}));
     Scripted *game =
         scripted_yard("for prefix, api in pairs { game = game, records = records, json = json } do\n"
                       "  for name in pairs(api) do print(prefix .. '.' .. name) end\n"

@@ -216,7 +216,7 @@ TEST(a_cookie_is_for_one_address_and_a_short_time) {
     }
 }
 
-// Made by the script in docs/security.md, with a backend whose seed is the byte 3 over and over.
+// Made by the script in docs/host.md, with a backend whose seed is the byte 3 over and over.
 TEST(a_token_from_another_implementation_is_read_and_written_alike) {
     Bytes sample;
     assert_true(file_read(SOURCE_DIR "/tests/samples/connect_token_1.txt", MEBIBYTE, &sample, &(Error){0}));

@@ -338,7 +338,7 @@ bool gn_client_cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, gn_hi
 /* ---- Events ---- */
 
 /* The player's own come when they are predicted, and the rest when the server reports them. Each comes
- * once. The newest 1,024 are kept. docs/client.md lists the types, and what each puts in the members. */
+ * once. The newest 1,024 are kept. docs/reference/events.md lists the types and their members. */
 typedef struct gn_event {
     uint32_t size;
     int32_t value;

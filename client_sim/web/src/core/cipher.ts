@@ -1,4 +1,4 @@
-// The key exchange and the sealing of docs/protocol.md, so that a page on plain http:// is encrypted too.
+// The key exchange and sealing of docs/reference/protocol.md, so a page on plain http:// is encrypted too.
 import { chacha20poly1305 } from '@noble/ciphers/chacha.js';
 import { x25519 } from '@noble/curves/ed25519.js';
 import { blake2b } from '@noble/hashes/blake2.js';
