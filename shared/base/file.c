@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 
 #include "base/file_journal.h"
 #include "base/text.h"
+#include "math/scalar.h"
 
 static bool too_large(const char *path, size_t size_max, Error *error) {
     return FAIL(error, "%s: the file is over the limit of %zu MiB", path, size_max / MEBIBYTE);
@@ -48,57 +50,50 @@ bool file_read(const char *path, size_t size_max, Bytes *bytes, Error *error) {
     return read;
 }
 
-typedef struct {
-    size_t unit_size;
-    bool big_endian;
-} Encoding;
+// NULL for UTF-8, with or without its mark.
+static const char *marked_encoding(const Bytes *bytes) {
+    static const struct {
+        const char *mark, *encoding;
+        size_t size;
+    } MARKS[] = {{"\xff\xfe\0\0", "UTF-32LE", 4},
+                 {"\0\0\xfe\xff", "UTF-32BE", 4},
+                 {"\xff\xfe", "UTF-16LE", 2},
+                 {"\xfe\xff", "UTF-16BE", 2}};
 
-// Text starts with a byte order mark or with ASCII, and either shows the width and order of its units.
-static Encoding detect_encoding(const Bytes *bytes) {
-    const uint8_t *b = (const uint8_t *)bytes->data;
-    if (bytes->size >= 4 && !b[0] && !b[1] && b[3]) return (Encoding){4, true};
-    if (bytes->size >= 4 && b[0] && !b[2] && !b[3]) return (Encoding){4, false};
-    if (bytes->size >= 2 && ((b[0] == 0xfe && b[1] == 0xff) || (!b[0] && b[1]))) return (Encoding){2, true};
-    if (bytes->size >= 2 && ((b[0] == 0xff && b[1] == 0xfe) || (b[0] && !b[1]))) return (Encoding){2, false};
-    return (Encoding){1, false};
+    for (size_t i = 0; i < COUNT_OF(MARKS); i++)
+        if (bytes->size >= MARKS[i].size && memcmp(bytes->data, MARKS[i].mark, MARKS[i].size) == 0)
+            return MARKS[i].encoding;
+    return NULL;
 }
 
-static uint32_t unit_at(const Bytes *bytes, Encoding encoding, size_t index) {
-    const uint8_t *first = (const uint8_t *)bytes->data + index * encoding.unit_size;
-    uint32_t unit = 0;
-    for (size_t i = 0; i < encoding.unit_size; i++)
-        unit = unit << 8 | first[encoding.big_endian ? i : encoding.unit_size - 1 - i];
-    return unit;
-}
-
-static bool convert_to_utf8(Bytes *bytes, Encoding encoding, const char *name, Error *error) {
-    size_t count = bytes->size / encoding.unit_size;
-    Bytes utf8 = {malloc(count * 4 + 1), 0};
-    if (!utf8.data) return FAIL(error, "%s: out of memory", name);
-    bool valid = bytes->size % encoding.unit_size == 0;
-    for (size_t i = 0; valid && i < count; i++) {
-        uint32_t code = unit_at(bytes, encoding, i);
-        if (code >> 10 == 0x36 && i + 1 < count && unit_at(bytes, encoding, i + 1) >> 10 == 0x37)
-            code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(bytes, encoding, ++i) & 0x3ff));
-        valid = code <= 0x10ffff && (code < 0xd800 || code >= 0xe000);
-        utf8.size += utf8_encode(utf8.data + utf8.size, code);
-    }
-    utf8.data[utf8.size] = '\0';
+static bool convert_to_utf8(Bytes *bytes, const char *encoding, const char *name, Error *error) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1) return FAIL(error, "%s: iconv cannot read %s here", name, encoding);
+    size_t left = bytes->size, room = 2 * left;
+    char *in = bytes->data, *text = calloc(room + 1, 1), *out = text;
+    bool valid = text && iconv(converter, &in, &left, &out, &room) != (size_t)-1;
+    iconv_close(converter);
+    if (!text) return FAIL(error, "%s: out of memory", name);
     bytes_free(bytes);
-    *bytes = utf8;
-    return valid || FAIL(error, "%s: this is not text, or is UTF-%zu that is cut short or damaged", name,
-                         encoding.unit_size * 8);
+    *bytes = (Bytes){text, (size_t)(out - text)};
+    return valid ||
+           FAIL(error, "%s:%zu: this is %s that is cut short or damaged; save the file again as UTF-8", name,
+                text_line_of(text, out), encoding);
 }
 
 bool bytes_to_text(Bytes *bytes, const char *name, Error *error) {
-    Encoding encoding = detect_encoding(bytes);
-    if (encoding.unit_size > 1 && !convert_to_utf8(bytes, encoding, name, error)) return false;
+    const char *encoding = marked_encoding(bytes);
+    if (encoding && !convert_to_utf8(bytes, encoding, name, error)) return false;
     char *text = bytes->data;
     size_t from = 0, to = 0;
     while (strncmp(text + from, "\xef\xbb\xbf", 3) == 0)
         from += 3;
     for (; from < bytes->size; from++) {
-        if (text[from] == '\0') return FAIL(error, "%s: this is not a text file: it holds a zero byte", name);
+        if (text[from] == '\0')
+            return FAIL(error,
+                        "%s:%zu: a zero byte: this is not a text file, or is UTF-16 with no byte order mark; "
+                        "save it as UTF-8",
+                        name, text_line_of(text, text + to));
         if (text[from] != '\r')
             text[to++] = text[from];
         else if (text[from + 1] != '\n')

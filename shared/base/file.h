@@ -18,8 +18,9 @@ typedef struct {
 // Refuses what is over the limit before reading it, and a Git LFS pointer.
 bool file_read(const char *path, size_t size_max, Bytes *bytes, Error *error);
 
-// Turns UTF-16 or UTF-32 into UTF-8, drops a byte order mark, and makes every line end in \n alone. Refuses
-// binary data. `name` is for messages. The caller still frees the bytes on failure.
+// Gives UTF-8 from the encoding that the byte order mark names, with every line ending in \n alone. With no
+// mark it is UTF-8 already. Stray bytes in UTF-8 do no harm in a comment, so the reader checks the parts that
+// it uses. `name` is for messages. The caller still frees the bytes on failure.
 bool bytes_to_text(Bytes *bytes, const char *name, Error *error);
 
 bool bytes_copy(Bytes *bytes, const void *data, size_t size, Error *error);

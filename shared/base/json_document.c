@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <cJSON.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,46 +19,36 @@ struct JsonDocument {
     Error error;
 };
 
-typedef struct {
-    const char *key;
-    const cJSON *node;
-    size_t order;
-} Member;
-
-static int compare_members(const void *a, const void *b) {
-    const Member *first = a, *second = b;
-    int by_key = strcmp(first->key, second->key);
-    return by_key ? by_key : first->order < second->order ? -1 : 1;
+static int compare_keys(const void *a, const void *b) {
+    return strcmp(a, b);
 }
 
-// Sorting keeps an object of a million keys quick.
-static void refuse_duplicate_members(Json object) {
-    size_t count = (size_t)cJSON_GetArraySize(object.node), filled = 0;
-    Member *members = calloc(count + 1, sizeof *members);
-    if (!members) {
-        json_fail(object, "out of memory");
-        return;
-    }
-    for (const cJSON *node = object.node->child; node; node = node->next, filled++)
-        members[filled] = (Member){node->string, node, filled};
-    qsort(members, filled, sizeof *members, compare_members);
-    for (size_t i = 1; i < filled; i++)
-        if (strcmp(members[i - 1].key, members[i].key) == 0)
-            json_fail((Json){object.document, members[i].node}, "duplicate key; give it only once");
-    free(members);
-}
-
+// cJSON keeps both of two equal keys, and a reader would silently take one.
 static void refuse_duplicates(Json json) {
-    if (cJSON_IsObject(json.node)) refuse_duplicate_members(json);
-    for (const cJSON *child = json.node->child; child && !json_failed(json); child = child->next)
-        refuse_duplicates((Json){json.document, child});
+    void *keys = NULL;
+    JSON_FOR_EACH (item, json) {
+        const char *key = item.node->string, **first = key ? tsearch(key, &keys, compare_keys) : NULL;
+        if (key && (!first || *first != key))
+            json_fail(item, first ? "duplicate key; give it only once" : "out of memory");
+        refuse_duplicates(item);
+    }
+    while (keys)
+        tdelete(*(const char **)keys, &keys, compare_keys);
 }
 
 static bool parse(JsonDocument *document, Error *error) {
     if (!bytes_to_text(&document->text, document->name, error)) return false;
+    const char *text = document->text.data, *end = text;
     if (!json_syntax_tidy(document->text.data, document->name, error)) return false;
-    document->root = cJSON_ParseWithLength(document->text.data, document->text.size + 1);
-    if (!document->root) return FAIL(error, "%s: out of memory", document->name);
+    document->root = cJSON_ParseWithOpts(text, &end, true);
+    if (!document->root && !*end)
+        return FAIL(error, "%s:%zu: the file is cut short", document->name, text_line_of(text, end));
+    if (!document->root)
+        return json_syntax_fail(text, end,
+                                *end == '\\' ? UNKNOWN_ESCAPE_ADVICE
+                                             : "this is not JSON, which has commas between items, straight "
+                                               "double quotes, decimal points and // comments",
+                                document->name, error);
     Json root = {document, document->root};
     refuse_duplicates(root);
     return json_check(root, error);

@@ -35,13 +35,18 @@ void text_append(char *out, size_t size, const char *format, ...) {
     va_end(arguments);
 }
 
+size_t text_line_of(const char *text, const char *at) {
+    size_t line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return line;
+}
+
 int names_find(const char *const *names, const char *name) {
     for (int i = 0; names && names[i]; i++)
         if (strcmp(names[i], name) == 0) return i;
     return -1;
 }
-
-#define NO_BREAK_SPACE "\xc2\xa0" // which comes along with text from a web page or a spreadsheet
 
 static const char *skip_spaces(const char *text) {
     while (isspace((uint8_t)*text) || strncmp(text, NO_BREAK_SPACE, 2) == 0)

@@ -8,12 +8,16 @@
 #include "text/utf8.h"
 
 #define NOT_UTF8_ADVICE "this text is not UTF-8; save the file as UTF-8"
+#define NO_BREAK_SPACE "\xc2\xa0" // which comes along with text from a web page or a spreadsheet
 
 // Copies as many whole characters as fit, with control characters and invalid bytes written as \xNN.
 void text_printable(char *out, size_t size, const char *text);
 
 // Adds to a NUL-terminated text as much as fits.
 void text_append(char *out, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// Counted from 1.
+size_t text_line_of(const char *text, const char *at);
 
 // Lists of names end with NULL. -1 for a name that is not there.
 int names_find(const char *const *names, const char *name);

@@ -33,7 +33,8 @@ TEST(each_mistake_is_named_with_its_place) {
         {"{\"mode\": \"wrap ped\"}", "expected wrap or release"},
         {"{\"gravity\": 1e999}", "found inf"},
         {"{\"gravity\": null}", "found null"},
-        {"{\n\n\"gravity\": 9,81}", "a.json:3: this looks like a decimal comma"},
+        {"{\n\n\"gravity\": 9,81}", "a.json:3: this is not JSON"},
+        {"{\"gravity\": 9,81}", "decimal points and // comments (near: {\"gravity\": 9,81})"},
         {"{\"boxes\": [{\"size\": [1,5, 2, 3]}]}", "decimals take a point"},
         {"{\"boxes\": [{\"size\": [1,05, 2]}]}", "no leading zeros"},
         {"{\"boxes\": [{\"size\": [1, 1, 1]},\n{\"size\": [1,\n-2, 3]}]}",
@@ -47,21 +48,22 @@ TEST(each_mistake_is_named_with_its_place) {
         {"{\"name\": \"a\\u0000b\"}", "not a character"},
         {"{\"name\": \"caf\xe9\"}", "not UTF-8"},
         {"{\"\\u001b[2J\": 1}", "\\x1b[2J: unknown key"},
-        {"{\"boxes\": [1 2]}", "expected a comma or ]"},
-        {"{\"count\": 1\n\"gravity\": 1}", "a.json:2: a comma is missing before this"},
+        {"{\"file\": \"art\\users.glb\"}", "unknown escape"},
+        {"{\"file\": \"art\\\\users.glb\", \"count\": 0}", "count: expected"},
+        {"{\"boxes\": [{\"size\": [1, 1, 1],\n\"\\u0073ize\": 2}]}",
+         "a.json:2: boxes[0].size: duplicate key"},
+        {"{\"name\": [[], {}, \"[,\\\"\",],\n\"count\": 0}", "a.json:2: count: expected"},
+        {"{\"boxes\": [1 2]}", "commas between items"},
+        {"{\"count\": 1\n\"gravity\": 1}", "a.json:2: this is not JSON"},
         {"{\u201cname\u201d: 1}", "straight double quotes"},
-        {"{\"name\": \u201cyard\u201d}", "straight double quotes"},
-        {"{'name': 1}", "not single ones"},
-        {"{\"count\": 1 # one\n}", "a comment begins with //"},
-        {"```json\n{}\n```", "backticks"},
-        {"{\"gravity\": \u22121}", "a plain hyphen"},
-        {"{\"gravity\": -.5}", "begins with a digit"},
-        {"{\"gravity\": .5}", "begins with a digit"},
-        {"203.0.113.5", "expected the end of the file"},
-        {"{\"gravity\": NaN}", "must be finite"},
-        {"{\"name\": True}", "lower case"},
-        {"{\"boxes\": [,]}", "expected a number"},
-        {"{\"gravity\": 1} x", "expected the end of the file"},
+        {"{\"count\": 1 # one\n}", "// comments (near: {\"count\": 1 # one)"},
+        {"```json\n{}\n```", "(near: ```json)"},
+        {"{\n  \"gravity\": NaN\n}", "(near: \"gravity\": NaN)"},
+        {"{\"boxes\": [,]}", "not JSON"},
+        {"{\"boxes\": [1,,]}", "not JSON"},
+        {"{\"gravity\": 1} x", "not JSON"},
+        {"{\n\"name\": \"a,\n\"count\": 1}", "a.json:2: this quote or comment is never closed"},
+        {"{}\n/*/", "a.json:2: this quote or comment is never closed"},
         {"{\"gravity\": 1,\n", "a.json:2: the file is cut short"},
         {"[]", "expected an object"},
         {" \n", "the file is empty"},
@@ -77,14 +79,14 @@ TEST(each_mistake_is_named_with_its_place) {
     }
 }
 
-TEST(every_encoding_gives_the_same_values) {
+TEST(every_marked_encoding_gives_the_same_values) {
     static const char *const ENCODINGS[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"};
     char text[] =
         "\xef\xbb\xbf{ // note\r\n\"name\": \"도시 🏙 // /*,]\",\r\n\"at\": [1, 2.5, -3e1, /* z */],\r}";
-    for (size_t i = 0; i < 2 * COUNT_OF(ENCODINGS); i++) {
-        char encoded[1024], *in = text + i % 2 * 3, *out = encoded;
+    for (size_t i = 0; i < COUNT_OF(ENCODINGS); i++) {
+        char encoded[1024], *in = text, *out = encoded;
         size_t in_left = strlen(in), out_left = sizeof encoded;
-        iconv_t converter = iconv_open(ENCODINGS[i / 2], "UTF-8");
+        iconv_t converter = iconv_open(ENCODINGS[i], "UTF-8");
         assert_int_equal(iconv(converter, &in, &in_left, &out, &out_left), 0);
         iconv_close(converter);
         Error error;
@@ -95,6 +97,12 @@ TEST(every_encoding_gives_the_same_values) {
     }
 }
 
+TEST(what_is_not_read_may_be_in_any_encoding) {
+    Json root = json_read_text("a.json", "// caf\xe9\n[\xc2\xa0 7 /* \xff */, 1e-05]", &(Error){0});
+    assert_int_equal(json_integer(json_first(root), 0, 9, 0), 7);
+    json_free(root);
+}
+
 TEST(unusable_files_are_named) {
     const char *const cases[][2] = {
         {scratch_path("absent.json"), "absent.json: cannot open: No such file"},
@@ -102,7 +110,9 @@ TEST(unusable_files_are_named) {
         {scratch_text("lfs.json", "version https://git-lfs.github.com/spec/v1\noid sha256:00\n"),
          "Git LFS pointer"},
         {scratch_bytes("binary.json", "{\"a\0\"", 5), "not a text file"},
-        {scratch_bytes("cut.json", "\xff\xfe{\0}", 5), "UTF-16 that is cut short"},
+        {scratch_bytes("cut.json", "\xff\xfe{\0}", 5), "UTF-16LE that is cut short"},
+        {scratch_bytes("half.json", "\xfe\xff\0\n\xd8\0\0{", 8), "half.json:2: this is UTF-16BE that is"},
+        {scratch_bytes("bare.json", "{\0}\0", 4), "UTF-16 with no byte order mark; save it as UTF-8"},
     };
     Error error;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -154,7 +164,8 @@ TEST(written_values_read_back_exactly) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_mistake_is_named_with_its_place),
-        cmocka_unit_test(every_encoding_gives_the_same_values),
+        cmocka_unit_test(every_marked_encoding_gives_the_same_values),
+        cmocka_unit_test(what_is_not_read_may_be_in_any_encoding),
         cmocka_unit_test(unusable_files_are_named),
         cmocka_unit_test(references_take_backslashes_and_percent_escapes),
         cmocka_unit_test(written_values_read_back_exactly),
