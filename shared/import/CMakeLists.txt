@@ -1,5 +1,6 @@
 pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(QHULL REQUIRED IMPORTED_TARGET qhull_r)
+pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET GLOBAL libsodium)
 find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
 
 add_library(grapnel_draco STATIC draco_mesh.cpp)
@@ -13,4 +14,4 @@ file(GLOB sources CONFIGURE_DEPENDS *.c levels/*.c)
 add_library(grapnel_import STATIC ${sources})
 target_compile_definitions(grapnel_import PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(grapnel_import PUBLIC grapnel_base
-                      PRIVATE grapnel_draco PkgConfig::CJSON PkgConfig::QHULL ${MESHOPTIMIZER_LIBRARY})
+                      PRIVATE grapnel_draco PkgConfig::CJSON PkgConfig::QHULL PkgConfig::SODIUM ${MESHOPTIMIZER_LIBRARY})

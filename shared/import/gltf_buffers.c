@@ -1,6 +1,7 @@
 // Buffers and buffer views: files, data URIs, the GLB's own chunk, and meshopt's and Draco's compression.
 #include <inttypes.h>
 #include <meshoptimizer.h>
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -34,35 +35,20 @@ uint8_t *gltf_allocate(Gltf *gltf, GltfItem *item, uint64_t size) {
     return (uint8_t *)item->owned.data;
 }
 
-static int base64_digit(char c) {
-    if (c >= 'A' && c <= 'Z') return c - 'A';
-    if (c >= 'a' && c <= 'z') return c - 'a' + 26;
-    if (c >= '0' && c <= '9') return c - '0' + 52;
-    return c == '+' || c == '-' ? 62 : c == '/' || c == '_' ? 63 : -1;
-}
-
 static void decode_data_uri(Gltf *gltf, GltfItem *buffer, Json uri) {
     const char *text = json_text(uri, ""), *comma = strchr(text, ',');
     if (!comma || comma - text < 7 || strncasecmp(comma - 7, ";base64", 7) != 0) {
         json_fail(uri, "a data URI must be base64");
         return;
     }
-    uint8_t *out = gltf_allocate(gltf, buffer, strlen(comma) * 3 / 4);
-    size_t size = 0;
-    uint32_t bits = 0, bit_count = 0;
-    for (const char *at = comma + 1; out && *at && *at != '='; at++) {
-        if (*at == '\n' || *at == '\r' || *at == ' ') continue;
-        if (base64_digit(*at) < 0) {
-            json_fail(uri, "the base64 data is damaged at character %td", at - text + 1);
-            return;
-        }
-        bits = (bits & 0xff) << 6 | (uint32_t)base64_digit(*at);
-        bit_count += 6;
-        if (bit_count < 8) continue;
-        bit_count -= 8;
-        out[size++] = (uint8_t)(bits >> bit_count);
-    }
-    buffer->span.size = size;
+    const char *digits = comma + 1;
+    size_t length = strlen(digits);
+    uint8_t *out = gltf_allocate(gltf, buffer, length * 3 / 4);
+    int alphabet = strpbrk(digits, "-_") ? sodium_base64_VARIANT_URLSAFE_NO_PADDING
+                                         : sodium_base64_VARIANT_ORIGINAL_NO_PADDING;
+    if (out && sodium_base642bin(out, buffer->owned.size, digits, length, "= \r\n", &buffer->span.size, NULL,
+                                 alphabet) != 0)
+        json_fail(uri, "the base64 data is damaged");
 }
 
 static void read_buffer_file(Gltf *gltf, GltfItem *buffer, Json uri) {
