@@ -21,9 +21,8 @@ TEST(every_invariant_holds_through_chaos) {
 
 TEST(a_seed_gives_the_same_match_again) {
     ChaosReport first = chaos_run(9, 4), second = chaos_run(9, 4);
-    assert_true(first.views_compared > 0);
-    assert_int_equal(first.views_compared, second.views_compared);
-    assert_int_equal(first.events, second.events);
+    assert_int_equal(first.world_hash, second.world_hash);
+    assert_int_not_equal(first.world_hash, chaos_run(10, 4).world_hash);
 }
 
 int main(void) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "support/invariants.h"
+#include "support/world_hash.h"
 
 enum { SEATS = 14, PLACES = 128, SPECTATORS = 3, CALM_SECONDS = 8, JOIN_SECONDS_MAX = 16 };
 
@@ -167,6 +168,7 @@ static bool guest_is_sound(Chaos *chaos, Guest *guest, bool complete, Error *err
 static void check_tick(FakeMatch *match) {
     Chaos *chaos = match->data;
     if (chaos->failed) return;
+    chaos->report.world_hash = hash_word(chaos->report.world_hash, world_hash(match->world));
     chaos->failed = !world_is_sound(match->world, &chaos->report.failure);
     FOR_EACH_GUEST(guest, match) {
         chaos->failed = chaos->failed || !guest_is_sound(chaos, guest, false, &chaos->report.failure);

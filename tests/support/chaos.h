@@ -9,7 +9,8 @@
 typedef struct {
     double player_seconds;
     uint64_t events, resumes, level_changes, views_compared;
-    Error failure; // empty if every invariant held; otherwise it names the seed and the tick
+    uint64_t world_hash; // of the server's world after every tick
+    Error failure;       // empty if every invariant held; otherwise it names the seed and the tick
 } ChaosReport;
 
 ChaosReport chaos_run(uint64_t seed, double seconds);
