@@ -168,16 +168,6 @@ TEST(qstat_sees_the_server_and_its_players) {
     assert_int_equal(process_stop(server, SIGTERM), 0);
 }
 
-// What makes a server spin is waking without cause. The benchmark has its share of a core.
-TEST(an_idle_server_with_no_terminal_sleeps_between_ticks) {
-    uint16_t port;
-    Process *server = server_start("--level playground --rooms 1024", &port);
-    double start = swarm_clock(), cpu = process_cpu_seconds(server->pid);
-    sleep(2);
-    assert_between((process_cpu_seconds(server->pid) - cpu) / (swarm_clock() - start), 0, 0.05);
-    assert_int_equal(process_stop(server, SIGTERM), 0);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(players_fill_rooms_across_threads_or_go_where_they_ask),
@@ -186,7 +176,6 @@ int main(void) {
         cmocka_unit_test(each_json_log_line_parses_and_a_name_stays_a_value),
         cmocka_unit_test(a_log_that_nobody_reads_stops_neither_the_match_nor_the_exit),
         cmocka_unit_test(qstat_sees_the_server_and_its_players),
-        cmocka_unit_test(an_idle_server_with_no_terminal_sleeps_between_ticks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,6 @@
 
 #include <lualib.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/text.h"
 #include "rules/pattern_cost.h"
@@ -11,26 +10,19 @@
 #include "support/scratch.h"
 #include "support/scripted.h"
 
-static double cpu_seconds(void) {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 // The code is line 2, in a handler. Left alone, each that is about time would take from seconds to for ever.
+// One that the budget misses meets the watchdog instead, which gives another error and ends the script.
 static void assert_fails(const char *code, const char *expected) {
     char source[1024] = "";
     text_append(source, sizeof source,
                 "game.after(1, function() print('alive') end)\ngame.on('admin', function() %s end)", code);
     Scripted *game = scripted_yard(source, NULL);
-    double began = cpu_seconds();
     rules_tell(game->rules, "go", "null");
-    double seconds = cpu_seconds() - began;
     fake_match_run(game->match, 1.1);
     if (strncmp(game->errors, "test.lua:2: ", strlen("test.lua:2: ")) != 0 ||
         !strstr(game->errors, expected) || count_in(game->errors, "\n") != 1 ||
-        strcmp(game->printed, "alive\n") != 0 || seconds > 0.5)
-        fail_msg("%s\ntook %.3f s, and gave: %s", code, seconds, game->errors);
+        strcmp(game->printed, "alive\n") != 0)
+        fail_msg("%s\ngave: %s", code, game->errors);
 
     scripted_close(game);
 }

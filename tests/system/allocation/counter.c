@@ -1,13 +1,17 @@
-// Stands in front of glibc's allocator, and counts the calls of the server's worker threads.
+// Stands in front of glibc's allocator, and counts the calls of the server's worker threads. It counts
+// the polls of every event loop too.
 #include "counter.h"
 
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { FRAMES_MAX = 10 };
@@ -63,6 +67,15 @@ void *aligned_alloc(size_t alignment, size_t size) {
 int posix_memalign(void **memory, size_t alignment, size_t size) {
     *memory = aligned_alloc(alignment, size);
     return *memory ? 0 : ENOMEM;
+}
+
+int epoll_pwait(int poller, struct epoll_event *events, int capacity, int timeout, const sigset_t *mask) {
+    allocations->polls++;
+    return (int)syscall(SYS_epoll_pwait, poller, events, capacity, timeout, mask, _NSIG / 8);
+}
+
+int epoll_wait(int poller, struct epoll_event *events, int capacity, int timeout) {
+    return epoll_pwait(poller, events, capacity, timeout, NULL);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

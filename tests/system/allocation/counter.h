@@ -8,4 +8,5 @@
 typedef struct {
     atomic_uint count;        // on worker threads
     atomic_int traces_wanted; // that many more print their stacks to stderr
+    atomic_uint polls;        // turns of any thread's event loop
 } Allocations;
