@@ -1,8 +1,10 @@
-// One client's whole conversation under protocol version 2, played again to each end as it is today.
-// `stored_session_test FILE` records one, for a new protocol version. Never record over a released one.
+// One client's whole conversation, played again to each end as it is today. If it fails, builds with the same
+// protocol number no longer understand each other. Raise PROTOCOL_VERSION if that number has been released,
+// and run this with GRAPNEL_UPDATE_WIRE=1.
 #include "support/check.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -11,7 +13,7 @@
 #include "support/level_files.h"
 #include "support/scratch.h"
 
-#define SAMPLE SOURCE_DIR "/tests/samples/session_protocol_2.bin"
+#define SAMPLE SOURCE_DIR "/tests/compatibility/session.bin"
 
 enum { TICKS = 300, RETUNED_AT = 30, WALKS_AT = 120, STOPS_AT = 180, HOOKS_AT = 240, RATE = 60 };
 
@@ -185,8 +187,8 @@ TEST(todays_client_plays_with_that_server) {
     bytes_free(&sample);
 }
 
-int main(int argc, char **argv) {
-    if (argc > 1) return record(argv[1]);
+int main(void) {
+    if (getenv("GRAPNEL_UPDATE_WIRE")) return record(SAMPLE);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(todays_server_plays_with_that_client),
         cmocka_unit_test(todays_client_plays_with_that_server),
