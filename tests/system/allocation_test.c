@@ -75,7 +75,8 @@ static void check_steady(const char *server_flags, int count, const char *bot_fl
     assert_true(json_figure(bots->out, "hooks_accepted") > 0);
     assert_int_equal(operated_stop(server, SIGTERM), 0);
     if (steady)
-        print_error("The stacks, for addr2line:\n%s", shell("grep -F '[0x' %s", server->process.err_path));
+        fprintf(stderr, "The stacks, for addr2line:\n%s",
+                shell("grep -F '[0x' %s", server->process.err_path));
     assert_int_equal(steady, 0);
 }
 
