@@ -26,8 +26,9 @@ static int compare_keys(const void *a, const void *b) {
 // cJSON keeps both of two equal keys, and a reader would silently take one.
 static void refuse_duplicates(Json json) {
     void *keys = NULL;
-    JSON_FOR_EACH (item, json) {
-        const char *key = item.node->string, **first = key ? tsearch(key, &keys, compare_keys) : NULL;
+    for (const cJSON *node = json.node->child; node && !json_failed(json); node = node->next) {
+        Json item = {json.document, node};
+        const char *key = node->string, **first = key ? tsearch(key, &keys, compare_keys) : NULL;
         if (key && (!first || *first != key))
             json_fail(item, first ? "duplicate key; give it only once" : "out of memory");
         refuse_duplicates(item);
