@@ -24,6 +24,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 # Prediction needs the same bits on every machine, and a fused multiply-add rounds differently.
+# Mechanics lay their own structs over an entity's bytes and a tuning's values, which strict aliasing forbids.
 # Asserts stay on in a release: they guard our own bugs, and none is on a costly path.
 if(MSVC)
   set(CMAKE_C_FLAGS_RELEASE "/O2")
@@ -31,7 +32,7 @@ if(MSVC)
   add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
 else()
   set(CMAKE_C_FLAGS_RELEASE "-O3 -g1")
-  add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno)
+  add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno -fno-strict-aliasing)
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla
                       -Wno-missing-field-initializers -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
                       $<$<BOOL:${GRAPNEL_WERROR}>:-Werror>)

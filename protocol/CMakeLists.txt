@@ -1,7 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c replay/*.c)
 add_library(grapnel_protocol STATIC ${sources})
 target_include_directories(grapnel_protocol PUBLIC .)
-target_link_libraries(grapnel_protocol PUBLIC grapnel_shared)
+target_link_libraries(grapnel_protocol PUBLIC grapnel_engine)
+
+# The authoritative end of a match. It has no I/O, so the server, offline play and the tests all run it.
+file(GLOB sources CONFIGURE_DEPENDS room/*.c replication/*.c)
+add_library(grapnel_room STATIC ${sources})
+target_link_libraries(grapnel_room PUBLIC grapnel_protocol grapnel_mechanics)
 
 file(GLOB sources CONFIGURE_DEPENDS transport/*.c)
 add_library(grapnel_transport STATIC ${sources})

@@ -1,22 +1,13 @@
 #include "exact_state.h"
 
-#include "simulation/tuning_keys.h"
-
-static const TuningKey *key_with_hash(uint32_t hash) {
-    for (size_t i = 0;; i++) {
-        const TuningKey *key = tuning_key(i);
-        if (!key || tuning_key_hash(key) == hash) return key;
-    }
-}
-
-void player_tuning_serialize(Stream *stream, PlayerTuning *tuning) {
+void player_tuning_serialize(Stream *stream, const Ruleset *ruleset, PlayerTuning *tuning) {
     uint32_t count = stream_count(stream, stream->writing ? tuning->count : 0, PLAYER_TUNING_KEYS_MAX);
     if (!stream->writing) tuning->count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t hash = stream_u32(stream, stream->writing ? tuning_key_hash(tuning->keys[i]) : 0);
+        uint32_t hash = stream_u32(stream, stream->writing ? ruleset->keys[tuning->keys[i]].name_hash : 0);
         double value = stream_real(stream, stream->writing ? tuning->values[i] : 0);
-        const TuningKey *key = stream->writing ? NULL : key_with_hash(hash);
-        if (key) player_tuning_add(tuning, key, value);
+        for (uint32_t key = 0; key < ruleset->key_count && !stream->writing; key++)
+            if (ruleset->keys[key].name_hash == hash) player_tuning_add(tuning, &ruleset->keys[key], value);
     }
 }
 
@@ -26,10 +17,10 @@ static bool has_own_tuning(const Entity *entity) {
 
 void exact_state_copy(ExactState *state, const World *world, const PredictedSet *set) {
     if (has_own_tuning(set->entities[0]))
-        state->tuning = *player_tuning_place(world, (const Player *)set->entities[0]);
+        state->tuning = *player_own_tuning(world, (const Player *)set->entities[0]);
     state->count = set->count;
     for (uint32_t i = 0; i < set->count; i++)
-        memcpy(&state->entities[i], set->entities[i], world_kind_of(world, set->entities[i])->size);
+        memcpy(&state->entities[i], set->entities[i], world_size_of(world, set->entities[i]));
 }
 
 const AnyEntity *exact_state_find(const ExactState *state, EntityId id) {
@@ -56,7 +47,7 @@ void exact_entity_serialize(Stream *stream, const Schema *schema, AnyEntity *any
     }
 }
 
-void exact_state_serialize(Stream *stream, const Schema *schema, ExactState *state) {
+void exact_state_serialize(Stream *stream, const Schema *schema, const Ruleset *ruleset, ExactState *state) {
     enum { BITS_FOR_THE_REST = 8 };
 
     uint32_t count = 0;
@@ -65,7 +56,7 @@ void exact_state_serialize(Stream *stream, const Schema *schema, ExactState *sta
         if (!stream_bool(stream, stream->writing && count < state->count)) break;
         exact_entity_serialize(stream, schema, &state->entities[count]);
         if (count == 0 && has_own_tuning(&state->entities[0].entity))
-            player_tuning_serialize(stream, &state->tuning);
+            player_tuning_serialize(stream, ruleset, &state->tuning);
         if (stream->writing && stream_bits_left(stream) < BITS_FOR_THE_REST) {
             stream_rewind(stream, start);
             stream_bool(stream, false);

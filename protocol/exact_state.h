@@ -2,14 +2,13 @@
 #pragma once
 
 #include "schema.h"
-#include "simulation/player_tuning.h"
 #include "simulation/predicted_set.h"
 
 // A living entity, bit for bit.
 void exact_entity_serialize(Stream *stream, const Schema *schema, AnyEntity *any);
 
 // A reader drops the keys that it does not know.
-void player_tuning_serialize(Stream *stream, PlayerTuning *tuning);
+void player_tuning_serialize(Stream *stream, const Ruleset *ruleset, PlayerTuning *tuning);
 
 // A predicted set by value.
 typedef struct {
@@ -23,4 +22,4 @@ void exact_state_copy(ExactState *state, const World *world, const PredictedSet 
 const AnyEntity *exact_state_find(const ExactState *state, EntityId id);
 
 // A writer leaves out the bodies that do not fit. A reader must check the result with layout_accepts.
-void exact_state_serialize(Stream *stream, const Schema *schema, ExactState *state);
+void exact_state_serialize(Stream *stream, const Schema *schema, const Ruleset *ruleset, ExactState *state);

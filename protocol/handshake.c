@@ -1,9 +1,8 @@
 #include "handshake.h"
 
 #include "plain_text.h"
-#include "simulation/tuning_keys.h"
 
-enum { TUNING_KEYS_MAX = 1024, TUNING_NAME_MAX = 63 };
+enum { WIRE_KEYS_MAX = 1024 };
 
 void hello_serialize(Stream *stream, Hello *hello) {
     message_type_serialize(stream, MESSAGE_HELLO);
@@ -28,23 +27,20 @@ bool hello_read(Hello *hello, const uint8_t *bytes, size_t size, CloseReason *re
     return !stream.failed && hello->protocol_version == PROTOCOL_VERSION;
 }
 
-void tuning_serialize(Stream *stream, Tuning *tuning) {
-    uint32_t count = 0;
-    while (tuning_key(count))
-        count++;
-    count = stream_count(stream, count, TUNING_KEYS_MAX);
-    if (!stream->writing) *tuning = tuning_default();
+void tuning_serialize(Stream *stream, const Ruleset *ruleset, Tuning *tuning) {
+    uint32_t count = stream_count(stream, ruleset->key_count, WIRE_KEYS_MAX);
+    if (!stream->writing) *tuning = tuning_default(ruleset);
     for (uint32_t i = 0; i < count && !stream->failed; i++) {
         char name[TUNING_NAME_MAX + 1] = "";
-        if (stream->writing) strncpy(name, tuning_key(i)->name, TUNING_NAME_MAX);
+        if (stream->writing) strncpy(name, ruleset->keys[i].name, TUNING_NAME_MAX);
         stream_text(stream, name, TUNING_NAME_MAX);
-        const TuningKey *key = stream->writing ? tuning_key(i) : tuning_find(name);
-        double value = stream_real(stream, key ? tuning_get(tuning, key) : 0);
+        double value = stream_real(stream, stream->writing ? tuning->values[i] : 0);
+        const TuningKey *key = stream->writing ? NULL : ruleset_key(ruleset, name);
         if (key) tuning_set(tuning, key, value); // a value outside our range leaves the default
     }
 }
 
-void welcome_serialize(Stream *stream, Welcome *welcome, Schema *schema) {
+void welcome_serialize(Stream *stream, const Ruleset *ruleset, Welcome *welcome, Schema *schema) {
     message_type_serialize(stream, MESSAGE_WELCOME);
     welcome->simulation_version = stream_u16(stream, (uint16_t)welcome->simulation_version);
     welcome->tick_rate = stream_count(stream, welcome->tick_rate, TICK_RATE_MAX);
@@ -59,8 +55,8 @@ void welcome_serialize(Stream *stream, Welcome *welcome, Schema *schema) {
     stream_bytes(stream, welcome->level_digest.bytes, SHA256_BYTES);
     welcome->level_size = stream_count(stream, welcome->level_size, LEVEL_BYTES_MAX);
     welcome->level_number = stream_u16(stream, welcome->level_number);
-    tuning_serialize(stream, &welcome->tuning);
-    schema_serialize(stream, schema, welcome->tick_rate);
+    tuning_serialize(stream, ruleset, &welcome->tuning);
+    schema_serialize(stream, schema, ruleset, welcome->tick_rate);
 }
 
 void level_progress_serialize(Stream *stream, LevelProgress *progress) {
@@ -84,8 +80,8 @@ uint16_t ready_serialize(Stream *stream, uint16_t level_number) {
     return stream_u16(stream, level_number);
 }
 
-void tuning_change_serialize(Stream *stream, TuningChange *change) {
+void tuning_change_serialize(Stream *stream, const Ruleset *ruleset, TuningChange *change) {
     message_type_serialize(stream, MESSAGE_TUNING);
     change->tick = stream_u64(stream, change->tick);
-    tuning_serialize(stream, &change->tuning);
+    tuning_serialize(stream, ruleset, &change->tuning);
 }

@@ -35,9 +35,9 @@ typedef struct {
     LevelDigest level_digest;
     uint32_t level_size;
     uint16_t
-        level_number; // counts the room's changes of level; answers repeat it, to show which they are for
-    Tuning tuning;
+        level_number;    // counts the room's changes of level; answers repeat it, to show which they are for
     uint32_t input_rate; // packets a second that the client is to send; 0 for one on every tick
+    Tuning tuning;
 } Welcome;
 
 // Asks for the level, and says how much has come. A client that is getting it some other way sends
@@ -67,11 +67,11 @@ typedef struct {
 void hello_serialize(Stream *stream, Hello *hello);
 // A connection's first message. False with the reason for refusing it.
 bool hello_read(Hello *hello, const uint8_t *bytes, size_t size, CloseReason *refusal);
-void welcome_serialize(Stream *stream, Welcome *welcome, Schema *schema);
+void welcome_serialize(Stream *stream, const Ruleset *ruleset, Welcome *welcome, Schema *schema);
 // By name, so that either end may have keys that the other lacks.
-void tuning_serialize(Stream *stream, Tuning *tuning);
+void tuning_serialize(Stream *stream, const Ruleset *ruleset, Tuning *tuning);
 void level_progress_serialize(Stream *stream, LevelProgress *progress);
 void level_probe_serialize(Stream *stream, LevelProbe *probe);
 // Returns the level's number.
 uint16_t ready_serialize(Stream *stream, uint16_t level_number);
-void tuning_change_serialize(Stream *stream, TuningChange *change);
+void tuning_change_serialize(Stream *stream, const Ruleset *ruleset, TuningChange *change);

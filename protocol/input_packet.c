@@ -1,7 +1,6 @@
 #include "input_packet.h"
 
 #include "protocol.h"
-#include "world/world.h"
 
 static int8_t serialize_axis(Stream *stream, int8_t value, int8_t before, int8_t low) {
     if (!stream_bool(stream, value != before)) return before;
@@ -37,7 +36,7 @@ static void serialize_axes(Stream *stream, Input *input, const Input *before) {
     input->brake = serialize_axis(stream, input->brake, before->brake, 0);
 }
 
-static void serialize_claim(Stream *stream, HookClaim *claim) {
+static void serialize_claim(Stream *stream, Claim *claim) {
     claim->made = stream_bool(stream, claim->made);
     if (!claim->made) return;
     claim->body = stream_small(stream, claim->body, 0);
@@ -48,17 +47,17 @@ static void serialize_claim(Stream *stream, HookClaim *claim) {
 }
 
 void input_serialize(Stream *stream, Input *input, const Input *before) {
-    if (!stream->writing) *input = input_guess(before, 0, TICK_RATE_MIN);
+    if (!stream->writing) *input = input_repeat(before);
     if (stream_bool(stream, input->held != before->held || input->pressed)) {
-        input->held = (uint16_t)stream_count(stream, input->held, UINT16_MAX);
-        input->pressed = (uint16_t)stream_count(stream, input->pressed, UINT16_MAX);
+        input->held = stream_small(stream, input->held, 0);
+        input->pressed = stream_small(stream, input->pressed, 0);
     }
     input->aim.yaw = serialize_angle(stream, input->aim.yaw, before->aim.yaw, 180);
     input->aim.pitch = serialize_angle(stream, input->aim.pitch, before->aim.pitch, 90);
     if (stream_bool(stream, !axes_equal(input, before))) serialize_axes(stream, input, before);
     input->view_lag = serialize_change(stream, input->view_lag, before->view_lag, 1);
     for (uint32_t hand = 0; hand < HANDS; hand++)
-        if (input->pressed & hook_button(hand)) serialize_claim(stream, &input->claims[hand]);
+        if (input->pressed & hand_button(hand)) serialize_claim(stream, &input->claims[hand]);
 }
 
 // As its distance back from a later tick.
@@ -82,7 +81,7 @@ void input_packet_serialize(Stream *stream, InputPacket *packet) {
         input_serialize(stream, &packet->inputs[i], i ? &packet->inputs[i - 1] : &NEUTRAL);
 }
 
-static bool claim_equal(const HookClaim *a, const HookClaim *b) {
+static bool claim_equal(const Claim *a, const Claim *b) {
     return a->made == b->made && a->body == b->body && a->length == b->length && a->point.x == b->point.x &&
            a->point.y == b->point.y && a->point.z == b->point.z;
 }

@@ -64,15 +64,33 @@ static void serialize_platform(Stream *stream, Meshes *meshes, PlatformSource *p
         serialize_vec3(stream, &platform->path[i]);
 }
 
-static void serialize_placements(Stream *stream, Placements *placements, uint32_t max) {
+static void serialize_placements(Stream *stream, Placements *placements, uint32_t max, bool with_kinds) {
     placements->items =
         serialize_array(stream, placements->items, &placements->count, max, sizeof(Placement), 7);
-    for (uint32_t i = 0; i < placements->count; i++) {
-        serialize_vec3(stream, &placements->items[i].position);
-        placements->items[i].yaw = stream_real(stream, placements->items[i].yaw);
-        serialize_vec3(stream, &placements->items[i].size);
-        placements->items[i].team = stream_count(stream, placements->items[i].team, SPAWN_TEAM_MAX);
+    for (Placement *each = placements->items; each < placements->items + placements->count; each++) {
+        if (with_kinds && each > placements->items && stream_bool(stream, !strcmp(each->kind, each[-1].kind)))
+            memcpy(each->kind, each[-1].kind, sizeof each->kind);
+        else if (with_kinds)
+            plain_text_serialize(stream, each->kind, KIND_NAME_MAX);
+        serialize_vec3(stream, &each->position);
+        each->yaw = stream_real(stream, each->yaw);
+        serialize_vec3(stream, &each->size);
+        each->team = stream_count(stream, each->team, SPAWN_TEAM_MAX);
     }
+}
+
+// Format 1, which released replays and offline levels hold, has a list for each of two kinds.
+static void read_list_of_kind(Stream *stream, Placements *all, const char *kind) {
+    Placements list = {0};
+    serialize_placements(stream, &list, LEVEL_ENTITIES_MAX, false);
+    Placement *grown = realloc(all->items, (all->count + list.count + 1) * sizeof *grown);
+    if (grown) all->items = grown;
+    stream_require(stream, grown != NULL);
+    for (uint32_t i = 0; grown && i < list.count; i++) {
+        grown[all->count] = list.items[i];
+        snprintf(grown[all->count++].kind, sizeof grown->kind, "%s", kind);
+    }
+    free(list.items);
 }
 
 static void serialize_volume(Stream *stream, Volume *volume) {
@@ -87,7 +105,8 @@ static void serialize_volume(Stream *stream, Volume *volume) {
 }
 
 static void serialize_source(Stream *stream, LevelSource *source) {
-    if (!stream_require(stream, stream_u16(stream, LEVEL_FORMAT_VERSION) == LEVEL_FORMAT_VERSION)) return;
+    uint32_t format = stream_u16(stream, LEVEL_FORMAT_VERSION);
+    if (!stream_require(stream, format >= 1 && format <= LEVEL_FORMAT_VERSION)) return;
     plain_text_serialize(stream, source->name, LEVEL_NAME_MAX);
     Meshes meshes = {LEVEL_VERTICES_MAX, LEVEL_TRIANGLES_MAX, mesh_model_create()};
     if (!stream_require(stream, meshes.model != NULL)) {
@@ -100,9 +119,13 @@ static void serialize_source(Stream *stream, LevelSource *source) {
     for (uint32_t i = 0; i < source->platform_count; i++)
         serialize_platform(stream, &meshes, &source->platforms[i]);
     free(meshes.model);
-    serialize_placements(stream, &source->spawns, LEVEL_SPAWNS_MAX);
-    serialize_placements(stream, &source->crates, LEVEL_CRATES_MAX);
-    serialize_placements(stream, &source->aircraft, LEVEL_AIRCRAFT_MAX);
+    serialize_placements(stream, &source->spawns, LEVEL_SPAWNS_MAX, false);
+    if (format == 1) {
+        read_list_of_kind(stream, &source->entities, "crate");
+        read_list_of_kind(stream, &source->entities, "aircraft");
+    } else {
+        serialize_placements(stream, &source->entities, LEVEL_ENTITIES_MAX, true);
+    }
     source->volumes = serialize_array(stream, source->volumes, &source->volume_count, LEVEL_VOLUMES_MAX,
                                       sizeof(Volume), 14);
     for (uint32_t i = 0; i < source->volume_count; i++)

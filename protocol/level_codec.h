@@ -4,7 +4,7 @@
 #include "level/level.h"
 #include "level_digest.h"
 
-enum { LEVEL_FORMAT_VERSION = 1 };
+enum { LEVEL_FORMAT_VERSION = 2 };
 
 typedef struct {
     uint8_t *bytes; // from malloc

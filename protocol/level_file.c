@@ -8,10 +8,10 @@ enum { MAGIC_BYTES = 8, HASH_BYTES = 8, HEADER_BYTES_MAX = SERVER_MESSAGE_BYTES_
 
 static const char MAGIC[MAGIC_BYTES] = "GNLEVEL";
 
-static void serialize_rules(Stream *stream, LevelFile *file) {
+static void serialize_rules(Stream *stream, const Ruleset *ruleset, LevelFile *file) {
     file->tick_rate = stream_u16(stream, (uint16_t)file->tick_rate);
     stream_require(stream, file->tick_rate >= TICK_RATE_MIN && file->tick_rate <= TICK_RATE_MAX);
-    tuning_serialize(stream, &file->tuning);
+    tuning_serialize(stream, ruleset, &file->tuning);
 }
 
 uint8_t *level_file_write(const LevelFile *file, size_t *size) {
@@ -21,7 +21,7 @@ uint8_t *level_file_write(const LevelFile *file, size_t *size) {
     Stream header = stream_writer(bytes + MAGIC_BYTES, HEADER_BYTES_MAX - MAGIC_BYTES);
     LevelFile rules = *file;
     stream_u16(&header, LEVEL_FILE_FORMAT);
-    serialize_rules(&header, &rules);
+    serialize_rules(&header, file->tuning.ruleset, &rules);
     assert(!header.failed);
     size_t level_at = MAGIC_BYTES + stream_bytes_used(&header), hash_at = level_at + file->level_size;
     memcpy(bytes + level_at, file->level, file->level_size);
@@ -31,7 +31,7 @@ uint8_t *level_file_write(const LevelFile *file, size_t *size) {
     return bytes;
 }
 
-const char *level_file_read(LevelFile *file, const uint8_t *bytes, size_t size) {
+const char *level_file_read(LevelFile *file, const Ruleset *ruleset, const uint8_t *bytes, size_t size) {
     *file = (LevelFile){0};
     if (!bytes || size < MAGIC_BYTES || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0)
         return "it is not an offline level; grapnel-sim compile makes one";
@@ -42,7 +42,7 @@ const char *level_file_read(LevelFile *file, const uint8_t *bytes, size_t size) 
     if (stream_u16(&header, 0) > LEVEL_FILE_FORMAT) return "it is in a newer format than this library reads";
     Stream footer = stream_reader(bytes + hash_at, HASH_BYTES);
     if (stream_u64(&footer, 0) != level_hash(bytes, hash_at)) return "it is damaged or cut short";
-    serialize_rules(&header, file);
+    serialize_rules(&header, ruleset, file);
     if (header.failed) return "its tick rate or its tuning is malformed";
     file->level = header.data + stream_bytes_used(&header);
     file->level_size = header.size - stream_bytes_used(&header);

@@ -6,7 +6,7 @@
 #include "level_codec.h"
 #include "world/tuning.h"
 
-enum { LEVEL_FILE_FORMAT = 1 };
+enum { LEVEL_FILE_FORMAT = 2 };
 
 typedef struct {
     uint32_t tick_rate;
@@ -19,4 +19,4 @@ typedef struct {
 uint8_t *level_file_write(const LevelFile *file, size_t *size);
 
 // The bytes are not trusted, and `file->level` points into them. Returns NULL, or what is wrong.
-const char *level_file_read(LevelFile *file, const uint8_t *bytes, size_t size);
+const char *level_file_read(LevelFile *file, const Ruleset *ruleset, const uint8_t *bytes, size_t size);

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "simulation/mechanics.h"
+#include "plain_text.h"
 
 static ValueCoder coder_for(const Field *field, const Field *velocity, uint32_t component,
                             uint32_t tick_rate) {
@@ -55,54 +55,156 @@ static bool lay_out(Schema *schema, uint32_t tick_rate) {
 }
 
 void schema_from_world(Schema *schema, const World *world) {
-    schema->kind_count = KIND_COUNT;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    const Ruleset *ruleset = world->ruleset;
+    schema->kind_count = world->kind_count;
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         const Pool *pool = &world->pools[kind];
+        schema->kinds[kind].name = pool->kind ? pool->kind->name : "";
         schema->kinds[kind].capacity = pool->capacity;
+        schema->kinds[kind].size = pool->size;
         schema->kinds[kind].field_count = pool->layout->count;
-        memcpy(schema->kinds[kind].fields, pool->layout->fields, sizeof pool->layout->fields);
+        memcpy(schema->kinds[kind].fields, pool->layout->fields, pool->layout->count * sizeof(Field));
     }
+    schema->event_count = ruleset->event_count;
+    memcpy(schema->events, ruleset->events, sizeof schema->events);
+    schema->button_count = ruleset->button_count;
+    memcpy(schema->buttons, ruleset->buttons, sizeof schema->buttons);
     bool fits = lay_out(schema, world->tick_rate);
     assert(fits);
     (void)fits;
 }
 
-static void match_field(Field *field, const char *name, const Layout *ours) {
-    field->name = "unknown";
-    field->offset = FIELD_UNKNOWN;
-    for (const Field *own = ours->fields; own < ours->fields + ours->count; own++) {
-        if (own->type != field->type || own->size != field->size || strcmp(own->name, name) != 0) continue;
-        field->name = own->name;
-        field->offset = own->offset;
-        field->value_max = own->value_max;
+World *schema_mirror(const Schema *schema, WorldOptions options) {
+    options.mirror = true;
+    for (uint32_t kind = 0; kind < schema->kind_count; kind++) {
+        options.capacity[kind] = schema->kinds[kind].capacity;
+        options.size[kind] = schema->kinds[kind].size;
     }
+    return world_create(&options);
 }
 
-static void serialize_field(Stream *stream, Field *field, const Layout *ours) {
-    char name[FIELD_NAME_MAX + 1] = "";
-    if (stream->writing) strncpy(name, field->name, FIELD_NAME_MAX);
-    stream_text(stream, name, FIELD_NAME_MAX);
+const Field *schema_field(const Schema *schema, uint32_t kind, const char *name) {
+    for (uint32_t i = 0; kind < schema->kind_count && i < schema->kinds[kind].field_count; i++)
+        if (strcmp(schema->kinds[kind].fields[i].name, name) == 0) return &schema->kinds[kind].fields[i];
+    return NULL;
+}
+
+// ---- On the wire
+
+typedef struct {
+    Stream *stream;
+    Schema *schema;
+    const Ruleset *ruleset;
+    bool unnamed;
+} Coder;
+
+// A reader gets a copy that the schema keeps.
+static const char *serialize_name(const Coder *coder, const char *name) {
+    Schema *schema = coder->schema;
+    char text[FIELD_NAME_MAX + 1] = "";
+    if (coder->stream->writing) strncpy(text, name, FIELD_NAME_MAX);
+    plain_text_serialize(coder->stream, text, FIELD_NAME_MAX);
+    if (coder->stream->writing) return name;
+    size_t size = strlen(text) + 1;
+    if (!stream_require(coder->stream, size <= sizeof schema->names - schema->name_bytes)) return "";
+    schema->name_bytes += (uint32_t)size;
+    return memcpy(schema->names + schema->name_bytes - size, text, size);
+}
+
+static bool is_same_field(const Coder *coder, const Field *own, const Field *theirs) {
+    const char *dot = coder->unnamed ? strchr(own->name, '.') : NULL;
+    return own->type == theirs->type && own->size == theirs->size &&
+           (strcmp(own->name, theirs->name) == 0 || (dot && strcmp(dot + 1, theirs->name) == 0));
+}
+
+// Where our own code has it, or else after all the rest.
+static void place_field(const Coder *coder, KindSchema *kind, Field *field, const Field *ours,
+                        uint32_t count) {
+    for (const Field *own = ours; own < ours + count; own++) {
+        if (!is_same_field(coder, own, field)) continue;
+        *field = (Field){own->name,        own->offset,  own->size,     own->type,
+                         field->streaming, field->steps, own->value_max};
+        return;
+    }
+    bool fits = kind->size + field->size <= ENTITY_SIZE_MAX;
+    field->offset = fits ? (uint16_t)kind->size : FIELD_UNKNOWN;
+    if (fits) kind->size += state_aligned(field->size);
+}
+
+static void serialize_field(const Coder *coder, Field *field) {
+    Stream *stream = coder->stream;
+    if (!stream->writing) *field = (Field){0};
+    field->name = serialize_name(coder, field->name);
     field->type = (uint8_t)stream_count(stream, field->type, FIELD_TYPES - 1);
     field->size = (uint16_t)stream_count(stream, field->size, ENTITY_SIZE_MAX);
     field->streaming = (uint8_t)stream_count(stream, field->streaming, STREAM_MODES - 1);
     field->steps = stream_real(stream, field->steps);
     stream_require(stream, field->steps >= 1e-9 && field->steps <= 1e9);
-    if (!stream->writing) match_field(field, name, ours);
 }
 
-void schema_serialize(Stream *stream, Schema *schema, uint32_t tick_rate) {
-    schema->kind_count = stream_count(stream, schema->kind_count, KINDS_MAX);
-    for (uint32_t index = 0; index < schema->kind_count; index++) {
-        KindSchema *kind = &schema->kinds[index];
-        Layout ours;
-        mechanics_layout(index, &ours);
-        kind->capacity = stream_count(stream, kind->capacity, ENTITIES_PER_KIND_MAX);
-        kind->field_count = stream_count(stream, kind->field_count, LAYOUT_FIELDS_MAX);
-        for (uint32_t i = 0; i < kind->field_count; i++)
-            serialize_field(stream, &kind->fields[i], &ours);
+static void serialize_kind(const Coder *coder, uint32_t number) {
+    Stream *stream = coder->stream;
+    KindSchema *kind = &coder->schema->kinds[number];
+    const EntityKind *own = coder->ruleset->kinds[number];
+    kind->name = !coder->unnamed ? serialize_name(coder, kind->name) : own ? own->name : "";
+    kind->capacity = stream_count(stream, kind->capacity, ENTITIES_PER_KIND_MAX);
+    kind->field_count = stream_count(stream, kind->field_count, LAYOUT_FIELDS_MAX);
+    // Ids hold the number, so it cannot be matched to another.
+    stream_require(stream,
+                   !kind->capacity || (own ? strcmp(own->name, kind->name) == 0 : number > KIND_PLAYER));
+    const Field *ours = own ? coder->ruleset->layouts[number].fields : FOREIGN_KIND.fields;
+    uint32_t count = coder->ruleset->layouts[number].count;
+    while (!own && ours[count].name)
+        count++;
+    if (!stream->writing) kind->size = own ? coder->ruleset->sizes[number] : FOREIGN_KIND.size;
+    for (Field *field = kind->fields; field < kind->fields + kind->field_count; field++) {
+        serialize_field(coder, field);
+        if (!stream->writing) place_field(coder, kind, field, ours, count);
     }
-    if (!stream->writing && !stream->failed) stream_require(stream, lay_out(schema, tick_rate));
 }
+
+static void serialize_kinds(const Coder *coder, uint32_t tick_rate) {
+    Schema *schema = coder->schema;
+    if (!coder->stream->writing) schema->name_bytes = schema->event_count = schema->button_count = 0;
+    schema->kind_count = stream_count(coder->stream, schema->kind_count, KINDS_MAX);
+    for (uint32_t number = 0; number < schema->kind_count; number++)
+        serialize_kind(coder, number);
+    if (!coder->stream->writing && !coder->stream->failed)
+        stream_require(coder->stream, lay_out(schema, tick_rate));
+}
+
+static void name_event(const Coder *coder, uint32_t number, const char *name) {
+    Schema *schema = coder->schema;
+    schema->events[number] = ruleset_event(coder->ruleset, name);
+    if (schema->events[number]) return;
+    schema->foreign_events[number] = (EventType){name};
+    schema->events[number] = &schema->foreign_events[number];
+}
+
+void schema_serialize(Stream *stream, Schema *schema, const Ruleset *ruleset, uint32_t tick_rate) {
+    const Coder coder = {stream, schema, ruleset};
+    serialize_kinds(&coder, tick_rate);
+    schema->event_count = stream_count(stream, schema->event_count, EVENT_TYPES_MAX);
+    for (uint32_t i = 0; i < schema->event_count; i++) {
+        const char *name = serialize_name(&coder, stream->writing ? schema->events[i]->name : NULL);
+        if (!stream->writing) name_event(&coder, i, name);
+    }
+    schema->button_count = stream_count(stream, schema->button_count, BUTTON_BITS);
+    for (Button *button = schema->buttons; button < schema->buttons + schema->button_count; button++) {
+        button->name = serialize_name(&coder, button->name);
+        button->bit = UINT32_C(1) << stream_bits(stream, stream->writing ? lowest_bit(button->bit) : 0, 5);
+    }
+}
+
+void schema_read_unnamed(Stream *stream, Schema *schema, const Ruleset *ruleset, uint32_t tick_rate,
+                         const char *const *events) {
+    const Coder coder = {stream, schema, ruleset, .unnamed = true};
+    serialize_kinds(&coder, tick_rate);
+    for (; events[schema->event_count]; schema->event_count++)
+        name_event(&coder, schema->event_count, events[schema->event_count]);
+}
+
+// ---- Slots and views
 
 uint32_t schema_kind_of(const Schema *schema, uint32_t slot) {
     uint32_t kind = 0;

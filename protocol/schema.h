@@ -1,13 +1,14 @@
-// The server's field tables as they are on the wire. A client decodes by the server's schema and matches
-// fields to its own by name, so it can skip those that it does not know.
+// A ruleset's kinds, fields, events and buttons, as they are on the wire. A client decodes by the server's
+// schema and matches it to its own ruleset by name. What its ruleset lacks it cannot predict, but it keeps
+// the names and makes room for the values, so that a game can still read them.
 #pragma once
 
+#include "simulation/simulation.h"
 #include "stream.h"
-#include "world/world.h"
 
 enum {
-    FIELD_NAME_MAX = 47,
-    FIELD_UNKNOWN = UINT16_MAX, // as an offset
+    FIELD_UNKNOWN = UINT16_MAX, // the offset of one that there is no room for
+    SCHEMA_NAME_BYTES = 16384,
     VIEW_VALUES_MAX = 256,
 };
 
@@ -25,7 +26,9 @@ typedef struct {
 } StreamedField;
 
 typedef struct {
+    const char *name;
     uint32_t capacity, first_slot;
+    uint32_t size; // of an entity with all of these fields
     uint32_t velocity_count, motion_count, frequent_count, value_count; // each takes in the one before
     uint32_t streamed_count, field_count;
     ValueCoder coders[VIEW_VALUES_MAX];
@@ -37,15 +40,34 @@ static inline uint32_t rare_count(const KindSchema *kind) {
     return kind->value_count - kind->frequent_count;
 }
 
-// Slots number the entities of all kinds in one run.
+// Slots number the entities of all kinds in one run. It points into itself, so it must stay where it is.
 typedef struct {
     uint32_t kind_count, slot_count;
     uint32_t end_slots[KINDS_MAX]; // one past each kind's last
+    uint32_t event_count, button_count, name_bytes;
+    const EventType *events[EVENT_TYPES_MAX]; // by their numbers on the wire
     KindSchema kinds[KINDS_MAX];
+    Button buttons[BUTTON_BITS];
+    EventType foreign_events[EVENT_TYPES_MAX];
+    char names[SCHEMA_NAME_BYTES];
 } Schema;
 
 void schema_from_world(Schema *schema, const World *world);
-void schema_serialize(Stream *stream, Schema *schema, uint32_t tick_rate);
+void schema_serialize(Stream *stream, Schema *schema, const Ruleset *ruleset, uint32_t tick_rate);
+// As replays of format 1 have it: kinds go by number alone, fields lack their mechanic's name, and the events
+// are those of the list, which ends with NULL.
+void schema_read_unnamed(Stream *stream, Schema *schema, const Ruleset *ruleset, uint32_t tick_rate,
+                         const char *const *events);
+
+// An empty world with room for all that the schema describes. NULL when out of memory.
+World *schema_mirror(const Schema *schema, WorldOptions options);
+
+// NULL for an unknown name.
+const Field *schema_field(const Schema *schema, uint32_t kind, const char *name);
+
+static inline bool schema_is_foreign(const Schema *schema, const EventType *type) {
+    return (uintptr_t)type - (uintptr_t)schema->foreign_events < sizeof schema->foreign_events;
+}
 
 // The slot must be under `slot_count`.
 uint32_t schema_kind_of(const Schema *schema, uint32_t slot);

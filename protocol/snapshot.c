@@ -25,8 +25,13 @@ static double serialize_coordinate(Stream *stream, double value) {
     return stream_signed(stream, round_to_int(value * EVENT_POINT_STEPS), 12) / EVENT_POINT_STEPS;
 }
 
-void event_serialize(Stream *stream, Event *event) {
-    event->type = (uint8_t)stream_count(stream, event->type, UINT8_MAX);
+void event_serialize(Stream *stream, const Schema *schema, Event *event) {
+    uint32_t number = 0;
+    while (stream->writing && number < schema->event_count && schema->events[number] != event->type)
+        number++;
+    number = stream_count(stream, number, EVENT_TYPES_MAX);
+    if (!stream_require(stream, number < schema->event_count)) return;
+    event->type = schema->events[number];
     event->reason = (uint8_t)stream_count(stream, event->reason, UINT8_MAX);
     event->serial = stream_u16(stream, event->serial);
     event->actor = stream_small(stream, event->actor, 19);

@@ -37,7 +37,7 @@ enum { SNAPSHOT_HALVINGS_MAX = 3 };
 void snapshot_header_serialize(Stream *stream, SnapshotHeader *header);
 
 // The first of a snapshot's events is preceded by its sequence number, in 16 bits.
-void event_serialize(Stream *stream, Event *event);
+void event_serialize(Stream *stream, const Schema *schema, Event *event);
 
 enum { EVENT_BYTES_MAX = 56 };
 

@@ -1,9 +1,3 @@
-# A room has no I/O, so tests run whole matches on a fake network.
-file(GLOB sources CONFIGURE_DEPENDS room/*.c replication/*.c record/*.c)
-add_library(grapnel_room STATIC ${sources})
-target_include_directories(grapnel_room PUBLIC .)
-target_link_libraries(grapnel_room PUBLIC grapnel_protocol)
-
 file(GLOB sources CONFIGURE_DEPENDS access/*.c)
 add_library(grapnel_access STATIC ${sources})
 target_include_directories(grapnel_access PUBLIC .)

@@ -5,7 +5,7 @@ add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC _GNU_SOURCE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            PROGRAM_DIR="${PROJECT_BINARY_DIR}/bin")
-target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA grapnel_shared grapnel_rules)
+target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA grapnel_rules)
 target_link_libraries(test_support PUBLIC grapnel_replay_files grapnel_scenario grapnel_lobby grapnel_swarm grapnel_transport
                       PkgConfig::ENET)
 # Tests also look inside a client.
@@ -59,7 +59,7 @@ target_sources(server_bench PRIVATE ${sources})
 # determinism/check.sh compares this program across machines. Here it is built for its warnings and counts.
 file(GLOB sources CONFIGURE_DEPENDS determinism/*.c)
 add_executable(determinism_match ${sources})
-target_link_libraries(determinism_match PRIVATE grapnel_shared)
+target_link_libraries(determinism_match PRIVATE grapnel_mechanics)
 set_target_properties(determinism_match PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_subdirectory(bench/peers)

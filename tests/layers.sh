@@ -21,9 +21,8 @@ symbols() {
 }
 
 # Programs, whose targets are named grapnel-*, may use the same names, so only a program sees its own.
-# The list of mechanics is the one exception: it holds the player, who runs the abilities on it.
 calls() {
-    symbols | awk '$4 == "U" { if ($1 !~ /\/mechanics\./) uses[$1 " " $2 " " $3]; next }
+    symbols | awk '$4 == "U" { uses[$1 " " $2 " " $3]; next }
                    { home[$2 ~ /^grapnel-/ ? $2 : "", $3] = $1 }
                    END { for (use in uses) {
                              split(use, part)

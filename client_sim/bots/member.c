@@ -29,10 +29,10 @@ void member_start(Member *member, const SwarmOptions *options, gn_level_cache *l
     member->started = true;
     member->started_at = now;
     member->client = gn_client_connect(options->address, &client);
-    if (member->client) member->bot = bot_create(member->client, options->behavior, link.seed);
+    if (member->client && client_start_cheating(member->client, options->cheat))
+        member->bot = bot_create(member->client, options->behavior, link.seed);
     member->due = member->bot ? now : INFINITY;
     if (!member->bot) return;
-    gn_client_set_cheat(member->client, options->cheat);
     gn_client_set_link_conditions(member->client, &link);
 }
 

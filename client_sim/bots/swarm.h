@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bot.h"
+#include "cheats.h"
 #include "clock.h"
 #include "histogram.h"
 
@@ -13,7 +14,7 @@ typedef struct {
     uint32_t count;
     uint64_t seed;
     Behavior behavior;
-    gn_cheat cheat;
+    Cheat cheat;
     gn_link_conditions link;
     const char *password, *token, *room, *server_key; // each may be NULL
     uint32_t light;                                   // how many of them read no other body

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(grapnel_client_core STATIC ${sources})
 target_include_directories(grapnel_client_core PUBLIC include PRIVATE .)
-target_link_libraries(grapnel_client_core PRIVATE grapnel_protocol)
+target_link_libraries(grapnel_client_core PRIVATE grapnel_room)
 
 file(GLOB sources CONFIGURE_DEPENDS udp/*.c disk/*.c)
 add_library(grapnel_client STATIC ${sources})

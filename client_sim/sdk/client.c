@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 
-#include "cheats.h"
 #include "math/hash.h"
 #include "math/prefetch.h"
 #include "sized_struct.h"
@@ -12,8 +11,6 @@
 #define JOINING_POLL_SECONDS 0.004
 #define ROUND_TRIP_MAX 10.0
 
-_Static_assert(GN_BUTTON_HOOK2 == (int)BUTTON_HOOK2 && GN_BUTTON_USE == (int)BUTTON_USE,
-               "buttons pass through unchanged");
 _Static_assert(GN_CLOSE_NOT_ENCRYPTED + 1 == (int)CLOSE_REASONS, "reasons pass through unchanged");
 _Static_assert(GN_RESUME_TOKEN_SIZE == (int)RESUME_TOKEN_BYTES && GN_KEY_SIZE == (int)KEY_BYTES,
                "tokens and keys pass through unchanged");
@@ -41,7 +38,7 @@ void gn_client_destroy(gn_client *client) {
     match_destroy(client->match);
     if (client->stand_in) client->stand_in->destroy(client->stand_in);
     level_cache_release(client->match_level, client);
-    level_cache_clear(&client->own_cache);
+    level_cache_free(&client->own_cache);
     bad_link_clear(&client->up);
     bad_link_clear(&client->down);
     free(client);
@@ -87,28 +84,16 @@ static int8_t axis(double value, double low) {
 void gn_client_set_controls(gn_client *client, const gn_controls *controls) {
     gn_controls taken;
     struct_take(&taken, sizeof taken, controls);
-    uint16_t held = (uint16_t)taken.buttons;
+    uint32_t held = taken.buttons;
     client->controls = (Input){
         .held = held,
-        .pressed = client->controls.pressed | (held & (uint16_t)~client->controls.held),
+        .pressed = client->controls.pressed | (held & ~client->controls.held),
         .aim = aim_from_degrees(or_zero(taken.yaw), or_zero(taken.pitch)),
         .move = {axis(taken.move_right, -1), axis(taken.move_forward, -1)},
         .stick = {axis(taken.stick_pitch, -1), axis(taken.stick_yaw, -1), axis(taken.stick_roll, -1)},
         .throttle = axis(taken.throttle, 0),
         .brake = axis(taken.brake, 0),
     };
-}
-
-// If they do not all fit, the oldest inputs are the ones least likely to matter.
-static void send_packet(gn_client *client, InputPacket *packet) {
-    uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
-    for (;;) {
-        Stream stream = stream_writer(buffer, sizeof buffer);
-        input_packet_serialize(&stream, packet);
-        if (!stream.failed) client_send(client, CHANNEL_UNRELIABLE, &stream);
-        if (!stream.failed || packet->count == 1) return;
-        memmove(packet->inputs, packet->inputs + 1, --packet->count * sizeof(Input));
-    }
 }
 
 void gn_client_watch(gn_client *client, gn_id player, gn_vec3 position) {
@@ -128,18 +113,9 @@ static void watch(gn_client *client) {
 }
 
 static void play(gn_client *client) {
-    Match *match = client_newest_match(client);
-    match->cheat = client->cheat;
-    uint16_t held_before = prediction_at(&match->prediction, match->prediction.world->tick)->input.held;
-    if (!match_advance(match, &client->controls, client->now)) return;
+    if (!match_advance(client_newest_match(client), &client->controls, client->now)) return;
     if (client->joining) joining_complete(client);
-    InputPacket packet;
-    for (uint32_t i = 0; i < HANDS; i++)
-        if (match_fill_press_packet(match, &match->hook_presses[i], &packet)) send_packet(client, &packet);
-    match_fill_packet(match, &packet);
-    send_packet(client, &packet);
-    for (uint32_t i = 0; cheat_forge_packet(client->cheat, &packet, held_before, i); i++)
-        send_packet(client, &packet);
+    client_send_inputs(client);
 }
 
 void gn_client_update(gn_client *client, double now) {
@@ -201,8 +177,4 @@ void gn_client_set_link_conditions(gn_client *client, const gn_link_conditions *
     };
     client->up.random = (Random){hash_word(taken.seed, 1)};
     client->down.random = (Random){hash_word(taken.seed, 2)};
-}
-
-void gn_client_set_cheat(gn_client *client, gn_cheat cheat) {
-    client->cheat = cheat;
 }

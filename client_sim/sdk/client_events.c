@@ -1,20 +1,14 @@
-// The public calls for events and chat.
+// The public calls for events, chat, and what the server's mode shows and sends.
 #include "client_state.h"
 #include "sized_struct.h"
 
 _Static_assert(GN_CHAT_LINE_MAX == (int)CHAT_LINE_MAX, "the header states the limit");
 
-static const char *type_name(uint8_t type) {
-    if (type == EVENT_LEVEL_CHANGED) return "level_changed";
-    if (type == EVENT_MESSAGE) return "message";
-    return type == EVENT_CHAT ? "chat" : event_name(type);
-}
-
 // An event that is polled after its level has gone has no name.
 static void name_volume(gn_client *client, const Event *event) {
     gn_volume volume = {sizeof volume};
-    if ((event->type == EVENT_VOLUME_ENTERED || event->type == EVENT_VOLUME_LEFT) &&
-        !event_queue_holds(&client->events, EVENT_LEVEL_CHANGED) &&
+    if (event->type->value_type == EVENT_VALUE_VOLUME &&
+        !event_queue_holds(&client->events, &EVENT_LEVEL_CHANGED) &&
         gn_client_get_volume(client, (uint32_t)event->value, &volume))
         plain_text_copy(client->polled.name, MODE_NAME_MAX, volume.name);
 }
@@ -25,14 +19,16 @@ bool gn_client_poll_event(gn_client *client, gn_event *out) {
     const ModeMessage *line = NULL;
     while (!line) {
         if (!event_queue_take(&client->events, &event)) return false;
-        line = event.type >= EVENT_CHAT ? event_queue_line(&client->events, &event) : &NO_LINE;
+        line = event.type == &EVENT_CHAT || event.type == &EVENT_MESSAGE
+                   ? event_queue_line(&client->events, &event)
+                   : &NO_LINE;
     }
     client->polled = *line;
     name_volume(client, &event);
     gn_event result = {
         .value = event.value,
-        .type = type_name(event.type),
-        .reason = reason_name(event.reason),
+        .type = event.type->name,
+        .reason = event_reason_name(&event),
         .player = event.actor,
         .subject = event.subject,
         .point = vec3_public(event.point),
@@ -47,18 +43,74 @@ bool gn_client_say(gn_client *client, const char *text) {
     char line[CHAT_LINE_MAX + 1] = "";
     plain_text_copy(line, CHAT_LINE_MAX, text ? text : "");
     bool in_match = client->match && !client->resuming && client->phase != PHASE_CLOSED;
-    if (!in_match || (client->stand_in && !client->match->offline) || !line[0] ||
+    if (!in_match || !client->transport.send || !line[0] ||
         !pace_allows(&client->chat, client->now, CHAT_SECONDS_PER_LINE, CHAT_BURST_LINES))
         return false;
-    if (client->match->offline) {
-        ChatLine echo = {*client->match->roster};
-        memcpy(echo.text, line, sizeof line);
-        event_queue_add_chat(&client->events, &echo);
-        return true;
-    }
     uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     say_serialize(&stream, line);
+    client_send(client, CHANNEL_RELIABLE, &stream);
+    return true;
+}
+
+// ---- The mode
+
+_Static_assert(GN_VALUE_NUMBER == (int)VALUE_NUMBER && GN_VALUE_STOPWATCH == (int)VALUE_STOPWATCH,
+               "types pass through unchanged");
+_Static_assert(GN_MESSAGE_NAME_MAX == (int)MODE_NAME_MAX && GN_MESSAGE_TEXT_MAX == (int)MODE_TEXT_MAX,
+               "the header states the limits");
+
+static bool can_own(const Match *match, gn_id owner) {
+    return !owner || (owner <= UINT32_MAX && match_roster_place(match, (EntityId)owner));
+}
+
+// A player's countdown ends as their own present reaches it.
+static double number_now(const Match *match, const Value *value) {
+    double seconds = (match->timeline.present - value->number) / match->welcome.tick_rate;
+    if (value->type == VALUE_COUNTDOWN) return max_of(-seconds, 0);
+    return value->type == VALUE_STOPWATCH ? max_of(seconds, 0) : value->number;
+}
+
+// By name, or if that is NULL by index.
+static bool give_value(const Match *match, gn_id owner, const char *name, size_t index, gn_value *out) {
+    if (!match || !match->values || !can_own(match, owner)) return false;
+    const Value *first = &match->values[value_first_slot((EntityId)owner)];
+    for (const Value *value = first; value < first + value_places((EntityId)owner); value++) {
+        if (!value_belongs_to(value, (EntityId)owner)) continue;
+        if (name ? strcmp(value->name, name) != 0 : index-- > 0) continue;
+        gn_value result = {.type = value->type,
+                           .number = number_now(match, value),
+                           .point = vec3_public(value->point),
+                           .name = value->name,
+                           .text = value->text};
+        struct_give(out, &result, sizeof result);
+        return true;
+    }
+    return false;
+}
+
+bool gn_client_get_value(const gn_client *client, gn_id player, const char *name, gn_value *value) {
+    return name && give_value(client->match, player, name, 0, value);
+}
+
+bool gn_client_get_value_at(const gn_client *client, gn_id player, size_t index, gn_value *value) {
+    return give_value(client->match, player, NULL, index, value);
+}
+
+bool gn_client_send(gn_client *client, const char *name, const char *text) {
+    if (!text) text = "";
+    if (!name || strlen(name) > MODE_NAME_MAX || strlen(text) > MODE_TEXT_MAX) return false;
+    ModeMessage message;
+    plain_text_copy(message.name, MODE_NAME_MAX, name);
+    plain_text_copy(message.text, MODE_TEXT_MAX, text);
+    bool plays = gn_client_state(client) == GN_STATE_PLAYING && gn_client_player_id(client);
+    if (!plays || client->stand_in || !message.name[0] ||
+        !pace_allows(&client->mode_messages, client->now, 1.0 / MODE_MESSAGES_PER_SECOND,
+                     MODE_BURST_MESSAGES))
+        return false;
+    uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    mode_message_serialize(&stream, &message);
     client_send(client, CHANNEL_RELIABLE, &stream);
     return true;
 }

@@ -47,6 +47,11 @@ gn_client *client_allocate(const gn_client_options *given_options) {
     if (!client) return NULL;
     client->light = options.light != 0;
     client->cache = options.level_cache ? options.level_cache : &client->own_cache;
+    client->ruleset = level_cache_ruleset(client->cache);
+    if (!client->ruleset) {
+        free(client);
+        return NULL;
+    }
     client->game_fetches = options.fetches_levels != 0;
     client->stats.corrected_field = "";
     const char *problem = fill_hello(&client->hello, &options);
@@ -78,6 +83,27 @@ void client_send(gn_client *client, Channel channel, const Stream *stream) {
         client->transport.send(client->transport.context, channel == CHANNEL_RELIABLE, stream->data, size);
     else
         bad_link_send(&client->up, client->now, channel, stream->data, size);
+}
+
+// If they do not all fit, the oldest inputs are the ones least likely to matter.
+static void send_packet(gn_client *client, InputPacket *packet) {
+    uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
+    for (;;) {
+        Stream stream = stream_writer(buffer, sizeof buffer);
+        input_packet_serialize(&stream, packet);
+        if (!stream.failed) client_send(client, CHANNEL_UNRELIABLE, &stream);
+        if (!stream.failed || packet->count == 1) return;
+        memmove(packet->inputs, packet->inputs + 1, --packet->count * sizeof(Input));
+    }
+}
+
+void client_send_inputs(gn_client *client) {
+    const Match *match = client->match;
+    InputPacket packet;
+    for (uint32_t i = 0; i < HANDS; i++)
+        if (match_fill_press_packet(match, &match->hook_presses[i], &packet)) send_packet(client, &packet);
+    match_fill_packet(match, &packet);
+    send_packet(client, &packet);
 }
 
 bool client_is_changing_level(const gn_client *client) {

@@ -13,7 +13,7 @@ typedef enum {
     PHASE_CLOSED,
 } Phase;
 
-// What takes the server's place, offline or for a replay. It is the first member of its own state.
+// What takes the network's place, offline or for a replay. It is the first member of its own state.
 typedef struct StandIn {
     void (*advance)(gn_client *client, double seconds);
     void (*destroy)(struct StandIn *stand_in);
@@ -24,7 +24,6 @@ struct gn_client {
     gn_transport transport;
     BadLink up, down;
     bool transport_impairs; // it puts its own datagrams through those links
-    gn_cheat cheat;
     bool light;
 
     Phase phase;
@@ -38,6 +37,7 @@ struct gn_client {
     uint64_t bytes_at_open, bytes_seen;
 
     gn_level_cache own_cache, *cache;
+    const Ruleset *ruleset;
     CachedLevel *level;
 
     uint8_t *download;
@@ -47,7 +47,7 @@ struct gn_client {
     Match *joining; // from the welcome until its first exact state
     Match *match;   // the one on view, which outlasts its connection
     CachedLevel *match_level;
-    StandIn *stand_in; // if not NULL, there is no transport
+    StandIn *stand_in; // if not NULL, it drives the client
 
     Input controls;
     Camera camera;
@@ -69,6 +69,7 @@ struct gn_client {
 gn_client *client_allocate(const gn_client_options *options);
 void client_close(gn_client *client, uint32_t reason, const char *why);
 void client_send(gn_client *client, Channel channel, const Stream *stream);
+void client_send_inputs(gn_client *client);
 void client_abandon_joining(gn_client *client);
 // Whether the match being joined is on another level than the one on view, or the same one begun again.
 bool client_is_changing_level(const gn_client *client);

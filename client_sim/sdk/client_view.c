@@ -1,13 +1,25 @@
-// The public calls that read what is drawn, and aim within it.
+// The public calls that read what is drawn, aim within it, and give an engine the level.
 #include "client_state.h"
-#include "movement/hook_claim.h"
-#include "movement/rope.h"
-#include "simulation/tuning_keys.h"
+#include "mechanics/aircraft.h"
+#include "mechanics/boomerang.h"
+#include "mechanics/crate.h"
+#include "mechanics/gun.h"
+#include "mechanics/rope.h"
+#include "mechanics/walk.h"
 #include "sized_struct.h"
+#include "world/frame.h"
 #include "world/scenery.h"
 
-_Static_assert(GN_KIND_PLATFORM == (int)KIND_PLATFORM && GN_KIND_BULLET == (int)KIND_BULLET,
+_Static_assert(GN_KIND_PLATFORM == (int)KIND_PLATFORM && GN_KIND_PLAYER == (int)KIND_PLAYER &&
+                   GN_KIND_AIRCRAFT == (int)KIND_AIRCRAFT && GN_KIND_BOOMERANG == (int)KIND_BOOMERANG &&
+                   GN_KIND_CRATE == (int)KIND_CRATE && GN_KIND_BULLET == (int)KIND_BULLET &&
+                   GN_KIND_MAX + 1 == (int)KINDS_MAX,
                "kinds pass through unchanged");
+_Static_assert(GN_BUTTON_JUMP == (int)BUTTON_JUMP && GN_BUTTON_HOOK == (int)BUTTON_HOOK &&
+                   GN_BUTTON_REEL_OUT == (int)BUTTON_REEL_OUT && GN_BUTTON_GRAB == (int)BUTTON_GRAB &&
+                   GN_BUTTON_FIRE == (int)BUTTON_FIRE && GN_BUTTON_THROW == (int)BUTTON_THROW &&
+                   GN_BUTTON_USE == (int)BUTTON_USE,
+               "and so do buttons");
 _Static_assert(GN_HANDS == (int)HANDS && GN_ROPE_POINTS_MAX == ROPE_WRAPS_MAX + 2, "a rope must fit");
 
 static const World *world_of(const gn_client *client) {
@@ -25,7 +37,7 @@ const char *gn_client_player_name(const gn_client *client, gn_id player) {
 
 size_t gn_client_list(const gn_client *client, gn_kind kind, gn_id *ids, size_t capacity) {
     if (!client->match) return 0;
-    if (kind != GN_KIND_PLATFORM) return match_list(client->match, kind, ids, capacity);
+    if (kind != GN_KIND_PLATFORM) return view_list(client->match, kind, ids, capacity);
     uint32_t count = world_of(client)->level->source.platform_count;
     for (uint32_t i = 0; i < count && i < capacity; i++)
         ids[i] = platform_id(i);
@@ -44,7 +56,7 @@ static bool describe_entity(const Match *match, gn_body *body, Pose *pose) {
     const Level *level = match->prediction.world->level;
     Entity entity;
     bool predicted;
-    if (!match_show(match, body->id, &entity, sizeof entity, &predicted)) return false;
+    if (!view_show(match, body->id, &entity, sizeof entity, &predicted)) return false;
     *pose = entity_pose(level, &entity, match_present(match));
     body->flags = (predicted ? GN_BODY_PREDICTED : 0) | (entity.asleep ? GN_BODY_RESTING : 0) |
                   (entity.hidden ? GN_BODY_HIDDEN : 0);
@@ -78,40 +90,44 @@ bool gn_client_get_body(const gn_client *client, gn_id id, gn_body *out) {
     return true;
 }
 
-static bool show_player(const gn_client *client, gn_id id, Player *player) {
+// NULL if there is none.
+static const Player *show_player(const gn_client *client, gn_id id, AnyEntity *any) {
     bool predicted;
-    return client->match && id_kind((EntityId)id) == KIND_PLAYER &&
-           match_show(client->match, id, &player->entity, sizeof *player, &predicted);
+    bool shown = client->match && id_kind((EntityId)id) == KIND_PLAYER &&
+                 view_show(client->match, id, &any->entity, sizeof *any, &predicted);
+    return shown ? (const Player *)any : NULL;
 }
 
 bool gn_client_get_player(const gn_client *client, gn_id id, gn_player *out) {
-    Player player;
-    if (!show_player(client, id, &player)) return false;
+    AnyEntity any;
+    const Player *player = show_player(client, id, &any);
+    if (!player) return false;
     gn_player result = {
-        .grounded = player.grounded,
-        .facing = entity_yaw(world_of(client)->level, &player.entity, match_present(client->match)),
-        .yaw = player.aim_yaw,
-        .pitch = player.aim_pitch,
-        .health = player.health,
-        .score = player.score,
-        .crate = player.held_crate,
-        .aircraft = player.vehicle,
-        .team = player.team,
-        .frozen = player.frozen,
+        .grounded = player_walker(world_of(client), player)->grounded,
+        .facing = entity_yaw(world_of(client)->level, &player->entity, match_present(client->match)),
+        .yaw = player->aim_yaw,
+        .pitch = player->aim_pitch,
+        .health = player->health,
+        .score = player->score,
+        .crate = player_grip(world_of(client), player)->held_crate,
+        .aircraft = player->vehicle,
+        .team = player->team,
+        .frozen = player->frozen,
     };
     struct_give(out, &result, sizeof result);
     return true;
 }
 
 bool gn_client_get_rope(const gn_client *client, gn_id id, uint32_t hand, gn_rope *out) {
-    Player player;
-    if (hand >= HANDS || !show_player(client, id, &player) || !player.ropes[hand].attached) return false;
-    const Rope *rope = &player.ropes[hand];
+    AnyEntity any;
+    const Player *player = hand < HANDS ? show_player(client, id, &any) : NULL;
+    const Rope *rope = player ? &player_ropes(world_of(client), player)[hand] : NULL;
+    if (!rope || !rope->attached) return false;
     Pose pose = POSE_IDENTITY;
     if (rope->body && !describe(client, rope->body, &(gn_body){0}, &pose)) return false;
     RopeLine line;
     rope_line_from(rope, &pose, &line);
-    Vec3 end = entity_position(world_of(client)->level, &player.entity, match_present(client->match));
+    Vec3 end = entity_position(world_of(client)->level, &player->entity, match_present(client->match));
     gn_rope result = {.point_count = line.count + 1, .length = rope->length, .body = rope->body};
     for (uint32_t i = 0; i < line.count; i++)
         result.points[i] = vec3_public(line.points[i]);
@@ -129,19 +145,64 @@ bool gn_client_get_bounds(const gn_client *client, gn_vec3 *min, gn_vec3 *max) {
     return true;
 }
 
-static void swap_own_tuning(const gn_client *client) {
-    const Prediction *prediction = &client->match->prediction;
-    if (gn_client_player_id(client)) player_swap_tuning(prediction->world, prediction_player(prediction));
+static const Tuning *own_tuning(const gn_client *client, Tuning *scratch) {
+    const Player *player = prediction_player(&client->match->prediction);
+    return player ? player_tuning(world_of(client), player, scratch) : &world_of(client)->tuning;
 }
 
-double gn_client_tuning(const gn_client *client, const char *key) {
-    const TuningKey *found = client->match ? tuning_find(key) : NULL;
-    if (!found) return NAN;
-    swap_own_tuning(client);
-    double value = tuning_get(&world_of(client)->tuning, found);
-    swap_own_tuning(client);
-    return value;
+double gn_client_tuning(const gn_client *client, const char *name) {
+    const TuningKey *key = client->match && name ? ruleset_key(world_of(client)->ruleset, name) : NULL;
+    Tuning scratch;
+    return key ? own_tuning(client, &scratch)->values[key->index] : NAN;
 }
+
+// ---- Anything, by name
+
+static const KindSchema *kind_schema(const gn_client *client, uint32_t kind) {
+    return client->match && kind < client->match->schema.kind_count ? &client->match->schema.kinds[kind]
+                                                                    : NULL;
+}
+
+const char *gn_client_kind_name(const gn_client *client, gn_kind kind) {
+    return kind == GN_KIND_PLATFORM    ? "platform"
+           : kind_schema(client, kind) ? kind_schema(client, kind)->name
+                                       : "";
+}
+
+gn_kind gn_client_kind(const gn_client *client, const char *name) {
+    for (uint32_t kind = 1; name && name[0] && kind < KINDS_MAX; kind++)
+        if (strcmp(gn_client_kind_name(client, kind), name) == 0) return kind;
+    return GN_KIND_NONE;
+}
+
+const char *gn_client_field_name(const gn_client *client, gn_kind kind, size_t index) {
+    const KindSchema *schema = kind_schema(client, kind);
+    return schema && index < schema->field_count ? schema->fields[index].name : "";
+}
+
+size_t gn_client_get_field(const gn_client *client, gn_id id, const char *name, double *values,
+                           size_t capacity) {
+    const Field *field =
+        client->match && name ? schema_field(&client->match->schema, id_kind((EntityId)id), name) : NULL;
+    AnyEntity any;
+    bool predicted;
+    if (!field || field->offset == FIELD_UNKNOWN ||
+        !view_show(client->match, id, &any.entity, sizeof any, &predicted) ||
+        (field->streaming == STREAM_NEVER && !predicted))
+        return 0;
+    for (uint32_t i = 0; i < field_value_count(field) && i < capacity; i++)
+        values[i] = isfinite(field_value(field, &any, i)) ? field_value(field, &any, i) : 0;
+    return field_value_count(field);
+}
+
+uint32_t gn_client_button(const gn_client *client, const char *name) {
+    const Schema *schema = client->match && name ? &client->match->schema : NULL;
+    for (uint32_t i = 0; schema && i < schema->button_count; i++)
+        if (strcmp(schema->buttons[i].name, name) == 0) return schema->buttons[i].bit;
+    return 0;
+}
+
+// ---- Aiming
 
 bool gn_client_cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, gn_hit *out) {
     Ray ray = {vec3(from.x, from.y, from.z), vec3(to.x, to.y, to.z), 0};
@@ -170,10 +231,62 @@ bool gn_client_find_hook(const gn_client *client, double yaw, double pitch, gn_h
     const World *world = world_of(client);
     const Player *player = prediction_player(&client->match->prediction);
     Vec3 eye = entity_position(world->level, &player->entity, world_moment(world, 0)), point;
-    swap_own_tuning(client);
-    HookClaim claim = hook_claim_assisted(world, player, aim_from_degrees(yaw, pitch),
-                                          match_view_lag(client->match), &point);
-    swap_own_tuning(client);
+    Tuning scratch;
+    Claim claim = hook_claim_assisted(world, rope_tuning(own_tuning(client, &scratch)), player,
+                                      aim_from_degrees(yaw, pitch), match_view_lag(client->match), &point);
     return claim.made &&
            gn_client_cast_ray(client, vec3_public(eye), vec3_public(vec3_lerp(eye, point, 1.001)), out);
+}
+
+// ---- The level
+
+_Static_assert(GN_SURFACE_UNHOOKABLE == (int)SURFACE_UNHOOKABLE, "surfaces pass through unchanged");
+
+_Static_assert(GN_VOLUME_JUMP_PAD == (int)VOLUME_JUMP_PAD, "and so do the kinds of volume");
+
+const char *gn_client_level_name(const gn_client *client) {
+    return client->match ? world_of(client)->level->source.name : "";
+}
+
+uint64_t gn_client_level_hash(const gn_client *client) {
+    return client->match ? digest_hash(&client->match->welcome.level_digest) : 0;
+}
+
+static const Mesh *mesh_of(const gn_client *client, gn_id body) {
+    if (!client->match || body > UINT32_MAX) return NULL;
+    const Level *level = world_of(client)->level;
+    if (!body) return &level->mesh;
+    const Platform *platform = level_platform(level, (EntityId)body);
+    return platform ? &platform->mesh : NULL;
+}
+
+size_t gn_client_get_triangles(const gn_client *client, gn_id body, size_t first, float *corners,
+                               uint32_t *surfaces, size_t capacity) {
+    const Mesh *mesh = mesh_of(client, body);
+    if (!mesh) return 0;
+    size_t left = first < mesh->triangle_count ? mesh->triangle_count - first : 0;
+    for (size_t i = 0; i < left && i < capacity; i++) {
+        const MeshTriangle *triangle = &mesh->triangles[first + i];
+        if (corners) memcpy(corners + 9 * i, triangle->corners, sizeof triangle->corners);
+        if (surfaces) surfaces[i] = triangle->surface;
+    }
+    return mesh->triangle_count;
+}
+
+bool gn_client_get_volume(const gn_client *client, uint32_t index, gn_volume *out) {
+    const LevelSource *source = client->match ? &world_of(client)->level->source : NULL;
+    if (!source || index >= source->volume_count) return false;
+    const Volume *volume = &source->volumes[index];
+    Quat rotation = volume->pose.rotation;
+    gn_volume result = {
+        .kind = volume->kind,
+        .checkpoint = volume->checkpoint,
+        .name = volume->name,
+        .position = vec3_public(volume->position),
+        .half_size = vec3_public(vec3_scale(volume->size, 0.5)),
+        .rotation = {rotation.x, rotation.y, rotation.z, rotation.w},
+        .velocity = vec3_public(volume->velocity),
+    };
+    struct_give(out, &result, sizeof result);
+    return true;
 }

@@ -4,6 +4,8 @@
 // came true, and is a new event.
 #define DRIFT_SECONDS_MAX 0.5
 
+const EventType EVENT_LEVEL_CHANGED = {"level_changed"}, EVENT_CHAT = {"chat"}, EVENT_MESSAGE = {"message"};
+
 static void add(EventQueue *queue, const Event *event) {
     if (queue->count == EVENTS_QUEUED_MAX) event_queue_take(queue, &(Event){0});
     queue->events[(queue->first + queue->count++) % EVENTS_QUEUED_MAX] = *event;
@@ -11,13 +13,14 @@ static void add(EventQueue *queue, const Event *event) {
 
 // Returns whether it is new.
 static bool remember(EventQueue *queue, const Event *event, uint64_t tick, uint64_t drift_ticks) {
-    uint64_t identity =
-        (uint64_t)event->subject << 32 | 1u << 24 | (uint32_t)event->type << 16 | event->serial;
+    uint64_t identity = (uint64_t)event->subject << 32 | event->serial;
     for (const RememberedEvent *known = queue->remembered; known < queue->remembered + EVENTS_REMEMBERED;
          known++)
-        if (known->identity == identity && (tick <= known->tick || tick - known->tick <= drift_ticks))
+        if (known->identity == identity && known->type == event->type &&
+            (tick <= known->tick || tick - known->tick <= drift_ticks))
             return false;
-    queue->remembered[queue->remembered_next++ % EVENTS_REMEMBERED] = (RememberedEvent){identity, tick};
+    queue->remembered[queue->remembered_next++ % EVENTS_REMEMBERED] =
+        (RememberedEvent){event->type, identity, tick};
     return true;
 }
 
@@ -29,15 +32,26 @@ void event_queue_withhold(EventQueue *queue, const Event *event, const World *wo
     remember(queue, event, world->tick, 0);
 }
 
+static const EventType *keep_foreign_type(EventQueue *queue, const char *name) {
+    static const EventType UNKNOWN = {"unknown"};
+    for (ForeignType *kept = queue->foreign_types; kept < queue->foreign_types + FOREIGN_TYPES_KEPT; kept++) {
+        if (!kept->type.name) kept->type.name = memcpy(kept->name, name, strlen(name) + 1);
+        if (strcmp(kept->name, name) == 0) return &kept->type;
+    }
+    return &UNKNOWN;
+}
+
 // A report may come any time after its prediction.
-void event_queue_add_reported(EventQueue *queue, const Event *event, EntityId player, uint64_t tick) {
-    if (event->type >= EVENT_LEVEL_CHANGED) return;
+void event_queue_add_reported(EventQueue *queue, const Event *reported, const Schema *schema, EntityId player,
+                              uint64_t tick) {
+    Event kept = *reported, *event = &kept;
+    if (schema_is_foreign(schema, event->type)) event->type = keep_foreign_type(queue, event->type->name);
     bool own = player && event->actor == player;
     if (!own || remember(queue, event, tick, UINT64_MAX)) add(queue, event);
 }
 
 void event_queue_add_level_change(EventQueue *queue) {
-    add(queue, &(Event){.type = EVENT_LEVEL_CHANGED});
+    add(queue, &(Event){.type = &EVENT_LEVEL_CHANGED});
 }
 
 void event_queue_add_chat(EventQueue *queue, const ChatLine *line) {
@@ -45,7 +59,7 @@ void event_queue_add_chat(EventQueue *queue, const ChatLine *line) {
     _Static_assert(sizeof kept->name >= sizeof line->speaker.name, "a speaker's name must fit");
     memcpy(kept->name, line->speaker.name, sizeof line->speaker.name);
     memcpy(kept->text, line->text, sizeof line->text);
-    add(queue, &(Event){.type = EVENT_CHAT, .serial = queue->next_line++, .actor = line->speaker.player});
+    add(queue, &(Event){.type = &EVENT_CHAT, .serial = queue->next_line++, .actor = line->speaker.player});
 }
 
 bool event_queue_receive_chat(EventQueue *queue, const uint8_t *bytes, size_t size) {
@@ -62,7 +76,7 @@ bool event_queue_receive_message(EventQueue *queue, const uint8_t *bytes, size_t
     mode_message_serialize(&stream, &message);
     if (stream.failed) return false;
     queue->lines[queue->next_line % CHAT_LINES_KEPT] = message;
-    add(queue, &(Event){.type = EVENT_MESSAGE, .serial = queue->next_line++});
+    add(queue, &(Event){.type = &EVENT_MESSAGE, .serial = queue->next_line++});
     return true;
 }
 
@@ -75,7 +89,7 @@ const ModeMessage *event_queue_line(const EventQueue *queue, const Event *event)
     return kept ? &queue->lines[event->serial % CHAT_LINES_KEPT] : NULL;
 }
 
-bool event_queue_holds(const EventQueue *queue, uint8_t type) {
+bool event_queue_holds(const EventQueue *queue, const EventType *type) {
     for (uint32_t i = 0; i < queue->count; i++)
         if (queue->events[(queue->first + i) % EVENTS_QUEUED_MAX].type == type) return true;
     return false;

@@ -25,7 +25,7 @@ void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t siz
     client_abandon_joining(client);
     Match *match = client->joining = calloc(1, sizeof(Match));
     Stream stream = stream_reader(bytes, size);
-    if (match) welcome_serialize(&stream, &match->welcome, &match->schema);
+    if (match) welcome_serialize(&stream, client->ruleset, &match->welcome, &match->schema);
     if (match && !stream.failed)
         client->level =
             level_cache_acquire(client->cache, &match->welcome.level_digest, match->welcome.level_size);

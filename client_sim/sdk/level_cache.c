@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
-void level_cache_clear(gn_level_cache *cache) {
+#include "mechanics/stock.h"
+
+static void drop_unused(gn_level_cache *cache) {
     for (CachedLevel **place = &cache->first; *place;) {
         CachedLevel *entry = *place;
         if (entry->users) {
@@ -20,7 +22,7 @@ CachedLevel *level_cache_acquire(gn_level_cache *cache, const LevelDigest *diges
     while (entry && (!digests_match(&entry->digest, digest) || entry->size != size))
         entry = entry->next;
     if (!entry) {
-        level_cache_clear(cache);
+        drop_unused(cache);
         entry = malloc(sizeof *entry);
         if (!entry) return NULL;
         *entry = (CachedLevel){.next = cache->first, .digest = *digest, .size = size};
@@ -44,11 +46,21 @@ void level_cache_release(CachedLevel *entry, const void *user) {
     entry->users--;
 }
 
+const Ruleset *level_cache_ruleset(gn_level_cache *cache) {
+    if (!cache->stock) cache->stock = stock_ruleset_create();
+    return cache->stock;
+}
+
+void level_cache_free(gn_level_cache *cache) {
+    drop_unused(cache);
+    ruleset_destroy(cache->stock);
+}
+
 gn_level_cache *gn_level_cache_create(void) {
     return calloc(1, sizeof(gn_level_cache));
 }
 
 void gn_level_cache_destroy(gn_level_cache *cache) {
-    if (cache) level_cache_clear(cache);
+    if (cache) level_cache_free(cache);
     free(cache);
 }

@@ -3,6 +3,7 @@
 
 #include "grapnel.h"
 #include "level_codec.h"
+#include "world/ruleset.h"
 
 typedef struct CachedLevel {
     struct CachedLevel *next;
@@ -14,6 +15,7 @@ typedef struct CachedLevel {
 
 struct gn_level_cache {
     CachedLevel *first;
+    Ruleset *stock; // NULL until a client needs it
     // Optional: somewhere more lasting. `load` calls level_cache_fill with what it finds.
     void (*load)(gn_level_cache *cache, CachedLevel *entry);
     void (*save)(gn_level_cache *cache, const CachedLevel *entry, const uint8_t *bytes);
@@ -25,5 +27,7 @@ CachedLevel *level_cache_acquire(gn_level_cache *cache, const LevelDigest *diges
 const char *level_cache_fill(CachedLevel *entry, const uint8_t *bytes, size_t size);
 // `user` stops being its fetcher. The level stays until another is wanted.
 void level_cache_release(CachedLevel *entry, const void *user);
-// Frees the levels that nobody uses.
-void level_cache_clear(gn_level_cache *cache);
+// NULL when out of memory.
+const Ruleset *level_cache_ruleset(gn_level_cache *cache);
+// All that it holds, once it has no users.
+void level_cache_free(gn_level_cache *cache);

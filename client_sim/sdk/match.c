@@ -2,26 +2,20 @@
 
 #include <stdlib.h>
 
-#include "cheats.h"
 #include "math/prefetch.h"
-#include "movement/hook_claim.h"
-#include "movement/rope.h"
-#include "simulation/simulation.h"
+#include "mechanics/rope.h"
+#include "world/frame.h"
 
 bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *stats) {
-    WorldOptions options = {.level = level,
-                            .tuning = &match->welcome.tuning,
-                            .tick_rate = match->welcome.tick_rate,
-                            .mirror = true};
-    for (uint32_t kind = 0; kind < KIND_COUNT && kind < match->schema.kind_count; kind++)
-        options.capacity[kind] = match->schema.kinds[kind].capacity;
-    World *world = world_create(&options);
+    World *world = schema_mirror(&match->schema,
+                                 (WorldOptions){level, &match->welcome.tuning, match->welcome.tick_rate});
+    if (world && match->prediction.change.tick) tuning_copy(&world->tuning, &match->prediction.tuning_before);
     match->stats = stats;
     match->prediction.world = world;
     match->prediction.replica = &match->replica;
     match->prediction.events = events;
     match->prediction.slots = calloc(match->schema.slot_count + 1, sizeof(SlotStatus));
-    match->roster = calloc(options.capacity[KIND_PLAYER] + 1, sizeof(RosterEntry));
+    match->roster = calloc(match->schema.kinds[KIND_PLAYER].capacity + 1, sizeof(RosterEntry));
     if (!world || !match->prediction.slots || !match->roster) return false;
     world->past = replica_past(&match->replica);
     return replica_init(&match->replica, &match->schema, world, match->welcome.snapshot_rate);
@@ -44,171 +38,182 @@ void match_destroy(Match *match) {
 void match_prefetch(const Match *match) {
     const World *world = match->prediction.world;
     const Layout *layout = world->pools[KIND_PLAYER].layout;
-    prefetch(match, offsetof(Match, prediction.tuning_before));
+    prefetch(match, offsetof(Match, welcome.tuning));
+    prefetch(&match->prediction, offsetof(Prediction, change.tuning));
     prefetch(prediction_at(&match->prediction, world->tick + 1),
-             offsetof(PredictedTick, state.entities) + sizeof(Player));
-    prefetch(&world->tuning, sizeof world->tuning);
+             offsetof(PredictedTick, state.entities) + world->pools[KIND_PLAYER].size);
+    prefetch(&world->tuning, world->ruleset->key_count * sizeof(double));
     prefetch(layout->fields, layout->count * sizeof(Field));
     replica_prefetch(&match->replica, match->snapshot_tick + 1);
 }
 
-static void count_correction(Match *match, const char *field) {
-    gn_stats *stats = match->stats;
-    stats->corrections++;
-    stats->corrected_field = field;
-    if (match->divergence == DIVERGENCE_MISSING_INPUT)
-        stats->corrections_missing_input++;
-    else if (match->divergence == DIVERGENCE_REFUSED_CLAIM)
-        stats->corrections_refused_claim++;
-    else
-        stats->corrections_mismatch++;
+// ---- From the server's messages into the replica, the clocks and the statistics
+
+#define STATS_SMOOTHING (1.0 / 32)
+#define LOSS_SMOOTHING (1.0 / 256)
+
+static void read_events(Match *match, Stream *stream, EntityId player, uint64_t tick) {
+    if (!stream_bool(stream, false)) return;
+    uint16_t sequence = stream_u16(stream, 0);
+    do {
+        Event event = {0};
+        event_serialize(stream, &match->schema, &event);
+        if (stream->failed || !match->started || sequence++ != match->next_event) continue;
+        match->next_event++;
+        match->stats->hooks_accepted += event.type == &EVENT_HOOK_ATTACHED && event.actor == player;
+        match->stats->hooks_refused += event.type == &EVENT_HOOK_REFUSED && event.actor == player;
+        event_queue_add_reported(match->prediction.events, &event, &match->schema, player, tick);
+    } while (stream_bool(stream, false));
 }
 
-static void take_correction(Match *match) {
-    const ExactState *sets[] = {&match->exact,
-                                &prediction_at(&match->prediction, match->prediction.world->tick)->state};
-    Smoothing shown[SMOOTHINGS_MAX];
-    uint32_t count = 0;
-    for (size_t set = 0; set < COUNT_OF(sets) && match->started; set++) {
-        for (uint32_t i = 0; i < sets[set]->count; i++) {
-            shown[count].id = sets[set]->entities[i].entity.id;
-            count += match_locate(match, shown[count].id, &shown[count].offset);
-        }
-    }
-    uint8_t teleports = match->started ? prediction_player(&match->prediction)->entity.teleports : 0;
-    const char *field = prediction_correct(&match->prediction, &match->exact);
-    if (field) count_correction(match, field);
-    if (teleports != prediction_player(&match->prediction)->entity.teleports) return;
-    for (uint32_t i = 0; i < count; i++)
-        match_smooth(match, shown[i].id, shown[i].offset);
+static bool has_snapshot(const Match *match, uint64_t tick) {
+    uint64_t age = match->snapshot_tick - tick;
+    return tick <= match->snapshot_tick &&
+           (age == 0 || age > REORDER_TICKS_MAX || (match->snapshot_mask >> (age - 1) & 1));
 }
 
-uint16_t match_view_lag(const Match *match) {
-    double ticks = clamp(match->timeline.present - match->timeline.view, 0, match->welcome.rewind_ticks_max);
-    return (uint16_t)round_to_int(ticks * LAG_STEPS);
-}
-
-// An honest client sends no claim that the server would refuse, and tells the game why itself.
-static void claim_hook(Match *match, Input *input, uint32_t hand) {
-    const World *world = match->prediction.world;
-    Player *player = prediction_player(&match->prediction);
-    input->claims[hand] = hook_claim_assisted(world, player, input->aim, input->view_lag, NULL);
-    if (cheat_forge_claim(match->cheat, world, player, input, hand) || !input->claims[hand].made) return;
-    Reason refusal = hook_claim_check(world, player, hand, input);
-    if (!refusal) return;
-    // The press counts, so this has the serial that the step is about to give it.
-    Event event = {.type = EVENT_HOOK_REFUSED,
-                   .reason = (uint8_t)refusal,
-                   .actor = player->entity.id,
-                   .value = (int32_t)hand,
-                   .serial = (uint16_t)(rope_serial(player, hand) + HANDS)};
-    // If the player has waited out the cooldown, the server heard of the release late, and will keep the
-    // claim until the hand is free.
-    bool waited =
-        world->tick - match->hook_held_ticks[hand] > world_ticks(world, world->tuning.rope.cooldown);
-    if (refusal != REASON_COOLDOWN || !waited) {
-        input->claims[hand] = (HookClaim){0};
-        event_queue_add_predicted(match->prediction.events, &event, world);
-        event.type = EVENT_HOOK_MISSED; // as the step will call a press without a claim
-    }
-    event_queue_withhold(match->prediction.events, &event, world);
-}
-
-static void note_hook_press(Match *match, const Input *input) {
-    const Prediction *prediction = &match->prediction;
-    HookPress *older = match->hook_presses, *newer = older + 1;
-    uint16_t claimed = 0, kept = input->held & (uint16_t)~input->pressed;
-    for (uint32_t hand = 0; hand < HANDS; hand++)
-        if (input->claims[hand].made) claimed |= hook_button(hand);
-    older->buttons &= kept;
-    newer->buttons &= kept;
-    if (!claimed) return;
-    uint64_t tick = prediction->world->tick;
-    if (newer->buttons) *older = *newer;
-    *newer = (HookPress){tick,
-                         (uint32_t)match->snapshot_tick,
-                         prediction_at(prediction, tick)->checksum,
-                         (uint32_t)prediction->corrected_tick,
-                         claimed,
-                         *input};
-}
-
-// A body moves between the past and the present of the view when the player hooks it or lets it go.
-static void predict_tick(Match *match, const Input *controls, double now) {
-    Prediction *prediction = &match->prediction;
-    Input *input = prediction_begin_tick(prediction, controls);
-    input->view_lag = match_view_lag(match);
-    cheat_alter_input(match->cheat, input);
-    Smoothing anchors[HANDS] = {0};
-    for (uint32_t hand = 0; hand < HANDS; hand++) {
-        if (input->pressed & hook_button(hand)) {
-            player_swap_tuning(prediction->world, prediction_player(prediction));
-            claim_hook(match, input, hand);
-            player_swap_tuning(prediction->world, prediction_player(prediction));
-        }
-        const Rope *rope = &prediction_player(prediction)->ropes[hand];
-        if ((input->held & hook_button(hand)) && (rope->attached || input->claims[hand].made))
-            match->hook_held_ticks[hand] = prediction->world->tick;
-        EntityId body = input->claims[hand].made ? input->claims[hand].body : rope->attached ? rope->body : 0;
-        bool changes = input->claims[hand].made || !(input->held & hook_button(hand));
-        const Entity *entity = changes ? world_find(prediction->world, body) : NULL;
-        if (entity && entity->ghost && match_locate(match, body, &anchors[hand].offset))
-            anchors[hand].id = body;
-    }
-    prediction_finish_tick(prediction);
-    note_hook_press(match, input);
-    for (uint32_t hand = 0; hand < HANDS; hand++)
-        if (anchors[hand].id) match_smooth(match, anchors[hand].id, anchors[hand].offset);
-    timeline_note_input(&match->timeline, prediction->world->tick);
-    match->sent_at[prediction->world->tick % TICKS_REMEMBERED] = now;
-    match->stats->ticks++;
-}
-
-static void start_timeline(Match *match, double local) {
+static void acknowledge(Match *match, uint64_t tick, uint32_t halvings) {
     const Welcome *welcome = &match->welcome;
-    timeline_start(&match->timeline, local, match->replica.newest_tick,
-                   match->stats->round_trip * welcome->tick_rate,
-                   view_delay_ticks_max(welcome->tick_rate, welcome->snapshot_rate));
-    match->started = true;
+    double *loss = &match->stats->loss;
+    if (tick < match->snapshot_tick) {
+        match->snapshot_mask |= 1u << (match->snapshot_tick - tick - 1);
+        *loss = max_of(*loss - LOSS_SMOOTHING, 0); // it was only late
+        return;
+    }
+    uint64_t gap = match->snapshot_tick ? tick - match->snapshot_tick : UINT64_MAX;
+    match->snapshot_mask =
+        gap > ACK_MASK_TICKS ? 0 : (uint32_t)(((uint64_t)match->snapshot_mask << 1 | 1) << (gap - 1));
+    double ticks_apart = (double)welcome->tick_rate / max_of(welcome->snapshot_rate >> halvings, 1);
+    uint64_t due = gap == 1 ? 1 : (uint64_t)(min_of((double)gap, TICKS_REMEMBERED) / ticks_apart + 0.5);
+    for (uint64_t missed = 1; match->snapshot_tick && missed < due && missed < TICKS_REMEMBERED; missed++)
+        *loss = lerp(*loss, 1, LOSS_SMOOTHING);
+    *loss = lerp(*loss, 0, LOSS_SMOOTHING);
+    match->snapshot_tick = tick;
 }
 
-bool match_advance(Match *match, Input *controls, double now) {
-    Prediction *prediction = &match->prediction;
-    World *world = prediction->world;
-    double local = now * world->tick_rate;
-    uint64_t first_before = prediction->first_tick;
-    // An older one is no use: the replica has moved on, and the server goes on sending while it matters.
-    if (match->exact_tick && match->exact_tick == match->replica.newest_tick) take_correction(match);
-    match->exact_tick = 0;
-    if (!world->predicting_for) return false;
-    if (!match->started) start_timeline(match, local);
-    match_fade_smoothing(match, (local - match->timeline.local) * world->dt);
-    timeline_advance(&match->timeline, local);
-    // Too far behind to replay: the server is guessing by now, and its exact state will restart us.
-    if (match->timeline.present > (double)world->tick + LEAD_TICKS_MAX) return false;
+static bool is_remembered(const Match *match, uint64_t tick) {
+    uint64_t newest = match->prediction.world->tick;
+    return tick >= match->prediction.first_tick && tick <= newest && newest - tick < TICKS_REMEMBERED;
+}
 
-    // The ticks on the way from a restart are mostly past at the server. They get what it will have assumed:
-    // nothing for a new player, and after a pause what is still held.
-    const Player *player = prediction_player(prediction);
-    Input assumed = {.aim = aim_from_degrees(player->aim_yaw, player->aim_pitch)};
-    if (first_before) assumed = input_guess(controls, 0, world->tick_rate);
-    bool restarted = prediction->first_tick != first_before, predicted = false;
-    for (; (double)world->tick < match->timeline.present; predicted = true) {
-        predict_tick(match, restarted ? &assumed : controls, now);
-        if (!restarted) controls->pressed = 0;
+static void note_timing(Match *match, const SnapshotHeader *header, uint64_t tick, double now) {
+    gn_stats *stats = match->stats;
+    double rate = match->welcome.tick_rate, transit = now - (double)tick / rate;
+    if (match->last_transit != 0)
+        stats->jitter = lerp(stats->jitter, fabs(transit - match->last_transit), STATS_SMOOTHING);
+    match->last_transit = transit;
+    timeline_note_snapshot(&match->timeline, now * rate, tick);
+
+    uint64_t newest = tick_widen(header->newest_input, tick), timed = tick_widen(header->timed_input, tick);
+    if (header->has_inputs && newest > match->acknowledged_input && is_remembered(match, newest)) {
+        match->acknowledged_input = newest;
+        stats->round_trip =
+            lerp(stats->round_trip, now - match->sent_at[newest % TICKS_REMEMBERED], STATS_SMOOTHING);
     }
-    if (!predicted || (!restarted && !match_sends_at(match, world->tick))) return false;
-    match->packet_tick = world->tick;
+    if (!header->has_timing || !is_remembered(match, timed)) return;
+    timeline_note_arrival(&match->timeline, timed, header->spare_ticks);
+    stats->input_buffer = lerp(stats->input_buffer, header->spare_ticks + 1.0, 4 * STATS_SMOOTHING);
+}
+
+static void note_position(Match *match, const Entity *own, uint64_t tick) {
+    Vec3 position = entity_position(match->prediction.world->level, own, match_moment(match, (double)tick));
+    gn_vec3 *last = &match->stats->server_position;
+    if (match->own_tick && own->teleports == match->own_teleports)
+        match->stats->distance += vec3_distance(position, vec3(last->x, last->y, last->z));
+    *last = (gn_vec3){position.x, position.y, position.z};
+    match->own_tick = tick;
+    match->own_teleports = own->teleports;
+}
+
+static void track_distance(Match *match, EntityId player, uint64_t tick) {
+    const Sample *sample = replica_newest(&match->replica, KIND_PLAYER, id_index(player));
+    if (!sample || sample->id != player) return;
+    Entity own;
+    replica_unpack(&match->replica, sample, &own, sizeof own);
+    note_position(match, &own, tick);
+}
+
+bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, double now) {
+    Stream stream = stream_reader(bytes, size);
+    SnapshotHeader header = {0};
+    snapshot_header_serialize(&stream, &header);
+    uint64_t tick =
+        tick_widen(header.tick, match->snapshot_tick ? match->snapshot_tick : match->welcome.tick);
+    if (stream.failed || tick == 0 || tick >= UINT64_C(1) << 45) return false;
+    // One from before the welcome belongs to an earlier connection or level.
+    if (tick <= match->welcome.tick || has_snapshot(match, tick) ||
+        tick + REORDER_TICKS_MAX < match->replica.newest_tick)
+        return true;
+
+    bool newest = tick > match->replica.newest_tick;
+    if (header.divergence) {
+        ExactState overtaken, *exact = newest ? &match->exact : &overtaken;
+        if (newest) match->exact_tick = 0;
+        exact_state_serialize(&stream, &match->schema, match->prediction.world->ruleset, exact);
+        if (stream.failed || match->spectating || !prediction_accepts(&match->prediction, exact))
+            return false;
+        if (newest) match->exact_tick = tick;
+        if (newest) match->divergence = header.divergence;
+    }
+    EntityId player = match->prediction.world->predicting_for;
+    read_events(match, &stream, player, tick);
+    if (newest) match->replica.in_crowd = header.in_crowd;
+    if (!match->light)
+        match->stats->entities_seen += replica_read(&match->replica, &stream, tick);
+    else if (newest)
+        match->replica.newest_tick = tick;
+    if (stream.failed) return false;
+
+    match->stats->snapshots++;
+    acknowledge(match, tick, header.halvings);
+    if (!match->started) return true;
+    note_timing(match, &header, tick, now);
+    if (newest && player) track_distance(match, player, tick);
     return true;
 }
 
-bool match_watch(Match *match, double now) {
-    if (!match->snapshot_tick) return false;
-    Timeline *timeline = &match->timeline;
-    double local = now * match->welcome.tick_rate;
-    bool due = !match->started || floor(local) > floor(timeline->local);
-    if (!match->started) start_timeline(match, local);
-    timeline_watch(timeline, local);
-    prediction_follow(&match->prediction, timeline->view);
-    return due;
+RosterEntry *match_roster_place(const Match *match, EntityId player) {
+    bool possible = id_kind(player) == KIND_PLAYER &&
+                    id_index(player) < match->prediction.world->pools[KIND_PLAYER].capacity;
+    return possible ? &match->roster[id_index(player)] : NULL;
+}
+
+bool match_receive_roster(Match *match, const uint8_t *bytes, size_t size) {
+    Stream stream = stream_reader(bytes, size);
+    Roster roster = {0};
+    roster_serialize(&stream, &roster);
+    for (const RosterEntry *entry = roster.entries; entry < roster.entries + roster.count; entry++) {
+        RosterEntry *place = match_roster_place(match, entry->player);
+        if (stream.failed || !place) return false;
+        *place = *entry;
+    }
+    return !stream.failed;
+}
+
+bool match_receive_values(Match *match, const uint8_t *bytes, size_t size) {
+    uint32_t players = match->prediction.world->pools[KIND_PLAYER].capacity;
+    if (!match->values) match->values = calloc(value_slot_count(players), sizeof(Value));
+    Stream stream = stream_reader(bytes, size);
+    message_type_serialize(&stream, MESSAGE_VALUES);
+    while (match->values && stream_bool(&stream, false)) {
+        Value value = {0};
+        value_serialize(&stream, &value);
+        if (!stream_require(&stream, !value.owner || match_roster_place(match, value.owner))) break;
+        if (value.place >= value_places(value.owner)) continue; // a newer server may have more
+        match->values[value_first_slot(value.owner) + value.place] = value;
+    }
+    return !stream.failed;
+}
+
+bool match_receive_tuning(Match *match, const uint8_t *bytes, size_t size) {
+    Stream stream = stream_reader(bytes, size);
+    TuningChange change = {0};
+    tuning_change_serialize(&stream, match->welcome.tuning.ruleset, &change);
+    if (stream.failed || !change.tick) return false;
+    Prediction *prediction = &match->prediction;
+    prediction->tuning_before = prediction->change.tick ? prediction->change.tuning : match->welcome.tuning;
+    prediction->change = change;
+    prediction->is_changed = false;
+    if (prediction->world) tuning_copy(&prediction->world->tuning, &prediction->tuning_before);
+    return true;
 }

@@ -18,18 +18,16 @@ enum { SMOOTHINGS_MAX = 2 * PREDICTED_SET_MAX };
 typedef struct {
     uint64_t tick;
     uint32_t snapshot_tick, checksum, corrected_tick;
-    uint16_t buttons; // of the hooks that it claimed, while they stay down
+    uint32_t buttons; // of the hooks that it claimed, while they stay down
     Input input;
 } HookPress;
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by how often they are read
 typedef struct {
     gn_stats *stats;
-    gn_cheat cheat;
     RosterEntry *roster; // by player index
     Value *values;       // by slot; NULL until the first
     bool spectating, light;
-    bool offline;         // its World is a whole one, as a server's is, and the replica is unused
     uint64_t packet_tick; // of the newest input that has been sent
 
     bool started;        // it has had its first exact state, or as a spectator its first snapshot
@@ -67,7 +65,7 @@ void match_destroy(Match *match);
 // Before the transport is polled, whose system calls leave time for it to arrive.
 void match_prefetch(const Match *match);
 
-// match_receive.c. Each returns false if the message is malformed.
+// Each returns false if the message is malformed.
 bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, double now);
 bool match_receive_roster(Match *match, const uint8_t *bytes, size_t size);
 bool match_receive_values(Match *match, const uint8_t *bytes, size_t size);
@@ -75,33 +73,48 @@ bool match_receive_values(Match *match, const uint8_t *bytes, size_t size);
 bool match_receive_tuning(Match *match, const uint8_t *bytes, size_t size);
 // Where that player's name is kept, or NULL if no player can have the id.
 RosterEntry *match_roster_place(const Match *match, EntityId player);
-// Where the player truly was on that tick, for the statistics.
-void match_note_position(Match *match, const Entity *own, uint64_t tick);
 
-// match_send.c. Whether the server's input rate allows another packet once that tick is predicted.
+// ---- prediction.c
+
+// For a spectator, who steps nothing: bodies are put where they were then, for rays to meet.
+void prediction_follow(Prediction *prediction, double time);
+// Whether exact state from a server is safe to simulate.
+bool prediction_accepts(const Prediction *prediction, const ExactState *exact);
+
+// Whether the server's input rate allows another packet once that tick is predicted.
 bool match_sends_at(const Match *match, uint64_t tick);
 void match_fill_packet(const Match *match, InputPacket *packet);
 // After an outage a packet may not reach back to a press whose rope the player still hangs on. That press
 // then goes ahead in a packet of its own, as if delayed. False if there is no need.
 bool match_fill_press_packet(const Match *match, const HookPress *press, InputPacket *packet);
 
-// match.c. Takes in the newest correction and predicts the ticks that are due, the first with `controls`'
+// Takes in the newest correction and predicts the ticks that are due, the first with `controls`'
 // presses, which it clears. Returns whether it is time to send inputs.
 bool match_advance(Match *match, Input *controls, double now);
+// The same for a server with no delay, which steps when the client does: one tick, or without `controls`
+// none. False until there is a player.
+bool match_step_once(Match *match, const Input *controls, double now);
 // A spectator's match_advance. Returns whether it is time to acknowledge.
 bool match_watch(Match *match, double now);
 
 // How far others are drawn behind the present, as an input states it.
-uint16_t match_view_lag(const Match *match);
+static inline uint16_t match_view_lag(const Match *match) {
+    double ticks = clamp(match->timeline.present - match->timeline.view, 0, match->welcome.rewind_ticks_max);
+    return (uint16_t)round_to_int(ticks * LAG_STEPS);
+}
 
-// match_view.c. An entity as it is drawn now, with its platform at match_present. `size` bytes are filled.
-bool match_show(const Match *match, gn_id id, Entity *entity, size_t size, bool *predicted);
-size_t match_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity);
+// ---- view.c
+
+// An entity as it is drawn now, with its platform at match_present. At most `size` bytes are filled.
+bool view_show(const Match *match, gn_id id, Entity *entity, size_t size, bool *predicted);
+size_t view_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity);
 // Where it is drawn, in the world.
-bool match_locate(const Match *match, gn_id id, Vec3 *position);
+bool view_locate(const Match *match, gn_id id, Vec3 *position);
+// The same by the snapshots alone. False also if it is at rest.
+bool view_locate_in_past(const Match *match, EntityId id, Vec3 *position);
 // After something has moved it from `before`, keeps it drawn there and lets the difference fade.
-void match_smooth(Match *match, EntityId id, Vec3 before);
-void match_fade_smoothing(Match *match, double seconds);
+void view_smooth(Match *match, EntityId id, Vec3 before);
+void view_fade_smoothing(Match *match, double seconds);
 
 static inline Moment match_moment(const Match *match, double time) {
     return (Moment){(uint64_t)time, time - floor(time), match->welcome.tick_rate};

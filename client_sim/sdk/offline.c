@@ -1,124 +1,151 @@
-// A match with no server. Its World is a whole one, so there is nothing to correct.
+#include "offline.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "client_state.h"
 #include "level_file.h"
-#include "movement/hook_claim.h"
-#include "simulation/simulation.h"
-#include "world/frame.h"
-#include "world/history.h"
 
 // Nobody else is waiting, so after a stall the game resumes where it stopped.
 #define UPDATE_SECONDS_MAX 0.25
 
-// A shot looks one tick back, and a blend needs the tick before that.
-enum { HISTORY_TICKS = 3 };
+// ---- The room's host
 
-typedef struct {
-    StandIn stand_in;
-    Level *level;
-    History history;
-} Offline;
-
-static void destroy(StandIn *stand_in) {
-    Offline *offline = (Offline *)stand_in;
-    history_free(&offline->history);
-    level_destroy(offline->level);
-    free(offline);
+static void queue_message(void *context, void *peer, Channel channel, const void *bytes, size_t size) {
+    (void)peer;
+    bad_link_send(&((Offline *)context)->down, 0, channel, bytes, size);
 }
 
-static void report(Match *match) {
-    const World *world = match->prediction.world;
-    EntityId player = world->predicting_for;
-    for (const Event *event = world->events; event < world->events + world->event_count; event++) {
-        if (event->actor == player || event->subject == player ||
-            event_audience(event->type) == AUDIENCE_EVERYONE)
-            event_queue_add_predicted(match->prediction.events, event, world);
-        match->stats->hooks_accepted += event->type == EVENT_HOOK_ATTACHED;
-        match->stats->hooks_refused += event->type == EVENT_HOOK_REFUSED;
+static void unseat(void *context, void *peer, CloseReason reason) {
+    (void)peer;
+    (void)reason;
+    ((Offline *)context)->seat = NULL;
+}
+
+static void ignore_notice(void *context, const Notice *notice) {
+    (void)context;
+    (void)notice;
+}
+
+// There is nobody to keep a resume token from.
+static void fill_zeros(void *context, void *bytes, size_t size) {
+    (void)context;
+    memset(bytes, 0, size);
+}
+
+// ---- The client's transport
+
+static const char *open_link(void *context) {
+    ((Offline *)context)->opened = false;
+    return NULL;
+}
+
+static gn_transport_status poll_link(void *context, gn_transport_event *event) {
+    Offline *offline = context;
+    if (!offline->opened) {
+        offline->opened = true;
+        return GN_TRANSPORT_OPENED;
     }
-    const Entity *own = &prediction_player(&match->prediction)->entity;
-    match_note_position(match, own, world->tick);
-    match->stats->ticks++;
+    const LinkMessage *message = bad_link_receive(&offline->down, 0);
+    if (!message) return GN_TRANSPORT_IDLE;
+    *event = (gn_transport_event){event->size, message->bytes, message->size, true};
+    return GN_TRANSPORT_MESSAGE;
 }
 
-// Between steps `predicting_for` names the player, as the getters expect. During one it is clear, so that
-// everything moves.
-static void step(Match *match, History *history, Input input) {
-    World *world = match->prediction.world;
-    const Player *player = prediction_player(&match->prediction);
-    world->predicting_for = 0;
-    world_step_begin(world, &input);
-    for (uint32_t hand = 0; hand < HANDS; hand++)
-        if (input.pressed & hook_button(hand))
-            input.claims[hand] = hook_claim_assisted(world, player, input.aim, 0, NULL);
-    world_step_finish(world);
-    history_record(history);
-    world->predicting_for = player->entity.id;
-    report(match);
+static void send_to_room(void *context, bool reliable, const uint8_t *bytes, size_t size) {
+    (void)reliable;
+    Offline *offline = context;
+    Hello hello;
+    CloseReason refusal;
+    if (offline->seat)
+        room_receive(offline->room, offline->seat, bytes, size);
+    else if (hello_read(&hello, bytes, size, &refusal))
+        offline->seat = room_admit(offline->room, offline, &hello, 0, &refusal);
+}
+
+// ---- Playing
+
+static void receive(gn_client *client) {
+    client->was_busy = true; // a stall is never the room's silence
+    connection_poll(client);
 }
 
 static void advance(gn_client *client, double seconds) {
+    Offline *offline = (Offline *)client->stand_in;
     Match *match = client->match;
     const World *world = match->prediction.world;
-    Timeline *timeline = &match->timeline;
-    timeline->view = timeline->present += min_of(seconds, UPDATE_SECONDS_MAX) * world->tick_rate;
-    for (; (double)world->tick < timeline->present; client->controls.pressed = 0)
-        step(match, &((Offline *)client->stand_in)->history, client->controls);
-}
-
-// False when out of memory. The client takes the level either way.
-static bool start(gn_client *client, Match *match, const LevelFile *file, Level *level) {
-    Offline *offline = malloc(sizeof *offline);
-    if (!offline) {
-        level_destroy(level);
-        return false;
+    offline->present += min_of(seconds, UPDATE_SECONDS_MAX) * world->tick_rate;
+    receive(client);
+    for (; (double)world->tick < offline->present && client->phase == PHASE_PLAYING;
+         client->controls.pressed = 0) {
+        match_step_once(match, &client->controls, client->now);
+        client_send_inputs(client);
+        room_tick(offline->room);
+        receive(client);
     }
-    *offline = (Offline){{advance, destroy}, level};
-    client->stand_in = &offline->stand_in;
-    World *world = world_create(
-        &(WorldOptions){.level = level, .tuning = &file->tuning, .tick_rate = file->tick_rate, .players = 1});
-    match->prediction.world = world;
-    match->roster = calloc(1, sizeof(RosterEntry));
-    if (!world || !match->roster) return false;
-    match->roster->player = world->predicting_for = world_add_player(world)->entity.id;
-    plain_text_copy(match->roster->name, PLAYER_NAME_MAX,
-                    client->hello.name[0] ? client->hello.name : "player");
-    match->prediction.events = &client->events;
-    match->stats = &client->stats;
-    match->stats->tick_rate = match->welcome.tick_rate = file->tick_rate;
-    match->welcome.level_digest = level_digest(file->level, file->level_size);
-    match->started = match->offline = true;
-    return history_init(&offline->history, world, HISTORY_TICKS);
+    match->timeline.view = match->timeline.present = offline->present;
 }
 
-static void open_level(gn_client *client, const uint8_t *bytes, size_t size) {
+static void destroy(StandIn *stand_in) {
+    Offline *offline = (Offline *)stand_in;
+    room_destroy(offline->room);
+    level_cache_release(offline->level, offline);
+    bad_link_clear(&offline->down);
+    free(offline);
+}
+
+// The room's first tick brings the player. False when out of memory.
+static bool join(gn_client *client, Offline *offline, const LevelFile *file) {
+    offline->room = room_create(&(RoomOptions){
+        .host = {offline, queue_message, unseat, ignore_notice, fill_zeros, .downloads = &offline->downloads},
+        .level = offline->level->level,
+        .compiled = &offline->compiled,
+        .tuning = file->tuning,
+        .size = 1,
+        .tick_rate = file->tick_rate,
+        .snapshot_rate = file->tick_rate});
+    if (!offline->room) return false;
+    if (!client->hello.name[0]) snprintf(client->hello.name, sizeof client->hello.name, "player");
+    client->transport = (gn_transport){sizeof client->transport, offline, open_link, poll_link, send_to_room};
+    client->transport_impairs = true; // and so nothing does
+    client->light = false;
+    connection_open(client);
+    receive(client);
+    room_tick(offline->room);
+    receive(client);
+    if (!client->joining || !match_step_once(client->joining, NULL, 0)) return false;
+    joining_complete(client);
+    offline->present = client->match->timeline.present;
+    return true;
+}
+
+// Returns NULL, or why the level cannot be used.
+static const char *open_level(gn_client *client, const uint8_t *bytes, size_t size) {
     LevelFile file;
-    const char *problem = level_file_read(&file, bytes, size);
-    Level *level = problem ? NULL : level_decode(file.level, file.level_size, &problem);
-    if (!level) {
-        char why[sizeof client->message];
-        snprintf(why, sizeof why, "the level cannot be used: %s", problem);
-        client_close(client, GN_CLOSE_CANNOT_OPEN, why);
-        return;
+    const char *problem = level_file_read(&file, client->ruleset, bytes, size);
+    if (problem) return problem;
+    Offline *offline = calloc(1, sizeof *offline);
+    if (offline) {
+        offline->stand_in = (StandIn){advance, destroy};
+        client->stand_in = &offline->stand_in;
+        LevelDigest digest = level_digest(file.level, file.level_size);
+        offline->compiled = (CompiledLevel){NULL, (uint32_t)file.level_size, digest_hash(&digest), digest};
+        offline->level = level_cache_acquire(client->cache, &digest, offline->compiled.size);
     }
-    Match *match = calloc(1, sizeof *match);
-    if (!match) level_destroy(level);
-    if (match && start(client, match, &file, level)) {
-        client->match = match;
-        client->phase = PHASE_PLAYING;
-        event_queue_add_level_change(&client->events);
-        return;
-    }
-    match_destroy(match);
-    client_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
+    if (offline && offline->level && !offline->level->level)
+        problem = level_cache_fill(offline->level, file.level, file.level_size);
+    if (!problem && (!offline || !offline->level || !join(client, offline, &file)))
+        client_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
+    return problem;
 }
 
 gn_client *gn_client_create_offline(const uint8_t *level, size_t size, const gn_client_options *options) {
     gn_client *client = client_allocate(options);
     if (client && client->hello.spectator)
         client_close(client, GN_CLOSE_CANNOT_OPEN, "offline, a spectator would have nobody to watch");
-    if (client && client->phase != PHASE_CLOSED) open_level(client, level, size);
+    const char *problem = client && client->phase != PHASE_CLOSED ? open_level(client, level, size) : NULL;
+    if (!problem) return client;
+    char why[sizeof client->message];
+    snprintf(why, sizeof why, "the level cannot be used: %s", problem);
+    client_close(client, GN_CLOSE_CANNOT_OPEN, why);
     return client;
 }

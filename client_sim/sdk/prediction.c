@@ -1,25 +1,24 @@
-#include "prediction.h"
+// A player's own moves must show at once, and the server hears of them half a round trip later. So the client
+// runs the same step, ahead of the server, on its own player and on what that player owns:
+//
+//  1. Place. All else in its world is put there from the newest snapshot, and is not stepped.
+//  2. Step, and remember the input, the result and the result's checksum.
+//  3. Send the inputs that have not been acknowledged, with the newest checksum.
+//  4. Correct. Where the server's checksum was another, its exact state comes back. The world returns to that
+//     tick, and takes steps 1 and 2 again for each input since.
+//
+// The step gives the same bits on both ends, so 4 happens only when the server knew something that the client
+// did not.
+#include "match.h"
 
 #include "math/prefetch.h"
+#include "mechanics/rope.h"
 #include "simulation/simulation.h"
 #include "world/frame.h"
 
 #define GHOST_SECONDS_MAX 0.5
 
-static SlotStatus *status_of(const Prediction *prediction, EntityId id) {
-    return &prediction->slots[prediction->replica->schema->kinds[id_kind(id)].first_slot + id_index(id)];
-}
-
-// Bodies are in the replica and in the prediction alike. Projectiles are in one or the other.
-static bool is_body(const World *world, uint32_t kind) {
-    return world_traits(world, kind) & (TRAIT_TARGET | TRAIT_HOOKABLE | TRAIT_SOLID);
-}
-
-bool prediction_owns(const Prediction *prediction, const Entity *entity) {
-    return entity->id == prediction->world->predicting_for ||
-           !is_body(prediction->world, id_kind(entity->id)) ||
-           status_of(prediction, entity->id)->ours_until > prediction->replica->newest_tick;
-}
+// ---- 1. Placing
 
 // A resting body is exact. A moving one is a ghost, carried forward to the tick about to be stepped. Returns
 // whether it can stay as it is until there is news of it.
@@ -28,15 +27,17 @@ static bool place_body(const Prediction *prediction, uint32_t kind, uint32_t ind
     const Sample *sample = replica_newest(prediction->replica, kind, index);
     if (!sample) return true;
     Entity *entity = world_slot(world, kind, index);
-    if (status_of(prediction, entity_id(kind, index, 0))->ours_until > prediction->replica->newest_tick ||
+    if (prediction_status(prediction, entity_id(kind, index, 0))->ours_until >
+            prediction->replica->newest_tick ||
         entity->id == world->predicting_for)
         return false;
     entity->alive = false;
     if (!sample->id) return true;
     if (index >= world->pools[kind].used) world->pools[kind].used = index + 1;
-    // Of other players, the step reads only where they are.
+    // Shots read only where other players are.
+    bool place_only = kind == KIND_PLAYER && world->ruleset->solo;
     replica_unpack(prediction->replica, sample, entity,
-                   kind == KIND_PLAYER ? sizeof(Entity) : world->pools[kind].kind->size);
+                   place_only ? sizeof(Entity) : world->pools[kind].size);
     entity->ghost = !entity->asleep;
     if (entity->asleep) return true;
     double ahead = clamp((double)(int64_t)(world->tick + 1 - sample->tick) * world->dt, 0, GHOST_SECONDS_MAX);
@@ -57,18 +58,16 @@ static void place_again(const Prediction *prediction, uint32_t kind, uint32_t in
 
 // Players pass through each other, so moving about never needs the others placed. That is most ticks.
 static bool may_meet_players(const World *world, const Input *input) {
-    enum {
-        MOVEMENT = BUTTON_JUMP | BUTTON_HOOK | BUTTON_HOOK2 | BUTTON_REEL_IN | BUTTON_REEL_OUT | BUTTON_GRAB
-    };
-
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
-        if (!is_body(world, kind) && world_next(world, kind, 0)) return true;
-    return (input->held | input->pressed) & ~MOVEMENT;
+    for (uint32_t kind = 0; kind < world->kind_count; kind++)
+        if (world_prediction(world, kind) > PREDICT_BODY && world_next(world, kind, 0)) return true;
+    return !world->ruleset->solo || ((input->held | input->pressed) & world->ruleset->meets_players);
 }
 
 static void place_bodies(const Prediction *prediction, bool players_too) {
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
-        if (!is_body(prediction->world, kind) || (kind == KIND_PLAYER && !players_too)) continue;
+    for (uint32_t kind = 0; kind < prediction->world->kind_count; kind++) {
+        if (world_prediction(prediction->world, kind) != PREDICT_BODY ||
+            (kind == KIND_PLAYER && !players_too))
+            continue;
         ReplicaKind *store = &prediction->replica->kinds[kind];
         for (uint32_t first = 0; first < store->used; first += SLOTS_PER_PAGE) {
             uint64_t *news = &store->news[first / SLOTS_PER_PAGE];
@@ -80,34 +79,35 @@ static void place_bodies(const Prediction *prediction, bool players_too) {
     }
 }
 
-static void tune_for(const Prediction *prediction, uint64_t tick) {
-    if (!prediction->change.tick) return;
-    prediction->world->tuning =
-        tick < prediction->change.tick ? prediction->tuning_before : prediction->change.tuning;
+static void tune_for(Prediction *prediction, uint64_t tick) {
+    bool is_changed = prediction->change.tick && tick >= prediction->change.tick;
+    if (is_changed == prediction->is_changed) return;
+    prediction->is_changed = is_changed;
+    tuning_copy(&prediction->world->tuning,
+                is_changed ? &prediction->change.tuning : &prediction->tuning_before);
 }
 
 void prediction_follow(Prediction *prediction, double time) {
     World *world = prediction->world;
     world->tick = (uint64_t)(time + 0.5);
     tune_for(prediction, world->tick);
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         if (!(world_traits(world, kind) & (TRAIT_HOOKABLE | TRAIT_SOLID))) continue;
         Pool *pool = &world->pools[kind];
         pool->used = prediction->replica->kinds[kind].used;
         for (uint32_t index = 0; index < pool->used; index++) {
             Entity *body = world_slot(world, kind, index);
-            body->alive = replica_at(prediction->replica, kind, index, time, body, pool->kind->size, NULL);
+            body->alive = replica_at(prediction->replica, kind, index, time, body, pool->size, NULL);
         }
     }
 }
 
-Input *prediction_begin_tick(Prediction *prediction, const Input *input) {
+// ---- 2. Stepping
+
+static void step(Prediction *prediction, Input *input) {
     tune_for(prediction, prediction->world->tick + 1);
-    Input *kept = &prediction_at(prediction, prediction->world->tick + 1)->input;
-    *kept = *input;
     place_bodies(prediction, may_meet_players(prediction->world, input));
-    world_step_begin(prediction->world, kept);
-    return kept;
+    world_step(prediction->world, input);
 }
 
 static void remember(Prediction *prediction) {
@@ -116,7 +116,7 @@ static void remember(Prediction *prediction) {
     for (uint32_t i = 0; i < world->checked_count; i++) {
         EntityId id = world->checked[i]->id;
         if (world->checked[i]->owner != world->predicting_for) continue;
-        status_of(prediction, id)->ours_until = world->tick + 1;
+        prediction_status(prediction, id)->ours_until = world->tick + 1;
         place_again(prediction, id_kind(id), id_index(id));
     }
     PredictedSet set = predicted_set(world, &prediction_player(prediction)->entity);
@@ -125,14 +125,144 @@ static void remember(Prediction *prediction) {
     exact_state_copy(&predicted->state, world, &set);
 }
 
-void prediction_finish_tick(Prediction *prediction) {
-    World *world = prediction->world;
-    world_step_finish(world);
-    remember(prediction);
+static void report_events(const Prediction *prediction) {
+    const World *world = prediction->world;
     for (uint32_t i = 0; i < world->event_count; i++)
         if (world->events[i].actor == world->predicting_for)
             event_queue_add_predicted(prediction->events, &world->events[i], world);
 }
+
+// An honest client sends no claim that it knows the server would refuse. The game hears of the refusal, and
+// not of the miss that the server will see in its place.
+static void withdraw_refused_claims(Match *match, Input *input) {
+    const World *world = match->prediction.world;
+    for (const Event *event = world->events; event < world->events + world->event_count; event++) {
+        if (event->type != &EVENT_HOOK_REFUSED) continue;
+        Tuning scratch;
+        double cooldown =
+            rope_tuning(player_tuning(world, prediction_player(&match->prediction), &scratch))->cooldown;
+        // If the player has waited out the cooldown, the server heard of the release late, and will keep the
+        // claim until the hand is free.
+        bool will_wait = event->reason == REASON_COOLDOWN &&
+                         world->tick - match->hook_held_ticks[event->value] > world_ticks(world, cooldown);
+        Event withheld = *event;
+        if (!will_wait) {
+            input->claims[event->value] = (Claim){0};
+            withheld.type = &EVENT_HOOK_MISSED;
+        }
+        event_queue_withhold(match->prediction.events, &withheld, world);
+    }
+}
+
+static void note_hook_press(Match *match, const Input *input) {
+    const Prediction *prediction = &match->prediction;
+    HookPress *older = match->hook_presses, *newer = older + 1;
+    uint32_t claimed = 0, kept = input->held & ~input->pressed;
+    for (uint32_t hand = 0; hand < HANDS; hand++)
+        if (input->claims[hand].made) claimed |= hand_button(hand);
+    older->buttons &= kept;
+    newer->buttons &= kept;
+    if (!claimed) return;
+    uint64_t tick = prediction->world->tick;
+    if (newer->buttons) *older = *newer;
+    *newer = (HookPress){tick,
+                         (uint32_t)match->snapshot_tick,
+                         prediction_at(prediction, tick)->checksum,
+                         (uint32_t)prediction->corrected_tick,
+                         claimed,
+                         *input};
+}
+
+// A moving body passes between the past and the present of the view when the player hooks it or lets it go.
+// These two find where it was drawn until then.
+static Smoothing leaving_anchor(const Match *match, const Rope *rope) {
+    const Entity *body = rope->attached ? world_find(match->prediction.world, rope->body) : NULL;
+    Smoothing drawn = {0};
+    if (body && body->ghost && view_locate(match, body->id, &drawn.offset)) drawn.id = body->id;
+    return drawn;
+}
+
+static Smoothing arriving_anchor(const Match *match, const Claim *claim, const Rope *other_hand) {
+    const Entity *body = world_find(match->prediction.world, claim->body);
+    Smoothing drawn = {0};
+    if (body && !prediction_owns(&match->prediction, body) &&
+        !(other_hand->attached && other_hand->body == body->id) &&
+        view_locate_in_past(match, body->id, &drawn.offset))
+        drawn.id = body->id;
+    return drawn;
+}
+
+static void predict_tick(Match *match, const Input *controls, double now) {
+    Prediction *prediction = &match->prediction;
+    const World *world = prediction->world;
+    const Rope *ropes = player_ropes(world, prediction_player(prediction));
+    Input *input = &prediction_at(prediction, world->tick + 1)->input;
+    *input = *controls;
+    input->view_lag = match_view_lag(match);
+    Smoothing anchors[HANDS] = {0};
+    for (uint32_t hand = 0; hand < HANDS; hand++) {
+        if (input->pressed & hand_button(hand)) input->claims[hand].request = CLAIM_BY_AIM;
+        if (!(input->held & hand_button(hand))) anchors[hand] = leaving_anchor(match, &ropes[hand]);
+    }
+    step(prediction, input);
+    withdraw_refused_claims(match, input);
+    for (uint32_t hand = 0; hand < HANDS; hand++) {
+        const Claim *claim = &input->claims[hand];
+        if (claim->made) anchors[hand] = arriving_anchor(match, claim, &ropes[HANDS - 1 - hand]);
+        if ((input->held & hand_button(hand)) && (ropes[hand].attached || claim->made))
+            match->hook_held_ticks[hand] = world->tick;
+    }
+    remember(prediction);
+    report_events(prediction);
+    note_hook_press(match, input);
+    for (uint32_t hand = 0; hand < HANDS; hand++)
+        if (anchors[hand].id) view_smooth(match, anchors[hand].id, anchors[hand].offset);
+    timeline_note_input(&match->timeline, world->tick);
+    match->sent_at[world->tick % TICKS_REMEMBERED] = now;
+    match->stats->ticks++;
+}
+
+// ---- 3. Sending
+
+bool match_sends_at(const Match *match, uint64_t tick) {
+    const World *world = match->prediction.world;
+    uint32_t rate = match->welcome.input_rate ? match->welcome.input_rate : world->tick_rate;
+    // Each player has their own phase, which spreads a room's packets over the ticks.
+    uint64_t phase = id_index(world->predicting_for);
+    return (tick + phase) * rate / world->tick_rate != (match->packet_tick + phase) * rate / world->tick_rate;
+}
+
+void match_fill_packet(const Match *match, InputPacket *packet) {
+    const Prediction *prediction = &match->prediction;
+    uint64_t newest = prediction->world->tick, first = prediction->first_tick;
+    if (match->acknowledged_input >= first) first = match->acknowledged_input + 1;
+    packet->snapshot_tick = (uint32_t)match->snapshot_tick;
+    packet->snapshot_mask = match->snapshot_mask;
+    packet->next_event = match->next_event;
+    packet->corrected_tick = (uint32_t)prediction->corrected_tick;
+    packet->newest_tick = (uint32_t)newest;
+    packet->checksum = prediction_at(prediction, newest)->checksum;
+    packet->count = (uint32_t)clamp((double)newest - (double)first + 1, 1, PACKET_INPUTS_MAX);
+    for (uint32_t i = 0; i < packet->count; i++)
+        packet->inputs[i] = prediction_at(prediction, newest - (packet->count - 1 - i))->input;
+}
+
+bool match_fill_press_packet(const Match *match, const HookPress *press, InputPacket *packet) {
+    if (!press->buttons || press->tick <= match->acknowledged_input ||
+        press->tick + PACKET_INPUTS_MAX > match->prediction.world->tick)
+        return false;
+    packet->snapshot_tick = press->snapshot_tick;
+    packet->snapshot_mask = 0;
+    packet->next_event = match->next_event;
+    packet->corrected_tick = press->corrected_tick;
+    packet->newest_tick = (uint32_t)press->tick;
+    packet->checksum = press->checksum;
+    packet->count = 1;
+    packet->inputs[0] = press->input;
+    return true;
+}
+
+// ---- 4. Correcting
 
 bool prediction_accepts(const Prediction *prediction, const ExactState *exact) {
     const World *world = prediction->world;
@@ -142,8 +272,7 @@ bool prediction_accepts(const Prediction *prediction, const ExactState *exact) {
     for (uint32_t i = 0; i < exact->count; i++) {
         uint32_t kind = id_kind(exact->entities[i].entity.id);
         if (i > 0 && kind == KIND_PLAYER) return false;
-        if (kind < KIND_COUNT && !layout_accepts(world->pools[kind].layout, &exact->entities[i]))
-            return false;
+        if (!layout_accepts(world->pools[kind].layout, &exact->entities[i])) return false;
     }
     return true;
 }
@@ -152,7 +281,7 @@ bool prediction_accepts(const Prediction *prediction, const ExactState *exact) {
 static const char *missing_projectile(const World *world, const ExactState *of, const ExactState *in) {
     for (const AnyEntity *any = of->entities; any < of->entities + of->count; any++) {
         uint32_t kind = id_kind(any->entity.id);
-        if (world_traits(world, kind) && !is_body(world, kind) && !exact_state_find(in, any->entity.id))
+        if (world_prediction(world, kind) == PREDICT_OWNED && !exact_state_find(in, any->entity.id))
             return world->pools[kind].kind->name;
     }
     return NULL;
@@ -169,7 +298,12 @@ static const char *first_difference(const World *world, const ExactState *ours, 
     return missing ? missing : missing_projectile(world, theirs, ours);
 }
 
-static bool same_entities(const ExactState *a, const ExactState *b) {
+// Fields that the ruleset lacks are not predicted, but a game may read them.
+static bool same_entities(const World *world, const ExactState *a, const ExactState *b) {
+    uint32_t known = world->ruleset->sizes[KIND_PLAYER];
+    if (memcmp(a->entities->bytes + known, b->entities->bytes + known,
+               world->pools[KIND_PLAYER].size - known) != 0)
+        return false;
     for (uint32_t i = 0; i < a->count && a->count == b->count; i++)
         if (a->entities[i].entity.id != b->entities[i].entity.id) return false;
     return a->count == b->count;
@@ -180,9 +314,10 @@ static bool same_entities(const ExactState *a, const ExactState *b) {
 static void restore(Prediction *prediction, uint64_t tick, const ExactState *exact) {
     World *world = prediction->world;
     bool skips_ticks = tick > world->tick;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         FOR_EACH_ENTITY (entity, world, kind) {
-            if (world_traits(world, kind) || entity->born > tick || skips_ticks) world_remove(entity);
+            if (world_prediction(world, kind) != PREDICT_SHOT || entity->born > tick || skips_ticks)
+                world_remove(entity);
         }
         for (uint32_t index = 0; index < prediction->replica->kinds[kind].used; index++)
             place_again(prediction, kind, index);
@@ -191,17 +326,18 @@ static void restore(Prediction *prediction, uint64_t tick, const ExactState *exa
     world->tick = prediction->corrected_tick = tick;
     world->predicting_for = exact->entities[0].entity.id;
     for (const AnyEntity *any = exact->entities; any < exact->entities + exact->count; any++) {
-        Entity *entity = world_spawn_as(world, any->entity.id); // NULL for a kind that this client lacks
-        if (entity) memcpy(entity, any, world_kind_of(world, entity)->size);
+        if (!is_checked(world_prediction(world, id_kind(any->entity.id)))) continue;
+        memcpy(world_spawn_as(world, any->entity.id), any, world_size_of(world, &any->entity));
     }
     const Player *player = prediction_player(prediction);
-    if (player->tuning_hash) *player_tuning_place(world, player) = exact->tuning;
+    if (player->tuning_hash) *player_own_tuning(world, player) = exact->tuning;
     predicted_sets_update(world);
     remember(prediction);
     place_bodies(prediction, false);
 }
 
-const char *prediction_correct(Prediction *prediction, const ExactState *exact) {
+// At the replica's newest tick. Returns the name of the first predicted field that changed, or NULL.
+static const char *roll_back(Prediction *prediction, const ExactState *exact) {
     World *world = prediction->world;
     uint64_t tick = prediction->replica->newest_tick, newest = world->tick;
     if (!world->predicting_for || tick > newest || tick < prediction->first_tick) {
@@ -212,14 +348,110 @@ const char *prediction_correct(Prediction *prediction, const ExactState *exact) 
     const ExactState *predicted = &prediction_at(prediction, tick)->state;
     const char *field = first_difference(world, predicted, exact);
     prediction->corrected_tick = tick;
-    if (!field && same_entities(predicted, exact)) return NULL;
+    if (!field && same_entities(world, predicted, exact)) return NULL;
 
+    assert(newest - tick < TICKS_REMEMBERED);
     ExactState newest_before = prediction_at(prediction, newest)->state;
     restore(prediction, tick, exact);
     while (world->tick < newest) {
-        Input input = prediction_at(prediction, world->tick + 1)->input;
-        prediction_begin_tick(prediction, &input);
-        prediction_finish_tick(prediction);
+        step(prediction, &prediction_at(prediction, world->tick + 1)->input);
+        remember(prediction);
+        report_events(prediction);
     }
     return field ? field : first_difference(world, &newest_before, &prediction_at(prediction, newest)->state);
+}
+
+static void count_correction(Match *match, const char *field) {
+    gn_stats *stats = match->stats;
+    stats->corrections++;
+    stats->corrected_field = field;
+    if (match->divergence == DIVERGENCE_MISSING_INPUT)
+        stats->corrections_missing_input++;
+    else if (match->divergence == DIVERGENCE_REFUSED_CLAIM)
+        stats->corrections_refused_claim++;
+    else
+        stats->corrections_mismatch++;
+}
+
+static void take_correction(Match *match) {
+    // An older one is no use: the replica has moved on, and the server goes on sending while it matters.
+    bool is_current = match->exact_tick && match->exact_tick == match->replica.newest_tick;
+    match->exact_tick = 0;
+    if (!is_current) return;
+    const ExactState *sets[] = {&match->exact,
+                                &prediction_at(&match->prediction, match->prediction.world->tick)->state};
+    Smoothing shown[SMOOTHINGS_MAX];
+    uint32_t count = 0;
+    for (size_t set = 0; set < COUNT_OF(sets) && match->started; set++) {
+        for (uint32_t i = 0; i < sets[set]->count; i++) {
+            shown[count].id = sets[set]->entities[i].entity.id;
+            count += view_locate(match, shown[count].id, &shown[count].offset);
+        }
+    }
+    uint8_t teleports = match->started ? prediction_player(&match->prediction)->entity.teleports : 0;
+    const char *field = roll_back(&match->prediction, &match->exact);
+    if (field) count_correction(match, field);
+    if (teleports != prediction_player(&match->prediction)->entity.teleports) return;
+    for (uint32_t i = 0; i < count; i++)
+        view_smooth(match, shown[i].id, shown[i].offset);
+}
+
+// ---- All four, as time passes
+
+static void start_timeline(Match *match, double local) {
+    const Welcome *welcome = &match->welcome;
+    timeline_start(&match->timeline, local, match->replica.newest_tick,
+                   match->stats->round_trip * welcome->tick_rate,
+                   view_delay_ticks_max(welcome->tick_rate, welcome->snapshot_rate));
+    match->started = true;
+}
+
+bool match_advance(Match *match, Input *controls, double now) {
+    Prediction *prediction = &match->prediction;
+    World *world = prediction->world;
+    double local = now * world->tick_rate;
+    uint64_t first_before = prediction->first_tick;
+    take_correction(match);
+    if (!world->predicting_for) return false;
+    if (!match->started) start_timeline(match, local);
+    view_fade_smoothing(match, (local - match->timeline.local) * world->dt);
+    timeline_advance(&match->timeline, local);
+    // Too far behind to replay: the server is guessing by now, and its exact state will restart us.
+    if (match->timeline.present > (double)world->tick + LEAD_TICKS_MAX) return false;
+
+    // The ticks on the way from a restart are mostly past at the server. They get what it will have assumed:
+    // nothing for a new player, and after a pause what is still held.
+    const Player *player = prediction_player(prediction);
+    Input assumed = {.aim = aim_from_degrees(player->aim_yaw, player->aim_pitch)};
+    if (first_before) assumed = input_repeat(controls);
+    bool restarted = prediction->first_tick != first_before, predicted = false;
+    for (; (double)world->tick < match->timeline.present; predicted = true) {
+        predict_tick(match, restarted ? &assumed : controls, now);
+        if (!restarted) controls->pressed = 0;
+    }
+    if (!predicted || (!restarted && !match_sends_at(match, world->tick))) return false;
+    match->packet_tick = world->tick;
+    return true;
+}
+
+bool match_step_once(Match *match, const Input *controls, double now) {
+    const World *world = match->prediction.world;
+    take_correction(match);
+    if (!world->predicting_for) return false;
+    match->started = true;
+    view_fade_smoothing(match, world->dt);
+    match->timeline.present = match->timeline.view = (double)(world->tick + (controls != NULL));
+    if (controls) predict_tick(match, controls, now);
+    return true;
+}
+
+bool match_watch(Match *match, double now) {
+    if (!match->snapshot_tick) return false;
+    Timeline *timeline = &match->timeline;
+    double local = now * match->welcome.tick_rate;
+    bool due = !match->started || floor(local) > floor(timeline->local);
+    if (!match->started) start_timeline(match, local);
+    timeline_watch(timeline, local);
+    prediction_follow(&match->prediction, timeline->view);
+    return due;
 }

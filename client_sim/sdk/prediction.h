@@ -1,5 +1,4 @@
-// The client's own World, stepped ahead of the server with the player's inputs. Everything that the player
-// does not own is placed in it from the replica.
+// The state of a client's prediction. prediction.c tells how it works, and match.h has the calls.
 #pragma once
 
 #include "event_queue.h"
@@ -26,8 +25,9 @@ typedef struct {
     uint64_t corrected_tick; // of the newest exact state taken in
     uint64_t first_tick;     // the oldest with an input
     SlotStatus *slots;
-    TuningChange change;  // the latest announced
-    Tuning tuning_before; // for the ticks before it
+    bool is_changed;     // the world has that tuning
+    TuningChange change; // the latest announced
+    Tuning tuning_before;
     PredictedTick ticks[TICKS_REMEMBERED];
 } Prediction;
 
@@ -39,19 +39,13 @@ static inline Player *prediction_player(const Prediction *prediction) {
     return world_find_kind(prediction->world, KIND_PLAYER, prediction->world->predicting_for);
 }
 
+static inline SlotStatus *prediction_status(const Prediction *prediction, EntityId id) {
+    return &prediction->slots[prediction->replica->schema->kinds[id_kind(id)].first_slot + id_index(id)];
+}
+
 // Whether that entity in the prediction's world is more recent than the replica's.
-bool prediction_owns(const Prediction *prediction, const Entity *entity);
-
-// Starts the next tick. Its input may be completed until prediction_finish_tick.
-Input *prediction_begin_tick(Prediction *prediction, const Input *input);
-void prediction_finish_tick(Prediction *prediction);
-
-// For a spectator, who steps nothing: bodies are put where they were then, for rays to meet.
-void prediction_follow(Prediction *prediction, double time);
-
-// Whether exact state from a server is safe to simulate.
-bool prediction_accepts(const Prediction *prediction, const ExactState *exact);
-
-// Takes in the server's state at the replica's newest tick, and replays the later inputs if it differs.
-// Returns the name of the first predicted field that changed, or NULL.
-const char *prediction_correct(Prediction *prediction, const ExactState *exact);
+static inline bool prediction_owns(const Prediction *prediction, const Entity *entity) {
+    return entity->id == prediction->world->predicting_for ||
+           world_prediction(prediction->world, id_kind(entity->id)) != PREDICT_BODY ||
+           prediction_status(prediction, entity->id)->ours_until > prediction->replica->newest_tick;
+}

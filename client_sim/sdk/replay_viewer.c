@@ -5,7 +5,7 @@
 
 #include "client_state.h"
 #include "level_codec.h"
-#include "replay/command.h"
+#include "replay/command_codec.h"
 #include "replay/setup.h"
 
 #define SPEED_MAX 64.0
@@ -61,16 +61,16 @@ static void read_views(gn_client *client) {
 static void take_events(gn_client *client, Stream *body) {
     while (stream_bool(body, false)) {
         Event event = {0};
-        event_serialize(body, &event);
-        if (!body->failed) event_queue_add_reported(&client->events, &event, 0, 0);
+        event_serialize(body, &client->match->schema, &event);
+        if (!body->failed) event_queue_add_reported(&client->events, &event, &client->match->schema, 0, 0);
     }
 }
 
 static void take_command(gn_client *client, Stream *body) {
-    Command command = {0};
-    command_serialize(body, &command);
-    if (!body->failed && command.type == COMMAND_SET_TUNING)
-        client->match->prediction.world->tuning = command.tuning;
+    Tuning tuning;
+    Command command = {.tuning = &tuning};
+    command_serialize(body, client->ruleset, &command);
+    if (!body->failed && command.type == COMMAND_SET_TUNING) client->match->prediction.world->tuning = tuning;
 }
 
 // Up to the viewer's time. A seek takes only what lasts, and notes where the views can start.
@@ -144,7 +144,8 @@ static bool load_level(gn_client *client, Welcome *welcome) {
 // False if it has closed the client.
 static bool load(gn_client *client, Match *match, size_t size) {
     Replay *replay = &viewer_of(client)->replay;
-    const char *problem = replay_open(replay, &match->schema, viewer_of(client)->bytes, size);
+    const char *problem =
+        replay_open(replay, &match->schema, client->ruleset, viewer_of(client)->bytes, size);
     if (problem) {
         refuse(client, "the replay", problem);
         return false;

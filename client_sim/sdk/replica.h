@@ -1,4 +1,8 @@
 // The client's copy of what the server has streamed: each entity's recent views, by tick.
+//
+// A record is a change from a baseline: that entity as it was some ticks ago, at a tick which this client has
+// acknowledged. Snapshots are lost and overtaken, so any recent sample may be named, and all are kept in a
+// ring. The same samples are what the view blends between.
 #pragma once
 
 #include "snapshot.h"
@@ -53,7 +57,7 @@ typedef struct {
     ReplicaKind kinds[KINDS_MAX];
 } Replica;
 
-// replica.c: storing. False when out of memory; replica_free is safe either way.
+// False when out of memory; replica_free is safe either way.
 bool replica_init(Replica *replica, const Schema *schema, const World *world, uint32_t snapshot_rate);
 void replica_free(Replica *replica);
 
@@ -84,7 +88,6 @@ const Sample *replica_newest(const Replica *replica, uint32_t kind, uint32_t ind
 const int32_t *replica_rare(const Replica *replica, const Sample *sample);
 void replica_unpack(const Replica *replica, const Sample *sample, Entity *entity, size_t size);
 
-// replica_past.c: looking back.
 // Whatever was in the slot at that time: blended between two samples, or carried a little past the last.
 // `later`, if not NULL, gets the sample after and how far toward it the time is.
 typedef struct {

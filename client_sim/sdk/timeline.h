@@ -1,13 +1,26 @@
 // A client's two clocks, both in ticks. `present` runs ahead of the server, so that inputs arrive just in
 // time. `view` runs behind it, so that there is nearly always a snapshot on each side. Neither runs backward.
+//
+// A link's delay is unknown and wanders, and a clock that jumped after it would make the picture jump. So
+// each clock has a target, which is the median delay of late plus a margin that covers nearly all of the
+// jitter, and runs up to 5% fast or slow until it is there.
 #pragma once
 
 #include <stdbool.h>
 
-#include "delay_estimate.h"
 #include "protocol.h"
 
 enum { TICKS_REMEMBERED = 128 };
+
+enum { DELAY_WINDOW = 31, DELAY_BINS_PER_TICK = 4, DELAY_BINS = 12 * DELAY_BINS_PER_TICK };
+
+// How late a stream of messages usually is, and how much later it sometimes is. Zeroed, it has seen nothing.
+typedef struct {
+    double recent[DELAY_WINDOW], sorted[DELAY_WINDOW];
+    uint32_t count, next;
+    double usual;              // the median of the recent samples
+    double excess[DELAY_BINS]; // how often a sample was that far above it, with the past fading
+} DelayEstimate;
 
 typedef struct {
     double present, view;

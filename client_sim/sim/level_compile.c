@@ -3,12 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/options.h"
 #include "level_file.h"
 #include "protocol.h"
 #include "sim/level_report.h"
-#include "simulation/tuning_keys.h"
+#include "world/ruleset.h"
 
 // A slip, such as the arguments the wrong way round, must not overwrite a level's source.
 static bool check_destination(const char *path, Error *error) {
@@ -39,7 +40,6 @@ static int write_file(const LevelFile *file, const char *path, Error *error) {
 }
 
 static bool compile(const char *name_or_path, Tuning *tuning, CompiledLevel *compiled, Error *error) {
-    *tuning = tuning_default();
     LevelNotes notes;
     Level *level = level_open(name_or_path, tuning, SPAWNS_REQUIRED, &notes, error);
     if (!level) return false;
@@ -50,8 +50,9 @@ static bool compile(const char *name_or_path, Tuning *tuning, CompiledLevel *com
            FAIL(error, "%s: too large to compile: the limit is %d MiB", name_or_path, LEVEL_BYTES_MAX >> 20);
 }
 
-int level_compile_offline(const char *name_or_path, uint32_t tick_rate, const char *path, Error *error) {
-    Tuning tuning;
+int level_compile_offline(const Ruleset *ruleset, const char *name_or_path, uint32_t tick_rate,
+                          const char *path, Error *error) {
+    Tuning tuning = tuning_default(ruleset);
     CompiledLevel compiled;
     if (!check_destination(path, error) || !compile(name_or_path, &tuning, &compiled, error))
         return EXIT_BAD_INPUT;
@@ -60,10 +61,11 @@ int level_compile_offline(const char *name_or_path, uint32_t tick_rate, const ch
     return status;
 }
 
-int level_compile_into(const char *name_or_path, const char *folder, Error *error) {
-    Tuning tuning;
+int level_compile_into(const Ruleset *ruleset, const char *name_or_path, const char *folder, Error *error) {
+    Tuning tuning = tuning_default(ruleset);
     CompiledLevel compiled;
     if (!compile(name_or_path, &tuning, &compiled, error)) return EXIT_BAD_INPUT;
+    mkdir(folder, 0777); // if it fails, so does the write, which says why
     char path[2 * PATH_SIZE];
     snprintf(path, sizeof path, "%s/%s" LEVEL_EXTENSION, folder, digest_text(&compiled.digest).text);
     int status = write_bytes(compiled.bytes, compiled.size, path, error);

@@ -47,7 +47,7 @@ static void print_ignored(const IgnoredNodes *ignored, FILE *out) {
         fprintf(out, "ignored     and %" PRIu32 " more\n", ignored->count - IGNORED_NODES_KEPT);
 }
 
-void level_report_text(const Level *level, const LevelNotes *notes, FILE *out) {
+void level_report_text(const Level *level, const Ruleset *ruleset, const LevelNotes *notes, FILE *out) {
     const LevelSource *source = &level->source;
     Survey survey = notes->exported;
     Vec3 min = survey.bounds.min, max = survey.bounds.max, size = vec3_sub(max, min);
@@ -60,8 +60,12 @@ void level_report_text(const Level *level, const LevelNotes *notes, FILE *out) {
     fprintf(out, "collision   %" PRIu32 " triangles (unhookable: %" PRIu32 "; solid boxes: %" PRIu32 ")\n",
             level->mesh.triangle_count, unhookable_triangles(&level->mesh), level->mesh.solid_count);
     fprintf(out, "platforms   %" PRIu32 "\n", source->platform_count);
-    fprintf(out, "crates      %" PRIu32 "\n", source->crates.count);
-    fprintf(out, "aircraft    %" PRIu32 "\n", source->aircraft.count);
+    for (uint32_t number = KINDS_MAX; number-- > 0;) {
+        const EntityKind *kind = placeable_kind(ruleset, number);
+        if (kind)
+            fprintf(out, "%-11s %" PRIu32 "\n", kind->plural,
+                    placements_count(&source->entities, kind->name));
+    }
     fprintf(out, "spawns      %" PRIu32 "%s\n", source->spawns.count,
             notes->spawns_were_found ? " (found by the loader)" : "");
     print_volumes(level, out);
@@ -69,14 +73,17 @@ void level_report_text(const Level *level, const LevelNotes *notes, FILE *out) {
     print_warnings(&notes->warnings, out);
 }
 
-static void write_collision(JsonWriter *writer, const Level *level) {
+static void write_collision(JsonWriter *writer, const Level *level, const Ruleset *ruleset) {
     json_open_object(writer, "collision");
     json_put_integer(writer, "triangles", level->mesh.triangle_count);
     json_put_integer(writer, "unhookable_triangles", unhookable_triangles(&level->mesh));
     json_put_integer(writer, "boxes", level->mesh.solid_count);
     json_put_integer(writer, "platforms", level->source.platform_count);
-    json_put_integer(writer, "crates", level->source.crates.count);
-    json_put_integer(writer, "aircraft", level->source.aircraft.count);
+    for (uint32_t number = KINDS_MAX; number-- > 0;) {
+        const EntityKind *kind = placeable_kind(ruleset, number);
+        if (kind)
+            json_put_integer(writer, kind->plural, placements_count(&level->source.entities, kind->name));
+    }
     json_close_object(writer);
 }
 
@@ -108,7 +115,7 @@ static void write_ignored(JsonWriter *writer, const IgnoredNodes *ignored) {
     json_close_list(writer);
 }
 
-void level_report_json(const Level *level, const LevelNotes *notes, FILE *out) {
+void level_report_json(const Level *level, const Ruleset *ruleset, const LevelNotes *notes, FILE *out) {
     Survey survey = notes->exported;
     JsonWriter writer = {.out = out};
     json_open_object(&writer, NULL);
@@ -117,7 +124,7 @@ void level_report_json(const Level *level, const LevelNotes *notes, FILE *out) {
     json_put_vec3(&writer, "min", survey.bounds.min);
     json_put_vec3(&writer, "max", survey.bounds.max);
     json_put_number(&writer, "floor_area", survey.floor_area);
-    write_collision(&writer, level);
+    write_collision(&writer, level, ruleset);
     json_put_bool(&writer, "spawns_found", notes->spawns_were_found);
     json_open_list(&writer, "spawns");
     for (uint32_t i = 0; i < level->source.spawns.count; i++) {

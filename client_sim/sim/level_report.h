@@ -5,8 +5,8 @@
 
 #include "import/levels/level_open.h"
 
-void level_report_text(const Level *level, const LevelNotes *notes, FILE *out);
-void level_report_json(const Level *level, const LevelNotes *notes, FILE *out);
+void level_report_text(const Level *level, const Ruleset *ruleset, const LevelNotes *notes, FILE *out);
+void level_report_json(const Level *level, const Ruleset *ruleset, const LevelNotes *notes, FILE *out);
 
 // One on each line.
 void print_warnings(const Warnings *warnings, FILE *out);

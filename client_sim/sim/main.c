@@ -5,16 +5,17 @@
 
 #include "base/options.h"
 #include "base/text.h"
+#include "mechanics/stock.h"
 #include "sim/level_compile.h"
 #include "sim/level_report.h"
 #include "sim/plot.h"
 #include "sim/trace.h"
-#include "simulation/tuning_keys.h"
 
 typedef struct {
     bool json;
     const char *svg, *into;
     int32_t tick_rate;
+    const Ruleset *ruleset;
 } Settings;
 
 static const Option OPTIONS[] = {
@@ -53,11 +54,11 @@ static int fail_with(int status, Error *error, const char *format, ...) {
 
 static int report_level(const char *name, const Settings *settings, Error *error) {
     if (settings->svg) return fail_with(EXIT_BAD_INPUT, error, "--svg goes with \"run\", not with \"level\"");
-    Tuning tuning = tuning_default();
+    Tuning tuning = tuning_default(settings->ruleset);
     LevelNotes notes;
     Level *level = level_open(name, &tuning, SPAWNS_WANTED, &notes, error);
     if (!level) return EXIT_BAD_INPUT;
-    (settings->json ? level_report_json : level_report_text)(level, &notes, stdout);
+    (settings->json ? level_report_json : level_report_text)(level, settings->ruleset, &notes, stdout);
     level_destroy(level);
     return EXIT_SUCCESS;
 }
@@ -97,7 +98,7 @@ static int run_scenario(const char *path, const Settings *settings, Error *error
                          settings->svg);
     Scenario scenario;
     int status = EXIT_BAD_INPUT;
-    if (scenario_read_file(path, &scenario, error)) {
+    if (scenario_read_file(path, settings->ruleset, &scenario, error)) {
         print_warnings(&scenario.notes.warnings, stderr);
         status = play_and_draw(&scenario, path_file_name(path), settings->svg, error);
     }
@@ -114,9 +115,11 @@ static int compile(const Options *options, const Settings *settings, Error *erro
     if (settings->into && settings->tick_rate)
         return fail_with(EXIT_BAD_INPUT, error,
                          "--tick-rate does not go with --into, since the server sets it");
-    if (settings->into) return level_compile_into(options->arguments[1], settings->into, error);
+    if (settings->into)
+        return level_compile_into(settings->ruleset, options->arguments[1], settings->into, error);
     uint32_t tick_rate = settings->tick_rate ? settings->tick_rate : 60;
-    return level_compile_offline(options->arguments[1], tick_rate, options->arguments[2], error);
+    return level_compile_offline(settings->ruleset, options->arguments[1], tick_rate, options->arguments[2],
+                                 error);
 }
 
 static int dispatch(const Options *options, const Settings *settings, Error *error) {
@@ -146,7 +149,9 @@ static int dispatch(const Options *options, const Settings *settings, Error *err
 }
 
 int main(int argc, char **argv) {
-    Settings settings = {0};
+    Ruleset *ruleset = stock_ruleset_create();
+    if (!ruleset) return EXIT_FAILURE;
+    Settings settings = {.ruleset = ruleset};
     Options options;
     Error error;
     OptionsResult parsed = options_parse(&PROGRAM, argc, argv, &settings, &options, &error);
@@ -154,5 +159,6 @@ int main(int argc, char **argv) {
     if (parsed == OPTIONS_RUN) status = dispatch(&options, &settings, &error);
     if (status != EXIT_SUCCESS) fprintf(stderr, "%s: %s\n", PROGRAM.name, error.message);
     options_free(&options);
+    ruleset_destroy(ruleset);
     return status;
 }

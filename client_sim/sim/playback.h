@@ -8,7 +8,7 @@ typedef struct {
     const Scenario *scenario; // must outlive the playback
     World *world;             // its players have their indices in the scenario
     Input *inputs;
-    uint32_t *next_cues;
+    uint32_t *next_entries;
     uint32_t ticks_done;
 } Playback;
 

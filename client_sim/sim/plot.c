@@ -1,6 +1,9 @@
 #include "sim/plot.h"
 
 #include "base/text.h"
+#include "mechanics/aircraft.h"
+#include "mechanics/boomerang.h"
+#include "mechanics/crate.h"
 #include "sim/plot_scenery.h"
 
 #define HIT_COLOUR "#d62728"
@@ -158,7 +161,7 @@ static void draw_legend(const Recording *recording, const Playback *playback, FI
         snprintf(label, sizeof label, "player %u", i);
         draw_key(out, &x, PLAYER_COLOURS[i], label);
     }
-    for (uint32_t kind = KIND_PLAYER + 1; kind < KIND_COUNT; kind++)
+    for (uint32_t kind = KIND_PLAYER + 1; kind < playback->world->kind_count; kind++)
         if (world->pools[kind].used)
             draw_key(out, &x, colour_of(entity_id(kind, 0, 0)), world->pools[kind].kind->name);
     if (recording->hit_count) draw_key(out, &x, HIT_COLOUR, "hit");

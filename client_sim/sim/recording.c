@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mechanics/aircraft.h"
+#include "mechanics/boomerang.h"
 #include "world/frame.h"
 
 enum { SAMPLES_MIN = 16, SAMPLES_PER_KIND = 100000, ROPE_SKETCHES_PER_RUN = 40 };
@@ -72,8 +74,8 @@ static void add_ropes(Recording *recording, const Playback *playback, uint32_t i
     const Player *player = playback_player(playback, index);
     bool due = playback->ticks_done % (playback->scenario->ticks / ROPE_SKETCHES_PER_RUN + 1) == 0;
     for (uint32_t hand = 0; hand < HANDS; hand++) {
-        const Rope *rope = &player->ropes[hand];
-        bool fresh = playback->inputs[index].pressed & hook_button(hand);
+        const Rope *rope = &player_ropes(world, player)[hand];
+        bool fresh = playback->inputs[index].pressed & hand_button(hand);
         RopeLine line;
         if (!rope->attached || !(due || fresh) || !rope_line(world, rope, &line)) continue;
         recording->incomplete |= recording->rope_count == ROPE_SKETCHES_MAX;
@@ -86,13 +88,13 @@ static void add_ropes(Recording *recording, const Playback *playback, uint32_t i
 }
 
 static bool is_impact(const Event *event) {
-    return event->type == EVENT_BULLET_HIT || event->type == EVENT_BOOMERANG_HIT ||
-           event->type == EVENT_BOOMERANG_BOUNCED || event->type == EVENT_AIRCRAFT_DESTROYED;
+    return event->type == &EVENT_BULLET_HIT || event->type == &EVENT_BOOMERANG_HIT ||
+           event->type == &EVENT_BOOMERANG_BOUNCED || event->type == &EVENT_AIRCRAFT_DESTROYED;
 }
 
 void recording_add(Recording *recording, const Playback *playback) {
     const World *world = playback->world;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         FOR_EACH_ENTITY (entity, world, kind) {
             Entity now = playback_entity(playback, entity);
             add_entity(recording, playback, &now);
@@ -102,7 +104,7 @@ void recording_add(Recording *recording, const Playback *playback) {
         add_ropes(recording, playback, i);
     for (uint32_t i = 0; i < world->event_count; i++) {
         if (!is_impact(&world->events[i])) continue;
-        if (world->events[i].type == EVENT_BULLET_HIT) finish_bullet(recording, playback, &world->events[i]);
+        if (world->events[i].type == &EVENT_BULLET_HIT) finish_bullet(recording, playback, &world->events[i]);
         recording->incomplete |= recording->hit_count == MARKS_MAX;
         if (recording->hit_count < MARKS_MAX)
             recording->hits[recording->hit_count++] = world->events[i].point;

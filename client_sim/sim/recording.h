@@ -1,7 +1,7 @@
 // What a plot needs of a run, in bounded memory however long the run is.
 #pragma once
 
-#include "movement/rope.h"
+#include "mechanics/rope.h"
 #include "sim/playback.h"
 
 enum { TRACKS_MAX = 20000, SAMPLES_MAX = 2048, ROPE_SKETCHES_MAX = 600, MARKS_MAX = 4000 };
@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     Track tracks[TRACKS_MAX];
     uint32_t track_count;
-    uint32_t track_of[KIND_COUNT][ENTITIES_PER_KIND_MAX]; // by slot: 1 + the index of its latest track
+    uint32_t track_of[KINDS_MAX][ENTITIES_PER_KIND_MAX]; // by slot: 1 + the index of its latest track
     RopeSketch ropes[ROPE_SKETCHES_MAX];
     uint32_t rope_count;
     Vec3 hits[MARKS_MAX];

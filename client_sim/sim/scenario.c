@@ -4,10 +4,9 @@
 #include <stdlib.h>
 
 #include "base/tuning_json.h"
-#include "entities/bullet.h"
 #include "import/level_json.h"
-#include "simulation/tuning_keys.h"
-#include "world/world.h"
+#include "mechanics/gun.h"
+#include "mechanics/rope.h"
 
 #define VELOCITY_MAX 10000.0
 #define BULLET_RADIUS_DEFAULT 0.05
@@ -15,14 +14,18 @@
 
 enum { TICK_RATE_DEFAULT = 60, SECONDS_DEFAULT = 10 };
 
-static uint16_t read_buttons(Json list) {
-    // In the order of their bits.
-    static const char *const BUTTONS[] = {"jump", "hook", "hook2", "reel_in", "reel_out",
-                                          "grab", "fire", "throw", "use",     NULL};
-    uint16_t held = 0;
+static uint32_t read_buttons(Json list, const Ruleset *ruleset) {
+    const char *names[BUTTON_BITS + 1] = {0};
+    uint32_t bits[BUTTON_BITS] = {0}, count = 0, held = 0;
+    for (uint32_t bit = 1; bit; bit <<= 1)
+        for (uint32_t i = 0; i < ruleset->button_count; i++)
+            if (ruleset->buttons[i].bit == bit) {
+                names[count] = ruleset->buttons[i].name;
+                bits[count++] = bit;
+            }
     json_list(list, 0, JSON_VALUES_MAX);
     JSON_FOR_EACH (name, list)
-        held |= (uint16_t)(1 << json_choice(name, BUTTONS, 0));
+        held |= bits[json_choice(name, names, 0)];
     return held;
 }
 
@@ -37,24 +40,24 @@ static int8_t read_pedal(Json json, int8_t before) {
     return axis_from_real(json_number(json, 0, 1, axis_to_real(before)));
 }
 
-static Cue read_cue(Json json, uint32_t tick, const Input *before) {
-    Cue cue = {.tick = tick, .controls = *before};
+static InputEntry read_entry(Json json, const Ruleset *ruleset, uint32_t tick, const Input *before) {
+    InputEntry entry = {.tick = tick, .controls = *before};
     Json aim = json_get(json, "aim"), hold = json_get(json, "hold");
     double angles[2] = {0};
-    cue.sets_aim = json_numbers(aim, 2, -ANGLE_MAX, ANGLE_MAX, angles);
-    if (cue.sets_aim)
-        cue.controls.aim = aim_from_degrees(angles[0], json_number(json_next(json_first(aim)), -90, 90, 0));
-    if (json_present(hold)) cue.controls.held = read_buttons(hold);
-    read_axes(json_get(json, "move"), 2, cue.controls.move);
-    read_axes(json_get(json, "stick"), 3, cue.controls.stick);
-    cue.controls.throttle = read_pedal(json_get(json, "throttle"), before->throttle);
-    cue.controls.brake = read_pedal(json_get(json, "brake"), before->brake);
+    entry.sets_aim = json_numbers(aim, 2, -ANGLE_MAX, ANGLE_MAX, angles);
+    if (entry.sets_aim)
+        entry.controls.aim = aim_from_degrees(angles[0], json_number(json_next(json_first(aim)), -90, 90, 0));
+    if (json_present(hold)) entry.controls.held = read_buttons(hold, ruleset);
+    read_axes(json_get(json, "move"), 2, entry.controls.move);
+    read_axes(json_get(json, "stick"), 3, entry.controls.stick);
+    entry.controls.throttle = read_pedal(json_get(json, "throttle"), before->throttle);
+    entry.controls.brake = read_pedal(json_get(json, "brake"), before->brake);
     Json point = json_get(json, "hook_point"), length = json_get(json, "hook_length");
-    cue.has_hook_point = json_present(point);
-    cue.hook_point = json_position(point);
-    cue.has_hook_length = json_present(length);
-    cue.hook_length = json_number(length, 0, 4 * WORLD_LIMIT, 0);
-    return cue;
+    entry.has_hook_point = json_present(point);
+    entry.hook_point = json_position(point);
+    entry.has_hook_length = json_present(length);
+    entry.hook_length = json_number(length, 0, 4 * WORLD_LIMIT, 0);
+    return entry;
 }
 
 typedef struct {
@@ -68,11 +71,11 @@ static int compare_entries(const void *a, const void *b) {
     return first->place < second->place ? -1 : 1;
 }
 
-static void read_cues(Json list, ScenarioPlayer *player) {
+static void read_entries(Json list, const Ruleset *ruleset, ScenarioPlayer *player) {
     uint32_t count = json_list(list, 0, JSON_VALUES_MAX), place = 0;
     Entry *entries = calloc(count + 1, sizeof *entries);
-    player->cues = calloc(count + 1, sizeof *player->cues);
-    if (!entries || !player->cues) {
+    player->entries = calloc(count + 1, sizeof *player->entries);
+    if (!entries || !player->entries) {
         json_fail(list, "out of memory");
         free(entries);
         return;
@@ -87,25 +90,26 @@ static void read_cues(Json list, ScenarioPlayer *player) {
     qsort(entries, place, sizeof *entries, compare_entries);
     Input controls = {0};
     for (uint32_t i = 0; i < place; i++) {
-        player->cues[player->cue_count++] = read_cue(entries[i].json, entries[i].tick, &controls);
-        controls = player->cues[i].controls;
+        player->entries[player->entry_count++] =
+            read_entry(entries[i].json, ruleset, entries[i].tick, &controls);
+        controls = player->entries[i].controls;
     }
     free(entries);
 }
 
 static void warn_of_idle_claims(Scenario *scenario, const char *file, uint32_t index) {
     const ScenarioPlayer *player = &scenario->players[index];
-    uint16_t held_before = 0;
+    uint32_t held_before = 0;
     bool claimed = false;
-    for (uint32_t i = 0; i < player->cue_count; i++) {
-        const Cue *cue = &player->cues[i];
-        claimed |= cue->has_hook_point || cue->has_hook_length;
-        if (i + 1 < player->cue_count && cue[1].tick == cue->tick) continue;
-        if (claimed && !(cue->controls.held & ~held_before & (BUTTON_HOOK | BUTTON_HOOK2)))
+    for (uint32_t i = 0; i < player->entry_count; i++) {
+        const InputEntry *entry = &player->entries[i];
+        claimed |= entry->has_hook_point || entry->has_hook_length;
+        if (i + 1 < player->entry_count && entry[1].tick == entry->tick) continue;
+        if (claimed && !(entry->controls.held & ~held_before & (BUTTON_HOOK | BUTTON_HOOK2)))
             warn(&scenario->notes.warnings,
                  "%s: players[%" PRIu32 "] makes a hook claim on tick %" PRIu32 ", but presses no hook on it",
-                 file, index, cue->tick);
-        held_before = cue->controls.held;
+                 file, index, entry->tick);
+        held_before = entry->controls.held;
         claimed = false;
     }
 }
@@ -123,7 +127,7 @@ static void read_players(Json list, Scenario *scenario) {
         player->velocity = json_vec3(json_get(json, "velocity"), -VELOCITY_MAX, VELOCITY_MAX, VEC3_ZERO);
         player->facing = wrap_degrees(json_number(json_get(json, "facing"), -ANGLE_MAX, ANGLE_MAX, 0));
         player->flying = json_bool(json_get(json, "aircraft"), false);
-        read_cues(json_get(json, "inputs"), player);
+        read_entries(json_get(json, "inputs"), scenario->tuning.ruleset, player);
         warn_of_idle_claims(scenario, json_file_name(json), scenario->player_count - 1);
     }
 }
@@ -143,14 +147,15 @@ static void read_bullets(Json list, Scenario *scenario) {
         weapon->radius = json_number(json_get(json, "radius"), 0, 10, BULLET_RADIUS_DEFAULT);
         weapon->gravity = json_number(json_get(json, "gravity"), -200, 200, 0);
         weapon->lifetime = json_number(json_get(json, "lifetime"), 0, 1e6, BULLET_LIFETIME_DEFAULT);
-        weapon->damage = json_number(json_get(json, "damage"), 0, 1e6, scenario->tuning.gun.damage);
+        weapon->damage =
+            json_number(json_get(json, "damage"), 0, 1e6, gun_tuning(&scenario->tuning)->on_foot.damage);
         weapon->collision =
             json_choice(json_get(json, "collision"), COLLISION_MODE_NAMES, COLLISION_CONTINUOUS_DYNAMIC);
     }
 }
 
-static bool read_scenario(Json root, Scenario *scenario, Error *error) {
-    *scenario = (Scenario){.tuning = tuning_default()};
+static bool read_scenario(Json root, const Ruleset *ruleset, Scenario *scenario, Error *error) {
+    *scenario = (Scenario){.tuning = tuning_default(ruleset)};
     json_check_format(root, SCENARIO_FORMAT);
     JSON_OBJECT_OF(root, "$schema", "format", "level", "tick_rate", "ticks", "tuning", "players", "bullets");
     scenario->tick_rate =
@@ -166,17 +171,17 @@ static bool read_scenario(Json root, Scenario *scenario, Error *error) {
     return json_check(root, error);
 }
 
-bool scenario_read_file(const char *path, Scenario *scenario, Error *error) {
+bool scenario_read_file(const char *path, const Ruleset *ruleset, Scenario *scenario, Error *error) {
     *scenario = (Scenario){0};
     Json root = json_read_file(path, error);
-    bool read = json_present(root) && read_scenario(root, scenario, error);
+    bool read = json_present(root) && read_scenario(root, ruleset, scenario, error);
     json_free(root);
     return read;
 }
 
 void scenario_free(Scenario *scenario) {
     for (uint32_t i = 0; i < scenario->player_count; i++)
-        free(scenario->players[i].cues);
+        free(scenario->players[i].entries);
     free(scenario->players);
     free(scenario->bullets);
     level_destroy(scenario->level);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "import/levels/level_open.h"
-#include "world/input.h"
+#include "mechanics/gun.h"
 
 enum { SCENARIO_FORMAT = 1, SCENARIO_TICKS_MAX = 100000000, SCENARIO_BULLETS_MAX = 16000 };
 
@@ -14,14 +14,14 @@ typedef struct {
     bool has_hook_point, has_hook_length;
     Vec3 hook_point;
     double hook_length;
-} Cue;
+} InputEntry;
 
 typedef struct {
     Vec3 position, velocity;
     double facing;
     bool flying;
-    Cue *cues; // in the order of their ticks
-    uint32_t cue_count;
+    InputEntry *entries; // in the order of their ticks
+    uint32_t entry_count;
 } ScenarioPlayer;
 
 typedef struct {
@@ -41,5 +41,5 @@ typedef struct {
 } Scenario;
 
 // Call scenario_free whatever the result.
-bool scenario_read_file(const char *path, Scenario *scenario, Error *error);
+bool scenario_read_file(const char *path, const Ruleset *ruleset, Scenario *scenario, Error *error);
 void scenario_free(Scenario *scenario);

@@ -1,10 +1,17 @@
+// The stock mechanics have keys that are made for people, with positions in the world. Any other is written
+// from its tables.
 #include "sim/trace.h"
 
+#include <string.h>
+
 #include "base/json_writer.h"
-#include "entities/aircraft.h"
-#include "entities/boomerang.h"
-#include "entities/bullet.h"
-#include "movement/rope.h"
+#include "base/text.h"
+#include "mechanics/aircraft.h"
+#include "mechanics/boomerang.h"
+#include "mechanics/crate.h"
+#include "mechanics/gun.h"
+#include "mechanics/rope.h"
+#include "mechanics/walk.h"
 #include "world/frame.h"
 
 static void write_motion(JsonWriter *writer, const World *world, const Entity *entity) {
@@ -19,7 +26,7 @@ static void write_yaw(JsonWriter *writer, const char *key, const World *world, c
 static void write_ropes(JsonWriter *writer, const World *world, const Player *player) {
     json_open_list(writer, "ropes");
     for (uint32_t hand = 0; hand < HANDS; hand++) {
-        const Rope *rope = &player->ropes[hand];
+        const Rope *rope = &player_ropes(world, player)[hand];
         RopePath path;
         if (!rope_trace(world, player, hand, &path)) continue;
         json_open_object(writer, NULL);
@@ -35,6 +42,34 @@ static void write_ropes(JsonWriter *writer, const World *world, const Player *pl
     json_close_list(writer);
 }
 
+static void write_field(JsonWriter *writer, const char *key, const Field *field, const void *state) {
+    if (field_value_count(field) > 1) json_open_list(writer, key);
+    for (uint32_t i = 0; i < field_value_count(field); i++) {
+        const char *name = field_value_count(field) > 1 ? NULL : key;
+        if (field_is_flag(field))
+            json_put_bool(writer, name, field_value(field, state, i) != 0);
+        else
+            json_put_number(writer, name, field_value(field, state, i));
+    }
+    if (field_value_count(field) > 1) json_close_list(writer);
+}
+
+static void write_abilities(JsonWriter *writer, const World *world, const Player *player) {
+    static const char *const STOCK[] = {"aircraft", "crate", "rope",      "walk",
+                                        "volumes",  "gun",   "boomerang", NULL};
+    json_open_object(writer, "abilities");
+    for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++) {
+        const char *name = each->mechanic->name;
+        if (!each->mechanic->part_fields || names_find(STOCK, name) >= 0) continue;
+        const Field *fields = &world->pools[KIND_PLAYER].layout->fields[each->first_field];
+        json_open_object(writer, name);
+        for (uint32_t i = 0; i < each->field_count; i++)
+            write_field(writer, fields[i].name + strlen(name) + 1, &fields[i], player);
+        json_close_object(writer);
+    }
+    json_close_object(writer);
+}
+
 static void write_player(JsonWriter *writer, const World *world, const Entity *entity) {
     const Player *player = (const Player *)entity;
     write_motion(writer, world, entity);
@@ -43,10 +78,11 @@ static void write_player(JsonWriter *writer, const World *world, const Entity *e
     json_put_number(writer, NULL, player->aim_yaw);
     json_put_number(writer, NULL, player->aim_pitch);
     json_close_list(writer);
-    json_put_bool(writer, "grounded", player->grounded);
+    json_put_bool(writer, "grounded", player_walker(world, player)->grounded);
     json_put_bool(writer, "flying", player->vehicle != 0);
     json_put_integer(writer, "health", player->health);
     write_ropes(writer, world, player);
+    write_abilities(writer, world, player);
 }
 
 static void write_crate(JsonWriter *writer, const World *world, const Entity *entity) {
@@ -55,14 +91,14 @@ static void write_crate(JsonWriter *writer, const World *world, const Entity *en
 }
 
 // A slot's first occupant has the slot's index, and each later one a number of its own.
-static int64_t bullet_number(const World *world, EntityId id) {
+static int64_t entity_number(const World *world, EntityId id) {
     int64_t earlier_occupants = (id_generation(id) - 1) % (1u << ID_GENERATION_BITS);
-    return id_index(id) + earlier_occupants * world->pools[KIND_BULLET].capacity;
+    return id_index(id) + earlier_occupants * world->pools[id_kind(id)].capacity;
 }
 
 static void write_bullet(JsonWriter *writer, const World *world, const Entity *entity) {
     Entity now = bullet_at(world, entity, world_moment(world, 0));
-    json_put_integer(writer, "id", bullet_number(world, entity->id));
+    json_put_integer(writer, "id", entity_number(world, entity->id));
     write_motion(writer, world, &now);
 }
 
@@ -76,25 +112,38 @@ static void write_boomerang(JsonWriter *writer, const World *world, const Entity
 static void write_aircraft(JsonWriter *writer, const World *world, const Entity *entity) {
     const Aircraft *aircraft = (const Aircraft *)entity;
     write_motion(writer, world, entity);
-    json_put_vec3(writer, "forward", aircraft_forward(aircraft));
+    json_put_vec3(writer, "forward", entity_forward(entity));
     json_put_vec3(writer, "up", quat_rotate(quat_normalize(entity->tilt), VEC3_UP));
     json_put_integer(writer, "health", aircraft->health);
     if (aircraft->pilot) json_put_integer(writer, "player", id_index(aircraft->pilot));
 }
 
-static const struct {
-    const char *key;
-    Kind kind;
-    void (*write)(JsonWriter *writer, const World *world, const Entity *entity);
-} LISTS[] = {
-    {"players", KIND_PLAYER, write_player},      {"crates", KIND_CRATE, write_crate},
-    {"bullets", KIND_BULLET, write_bullet},      {"boomerangs", KIND_BOOMERANG, write_boomerang},
-    {"aircraft", KIND_AIRCRAFT, write_aircraft},
-};
+static void write_any(JsonWriter *writer, const World *world, const Entity *entity) {
+    const EntityKind *kind = world_kind_of(world, entity);
+    Entity now = kind->at ? kind->at(world, entity, world_moment(world, 0)) : *entity;
+    json_put_integer(writer, "id", entity_number(world, entity->id));
+    write_motion(writer, world, &now);
+    if (entity->owner) json_put_integer(writer, "player", id_index(entity->owner));
+    for (const Field *field = kind->fields; field->name; field++)
+        if (field->offset >= sizeof *entity) write_field(writer, field->name, field, entity);
+}
 
-static void write_impact(JsonWriter *writer, const World *world, const Event *event) {
+static void write_entities(JsonWriter *writer, const World *world, uint32_t kind) {
+    static void (*const WRITERS[KINDS_MAX])(JsonWriter *, const World *, const Entity *) = {
+        [KIND_PLAYER] = write_player,       [KIND_CRATE] = write_crate,       [KIND_BULLET] = write_bullet,
+        [KIND_BOOMERANG] = write_boomerang, [KIND_AIRCRAFT] = write_aircraft,
+    };
+    json_open_list(writer, world->pools[kind].kind->plural);
+    FOR_EACH_ENTITY (entity, world, kind) {
+        json_open_object(writer, NULL);
+        (WRITERS[kind] ? WRITERS[kind] : write_any)(writer, world, entity);
+        json_close_object(writer);
+    }
+    json_close_list(writer);
+}
+
+static void write_subject(JsonWriter *writer, const World *world, const Event *event) {
     uint32_t kind = id_kind(event->subject);
-    json_put_vec3(writer, "point", event->point);
     json_put_text(writer, "body",
                   kind == KIND_LEVEL      ? "level"
                   : kind == KIND_PLATFORM ? "platform"
@@ -102,38 +151,24 @@ static void write_impact(JsonWriter *writer, const World *world, const Event *ev
     json_put_integer(writer, "body_index", id_index(event->subject));
 }
 
+static void write_value(JsonWriter *writer, const World *world, const Event *event) {
+    const EventType *type = event->type;
+    bool is_entity = type->value_type == EVENT_VALUE_ENTITY;
+    if (is_entity && !event->value) return;
+    json_put_integer(writer, type->value,
+                     is_entity ? entity_number(world, (EntityId)event->value) : event->value);
+    if (type->value_type != EVENT_VALUE_VOLUME) return;
+    json_put_text(writer, "kind", VOLUME_KIND_NAMES[world->level->source.volumes[event->value].kind]);
+    json_put_text(writer, "name", world->level->source.volumes[event->value].name);
+}
+
 static void write_event(JsonWriter *writer, const World *world, const Event *event) {
-    json_put_text(writer, "type", event_name(event->type));
+    json_put_text(writer, "type", event->type->name);
     if (event->actor) json_put_integer(writer, "player", id_index(event->actor));
-    if (event->reason) json_put_text(writer, "reason", reason_name(event->reason));
-    switch (event->type) {
-    case EVENT_HOOK_ATTACHED:
-        json_put_integer(writer, "hand", event->value);
-        write_impact(writer, world, event);
-        break;
-    case EVENT_HOOK_REFUSED:
-    case EVENT_HOOK_RELEASED:
-    case EVENT_HOOK_MISSED: json_put_integer(writer, "hand", event->value); break;
-    case EVENT_HURT: json_put_integer(writer, "damage", event->value); break;
-    case EVENT_BULLET_FIRED:
-        json_put_integer(writer, "bullet", bullet_number(world, (EntityId)event->value));
-        break;
-    case EVENT_BULLET_HIT:
-        json_put_integer(writer, "bullet", bullet_number(world, (EntityId)event->value));
-        write_impact(writer, world, event);
-        break;
-    case EVENT_BOOMERANG_HIT:
-    case EVENT_BOOMERANG_BOUNCED: write_impact(writer, world, event); break;
-    case EVENT_VOLUME_ENTERED:
-    case EVENT_VOLUME_LEFT:
-        json_put_integer(writer, "volume", event->value);
-        json_put_text(writer, "kind", VOLUME_KIND_NAMES[world->level->source.volumes[event->value].kind]);
-        json_put_text(writer, "name", world->level->source.volumes[event->value].name);
-        break;
-    case EVENT_AIRCRAFT_DESTROYED:
-    case EVENT_BOMB_EXPLODED: json_put_vec3(writer, "point", event->point); break;
-    default: break;
-    }
+    if (event->reason) json_put_text(writer, "reason", event_reason_name(event));
+    if (event->type->value) write_value(writer, world, event);
+    if (event->type->point) json_put_vec3(writer, "point", event->point);
+    if (event->type->subject) write_subject(writer, world, event);
 }
 
 void trace_write(const Playback *playback, FILE *out) {
@@ -141,15 +176,8 @@ void trace_write(const Playback *playback, FILE *out) {
     JsonWriter writer = {.out = out};
     json_open_object(&writer, NULL);
     json_put_integer(&writer, "tick", (int64_t)playback->ticks_done - 1);
-    for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
-        json_open_list(&writer, LISTS[i].key);
-        FOR_EACH_ENTITY (entity, world, LISTS[i].kind) {
-            json_open_object(&writer, NULL);
-            LISTS[i].write(&writer, world, entity);
-            json_close_object(&writer);
-        }
-        json_close_list(&writer);
-    }
+    for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++)
+        if (each->kind) write_entities(&writer, world, each->kind);
     json_open_list(&writer, "events");
     for (uint32_t i = 0; i < world->event_count; i++) {
         json_open_object(&writer, NULL);

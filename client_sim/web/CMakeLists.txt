@@ -28,7 +28,7 @@ endif()
 
 # The very sources of the native client, with its flags for arithmetic.
 set(sources ${CMAKE_CURRENT_SOURCE_DIR}/wasm/shell.c)
-foreach(target grapnel_shared grapnel_protocol grapnel_client_core)
+foreach(target grapnel_engine grapnel_mechanics grapnel_protocol grapnel_room grapnel_client_core)
   get_target_property(listed ${target} SOURCES)
   get_target_property(folder ${target} SOURCE_DIR)
   foreach(source ${listed})
@@ -45,7 +45,8 @@ foreach(source ${sources})
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
                      COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${wasm_cc} -std=c11 -O2 -ffp-contract=off -fno-math-errno
-                             -Wall -Wextra -Wno-missing-field-initializers ${includes} -MD -MF ${object}.d
+                             -fno-strict-aliasing -DGRAPNEL_VERSION="${PROJECT_VERSION}" -Wall -Wextra
+                             -Wno-missing-field-initializers ${includes} -MD -MF ${object}.d
                              -c ${source} -o ${object})
   list(APPEND objects ${object})
 endforeach()

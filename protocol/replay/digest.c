@@ -34,7 +34,7 @@ static void take_kind(Digest *digest, const World *world, uint32_t kind) {
 
 void digest_take(Digest *digest, const World *world) {
     *digest = (Digest){0};
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
+    for (uint32_t kind = 0; kind < world->kind_count; kind++)
         take_kind(digest, world, kind);
 }
 
@@ -46,7 +46,7 @@ static uint16_t serialize_short(Stream *stream, uint16_t hash, uint16_t before) 
 void digest_serialize(Stream *stream, const World *world, Digest *digest, Digest *before) {
     digest->sum = stream_u32(stream, digest->sum);
     digest->weighted_sum = stream_u32(stream, digest->weighted_sum);
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         digest->ids[kind] = serialize_short(stream, digest->ids[kind], before->ids[kind]);
         for (uint32_t i = 0; i < world->pools[kind].layout->count; i++)
             digest->fields[kind][i] =
@@ -57,7 +57,7 @@ void digest_serialize(Stream *stream, const World *world, Digest *digest, Digest
 
 const Entity *digest_culprit(const World *world, const Digest *a, const Digest *b) {
     const Entity *culprit = NULL;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         FOR_EACH_ENTITY (entity, world, kind) {
             if ((a->sum - b->sum) * weight_of(entity->id) != a->weighted_sum - b->weighted_sum) continue;
             if (culprit) return NULL;

@@ -5,14 +5,14 @@
 #include "stream.h"
 #include "world/world.h"
 
-enum { DIGEST_BYTES_MAX = 16 + 2 * KIND_COUNT * (1 + LAYOUT_FIELDS_MAX) };
+enum { DIGEST_BYTES_MAX = 16 + 2 * KINDS_MAX * (1 + LAYOUT_FIELDS_MAX) };
 
 typedef struct {
     // Over each entity's hash, plain and weighted by its place. If one entity differs, the second moves by
     // its weight times what the first does.
     uint32_t sum, weighted_sum;
     // For each kind, a short hash of which entities there are, and one of each field over all of them.
-    uint16_t ids[KIND_COUNT], fields[KIND_COUNT][LAYOUT_FIELDS_MAX];
+    uint16_t ids[KINDS_MAX], fields[KINDS_MAX][LAYOUT_FIELDS_MAX];
 } Digest;
 
 void digest_take(Digest *digest, const World *world);

@@ -3,7 +3,7 @@
 #include "snapshot.h"
 
 // Beyond its struct's size: the id, and a bit for each field.
-enum { SLOT_OVERHEAD_BYTES = 8 + LAYOUT_FIELDS_MAX / 8, COUNTS_BYTES = 8 * (KIND_COUNT + 2) };
+enum { SLOT_OVERHEAD_BYTES = 8 + LAYOUT_FIELDS_MAX / 8, COUNTS_BYTES = 8 * (KINDS_MAX + 2) };
 
 // The first `size` bytes of the entity.
 static void serialize_slot(Stream *stream, const Schema *schema, const World *world, EntityId place,
@@ -22,29 +22,30 @@ static void serialize_slot(Stream *stream, const Schema *schema, const World *wo
 }
 
 void keyframe_serialize(Stream *stream, const Schema *schema, World *world) {
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         Pool *pool = &world->pools[kind];
         pool->used = stream_count(stream, pool->used, pool->capacity);
         for (uint32_t index = 0; index < pool->used && !stream->failed; index++)
             serialize_slot(stream, schema, world, entity_id(kind, index, 0), world_slot(world, kind, index),
-                           pool->kind->size);
+                           pool->size);
     }
     FOR_EACH_ENTITY (entity, world, KIND_PLAYER) {
         const Player *player = (const Player *)entity;
-        if (player->tuning_hash) player_tuning_serialize(stream, player_tuning_place(world, player));
+        if (player->tuning_hash)
+            player_tuning_serialize(stream, world->ruleset, player_own_tuning(world, player));
     }
 }
 
 size_t keyframe_bytes_max(const World *world) {
     size_t bytes = COUNTS_BYTES + world->pools[KIND_PLAYER].used * sizeof(PlayerTuning);
-    for (const Pool *pool = world->pools; pool < world->pools + KIND_COUNT; pool++)
-        if (pool->kind) bytes += (size_t)pool->used * (pool->kind->size + SLOT_OVERHEAD_BYTES);
+    for (const Pool *pool = world->pools; pool < world->pools + world->kind_count; pool++)
+        if (pool->kind) bytes += (size_t)pool->used * (pool->size + SLOT_OVERHEAD_BYTES);
     return bytes;
 }
 
 static size_t target_count(const World *world, bool used_only) {
     size_t count = 0;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
+    for (uint32_t kind = 0; kind < world->kind_count; kind++)
         if (world_traits(world, kind) & TRAIT_TARGET)
             count += used_only ? world->pools[kind].used : world->pools[kind].capacity;
     return count;
@@ -80,7 +81,7 @@ void history_serialize(Stream *stream, const Schema *schema, World *world, Histo
         if (!stream_require(stream, fits && history_init(history, world, depth))) return;
         history->oldest_tick = world->tick - span;
     }
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         if (!(world_traits(world, kind) & TRAIT_TARGET)) continue;
         for (uint32_t index = 0; index < world->pools[kind].used; index++)
             serialize_past(stream, schema, history, entity_id(kind, index, 0));

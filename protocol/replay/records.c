@@ -7,13 +7,18 @@ enum { MAGIC_BYTES = 8, SIZE_BYTES_MAX = 5, FRAMING_BYTES_MAX = 1 + SIZE_BYTES_M
 static const uint8_t HEADER[REPLAY_HEADER_BYTES] = {
     'G', 'N', 'R', 'E', 'P', 'L', 'A', 'Y', REPLAY_FORMAT_VERSION & 0xff, REPLAY_FORMAT_VERSION >> 8};
 
+uint32_t replay_format(const uint8_t *bytes) {
+    return bytes[MAGIC_BYTES] | (uint32_t)bytes[MAGIC_BYTES + 1] << 8;
+}
+
 const char *replay_header_problem(const uint8_t *bytes, size_t size) {
     static const uint8_t ZSTD_MAGIC[] = {0x28, 0xb5, 0x2f, 0xfd};
     if (size == 0) return "it is empty";
     if (size >= sizeof ZSTD_MAGIC && memcmp(bytes, ZSTD_MAGIC, sizeof ZSTD_MAGIC) == 0)
         return "it is still compressed with zstd";
     if (size < sizeof HEADER || memcmp(bytes, HEADER, MAGIC_BYTES) != 0) return "it is not a Grapnel replay";
-    if (memcmp(bytes, HEADER, sizeof HEADER) != 0) return "it is in a newer format than this release reads";
+    if (replay_format(bytes) > REPLAY_FORMAT_VERSION)
+        return "it is in a newer format than this release reads";
     return size > REPLAY_BYTES_MAX ? "it is over the limit of 640 MiB, inflated" : NULL;
 }
 

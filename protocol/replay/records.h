@@ -8,7 +8,7 @@
 
 enum {
     // Goes up only for a change that an older reader could not skip.
-    REPLAY_FORMAT_VERSION = 1,
+    REPLAY_FORMAT_VERSION = 2,
     REPLAY_HEADER_BYTES = 10,
     // Inflated. It holds the largest level, and more than a server records in one file.
     REPLAY_BYTES_MAX = 640 << 20,
@@ -21,7 +21,7 @@ typedef enum {
     REPLAY_LEVEL,       // the compiled level
     REPLAY_KEYFRAME,    // keyframe.h
     REPLAY_HISTORY,     // keyframe.h; once, after the first keyframe
-    REPLAY_COMMAND,     // command.h
+    REPLAY_COMMAND,     // command_codec.h
     REPLAY_STEP,        // step_inputs.h
     REPLAY_DIGEST,      // digest.h
     REPLAY_WHOLE_VIEWS, // a snapshot's records that need no baseline: a viewer can start here
@@ -48,6 +48,9 @@ typedef struct {
 
 // NULL, or why these bytes cannot be the start of a replay.
 const char *replay_header_problem(const uint8_t *bytes, size_t size);
+
+// Of bytes without such a problem.
+uint32_t replay_format(const uint8_t *bytes);
 
 // False at the end, which a record that is cut short also is.
 bool replay_next(ReplayCursor *cursor, ReplayRecord *record);

@@ -2,7 +2,31 @@
 
 #include "handshake.h"
 
-void replay_setup_serialize(Stream *stream, ReplaySetup *setup, Schema *schema) {
+// By their numbers in format 1, which does not name them.
+static const char *const FORMAT_1_EVENTS[] = {"hook_attached",
+                                              "hook_refused",
+                                              "hook_released",
+                                              "hook_missed",
+                                              "squeezed",
+                                              "hurt",
+                                              "died",
+                                              "respawned",
+                                              "bullet_fired",
+                                              "bullet_hit",
+                                              "aircraft_boarded",
+                                              "aircraft_left",
+                                              "aircraft_destroyed",
+                                              "boomerang_thrown",
+                                              "boomerang_hit",
+                                              "boomerang_bounced",
+                                              "boomerang_caught",
+                                              "boomerang_replaced",
+                                              "bomb_exploded",
+                                              "volume_entered",
+                                              "volume_left",
+                                              NULL};
+
+void replay_setup_serialize(Stream *stream, const Ruleset *ruleset, ReplaySetup *setup, Schema *schema) {
     stream_text(stream, setup->release, REPLAY_RELEASE_MAX);
     stream_text(stream, setup->room, ROOM_NAME_MAX);
     setup->unix_time = stream_u64(stream, setup->unix_time);
@@ -13,8 +37,11 @@ void replay_setup_serialize(Stream *stream, ReplaySetup *setup, Schema *schema) 
     // A viewer keeps time in doubles, and tick 0 is no tick.
     stream_require(stream, setup->first_tick > 0 && setup->first_tick < UINT64_C(1) << 44);
     if (!stream_require(stream, setup->tick_rate >= TICK_RATE_MIN && setup->view_rate > 0)) return;
-    tuning_serialize(stream, &setup->tuning);
-    schema_serialize(stream, schema, setup->tick_rate);
+    tuning_serialize(stream, ruleset, &setup->tuning);
+    if (setup->format == 1)
+        schema_read_unnamed(stream, schema, ruleset, setup->tick_rate, FORMAT_1_EVENTS);
+    else
+        schema_serialize(stream, schema, ruleset, setup->tick_rate);
 }
 
 static bool find(ReplayCursor *cursor, ReplayRecordType type, ReplayRecord *record) {
@@ -23,7 +50,8 @@ static bool find(ReplayCursor *cursor, ReplayRecordType type, ReplayRecord *reco
     return false;
 }
 
-const char *replay_open(Replay *replay, Schema *schema, const uint8_t *bytes, size_t size) {
+const char *replay_open(Replay *replay, Schema *schema, const Ruleset *ruleset, const uint8_t *bytes,
+                        size_t size) {
     *replay = (Replay){0};
     const char *problem = replay_header_problem(bytes, size);
     if (problem) return problem;
@@ -31,7 +59,8 @@ const char *replay_open(Replay *replay, Schema *schema, const uint8_t *bytes, si
     ReplayRecord setup, level, end;
     if (!find(&cursor, REPLAY_SETUP, &setup) || !find(&cursor, REPLAY_LEVEL, &level))
         return "it ends before the match begins";
-    replay_setup_serialize(&setup.body, &replay->setup, schema);
+    replay->setup.format = replay_format(bytes);
+    replay_setup_serialize(&setup.body, ruleset, &replay->setup, schema);
     if (setup.body.failed) return "its setup is damaged";
     replay->level = level.body.data;
     replay->level_size = (uint32_t)level.body.size;

@@ -8,6 +8,7 @@
 enum { REPLAY_RELEASE_MAX = 31, REPLAY_SETUP_BYTES_MAX = SERVER_MESSAGE_BYTES_MAX };
 
 typedef struct {
+    uint32_t format;                      // of its file
     char release[REPLAY_RELEASE_MAX + 1]; // of the server that recorded it
     char room[ROOM_NAME_MAX + 1];
     uint64_t unix_time; // at the first tick
@@ -17,7 +18,7 @@ typedef struct {
     Tuning tuning;
 } ReplaySetup;
 
-void replay_setup_serialize(Stream *stream, ReplaySetup *setup, Schema *schema);
+void replay_setup_serialize(Stream *stream, const Ruleset *ruleset, ReplaySetup *setup, Schema *schema);
 
 // It points into the bytes that it was opened from.
 typedef struct {
@@ -30,7 +31,8 @@ typedef struct {
 } Replay;
 
 // The bytes are not trusted. NULL, or what is wrong with them.
-const char *replay_open(Replay *replay, Schema *schema, const uint8_t *bytes, size_t size);
+const char *replay_open(Replay *replay, Schema *schema, const Ruleset *ruleset, const uint8_t *bytes,
+                        size_t size);
 
 static inline double replay_seconds_at(const Replay *replay, uint64_t tick) {
     return (double)(tick - replay->setup.first_tick) / replay->setup.tick_rate;

@@ -2,7 +2,7 @@
 
 #include "input_packet.h"
 
-static void serialize_lateness(Stream *stream, HookClaim *claim) {
+static void serialize_lateness(Stream *stream, Claim *claim) {
     claim->late_ticks = (uint16_t)stream_count(stream, claim->late_ticks, UINT16_MAX);
     if (!claim->late_ticks) return;
     claim->late_view_lag = stream_u16(stream, claim->late_view_lag);
@@ -16,7 +16,7 @@ void step_inputs_serialize(Stream *stream, const World *world, Input *inputs, In
         Input *input = &inputs[index];
         input_serialize(stream, input, &before[index]);
         for (uint32_t hand = 0; hand < HANDS; hand++)
-            if (input->pressed & hook_button(hand)) serialize_lateness(stream, &input->claims[hand]);
+            if (input->pressed & hand_button(hand)) serialize_lateness(stream, &input->claims[hand]);
         before[index] = *input;
     }
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "common/log.h"
 #include "import/level_json.h"
+#include "mechanics/stock.h"
 #include "rules/script.h"
 #include "text/plain_text.h"
 
@@ -181,16 +182,22 @@ static bool apply(Config *config, Error *error) {
 
 OptionsResult config_load(int argc, char **argv, Config **loaded, Error *error) {
     Config *config = malloc(sizeof *config);
-    if (!config) {
+    Ruleset *stock = stock_ruleset_create();
+    if (!config || !stock) {
+        free(config);
+        ruleset_destroy(stock);
         error_set(error, "out of memory");
         return OPTIONS_BAD;
     }
     *config = (Config){argc, argv};
-    OptionsResult result = options_parse(&PROGRAM, argc, argv, &config->settings, &config->options, error);
+    Program program = PROGRAM;
+    program.ruleset = stock;
+    OptionsResult result = options_parse(&program, argc, argv, &config->settings, &config->options, error);
     if (result == OPTIONS_RUN && config->settings.schema) {
-        options_print_schema(&PROGRAM, stdout);
+        options_print_schema(&program, stdout);
         result = OPTIONS_ANSWERED;
     }
+    ruleset_destroy(stock);
     if (result == OPTIONS_RUN && !apply(config, error)) result = OPTIONS_BAD;
     if (result == OPTIONS_RUN)
         *loaded = config;

@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-#include "simulation/tuning_keys.h"
+#include "mechanics/stock.h"
 
-static RoomOptions room_options(const Settings *settings) {
+static RoomOptions room_options(const Settings *settings, const Ruleset *ruleset) {
     int32_t snapshot_rate = settings->snapshot_rate ? settings->snapshot_rate : settings->tick_rate;
     return (RoomOptions){
-        .tuning = tuning_default(),
+        .tuning = tuning_default(ruleset),
         .size = (uint32_t)settings->room_size,
         .spectators = (uint32_t)settings->spectators,
         .tick_rate = (uint32_t)settings->tick_rate,
@@ -23,7 +23,9 @@ static RoomOptions room_options(const Settings *settings) {
 static bool fill(MatchSetup *setup, const Config *config, const char *source, Error *error) {
     if (snprintf(setup->source, PATH_SIZE, "%s", level_spelling(source)) >= PATH_SIZE)
         return FAIL(error, "a level's path may have at most %d bytes", PATH_SIZE - 1);
-    setup->room = room_options(&config->settings);
+    setup->ruleset = stock_ruleset_create();
+    if (!setup->ruleset) return FAIL(error, "out of memory");
+    setup->room = room_options(&config->settings, setup->ruleset);
     setup->room.compiled = &setup->compiled;
     json_forget_failure(config->options.config);
     setup->room.level = setup->level =
@@ -83,6 +85,7 @@ MatchSetup *match_setup_hold(MatchSetup *setup) {
 void match_setup_release(MatchSetup *setup) {
     if (!setup || atomic_fetch_sub(&setup->holders, 1) > 1) return;
     level_destroy(setup->level);
+    ruleset_destroy(setup->ruleset);
     script_free(&setup->script);
     free(setup->compiled.bytes);
     free(setup);

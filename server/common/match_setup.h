@@ -1,5 +1,5 @@
-// What a match is played with: a loaded level, its tuning and the mode. It never changes, so threads share
-// it.
+// What a match is played with: a ruleset, a loaded level, its tuning and the mode. It never changes, so
+// threads share it.
 #pragma once
 
 #include <stdatomic.h>
@@ -11,6 +11,7 @@
 typedef struct {
     atomic_uint holders;
     char source[PATH_SIZE]; // the name or path that it was loaded by
+    Ruleset *ruleset;
     Level *level;
     CompiledLevel compiled;
     LevelNotes notes;

@@ -14,6 +14,6 @@ install(FILES ${modes} DESTINATION ${CMAKE_INSTALL_DATADIR}/grapnel/modes)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(grapnel_rules STATIC ${sources})
-target_include_directories(grapnel_rules PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(grapnel_rules PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(grapnel_rules PRIVATE _GNU_SOURCE)
 target_link_libraries(grapnel_rules PUBLIC grapnel_room grapnel_base PkgConfig::LUA PRIVATE PkgConfig::RULES_CJSON)

@@ -1,18 +1,26 @@
 // The table `game`: the room, its level and the things in it.
 #include "rules/convert.h"
 #include "rules/rules_state.h"
-#include "simulation/tuning_keys.h"
 #include "world/scenery.h"
 
 enum { RAY_INSTRUCTIONS = 100 };
 
-static const char *const THING_NAMES[] = {"crate", "aircraft", NULL};
-static const Kind THING_KINDS[] = {KIND_CRATE, KIND_AIRCRAFT};
+// Things are the entities that can be placed. Returns the kind's number.
+static uint32_t check_thing_kind(lua_State *lua, int index) {
+    const Ruleset *ruleset = rules_of(lua)->world->ruleset;
+    const char *names[KINDS_MAX + 1] = {0};
+    uint32_t numbers[KINDS_MAX] = {0}, count = 0;
+    for (uint32_t kind = ruleset->kind_count; kind-- > 0;) {
+        if (!ruleset->kinds[kind] || !ruleset->kinds[kind]->placing.place) continue;
+        numbers[count] = kind;
+        names[count++] = ruleset->kinds[kind]->name;
+    }
+    return numbers[check_choice(lua, index, names, "kind of thing")];
+}
 
 void rules_apply_tuning(Rules *rules) {
     Tuning tuning = rules->tuning;
-    for (uint32_t i = 0; i < rules->changes.count; i++)
-        tuning_set(&tuning, rules->changes.keys[i], rules->changes.values[i]);
+    tuning_apply(&tuning, &rules->changes);
     room_change_tuning(rules->room, &tuning);
 }
 
@@ -35,7 +43,7 @@ static int players(lua_State *lua) {
 }
 
 static int things(lua_State *lua) {
-    Kind kind = THING_KINDS[check_choice(lua, 1, THING_NAMES, "kind of thing")];
+    uint32_t kind = check_thing_kind(lua, 1);
     lua_Integer count = 0;
     lua_newtable(lua);
     FOR_EACH_ENTITY (entity, rules_of(lua)->world, kind) {
@@ -46,22 +54,24 @@ static int things(lua_State *lua) {
     return 1;
 }
 
-static Vec3 check_crate_size(lua_State *lua, int index) {
-    if (lua_isnoneornil(lua, index)) return vec3_splat(1);
-    if (!lua_istable(lua, index)) return vec3_splat(check_number(lua, index, CRATE_SIZE_MIN, CRATE_SIZE_MAX));
-    Vec3 size = check_vector(lua, index, CRATE_SIZE_MAX);
-    if (min_of(size.x, min_of(size.y, size.z)) < CRATE_SIZE_MIN)
-        luaL_error(lua, "each side of a crate is at least %f m", CRATE_SIZE_MIN);
+static Vec3 check_size(lua_State *lua, int index, const EntityKind *kind) {
+    double min = kind->placing.size_min, max = kind->placing.size_max;
+    if (lua_isnoneornil(lua, index)) return vec3_splat(clamp(1, min, max));
+    if (!lua_istable(lua, index)) return vec3_splat(check_number(lua, index, min, max));
+    Vec3 size = check_vector(lua, index, max);
+    if (min_of(size.x, min_of(size.y, size.z)) < min)
+        luaL_error(lua, "each side of a %s is at least %f m", kind->name, min);
     return size;
 }
 
 static int spawn(lua_State *lua) {
-    bool crate = THING_KINDS[check_choice(lua, 1, THING_NAMES, "kind of thing")] == KIND_CRATE;
-    Command command = {crate ? COMMAND_ADD_CRATE : COMMAND_ADD_AIRCRAFT};
+    const EntityKind *kind = rules_of(lua)->world->pools[check_thing_kind(lua, 1)].kind;
+    Command command = {COMMAND_PLACE};
+    snprintf(command.placement.kind, sizeof command.placement.kind, "%s", kind->name);
     command.placement.position = check_vector(lua, 2, WORLD_LIMIT);
     if (!lua_isnoneornil(lua, 3))
         command.placement.yaw = wrap_degrees(check_number(lua, 3, -DEGREES_MAX, DEGREES_MAX));
-    if (crate) command.placement.size = check_crate_size(lua, 4);
+    if (kind->placing.size_max > 0) command.placement.size = check_size(lua, 4, kind);
     if (issue(lua, &command))
         lua_pushinteger(lua, command.subject);
     else
@@ -71,9 +81,8 @@ static int spawn(lua_State *lua) {
 
 // NULL if there is none.
 static const Entity *find_thing(const World *world, lua_Integer id) {
-    bool is_thing = id >= 0 && id <= UINT32_MAX &&
-                    (id_kind((EntityId)id) == KIND_CRATE || id_kind((EntityId)id) == KIND_AIRCRAFT);
-    return is_thing ? world_find(world, (EntityId)id) : NULL;
+    const Entity *entity = id >= 0 && id <= UINT32_MAX ? world_find(world, (EntityId)id) : NULL;
+    return entity && world_kind_of(world, entity)->placing.place ? entity : NULL;
 }
 
 static int remove_thing(lua_State *lua) {
@@ -126,7 +135,7 @@ static int ray(lua_State *lua) {
 
 static int tune(lua_State *lua) {
     Rules *rules = rules_of(lua);
-    rules->changes = check_tuning(lua, 1, false);
+    rules->changes = check_tuning(lua, rules->world->ruleset, 1, false);
     rules_apply_tuning(rules);
     return 0;
 }

@@ -1,5 +1,6 @@
 // A player, as a script sees one. Every change is a command.
 #include <stdio.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "rules/convert.h"
@@ -7,8 +8,9 @@
 #include "world/frame.h"
 
 #define PLAYER_TYPE "player"
+#define STATE_TYPE "player state"
 
-enum { HEALTH_MAX = 1000000 };
+enum { HEALTH_MAX = 1000000, SCORE_MAX = 1000000000 };
 
 // It outlasts its player, as a timer or an answer may still hold it. Its user value is the script's `data`.
 typedef struct {
@@ -20,6 +22,7 @@ typedef enum {
     MEMBER_ID,
     MEMBER_NAME,
     MEMBER_DATA,
+    MEMBER_ABILITIES,
     MEMBER_PRESENT, // these last
     MEMBER_POSITION,
     MEMBER_VELOCITY,
@@ -33,9 +36,9 @@ typedef enum {
 } Member;
 
 const char *const PLAYER_MEMBERS[] = {
-    "id",   "name",  "data",   "present", "position", "velocity", "aim_direction", "grounded",
-    "team", "score", "health", "frozen",  "teleport", "push",     "hurt",          "respawn",
-    "tune", "holds", "show",   "send",    "say",      NULL};
+    "id",       "name", "data",  "abilities", "present", "position", "velocity", "aim_direction",
+    "grounded", "team", "score", "health",    "frozen",  "teleport", "push",     "hurt",
+    "respawn",  "tune", "holds", "show",      "send",    "say",      NULL};
 
 // A command is also written to the replay, so this bounds what a script can add to that.
 enum { COMMAND_INSTRUCTIONS = 50 };
@@ -76,7 +79,8 @@ static Player *check_player(lua_State *lua, int index) {
 
 // On one who has left, it does nothing.
 static int order(lua_State *lua, Command *command) {
-    command->subject = ((const Handle *)luaL_checkudata(lua, 1, PLAYER_TYPE))->entity;
+    const EntityId *entity = luaL_testudata(lua, 1, STATE_TYPE);
+    command->subject = *(entity ? entity : (const EntityId *)luaL_checkudata(lua, 1, PLAYER_TYPE));
     issue(lua, command);
     return 0;
 }
@@ -100,8 +104,8 @@ static int push(lua_State *lua) {
 static int hurt(lua_State *lua) {
     check_player(lua, 1);
     const Player *attacker = lua_isnoneornil(lua, 3) ? NULL : check_player(lua, 3);
-    return order(lua, &(Command){COMMAND_HURT, .attacker = attacker ? attacker->entity.id : 0,
-                                 .amount = round_to_int(check_number(lua, 2, 0, COMMAND_AMOUNT_MAX))});
+    return order(lua, &(Command){COMMAND_HURT, .hurt = {attacker ? attacker->entity.id : 0,
+                                                        check_number(lua, 2, 0, DAMAGE_MAX)}});
 }
 
 static int respawn(lua_State *lua) {
@@ -110,7 +114,8 @@ static int respawn(lua_State *lua) {
 
 static int tune(lua_State *lua) {
     check_player(lua, 1);
-    return order(lua, &(Command){COMMAND_TUNE_PLAYER, .player_tuning = check_tuning(lua, 2, true)});
+    return order(lua, &(Command){COMMAND_TUNE_PLAYER,
+                                 .player_tuning = check_tuning(lua, rules_of(lua)->world->ruleset, 2, true)});
 }
 
 static int holds(lua_State *lua) {
@@ -139,6 +144,74 @@ static const lua_CFunction METHODS[] = {teleport, push, hurt, respawn, tune, hol
 
 _Static_assert(MEMBER_METHODS + COUNT_OF(METHODS) + 1 == COUNT_OF(PLAYER_MEMBERS), "each needs a name");
 
+// ---- Fields, by name
+
+static const Field *find_field(lua_State *lua, const char *name) {
+    return layout_find(rules_of(lua)->world->pools[KIND_PLAYER].layout, name);
+}
+
+static int set_field(lua_State *lua, const Field *field, const double values[COMMAND_VALUES_MAX]) {
+    Command command = {COMMAND_SET_FIELD,
+                       .field.index =
+                           (uint32_t)(field - rules_of(lua)->world->pools[KIND_PLAYER].layout->fields)};
+    memcpy(command.field.values, values, sizeof command.field.values);
+    return order(lua, &command);
+}
+
+static int set_named(lua_State *lua, const char *name, double value) {
+    return set_field(lua, find_field(lua, name), (double[COMMAND_VALUES_MAX]){value});
+}
+
+// `player.abilities`, or with a mechanic, that one's part of the player.
+typedef struct {
+    EntityId entity; // first, as in a Handle
+    const Installed *mechanic;
+} StateHandle;
+
+static void push_state_handle(lua_State *lua, EntityId entity, const Installed *mechanic) {
+    *(StateHandle *)lua_newuserdatauv(lua, sizeof(StateHandle), 0) = (StateHandle){entity, mechanic};
+    luaL_setmetatable(lua, STATE_TYPE);
+}
+
+static const Installed *check_mechanic(lua_State *lua, int index) {
+    const Ruleset *ruleset = rules_of(lua)->world->ruleset;
+    const char *names[MECHANICS_MAX] = {0};
+    for (uint32_t i = 0; i < ruleset->mechanic_count; i++)
+        names[i] = ruleset->mechanics[i].mechanic->name;
+    return &ruleset->mechanics[check_choice(lua, index, names, "ability")];
+}
+
+static const Field *check_field(lua_State *lua, int index, const Installed *mechanic) {
+    const Field *fields = &rules_of(lua)->world->pools[KIND_PLAYER].layout->fields[mechanic->first_field];
+    const char *names[LAYOUT_FIELDS_MAX + 1] = {0};
+    for (uint32_t i = 0; i < mechanic->field_count; i++)
+        names[i] = fields[i].name + strlen(mechanic->mechanic->name) + 1;
+    return &fields[check_choice(lua, index, names, "state")];
+}
+
+static int get_state(lua_State *lua) {
+    const StateHandle *handle = luaL_checkudata(lua, 1, STATE_TYPE);
+    const Entity *player = world_find(rules_of(lua)->world, handle->entity);
+    if (!handle->mechanic) {
+        push_state_handle(lua, handle->entity, check_mechanic(lua, 2));
+        return 1;
+    }
+    const Field *field = check_field(lua, 2, handle->mechanic);
+    if (player) push_field(lua, field, player);
+    return player != NULL;
+}
+
+static int set_state(lua_State *lua) {
+    const StateHandle *handle = luaL_checkudata(lua, 1, STATE_TYPE);
+    if (!handle->mechanic) return luaL_error(lua, "set one member of an ability at a time");
+    const Field *field = check_field(lua, 2, handle->mechanic);
+    double values[COMMAND_VALUES_MAX] = {0};
+    check_field_values(lua, 3, field, values);
+    return set_field(lua, field, values);
+}
+
+// ---- Members
+
 static void push_state(lua_State *lua, const Player *player, Member member) {
     const World *world = rules_of(lua)->world;
     Moment now = world_moment(world, 0);
@@ -146,11 +219,8 @@ static void push_state(lua_State *lua, const Player *player, Member member) {
     case MEMBER_POSITION: push_vector(lua, entity_position(world->level, &player->entity, now)); break;
     case MEMBER_VELOCITY: push_vector(lua, entity_velocity(world->level, &player->entity, now)); break;
     case MEMBER_AIM: push_vector(lua, vec3_from_aim(player->aim_yaw, player->aim_pitch)); break;
-    case MEMBER_GROUNDED: lua_pushboolean(lua, player->grounded); break;
-    case MEMBER_TEAM: lua_pushinteger(lua, player->team); break;
-    case MEMBER_SCORE: lua_pushinteger(lua, player->score); break;
-    case MEMBER_HEALTH: lua_pushinteger(lua, player->health); break;
-    default: lua_pushboolean(lua, player->frozen);
+    case MEMBER_GROUNDED: push_field(lua, find_field(lua, "walk.grounded"), player); break;
+    default: push_field(lua, find_field(lua, PLAYER_MEMBERS[member]), player);
     }
 }
 
@@ -164,6 +234,8 @@ static int get_member(lua_State *lua) {
         lua_pushstring(lua, member == MEMBER_ID ? handle->id : handle->name);
     else if (member == MEMBER_DATA)
         lua_getiuservalue(lua, 1, 1);
+    else if (member == MEMBER_ABILITIES)
+        push_state_handle(lua, handle->entity, NULL);
     else if (member == MEMBER_PRESENT)
         lua_pushboolean(lua, player != NULL);
     else if (player)
@@ -177,15 +249,12 @@ static int set_member(lua_State *lua) {
     const Player *player = check_player(lua, 1);
     const char *name = luaL_checkstring(lua, 2);
     switch (names_find(PLAYER_MEMBERS, name)) {
-    case MEMBER_TEAM:
-        return order(lua, &(Command){COMMAND_SET_TEAM, .amount = check_whole(lua, 3, 0, UINT8_MAX)});
-    case MEMBER_SCORE:
-        return order(lua,
-                     &(Command){COMMAND_SET_SCORE, .amount = check_whole(lua, 3, 0, COMMAND_AMOUNT_MAX)});
-    case MEMBER_FROZEN: return order(lua, &(Command){COMMAND_SET_FROZEN, .amount = lua_toboolean(lua, 3)});
+    case MEMBER_TEAM: return set_named(lua, name, check_whole(lua, 3, 0, UINT8_MAX));
+    case MEMBER_SCORE: return set_named(lua, name, check_whole(lua, 3, 0, SCORE_MAX));
+    case MEMBER_FROZEN: return set_named(lua, name, lua_toboolean(lua, 3));
     case MEMBER_HEALTH: {
-        Command command = {COMMAND_SET_HEALTH, .amount = check_whole(lua, 3, 1, HEALTH_MAX)};
-        return player && player->health > 0 ? order(lua, &command) : 0;
+        int32_t health = check_whole(lua, 3, 1, HEALTH_MAX);
+        return player && player->health > 0 ? set_named(lua, name, health) : 0;
     }
     default:
         return luaL_error(lua,
@@ -207,7 +276,11 @@ void open_players(lua_State *lua) {
                                       {"__tostring", describe},
                                       {"__metatable", NULL},
                                       {0}};
+    static const luaL_Reg STATE_EVENTS[] = {
+        {"__index", get_state}, {"__newindex", set_state}, {"__metatable", NULL}, {0}};
+    luaL_newmetatable(lua, STATE_TYPE);
+    luaL_setfuncs(lua, STATE_EVENTS, 0);
     luaL_newmetatable(lua, PLAYER_TYPE);
     luaL_setfuncs(lua, EVENTS, 0);
-    lua_pop(lua, 1);
+    lua_pop(lua, 2);
 }

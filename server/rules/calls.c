@@ -62,8 +62,10 @@ void rules_suspend(Rules *rules, const char *cause) {
               rules->options.script->name, cause);
     rules->options.host.log(rules->options.host.context, true, line.message);
     room_say(rules->room, "This room's script has been suspended.");
+    const Layout *layout = rules->world->pools[KIND_PLAYER].layout;
+    uint32_t frozen = (uint32_t)(layout_find(layout, "frozen") - layout->fields);
     FOR_EACH_ENTITY (player, rules->world, KIND_PLAYER)
-        room_command(rules->room, &(Command){COMMAND_SET_FROZEN, player->id});
+        room_command(rules->room, &(Command){COMMAND_SET_FIELD, player->id, .field = {frozen}});
 }
 
 bool rules_run(Rules *rules, const Call *call, SandboxBody *body) {

@@ -3,9 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "simulation/tuning_keys.h"
 
-enum { TUNING_NAMES_MAX = 256, TUNING_DEPTH_MAX = 3 };
+enum { TUNING_DEPTH_MAX = 3 };
 
 void shelf_get(lua_State *lua, int shelf, lua_Integer key) {
     lua_rawgeti(lua, LUA_REGISTRYINDEX, shelf);
@@ -89,46 +88,87 @@ void push_vector(lua_State *lua, Vec3 vector) {
     }
 }
 
+static bool is_vector(const Field *field) {
+    return field->type == FIELD_F64 && field_value_count(field) == 3;
+}
+
+static void push_value(lua_State *lua, const Field *field, double value) {
+    if (field_is_flag(field))
+        lua_pushboolean(lua, value != 0);
+    else if (field->type == FIELD_F64)
+        lua_pushnumber(lua, value);
+    else
+        lua_pushinteger(lua, (lua_Integer)value);
+}
+
+void push_field(lua_State *lua, const Field *field, const void *state) {
+    uint32_t count = field_value_count(field);
+    if (is_vector(field)) {
+        push_vector(lua, vec3(field_value(field, state, 0), field_value(field, state, 1),
+                              field_value(field, state, 2)));
+        return;
+    }
+    if (count > 1) lua_newtable(lua);
+    for (uint32_t i = 0; i < count; i++) {
+        push_value(lua, field, field_value(field, state, i));
+        if (count > 1) lua_rawseti(lua, -2, i + 1);
+    }
+}
+
+void check_field_values(lua_State *lua, int index, const Field *field, double values[3]) {
+    if (is_vector(field)) {
+        Vec3 vector = check_vector(lua, index, FIELD_REAL_MAX);
+        memcpy(values, &vector, sizeof vector);
+    } else if (field_is_flag(field)) {
+        if (!lua_isboolean(lua, index)) refuse(lua, index, "true or false");
+        values[0] = lua_toboolean(lua, index);
+    } else {
+        values[0] = check_number(lua, index, -FIELD_REAL_MAX, FIELD_REAL_MAX);
+    }
+    AnyEntity trial;
+    if (field_value_count(field) > 3 || !field_set(field, &trial, values))
+        luaL_error(lua, "%s cannot hold that value", field->name);
+}
+
 // The value is below its name, which is on top.
-static void add_tuning(lua_State *lua, PlayerTuning *tuning, bool for_player) {
-    const TuningKey *key = tuning_find(lua_tostring(lua, -1));
+static void add_tuning(lua_State *lua, const Ruleset *ruleset, PlayerTuning *tuning, bool for_player) {
+    const TuningKey *key = ruleset_key(ruleset, lua_tostring(lua, -1));
     if (!key) {
-        const char *names[TUNING_NAMES_MAX + 1] = {0};
-        for (size_t i = 0; i < TUNING_NAMES_MAX && tuning_key(i); i++)
-            names[i] = tuning_key(i)->name;
+        const char *names[TUNING_KEYS_MAX + 1] = {0};
+        for (size_t i = 0; i < ruleset->key_count; i++)
+            names[i] = ruleset->keys[i].name;
         check_choice(lua, -1, names, "tuning key");
         return;
     }
-    if (for_player && !tuning_key_is_personal(key))
-        luaL_error(lua, "%s is the same for all players", key->name);
+    if (for_player && key->shared) luaL_error(lua, "%s is the same for all players", key->name);
     double value = key->choices                       ? check_choice(lua, -2, key->choices, key->name)
                    : lua_type(lua, -2) == LUA_TNUMBER ? lua_tonumber(lua, -2)
                                                       : NAN;
     if (player_tuning_add(tuning, key, value)) return;
     if (tuning->count == PLAYER_TUNING_KEYS_MAX)
         luaL_error(lua, "at most %d keys can be tuned", PLAYER_TUNING_KEYS_MAX);
-    luaL_error(lua, "%s takes a %snumber from %f to %f", key->name,
-               key->type == TUNING_INTEGER ? "whole " : "", key->min, key->max);
+    luaL_error(lua, "%s takes a %snumber from %f to %f", key->name, key->whole ? "whole " : "", key->min,
+               key->max);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than TUNING_DEPTH_MAX
-static void read_tuning(lua_State *lua, int index, const char *prefix, int depth, PlayerTuning *tuning,
-                        bool for_player) {
+static void read_tuning(lua_State *lua, const Ruleset *ruleset, int index, const char *prefix, int depth,
+                        PlayerTuning *tuning, bool for_player) {
     for (lua_pushnil(lua); lua_next(lua, index); lua_pop(lua, 2)) {
-        sandbox_charge(lua, TUNING_NAMES_MAX);
+        sandbox_charge(lua, ruleset->key_count);
         if (lua_type(lua, -2) != LUA_TSTRING) refuse(lua, -2, "the name of a tuning key");
         const char *name = lua_pushfstring(lua, "%s%s%s", prefix, *prefix ? "." : "", lua_tostring(lua, -2));
         if (lua_istable(lua, -2) && depth < TUNING_DEPTH_MAX)
-            read_tuning(lua, lua_absindex(lua, -2), name, depth + 1, tuning, for_player);
+            read_tuning(lua, ruleset, lua_absindex(lua, -2), name, depth + 1, tuning, for_player);
         else
-            add_tuning(lua, tuning, for_player);
+            add_tuning(lua, ruleset, tuning, for_player);
     }
 }
 
-PlayerTuning check_tuning(lua_State *lua, int index, bool for_player) {
+PlayerTuning check_tuning(lua_State *lua, const Ruleset *ruleset, int index, bool for_player) {
     PlayerTuning tuning = {0};
     if (lua_isnoneornil(lua, index)) return tuning;
     luaL_checktype(lua, index, LUA_TTABLE);
-    read_tuning(lua, index, "", 1, &tuning, for_player);
+    read_tuning(lua, ruleset, index, "", 1, &tuning, for_player);
     return tuning;
 }

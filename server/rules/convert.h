@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rules/sandbox.h"
-#include "simulation/player_tuning.h"
+#include "world/world.h"
 
 enum { ENCODED_BYTES_MAX = 16384 };
 
@@ -21,8 +21,13 @@ int check_choice(lua_State *lua, int index, const char *const *names, const char
 Vec3 check_vector(lua_State *lua, int index, double limit);
 void push_vector(lua_State *lua, Vec3 vector);
 
+// A flag is a boolean, three real numbers are a vector, and any other array is a list.
+void push_field(lua_State *lua, const Field *field, const void *state);
+// Values that the field can hold, of which it has at most three.
+void check_field_values(lua_State *lua, int index, const Field *field, double values[3]);
+
 // Keys nest, or have dots. Nil is none.
-PlayerTuning check_tuning(lua_State *lua, int index, bool for_player);
+PlayerTuning check_tuning(lua_State *lua, const Ruleset *ruleset, int index, bool for_player);
 
 // convert_json.c. `text` has room for `bytes_max` and a terminator.
 void check_json(lua_State *lua, int index, char *text, int bytes_max);

@@ -1,4 +1,6 @@
 // From what happens in a room to the script's functions.
+#include "mechanics/rope.h"
+#include "mechanics/volumes.h"
 #include "rules/convert.h"
 #include "rules/rules_state.h"
 
@@ -48,10 +50,10 @@ static bool tell(Rules *rules, const Call *call) {
 static void announce(Rules *rules, const Call *call) {
     const Player *player = world_find_kind(rules->world, KIND_PLAYER, call->player);
     attendee_of(rules, call->player)->presence = PRESENCE_PLAYING;
-    uint16_t mishaps = player->mishaps;
+    uint16_t serial = player->serial;
     tell(rules, call);
     // If the script has just respawned them, that event will do.
-    if (player->mishaps == mishaps) tell(rules, &(Call){ON_SPAWN, call->player});
+    if (player->serial == serial) tell(rules, &(Call){ON_SPAWN, call->player});
 }
 
 static void see_off(Rules *rules, const Call *call) {
@@ -92,16 +94,19 @@ void rules_queue_about_player(Rules *rules, Call call) {
     if (attendee->presence != PRESENCE_NONE && !attendee->has_gone) rules_queue(rules, call);
 }
 
-static Handler handler_for(uint32_t event_type) {
-    switch (event_type) {
-    case EVENT_RESPAWNED: return ON_SPAWN;
-    case EVENT_VOLUME_ENTERED: return ON_TRIGGER;
-    case EVENT_VOLUME_LEFT: return ON_TRIGGER_EXIT;
-    case EVENT_HURT: return ON_HIT;
-    case EVENT_DIED: return ON_DEATH;
-    case EVENT_HOOK_ATTACHED: return ON_HOOK;
-    default: return HANDLERS;
-    }
+static Handler handler_for(const EventType *type) {
+    static const EventType *const TYPES[HANDLERS] = {
+        [ON_SPAWN] = &EVENT_RESPAWNED,
+        [ON_TRIGGER] = &EVENT_VOLUME_ENTERED,
+        [ON_TRIGGER_EXIT] = &EVENT_VOLUME_LEFT,
+        [ON_HIT] = &EVENT_HURT,
+        [ON_DEATH] = &EVENT_DIED,
+        [ON_HOOK] = &EVENT_HOOK_ATTACHED,
+    };
+    Handler handler = 0;
+    while (handler < HANDLERS && TYPES[handler] != type)
+        handler++;
+    return handler;
 }
 
 void rules_queue_events(Rules *rules) {
@@ -116,7 +121,8 @@ void rules_queue_events(Rules *rules) {
 
 void rules_queue_presses(Rules *rules) {
     FOR_EACH_ENTITY (entity, rules->world, KIND_PLAYER) {
-        uint32_t pressed = room_input(rules->room, (Player *)entity)->pressed / FIRST_SPARE_BUTTON;
+        uint32_t pressed =
+            (room_input(rules->room, (Player *)entity)->pressed & BUTTONS_SPARE) / FIRST_SPARE_BUTTON;
         for (int32_t button = 1; pressed; button++, pressed >>= 1)
             if (pressed & 1) rules_queue_about_player(rules, (Call){ON_PRESS, entity->id, .value = button});
     }

@@ -99,12 +99,12 @@ static bool read_variables(Parser *parser) {
 }
 
 // A config has too many keys to list in a message.
-static void refuse_unknown_keys(Json config, const char *const *keys) {
+static void refuse_unknown_keys(const Program *program, Json config, const char *const *keys) {
     if (!json_object(config)) return;
     JSON_FOR_EACH (member, config) {
         const char *key = json_key(member);
         if (names_find(keys, key) >= 0) continue;
-        if (names_find(keys, "tuning") >= 0 && tuning_has_member(key))
+        if (program->ruleset && tuning_has_member(program->ruleset, key))
             json_fail(member, "unknown key; did you mean \"%s\" inside \"tuning\"?", key);
         else if (names_nearest(keys, key))
             json_fail(member, "unknown key; %s", names_advise(keys, key).text);
@@ -142,7 +142,7 @@ static bool read_config(Parser *parser) {
         assert(i < EXTRA_KEYS_MAX);
         keys[key_count++] = program->extra_config_keys[i];
     }
-    refuse_unknown_keys(config, keys);
+    refuse_unknown_keys(program, config, keys);
     return json_check(config, parser->error);
 }
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "world/tuning.h"
 
 enum { EXIT_BAD_INPUT = 2, OPTIONS_MAX = 96, ARGUMENTS_MAX = 16, PORT_OFF = -1 };
 
@@ -42,6 +43,7 @@ typedef struct {
     const char *variable_prefix; // optional, such as "GRAPNEL_"
     const char *config_option;   // optional: the name of the OPTION_PATH row that names a JSON config file
     const char *const *extra_config_keys; // optional: keys that the caller reads itself; ends with NULL
+    const Ruleset *ruleset;               // if "tuning" is one of those
 } Program;
 
 // Texts in the caller's struct point into this, into argv or into the environment.

@@ -6,7 +6,7 @@
 #include "base/json_writer.h"
 #include "base/options.h"
 #include "base/text.h"
-#include "simulation/tuning_keys.h"
+#include "world/ruleset.h"
 
 #define CLOSED_OBJECT "\"type\": \"object\", \"additionalProperties\": false, \"properties\": {"
 
@@ -114,32 +114,33 @@ static void print_tuning_key(FILE *out, const TuningKey *key) {
         put_choices(&writer, key->choices);
         json_put_text(&writer, "default", key->choices[(int)key->initial]);
     } else {
-        put_range(&writer, key->type == TUNING_INTEGER, key->min, key->max);
+        put_range(&writer, key->whole, key->min, key->max);
         json_put_number(&writer, "default", key->initial);
     }
     json_close_object(&writer);
 }
 
-static bool is_first_with_prefix(size_t index, size_t length) {
+static bool is_first_with_prefix(const TuningKey *keys, size_t index, size_t length) {
     for (size_t i = 0; i < index; i++)
-        if (strncmp(tuning_key(i)->name, tuning_key(index)->name, length) == 0) return false;
+        if (strncmp(keys[i].name, keys[index].name, length) == 0) return false;
     return true;
 }
 
 // The keys whose names begin with the first `length` bytes of `prefix`.
-static void print_tuning_group(FILE *out, const char *prefix, size_t length, int depth) {
+static void print_tuning_group(FILE *out, const Ruleset *ruleset, const char *prefix, size_t length,
+                               int depth) {
     Members members = {out, depth + 1, true};
     fputs("{" CLOSED_OBJECT, out);
-    for (size_t i = 0; tuning_key(i); i++) {
-        const char *name = tuning_key(i)->name;
+    for (size_t i = 0; i < ruleset->key_count; i++) {
+        const char *name = ruleset->keys[i].name;
         if (strncmp(name, prefix, length) != 0) continue;
         size_t end = length + strcspn(name + length, ".");
-        if (!is_first_with_prefix(i, end + 1)) continue;
+        if (!is_first_with_prefix(ruleset->keys, i, end + 1)) continue;
         begin_member(&members, name + length, end - length);
         if (name[end])
-            print_tuning_group(out, name, end + 1, depth + 1);
+            print_tuning_group(out, ruleset, name, end + 1, depth + 1);
         else
-            print_tuning_key(out, tuning_key(i));
+            print_tuning_key(out, &ruleset->keys[i]);
     }
     fprintf(out, "\n%*s}}", 2 * depth, "");
 }
@@ -158,7 +159,7 @@ void options_print_schema(const Program *program, FILE *out) {
     for (const char *const *key = program->extra_config_keys; key && *key; key++) {
         begin_member(&members, *key, strlen(*key));
         if (strcmp(*key, "tuning") == 0)
-            print_tuning_group(out, "", 0, 1);
+            print_tuning_group(out, program->ruleset, "", 0, 1);
         else
             fputs("{}", out);
     }

@@ -5,9 +5,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "simulation/tuning_keys.h"
 
-enum { NAME_SIZE = 128, GROUP_MEMBERS_MAX = 96 };
+enum { NAME_SIZE = 2 * TUNING_NAME_MAX, GROUP_MEMBERS_MAX = 128 };
 
 // The keys and inner groups that one object may hold.
 typedef struct {
@@ -15,10 +14,10 @@ typedef struct {
     const char *names[GROUP_MEMBERS_MAX + 1];
 } Group;
 
-static void list_group(const char *prefix, Group *group) {
+static void list_group(const Ruleset *ruleset, const char *prefix, Group *group) {
     size_t count = 0, skipped = strlen(prefix);
-    for (size_t i = 0; tuning_key(i); i++) {
-        const char *name = tuning_key(i)->name;
+    for (uint32_t i = 0; i < ruleset->key_count; i++) {
+        const char *name = ruleset->keys[i].name;
         if (strncmp(name, prefix, skipped) != 0) continue;
         assert(count < GROUP_MEMBERS_MAX);
         char *spelling = group->spellings[count];
@@ -28,40 +27,39 @@ static void list_group(const char *prefix, Group *group) {
 }
 
 // A real key in the wrong object gets a better hint than a near spelling.
-static void refuse_if_misplaced(Json member) {
+static void refuse_if_misplaced(const Ruleset *ruleset, Json member) {
     const char *typed = json_key(member);
-    for (size_t i = 0; tuning_key(i); i++) {
-        const char *name = tuning_key(i)->name, *dot = strrchr(name, '.');
+    for (uint32_t i = 0; i < ruleset->key_count; i++) {
+        const char *name = ruleset->keys[i].name, *dot = strrchr(name, '.');
         if (dot && (strcmp(name, typed) == 0 || strcmp(dot + 1, typed) == 0))
             json_fail(member, "unknown key; did you mean \"%s\" inside \"%.*s\"?", dot + 1, (int)(dot - name),
                       name);
     }
 }
 
-bool tuning_has_member(const char *name) {
+bool tuning_has_member(const Ruleset *ruleset, const char *name) {
     Group group = {0};
-    list_group("", &group);
+    list_group(ruleset, "", &group);
     return names_find(group.names, name) >= 0;
 }
 
 static double read_value(Json json, const TuningKey *key) {
-    if (key->type == TUNING_CHOICE) return json_choice(json, key->choices, 0);
-    if (key->type == TUNING_INTEGER)
-        return (double)json_integer(json, (int64_t)key->min, (int64_t)key->max, 0);
+    if (key->choices) return json_choice(json, key->choices, 0);
+    if (key->whole) return (double)json_integer(json, (int64_t)key->min, (int64_t)key->max, 0);
     return json_number(json, key->min, key->max, 0);
 }
 
 static void read_group(Json object, const char *prefix, Tuning *tuning) {
     if (!json_object(object)) return;
     Group group = {0};
-    list_group(prefix, &group);
+    list_group(tuning->ruleset, prefix, &group);
     JSON_FOR_EACH (member, object)
-        if (names_find(group.names, json_key(member)) < 0) refuse_if_misplaced(member);
+        if (names_find(group.names, json_key(member)) < 0) refuse_if_misplaced(tuning->ruleset, member);
     json_object_of(object, group.names);
     JSON_FOR_EACH (member, object) {
         char name[NAME_SIZE] = "";
         text_append(name, sizeof name, "%s%s", prefix, json_key(member));
-        const TuningKey *key = tuning_find(name);
+        const TuningKey *key = ruleset_key(tuning->ruleset, name);
         text_append(name, sizeof name, ".");
         if (!key)
             read_group(member, name, tuning);
@@ -70,12 +68,25 @@ static void read_group(Json object, const char *prefix, Tuning *tuning) {
     }
 }
 
+// Once all have been read, since the limit may come later.
+static void check_limits(Json object, const char *prefix, const Tuning *tuning) {
+    JSON_FOR_EACH (member, object) {
+        char name[NAME_SIZE] = "";
+        text_append(name, sizeof name, "%s%s", prefix, json_key(member));
+        const TuningKey *key = ruleset_key(tuning->ruleset, name);
+        const TuningKey *limit = key && key->at_most ? ruleset_key(tuning->ruleset, key->at_most) : NULL;
+        text_append(name, sizeof name, ".");
+        if (!key) check_limits(member, name, tuning);
+        if (limit && tuning->values[key->index] > tuning->values[limit->index])
+            json_expected(member, "no more than %s, which is %g", limit->name + strlen(prefix),
+                          tuning->values[limit->index]);
+    }
+}
+
 bool tuning_read(Json object, Tuning *tuning, Error *error) {
     Tuning changed = *tuning;
     read_group(object, "", &changed);
-    Json min_length = json_get(json_get(object, "rope"), "min_length");
-    if (json_present(min_length) && changed.rope.min_length > changed.rope.max_length)
-        json_expected(min_length, "no more than max_length, which is %g", changed.rope.max_length);
+    if (!json_failed(object)) check_limits(object, "", &changed);
     if (!json_check(object, error)) return false;
     *tuning = changed;
     return true;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/json.h"
-#include "world/tuning.h"
+#include "world/ruleset.h"
 
 // Changes the keys that the object names. An absent object changes nothing, and neither does a failure.
 bool tuning_read(Json object, Tuning *tuning, Error *error);
 // Whether a tuning object may hold this, as a key or a group.
-bool tuning_has_member(const char *name);
+bool tuning_has_member(const Ruleset *ruleset, const char *name);

@@ -13,5 +13,5 @@ target_link_libraries(grapnel_draco PRIVATE PkgConfig::DRACO)
 file(GLOB sources CONFIGURE_DEPENDS *.c levels/*.c)
 add_library(grapnel_import STATIC ${sources})
 target_compile_definitions(grapnel_import PRIVATE _POSIX_C_SOURCE=200809L)
-target_link_libraries(grapnel_import PUBLIC grapnel_base
+target_link_libraries(grapnel_import PUBLIC grapnel_base grapnel_mechanics
                       PRIVATE grapnel_draco PkgConfig::CJSON PkgConfig::QHULL PkgConfig::SODIUM ${MESHOPTIMIZER_LIBRARY})

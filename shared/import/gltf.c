@@ -75,7 +75,7 @@ static void free_list(GltfList *list) {
 static bool read_document(Json root, Span binary_chunk, const MeshTarget *target, Error *error) {
     if (!json_present(root)) return false;
     check_support(root);
-    Gltf gltf = {.root = root, .binary_chunk = binary_chunk};
+    Gltf gltf = {.root = root, .binary_chunk = binary_chunk, .ruleset = target->builder->ruleset};
     gltf.needs_khr_meshopt = gltf_lists_extension(&gltf, "extensionsRequired", "KHR_meshopt_compression");
     gltf.is_quantised = gltf_lists_extension(&gltf, "extensionsUsed", "KHR_mesh_quantization");
     GltfList *lists[] = {&gltf.buffers, &gltf.views,  &gltf.accessors, &gltf.meshes,

@@ -47,6 +47,7 @@ typedef struct {
     uint32_t vertices_placed, primitives_placed, primitives_without_area, meshes_undeclared, meshes_hidden;
     bool is_quantised, needs_khr_meshopt, has_collider_shapes;
     uint64_t triangles_read;
+    const Ruleset *ruleset;
 } Gltf;
 
 // Zeroed elements if `data` is NULL.
@@ -106,10 +107,10 @@ typedef struct {
     Aabb bounds; // of what it holds, in its own frame; may be empty
 } Marker;
 
-// A spawn or an aircraft, which stands on the marker.
+// A spawn, or an entity of one size, which stands on the marker.
 void gltf_add_standing(LevelBuilder *builder, const Marker *marker);
-// False, with a warning, if no crate can have that shape.
-bool gltf_add_crate(LevelBuilder *builder, const Marker *marker);
+// An entity that comes in sizes. False, with a warning, if none can have that shape.
+bool gltf_add_box(LevelBuilder *builder, const Marker *marker);
 void gltf_add_volume(LevelBuilder *builder, const Marker *marker);
 // Among the volumes from `first` on.
 void gltf_order_checkpoints(LevelBuilder *builder, uint32_t first, const char *file);

@@ -1,4 +1,4 @@
-// Nodes that stand for something other than fixed geometry: spawns, crates, volumes and platforms.
+// Nodes that stand for something other than fixed geometry: spawns, entities, volumes and platforms.
 #include <stdlib.h>
 
 #include "import/gltf_data.h"
@@ -31,7 +31,7 @@ static SolidBox box_of(const Marker *marker, double edge) {
 }
 
 void gltf_add_standing(LevelBuilder *builder, const Marker *marker) {
-    bool is_spawn = marker->marks->role == ROLE_SPAWN;
+    const EntityKind *kind = marker->marks->kind;
     Vec3 foot = marker->transform.origin;
     if (!aabb_is_empty(marker->bounds)) {
         SolidBox box = affine_box(&marker->transform, marker->bounds);
@@ -39,26 +39,27 @@ void gltf_add_standing(LevelBuilder *builder, const Marker *marker) {
         foot = box.position;
         foot.y = pose_box_to_world(&pose, aabb_around(VEC3_ZERO, vec3_scale(box.size, 0.5))).min.y;
     }
-    Placement placement = {foot, facing(&marker->transform), .team = is_spawn ? marker->marks->team : 0};
-    placement.position.y += is_spawn ? PLAYER_HEIGHT / 2 + CLEARANCE : AIRCRAFT_PARKED_HEIGHT;
+    Placement placement = {foot, facing(&marker->transform), .team = kind ? 0 : marker->marks->team};
+    placement.position.y += kind ? kind->placing.height : PLAYER_HEIGHT / 2 + CLEARANCE;
     if (check_place(marker->node, placement.position))
-        builder_place(builder, is_spawn ? &builder->source.spawns : &builder->source.aircraft, placement);
+        builder_place(builder, kind ? kind->name : NULL, placement);
 }
 
-bool gltf_add_crate(LevelBuilder *builder, const Marker *marker) {
+bool gltf_add_box(LevelBuilder *builder, const Marker *marker) {
+    const EntityKind *kind = marker->marks->kind;
     SolidBox box = box_of(marker, 1);
     bool upright = fabs(vec3_normalize(marker->transform.y).y) > 0.99;
-    if (!upright || !vec3_within(box.size, CRATE_SIZE_MAX) ||
-        !(min_of(box.size.x, min_of(box.size.y, box.size.z)) >= CRATE_SIZE_MIN)) {
+    if (!upright || !vec3_within(box.size, kind->placing.size_max) ||
+        !(min_of(box.size.x, min_of(box.size.y, box.size.z)) >= kind->placing.size_min)) {
         warn(&builder->warnings,
-             "%s: \"%.60s\" is left as fixed geometry: a crate stands upright (apply its rotation), and is "
+             "%s: \"%.60s\" is left as fixed geometry: a %s stands upright (apply its rotation), and is "
              "%g to %g m on each side",
-             json_file_name(marker->node), node_name(marker->node), CRATE_SIZE_MIN, CRATE_SIZE_MAX);
+             json_file_name(marker->node), node_name(marker->node), kind->name, kind->placing.size_min,
+             kind->placing.size_max);
         return false;
     }
     if (check_place(marker->node, box.position))
-        builder_place(builder, &builder->source.crates,
-                      (Placement){box.position, facing(&marker->transform), box.size});
+        builder_place(builder, kind->name, (Placement){box.position, facing(&marker->transform), box.size});
     return true;
 }
 
@@ -127,7 +128,7 @@ bool gltf_read_course(Gltf *gltf, const Marker *marker, Course *course) {
         add_waypoint(offset, course, vec3_add(marker->transform.origin, json_position(offset)), 0);
     JSON_FOR_EACH (index, json_get(marker->node, "children")) {
         const GltfItem *child = gltf_item(&gltf->nodes, index);
-        NodeMarks marks = child ? node_marks(child->json) : (NodeMarks){ROLE_NONE};
+        NodeMarks marks = child ? node_marks(gltf->ruleset, child->json) : (NodeMarks){ROLE_NONE};
         if (marks.role == ROLE_WAYPOINT)
             add_waypoint(child->json, course,
                          affine_point(&marker->transform, gltf_node_transform(child->json).origin),

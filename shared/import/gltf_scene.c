@@ -50,7 +50,7 @@ static bool survey_node(Gltf *gltf, GltfItem *item, bool under_trigger, int dept
     if (item->marked) json_fail(node, "the node has two parents, or is its own ancestor");
     if (depth > NODE_DEPTH_MAX) json_fail(node, "nodes may nest only %d deep", NODE_DEPTH_MAX);
     item->marked = true;
-    NodeMarks marks = node_marks(node);
+    NodeMarks marks = node_marks(gltf->ruleset, node);
     NodeShapes shapes = gltf_node_shapes(node, under_trigger);
     json_list(children, 0, JSON_VALUES_MAX);
     bool is_marked = marks.role != ROLE_NONE || marks.collides || marks.unhookable;
@@ -178,11 +178,11 @@ static bool place_platform(Gltf *gltf, const GltfItem *item, const Marker *marke
     return moves;
 }
 
-static bool place_crate(Gltf *gltf, const GltfItem *item, Marker *marker, const Scope *scope) {
+static bool place_box(Gltf *gltf, const GltfItem *item, Marker *marker, const Scope *scope) {
     Survey survey = {0};
     measure_subtree(gltf, item, own_frame(scope), &survey);
     marker->bounds = bounds_of(survey);
-    return gltf_add_crate(scope->file->builder, marker);
+    return gltf_add_box(scope->file->builder, marker);
 }
 
 // A trigger shape belongs to the nearest node that says what sort of volume it is, or else to its body.
@@ -212,13 +212,15 @@ static bool play_role(Gltf *gltf, const GltfItem *item, Marker marker, NodeShape
     node_check_extras(item->json, marker.marks, &level->warnings);
     note_if_unused(item->json, marker.marks, level);
     place_volume(gltf, item, marker, shapes, scope);
-    if (role == ROLE_SPAWN || role == ROLE_AIRCRAFT) {
+    bool is_box = role == ROLE_ENTITY && marker.marks->kind->placing.size_max > 0;
+    bool stands = role == ROLE_ENTITY && !is_box;
+    if (role == ROLE_SPAWN || stands) {
         marker.bounds = own_bounds(gltf, item, shapes.collider, scope);
         gltf_add_standing(level, &marker);
     }
-    if (role == ROLE_AIRCRAFT) scope->solids = NULL;
-    if (role == ROLE_CRATE && scope->solids && place_crate(gltf, item, &marker, scope)) scope->solids = NULL;
-    if (role == ROLE_CRATE || role == ROLE_PLATFORM) scope->only_declared = item->has_colliders;
+    if (stands) scope->solids = NULL;
+    if (is_box && scope->solids && place_box(gltf, item, &marker, scope)) scope->solids = NULL;
+    if (is_box || role == ROLE_PLATFORM) scope->only_declared = item->has_colliders;
     if (role != ROLE_PLATFORM) return false;
     if (place_platform(gltf, item, &marker, shapes, *scope)) return true;
     // Many kits have a piece that is just called "platform".
@@ -235,7 +237,7 @@ static void place_node(Gltf *gltf, const GltfItem *item, Scope scope) {
     Json node = item->json;
     LevelBuilder *level = scope.file->builder;
     scope.hidden |= !is_visible(node);
-    NodeMarks marks = node_marks(node);
+    NodeMarks marks = node_marks(gltf->ruleset, node);
     NodeShapes shapes = gltf_node_shapes(node, scope.under_trigger);
     Affine local = gltf_node_transform(node);
     scope.transform = affine_multiply(&scope.transform, &local);

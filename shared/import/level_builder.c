@@ -1,5 +1,6 @@
 #include "import/level_builder.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,7 +100,14 @@ void builder_platform_geometry(LevelBuilder *builder, LevelBuilder *piece) {
     level_source_free(&piece->source);
 }
 
-void builder_place(LevelBuilder *builder, Placements *list, Placement placement) {
+const EntityKind *placeable_kind(const Ruleset *ruleset, uint32_t number) {
+    const EntityKind *kind = ruleset ? ruleset->kinds[number] : NULL;
+    return kind && kind->placing.place ? kind : NULL;
+}
+
+void builder_place(LevelBuilder *builder, const char *kind, Placement placement) {
+    Placements *list = kind ? &builder->source.entities : &builder->source.spawns;
+    snprintf(placement.kind, sizeof placement.kind, "%s", kind ? kind : "");
     list->items = append(builder, list->items, &list->count, &placement, sizeof placement);
 }
 

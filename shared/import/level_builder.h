@@ -3,11 +3,10 @@
 
 #include "base/error.h"
 #include "import/survey.h"
-#include "level/level_source.h"
+#include "world/ruleset.h"
 
 #define PATH_SPEED_DEFAULT 4.0
 #define JUMP_PAD_SPEED_DEFAULT 20.0
-#define AIRCRAFT_PARKED_HEIGHT 1.1 // of its centre
 
 enum { WARNINGS_KEPT = 16, IGNORED_NODES_KEPT = 64 };
 
@@ -30,6 +29,7 @@ typedef struct {
 } IgnoredNodes;
 
 typedef struct {
+    const Ruleset *ruleset; // whose kinds may be placed; NULL for none
     LevelSource source;
     Survey exported; // fixed boxes and every mesh, whether or not they collide
     IgnoredNodes ignored;
@@ -59,8 +59,10 @@ void builder_platform_box(LevelBuilder *builder, SolidBox box);
 // Gives the latest platform the geometry that another builder has gathered, and frees the rest of that one.
 void builder_platform_geometry(LevelBuilder *builder, LevelBuilder *piece);
 
-// `list` is the source's spawns, crates or aircraft.
-void builder_place(LevelBuilder *builder, Placements *list, Placement placement);
+// NULL for a kind that cannot be placed.
+const EntityKind *placeable_kind(const Ruleset *ruleset, uint32_t number);
+// With no kind, it is a spawn.
+void builder_place(LevelBuilder *builder, const char *kind, Placement placement);
 
 // Checkpoints go in the order of the course.
 void builder_volume(LevelBuilder *builder, Volume volume, const char *name);

@@ -44,7 +44,7 @@ static void read_platform_shape(Json json, LevelBuilder *builder) {
     }
     if (json_present(size))
         json_fail(size, "a platform is a box with a \"size\" or a mesh with a \"scale\", not both");
-    LevelBuilder piece = {0};
+    LevelBuilder piece = {builder->ruleset};
     read_file(json, &piece, VEC3_ZERO, VEC3_ZERO);
     if (piece.source.geometry.face_count + piece.source.geometry.box_count == 0)
         json_fail(json, "the platform's file has no fixed geometry");
@@ -85,23 +85,34 @@ static Placement read_placement(Json json) {
     return placement;
 }
 
-static void read_crate(Json json, LevelBuilder *builder) {
-    JSON_OBJECT_OF(json, "position", "size", "yaw");
-    Placement crate = read_placement(json);
-    crate.size = json_size(json_get(json, "size"), CRATE_SIZE_MIN, CRATE_SIZE_MAX);
-    builder_place(builder, &builder->source.crates, crate);
+static void read_entity(Json json, LevelBuilder *builder, const EntityKind *kind) {
+    const Placing *placing = &kind->placing;
+    if (placing->size_max > 0)
+        JSON_OBJECT_OF(json, "position", "size", "yaw");
+    else
+        JSON_OBJECT_OF(json, "position", "yaw");
+    Placement placement = read_placement(json);
+    if (placing->size_max > 0)
+        placement.size = json_size(json_get(json, "size"), placing->size_min, placing->size_max);
+    builder_place(builder, kind->name, placement);
 }
 
-static void read_aircraft(Json json, LevelBuilder *builder) {
-    JSON_OBJECT_OF(json, "position", "yaw");
-    builder_place(builder, &builder->source.aircraft, read_placement(json));
+// Each kind that can be placed has a list.
+static void read_entities(Json level, LevelBuilder *builder) {
+    for (uint32_t number = 0; number < KINDS_MAX; number++) {
+        const EntityKind *kind = placeable_kind(builder->ruleset, number);
+        if (!kind) continue;
+        json_list(json_get(level, kind->plural), 0, kind->placing.count_max);
+        JSON_FOR_EACH (item, json_get(level, kind->plural))
+            read_entity(item, builder, kind);
+    }
 }
 
 static void read_spawn(Json json, LevelBuilder *builder) {
     JSON_OBJECT_OF(json, "position", "yaw", "team");
     Placement spawn = read_placement(json);
     spawn.team = (uint32_t)json_integer(json_get(json, "team"), 0, SPAWN_TEAM_MAX, 0);
-    builder_place(builder, &builder->source.spawns, spawn);
+    builder_place(builder, NULL, spawn);
 }
 
 static void read_volume(Json json, LevelBuilder *builder, Volume volume) {
@@ -144,8 +155,6 @@ static const struct {
 } LISTS[] = {
     {"boxes", LEVEL_TRIANGLES_MAX / BOX_FACES, read_box},
     {"platforms", LEVEL_PLATFORMS_MAX, read_platform},
-    {"crates", LEVEL_CRATES_MAX, read_crate},
-    {"aircraft", LEVEL_AIRCRAFT_MAX, read_aircraft},
     {"spawns", LEVEL_SPAWNS_MAX, read_spawn},
     {"triggers", LEVEL_VOLUMES_MAX, read_trigger},
     {"checkpoints", LEVEL_VOLUMES_MAX, read_checkpoint},
@@ -162,13 +171,23 @@ void json_check_format(Json object, int newest) {
                   newest);
 }
 
+static void refuse_unknown_keys(Json level, const Ruleset *ruleset) {
+    const char *keys[4 + COUNT_OF(LISTS) + KINDS_MAX + 1] = {"$schema", "format", "name", "tuning"};
+    size_t count = 4;
+    for (size_t i = 0; i < COUNT_OF(LISTS); i++)
+        keys[count++] = LISTS[i].key;
+    for (uint32_t number = 0; number < KINDS_MAX; number++)
+        if (placeable_kind(ruleset, number)) keys[count++] = ruleset->kinds[number]->plural;
+    json_object_of(level, keys);
+}
+
 bool level_json_read(Json level, LevelBuilder *builder, Tuning *tuning, Error *error) {
     json_check_format(level, LEVEL_FORMAT);
-    JSON_OBJECT_OF(level, "$schema", "format", "name", "meshes", "boxes", "platforms", "crates", "aircraft",
-                   "spawns", "triggers", "checkpoints", "kill_zones", "jump_pads", "tuning");
+    refuse_unknown_keys(level, builder->ruleset);
     const char *name = json_text(json_get(level, "name"), NULL);
     if (name) builder_name(builder, name);
     if (!tuning_read(json_get(level, "tuning"), tuning, error)) return false;
+    read_entities(level, builder);
     for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
         Json list = json_get(level, LISTS[i].key);
         json_list(list, 0, LISTS[i].count_max);

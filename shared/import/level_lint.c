@@ -34,7 +34,7 @@ static MeshTraits traits_of(const Geometry *geometry) {
 void lint_scale(const Level *level, const char *origin, Warnings *warnings) {
     const Geometry *geometry = &level->source.geometry;
     // A level for aircraft is meant to be vast.
-    if (geometry->face_count == 0 || level->source.aircraft.count > 0) return;
+    if (geometry->face_count == 0 || placements_count(&level->source.entities, "aircraft") > 0) return;
     MeshTraits traits = traits_of(geometry);
     Vec3 size = vec3_sub(traits.bounds.max, traits.bounds.min);
     double width = max_of(size.x, size.z);

@@ -8,7 +8,7 @@ bool is_mesh_file(const char *path) {
 static uint64_t things_in(const LevelBuilder *builder) {
     const LevelSource *source = &builder->source;
     return (uint64_t)builder->triangles + builder->exported.triangles + source->volume_count +
-           source->spawns.count + source->crates.count + source->aircraft.count;
+           source->spawns.count + source->entities.count;
 }
 
 bool mesh_file_read(const char *path, const MeshTarget *target, Error *error) {

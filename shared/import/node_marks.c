@@ -11,13 +11,14 @@
 #define NUMBERING "0123456789._- ()"
 #define ORDER_MAX 1e6
 
-static const char *const ROLE_NAMES[] = {"trigger",  "checkpoint", "kill_zone", "jump_pad", "spawn", "crate",
-                                         "aircraft", "platform",   "waypoint",  "ignore",   "none",  NULL};
+static const char *const ROLE_NAMES[] = {"trigger",  "checkpoint", "kill_zone", "jump_pad", "spawn",
+                                         "platform", "waypoint",   "ignore",    "none",     NULL};
 
 typedef struct {
     const char *text;
     Role role;
     bool collides, unhookable, team;
+    const EntityKind *kind;
 } Tag;
 
 static const Tag TAGS[] = {
@@ -30,8 +31,6 @@ static const Tag TAGS[] = {
     {"spawn", ROLE_SPAWN},
     {"spawnpoint", ROLE_SPAWN},
     {"spawn_point", ROLE_SPAWN},
-    {"crate", ROLE_CRATE},
-    {"aircraft", ROLE_AIRCRAFT},
     {"platform", ROLE_PLATFORM},
     {"waypoint", ROLE_WAYPOINT},
     {"noimp", ROLE_IGNORED},
@@ -64,15 +63,22 @@ static double number_in(const char *text, size_t length) {
 }
 
 // Godot's own count only after a separator: "Col.001" is a column.
-static const Tag *tag_at_end(const char *name, size_t length) {
-    for (const Tag *tag = TAGS; tag < TAGS + COUNT_OF(TAGS); tag++) {
-        size_t size = strlen(tag->text);
-        if (size > length || strncasecmp(name + length - size, tag->text, size) != 0) continue;
-        if (size == length ? !tag->collides
-                           : strchr(tag->collides ? "-_$" : SEPARATORS, name[length - size - 1]) != NULL)
-            return tag;
+static bool ends_with(const char *name, size_t length, const Tag *tag) {
+    size_t size = strlen(tag->text);
+    if (size > length || strncasecmp(name + length - size, tag->text, size) != 0) return false;
+    return size == length ? !tag->collides
+                          : strchr(tag->collides ? "-_$" : SEPARATORS, name[length - size - 1]) != NULL;
+}
+
+// The name of a kind that can be placed is a tag too.
+static bool find_tag_at_end(const Ruleset *ruleset, const char *name, size_t length, Tag *tag) {
+    for (uint32_t i = 0; i < COUNT_OF(TAGS) + KINDS_MAX; i++) {
+        const EntityKind *kind =
+            i < COUNT_OF(TAGS) ? NULL : placeable_kind(ruleset, (uint32_t)(i - COUNT_OF(TAGS)));
+        *tag = i < COUNT_OF(TAGS) ? TAGS[i] : (Tag){kind ? kind->name : NULL, ROLE_ENTITY, .kind = kind};
+        if (tag->text && ends_with(name, length, tag)) return true;
     }
-    return NULL;
+    return false;
 }
 
 static void set_name(NodeMarks *marks, const char *name, size_t length) {
@@ -84,17 +90,18 @@ static void set_name(NodeMarks *marks, const char *name, size_t length) {
 }
 
 // Returns the length of what comes before them.
-static size_t read_suffixes(NodeMarks *marks, const char *name) {
+static size_t read_suffixes(const Ruleset *ruleset, NodeMarks *marks, const char *name) {
     for (size_t length = strlen(name);;) {
         size_t end = without_numbering(name, length);
-        const Tag *tag = tag_at_end(name, end);
-        if (!tag) return length;
+        Tag found, *tag = &found;
+        if (!find_tag_at_end(ruleset, name, end, tag)) return length;
         double number = number_in(name + end, length - end);
         marks->collides |= tag->collides;
         marks->unhookable |= tag->unhookable;
         if (tag->team) marks->team = (uint32_t)min_of(number, SPAWN_TEAM_MAX);
         if (tag->role != ROLE_NONE && marks->role == ROLE_NONE) {
             marks->role = tag->role;
+            marks->kind = tag->kind;
             marks->order = number;
         }
         length = end - strlen(tag->text);
@@ -116,9 +123,9 @@ static size_t read_prefix(NodeMarks *marks, const char *name, size_t length, boo
     return 0;
 }
 
-static void read_name(NodeMarks *marks, Json node) {
+static void read_name(const Ruleset *ruleset, NodeMarks *marks, Json node) {
     const char *name = node_name(node);
-    size_t end = read_suffixes(marks, name), start = 0;
+    size_t end = read_suffixes(ruleset, marks, name), start = 0;
     bool is_empty = !json_present(json_get(node, "mesh")) && !json_present(json_get(node, "children"));
     if (marks->role == ROLE_NONE) start = read_prefix(marks, name, end, is_empty);
     size_t stem = without_numbering(name, end);
@@ -132,11 +139,21 @@ static bool read_switch(Json json, bool fallback) {
     return json_is_number(json) || is_digits ? json_integer(json, 0, 1, fallback) : json_bool(json, fallback);
 }
 
-static void read_extras(NodeMarks *marks) {
+static void read_role(const Ruleset *ruleset, NodeMarks *marks) {
+    const char *names[ROLE_ENTITY + KINDS_MAX + 1] = {0};
+    memcpy(names, ROLE_NAMES, sizeof ROLE_NAMES);
+    for (uint32_t number = 0, count = ROLE_ENTITY; number < KINDS_MAX; number++)
+        if (placeable_kind(ruleset, number)) names[count++] = ruleset->kinds[number]->name;
     Json type = json_get(marks->extras, "type");
-    int named = json_is_text(type) ? names_match(ROLE_NAMES, json_text(type, "")) : -1;
-    if (named >= 0) marks->role = (Role)named;
-    marks->role = (Role)json_choice(json_get(marks->extras, "grapnel"), ROLE_NAMES, (int)marks->role);
+    int named = json_is_text(type) ? names_match(names, json_text(type, "")) : -1;
+    named = json_choice(json_get(marks->extras, "grapnel"), names, named);
+    if (named < 0) return;
+    marks->role = named < ROLE_ENTITY ? (Role)named : ROLE_ENTITY;
+    marks->kind = named < ROLE_ENTITY ? NULL : ruleset_kind(ruleset, names[named], NULL);
+}
+
+static void read_extras(const Ruleset *ruleset, NodeMarks *marks) {
+    read_role(ruleset, marks);
     marks->unhookable = !read_switch(json_get(marks->extras, "hookable"), !marks->unhookable);
     if (marks->role == ROLE_SPAWN)
         marks->team = (uint32_t)json_integer(json_get(marks->extras, "team"), 0, SPAWN_TEAM_MAX, marks->team);
@@ -146,11 +163,11 @@ static void read_extras(NodeMarks *marks) {
     if (name) text_printable(marks->name, sizeof marks->name, name);
 }
 
-NodeMarks node_marks(Json node) {
+NodeMarks node_marks(const Ruleset *ruleset, Json node) {
     NodeMarks marks = {.role = ROLE_NONE, .extras = json_get(node, "extras")};
     if (!json_is_object(marks.extras)) marks.extras.node = NULL;
-    read_name(&marks, node);
-    read_extras(&marks);
+    read_name(ruleset, &marks, node);
+    read_extras(ruleset, &marks);
     return marks;
 }
 

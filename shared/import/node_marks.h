@@ -10,17 +10,17 @@ typedef enum {
     ROLE_KILL_ZONE = VOLUME_KILL_ZONE,
     ROLE_JUMP_PAD = VOLUME_JUMP_PAD,
     ROLE_SPAWN,
-    ROLE_CRATE,
-    ROLE_AIRCRAFT,
     ROLE_PLATFORM,
     ROLE_WAYPOINT,
     ROLE_IGNORED,
     ROLE_NONE,
+    ROLE_ENTITY,
 } Role;
 
 typedef struct {
     Role role;
-    bool collides; // it has one of Godot's suffixes for that
+    const EntityKind *kind; // of an entity
+    bool collides;          // it has one of Godot's suffixes for that
     bool unhookable;
     uint32_t team;
     double order;                   // among checkpoints, or a platform's waypoints
@@ -28,7 +28,7 @@ typedef struct {
     Json extras;                    // absent unless they are an object
 } NodeMarks;
 
-NodeMarks node_marks(Json node);
+NodeMarks node_marks(const Ruleset *ruleset, Json node);
 
 // Warns of keys in a marked node's extras that look like slips. Other tools keep their own there too.
 void node_check_extras(Json node, const NodeMarks *marks, Warnings *warnings);

@@ -41,8 +41,8 @@ static Vec3 scatter(Vec3 point, double radius, Random *random) {
     return vec3_add_scaled(vec3_add_scaled(point, VEC3_UP, PROBE_LIFT), vec3_from_aim(yaw, 0), distance);
 }
 
-static void probe_triangles(const Level *level, double ground_normal_y, bool detail_only,
-                            Candidate *candidates, Random *random) {
+static void probe_triangles(const Level *level, const Tuning *tuning, bool detail_only, Candidate *candidates,
+                            Random *random) {
     const Mesh *mesh = &level->mesh;
     double total = 0, passed = 0;
     for (uint32_t i = 0; i < mesh->triangle_count; i++)
@@ -52,27 +52,26 @@ static void probe_triangles(const Level *level, double ground_normal_y, bool det
         for (; probes < PROBES && (probes + 0.5) * total < passed * PROBES; probes++) {
             // Half stay on their triangle, which finds floors that are narrow.
             Vec3 point = scatter(point_on(&mesh->triangles[i], random), probes % 2 ? SCATTER : 0, random);
-            candidates[probes].standing =
-                standing_below(level, ground_normal_y, point, &candidates[probes].spawn);
+            candidates[probes].standing = standing_below(level, tuning, point, &candidates[probes].spawn);
         }
     }
 }
 
 // For a bare plain, whose only landmarks are what moves on it, or else its middle.
-static void probe_landmarks(const Level *level, double ground_normal_y, Candidate *candidates,
-                            Random *random) {
+static void probe_landmarks(const Level *level, const Tuning *tuning, Candidate *candidates, Random *random) {
     const LevelSource *source = &level->source;
-    uint32_t landmarks = source->platform_count + source->crates.count;
+    Vec3 landmarks[PROBES] = {aabb_centre(level->mesh.bounds)};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < source->platform_count && count < PROBES; i++)
+        landmarks[count++] = source->platforms[i].path[0];
+    for (uint32_t i = 0; i < source->entities.count && count < PROBES; i++)
+        if (!vec3_is_zero(source->entities.items[i].size))
+            landmarks[count++] = source->entities.items[i].position;
     for (uint32_t i = 0; i < PROBES; i++) {
-        uint32_t pick = landmarks ? i % landmarks : 0;
-        Vec3 point = aabb_centre(level->mesh.bounds);
-        if (landmarks)
-            point = pick < source->platform_count
-                        ? source->platforms[pick].path[0]
-                        : source->crates.items[pick - source->platform_count].position;
+        Vec3 point = landmarks[count ? i % count : 0];
         point.y = level->mesh.bounds.max.y;
         candidates[i].standing =
-            standing_below(level, ground_normal_y, scatter(point, 2 * SCATTER, random), &candidates[i].spawn);
+            standing_below(level, tuning, scatter(point, 2 * SCATTER, random), &candidates[i].spawn);
     }
 }
 
@@ -106,13 +105,12 @@ static void choose(const Candidate *candidates, Standing standing, Placements *s
                 spawns->items[spawns->count++] = candidates[i].spawn;
 }
 
-static void search(const Level *level, double ground_normal_y, Candidate *candidates, Placements *spawns) {
+static void search(const Level *level, const Tuning *tuning, Candidate *candidates, Placements *spawns) {
     Random random = {1};
-    probe_triangles(level, ground_normal_y, true, candidates, &random);
+    probe_triangles(level, tuning, true, candidates, &random);
+    if (best_standing(candidates) < STANDING_CRAMPED) probe_landmarks(level, tuning, candidates, &random);
     if (best_standing(candidates) < STANDING_CRAMPED)
-        probe_landmarks(level, ground_normal_y, candidates, &random);
-    if (best_standing(candidates) < STANDING_CRAMPED)
-        probe_triangles(level, ground_normal_y, false, candidates, &random);
+        probe_triangles(level, tuning, false, candidates, &random);
     shuffle(candidates, &random);
     Standing best = best_standing(candidates);
     if (best != STANDING_NONE) choose(candidates, best, spawns);
@@ -121,11 +119,11 @@ static void search(const Level *level, double ground_normal_y, Candidate *candid
     if (best == STANDING_ROOMY && spawns->count < SPAWNS_ENOUGH) choose(candidates, STANDING_CRAMPED, spawns);
 }
 
-bool level_find_spawns(Level *level, double ground_normal_y) {
+bool level_find_spawns(Level *level, const Tuning *tuning) {
     Placements spawns = {calloc(SPAWNS_FOUND_MAX, sizeof(Placement)), 0};
     Candidate *candidates = calloc(PROBES, sizeof *candidates);
     bool allocated = spawns.items && candidates;
-    if (allocated && level->mesh.triangle_count > 0) search(level, ground_normal_y, candidates, &spawns);
+    if (allocated && level->mesh.triangle_count > 0) search(level, tuning, candidates, &spawns);
     free(candidates);
     free(level->source.spawns.items);
     level->source.spawns = spawns;

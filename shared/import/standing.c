@@ -5,9 +5,8 @@
 #include "world/player.h"
 
 #define FLOOR_CLEARANCE 0.01
-#define ELBOW_ROOM 1.5     // level floor needed all round
-#define SMALL_ROOM 12.0    // nothing farther than this in sight
-#define AIRCRAFT_REACH 7.0 // from its centre, whichever way it faces
+#define ELBOW_ROOM 1.5  // level floor needed all round
+#define SMALL_ROOM 12.0 // nothing farther than this in sight
 
 enum { DIRECTIONS = 8 };
 
@@ -49,22 +48,22 @@ static bool player_is_supported(const Level *level, Vec3 position) {
     return collider_nearest(&collider, &shape, position, 10 * FLOOR_CLEARANCE, &CONTACT_NONE);
 }
 
-static bool near_any(const Placements *placements, Vec3 position, double reach) {
-    for (uint32_t i = 0; i < placements->count; i++) {
-        const Placement *other = &placements->items[i];
-        if (vec3_distance(other->position, position) < reach + vec3_length(other->size) / 2) return true;
+static bool near_an_entity(const Placements *placements, const Ruleset *ruleset, Vec3 position) {
+    for (const Placement *other = placements->items; other < placements->items + placements->count; other++) {
+        double reach = max_of(ruleset_kind(ruleset, other->kind, NULL)->placing.reach,
+                              PLAYER_HEIGHT / 2 + vec3_length(other->size) / 2);
+        if (vec3_distance(other->position, position) < reach) return true;
     }
     return false;
 }
 
-static bool in_the_way_of_bodies(const Level *level, Vec3 position) {
+static bool in_the_way_of_bodies(const Level *level, const Ruleset *ruleset, Vec3 position) {
     Aabb around = aabb_around(position, player_shape().extent);
     for (uint32_t i = 0; i < level->source.platform_count; i++)
         if (aabb_overlaps(&around, &level->platforms[i].reach)) return true;
     return player_is_in_volume(level, position, VOLUME_KILL_ZONE) ||
            player_is_in_volume(level, position, VOLUME_JUMP_PAD) ||
-           near_any(&level->source.crates, position, PLAYER_HEIGHT / 2) ||
-           near_any(&level->source.aircraft, position, AIRCRAFT_REACH);
+           near_an_entity(&level->source.entities, ruleset, position);
 }
 
 static bool has_elbow_room(const Level *level, Vec3 position) {
@@ -106,15 +105,16 @@ bool player_is_behind_faces(const Level *level, Vec3 position) {
     return look_around(level, &(Placement){position}) == STANDING_BEHIND_FACES;
 }
 
-Standing standing_below(const Level *level, double ground_normal_y, Vec3 point, Placement *spawn) {
+Standing standing_below(const Level *level, const Tuning *tuning, Vec3 point, Placement *spawn) {
     Contact floor;
     if (!cast(level, point, vec3_negate(VEC3_UP), 2 * WORLD_LIMIT, &floor) ||
-        floor.normal.y < ground_normal_y)
+        floor.normal.y < tuning->ground_normal_y)
         return STANDING_NONE;
     double height = PLAYER_HEIGHT / 2 - PLAYER_RADIUS + (PLAYER_RADIUS + FLOOR_CLEARANCE) / floor.normal.y;
     *spawn = (Placement){.position = vec3_add_scaled(floor.point, VEC3_UP, height)};
     if (!vec3_within(spawn->position, WORLD_LIMIT) || player_is_embedded(level, spawn->position, 0) ||
-        !player_is_supported(level, spawn->position) || in_the_way_of_bodies(level, spawn->position))
+        !player_is_supported(level, spawn->position) ||
+        in_the_way_of_bodies(level, tuning->ruleset, spawn->position))
         return STANDING_NONE;
     Standing standing = look_around(level, spawn);
     if (!is_back_face(level, &floor)) return standing;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "level/level.h"
+#include "world/ruleset.h"
 
 // From worst to best.
 typedef enum {
@@ -14,7 +15,7 @@ typedef enum {
 } Standing;
 
 // Judges the first floor below `point`. `spawn` gets the capsule's centre there, facing the longest view.
-Standing standing_below(const Level *level, double ground_normal_y, Vec3 point, Placement *spawn);
+Standing standing_below(const Level *level, const Tuning *tuning, Vec3 point, Placement *spawn);
 
 // Whether a player here would be more than `depth` into the level's fixed geometry.
 bool player_is_embedded(const Level *level, Vec3 position, double depth);

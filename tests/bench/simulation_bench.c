@@ -5,11 +5,11 @@
 
 #include "simulation/predicted_set.h"
 #include "simulation/simulation.h"
-#include "simulation/tuning_keys.h"
 #include "support/cpu_clock.h"
 #include "support/fake_match.h"
 #include "support/tiled_level.h"
 #include "support/world_hash.h"
+#include "world/ruleset.h"
 
 enum { TICK_RATE = 60, WARM_UP_TICKS = 5 * TICK_RATE, ROUNDS = 5, FLUSH_BYTES = 8 << 20, CACHE_LINE = 64 };
 
@@ -41,7 +41,7 @@ static void record(Recording *recording, const Level *city, uint32_t ticks) {
     match->data = recording;
     match->after_tick = note_tick;
     for (uint32_t i = 0; i < recording->players; i++)
-        fake_match_add_bot(match, link_of(60, 0, 0), BEHAVIOR_MIXED, GN_CHEAT_NONE);
+        fake_match_add_bot(match, link_of(60, 0, 0), BEHAVIOR_MIXED, CHEAT_NONE);
     fake_match_run(match, (double)ticks / TICK_RATE);
     recording->history_depth = match->room->history->depth;
     recording->hash = world_hash(match->world);
@@ -55,7 +55,7 @@ static void flush_caches(void) {
         bytes[i]++;
 }
 
-static void run_tick(World *world, History *history, const Input *inputs) {
+static void run_tick(World *world, History *history, Input *inputs) {
     world_step(world, inputs);
     history_record(history);
     FOR_EACH_ENTITY (player, world, KIND_PLAYER) {
@@ -66,7 +66,7 @@ static void run_tick(World *world, History *history, const Input *inputs) {
 
 // Microseconds per player per tick, or NaN if it did not turn out as the match did.
 static double play(const Recording *recording, bool cold) {
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     World *world = world_create(&(WorldOptions){recording->level, &tuning, TICK_RATE, recording->players});
     History history;
     if (!world || !history_init(&history, world, recording->history_depth)) abort();
@@ -94,7 +94,7 @@ int main(int argc, char **argv) {
         return 2;
     }
     Recording rooms[] = {{64, 1, 1}, {100, 1, 1}, {1000, 5, 2}}, *end = rooms + COUNT_OF(rooms);
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     Level *city = fake_level_open("city", &tuning);
     for (Recording *room = rooms; room < end; room++) {
         record(room, city, WARM_UP_TICKS + (uint32_t)(seconds * TICK_RATE));

@@ -84,7 +84,7 @@ TEST(inputs_and_watching) {
                                100,
                                25,
                                199,
-                               .claims[1] = {true, CRATE, {1024, -2048, 40960}, 20480}},
+                               .claims[1] = {true, .body = CRATE, {1024, -2048, 40960}, 20480}},
                           }};
     assert_golden(input_packet_serialize, &packet);
     WatchPacket watch = {1000, 0x7, 12, {ADA, {-120, 45, 16000}}};
@@ -103,20 +103,30 @@ TEST(talk_and_the_mode) {
     assert_golden(value_serialize, &value);
 }
 
+static void serialize_event(Stream *stream, Event *event) {
+    static const Schema SCHEMA = {.event_count = 2, .events = {&EVENT_HURT, &EVENT_HOOK_REFUSED}};
+    event_serialize(stream, &SCHEMA, event);
+}
+
 TEST(a_snapshots_header_and_events) {
     SnapshotHeader header = {0xfffffffe, true, 3, true, 1, -2, DIVERGENCE_REFUSED_CLAIM, 1, true};
     assert_golden(snapshot_header_serialize, &header);
-    Event event = {EVENT_HOOK_REFUSED, REASON_OBSTRUCTED, 513, ADA, CRATE, -1, {1.5, -20, 300.25}};
-    assert_golden(event_serialize, &event);
+    Event event = {&EVENT_HOOK_REFUSED, ADA, CRATE, -1, 513, REASON_OBSTRUCTED, {1.5, -20, 300.25}};
+    assert_golden(serialize_event, &event);
 }
 
 static void serialize_schema(Stream *stream, Schema *schema) {
-    schema_serialize(stream, schema, 60);
+    schema_serialize(stream, schema, stock_ruleset(), 60);
 }
 
 // A kind with a field for each way of streaming. It is made up, so the real tables may grow.
-static Schema made_up = {.kind_count = 1,
-                         .kinds[0] = {.capacity = 100,
+static Schema made_up = {.kind_count = 8,
+                         .event_count = 1,
+                         .events = {&EVENT_HURT},
+                         .button_count = 1,
+                         .buttons = {{"dash", 1 << 16}},
+                         .kinds[7] = {.name = "made_up",
+                                      .capacity = 100,
                                       .field_count = 6,
                                       .fields = {
                                           {"place", 0, 24, FIELD_F64, STREAM_POSITION, 128},
@@ -135,7 +145,7 @@ typedef struct {
 static Schema received;
 
 static void serialize_view(Stream *stream, const int32_t *base, uint32_t age, int32_t *view) {
-    const KindSchema *kind = received.kinds;
+    const KindSchema *kind = &received.kinds[7];
     if (view_delta_frequent(stream, kind, base, age, view, true))
         view_delta_rare(stream, kind, base + kind->frequent_count, view + kind->frequent_count);
 }
@@ -150,6 +160,8 @@ static void serialize_records(Stream *stream, Records *records) {
 }
 
 TEST(a_schema_and_records_by_it) {
+    for (int kind = 0; kind < 7; kind++)
+        made_up.kinds[kind].name = "";
     assert_writes(serialize_schema, &made_up);
     Stream stream = stream_reader(written, written_size);
     serialize_schema(&stream, &received);

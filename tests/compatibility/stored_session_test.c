@@ -8,10 +8,10 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "simulation/tuning_keys.h"
 #include "support/fake_match.h"
 #include "support/level_files.h"
 #include "support/scratch.h"
+#include "world/ruleset.h"
 
 #define SAMPLE SOURCE_DIR "/tests/compatibility/session.bin"
 
@@ -80,8 +80,8 @@ static int record(const char *path) {
     tape.wire = ada->client->transport;
     ada->client->transport.poll = poll_and_keep;
     ada->client->transport.send = send_and_keep;
-    Tuning tuning = tuning_default();
-    tuning.rope.max_length = 77;
+    Tuning tuning = stock_tuning();
+    rope_tuning(&tuning)->max_length = 77;
     for (tape.tick = 0; tape.tick < TICKS; tape.tick++) {
         if (tape.tick == RETUNED_AT) room_change_tuning(match->room, &tuning);
         if (tape.tick == WALKS_AT) gn_client_say(ada->client, "off I go");

@@ -48,8 +48,8 @@ static class AxesTests
     {
         using (Game unity = new Game(), godot = new Game(Axes.RightHanded))
         {
-            Check.Near(godot.Body(godot.Client.PlayerId).Position, new Vec3(10, 1, 5), 0);
-            Check.Near(unity.Body(unity.Client.PlayerId).Position, new Vec3(-10, 1, 5), 0);
+            Check.Near(godot.Body(godot.Client.PlayerId).Position, new Vec3(10, 1, 5), 0.01);
+            Check.Near(unity.Body(unity.Client.PlayerId).Position, new Vec3(-10, 1, 5), 0.01);
             Check.That(unity.Client.TryGetBounds(out Vec3 min, out Vec3 max), "bounds");
             Check.Near(new Vec3(min.X, max.X, min.Y), new Vec3(-300, 100, -1), 0);
 

@@ -31,7 +31,7 @@ static class HeaderTests
     {
         [typeof(Limits)] = "", [typeof(ClientState)] = "state", [typeof(CloseReason)] = "close",
         [typeof(Buttons)] = "button", [typeof(Kind)] = "kind", [typeof(BodyFlags)] = "body",
-        [typeof(Surface)] = "surface", [typeof(Cheat)] = "cheat", [typeof(TransportStatus)] = "transport",
+        [typeof(Surface)] = "surface", [typeof(TransportStatus)] = "transport",
         [typeof(VolumeKind)] = "volume",
         [typeof(ModeValueType)] = "value",
     };

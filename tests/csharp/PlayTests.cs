@@ -34,6 +34,7 @@ static class PlayTests
     {
         readonly ulong[] ids = new ulong[256];
         readonly float[] corners = new float[90];
+        readonly double[] numbers = new double[3];
         Controls controls = new Controls { Pitch = -35 };
         public int Frames, Bodies, HookEvents, FramesInTheAir;
 
@@ -59,6 +60,12 @@ static class PlayTests
             client.CastRay(max, min, out _);
             client.GetTriangles(0, corners);
             client.Watch(0, min);
+            Check.That(client.FindKind("crate") == Kind.Crate && client.KindName(Kind.Player).Is("player"), "kinds");
+            Check.That(client.FindButton("jump") == Buttons.Jump && client.FindButton("fly") == 0, "buttons");
+            Check.That(client.FieldName(Kind.Player, 0).Length > 0, "the first field has a name");
+            Check.That(client.GetField(client.PlayerId, "health") == 100, "health");
+            Check.That(double.IsNaN(client.GetField(client.PlayerId, "wealth")), "no such field");
+            Check.That(client.GetField(client.PlayerId, "velocity", numbers) == 3, "a vector");
             Check.That(client.GetTuning("rope.max_length") == 60 && client.LevelName.Is("city") &&
                        client.LevelHash != 0 && client.NextUpdate > 0 && client.StatusText.Length == 0 &&
                        !client.GetPlayerName(client.PlayerId).Is("nobody"), "the server's defaults");

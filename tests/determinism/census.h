@@ -1,6 +1,7 @@
 // Counts what really happened in a run. A hash says nothing about a mechanic that never came into play.
 #pragma once
 
+#include "mechanics/gun.h"
 #include "world/world.h"
 
 typedef enum {
@@ -19,7 +20,7 @@ typedef enum {
 } Sight;
 
 typedef struct {
-    uint32_t sights[SIGHTS], events[EVENT_TYPES];
+    uint32_t sights[SIGHTS], events[EVENT_TYPES_MAX];
     uint32_t players_shot[COLLISION_MODES];
     Past past; // the world's own
 } Census;

@@ -13,11 +13,12 @@ if [[ ${1:-} == --windows ]]; then
     TARGETS=(windows gcc-O3)
     shift
 fi
-FLAGS=(-std=c11 -ffp-contract=off -fno-math-errno -Werror=implicit-function-declaration -Ishared -Ishared/engine "$@")
-SOURCES=(tests/determinism/*.c shared/engine/*/*.c shared/{movement,entities,simulation}/*.c)
+FLAGS=(-std=c11 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -Werror=implicit-function-declaration
+    -Ishared -Ishared/engine "$@")
+SOURCES=(tests/determinism/*.c shared/engine/*/*.c shared/mechanics/*.c)
 
 # The client's core is linked in whole, so this fails if it comes to need more than the C library.
-CORE=(-Iprotocol -Iclient_sim/sdk -Iclient_sim/sdk/include protocol/{,replay/}*.c client_sim/sdk/*.c)
+CORE=(-Iprotocol -Iclient_sim/sdk -Iclient_sim/sdk/include protocol/{,replay/,room/,replication/}*.c -DGRAPNEL_VERSION='""' client_sim/sdk/*.c)
 WASM=(--target=wasm32-wasi "${CORE[@]}" '-Wl,--no-gc-sections,--stack-first,-z,stack-size=1048576')
 
 run_wasm() {

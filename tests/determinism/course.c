@@ -38,13 +38,13 @@ static const struct {
 static const Placement SPAWNS[] = {
     {{0, 1, -4}}, {{-14, 1.2, 10}, 70}, {{12, 1, 8}, 200}, {{-12, 1, -22}, -30}};
 
-static const Placement CRATES[] = {
-    {{2, 0.5, -7}, 0, {1, 1, 1}},      {{2.2, 1.6, -7}, 25, {1, 1, 1}}, {{-16, 0.8, 13}, 40, {1, 1, 1}},
-    {{-6, 1, -22}, 10, {1.5, 2, 1.2}}, {{18, 3, -4}, 65, {1, 1, 1}},    {{8, 0.8, 0}, 5, {1, 1, 1}},
-    {{-16, 0.8, -4}, 0, {1, 1, 1}},
+static const Placement ENTITIES[] = {
+    {{2, 0.5, -7}, 0, {1, 1, 1}, .kind = "crate"},    {{2.2, 1.6, -7}, 25, {1, 1, 1}, .kind = "crate"},
+    {{-16, 0.8, 13}, 40, {1, 1, 1}, .kind = "crate"}, {{-6, 1, -22}, 10, {1.5, 2, 1.2}, .kind = "crate"},
+    {{18, 3, -4}, 65, {1, 1, 1}, .kind = "crate"},    {{8, 0.8, 0}, 5, {1, 1, 1}, .kind = "crate"},
+    {{-16, 0.8, -4}, 0, {1, 1, 1}, .kind = "crate"},  {{16, 1.1, 20}, 60, .kind = "aircraft"},
+    {{4, 1.1, 21}, -20, .kind = "aircraft"},
 };
-
-static const Placement AIRCRAFT[] = {{{16, 1.1, 20}, 60}, {{4, 1.1, 21}, -20}};
 
 // A level frees its arrays.
 static void *duplicate(const void *items, size_t size) {
@@ -71,8 +71,7 @@ Level *course_build(void) {
         .platforms = duplicate(platforms, sizeof platforms),
         .platform_count = COUNT_OF(platforms),
         .spawns = {duplicate(SPAWNS, sizeof SPAWNS), COUNT_OF(SPAWNS)},
-        .crates = {duplicate(CRATES, sizeof CRATES), COUNT_OF(CRATES)},
-        .aircraft = {duplicate(AIRCRAFT, sizeof AIRCRAFT), COUNT_OF(AIRCRAFT)},
+        .entities = {duplicate(ENTITIES, sizeof ENTITIES), COUNT_OF(ENTITIES)},
     };
     const char *problem;
     Level *level = level_create(&source, &problem);

@@ -1,8 +1,25 @@
 // No expression here draws two random numbers: compilers differ in which they would draw first.
 #include "driver.h"
 
-#include "movement/hook_claim.h"
+#include "mechanics/aircraft.h"
+#include "mechanics/boomerang.h"
+#include "mechanics/crate.h"
+#include "mechanics/gun.h"
+#include "mechanics/rope.h"
+#include "mechanics/walk.h"
+#include "simulation/simulation.h"
 #include "world/frame.h"
+
+typedef struct {
+    const Player *player;
+    Random random;
+    uint32_t errand, choice; // `choice` says which crate, platform or other player
+    uint32_t ticks_left;
+    Input whim; // controls at random, which last a moment
+} Driver;
+
+// By player index. They are no part of the world, or they would be in its hash.
+static Driver drivers[DRIVERS_MAX];
 
 enum { ERRAND_SWING, ERRAND_RIDE, ERRAND_GRAB, ERRAND_DRAG, ERRAND_FIGHT, ERRAND_FLY, ERRANDS };
 
@@ -25,7 +42,7 @@ static void change_whim(Input *whim, Random *random) {
     whim->brake = (int8_t)random_below(random, AXIS_STEPS / 2);
 }
 
-static Vec3 place_of(const World *world, Kind kind, uint32_t choice) {
+static Vec3 place_of(const World *world, uint32_t kind, uint32_t choice) {
     Moment now = world_moment(world, 0);
     if (kind == KIND_PLATFORM)
         return platform_pose(&world->level->platforms[choice % world->level->source.platform_count], now)
@@ -35,7 +52,7 @@ static Vec3 place_of(const World *world, Kind kind, uint32_t choice) {
 }
 
 // Aims at the errand's object, and walks until it is that near.
-static void approach(const Driver *driver, const World *world, Kind kind, double distance, Input *input) {
+static void approach(const Driver *driver, const World *world, uint32_t kind, double distance, Input *input) {
     Vec3 offset = vec3_sub(place_of(world, kind, driver->choice),
                            entity_position(world->level, &driver->player->entity, world_moment(world, 0)));
     input->aim = aim_toward(offset);
@@ -52,7 +69,7 @@ static void run_errand(const Driver *driver, const World *world, Input *input) {
         input->held &= BUTTON_JUMP | BUTTON_HOOK;
         break;
     case ERRAND_GRAB:
-        if (!driver->player->held_crate) approach(driver, world, KIND_CRATE, 0, input);
+        if (!player_grip(world, driver->player)->held_crate) approach(driver, world, KIND_CRATE, 0, input);
         input->held = BUTTON_GRAB;
         break;
     case ERRAND_DRAG:
@@ -70,7 +87,8 @@ static void run_errand(const Driver *driver, const World *world, Input *input) {
     }
 }
 
-void driver_play(Driver *driver, const World *world, Input *input) {
+static void play(const World *world, const Player *player, Input *input) {
+    Driver *driver = &drivers[id_index(player->entity.id)];
     Random *random = &driver->random;
     if (driver->ticks_left == 0) {
         driver->errand = random_below(random, ERRANDS);
@@ -80,12 +98,19 @@ void driver_play(Driver *driver, const World *world, Input *input) {
     driver->ticks_left--;
     if (random_below(random, 40) == 0) change_whim(&driver->whim, random);
 
-    uint16_t held_before = input->held;
+    uint32_t held_before = input->held;
     *input = driver->whim;
     run_errand(driver, world, input);
-    input->pressed = input->held & (uint16_t)~held_before;
+    input->pressed = input->held & ~held_before;
     for (uint32_t hand = 0; hand < HANDS; hand++)
-        if (input->pressed & hook_button(hand))
-            input->claims[hand] =
-                hook_claim_assisted(world, driver->player, input->aim, input->view_lag, NULL);
+        if (input->pressed & hand_button(hand))
+            input->claims[hand] = hook_claim_assisted(world, rope_tuning(&world->tuning), driver->player,
+                                                      input->aim, input->view_lag, NULL);
+}
+
+const Mechanic DRIVER_MECHANIC = {.name = "driver", .complete_input = play};
+
+void driver_join(World *world, uint64_t seed) {
+    Player *player = world_add_player(world);
+    drivers[id_index(player->entity.id)] = (Driver){player, {seed}};
 }

@@ -7,13 +7,9 @@
 
 enum { DRIVER_LAG_TICKS_MAX = 12 };
 
-typedef struct {
-    const Player *player;
-    Random random;
-    uint32_t errand, choice; // `choice` says which crate, platform or other player
-    uint32_t ticks_left;
-    Input whim; // controls at random, which last a moment
-} Driver;
+enum { DRIVERS_MAX = 8 };
 
-// Turns the last tick's input into this one's. Call it between the two halves of a step.
-void driver_play(Driver *driver, const World *world, Input *input);
+// It makes each player's input within the step, where it sees the world as a claim will be judged.
+extern const Mechanic DRIVER_MECHANIC;
+
+void driver_join(World *world, uint64_t seed);

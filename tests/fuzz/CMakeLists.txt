@@ -13,7 +13,7 @@ if(GRAPNEL_SANITIZE MATCHES fuzzer)
   add_executable(fuzzer fuzzer.c)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
   # Tracing comparisons helps only in decoders, and slows all else.
-  foreach(target grapnel_shared grapnel_client_core grapnel_room fuzz_targets)
+  foreach(target grapnel_engine grapnel_mechanics grapnel_client_core grapnel_room fuzz_targets)
     target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp)
   endforeach()
 else()

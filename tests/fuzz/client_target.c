@@ -88,7 +88,7 @@ static void deliver_welcome(FuzzedClient *session) {
                        .level_number = (uint16_t)(session->welcomes / 2)};
     uint8_t buffer[SERVER_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
-    welcome_serialize(&stream, &welcome, yard_schema());
+    welcome_serialize(&stream, stock_ruleset(), &welcome, yard_schema());
     announce(session, GN_TRANSPORT_MESSAGE,
              (gn_transport_event){.bytes = buffer, stream_bytes_used(&stream)});
     buffer[0] = MESSAGE_LEVEL_CHUNK;

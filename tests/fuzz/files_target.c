@@ -7,8 +7,8 @@
 #include "fuzz/script.h"
 #include "fuzz/yard.h"
 #include "sim/playback.h"
-#include "simulation/tuning_keys.h"
 #include "support/scratch.h"
+#include "world/ruleset.h"
 
 enum { SORT_LEVEL, SORT_SCENARIO, SORT_OBJ, SORT_GLTF, SORT_GLB, SORT_COUNT };
 
@@ -65,7 +65,7 @@ static void provide_neighbours(void) {
 }
 
 static bool try_level(const char *path, Error *error) {
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     // The search for spawns reads no file, and would take nearly all the time.
     Level *level = level_open(path, &tuning, SPAWNS_UNNEEDED, NULL, error);
     if (!level) return false;
@@ -77,7 +77,7 @@ static bool try_level(const char *path, Error *error) {
 static bool try_scenario(const char *path, Error *error) {
     Scenario scenario;
     Playback playback = {0};
-    bool read = scenario_read_file(path, &scenario, error);
+    bool read = scenario_read_file(path, stock_ruleset(), &scenario, error);
     if (read && playback_start(&playback, &scenario)) {
         while (playback.ticks_done < SCENARIO_TICKS_PLAYED && playback_step(&playback))
             require_finite_world(playback.world);

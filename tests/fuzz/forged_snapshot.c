@@ -8,7 +8,7 @@ enum { EDITS_MAX = 4, EDIT_BYTES = 4 };
 static double pick_value(const Field *field, uint8_t sort, int8_t amount) {
     static const double SCALES[] = {1, 1 / 127.0, 1e-160, 1e-20, 128, 512, 1e9 / 128, 1 << 24};
     if (field->type == FIELD_U32 && sort < 128)
-        return entity_id(sort % (KIND_COUNT + 1), amount & 3, amount >> 2 & 3);
+        return entity_id(sort % (KINDS_MAX + 1), amount & 3, amount >> 2 & 3);
     return amount * SCALES[sort % COUNT_OF(SCALES)];
 }
 
@@ -27,7 +27,7 @@ static AnyEntity pick_entity(const World *world, uint32_t kind, uint32_t index) 
     AnyEntity any = {.bytes = {0}};
     const Entity *known = world_next(world, kind, index);
     if (known) {
-        memcpy(&any, known, world_kind_of(world, known)->size);
+        memcpy(&any, known, world_size_of(world, known));
         return any;
     }
     any.entity.id = entity_id(kind, index, 1);
@@ -58,7 +58,7 @@ static void write_record(Stream *stream, const Schema *schema, const Entity *ent
 
 Message forged_snapshot_take(Stream *script, const Match *match) {
     const World *world = match->prediction.world;
-    uint32_t kind = KIND_PLAYER + stream_u8(script, 0) % (KIND_COUNT - KIND_PLAYER);
+    uint32_t kind = KIND_PLAYER + stream_u8(script, 0) % (world->kind_count - KIND_PLAYER);
     uint8_t choices = stream_u8(script, 0);
     bool as_record = (choices & 4) || match->spectating;
     AnyEntity any = pick_entity(world, kind, choices & 3);
@@ -73,7 +73,7 @@ Message forged_snapshot_take(Stream *script, const Match *match) {
     snapshot_header_serialize(
         &stream, &(SnapshotHeader){.tick = (uint32_t)match->replica.newest_tick + 1,
                                    .divergence = match->spectating ? DIVERGENCE_NONE : DIVERGENCE_MISMATCH});
-    if (!match->spectating) exact_state_serialize(&stream, &match->schema, &exact);
+    if (!match->spectating) exact_state_serialize(&stream, &match->schema, stock_ruleset(), &exact);
     stream_bool(&stream, false); // no events
     if (as_record) write_record(&stream, &match->schema, &any.entity);
     record_list_end(&stream);

@@ -5,15 +5,15 @@
 #include "fuzz/targets.h"
 #include "fuzz/yard.h"
 #include "import/levels/level_open.h"
-#include "simulation/tuning_keys.h"
 #include "support/arena.h"
+#include "world/ruleset.h"
 
 static bool run(const uint8_t *bytes, size_t size) {
     const char *problem = NULL;
     Level *level = level_decode(bytes, size, &problem);
     assert(level || problem);
     if (!level) return false;
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     play_briefly(level, &tuning);
     level_destroy(level);
     return true;
@@ -43,13 +43,13 @@ static Level *build_slope(bool moving) {
     geometry->vertex_count = COUNT_OF(VERTICES);
     geometry->faces = (Face *)tight_copy(FACES, sizeof FACES);
     geometry->face_count = COUNT_OF(FACES);
-    source_place(&source.spawns, vec3(0, 1, 1), 0, 0);
-    source_place(&source.crates, vec3(0, 1, -0.5), 0, 1);
+    source_place(&source, NULL, vec3(0, 1, 1), 0, 0);
+    source_place(&source, "crate", vec3(0, 1, -0.5), 0, 1);
     return source_build(&source);
 }
 
 static void make_seeds(SeedSink sink) {
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     Error error;
     deliver(yard_build(), sink);
     deliver(build_slope(false), sink);

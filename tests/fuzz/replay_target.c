@@ -46,7 +46,7 @@ static bool watch(const uint8_t *bytes, size_t size) {
 static bool inspect(const uint8_t *bytes, size_t size) {
     static Schema schema;
     Replay replay;
-    if (replay_open(&replay, &schema, bytes, size)) return false;
+    if (replay_open(&replay, &schema, stock_ruleset(), bytes, size)) return false;
     char *text = NULL;
     FILE *out = open_memstream(&text, &(size_t){0});
     replay_print_summary(&replay, size, size % 2, out, &(Error){0});

@@ -198,10 +198,10 @@ static void make_seeds(SeedSink sink) {
         for (uint32_t i = 0, players = 1 + seed % YARD_SEATS; i < players + recording.eventful; i++) {
             gn_client_options role = {sizeof role, .spectator = i == players};
             gn_client *client = fake_match_join(match, link_of(0, 0, 0), &role)->client;
-            gn_client_set_cheat(client, i == 1 ? 1 + seed % GN_CHEAT_REWIND : GN_CHEAT_NONE);
             gn_transport *transport = &client->transport;
             recording.real = *transport;
             transport->send = record_send;
+            client_start_cheating(client, i == 1 ? 1 + seed % CHEAT_REWIND : CHEAT_NONE);
         }
         fake_match_run(match, 0.4 + 0.04 * seed);
         fake_match_destroy(match);

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "simulation/tuning_keys.h"
+#include "world/ruleset.h"
 
 void script_put_message(Stream *script, const void *bytes, size_t size) {
     stream_u16(script, (uint16_t)size);
@@ -19,20 +19,16 @@ Message script_take_message(Stream *script) {
 }
 
 void script_put_tuning(Stream *script, const char *name, uint8_t share) {
-    uint8_t index = 0;
-    while (tuning_key(index) != tuning_find(name))
-        index++;
-    assert(tuning_key(index));
-    stream_u8(script, index);
+    stream_u8(script, (uint8_t)ruleset_key(stock_ruleset(), name)->index);
     stream_u8(script, share);
 }
 
 void script_take_tuning(Stream *script, Tuning *tuning) {
-    const TuningKey *key = tuning_key(stream_u8(script, 0));
+    const TuningKey *key = &tuning->ruleset->keys[stream_u8(script, 0)];
     double share = stream_u8(script, 0) / 255.0;
-    if (!key) return;
+    if (!key->name) return;
     double value = min_of(lerp(key->min, key->max, share), key->max);
-    tuning_set(tuning, key, key->type == TUNING_NUMBER ? value : round_to_int(value));
+    tuning_set(tuning, key, key->whole ? round_to_int(value) : value);
 }
 
 void script_deliver(const Stream *script, SeedSink sink) {

@@ -4,6 +4,7 @@
 
 #include "fuzz/targets.h"
 #include "stream.h"
+#include "support/stock.h"
 #include "world/tuning.h"
 
 enum { SCRIPT_BYTES_MAX = 1 << 16 };

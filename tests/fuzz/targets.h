@@ -1,6 +1,7 @@
 // The fuzz targets. Each takes any bytes, and aborts if the product breaks a promise.
 #pragma once
 
+#include "support/stock.h"
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "movement/hook_claim.h"
+#include "mechanics/rope.h"
 #include "support/arena.h"
 #include "text/utf8.h"
 
@@ -16,12 +16,12 @@ Level *yard_build(void) {
     source_add_box(&source, vec3(-6, 3, 0), vec3(0.2, 6, 12))->surface = SURFACE_UNHOOKABLE;
     source_add_platform(&source, vec3(-2, 0.1, 4), vec3(4, 0.2, 4))->spin = vec3(0, 60, 0);
     source_set_path(source_add_platform(&source, vec3(0, 1, -7), vec3(3, 2, 1)), vec3(0, 1, -2), 4);
-    source_place(&source.crates, vec3(0, 0.5, -1.1), 0, 1);
-    source_place(&source.crates, vec3(-3, 0.8, 5), 30, 1);
-    source_place(&source.aircraft, vec3(12, 1.1, 0), 0, 0);
-    source_place(&source.spawns, vec3(0, STANDING_HEIGHT, 0), 0, 0);
-    source_place(&source.spawns, vec3(-2, STANDING_HEIGHT + 0.2, 3), 0, 0);
-    source_place(&source.spawns, vec3(12, 3.2, 0), 90, 0);
+    source_place(&source, "crate", vec3(0, 0.5, -1.1), 0, 1);
+    source_place(&source, "crate", vec3(-3, 0.8, 5), 30, 1);
+    source_place(&source, "aircraft", vec3(12, 1.1, 0), 0, 0);
+    source_place(&source, NULL, vec3(0, STANDING_HEIGHT, 0), 0, 0);
+    source_place(&source, NULL, vec3(-2, STANDING_HEIGHT + 0.2, 3), 0, 0);
+    source_place(&source, NULL, vec3(12, 3.2, 0), 90, 0);
     return source_build(&source);
 }
 
@@ -71,7 +71,7 @@ static void require_finite_field(const Field *field, const Entity *entity) {
 }
 
 void require_finite_world(const World *world) {
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < KINDS_MAX; kind++) {
         const Layout *layout = world->pools[kind].layout;
         FOR_EACH_ENTITY (entity, world, kind) {
             for (uint32_t i = 0; i < layout->count; i++)
@@ -89,18 +89,15 @@ void play_briefly(const Level *level, const Tuning *tuning) {
     // Long ticks cover the most ground.
     World *world = world_create(&(WorldOptions){level, tuning, TICK_RATE_MIN, .players = 1});
     assert(world);
-    const Player *player = world_add_player(world);
+    world_add_player(world);
     Input input = {.move = {0, AXIS_STEPS}};
     for (uint32_t tick = 0; tick < TICKS_EACH * COUNT_OF(BUTTONS); tick++) {
-        input.pressed = BUTTONS[tick / TICKS_EACH] & (uint16_t)~input.held;
+        input.pressed = BUTTONS[tick / TICKS_EACH] & ~input.held;
         input.held = BUTTONS[tick / TICKS_EACH];
         input.aim = aim_from_degrees(0, 4.0 * tick);
-        world_step_begin(world, &input);
         for (uint32_t hand = 0; hand < HANDS; hand++)
-            input.claims[hand] = input.pressed & hook_button(hand)
-                                     ? hook_claim_assisted(world, player, input.aim, 0, NULL)
-                                     : (HookClaim){0};
-        world_step_finish(world);
+            input.claims[hand] = (Claim){.request = input.pressed & hand_button(hand) ? CLAIM_BY_AIM : 0};
+        world_step(world, &input);
     }
     require_finite_world(world);
     world_destroy(world);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/fake_match.h"
+#include "support/stock.h"
 
 enum { YARD_SEATS = 3 };
 

@@ -1,9 +1,9 @@
 #include "support/check.h"
 
 #include "simulation/simulation.h"
-#include "simulation/tuning_keys.h"
 #include "support/level_files.h"
 #include "world/frame.h"
+#include "world/ruleset.h"
 
 static void for_each_built_in(void (*check)(const Level *level)) {
     for (const char *const *name = BUILT_IN_LEVELS; *name; name++) {
@@ -20,9 +20,11 @@ static void check_spawns(const Level *level) {
     for (uint32_t i = 0; i < level->source.spawns.count; i++) {
         Vec3 spawn = level->source.spawns.items[i].position;
         double to_crate = 1e9, to_platform = 1e9;
-        for (uint32_t k = 0; k < level->source.crates.count; k++)
-            if (level->source.crates.items[k].position.y < 1)
-                to_crate = min_of(to_crate, vec3_distance(level->source.crates.items[k].position, spawn));
+        for (uint32_t k = 0; k < placements_count(&level->source.entities, "crate"); k++)
+            if (placements_find(&level->source.entities, "crate", k)->position.y < 1)
+                to_crate = min_of(
+                    to_crate,
+                    vec3_distance(placements_find(&level->source.entities, "crate", k)->position, spawn));
         for (uint32_t k = 0; k < level->source.platform_count; k++)
             if (level->platforms[k].reach.max.y <= 0.3)
                 to_platform = min_of(to_platform, vec3_distance(level->source.platforms[k].path[0], spawn));
@@ -37,9 +39,9 @@ TEST(each_spawn_is_near_a_crate_and_a_low_platform) {
 
 static void check_runways(const Level *level) {
     Collider collider = level_collider(level);
-    assert_true(level->source.aircraft.count > 0);
-    for (uint32_t i = 0; i < level->source.aircraft.count; i++) {
-        const Placement *parked = &level->source.aircraft.items[i];
+    assert_true(placements_count(&level->source.entities, "aircraft") > 0);
+    for (uint32_t i = 0; i < placements_count(&level->source.entities, "aircraft"); i++) {
+        const Placement *parked = &(*placements_find(&level->source.entities, "aircraft", i));
         Shape shape = shape_box(vec3(4, 1, 4.5), parked->yaw);
         Vec3 end = vec3_add_scaled(parked->position, vec3_from_aim(parked->yaw, 0), 400);
         Contact contact = CONTACT_NONE;
@@ -48,8 +50,9 @@ static void check_runways(const Level *level) {
         Aabb run = aabb_grow(aabb_between(parked->position, end), shape.extent);
         for (uint32_t k = 0; k < level->source.platform_count; k++)
             assert_false(aabb_overlaps(&run, &level->platforms[k].reach));
-        for (uint32_t k = 0; k < level->source.aircraft.count; k++) {
-            Aabb other = aabb_around(level->source.aircraft.items[k].position, vec3(4.5, 1, 4.5));
+        for (uint32_t k = 0; k < placements_count(&level->source.entities, "aircraft"); k++) {
+            Aabb other = aabb_around(placements_find(&level->source.entities, "aircraft", k)->position,
+                                     vec3(4.5, 1, 4.5));
             assert_int_equal(aabb_overlaps(&run, &other), k == i);
         }
     }
@@ -84,13 +87,13 @@ TEST(no_platform_cuts_through_the_level) {
 }
 
 static void check_crates(const Level *level) {
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     World *world =
         world_create(&(WorldOptions){.level = level, .tuning = &tuning, .tick_rate = 60, .players = 1});
     for (int tick = 0; tick < 300; tick++)
         world_step(world, &(Input){0});
     FOR_EACH_ENTITY (crate, world, KIND_CRATE) {
-        Vec3 placed = level->source.crates.items[id_index(crate->id)].position;
+        Vec3 placed = placements_find(&level->source.entities, "crate", id_index(crate->id))->position;
         assert_true(crate->asleep);
         if (!crate->frame) assert_vec3_near(crate->position, placed, 0.05);
     }
@@ -102,12 +105,12 @@ TEST(crates_rest_where_they_are_placed) {
 }
 
 static void check_take_offs(const Level *level) {
-    Tuning tuning = tuning_default();
-    for (uint32_t i = 0; i < level->source.aircraft.count; i++) {
+    Tuning tuning = stock_tuning();
+    for (uint32_t i = 0; i < placements_count(&level->source.entities, "aircraft"); i++) {
         World *world =
             world_create(&(WorldOptions){.level = level, .tuning = &tuning, .tick_rate = 60, .players = 1});
         Player *player = world_add_player(world);
-        Vec3 stand = level->source.aircraft.items[i].position;
+        Vec3 stand = placements_find(&level->source.entities, "aircraft", i)->position;
         player->entity.position = vec3_add(stand, vec3(0, 2, 0));
         for (int tick = 0; tick < 240; tick++)
             world_step(world, &(Input){.pressed = tick == 0 ? BUTTON_USE : 0});

@@ -5,14 +5,14 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "simulation/tuning_keys.h"
 #include "support/level_files.h"
 #include "support/scratch.h"
+#include "world/ruleset.h"
 
 static LevelNotes notes;
 
 static Level *open_noted(const char *path) {
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     Error error;
     Level *level = level_open(path, &tuning, SPAWNS_WANTED, &notes, &error);
     if (!level) fail_msg("%s", error.message);
@@ -77,8 +77,8 @@ TEST(a_level_from_blender_has_all_that_was_marked) {
     assert_vec3_near(source->spawns.items[1].position, vec3(4, 0.91, 10), 1e-5);
     assert_near(source->spawns.items[1].yaw, 90, 1e-4);
     assert_int_equal(source->spawns.items[1].team, 2);
-    assert_vec3_near(source->crates.items[0].size, vec3(1, 1.5, 2), 1e-5);
-    assert_near(source->crates.items[0].yaw, 30, 1e-4);
+    assert_vec3_near(placements_find(&source->entities, "crate", 0)->size, vec3(1, 1.5, 2), 1e-5);
+    assert_near(placements_find(&source->entities, "crate", 0)->yaw, 30, 1e-4);
 
     const Volume *volumes = source->volumes;
     assert_int_equal(source->volume_count, 6);

@@ -7,9 +7,9 @@
 
 #include "base/text.h"
 #include "math/hash.h"
-#include "simulation/tuning_keys.h"
 #include "support/level_files.h"
 #include "support/scratch.h"
+#include "world/ruleset.h"
 
 // A square of 2 by 2 m that faces up, in several forms.
 static const struct {
@@ -312,7 +312,7 @@ static void damage_repeatedly(const uint8_t *glb, size_t size, size_t first_byte
         while (trial % 2 && (*byte < '0' || *byte > '9'))
             byte = &damaged[random_below(&random, (uint32_t)first_bytes)];
         *byte = (uint8_t)(trial % 2 ? '0' + random_below(&random, 10) : random_below(&random, 256));
-        Tuning tuning = tuning_default();
+        Tuning tuning = stock_tuning();
         Error error;
         Level *level =
             level_open(scratch_bytes("damaged.glb", damaged, size), &tuning, SPAWNS_UNNEEDED, NULL, &error);

@@ -4,13 +4,13 @@
 
 #include "base/text.h"
 #include "base/tuning_json.h"
-#include "simulation/tuning_keys.h"
 #include "support/level_files.h"
 #include "support/scratch.h"
+#include "world/ruleset.h"
 
 TEST(format_1_is_read_in_full) {
-    Tuning tuning = tuning_default();
-    tuning.rope.reel_speed = 3;
+    Tuning tuning = stock_tuning();
+    rope_tuning(&tuning)->reel_speed = 3;
     Error error;
     Level *level =
         level_open(SOURCE_DIR "/tests/samples/level_format_1.json", &tuning, SPAWNS_REQUIRED, NULL, &error);
@@ -27,15 +27,15 @@ TEST(format_1_is_read_in_full) {
                      1e-9);
     assert_near(source->platforms[1].rotation.y, 30, 0);
     assert_int_equal(source->platforms[1].geometry.boxes[0].surface, SURFACE_UNHOOKABLE);
-    assert_vec3_near(source->crates.items[0].size, vec3(1, 1, 1), 0);
-    assert_vec3_near(source->crates.items[1].size, vec3(1, 2, 3), 0);
-    assert_near(source->crates.items[1].yaw, 45, 0);
-    assert_near(source->aircraft.items[0].yaw, 180, 0);
+    assert_vec3_near(placements_find(&source->entities, "crate", 0)->size, vec3(1, 1, 1), 0);
+    assert_vec3_near(placements_find(&source->entities, "crate", 1)->size, vec3(1, 2, 3), 0);
+    assert_near(placements_find(&source->entities, "crate", 1)->yaw, 45, 0);
+    assert_near(placements_find(&source->entities, "aircraft", 0)->yaw, 180, 0);
     assert_int_equal(source->spawns.count, 1);
     assert_near(tuning.gravity, 9.81, 0);
-    assert_near(tuning.rope.max_length, 45, 0);
-    assert_near(tuning.rope.reel_speed, 3, 0);
-    assert_int_equal(tuning.rope.obstruction, OBSTRUCTION_IGNORE);
+    assert_near(rope_tuning(&tuning)->max_length, 45, 0);
+    assert_near(rope_tuning(&tuning)->reel_speed, 3, 0);
+    assert_int_equal(rope_tuning(&tuning)->obstruction, OBSTRUCTION_IGNORE);
     level_destroy(level);
 }
 
@@ -65,7 +65,7 @@ TEST(impossible_levels_are_refused_by_key) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         assert_level_refused(scratch_text("bad.json", CASES[i][0]), CASES[i][1]);
     char crowded[2048] = "{\"aircraft\": [";
-    for (int i = 0; i <= LEVEL_AIRCRAFT_MAX; i++)
+    for (int i = 0; i <= 256; i++)
         text_append(crowded, sizeof crowded, "{},");
     text_append(crowded, sizeof crowded, "]}");
     assert_level_refused(scratch_text("bad.json", crowded), "aircraft: expected a list of 0 to 256 items");
@@ -73,8 +73,8 @@ TEST(impossible_levels_are_refused_by_key) {
 }
 
 TEST(every_tuning_key_can_be_set) {
-    for (size_t i = 0; tuning_key(i); i++) {
-        const TuningKey *key = tuning_key(i);
+    for (size_t i = 0; i < stock_ruleset()->key_count; i++) {
+        const TuningKey *key = &stock_ruleset()->keys[i];
         char text[256] = "{\"", closers[16] = "}";
         for (const char *c = key->name; *c; c++) {
             text_append(text, sizeof text, "%s", *c == '.' ? "\": {\"" : (char[]){*c, 0});
@@ -86,10 +86,10 @@ TEST(every_tuning_key_can_be_set) {
             text_append(text, sizeof text, "\": %.17g%s", key->min, closers);
         Error error;
         Json root = json_read_text("tuning", text, &error);
-        Tuning tuning = tuning_default();
+        Tuning tuning = stock_tuning();
         assert_true(tuning_set(&tuning, key, key->max));
         if (!tuning_read(root, &tuning, &error)) fail_msg("%s", error.message);
-        assert_near(tuning_get(&tuning, key), key->min, 0);
+        assert_near(tuning.values[i], key->min, 0);
         json_free(root);
     }
 }
@@ -170,7 +170,7 @@ static uint32_t spawns_on_slope(int degrees, const char *own_tuning, const char 
     snprintf(text, sizeof text,
              "{\"boxes\": [{\"size\": [60, 0.01, 60], \"rotation\": [%d, 0, 0]}], \"tuning\": %s}", degrees,
              own_tuning);
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     Error error;
     Json on_top = json_read_text("config", operators_tuning, &error);
     Level *level =
@@ -192,7 +192,7 @@ TEST(spawns_are_found_on_what_the_tuning_calls_ground) {
 TEST(a_buried_spawn_gets_a_warning) {
     const char *path = scratch_text("buried.json", "{\"boxes\": [" PLAIN
                                                    "], \"spawns\": [{\"position\": [0, 0.9, 0]}, {}]}");
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     LevelNotes notes;
     Error error;
     level_destroy(level_open(path, &tuning, SPAWNS_REQUIRED, &notes, &error));

@@ -4,6 +4,7 @@
 
 #include "base/options.h"
 #include "support/scratch.h"
+#include "support/stock.h"
 
 typedef struct {
     const char *config, *level, *password;
@@ -51,7 +52,9 @@ static OptionsResult parse(const char *const *words) {
         count++;
     options_free(&options);
     settings = (Settings){0};
-    return options_parse(&PROGRAM, count, (char *const *)words, &settings, &options, &error);
+    Program program = PROGRAM;
+    program.ruleset = stock_ruleset();
+    return options_parse(&program, count, (char *const *)words, &settings, &options, &error);
 }
 
 #define PARSE(...) parse((const char *const[]){"demo", __VA_ARGS__, NULL})

@@ -8,9 +8,9 @@
 
 #include "base/text.h"
 #include "sim/scenario.h"
-#include "simulation/tuning_keys.h"
 #include "support/operated.h"
 #include "support/scratch.h"
+#include "world/ruleset.h"
 
 #define SCHEMAS SOURCE_DIR "/docs/schemas/"
 #define PRINT_SCHEMA PROGRAM_DIR "/grapnel-server --schema"
@@ -35,10 +35,10 @@ static void assert_refusal(const Place *place, const char *value, const char *ex
     snprintf(text, sizeof text, "%s%s%s", place->before, value, place->after);
     const char *path = scratch_text("probe.json", text);
     Error error = {""};
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     Scenario scenario = {0};
     if (place->is_scenario)
-        scenario_read_file(path, &scenario, &error);
+        scenario_read_file(path, stock_ruleset(), &scenario, &error);
     else
         level_destroy(level_open(path, &tuning, SPAWNS_UNNEEDED, NULL, &error));
     scenario_free(&scenario);

@@ -16,7 +16,7 @@ static FakeMatch *open_street(const RoomOptions *options, LinkConditions link, u
     source_add_box(&source, vec3(600, -0.5, 0), vec3(1400, 1, 100));
     for (int row = 0; row < ROWS; row++)
         for (int column = 0; column < COLUMNS; column++)
-            source_place(&source.crates, vec3(row * ROW_METRES, 0.5, 8 + column * 5), 0, 1);
+            source_place(&source, "crate", vec3(row * ROW_METRES, 0.5, 8 + column * 5), 0, 1);
     stage_spawn(&source, VEC3_ZERO);
     return stage_open(&source, options, link, guests);
 }
@@ -100,7 +100,7 @@ TEST(things_enter_and_leave_once_as_the_player_passes_and_all_return_when_the_cr
 
 TEST(what_the_player_hooks_is_in_every_snapshot_however_far) {
     RoomOptions options = fake_room_options();
-    options.tuning.rope.max_length = 200;
+    rope_tuning(&options.tuning)->max_length = 200;
     FakeMatch *match = open_street(&options, link_of(50, 0, 0), 1);
     Guest *guest = match->guests;
     match->after_tick = stir;
@@ -108,7 +108,7 @@ TEST(what_the_player_hooks_is_in_every_snapshot_however_far) {
     gn_id hooked = crate_at(match, 110);
     guest->controls.buttons = GN_BUTTON_HOOK;
     fake_match_run(match, 0.5);
-    guest_player(guest)->ropes[0] = (Rope){.attached = true, .body = (EntityId)hooked, .length = 200};
+    ropes_of(guest_player(guest))[0] = (Rope){.attached = true, .body = (EntityId)hooked, .length = 200};
     fake_match_run(match, 0.2);
     assert_int_equal(updates_in_a_second(match, hooked), 60);
     assert_in_range(updates_in_a_second(match, crate_at(match, 115)), 1, 16);
@@ -137,7 +137,7 @@ TEST(what_is_seldom_sent_is_still_drawn_smoothly) {
 static FakeMatch *open_city(RoomOptions options, uint32_t bots, LinkConditions link) {
     FakeMatch *match = fake_match_open("city", &options, 1);
     while (bots--)
-        fake_match_add_bot(match, link, BEHAVIOR_SWING, GN_CHEAT_NONE);
+        fake_match_add_bot(match, link, BEHAVIOR_SWING, CHEAT_NONE);
     fake_match_settle(match);
     return match;
 }

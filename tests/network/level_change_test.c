@@ -2,9 +2,9 @@
 #include "support/stage.h"
 
 #include "mind.h"
-#include "simulation/tuning_keys.h"
 #include "support/fake_network.h"
 #include "support/invariants.h"
+#include "world/ruleset.h"
 
 // Levels differ in the width of their floor, and `ballast` boxes make the download long.
 static Level *yard(double width, uint32_t ballast) {
@@ -15,7 +15,7 @@ static Level *yard(double width, uint32_t ballast) {
         source_add_box(&source, vec3(i % 89 / 7.0, -5 - i / 7.0, i % 97 / 7.0),
                        vec3(1 / 3.0, 1 / 7.0, 1 / 9.0));
     for (uint32_t i = 0; i < (uint32_t)width / 100; i++)
-        source_place(&source.crates, vec3(3.0 * i, 0.5, -30), 0, 1);
+        source_place(&source, "crate", vec3(3.0 * i, 0.5, -30), 0, 1);
     stage_spawn(&source, VEC3_ZERO);
     return source_build(&source);
 }
@@ -85,10 +85,10 @@ TEST(players_load_the_new_level_without_a_disconnect) {
 
 TEST(a_bot_forgets_the_old_level) {
     FakeMatch *match = fake_match_create(yard(400, 0), NULL, 1);
-    const Bot *bot = fake_match_add_bot(match, link_of(0, 0, 0), BEHAVIOR_WALK, GN_CHEAT_NONE)->bot;
+    const Bot *bot = fake_match_add_bot(match, link_of(0, 0, 0), BEHAVIOR_WALK, CHEAT_NONE)->bot;
     fake_match_settle(match);
     RoomOptions options = fake_room_options();
-    options.tuning.rope.max_length = 17;
+    rope_tuning(&options.tuning)->max_length = 17;
     fake_match_change_level(match, yard(400, 0), &options); // cached, so loading is as short as it can be
     fake_match_run(match, 1);
     assert_near(bot->reach, 17, 0);
@@ -157,7 +157,7 @@ TEST(an_input_for_the_old_level_does_nothing_in_the_new_one) {
     stale.inputs[0].held = stale.inputs[0].pressed = BUTTON_FIRE;
     guest_forge(guest, &stale);
     fake_match_run(match, 1);
-    assert_int_equal(guest_player(guest)->shots, 0);
+    assert_int_equal(gunner_of(guest_player(guest))->shots, 0);
     check_everyone_plays(match, 200);
     fake_match_destroy(match);
 }
@@ -218,7 +218,7 @@ static void start_swinging(Guest *guest) {
     guest_aim_at(guest, vec3(0, 29.5, 20));
     stage_hold(guest, GN_BUTTON_HOOK | GN_BUTTON_REEL_IN, 0, 2);
     stage_hold(guest, GN_BUTTON_HOOK, 0, 0.5);
-    assert_true(guest_player(guest)->ropes[0].attached && !guest_player(guest)->grounded);
+    assert_true(ropes_of(guest_player(guest))[0].attached && !walker_of(guest_player(guest))->grounded);
 }
 
 TEST(tuning_changes_in_mid_swing_on_one_tick_with_no_correction) {
@@ -239,7 +239,7 @@ TEST(tuning_changes_in_mid_swing_on_one_tick_with_no_correction) {
         fake_match_run(match, 3);
         assert_near(match->world->tuning.gravity, 20, 0);
         assert_near(gn_client_tuning(guest->client, "gravity"), 20, 0);
-        assert_false(guest_player(guest)->grounded);
+        assert_false(walker_of(guest_player(guest))->grounded);
         assert_uncorrected(guest);
         assert_int_equal(room_stats(match->room).mismatches, 0);
         fake_match_destroy(match);
@@ -294,8 +294,8 @@ TEST(an_empty_room_takes_tuning_at_once_and_a_new_level_brings_its_own) {
     change_gravity(match, 5);
     fake_match_change_level(match, yard(200, 0), NULL);
     fake_match_run(match, 3);
-    assert_near(match->world->tuning.gravity, tuning_default().gravity, 0);
-    assert_near(gn_client_tuning(guest->client, "gravity"), tuning_default().gravity, 0);
+    assert_near(match->world->tuning.gravity, stock_tuning().gravity, 0);
+    assert_near(gn_client_tuning(guest->client, "gravity"), stock_tuning().gravity, 0);
     fake_match_destroy(match);
 }
 

@@ -8,7 +8,7 @@
 
 static void add_bots(Scripted *game, int count) {
     for (int i = 0; i < count; i++)
-        fake_match_add_bot(game->match, link_of(80, 10, 1), BEHAVIOR_MIXED, GN_CHEAT_NONE);
+        fake_match_add_bot(game->match, link_of(80, 10, 1), BEHAVIOR_MIXED, CHEAT_NONE);
 }
 
 static void play_until(Scripted *game, const char *event, uint32_t count, double seconds_max) {
@@ -100,12 +100,12 @@ TEST(bots_do_not_shoot_their_own_team) {
                                    "game.on('admin', function() game.players()[1].team = 2 end)",
                                    NULL);
     for (int i = 0; i < 4; i++)
-        fake_match_add_bot(game->match, link_of(40, 0, 0), BEHAVIOR_FIGHT, GN_CHEAT_NONE);
+        fake_match_add_bot(game->match, link_of(40, 0, 0), BEHAVIOR_FIGHT, CHEAT_NONE);
     for (int has_enemy = 0; has_enemy < 2; has_enemy++) {
         fake_match_run(game->match, 15);
         int shots = 0;
         FOR_EACH_GUEST(guest, game->match) {
-            shots += guest_player(guest)->shots;
+            shots += gunner_of(guest_player(guest))->shots;
         }
         assert_int_equal(shots > 0, has_enemy);
         rules_tell(game->rules, "defect", "null");

@@ -6,7 +6,7 @@
 static uint32_t hurts_of_an_idle_player(Behavior behavior, uint64_t seed) {
     FakeMatch *match = fake_match_open("city", NULL, seed);
     for (int i = 0; i < 24; i++)
-        fake_match_add_bot(match, link_of(20, 0, 0), behavior, GN_CHEAT_NONE);
+        fake_match_add_bot(match, link_of(20, 0, 0), behavior, CHEAT_NONE);
     Guest *newcomer = fake_match_join(match, link_of(20, 0, 0), NULL);
     fake_match_settle(match);
     uint32_t hurts = 0, shots = 0;
@@ -16,7 +16,7 @@ static uint32_t hurts_of_an_idle_player(Behavior behavior, uint64_t seed) {
         hurts += guest_player(newcomer)->health < health;
     }
     FOR_EACH_GUEST(guest, match) {
-        shots += guest_player(guest)->shots;
+        shots += gunner_of(guest_player(guest))->shots;
     }
     assert_true(shots > 0);
     fake_match_destroy(match);

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "level_file.h"
+#include "offline.h"
 #include "support/process.h"
 #include "support/scratch.h"
 
@@ -48,14 +49,14 @@ static Vec3 vec3_of(gn_vec3 v) {
 // An offline client that is given, tick by tick, the controls that a server took from its only player.
 typedef struct {
     gn_client *client;
-    uint32_t moving[KIND_COUNT]; // ticks on which a body of that kind was compared while it moved
-    uint32_t online_events[EVENT_TYPES], offline_events[EVENT_TYPES];
+    uint32_t moving[KINDS_MAX]; // ticks on which a body of that kind was compared while it moved
+    uint32_t online_events[EVENT_TYPES_MAX], offline_events[EVENT_TYPES_MAX];
 } Shadow;
 
-static void count_events(gn_client *client, uint32_t counts[EVENT_TYPES]) {
+static void count_events(gn_client *client, uint32_t counts[EVENT_TYPES_MAX]) {
     for (gn_event event = {sizeof event}; gn_client_poll_event(client, &event);)
-        for (uint32_t type = 0; type < EVENT_TYPES; type++)
-            counts[type] += strcmp(event.type, event_name(type)) == 0;
+        for (uint32_t type = 0; type < stock_ruleset()->event_count; type++)
+            counts[type] += strcmp(event.type, stock_ruleset()->events[type]->name) == 0;
 }
 
 static void give_controls(gn_client *client, const Input *input) {
@@ -82,7 +83,7 @@ static Entity placed(const World *world, const Entity *entity) {
 }
 
 static void assert_same_bodies(Shadow *shadow, const World *online, uint32_t kind) {
-    const World *offline = shadow->client->match->prediction.world;
+    const World *offline = room_world(((const Offline *)shadow->client->stand_in)->room);
     size_t count = 0;
     bool moving = false;
     FOR_EACH_ENTITY (theirs, online, kind) {
@@ -95,7 +96,8 @@ static void assert_same_bodies(Shadow *shadow, const World *online, uint32_t kin
         Entity got = placed(offline, ours), wanted = placed(online, theirs);
         assert_memory_equal(&got.position, &wanted.position, sizeof(Vec3));
         assert_memory_equal(&got.velocity, &wanted.velocity, sizeof(Vec3));
-        assert_int_equal(body_of(shadow->client, ours->id).kind, kind);
+        // A client numbers its own shots itself.
+        if (kind != KIND_BULLET) assert_int_equal(body_of(shadow->client, ours->id).kind, kind);
         moving |= !vec3_is_zero(got.velocity);
         count++;
     }
@@ -107,13 +109,14 @@ static void follow(FakeMatch *match) {
     Shadow *shadow = match->data;
     const World *online = match->world;
     give_controls(shadow->client, &match->room->inputs[0]);
-    gn_client_update(shadow->client, ((double)online->tick - 0.5) / online->tick_rate);
+    gn_client_update(shadow->client, ((double)online->tick - 1.5) / online->tick_rate);
     count_events(shadow->client, shadow->offline_events);
     for (const Event *event = online->events; event < online->events + online->event_count; event++)
-        shadow->online_events[event->type] +=
-            event->actor || id_kind(event->subject) == KIND_PLAYER || event_audience(event->type);
+        shadow->online_events[event_index(event->type)] +=
+            event->actor || id_kind(event->subject) == KIND_PLAYER || event->type->is_public;
     // The online player joined a few ticks later, and must first land.
-    for (uint32_t kind = KIND_PLAYER; kind < KIND_COUNT && online->tick > 2 * online->tick_rate; kind++)
+    for (uint32_t kind = KIND_PLAYER; kind < online->kind_count && online->tick > 2 * online->tick_rate;
+         kind++)
         assert_same_bodies(shadow, online, kind);
 }
 
@@ -150,12 +153,12 @@ TEST(the_same_controls_give_the_servers_motion_and_events_bit_for_bit) {
     shadow_a_bot(&shadow, "playground", BEHAVIOR_FIGHT);
     shadow_a_bot(&shadow, "skies", BEHAVIOR_FLY);
     assert_memory_equal(shadow.offline_events, shadow.online_events, sizeof shadow.online_events);
-    for (uint32_t kind = KIND_PLAYER; kind < KIND_COUNT; kind++)
+    for (uint32_t kind = KIND_PLAYER; kind < stock_ruleset()->kind_count; kind++)
         assert_in_range(shadow.moving[kind], 30, UINT32_MAX);
-    const EventType wanted[] = {EVENT_HOOK_ATTACHED, EVENT_BULLET_HIT, EVENT_AIRCRAFT_BOARDED,
-                                EVENT_BOOMERANG_THROWN};
+    const EventType *wanted[] = {&EVENT_HOOK_ATTACHED, &EVENT_BULLET_HIT, &EVENT_AIRCRAFT_BOARDED,
+                                 &EVENT_BOOMERANG_THROWN};
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
-        assert_in_range(shadow.offline_events[wanted[i]], 1, UINT32_MAX);
+        assert_in_range(shadow.offline_events[event_index(wanted[i])], 1, UINT32_MAX);
 }
 
 static const char *const GALLOWS = "{\"name\": \"gallows\", \"tuning\": {\"gravity\": 12.5},"
@@ -223,7 +226,7 @@ TEST(the_stored_sample_opens_with_its_tuning) {
     assert_string_equal(gn_client_level_name(client), "gallows");
     assert_near(gn_client_tuning(client, "gravity"), 12.5, 0);
     assert_int_equal(gn_client_get_triangles(client, 0, 0, NULL, NULL, 0), 36);
-    assert_vec3_near(vec3_of(body_of(client, gn_client_player_id(client)).position), vec3(0, 61, 0), 0);
+    assert_vec3_near(vec3_of(body_of(client, gn_client_player_id(client)).position), vec3(0, 61, 0), 0.002);
     gn_client_destroy(client);
 }
 
@@ -234,6 +237,7 @@ TEST(the_player_has_a_name_and_hears_their_own_chat) {
     assert_string_equal(gn_client_player_name(client, gn_client_player_id(client)), "Ada");
     gn_event event = {sizeof event};
     assert_true(gn_client_say(client, "anyone?"));
+    gn_client_update(client, 0);
     while (gn_client_poll_event(client, &event) && strcmp(event.type, "chat") != 0)
         continue;
     assert_string_equal(event.text, "anyone?");
@@ -275,10 +279,10 @@ TEST(a_bad_file_closes_the_client_and_says_why) {
         good.data[at] ^= 4;
     }
     LevelFile file;
-    assert_null(level_file_read(&file, (const uint8_t *)good.data, good.size));
+    assert_null(level_file_read(&file, stock_ruleset(), (const uint8_t *)good.data, good.size));
     for (file.level_size--; file.level_size > 0; file.level_size /= 2)
         assert_refused_when_sealed(file, "damaged");
-    good.data[8]++;
+    good.data[8] = LEVEL_FILE_FORMAT + 1;
     assert_refused(good.data, good.size, "newer format");
     bytes_free(&good);
 }

@@ -1,9 +1,9 @@
 // A player whom nobody touches is never corrected, whatever they do.
 #include "support/stage.h"
 
-#include "movement/rope.h"
+#include "mechanics/rope.h"
 
-#include "entities/crate.h"
+#include "mechanics/crate.h"
 #include "support/level_files.h"
 
 #define FAR_LINK link_of(200, 0, 0)
@@ -11,7 +11,7 @@
 static void check_swarm(const char *level, double round_trip_ms) {
     FakeMatch *match = fake_match_open(level, NULL, 7);
     for (int i = 0; i < 64; i++)
-        fake_match_add_bot(match, link_of(round_trip_ms, 0, 0), BEHAVIOR_SWING, GN_CHEAT_NONE);
+        fake_match_add_bot(match, link_of(round_trip_ms, 0, 0), BEHAVIOR_SWING, CHEAT_NONE);
     fake_match_settle(match);
     fake_match_run(match, 7);
     gn_stats totals = fake_match_totals(match);
@@ -33,29 +33,30 @@ TEST(sixty_four_swing_through_a_real_mesh) {
 }
 
 typedef struct {
-    uint32_t events[EVENT_TYPES], ticks_riding, ticks_holding, ticks_dragging;
+    uint32_t events[EVENT_TYPES_MAX], ticks_riding, ticks_holding, ticks_dragging;
 } Tally;
 
 static void tally(FakeMatch *match) {
     Tally *seen = match->data;
     for (uint32_t i = 0; i < match->world->event_count; i++)
-        seen->events[match->world->events[i].type]++;
+        seen->events[event_index(match->world->events[i].type)]++;
     FOR_EACH_ENTITY (entity, match->world, KIND_PLAYER) {
         const Player *player = (const Player *)entity;
         seen->ticks_riding += entity->frame != 0;
-        seen->ticks_holding += player->held_crate != 0;
-        seen->ticks_dragging += player->ropes[0].attached && id_kind(player->ropes[0].body) == KIND_CRATE;
+        seen->ticks_holding += grip_of(player)->held_crate != 0;
+        seen->ticks_dragging +=
+            ropes_of(player)[0].attached && id_kind(ropes_of(player)[0].body) == KIND_CRATE;
     }
 }
 
 static Tally play_alone(const char *level, Behavior behavior, Obstruction obstruction) {
     RoomOptions options = fake_room_options();
-    options.tuning.rope.obstruction = obstruction;
+    rope_tuning(&options.tuning)->obstruction = obstruction;
     FakeMatch *match = fake_match_open(level, &options, 3);
     Tally seen = {0};
     match->data = &seen;
     match->after_tick = tally;
-    Guest *guest = fake_match_add_bot(match, FAR_LINK, behavior, GN_CHEAT_NONE);
+    Guest *guest = fake_match_add_bot(match, FAR_LINK, behavior, CHEAT_NONE);
     fake_match_run(match, 90);
     assert_uncorrected(guest);
     fake_match_destroy(match);
@@ -69,9 +70,11 @@ TEST(each_bot_behaviour_does_its_thing_uncorrected) {
     assert_true(crates.ticks_holding > 60 * 5 && crates.ticks_dragging > 60);
     for (const char *const *level = BUILT_IN_LEVELS; *level; level++) {
         Tally flight = play_alone(*level, BEHAVIOR_FLY, OBSTRUCTION_RELEASE);
-        assert_true(flight.events[EVENT_AIRCRAFT_BOARDED] > 0 && !flight.events[EVENT_AIRCRAFT_DESTROYED]);
+        assert_true(flight.events[event_index(&EVENT_AIRCRAFT_BOARDED)] > 0 &&
+                    !flight.events[event_index(&EVENT_AIRCRAFT_DESTROYED)]);
     }
-    assert_true(play_alone("city", BEHAVIOR_SWING, OBSTRUCTION_WRAP).events[EVENT_HOOK_ATTACHED] > 10);
+    assert_true(
+        play_alone("city", BEHAVIOR_SWING, OBSTRUCTION_WRAP).events[event_index(&EVENT_HOOK_ATTACHED)] > 10);
     play_alone("playground", BEHAVIOR_MIXED, OBSTRUCTION_WRAP);
 }
 
@@ -81,12 +84,12 @@ TEST(mixed_bots_in_the_city_do_everything) {
     match->data = &seen;
     match->after_tick = tally;
     for (int i = 0; i < 20; i++)
-        fake_match_add_bot(match, link_of(50, 0, 0), BEHAVIOR_MIXED, GN_CHEAT_NONE);
+        fake_match_add_bot(match, link_of(50, 0, 0), BEHAVIOR_MIXED, CHEAT_NONE);
     fake_match_run(match, 60);
-    const EventType wanted[] = {EVENT_HOOK_ATTACHED,    EVENT_BULLET_HIT, EVENT_BOOMERANG_THROWN,
-                                EVENT_AIRCRAFT_BOARDED, EVENT_DIED,       EVENT_RESPAWNED};
+    const EventType *wanted[] = {&EVENT_HOOK_ATTACHED,    &EVENT_BULLET_HIT, &EVENT_BOOMERANG_THROWN,
+                                 &EVENT_AIRCRAFT_BOARDED, &EVENT_DIED,       &EVENT_RESPAWNED};
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
-        if (!seen.events[wanted[i]]) fail_msg("no %s", event_name(wanted[i]));
+        if (!seen.events[event_index(wanted[i])]) fail_msg("no %s", wanted[i]->name);
     assert_true(seen.ticks_riding && seen.ticks_holding && seen.ticks_dragging);
     fake_match_destroy(match);
 }
@@ -165,8 +168,8 @@ TEST(hooking_one_turntable_from_another_with_both_ropes) {
     guest_aim_at(guest, vec3(-4, 29.75, -16));
     stage_hold(guest, GN_BUTTON_HOOK | GN_BUTTON_HOOK2, 0, 10);
     for (uint32_t hand = 0; hand < HANDS; hand++) {
-        assert_true(guest_player(guest)->ropes[hand].attached);
-        assert_int_equal(guest_player(guest)->ropes[hand].body, platform_id(1));
+        assert_true(ropes_of(guest_player(guest))[hand].attached);
+        assert_int_equal(ropes_of(guest_player(guest))[hand].body, platform_id(1));
     }
     assert_uncorrected(guest);
     fake_match_destroy(match);
@@ -176,7 +179,7 @@ static FakeMatch *open_crate_yard(const RoomOptions *options, int crates) {
     LevelSource source = {0};
     source_add_floor(&source);
     for (int i = 0; i < crates; i++)
-        source_place(&source.crates, vec3(0, 0.5 + i, -12), 0, 1);
+        source_place(&source, "crate", vec3(0, 0.5 + i, -12), 0, 1);
     stage_spawn(&source, VEC3_ZERO);
     FakeMatch *match = stage_open(&source, options, FAR_LINK, 1);
     guest_aim_at(match->guests, vec3(0, 0.6, -12));
@@ -204,7 +207,7 @@ TEST(both_ends_of_a_rope_on_a_crate_are_predicted) {
 
 TEST(bombing_a_stack_of_crates) {
     RoomOptions options = fake_room_options();
-    options.tuning.boomerang.payload = PAYLOAD_BOMB;
+    boomerang_tuning(&options.tuning)->payload = PAYLOAD_BOMB;
     FakeMatch *match = open_crate_yard(&options, 3);
     stage_hold(match->guests, GN_BUTTON_THROW, 0, 0.1);
     stage_hold(match->guests, 0, 0, 8);
@@ -226,7 +229,7 @@ TEST(shots_and_throws_are_predicted_and_reported_once) {
     assert_int_equal(gn_client_list(guest->client, GN_KIND_BULLET, NULL, 0), 1);
     stage_hold(guest, GN_BUTTON_FIRE, 1, 6);
     stage_hold(guest, 0, 0, 1);
-    assert_int_equal(guest_take_events(guest, "bullet_fired", NULL), guest_player(guest)->shots);
+    assert_int_equal(guest_take_events(guest, "bullet_fired", NULL), gunner_of(guest_player(guest))->shots);
     assert_int_equal(gn_client_list(guest->client, GN_KIND_BOOMERANG, NULL, 0), 0);
     assert_uncorrected(guest);
     fake_match_destroy(match);
@@ -250,7 +253,7 @@ TEST(a_boomerang_that_only_the_client_has_is_a_correction) {
 TEST(leaving_a_jet_and_hanging_from_it) {
     LevelSource source = {0};
     source_add_floor(&source);
-    source_place(&source.aircraft, vec3(0, 1.1, -6), 0, 0);
+    source_place(&source, "aircraft", vec3(0, 1.1, -6), 0, 0);
     stage_spawn(&source, VEC3_ZERO);
     FakeMatch *match = stage_open(&source, NULL, FAR_LINK, 1);
     Guest *guest = match->guests;
@@ -262,7 +265,8 @@ TEST(leaving_a_jet_and_hanging_from_it) {
     stage_hold(guest, GN_BUTTON_USE, 0, 1);
     guest_aim_at(guest, guest_sees(guest, jet));
     stage_hold(guest, GN_BUTTON_HOOK, 0, 3);
-    assert_true(jet && guest_player(guest)->ropes[0].attached && guest_player(guest)->ropes[0].body == jet);
+    assert_true(jet && ropes_of(guest_player(guest))[0].attached &&
+                ropes_of(guest_player(guest))[0].body == jet);
     assert_uncorrected(guest);
     fake_match_destroy(match);
 }
@@ -270,7 +274,7 @@ TEST(leaving_a_jet_and_hanging_from_it) {
 TEST(shoving_a_bystander_with_a_crate_does_not_correct_the_pusher) {
     LevelSource source = {0};
     source_add_floor(&source);
-    source_place(&source.crates, vec3(0, 0.5, -1.2), 0, 1);
+    source_place(&source, "crate", vec3(0, 0.5, -1.2), 0, 1);
     stage_spawn(&source, VEC3_ZERO);
     stage_spawn(&source, vec3(0, 0, -4));
     FakeMatch *match = stage_open(&source, NULL, link_of(150, 0, 0), 2);
@@ -289,7 +293,7 @@ TEST(winding_round_a_post_is_predicted) {
         source_add_box(&source, vec3(0, 5, -12), vec3(0.6, 10, 0.059))->rotation.y = 11.25 * i;
     stage_spawn(&source, VEC3_ZERO);
     RoomOptions options = fake_room_options();
-    options.tuning.rope.obstruction = OBSTRUCTION_WRAP;
+    rope_tuning(&options.tuning)->obstruction = OBSTRUCTION_WRAP;
     FakeMatch *match = stage_open(&source, &options, link_of(150, 0, 0), 1);
     Guest *guest = match->guests;
     for (int i = 0; i < 230; i++) {

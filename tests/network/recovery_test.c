@@ -1,14 +1,14 @@
 // What goes wrong between client and server, and how it comes right again.
 #include "support/stage.h"
 
-#include "entities/crate.h"
+#include "mechanics/crate.h"
 #include "simulation/simulation.h"
 
 static FakeMatch *open_yard(const RoomOptions *options, double round_trip_ms, uint32_t players) {
     LevelSource source = {0};
     source_add_box(&source, vec3(0, -0.5, 0), vec3(4000, 1, 4000));
     source_add_box(&source, vec3(0, 30, 20), vec3(40, 1, 10));
-    source_place(&source.crates, vec3(0, 0.5, -10), 0, 1);
+    source_place(&source, "crate", vec3(0, 0.5, -10), 0, 1);
     stage_spawn(&source, VEC3_ZERO);
     stage_spawn(&source, vec3(10, 0, 0));
     return stage_open(&source, options, link_of(round_trip_ms, 0, 0), players);
@@ -74,8 +74,9 @@ TEST(a_late_press_acts_exactly_once) {
         stage_hold(guest, buttons[i], 0, match->world->dt);
         stage_hold(guest, buttons[i] & GN_BUTTON_HOOK, 0, 10);
         const Player *player = guest_player(guest);
-        assert_int_equal(player->throws + player->shots + player->ropes[0].presses, 1);
-        assert_int_equal(player->ropes[0].attached, buttons[i] == GN_BUTTON_HOOK);
+        assert_int_equal(thrower_of(player)->throws + gunner_of(player)->shots + ropes_of(player)[0].presses,
+                         1);
+        assert_int_equal(ropes_of(player)[0].attached, buttons[i] == GN_BUTTON_HOOK);
         assert_true(room_stats(match->room).inputs_late > 0);
         assert_int_equal(
             guest_take_events(guest, (const char *[]){"boomerang_thrown", "bullet_fired", "hook_attached"}[i],
@@ -108,7 +109,7 @@ TEST(a_frame_hitch_does_not_drop_the_rope) {
         fake_match_run(match, ticks / 60.0);
         guest->asleep = false;
         fake_match_run(match, 1);
-        assert_true(guest_player(guest)->ropes[0].attached);
+        assert_true(ropes_of(guest_player(guest))[0].attached);
     }
     fake_match_destroy(match);
 }
@@ -121,7 +122,7 @@ TEST(a_late_release_counts_even_if_the_button_is_down_again) {
     guest->uplink_held_until = match->now + 0.3;
     stage_hold(guest, 0, 0, 0.1);
     stage_hold(guest, GN_BUTTON_HOOK, 0, 1);
-    assert_false(guest_player(guest)->ropes[0].attached);
+    assert_false(ropes_of(guest_player(guest))[0].attached);
     assert_near(guest->wire->seat->conduct.score, 0, 0);
     fake_match_destroy(match);
 }
@@ -136,8 +137,8 @@ static void note_grips(FakeMatch *match) {
     match->guests->link.loss = match->now < grips->lost_until;
     for (const Event *event = match->world->events; event < match->world->events + match->world->event_count;
          event++) {
-        if (event->type == EVENT_HOOK_RELEASED) grips->released_tick = match->world->tick;
-        if (event->type == EVENT_HOOK_ATTACHED) grips->hooked_tick = match->world->tick;
+        if (event->type == &EVENT_HOOK_RELEASED) grips->released_tick = match->world->tick;
+        if (event->type == &EVENT_HOOK_ATTACHED) grips->hooked_tick = match->world->tick;
     }
 }
 
@@ -161,7 +162,7 @@ TEST(a_stall_over_a_release_and_the_next_hook_costs_no_hook_and_skips_no_cooldow
         match->after_tick = note_grips;
         guest_aim_at(guest, vec3(0, 29.5, -30));
         stage_hold(guest, GN_BUTTON_HOOK | GN_BUTTON_REEL_IN, 1, 2);
-        GridPoint first = guest_player(guest)->ropes[0].anchor;
+        GridPoint first = ropes_of(guest_player(guest))[0].anchor;
         if (i < 15)
             guest->uplink_held_until = match->now + stalls[i % 5];
         else
@@ -171,9 +172,9 @@ TEST(a_stall_over_a_release_and_the_next_hook_costs_no_hook_and_skips_no_cooldow
         guest->controls.pitch = 70;
         stage_hold(guest, GN_BUTTON_HOOK, 1, 2);
 
-        const Rope *rope = &guest_player(guest)->ropes[0];
+        const Rope *rope = &ropes_of(guest_player(guest))[0];
         assert_true(rope->attached && rope->anchor.z != first.z);
-        assert_true(prediction_player(&guest->client->match->prediction)->ropes[0].attached);
+        assert_true(ropes_of(prediction_player(&guest->client->match->prediction))[0].attached);
         assert_between((double)(grips.hooked_tick - grips.released_tick) / options.tick_rate, 0.296, 0.41);
         assert_int_equal(guest_take_events(guest, "hook_refused", NULL), 0);
         assert_near(guest->wire->seat->conduct.score, 0, 0);
@@ -200,7 +201,7 @@ TEST(a_shot_that_never_happened_does_not_hide_the_next) {
     stage_hold(guest, GN_BUTTON_FIRE, 0, 0.02);
     stage_hold(guest, 0, 0, 3);
     assert_int_equal(guest_take_events(guest, "bullet_fired", NULL), 1);
-    assert_int_equal(guest_player(guest)->shots, 0);
+    assert_int_equal(gunner_of(guest_player(guest))->shots, 0);
     stage_hold(guest, GN_BUTTON_FIRE, 0, 0.02);
     stage_hold(guest, 0, 0, 1);
     assert_int_equal(guest_take_events(guest, "bullet_fired", NULL), 1);
@@ -216,8 +217,8 @@ TEST(a_stall_does_not_carry_a_shot_through_a_wall) {
         source_add_box(&source, vec3(0, 2, -100), vec3(10, 4, 1));
         stage_spawn(&source, VEC3_ZERO);
         RoomOptions options = fake_room_options();
-        options.tuning.gun.speed = 20;
-        options.tuning.gun.lifetime = 10;
+        gun_tuning(&options.tuning)->on_foot.speed = 20;
+        gun_tuning(&options.tuning)->on_foot.lifetime = 10;
         FakeMatch *match = stage_open(&source, &options, link_of(50, 0, 0), 1);
         Guest *guest = match->guests;
         stage_hold(guest, GN_BUTTON_FIRE, 0, 0.02);
@@ -320,8 +321,9 @@ TEST(a_reused_slot_is_a_new_crate) {
     stage_hold(holder, GN_BUTTON_HOOK, 0, 1);
     Crate *crate = (Crate *)world_slot(match->world, KIND_CRATE, 0);
     EntityId old_id = crate->entity.id;
-    assert_int_equal(guest_player(holder)->ropes[0].body, old_id);
+    assert_int_equal(ropes_of(guest_player(holder))[0].body, old_id);
     crate_remove(match->world, crate);
+    match->world->pools[KIND_CRATE].placed = 0; // or else its slot would be the last to be used again
     assert_ptr_equal(crate_spawn(match->world, &(Placement){vec3(20, 0.5, -10), 0, vec3_splat(1)}), crate);
 
     for (int tick = 0; tick < 120; tick++) {

@@ -51,8 +51,7 @@ TEST(a_match_on_a_bad_link_verifies_through_joins_leaves_tunings_and_levels) {
     Tape tape;
     FakeMatch *match = open_recorded(&tape, "city", 900);
     for (int i = 0; i < 12; i++)
-        fake_match_add_bot(match, link_of(150, 80, 10), BEHAVIOR_MIXED,
-                           i ? GN_CHEAT_NONE : GN_CHEAT_FAR_HOOK);
+        fake_match_add_bot(match, link_of(150, 80, 10), BEHAVIOR_MIXED, i ? CHEAT_NONE : CHEAT_FAR_HOOK);
     uint32_t late_claims = 0;
     match->data = &late_claims;
     match->after_tick = stall_uplinks;
@@ -62,7 +61,7 @@ TEST(a_match_on_a_bad_link_verifies_through_joins_leaves_tunings_and_levels) {
     tuning.gravity = 5;
     room_change_tuning(match->room, &tuning);
     fake_match_run(match, 4);
-    fake_match_add_bot(match, link_of(30, 0, 0), BEHAVIOR_SWING, GN_CHEAT_NONE);
+    fake_match_add_bot(match, link_of(30, 0, 0), BEHAVIOR_SWING, CHEAT_NONE);
     fake_match_run(match, 16);
     assert_near(match->world->tuning.gravity, 5, 0);
     assert_true(late_claims > 0);
@@ -93,7 +92,7 @@ TEST(files_that_begin_in_a_fight_verify_alone_and_need_their_history) {
     Tape tape;
     FakeMatch *match = open_recorded(&tape, "playground", 1);
     for (int i = 0; i < 12; i++)
-        fake_match_add_bot(match, link_of(250, 0, 0), BEHAVIOR_FIGHT, GN_CHEAT_NONE);
+        fake_match_add_bot(match, link_of(250, 0, 0), BEHAVIOR_FIGHT, CHEAT_NONE);
     fake_match_run(match, 25);
     recorder_end_file(tape.recorder);
     assert_true(tape.file_count >= 23);
@@ -210,11 +209,11 @@ static bool age_setup(void *context, uint64_t tick, ReplayRecord *record, Replay
     if (record->type != REPLAY_SETUP) return true;
     static Schema schema;
     ReplaySetup setup = {0};
-    replay_setup_serialize(&record->body, &setup, &schema);
+    replay_setup_serialize(&record->body, stock_ruleset(), &setup, &schema);
     setup.simulation_version++;
     schema.kinds[KIND_PLAYER].fields[0].name = "momentum";
     Stream stream = replay_begin_record(out, REPLAY_SETUP_BYTES_MAX);
-    replay_setup_serialize(&stream, &setup, &schema);
+    replay_setup_serialize(&stream, stock_ruleset(), &setup, &schema);
     replay_end_record(out, REPLAY_SETUP, &stream);
     return false;
 }
@@ -248,7 +247,7 @@ TEST(other_rates_verify_and_play) {
         options.snapshot_rate = RATES[i][1];
         options.recorder = tape_start(&tape, 4);
         FakeMatch *match = fake_match_open("playground", &options, 5);
-        Guest *guest = fake_match_add_bot(match, link_of(50, 0, 0), BEHAVIOR_SWING, GN_CHEAT_NONE);
+        Guest *guest = fake_match_add_bot(match, link_of(50, 0, 0), BEHAVIOR_SWING, CHEAT_NONE);
         fake_match_run(match, 6);
         const Entity *player = &guest_player(guest)->entity;
         Vec3 position = server_position(match, player);

@@ -50,7 +50,7 @@ static int record_match(void **state) {
     Guest *guest = fake_match_join(match, link_of(0, 0, 0),
                                    &(gn_client_options){sizeof(gn_client_options), .name = "<b>ada"});
     for (int i = 0; i < 12; i++)
-        fake_match_add_bot(match, link_of(60, 0, 0), BEHAVIOR_MIXED, GN_CHEAT_NONE);
+        fake_match_add_bot(match, link_of(60, 0, 0), BEHAVIOR_MIXED, CHEAT_NONE);
     fake_match_run(match, 8);
     talker = guest_player(guest)->entity.id;
     chat_tick = match->world->tick;
@@ -208,7 +208,7 @@ TEST(a_broken_replay_says_what_is_wrong) {
     assert_refused(NULL, 0, "the replay cannot be played: it is empty");
     assert_refused("<!doctype html>", 15, "not a Grapnel replay");
     assert_refused("\x28\xb5\x2f\xfd....", 8, "still compressed");
-    assert_refused("GNREPLAY\2\0", 10, "newer format");
+    assert_refused("GNREPLAY\3\0", 10, "newer format");
     assert_refused(tape.files[0].bytes, 3000, "ends before the match begins");
     static const ReplayRecordType TYPES[] = {REPLAY_VIEWS, REPLAY_LEVEL, REPLAY_SETUP};
     static const char *const MESSAGES[] = {"it is damaged at", "the replay's level", "its setup is damaged"};

@@ -132,7 +132,8 @@ TEST(acts_have_their_effects_on_that_player_alone) {
     ada->controls.move_forward = bo->controls.move_forward = 1;
     fake_match_run(game->match, 2);
     assert_near(vec3_length(guest_player(ada)->entity.velocity), 15, 0.01);
-    assert_near(vec3_length(guest_player(bo)->entity.velocity), game->match->world->tuning.walk.speed, 0.01);
+    assert_near(vec3_length(guest_player(bo)->entity.velocity),
+                walk_tuning(&game->match->world->tuning)->speed, 0.01);
     assert_true(gn_client_tuning(ada->client, "gravity") == 4 &&
                 gn_client_tuning(bo->client, "gravity") == 20);
     ada->controls.pitch = bo->controls.pitch = 80;

@@ -7,7 +7,7 @@ static LevelSource yard(void) {
     LevelSource source = {0};
     source_add_box(&source, vec3(0, -0.5, 0), vec3(4000, 1, 4000));
     source_add_box(&source, vec3(0, 30, 20), vec3(40, 1, 10));
-    source_place(&source.crates, vec3(10, 0.5, -10), 0, 1);
+    source_place(&source, "crate", vec3(10, 0.5, -10), 0, 1);
     stage_spawn(&source, VEC3_ZERO);
     return source;
 }
@@ -87,7 +87,8 @@ static void check_even_motion(Guest *guest) {
     if (!last) return;
     double z = guest_sees(guest, gn_client_player_id(guest->match->guests->client)).z;
     if (*last != 0)
-        assert_near((*last - z) / guest->frame_seconds / guest->match->world->tuning.walk.speed, 1, 0.2);
+        assert_near((*last - z) / guest->frame_seconds / walk_tuning(&guest->match->world->tuning)->speed, 1,
+                    0.2);
     *last = z;
 }
 
@@ -119,7 +120,7 @@ TEST(a_spectator_chats_and_follows_a_change_of_level_and_a_lost_link) {
     assert_int_equal(event.player, 0);
 
     LevelSource source = yard();
-    source_place(&source.crates, vec3(20, 0.5, -10), 0, 1);
+    source_place(&source, "crate", vec3(20, 0.5, -10), 0, 1);
     fake_match_change_level(match, source_build(&source), NULL);
     fake_match_run(match, 2);
     assert_int_equal(guest_take_events(spectator, "level_changed", NULL), 2);
@@ -175,7 +176,7 @@ static double mean_age(const Guest *guest, uint32_t first) {
 TEST(what_is_near_the_camera_is_freshest) {
     LevelSource source = yard();
     for (int i = 0; i < 2 * HEAP; i++)
-        source_place(&source.crates, vec3((i < HEAP ? 0 : 1000) + i % 16 * 2, 0.5, 5 + i % HEAP / 16.0 * 2),
+        source_place(&source, "crate", vec3((i < HEAP ? 0 : 1000) + i % 16 * 2, 0.5, 5 + i % HEAP / 16.0 * 2),
                      0, 1);
     FakeMatch *match = open_yard(source);
     Guest *spectator = add_spectator(match, link_of(50, 0, 0));
@@ -254,7 +255,7 @@ TEST(a_recording_plays_pauses_and_seeks_back_with_nobody_answering) {
     gn_transport transport = {sizeof transport, tape, open_tape, play_tape, send_nowhere};
     gn_client *client =
         gn_client_create(&transport, &(gn_client_options){sizeof(gn_client_options), .spectator = 1});
-    double now = 100, speed = match->world->tuning.walk.speed;
+    double now = 100, speed = walk_tuning(&match->world->tuning)->speed;
     for (int pass = 0; pass < 2; pass++) {
         tape->next = 0;
         tape->end = 10;

@@ -36,7 +36,7 @@ TEST(a_release_stamped_outside_the_window_is_refused_and_the_rope_holds) {
         guest->data = &leads[i];
         match->filter_up = add_a_release;
         stage_hold(guest, GN_BUTTON_HOOK, 0, 3);
-        assert_true(guest_player(guest)->ropes[0].attached);
+        assert_true(ropes_of(guest_player(guest))[0].attached);
         assert_int_equal(guest->wire->seat->conduct.counts[REASON_BAD_RELEASE], 1);
         assert_int_equal(guest_take_events(guest, "hook_refused", "bad_release"), 1);
         assert_uncorrected(guest);
@@ -74,7 +74,7 @@ TEST(a_claim_older_than_the_history_is_judged_in_the_present) {
         Input taken;
         input_buffer_reset(&buffer, 100 + late, (Aim){0});
         assert_int_equal(input_buffer_put(&buffer, 100, &hook, 21), ARRIVAL_LATE);
-        input_buffer_take(&buffer, 60, 0, &taken);
+        input_buffer_take(&buffer, &(World){stock_ruleset(), .tick_rate = 60}, 0, &taken);
         assert_int_equal(taken.pressed, BUTTON_HOOK);
         assert_true(taken.claims[0].made);
         assert_int_equal(taken.claims[0].late_ticks, late <= 21 ? late : CLAIM_ADRIFT);

@@ -1,7 +1,7 @@
 // What a client draws: smooth at any frame rate, and close to the truth on a bad link.
 #include "support/stage.h"
 
-#include "entities/crate.h"
+#include "mechanics/crate.h"
 #include "support/link_trial.h"
 
 typedef struct {
@@ -115,8 +115,8 @@ TEST(a_projectile_is_sent_at_launch_and_not_in_flight) {
                      2);
     Vec3 before[] = {guest_sees(watcher, shown[0]), guest_sees(watcher, shown[1])};
     fake_match_run(match, 0.25);
-    assert_near(vec3_distance(guest_sees(watcher, shown[0]), before[0]), match->world->tuning.gun.speed / 4,
-                2);
+    assert_near(vec3_distance(guest_sees(watcher, shown[0]), before[0]),
+                gun_tuning(&match->world->tuning)->on_foot.speed / 4, 2);
     assert_true(vec3_distance(guest_sees(watcher, shown[1]), before[1]) > 2);
     assert_int_equal(guest_stats(watcher).entities_seen, updates);
     fake_match_destroy(match);
@@ -134,7 +134,7 @@ TEST(in_a_crowd_every_crate_is_refreshed_within_a_second) {
     source_add_floor(&source);
     for (int row = 0; row < 20; row++)
         for (int column = 0; column < 25; column++)
-            source_place(&source.crates, vec3(column * 4 - 48, 0.5, row * 3 + 15), 0, 1);
+            source_place(&source, "crate", vec3(column * 4 - 48, 0.5, row * 3 + 15), 0, 1);
     stage_spawn(&source, VEC3_ZERO);
     FakeMatch *match = stage_open(&source, NULL, link_of(100, 0, 5), 1);
     match->after_tick = shake_crates;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "entities/aircraft.h"
+#include "mechanics/aircraft.h"
 
 static Volume *add_volume(LevelSource *source, VolumeKind kind, Vec3 position, Vec3 size) {
     if (!source->volumes) source->volumes = calloc(LEVEL_VOLUMES_MAX, sizeof(Volume));
@@ -19,9 +19,9 @@ static const char *crossings(const Arena *arena) {
     size_t length = 0;
     text[0] = '\0';
     for (const Event *event = arena->events; event < arena->events + arena->event_count; event++)
-        if (event->type == EVENT_VOLUME_ENTERED || event->type == EVENT_VOLUME_LEFT)
+        if (event->type == &EVENT_VOLUME_ENTERED || event->type == &EVENT_VOLUME_LEFT)
             length += (size_t)snprintf(text + length, sizeof text - length, "%c%d",
-                                       event->type == EVENT_VOLUME_LEFT ? '-' : '+', event->value);
+                                       event->type == &EVENT_VOLUME_LEFT ? '-' : '+', event->value);
     return text;
 }
 
@@ -53,7 +53,7 @@ TEST(a_turned_volume_is_touched_by_the_capsule_and_not_by_its_bounds) {
     arena_walk(&arena, player, vec3_normalize(vec3(-1, 0, -1)));
     arena_step(&arena, 90);
     assert_string_equal(crossings(&arena), "+0-0");
-    Vec3 point = arena_last_event(&arena, EVENT_VOLUME_ENTERED)->point;
+    Vec3 point = arena_last_event(&arena, &EVENT_VOLUME_ENTERED)->point;
     assert_near(vec3_length(vec3_flat(point)), 0.5 + PLAYER_RADIUS, 0.01);
     arena_free(&arena);
 }
@@ -104,7 +104,7 @@ TEST(a_pad_and_a_kill_zone_are_predicted_and_each_event_comes_once) {
     guest_take_events(guest, "", NULL);
     stage_hold(guest, 0, 1, 0.65);
     // The client is ahead: the server's player has not reached the pad.
-    assert_true(guest_player(guest)->grounded);
+    assert_true(walker_of(guest_player(guest))->grounded);
     assert_true(guest_sees(guest, gn_client_player_id(guest->client)).y > 1.2);
     stage_hold(guest, 0, 0, 1.1);
     assert_near(stage_server_position(guest).y, STANDING_HEIGHT + 20 * 20 / (2 * 20.0), 0.3);

@@ -1,8 +1,8 @@
 // Boarding, leaving and losing an aircraft, and ropes around one.
 #include "support/check.h"
 
-#include "entities/aircraft.h"
-#include "movement/rope.h"
+#include "mechanics/aircraft.h"
+#include "mechanics/rope.h"
 #include "support/arena.h"
 
 static Arena arena;
@@ -11,8 +11,8 @@ static Aircraft *aircraft;
 
 static void start_parked(double height) {
     source_add_floor(&arena.source);
-    source_place(&arena.source.aircraft, vec3(0, height, 0), 90, 0);
-    source_place(&arena.source.spawns, vec3(0, 1, 30), 0, 0);
+    source_place(&arena.source, "aircraft", vec3(0, height, 0), 90, 0);
+    source_place(&arena.source, NULL, vec3(0, 1, 30), 0, 0);
     arena_start(&arena, 60);
     arena.world->respawns = true;
     aircraft = (Aircraft *)world_next(arena.world, KIND_AIRCRAFT, 0);
@@ -30,16 +30,18 @@ static void use(const Player *user) {
     arena_step(&arena, 1);
 }
 
-// Claims are made between the two halves of a step, once the aircraft has moved.
+// At that point of the aircraft as it will be once it has moved, which is before any player does.
 static void hook_aircraft(const Player *hooker, Vec3 local) {
-    Input *input = arena_input(&arena, hooker);
-    world_step_begin(arena.world, arena.inputs);
-    Pose pose = entity_pose(arena.level, &aircraft->entity, world_moment(arena.world, 0));
-    arena_hook(&arena, hooker, 0, pose_to_world(&pose, local));
-    world_step_finish(arena.world);
-    *input = input_guess(input, 0, 60);
-    assert_true(hooker->ropes[0].attached);
-    assert_int_equal(hooker->ropes[0].body, aircraft->entity.id);
+    Entity moved = aircraft->entity;
+    entity_coast(&moved, arena.world->dt);
+    Pose pose = entity_pose(arena.level, &moved, world_moment(arena.world, 0));
+    Vec3 point = pose_to_world(&pose, local);
+    arena_hook(&arena, hooker, 0, point);
+    arena_input(&arena, hooker)->claims[0] =
+        (Claim){.request = CLAIM_AT_POINT, .point = grid_from_vec3(point)};
+    arena_step(&arena, 1);
+    assert_true(ropes_of(hooker)[0].attached);
+    assert_int_equal(ropes_of(hooker)[0].body, aircraft->entity.id);
 }
 
 TEST(a_parked_aircraft_is_solid_and_boarded_only_from_nearby) {
@@ -82,7 +84,7 @@ TEST(a_crash_kills_the_pilot_and_a_new_aircraft_takes_the_place) {
     arena_step(&arena, 30);
     assert_int_equal(player->health, 0);
     assert_int_equal(player->vehicle, 0);
-    assert_int_equal(arena_last_event(&arena, EVENT_AIRCRAFT_DESTROYED)->subject, first.entity.id);
+    assert_int_equal(arena_last_event(&arena, &EVENT_AIRCRAFT_DESTROYED)->subject, first.entity.id);
     assert_int_equal(id_generation(aircraft->entity.id), id_generation(first.entity.id) + 1);
     assert_null(layout_first_difference(arena.world->pools[KIND_AIRCRAFT].layout, aircraft, &first));
     arena_step(&arena, 120);
@@ -103,7 +105,7 @@ TEST(one_that_is_left_flies_on_and_later_returns) {
     arena_step(&arena, 62);
     assert_true(aircraft->entity.asleep);
     assert_vec3_near(aircraft->entity.position, vec3(0, 1, 0), 0);
-    assert_int_equal(arena_count_events(&arena, EVENT_AIRCRAFT_DESTROYED), 0);
+    assert_int_equal(arena_count_events(&arena, &EVENT_AIRCRAFT_DESTROYED), 0);
     arena_free(&arena);
 }
 
@@ -116,9 +118,9 @@ TEST(a_player_hangs_from_a_jet_through_its_turns) {
     for (int tick = 0; tick < 20 * 60; tick++) {
         arena_step(&arena, 1);
         RopeLine line;
-        assert_true(hanger->ropes[0].attached && rope_line(arena.world, &hanger->ropes[0], &line));
+        assert_true(ropes_of(hanger)[0].attached && rope_line(arena.world, &ropes_of(hanger)[0], &line));
         assert_between(vec3_distance(hanger->entity.position, line.points[0]), 0,
-                       hanger->ropes[0].length + 1e-3);
+                       ropes_of(hanger)[0].length + 1e-3);
     }
     assert_between(vec3_length(hanger->entity.velocity), 200, 300);
     assert_between(vec3_distance(hanger->entity.velocity, aircraft->entity.velocity), 0, 40);
@@ -137,7 +139,7 @@ TEST(a_pilot_steps_out_hangs_below_and_climbs_back_in) {
     arena_step(&arena, 180);
     use(player);
     assert_int_equal(player->vehicle, aircraft->entity.id);
-    assert_false(player->ropes[0].attached);
+    assert_false(ropes_of(player)[0].attached);
     arena_free(&arena);
 }
 
@@ -152,7 +154,7 @@ TEST(a_pilot_leaves_and_swings_with_the_jets_energy) {
     arena_hook(&arena, player, 0, anchor);
     for (int tick = 0; tick < 70; tick++) {
         arena_step(&arena, 1);
-        assert_true(player->ropes[0].attached);
+        assert_true(ropes_of(player)[0].attached);
         assert_near(vec3_length_squared(player->entity.velocity) / 2 + 20 * player->entity.position.y, energy,
                     18);
         highest = fmax(highest, player->entity.position.y);
@@ -167,7 +169,7 @@ TEST(a_rope_lets_go_of_an_aircraft_that_is_destroyed) {
     Player *hanger = arena_add_player(&arena, vec3(0, 485, 0));
     hook_aircraft(hanger, vec3(0, -1, 0));
     arena_step(&arena, 120);
-    assert_int_equal(arena_last_event(&arena, EVENT_HOOK_RELEASED)->reason, REASON_ANCHOR_GONE);
+    assert_int_equal(arena_last_event(&arena, &EVENT_HOOK_RELEASED)->reason, REASON_ANCHOR_GONE);
     assert_int_equal(hanger->health, 100);
     arena_free(&arena);
 }

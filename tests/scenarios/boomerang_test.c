@@ -1,7 +1,7 @@
 // The boomerang's curve, timing, targets and ways of coming back.
 #include "support/check.h"
 
-#include "entities/boomerang.h"
+#include "mechanics/boomerang.h"
 #include "support/arena.h"
 
 #define STANDING 0.90625 // on the wire's grid
@@ -70,8 +70,8 @@ static void assert_smooth(int count) {
 
 static void finish_caught(uint32_t hits) {
     watch(SAMPLES_MAX - flight.count);
-    assert_int_equal(arena_count_events(&arena, EVENT_BOOMERANG_HIT), hits);
-    assert_int_equal(arena_count_events(&arena, EVENT_BOOMERANG_CAUGHT), 1);
+    assert_int_equal(arena_count_events(&arena, &EVENT_BOOMERANG_HIT), hits);
+    assert_int_equal(arena_count_events(&arena, &EVENT_BOOMERANG_CAUGHT), 1);
     arena_free(&arena);
 }
 
@@ -92,11 +92,11 @@ TEST(it_swings_wide_hits_on_its_way_home_and_is_caught) {
 TEST(its_control_points_are_the_ends_swung_about_the_middle) {
     for (int quadratic = 0; quadratic < 2; quadratic++) {
         start();
-        tuning->boomerang.range = 20;
-        tuning->boomerang.launch_angle = 90;
-        tuning->boomerang.arrival_angle = -60;
-        tuning->boomerang.reach_factor = 2;
-        tuning->boomerang.curve = quadratic;
+        boomerang_tuning(tuning)->range = 20;
+        boomerang_tuning(tuning)->launch_angle = 90;
+        boomerang_tuning(tuning)->arrival_angle = -60;
+        boomerang_tuning(tuning)->reach_factor = 2;
+        boomerang_tuning(tuning)->curve = quadratic;
         const Bezier *curve = &throw_ahead()->curve;
         Vec3 first = {20, STANDING, -10}, second = {-10 * sqrt(3), STANDING, -20};
         if (quadratic) {
@@ -130,7 +130,7 @@ TEST(it_slows_by_a_third_in_mid_flight_and_spins_faster_there) {
 
 TEST(without_easing_speed_and_spin_are_constant) {
     start();
-    tuning->boomerang.easing = 0;
+    boomerang_tuning(tuning)->easing = 0;
     throw_ahead();
     watch(600);
     for (int i = 0; i + 1 < flight.count; i++) {
@@ -142,7 +142,7 @@ TEST(without_easing_speed_and_spin_are_constant) {
 
 TEST(it_picks_the_visible_target_in_range_that_is_nearest_to_the_aim) {
     source_add_box(&arena.source, vec3(-1, 1, -10), vec3(1, 2, 0.2));
-    source_place(&arena.source.crates, vec3(2, 0.5, -20), 0, 1);
+    source_place(&arena.source, "crate", vec3(2, 0.5, -20), 0, 1);
     start();
     add_target(0, -26);
     add_target(-1.5, -18);
@@ -150,7 +150,7 @@ TEST(it_picks_the_visible_target_in_range_that_is_nearest_to_the_aim) {
     EntityId crate = world_next(arena.world, KIND_CRATE, 0)->id;
     assert_int_equal(throw_ahead()->target, crate);
     watch(600);
-    assert_int_equal(arena_last_event(&arena, EVENT_BOOMERANG_HIT)->subject, crate);
+    assert_int_equal(arena_last_event(&arena, &EVENT_BOOMERANG_HIT)->subject, crate);
     arena_input(&arena, thrower)->aim = aim_from_degrees(20, 0);
     assert_int_equal(throw_ahead()->target, wide->entity.id);
     watch(600);
@@ -237,7 +237,7 @@ TEST(it_bends_its_way_home_toward_a_thrower_who_sets_off_late) {
 
 TEST(a_hunting_one_sticks_in_its_target_and_is_replaced_later) {
     start();
-    tuning->boomerang.style = BOOMERANG_HUNTING;
+    boomerang_tuning(tuning)->style = BOOMERANG_HUNTING;
     Player *target = add_target(0, -15);
     throw_ahead();
     watch(90);
@@ -247,8 +247,8 @@ TEST(a_hunting_one_sticks_in_its_target_and_is_replaced_later) {
     watch(600);
     assert_int_equal(flight.count - flight.outbound, 120);
     assert_vec3_near(flight.samples[flight.count - 1].position, target->entity.position, 0.9);
-    assert_int_equal(arena_count_events(&arena, EVENT_BOOMERANG_THROWN), 1);
-    assert_int_equal(arena_count_events(&arena, EVENT_BOOMERANG_REPLACED), 1);
+    assert_int_equal(arena_count_events(&arena, &EVENT_BOOMERANG_THROWN), 1);
+    assert_int_equal(arena_count_events(&arena, &EVENT_BOOMERANG_REPLACED), 1);
     assert_non_null(throw_ahead());
     arena_free(&arena);
 }
@@ -256,7 +256,7 @@ TEST(a_hunting_one_sticks_in_its_target_and_is_replaced_later) {
 TEST(a_hunting_one_turns_with_the_platform_that_it_is_stuck_in) {
     source_add_platform(&arena.source, vec3(0, 2, -15), vec3_splat(4))->spin.y = 90;
     start();
-    tuning->boomerang.style = BOOMERANG_HUNTING;
+    boomerang_tuning(tuning)->style = BOOMERANG_HUNTING;
     throw_ahead();
     watch(600);
     Vec3 arm = vec3_sub(flight.samples[flight.outbound].position, vec3(0, 0, -15));
@@ -268,7 +268,7 @@ TEST(more_blades_fly_less_far_and_return_more_tightly) {
     double far[3], wide[3];
     for (int i = 0; i < 6; i++) {
         start();
-        tuning->boomerang.blades = 2 + i % 3;
+        boomerang_tuning(tuning)->blades = 2 + i % 3;
         if (i >= 3) add_target(0, -15);
         throw_ahead();
         watch(600);
@@ -284,11 +284,11 @@ TEST(a_thin_wall_sends_it_home_at_any_speed) {
     for (int speed = 10; speed <= 500; speed += 35) {
         source_add_box(&arena.source, vec3(4, 5, 0), vec3(0.01, 10, 100));
         start();
-        tuning->boomerang.speed = speed;
+        boomerang_tuning(tuning)->speed = speed;
         throw_ahead();
         watch(600);
         assert_near(extreme(0, flight.count, vec3(1, 0, 0)), 4 - 0.005 - 0.25, 1e-3);
-        assert_int_equal(arena_count_events(&arena, EVENT_BOOMERANG_BOUNCED), 1);
+        assert_int_equal(arena_count_events(&arena, &EVENT_BOOMERANG_BOUNCED), 1);
         finish_caught(0);
     }
 }
@@ -302,7 +302,7 @@ TEST(a_thrower_who_is_walled_off_or_out_of_reach_gets_another) {
         thrower->entity.position.z = walled ? 15 : -5000;
         watch(600);
         assert_between(extreme(0, flight.count, vec3(0, 0, 1)), 0, 10);
-        assert_int_equal(arena_count_events(&arena, EVENT_BOOMERANG_REPLACED), 1);
+        assert_int_equal(arena_count_events(&arena, &EVENT_BOOMERANG_REPLACED), 1);
         assert_non_null(throw_ahead());
         arena_free(&arena);
     }
@@ -310,9 +310,9 @@ TEST(a_thrower_who_is_walled_off_or_out_of_reach_gets_another) {
 
 TEST(a_bomb_scatters_a_stack_of_crates_which_comes_to_rest) {
     for (int i = 0; i < 4; i++)
-        source_place(&arena.source.crates, vec3(0, 0.5 + i, -15), 0, 1);
+        source_place(&arena.source, "crate", vec3(0, 0.5 + i, -15), 0, 1);
     start();
-    tuning->boomerang.payload = PAYLOAD_BOMB;
+    boomerang_tuning(tuning)->payload = PAYLOAD_BOMB;
     arena_step(&arena, 60);
     throw_ahead();
     watch(600);
@@ -323,20 +323,20 @@ TEST(a_bomb_scatters_a_stack_of_crates_which_comes_to_rest) {
         assert_between(vec3_distance(vec3_flat(crate->position), vec3(0, 0, -15)), 1, 40);
         assert_near(crate->position.y, round(crate->position.y - 0.5) + 0.5, 0.01);
     }
-    assert_int_equal(arena_count_events(&arena, EVENT_BOMB_EXPLODED), 1);
+    assert_int_equal(arena_count_events(&arena, &EVENT_BOMB_EXPLODED), 1);
     finish_caught(1);
 }
 
 TEST(a_bomb_throws_back_all_who_are_near_and_not_behind_a_wall) {
     source_add_box(&arena.source, vec3(0, 2, -5), vec3(2, 4, 0.2));
     start();
-    tuning->boomerang.payload = PAYLOAD_BOMB;
-    tuning->boomerang.range = 3;
+    boomerang_tuning(tuning)->payload = PAYLOAD_BOMB;
+    boomerang_tuning(tuning)->range = 3;
     Player *near = add_target(-3, -3), *sheltered = add_target(0, -6), *far = add_target(7, -3);
     throw_ahead();
-    while (!arena_count_events(&arena, EVENT_BOMB_EXPLODED))
+    while (!arena_count_events(&arena, &EVENT_BOMB_EXPLODED))
         watch(1);
-    assert_vec3_near(arena_last_event(&arena, EVENT_BOMB_EXPLODED)->point, vec3(0, STANDING, -3), 0.5);
+    assert_vec3_near(arena_last_event(&arena, &EVENT_BOMB_EXPLODED)->point, vec3(0, STANDING, -3), 0.5);
     assert_near(vec3_length(near->entity.velocity), 9, 1.5);
     assert_near(near->health, 75, 5);
     arena_step(&arena, 20);

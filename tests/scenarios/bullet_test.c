@@ -1,8 +1,8 @@
 // Bullets against walls and blades, by collision mode.
 #include "support/check.h"
 
-#include "entities/bullet.h"
 #include "math/hash.h"
+#include "mechanics/gun.h"
 #include "support/arena.h"
 
 enum { VOLLEY = 250 };
@@ -21,7 +21,7 @@ static uint32_t fly_all(void) {
     arena.event_count = 0;
     while (world_next(arena.world, KIND_BULLET, 0))
         arena_step(&arena, 1);
-    return arena_count_events(&arena, EVENT_BULLET_HIT);
+    return arena_count_events(&arena, &EVENT_BULLET_HIT);
 }
 
 static double percent_stopped(double speed, CollisionMode mode) {

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "movement/rope.h"
+#include "mechanics/rope.h"
 #include "sim/playback.h"
 #include "world/frame.h"
 
@@ -20,11 +20,11 @@ static void open_case(const char *name, uint32_t rate) {
     char path[512];
     snprintf(path, sizeof path, "%s/tests/scenarios/cases/%s.json", SOURCE_DIR, name);
     Error error;
-    assert_true(scenario_read_file(path, &scenario, &error));
+    assert_true(scenario_read_file(path, stock_ruleset(), &scenario, &error));
     scenario.tick_rate = rate;
     scenario.ticks = scenario.ticks * rate / 60;
-    for (uint32_t i = 0; i < scenario.players->cue_count; i++)
-        scenario.players->cues[i].tick = (scenario.players->cues[i].tick * rate + 59) / 60;
+    for (uint32_t i = 0; i < scenario.players->entry_count; i++)
+        scenario.players->entries[i].tick = (scenario.players->entries[i].tick * rate + 59) / 60;
     assert_true(playback_start(&playback, &scenario));
     player = playback_player(&playback, 0);
 }
@@ -52,7 +52,7 @@ static void hooking_the_crate_underfoot_goes_nowhere(uint32_t rate) {
         assert_vec3_near(crate_place(), vec3(0, 0.5, 0), 0.005);
         assert_vec3_near(place(), vec3(0, 1.904, 0), 0.1);
     }
-    assert_true(player->ropes[0].attached);
+    assert_true(ropes_of(player)[0].attached);
     assert_vec3_near(velocity(), VEC3_ZERO, 0.01);
 }
 
@@ -61,8 +61,8 @@ static void a_jump_leaves_a_steep_slope(uint32_t rate) {
     double airborne = 0;
     while (playback_step(&playback)) {
         if (playback.ticks_done <= rate) continue;
-        airborne += !player->grounded / (double)rate;
-        if (!player->grounded) assert_near(velocity().z, -7, 1e-9);
+        airborne += !walker_of(player)->grounded / (double)rate;
+        if (!walker_of(player)->grounded) assert_near(velocity().z, -7, 1e-9);
     }
     // As seen from the slope, it is a jump on the flat.
     assert_near(airborne, 2 * 7.5 / 20, 1.01 / rate);
@@ -73,7 +73,7 @@ static void a_ramp_launches_a_fast_player(uint32_t rate) {
     double highest = 0, at_lip = 0;
     while (playback_step(&playback)) {
         highest = fmax(highest, place().y);
-        if (!player->grounded || place().z > -1) continue;
+        if (!walker_of(player)->grounded || place().z > -1) continue;
         assert_near(velocity().y, -velocity().z * tan(M_PI / 6), 1e-3);
         at_lip = velocity().y;
     }
@@ -122,9 +122,9 @@ static void reeling_comes_up_over_a_ledge(uint32_t rate) {
     while (playback_step(&playback))
         lowest = fmin(lowest, place().y);
     assert_between(lowest, 0, 8);
-    assert_true(player->grounded && player->ropes[0].attached);
+    assert_true(walker_of(player)->grounded && ropes_of(player)[0].attached);
     assert_near(place().y, 10.904, 0.002);
-    assert_near(player->ropes[0].length, 3, 1e-9);
+    assert_near(ropes_of(player)[0].length, 3, 1e-9);
 }
 
 static void a_crate_crosses_a_seam(uint32_t rate) {
@@ -136,7 +136,7 @@ static void a_crate_crosses_a_seam(uint32_t rate) {
 static void a_player_in_a_box_comes_out_above_ground(uint32_t rate) {
     open_case("inside-box-under-floor", rate);
     play_to_the_end();
-    assert_true(player->grounded);
+    assert_true(walker_of(player)->grounded);
     assert_near(place().y, 0.904, 0.002);
     assert_between(fmax(fabs(place().x), fabs(place().z)), 10.4, 11);
 }

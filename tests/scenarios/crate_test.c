@@ -1,6 +1,6 @@
 #include "support/check.h"
 
-#include "entities/crate.h"
+#include "mechanics/crate.h"
 #include "support/arena.h"
 #include "support/oracle.h"
 
@@ -63,10 +63,11 @@ TEST(a_crate_slides_over_seams_as_far_as_friction_allows_and_a_player_on_it_goes
     arena_start(&arena, 128);
     Entity *crate = add_crate(vec3(0, 0.5, 0), 30);
     Player *player = arena_stand_player(&arena, vec3(0, 1, 0));
-    assert_int_equal(player->ground, crate->id);
+    assert_int_equal(walker_of(player)->ground, crate->id);
     crate->velocity.x = player->entity.velocity.x = 9;
     run_for(2);
-    assert_vec3_near(crate->position, vec3(81 / (2 * arena.world->tuning.crate.friction), 0.5, 0), 0.05);
+    assert_vec3_near(crate->position, vec3(81 / (2 * crate_tuning(&arena.world->tuning)->friction), 0.5, 0),
+                     0.05);
     assert_vec3_near(player->entity.position, vec3_add(crate->position, vec3(0, 0.5 + STANDING_HEIGHT, 0)),
                      0.08);
 }
@@ -111,7 +112,7 @@ TEST(a_held_crate_moves_only_along_the_axis_of_the_grabbed_face) {
         Player *player = arena_stand_player(&arena, vec3_scale(inward, -1.15));
         run_for(1);
         arena_press(&arena, player, BUTTON_GRAB);
-        double speed = arena.world->tuning.crate.push_speed, along = 0;
+        double speed = crate_tuning(&arena.world->tuning)->push_speed, along = 0;
         for (int leg = 0; leg < 2; leg++) {
             arena_walk(&arena, player, vec3_from_aim(25 + 90 * i + (leg ? 180 : 60), 0));
             for (uint32_t tick = 0; tick < 2 * RATES[i / 4]; tick++) {
@@ -125,7 +126,7 @@ TEST(a_held_crate_moves_only_along_the_axis_of_the_grabbed_face) {
         }
         arena_input(&arena, player)->held = 0;
         run_for(1);
-        assert_true(crate->asleep && !player->held_crate && !((Crate *)crate)->holder);
+        assert_true(crate->asleep && !grip_of(player)->held_crate && !((Crate *)crate)->holder);
     }
 }
 
@@ -142,9 +143,9 @@ TEST(one_player_holds_a_crate_and_never_from_afar_or_through_a_wall) {
     for (int holder = 2; holder < 4; holder++) {
         arena_step(&arena, 10);
         for (int i = 0; i < 4; i++)
-            assert_int_equal(players[i]->held_crate, i == holder ? crate->id : 0);
+            assert_int_equal(grip_of(players[i])->held_crate, i == holder ? crate->id : 0);
         world_remove(&players[holder]->entity);
-        players[holder]->held_crate = 0;
+        grip_of(players[holder])->held_crate = 0;
     }
 }
 
@@ -163,7 +164,7 @@ TEST(a_wall_stops_a_pushed_crate_and_a_pulling_player) {
         }
         assert_near(way > 0 ? crate->position.x : player->entity.position.x, way > 0 ? 2.5 : -2.6, 0.005);
     }
-    assert_int_equal(player->held_crate, crate->id);
+    assert_int_equal(grip_of(player)->held_crate, crate->id);
 }
 
 // The aim stays put in the world, so the push waxes, wanes and reverses as the table turns.
@@ -184,14 +185,14 @@ TEST(a_crate_pushed_on_a_turntable_or_a_lift_goes_straight_in_its_frame) {
         double farthest = 0, facing = yaw_of(&player->entity);
         for (uint32_t tick = 1; tick <= 20 * RATES[i / 4]; tick++) {
             arena_step(&arena, 1);
-            assert_int_equal(player->held_crate, crate->id);
+            assert_int_equal(grip_of(player)->held_crate, crate->id);
             assert_near(crate->position.x, 4, 1e-6);
             assert_near(crate->position.y, 0.75, MOVER_SKIN);
             assert_near(wrap_degrees(yaw_of(&player->entity) - facing - 90 * arena.world->dt * tick), 0,
                         1e-6);
             farthest = fmax(farthest, fabs(crate->position.z));
         }
-        assert_near(farthest, arena.world->tuning.crate.push_speed * 2 / M_PI, 0.15);
+        assert_near(farthest, crate_tuning(&arena.world->tuning)->push_speed * 2 / M_PI, 0.15);
     }
 }
 
@@ -249,7 +250,7 @@ TEST(a_rope_drags_a_crate_off_a_roof) {
         arena_press(&arena, player, BUTTON_REEL_IN);
         for (uint32_t tick = 0; tick < 4 * RATES[i]; tick++) {
             arena_step(&arena, 1);
-            assert_true(player->ropes[0].attached);
+            assert_true(ropes_of(player)[0].attached);
             assert_true(crate->position.x < 19.505 || crate->position.y > 6.495);
             assert_between(arena_crate_gap(&arena, player, crate), -MOVER_SKIN, 21);
         }
@@ -267,17 +268,17 @@ TEST(a_destroyed_crate_lets_its_rope_go_even_if_its_slot_is_reused) {
     Player *player = arena_stand_player(&arena, VEC3_ZERO);
     arena_hook(&arena, player, 0, vec3(9.5, 0.5, 0));
     arena_step(&arena, 10);
-    assert_int_equal(player->ropes[0].body, crate->id);
+    assert_int_equal(ropes_of(player)[0].body, crate->id);
     crate_remove(arena.world, (Crate *)crate);
     assert_ptr_equal(add_crate(vec3(30, 0.5, 0), 0), crate);
     arena_step(&arena, 1);
-    assert_false(player->ropes[0].attached);
-    assert_int_equal(arena_last_event(&arena, EVENT_HOOK_RELEASED)->reason, REASON_ANCHOR_GONE);
+    assert_false(ropes_of(player)[0].attached);
+    assert_int_equal(arena_last_event(&arena, &EVENT_HOOK_RELEASED)->reason, REASON_ANCHOR_GONE);
     assert_near(player->entity.position.x, 0, 1e-9);
 }
 
 TEST(a_crate_that_falls_out_of_the_level_starts_again_as_another) {
-    source_place(&new_floor()->crates, vec3(0, 0.5, 0), 0, 1);
+    source_place(new_floor(), "crate", vec3(0, 0.5, 0), 0, 1);
     arena_start(&arena, 60);
     arena.world->respawns = true;
     Entity *crate = world_slot(arena.world, KIND_CRATE, 0);
@@ -359,7 +360,7 @@ TEST(a_stack_of_low_crates_is_pushed_by_its_lowest) {
     arena_walk(&arena, player, vec3(1, 0, 0));
     run_for(2);
     for (int k = 0; k < 2; k++)
-        assert_near(stack[k]->position.x, 2 * arena.world->tuning.crate.push_speed, 0.15);
+        assert_near(stack[k]->position.x, 2 * crate_tuning(&arena.world->tuning)->push_speed, 0.15);
 }
 
 int main(void) {

@@ -1,7 +1,7 @@
 // The flight model against the closed-form solutions of its equations.
 #include "support/check.h"
 
-#include "entities/aircraft.h"
+#include "mechanics/aircraft.h"
 #include "support/arena.h"
 
 static Arena arena;
@@ -145,10 +145,10 @@ TEST(a_thin_pole_destroys_it_at_any_speed_unless_the_wing_clears_it) {
         take_off(vec3(0, 100, 0), 60);
         aircraft->entity.velocity.z = -60 - 24 * i;
         arena_step(&arena, 180);
-        assert_int_equal(arena_count_events(&arena, EVENT_AIRCRAFT_DESTROYED), i % 2);
+        assert_int_equal(arena_count_events(&arena, &EVENT_AIRCRAFT_DESTROYED), i % 2);
         assert_int_equal(pilot->health, i % 2 ? 0 : 100);
         if (i % 2)
-            assert_near(arena_last_event(&arena, EVENT_AIRCRAFT_DESTROYED)->point.z, pole.z + 4.5, 1.2);
+            assert_near(arena_last_event(&arena, &EVENT_AIRCRAFT_DESTROYED)->point.z, pole.z + 4.5, 1.2);
         arena_free(&arena);
     }
 }

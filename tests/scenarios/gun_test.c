@@ -1,8 +1,8 @@
 // Shooting at players, crates and aircraft, with and without lag.
 #include "support/check.h"
 
-#include "entities/aircraft.h"
-#include "entities/bullet.h"
+#include "mechanics/aircraft.h"
+#include "mechanics/gun.h"
 #include "support/arena.h"
 #include "world/history.h"
 
@@ -38,14 +38,14 @@ static void fire_at(Vec3 point, double lag_ticks) {
 }
 
 static Aircraft *add_aircraft(Vec3 position, double yaw, double speed) {
-    arena.world->tuning.aircraft.cruise_speed = speed;
+    aircraft_tuning(&arena.world->tuning)->cruise_speed = speed;
     Player *pilot = arena_add_player(&arena, position);
     pilot->entity.yaw = yaw;
     return aircraft_start_flying(arena.world, pilot);
 }
 
 TEST(gunfire_takes_health_and_the_dead_respawn) {
-    source_place(&arena.source.spawns, vec3(50, 1, 50), 0, 0);
+    source_place(&arena.source, NULL, vec3(50, 1, 50), 0, 0);
     start(false);
     arena.world->respawns = true;
     Player *victim = arena_add_player(&arena, vec3(0, 0.904, -30));
@@ -54,11 +54,11 @@ TEST(gunfire_takes_health_and_the_dead_respawn) {
         run(20);
         assert_int_equal(victim->health, health);
     }
-    assert_vec3_near(arena_last_event(&arena, EVENT_BULLET_HIT)->point, vec3(0, 0.904, -29.6), 0.01);
-    assert_int_equal(arena_last_event(&arena, EVENT_DIED)->subject, shooter->entity.id);
+    assert_vec3_near(arena_last_event(&arena, &EVENT_BULLET_HIT)->point, vec3(0, 0.904, -29.6), 0.01);
+    assert_int_equal(arena_last_event(&arena, &EVENT_DIED)->subject, shooter->entity.id);
     fire_at(victim->entity.position, 0);
     run(120);
-    assert_int_equal(arena_count_events(&arena, EVENT_BULLET_HIT), 5);
+    assert_int_equal(arena_count_events(&arena, &EVENT_BULLET_HIT), 5);
     assert_int_equal(victim->health, 100);
     assert_vec3_near(victim->entity.position, vec3(50, 0.9, 50), 0.11);
     finish();
@@ -66,12 +66,12 @@ TEST(gunfire_takes_health_and_the_dead_respawn) {
 
 TEST(a_bullet_never_hits_its_shooter) {
     start(false);
-    arena.world->tuning.gun.speed = 10;
-    arena.world->tuning.gun.gravity = 20;
+    gun_tuning(&arena.world->tuning)->on_foot.speed = 10;
+    gun_tuning(&arena.world->tuning)->on_foot.gravity = 20;
     fire_at(vec3(0, 100, 0), 0);
     run(120);
-    assert_int_equal(arena_count_events(&arena, EVENT_BULLET_HIT), 1);
-    assert_vec3_near(arena_last_event(&arena, EVENT_BULLET_HIT)->point, VEC3_ZERO, 1e-3);
+    assert_int_equal(arena_count_events(&arena, &EVENT_BULLET_HIT), 1);
+    assert_vec3_near(arena_last_event(&arena, &EVENT_BULLET_HIT)->point, VEC3_ZERO, 1e-3);
     assert_int_equal(shooter->health, 100);
     finish();
 }
@@ -79,13 +79,13 @@ TEST(a_bullet_never_hits_its_shooter) {
 TEST(no_way_of_pressing_beats_the_rate_of_fire) {
     for (int period = 0; period < 12; period++) {
         start(false);
-        arena.world->tuning.gun.rate = 8;
+        gun_tuning(&arena.world->tuning)->on_foot.rate = 8;
         for (int tick = 0; tick < 600; tick++) {
             *arena_input(&arena, shooter) = (Input){
                 .held = period ? 0 : BUTTON_FIRE, .pressed = period && tick % period == 0 ? BUTTON_FIRE : 0};
             run(1);
         }
-        assert_between(arena_count_events(&arena, EVENT_BULLET_FIRED), period <= 1 ? 80 : 40, 80);
+        assert_between(arena_count_events(&arena, &EVENT_BULLET_FIRED), period <= 1 ? 80 : 40, 80);
         finish();
     }
 }
@@ -99,8 +99,8 @@ TEST(a_full_pool_refuses_and_carries_on) {
     assert_int_equal(arena.world->pools[KIND_BULLET].refused, 2);
     fire_at(VEC3_ZERO, 0);
     run(2);
-    assert_int_equal(arena_count_events(&arena, EVENT_BULLET_FIRED), 1);
-    assert_int_equal(arena_last_event(&arena, EVENT_BULLET_HIT)->serial, 2);
+    assert_int_equal(arena_count_events(&arena, &EVENT_BULLET_FIRED), 1);
+    assert_int_equal(arena_last_event(&arena, &EVENT_BULLET_HIT)->serial, 2);
     finish();
 }
 
@@ -120,7 +120,7 @@ TEST(a_bullet_and_an_aircraft_that_cross_in_mid_tick_meet) {
 TEST(a_rolling_wing_meets_a_bullet_that_it_only_turns_into) {
     for (int with_history = 0; with_history < 2; with_history++) {
         start(with_history);
-        arena.world->tuning.aircraft.roll_rate = 720;
+        aircraft_tuning(&arena.world->tuning)->roll_rate = 720;
         Aircraft *aircraft = add_aircraft(vec3(0, 100, 0), 0, 30);
         arena.inputs[id_index(aircraft->pilot)].stick[2] = AXIS_STEPS;
         run(60);
@@ -197,24 +197,24 @@ TEST(a_target_is_found_wherever_it_is_and_however_large) {
     for (int i = 0; i < 200; i++) {
         Vec3 place = {-15000 + 151.3 * i, 100, 9000 - 77.7 * i};
         double size = i % 2 ? 20 : 1;
-        source_place(&arena.source.crates, place, 0, size);
+        source_place(&arena.source, "crate", place, 0, size);
         start(false);
         arena.world->tuning.gravity = arena.world->tuning.max_speed = 0;
         bullet_spawn(arena.world, vec3_add(place, vec3(0.49 * size, size, -0.49 * size)), vec3(0, -100, 0),
                      &(Weapon){.lifetime = 1, .collision = COLLISION_CONTINUOUS_DYNAMIC});
         run(10);
-        assert_int_equal(arena_count_events(&arena, EVENT_BULLET_HIT), 1);
+        assert_int_equal(arena_count_events(&arena, &EVENT_BULLET_HIT), 1);
         finish();
     }
 }
 
 TEST(a_crate_shields_a_player) {
-    source_place(&arena.source.crates, vec3(0, 1, -5), 45, 2);
+    source_place(&arena.source, "crate", vec3(0, 1, -5), 45, 2);
     start(false);
     Player *victim = arena_add_player(&arena, vec3(0, 0.904, -8));
     fire_at(victim->entity.position, 0);
     run(10);
-    const Event *hit = arena_last_event(&arena, EVENT_BULLET_HIT);
+    const Event *hit = arena_last_event(&arena, &EVENT_BULLET_HIT);
     assert_int_equal(id_kind(hit->subject), KIND_CRATE);
     assert_vec3_near(hit->point, vec3(0, 0.904, -5 + M_SQRT2), 0.01);
     assert_int_equal(victim->health, 100);
@@ -233,7 +233,7 @@ TEST(an_aircraft_fires_along_its_nose_and_shoots_another_down) {
     assert_int_equal(hunter->health, 200);
     assert_false(prey->entity.alive);
     assert_int_equal(victim->health, 0);
-    assert_int_equal(arena_last_event(&arena, EVENT_DIED)->subject, hunter->pilot);
+    assert_int_equal(arena_last_event(&arena, &EVENT_DIED)->subject, hunter->pilot);
     finish();
 }
 

@@ -1,9 +1,10 @@
 // What the server makes of hook claims, and what aim assist offers.
+#include <string.h>
+
 #include "support/check.h"
 
-#include "entities/crate.h"
-#include "movement/hook_claim.h"
-#include "movement/rope.h"
+#include "mechanics/crate.h"
+#include "mechanics/rope.h"
 #include "support/arena.h"
 #include "support/oracle.h"
 #include "world/history.h"
@@ -41,19 +42,19 @@ static void step(uint32_t ticks) {
 static Reason verdict(Player *player) {
     Player *twin = arena_add_player(&arena, VEC3_ZERO);
     EntityId id = twin->entity.id;
-    *twin = *player;
+    memcpy(twin, player, world_size_of(arena.world, &player->entity));
     twin->entity.id = id;
-    *arena_input(&arena, twin) = input_guess(arena_input(&arena, player), 0, 60);
+    *arena_input(&arena, twin) = input_repeat(arena_input(&arena, player));
     arena.event_count = 0;
     step(1);
     world_remove(&twin->entity);
-    const Event *refusal = arena_last_event(&arena, EVENT_HOOK_REFUSED);
+    const Event *refusal = arena_last_event(&arena, &EVENT_HOOK_REFUSED);
     if (!refusal) {
-        assert_int_equal(arena_count_events(&arena, EVENT_HOOK_ATTACHED), 1);
+        assert_int_equal(arena_count_events(&arena, &EVENT_HOOK_ATTACHED), 1);
         return REASON_NONE;
     }
     assert_int_equal(arena.event_count, 1);
-    twin->ropes[0].presses++; // it numbers the event
+    ropes_of(twin)[0].presses++; // it numbers the event
     assert_null(layout_first_difference(arena.world->pools[KIND_PLAYER].layout, player, twin));
     return refusal->reason;
 }
@@ -103,7 +104,7 @@ TEST(a_false_aim_length_or_body_is_refused_with_its_own_reason) {
         input->claims[0].length = round_to_int(cases[i].length * GRID_STEPS);
         input->claims[0].body = cases[i].body;
         assert_int_equal(verdict(player), cases[i].reason);
-        if (!cases[i].reason) assert_near(player->ropes[0].length, 30, 0); // never the claimed length
+        if (!cases[i].reason) assert_near(ropes_of(player)[0].length, 30, 0); // never the claimed length
     }
 }
 
@@ -113,7 +114,7 @@ TEST(a_hand_waits_out_its_cooldown_and_a_refusal_keeps_the_rope_that_it_holds) {
     step(30);
     arena_hook(&arena, player, 0, ON_WALL);
     assert_int_equal(verdict(player), REASON_COOLDOWN);
-    assert_true(player->ropes[0].attached);
+    assert_true(ropes_of(player)[0].attached);
     arena_input(&arena, player)->held = 0;
     step(1);
     for (int tick = 1; tick <= 18; tick++) {
@@ -122,17 +123,17 @@ TEST(a_hand_waits_out_its_cooldown_and_a_refusal_keeps_the_rope_that_it_holds) {
     }
 }
 
-// The press as a client makes it, inside the tick. It is kept from the server's own step.
+// The press as a client makes it, inside the tick. The step fills in the claim, but is not given the press.
 static Input press_in_next_tick(const Player *player, Vec3 point, uint16_t view_lag) {
-    static const Input none[ARENA_PLAYERS_MAX];
-    world_step_begin(arena.world, none);
-    Input input = {.held = BUTTON_HOOK, .pressed = BUTTON_HOOK, .view_lag = view_lag};
-    input.aim = aim_toward(vec3_sub(point, arena_position(&arena, &player->entity)));
-    input.claims[0] = hook_claim_at(arena.world, player, point, view_lag);
-    assert_int_equal(hook_claim_check(arena.world, player, 0, &input), REASON_NONE);
-    world_step_finish(arena.world);
+    Input inputs[ARENA_PLAYERS_MAX] = {0}, *input = &inputs[id_index(player->entity.id)];
+    *input = (Input){.aim = aim_toward(vec3_sub(point, arena_position(&arena, &player->entity))),
+                     .view_lag = view_lag,
+                     .claims = {{.request = CLAIM_AT_POINT, .point = grid_from_vec3(point)}}};
+    world_step(arena.world, inputs);
     history_record(&history);
-    return input;
+    assert_true(input->claims[0].made);
+    input->held = input->pressed = BUTTON_HOOK;
+    return *input;
 }
 
 static void deliver(const Player *player, Input input, uint16_t late_ticks) {
@@ -147,8 +148,8 @@ static void deliver(const Player *player, Input input, uint16_t late_ticks) {
 TEST(a_late_claim_is_judged_at_its_own_tick_and_attaches_at_the_current_distance) {
     for (uint16_t stamp = 20; stamp <= 30; stamp += 10) {
         Player *player = start(vec3(0, 0, 6));
-        arena.world->tuning.rope.max_length = 32;
-        arena.world->tuning.rope.obstruction = OBSTRUCTION_IGNORE;
+        rope_tuning(&arena.world->tuning)->max_length = 32;
+        rope_tuning(&arena.world->tuning)->obstruction = OBSTRUCTION_IGNORE;
         step(10);
         Input input = press_in_next_tick(player, ON_WALL, 0);
         step(29);
@@ -156,7 +157,7 @@ TEST(a_late_claim_is_judged_at_its_own_tick_and_attaches_at_the_current_distance
         assert_int_equal(verdict(player), stamp == 30 ? REASON_NONE : REASON_BAD_LENGTH);
         if (stamp != 30) continue;
         for (int tick = 1; tick < 30; tick++, step(1)) // the excess reels in
-            assert_near(player->ropes[0].length, fmax(34 - 8.0 * tick / 60, 32), 1e-9);
+            assert_near(ropes_of(player)[0].length, fmax(34 - 8.0 * tick / 60, 32), 1e-9);
         assert_near(player->entity.position.z, 2, 1e-6);
     }
 }
@@ -168,8 +169,8 @@ TEST(a_late_claim_on_a_platform_finds_it_where_it_was) {
     step(44);
     deliver(player, input, 45);
     assert_int_equal(verdict(player), REASON_NONE);
-    assert_vec3_near(arena_last_event(&arena, EVENT_HOOK_ATTACHED)->point, vec3(17, 20, 30), 0.001);
-    assert_near(player->ropes[0].length, hypot(17 - 20 / 60.0, 30), 0.001); // as the tick began
+    assert_vec3_near(arena_last_event(&arena, &EVENT_HOOK_ATTACHED)->point, vec3(17, 20, 30), 0.001);
+    assert_near(ropes_of(player)[0].length, hypot(17 - 20 / 60.0, 30), 0.001); // as the tick began
 }
 
 TEST(a_body_that_someone_else_moves_is_judged_as_it_was_seen) {
@@ -185,26 +186,32 @@ TEST(a_body_that_someone_else_moves_is_judged_as_it_was_seen) {
             .pressed = BUTTON_HOOK,
             .aim = aim_from_degrees(180, 0),
             .view_lag = honest ? 12 * LAG_STEPS : 0,
-            .claims = {{true, crate->entity.id, {0, 0, -512}, 10 * 1024}},
+            .claims = {{true, .body = crate->entity.id, {0, 0, -512}, 10 * 1024}},
         };
         assert_int_equal(verdict(player), honest ? REASON_NONE : REASON_OUTSIDE_AIM);
-        if (honest) assert_near(player->ropes[0].length, hypot(5.5, 10), 1e-9);
+        if (honest) assert_near(ropes_of(player)[0].length, hypot(5.5, 10), 1e-9);
     }
 }
 
 TEST(aim_assist_prefers_the_centre_and_keeps_to_its_cone) {
     Player *player = start(VEC3_ZERO);
     Vec3 point;
-    assert_true(hook_claim_assisted(arena.world, player, aim_from_degrees(0, 0), 0, &point).made);
+    assert_true(hook_claim_assisted(arena.world, rope_tuning(&arena.world->tuning), player,
+                                    aim_from_degrees(0, 0), 0, &point)
+                    .made);
     assert_vec3_near(point, ON_WALL, 1e-9);
-    double top = atan2(20, 30) * 180 / M_PI, cone = arena.world->tuning.rope.assist_cone;
+    double top = atan2(20, 30) * 180 / M_PI, cone = rope_tuning(&arena.world->tuning)->assist_cone;
     for (int over = 1; over <= 8; over++) {
         Aim aim = aim_from_degrees(0, top + over - 0.1);
-        assert_int_equal(hook_claim_assisted(arena.world, player, aim, 0, &point).made, over <= cone);
+        assert_int_equal(
+            hook_claim_assisted(arena.world, rope_tuning(&arena.world->tuning), player, aim, 0, &point).made,
+            over <= cone);
         double off = acos(vec3_dot(vec3_normalize(vec3_sub(point, vec3(0, 20, 0))), aim_direction(aim)));
         if (over <= cone) assert_between(off * 180 / M_PI, over - 0.11, over + cone / 3);
     }
-    assert_true(hook_claim_assisted(arena.world, player, aim_toward(vec3(-20, 0, -29)), 0, &point).made);
+    assert_true(hook_claim_assisted(arena.world, rope_tuning(&arena.world->tuning), player,
+                                    aim_toward(vec3(-20, 0, -29)), 0, &point)
+                    .made);
     assert_near(point.z, -30, 1e-9); // beside the panel that cannot be hooked
 }
 
@@ -215,9 +222,11 @@ TEST(whatever_aim_assist_offers_is_accepted) {
     for (int i = 0; i < 20000; i++) {
         player->entity.position = vec3_add(vec3(0, 20, 0), random_vec3(&random, 28));
         Input input = {.aim = aim_toward(random_vec3(&random, 1))};
-        input.claims[0] = hook_claim_assisted(arena.world, player, input.aim, 0, NULL);
+        input.claims[0] =
+            hook_claim_assisted(arena.world, rope_tuning(&arena.world->tuning), player, input.aim, 0, NULL);
         if (!input.claims[0].made) continue;
-        assert_int_equal(hook_claim_check(arena.world, player, 0, &input), REASON_NONE);
+        assert_int_equal(hook_claim_check(arena.world, rope_tuning(&arena.world->tuning), player, 0, &input),
+                         REASON_NONE);
         offers++;
     }
     assert_between(offers, 2000, 20000);
@@ -245,12 +254,14 @@ TEST(aim_assist_finds_a_thin_pole_anywhere_in_its_cone) {
         arena_step(&arena, 20);
         Input input = {.aim = aim_from_degrees(yaw + miss, 0)};
         Vec3 point;
-        input.claims[0] = hook_claim_assisted(arena.world, player, input.aim, 0, &point);
+        input.claims[0] =
+            hook_claim_assisted(arena.world, rope_tuning(&arena.world->tuning), player, input.aim, 0, &point);
         if (fabs(fabs(miss) - 6) < 0.1) continue;
         assert_int_equal(input.claims[0].made, fabs(miss) < 6);
         if (!input.claims[0].made) continue;
         assert_vec3_near(point, centre, 0.06);
-        assert_int_equal(hook_claim_check(arena.world, player, 0, &input), REASON_NONE);
+        assert_int_equal(hook_claim_check(arena.world, rope_tuning(&arena.world->tuning), player, 0, &input),
+                         REASON_NONE);
     }
 }
 
@@ -260,8 +271,9 @@ TEST(aim_assist_finds_the_part_of_a_pole_that_shows_above_a_screen) {
     source_add_box(&arena.source, vec3(0, -9, -20), vec3(20, 20, 0.1))->surface = SURFACE_UNHOOKABLE;
     arena_start(&arena, 60);
     Vec3 point;
-    assert_true(
-        hook_claim_assisted(arena.world, arena_add_player(&arena, VEC3_ZERO), (Aim){0}, 0, &point).made);
+    assert_true(hook_claim_assisted(arena.world, rope_tuning(&arena.world->tuning),
+                                    arena_add_player(&arena, VEC3_ZERO), (Aim){0}, 0, &point)
+                    .made);
     assert_vec3_near(point, vec3(1, 2.3, -40), 0.31);
 }
 
@@ -277,9 +289,11 @@ TEST(aim_assist_hooks_a_beam_that_is_seen_end_on) {
         arena.world->tuning.gravity = 0;
         arena_step(&arena, 20);
         Input input = {0};
-        input.claims[0] = hook_claim_assisted(arena.world, player, input.aim, 0, NULL);
+        input.claims[0] =
+            hook_claim_assisted(arena.world, rope_tuning(&arena.world->tuning), player, input.aim, 0, NULL);
         assert_true(input.claims[0].made);
-        assert_int_equal(hook_claim_check(arena.world, player, 0, &input), REASON_NONE);
+        assert_int_equal(hook_claim_check(arena.world, rope_tuning(&arena.world->tuning), player, 0, &input),
+                         REASON_NONE);
     }
 }
 

@@ -1,8 +1,8 @@
 // Players, crates and ropes push on each other, and only the ground can move them all.
 #include "support/check.h"
 
-#include "entities/aircraft.h"
-#include "entities/crate.h"
+#include "mechanics/aircraft.h"
+#include "mechanics/crate.h"
 #include "support/arena.h"
 #include "support/oracle.h"
 
@@ -33,11 +33,11 @@ TEST(hooking_any_crate_of_the_stack_underfoot_moves_nothing) {
         Player *player = arena_stand_player(&arena, vec3(0, 3, -1.8));
         run_for(0.5);
         int hooked = i / 3 % 3;
-        arena.world->tuning.rope.min_length = 0.5;
-        arena.world->tuning.rope.obstruction = OBSTRUCTION_IGNORE;
+        rope_tuning(&arena.world->tuning)->min_length = 0.5;
+        rope_tuning(&arena.world->tuning)->obstruction = OBSTRUCTION_IGNORE;
         arena_hook(&arena, player, 0, vec3(0, hooked + 1, -5.9 + 2 * hooked));
         arena_step(&arena, 1);
-        assert_int_equal(player->ropes[0].body, stack[hooked]->id);
+        assert_int_equal(ropes_of(player)[0].body, stack[hooked]->id);
         arena_walk(&arena, player, vec3(0, 0, 1));
         if (i / 9 & 1) arena_press(&arena, player, BUTTON_REEL_IN);
         for (uint32_t tick = 0; tick < 6 * RATES[i % 3]; tick++) {
@@ -63,7 +63,7 @@ TEST(two_players_who_tow_each_others_crates_go_nowhere) {
             arena_hook(&arena, players[k], 0, vec3(3.2 * !k, i < 3 ? 0.5 : 1, 3.5));
         arena_step(&arena, 1);
         for (int k = 0; k < 2; k++) {
-            assert_true(players[k]->ropes[0].attached);
+            assert_true(ropes_of(players[k])[0].attached);
             arena_walk(&arena, players[k], vec3(0, 0, -1));
         }
         run_for(10);
@@ -119,7 +119,7 @@ TEST(a_crate_at_any_speed_shoves_a_player_and_never_overlaps_them) {
 TEST(nobody_respawns_inside_a_crate) {
     arena_free(&arena);
     source_add_floor(&arena.source);
-    source_place(&arena.source.spawns, vec3(0, 1, 0), 0, 0);
+    source_place(&arena.source, NULL, vec3(0, 1, 0), 0, 0);
     arena_start(&arena, 60);
     Entity *crate = add_crate(vec3(0, 1.5, 0), vec3_splat(3));
     Player *player = arena_stand_player(&arena, vec3(9, 0, 0));
@@ -128,7 +128,7 @@ TEST(nobody_respawns_inside_a_crate) {
 }
 
 static Aircraft *fly_north_from(Vec3 position, double speed) {
-    arena.world->tuning.aircraft.cruise_speed = speed;
+    aircraft_tuning(&arena.world->tuning)->cruise_speed = speed;
     return aircraft_start_flying(arena.world, arena_add_player(&arena, position));
 }
 
@@ -140,7 +140,7 @@ TEST(an_aircraft_crashes_on_a_crate_that_any_part_of_it_meets) {
         add_crate(vec3(asides[i / 9], 500 + 1.05 * (i / 2 % 3 - 1), -20.0 - i), vec3_splat(0.2));
         fly_north_from(vec3(0, 500, 0), speeds[i / 3 % 3]);
         run_for(2);
-        const Event *crash = arena_last_event(&arena, EVENT_AIRCRAFT_DESTROYED);
+        const Event *crash = arena_last_event(&arena, &EVENT_AIRCRAFT_DESTROYED);
         assert_int_equal(crash != NULL, i / 9 < 2);
         if (crash) assert_near(crash->point.z, -20.0 - i + 4.6, 0.01);
     }
@@ -192,7 +192,7 @@ TEST(the_stick_does_not_drive_a_hooked_crate_through_the_air) {
         arena_step(&arena, 1);
         arena_walk(&arena, player, vec3(0, 0, 1));
         run_for(3);
-        assert_true(player->ropes[0].attached);
+        assert_true(ropes_of(player)[0].attached);
         assert_vec3_near(vec3_flat(vec3_add(crate->position, player->entity.position)), VEC3_ZERO, 0.15);
     }
 }
@@ -214,7 +214,7 @@ TEST(the_stick_does_not_drive_a_stack_that_the_player_hangs_from) {
                     BUTTON_HOOK | (tap % 2 ? BUTTON_REEL_IN : BUTTON_REEL_OUT);
             run_for(0.1);
         }
-        assert_true(player->ropes[0].attached);
+        assert_true(ropes_of(player)[0].attached);
         assert_vec3_near(base->position, vec3(0, 2, 0), 0.1);
     }
 }
@@ -223,7 +223,7 @@ TEST(the_stick_does_not_drive_a_stack_that_the_player_hangs_from) {
 TEST(a_crate_reeled_against_its_holder_drives_neither_along) {
     for (int i = 0; i < 3 * 2; i++) {
         start(RATES[i % 3], true);
-        arena.world->tuning.rope.min_length = 0.5;
+        rope_tuning(&arena.world->tuning)->min_length = 0.5;
         Entity *crate = add_crate(vec3(0, i < 3 ? 0.25 : 2, 0), vec3(4, i < 3 ? 0.5 : 4, 4));
         Player *player = arena_stand_player(&arena, vec3(0, 0, 6));
         run_for(0.5);
@@ -243,12 +243,12 @@ TEST(a_player_in_the_air_who_reels_a_crate_over_ice_gets_the_opposite_momentum) 
         Tuning *tuning = &arena.world->tuning;
         Entity *crate = add_crate(vec3(0, 2, 0), vec3_splat(4));
         run_for(0.5);
-        tuning->gravity = tuning->crate.friction = 0;
+        tuning->gravity = crate_tuning(tuning)->friction = 0;
         Player *player = arena_add_player(&arena, vec3(20, 2, 0));
         arena_hook(&arena, player, 0, vec3(2, 2, 0));
         arena_press(&arena, player, BUTTON_REEL_IN);
         run_for(1);
-        assert_near(crate->velocity.x, tuning->rope.reel_speed / 2, 1);
+        assert_near(crate->velocity.x, rope_tuning(tuning)->reel_speed / 2, 1);
         assert_near(player->entity.velocity.x, -crate->velocity.x, 0.01);
     }
 }

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "entities/crate.h"
-#include "movement/hook_claim.h"
+#include "mechanics/crate.h"
+#include "mechanics/rope.h"
 #include "support/arena.h"
 #include "support/oracle.h"
 
@@ -27,10 +27,10 @@ static Player *start_yard(uint64_t seed) {
     source_set_path(source_add_platform(source, vec3(6, -0.1, -6), vec3(4, 0.4, 4)), vec3(6, 6, -6), 2);
     source_add_platform(source, vec3(-6, 4, 6), vec3(6, 0.3, 3))->spin.z = 25;
     for (int i = 0; i < 16; i++)
-        source_place(&source->crates, vec3(5 * (i % 4) - 7.5, 8, 5 * (i >> 2) - 7.5), 20 * i,
+        source_place(source, "crate", vec3(5 * (i % 4) - 7.5, 8, 5 * (i >> 2) - 7.5), 20 * i,
                      0.6 + 0.3 * (i % 3));
     arena_start(&arena, seed % 2 ? 60 : 30);
-    arena.world->tuning.rope.obstruction = (int32_t)(seed % 3);
+    rope_tuning(&arena.world->tuning)->obstruction = (int32_t)(seed % 3);
     arena.world->tuning.health.squeeze_damage = 0;
     return arena_add_player(&arena, vec3(0, 1, 0));
 }
@@ -41,13 +41,14 @@ static void act_at_random(const Player *player) {
     const Entity *crate = world_slot(arena.world, KIND_CRATE, random_below(&random_source, 16));
     Vec3 toward = vec3_sub(arena_position(&arena, crate), arena_position(&arena, &player->entity));
     arena_walk(&arena, player, toward);
-    uint16_t buttons = BUTTON_JUMP | BUTTON_HOOK | BUTTON_HOOK2 | BUTTON_REEL_IN | BUTTON_GRAB;
-    uint16_t held = (uint16_t)(random_next(&random_source) & buttons);
+    uint32_t buttons = BUTTON_JUMP | BUTTON_HOOK | BUTTON_HOOK2 | BUTTON_REEL_IN | BUTTON_GRAB;
+    uint32_t held = (uint16_t)(random_next(&random_source) & buttons);
     input->pressed = held & (uint16_t)~input->held;
     input->held = held;
     if (held & BUTTON_JUMP) input->aim = aim_toward(random_vec3(&random_source, 1));
     for (uint32_t hand = 0; hand < HANDS; hand++)
-        input->claims[hand] = hook_claim_assisted(arena.world, player, input->aim, 0, NULL);
+        input->claims[hand] =
+            hook_claim_assisted(arena.world, rope_tuning(&arena.world->tuning), player, input->aim, 0, NULL);
 }
 
 static World *start_client(const Player *player) {
@@ -98,8 +99,8 @@ TEST(a_client_that_has_the_fields_gets_the_servers_bits) {
             FOR_EACH_ENTITY (crate, arena.world, KIND_CRATE) {
                 check_same(client, crate, seed);
             }
-            held += player->held_crate != 0;
-            dragged += player->ropes[0].attached && id_kind(player->ropes[0].body) == KIND_CRATE;
+            held += grip_of(player)->held_crate != 0;
+            dragged += ropes_of(player)[0].attached && id_kind(ropes_of(player)[0].body) == KIND_CRATE;
         }
         world_destroy(client);
     }

@@ -3,6 +3,7 @@
 
 #include "support/arena.h"
 #include "support/oracle.h"
+#include <string.h>
 
 static const uint32_t RATES[] = {20, 60, 128};
 
@@ -67,7 +68,7 @@ TEST(a_wall_over_a_turntable_holds_a_rider_back_without_shaking_them) {
             if (held) assert_near(velocity.x * arena.world->dt, 0, 0.002);
             if (vec3_distance(place_of(player), centre) < 1.8) break; // it has slid to the wall's end
         }
-        assert_int_equal(arena_count_events(&arena, EVENT_SQUEEZED), 0);
+        assert_int_equal(arena_count_events(&arena, &EVENT_SQUEEZED), 0);
     }
 }
 
@@ -80,7 +81,7 @@ TEST(a_shuttle_carries_a_rider_once) {
         Vec3 start = place_of(player);
         for (uint32_t tick = 0; tick < 2 * RATES[i / 4]; tick++) {
             arena_step(&arena, 1);
-            assert_true(player->grounded);
+            assert_true(walker_of(player)->grounded);
         }
         assert_vec3_near(vec3_sub(place_of(player), start), vec3_scale(ways[i % 4], 8), 1e-9);
     }
@@ -93,12 +94,13 @@ TEST(rolling_back_on_every_tick_carries_a_rider_no_farther) {
         arena_start(&arena, 60);
         Player *player = arena_stand_player(&arena, vec3(0, 0.5, 0));
         Vec3 start = place_of(player);
-        static Player before[120];
+        size_t size = world_size_of(arena.world, &player->entity);
+        static AnyEntity before[120];
         for (uint32_t tick = 0; tick < COUNT_OF(before); tick++) {
-            before[tick] = *player;
+            memcpy(&before[tick], player, size);
             arena_step(&arena, 1);
             if (tick + 1 < depths[i]) continue;
-            *player = before[tick + 1 - depths[i]];
+            memcpy(player, &before[tick + 1 - depths[i]], size);
             arena.world->tick -= depths[i];
             arena_step(&arena, depths[i]);
         }
@@ -117,7 +119,7 @@ TEST(a_straight_jump_lands_on_the_same_spot) {
         arena_step(&arena, RATES[i / 2] / 3);
         assert_between(player->entity.position.y - spot.y, 1, 2);
         arena_step(&arena, RATES[i / 2]);
-        assert_true(player->grounded);
+        assert_true(walker_of(player)->grounded);
         assert_vec3_near(player->entity.position, spot, MOVER_SKIN);
         assert_vec3_near(vec3_flat(player->entity.position), vec3_flat(spot), 1e-9);
     }
@@ -128,7 +130,7 @@ TEST(a_hook_or_a_long_fall_hands_over_to_the_world_without_a_jolt) {
         new_deck(VEC3_ZERO, vec3(0, 90, 0));
         source_add_box(&arena.source, vec3(0, 50.5, 0), vec3(100, 1, 100));
         arena_start(&arena, 60);
-        arena.world->tuning.walk.jump_speed = 30;
+        walk_tuning(&arena.world->tuning)->jump_speed = 30;
         Player *player = arena_stand_player(&arena, vec3(5, 0, 0));
         arena_press(&arena, player, BUTTON_JUMP);
         Vec3 velocity = step_and_measure(player);
@@ -155,7 +157,7 @@ TEST(no_spin_is_left_after_stepping_off) {
     bool rode = false;
     for (int tick = 0; tick < 300; tick++) {
         arena_step(&arena, 1);
-        assert_true(player->grounded);
+        assert_true(walker_of(player)->grounded);
         rode |= player->entity.frame != 0;
     }
     assert_true(rode);
@@ -178,7 +180,7 @@ TEST(landing_on_a_lift_does_not_bounce) {
             assert_between(gap, 0, touched ? MOVER_SKIN + 1e-6 : 3);
             touched |= gap <= MOVER_SKIN;
         }
-        assert_true(player->grounded);
+        assert_true(walker_of(player)->grounded);
     }
 }
 
@@ -193,7 +195,7 @@ TEST(a_tilting_platform_carries_a_rider_upright_until_it_is_too_steep) {
             arena_step(&arena, 1);
             double degrees = 20.0 * tick / rate;
             assert_between(arena_platform_gap(&arena, player, 0), 0, degrees < 56 ? 0.0041 : 100);
-            if (degrees < 56 || degrees > 58) assert_int_equal(player->grounded, degrees < 56);
+            if (degrees < 56 || degrees > 58) assert_int_equal(walker_of(player)->grounded, degrees < 56);
             if (degrees < 56)
                 assert_near(hypot(place_of(player).x, place_of(player).y - 0.25), from_axle, 0.002);
             if (degrees > 58) assert_int_equal(player->entity.frame, 0);
@@ -270,7 +272,7 @@ TEST(a_squeezed_player_comes_out_on_their_own_side_of_the_wall) {
             assert_between(oracle_player_gap(place_of(player), &wall, wall_size), 0, INFINITY);
             assert_between(vec3_dot(vec3_sub(place_of(player), wall.position), way), -10, 0);
         }
-        assert_int_equal(arena_count_events(&arena, EVENT_SQUEEZED), 1);
+        assert_int_equal(arena_count_events(&arena, &EVENT_SQUEEZED), 1);
         assert_int_equal(player->health, 100 - arena.world->tuning.health.squeeze_damage);
     }
 }
@@ -286,7 +288,7 @@ TEST(a_swing_under_a_shuttle_is_a_swing_under_a_beam) {
     towed->entity.velocity = drift;
     arena_hook(&arena, towed, 0, vec3(0, -0.25, 0));
     arena_hook(&arena, fixed, 0, vec3(0, -0.25, -100));
-    arena.world->tuning.rope.length_tolerance = 5;
+    rope_tuning(&arena.world->tuning)->length_tolerance = 5;
     for (int tick = 1; tick <= 600; tick++) {
         arena_step(&arena, 1);
         assert_vec3_near(vec3_add_scaled(place_of(towed), drift, -tick / 60.0),
@@ -308,8 +310,8 @@ TEST(a_turntable_is_hooked_from_another) {
         Vec3 next = step_and_measure(player);
         double radians = -M_PI / 4 * ((double)arena.world->tick - hooked_at) / 60;
         Vec3 anchor = {15 - 5 * cos(radians), 25, 5 * sin(radians)};
-        assert_true(player->ropes[0].attached);
-        assert_between(vec3_distance(place_of(player), anchor) - player->ropes[0].length, -20, 0.002);
+        assert_true(ropes_of(player)[0].attached);
+        assert_between(vec3_distance(place_of(player), anchor) - ropes_of(player)[0].length, -20, 0.002);
         assert_between(arena_platform_gap(&arena, player, 0), 0, INFINITY);
         assert_between(vec3_distance(next, velocity), 0, tick > 160 ? 1 : 12);
         velocity = next;

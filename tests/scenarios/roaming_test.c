@@ -5,9 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "entities/crate.h"
-#include "movement/hook_claim.h"
-#include "movement/rope.h"
+#include "mechanics/crate.h"
+#include "mechanics/rope.h"
 #include "support/arena.h"
 #include "support/level_files.h"
 #include "support/oracle.h"
@@ -68,11 +67,12 @@ static void act_at_random(void) {
     }
     if (chance(0.5)) arena_press(arena, run.player, BUTTON_JUMP);
     for (uint32_t hand = 0; hand < HANDS; hand++) {
-        if (chance(0.5)) input->held &= (uint16_t)~hook_button(hand);
+        if (chance(0.5)) input->held &= (uint16_t)~hand_button(hand);
         if (!chance(run.seed % 4 == 0 ? 0 : hand ? 0.3 : 1)) continue;
         input->aim = aim_toward(vec3_add(random_vec3(&run.random, 1), vec3(0, 0.4, 0)));
-        input->claims[hand] = hook_claim_assisted(arena->world, run.player, input->aim, 0, NULL);
-        arena_press(arena, run.player, hook_button(hand));
+        input->claims[hand] = hook_claim_assisted(arena->world, rope_tuning(&arena->world->tuning),
+                                                  run.player, input->aim, 0, NULL);
+        arena_press(arena, run.player, hand_button(hand));
     }
     if (chance(0.3)) {
         Vec3 way = random_vec3(&run.random, 1);
@@ -111,8 +111,8 @@ static void check_clear(void) {
 // The last of it may be under the surface that holds the anchor.
 static bool rope_crosses_the_level(const RopePath *path) {
     const RopeNode *nodes = path->nodes;
-    double tolerance = run.arena.world->tuning.rope.surface_tolerance;
-    if (run.arena.world->tuning.rope.obstruction == OBSTRUCTION_RELEASE)
+    double tolerance = rope_tuning(&run.arena.world->tuning)->surface_tolerance;
+    if (rope_tuning(&run.arena.world->tuning)->obstruction == OBSTRUCTION_RELEASE)
         return oracle_blocks_short_of(&run.level, here(), nodes[0].contact, tolerance);
     bool crosses = false;
     for (uint32_t i = 1; i < path->count; i++)
@@ -122,31 +122,33 @@ static bool rope_crosses_the_level(const RopePath *path) {
 
 static void check_ropes(void) {
     const World *world = run.arena.world;
-    for (uint32_t hand = 0; hand < HANDS && world->tuning.rope.obstruction != OBSTRUCTION_IGNORE; hand++) {
+    for (uint32_t hand = 0; hand < HANDS && rope_tuning(&world->tuning)->obstruction != OBSTRUCTION_IGNORE;
+         hand++) {
         RopePath path;
         bool held = rope_trace(world, run.player, hand, &path),
              crosses = held && rope_crosses_the_level(&path);
         run.crossed_ticks[hand] = crosses ? run.crossed_ticks[hand] + 1 : 0;
-        require(run.crossed_ticks[hand] <= world_ticks(world, world->tuning.rope.obstruction_grace),
+        require(run.crossed_ticks[hand] <= world_ticks(world, rope_tuning(&world->tuning)->obstruction_grace),
                 "has kept a rope through the level");
         run.wrapped += held && rope_path_is_wrapped(&path);
-        run.crossed_in_wrap += crosses && world->tuning.rope.obstruction == OBSTRUCTION_WRAP;
+        run.crossed_in_wrap += crosses && rope_tuning(&world->tuning)->obstruction == OBSTRUCTION_WRAP;
     }
 }
 
 // Tries one from the present state, and puts that state back. With nothing in its way it is a parabola.
 static void check_jump(void) {
     World *world = run.arena.world;
-    Player saved = *run.player;
+    AnyEntity saved;
+    memcpy(&saved, run.player, stock_ruleset()->sizes[KIND_PLAYER]);
     Input input = *arena_input(&run.arena, run.player);
     Vec3 start = here(), velocity = run.player->entity.velocity;
     // Without the stick, the ground brakes the player first.
-    double braking = world->tuning.walk.acceleration * world->dt;
+    double braking = walk_tuning(&world->tuning)->acceleration * world->dt;
     *arena_input(&run.arena, run.player) = (Input){.pressed = BUTTON_JUMP};
     arena_step(&run.arena, 1);
-    require(!run.player->grounded, "jumped and stayed on the ground");
-    velocity.y += world->tuning.walk.jump_speed - world->tuning.gravity * world->dt / 2;
-    bool roped = saved.ropes[0].attached || saved.ropes[1].attached;
+    require(!walker_of(run.player)->grounded, "jumped and stayed on the ground");
+    velocity.y += walk_tuning(&world->tuning)->jump_speed - world->tuning.gravity * world->dt / 2;
+    bool roped = ropes_of((Player *)&saved)[0].attached || ropes_of((Player *)&saved)[1].attached;
     bool open = !roped && !saved.entity.frame && vec3_length(velocity) < 15 && world->tick_rate > 60;
     for (int i = 0; i < 8 && open; i++) {
         Vec3 beside = {i & 1 ? braking : -braking, i & 2 ? braking : -braking, i & 4 ? braking : -braking};
@@ -158,7 +160,7 @@ static void check_jump(void) {
                     2 * braking * world->dt + MOVER_SKIN,
                 "lost speed in a jump");
     run.jumps++;
-    *run.player = saved;
+    memcpy(run.player, &saved, stock_ruleset()->sizes[KIND_PLAYER]);
     *arena_input(&run.arena, run.player) = input;
     world->tick--;
 }
@@ -177,13 +179,14 @@ static bool escapes_toward(double yaw, bool jumping) {
 
 // Tries each way out from the same state, and puts that state back.
 static bool can_escape(void) {
-    Player saved = *run.player;
+    AnyEntity saved;
+    memcpy(&saved, run.player, stock_ruleset()->sizes[KIND_PLAYER]);
     Input input = *arena_input(&run.arena, run.player);
     uint64_t tick = run.arena.world->tick;
     bool escaped = false;
     for (int i = 0; i < 2 * ESCAPE_HEADINGS && !escaped; i++) {
         escaped = escapes_toward(i * 360.0 / ESCAPE_HEADINGS, i >= ESCAPE_HEADINGS);
-        *run.player = saved;
+        memcpy(run.player, &saved, stock_ruleset()->sizes[KIND_PLAYER]);
         run.arena.world->tick = tick;
     }
     *arena_input(&run.arena, run.player) = input;
@@ -207,14 +210,14 @@ static void take_a_checked_step(void) {
     run.arena.event_count = 0;
     arena_step(&run.arena, 1);
     check_clear();
-    if (!arena_count_events(&run.arena, EVENT_SQUEEZED))
+    if (!arena_count_events(&run.arena, &EVENT_SQUEEZED))
         require(run.player->entity.teleports == teleports, "was teleported");
     require(has_a_way(before, here()), "crossed a surface");
     check_ropes();
-    if (run.player->grounded && chance(10)) check_jump();
+    if (walker_of(run.player)->grounded && chance(10)) check_jump();
     run.ticks++;
-    run.on_foot += run.player->grounded;
-    run.on_rope += run.player->ropes[0].attached;
+    run.on_foot += walker_of(run.player)->grounded;
+    run.on_rope += ropes_of(run.player)[0].attached;
 }
 
 static void roam_once(void) {
@@ -222,7 +225,7 @@ static void roam_once(void) {
     run.random = (Random){run.seed};
     arena_start(&run.arena, RATES[run.seed % COUNT_OF(RATES)]);
     World *world = run.arena.world;
-    world->tuning.rope.obstruction = (int32_t)(run.seed % 3);
+    rope_tuning(&world->tuning)->obstruction = (int32_t)(run.seed % 3);
     world->tuning.health.squeeze_damage = 0;
     if (run.seed % 7 == 0) world->tuning.max_speed = 300;
     // A try at escaping puts back only the player, so crates roam in a test of their own.
@@ -277,7 +280,7 @@ enum { GROUP_CRATES = 5, GROUP_SECONDS = 8 };
 static Vec3 total_velocity(uint32_t *count) {
     Vec3 total = VEC3_ZERO;
     *count = 0;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < KINDS_MAX; kind++) {
         FOR_EACH_ENTITY (entity, run.arena.world, kind) {
             total = vec3_add(total, entity->velocity);
             ++*count;
@@ -294,12 +297,13 @@ static void tug_at_random(Player *player) {
     if (chance(1)) input->held = (uint16_t)((input->held & ~others) | (random_next(&run.random) & others));
     if (chance(2)) arena_press(arena, player, BUTTON_JUMP);
     for (uint32_t hand = 0; hand < HANDS; hand++) {
-        if (chance(0.3)) input->held &= (uint16_t)~hook_button(hand);
-        if (player->ropes[hand].attached || !chance(3)) continue;
+        if (chance(0.3)) input->held &= (uint16_t)~hand_button(hand);
+        if (ropes_of(player)[hand].attached || !chance(3)) continue;
         const Entity *crate = world_slot(arena->world, KIND_CRATE, random_below(&run.random, GROUP_CRATES));
         input->aim = aim_toward(vec3_sub(crate->position, player->entity.position));
-        input->claims[hand] = hook_claim_assisted(arena->world, player, input->aim, 0, NULL);
-        arena_press(arena, player, hook_button(hand));
+        input->claims[hand] = hook_claim_assisted(arena->world, rope_tuning(&arena->world->tuning), player,
+                                                  input->aim, 0, NULL);
+        arena_press(arena, player, hand_button(hand));
     }
 }
 
@@ -312,10 +316,10 @@ static uint32_t tumble_once(void) {
     Tuning *tuning = &arena->world->tuning;
     tuning->gravity = run.seed % 2 ? 0 : 20;
     tuning->max_speed = 1000;
-    tuning->rope.min_length = run.seed % 4 < 2 ? 0.5 : 3;
-    tuning->rope.elastic_stretch = run.seed % 5 == 0 ? 2 : 0;
-    tuning->rope.pull_acceleration = run.seed % 7 == 0 ? 20 : 0;
-    tuning->rope.obstruction = OBSTRUCTION_IGNORE;
+    rope_tuning(tuning)->min_length = run.seed % 4 < 2 ? 0.5 : 3;
+    rope_tuning(tuning)->elastic_stretch = run.seed % 5 == 0 ? 2 : 0;
+    rope_tuning(tuning)->pull_acceleration = run.seed % 7 == 0 ? 20 : 0;
+    rope_tuning(tuning)->obstruction = OBSTRUCTION_IGNORE;
     for (int i = 0; i < GROUP_CRATES; i++) {
         Vec3 place = {i % 2 * 3.0, 1000 + (i >> 1) * (run.seed % 8 < 4 ? 1.0 : 4.0), 0};
         crate_spawn(arena->world, &(Placement){place, random_between(&run.random, 0, 90), vec3_splat(1)});
@@ -339,7 +343,7 @@ static uint32_t tumble_once(void) {
             }
         }
     }
-    run.on_rope += arena_count_events(arena, EVENT_HOOK_ATTACHED);
+    run.on_rope += arena_count_events(arena, &EVENT_HOOK_ATTACHED);
     arena_free(arena);
     return touches;
 }

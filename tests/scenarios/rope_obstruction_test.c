@@ -16,7 +16,7 @@ static Player *swing_at_peg(Obstruction mode, uint32_t rate, bool peg_is_platfor
     else
         source_add_box(&arena.source, vec3(-0.5, 90.25, 0), vec3(1, 0.5, 10));
     arena_start(&arena, rate);
-    arena.world->tuning.rope.obstruction = (int32_t)mode;
+    rope_tuning(&arena.world->tuning)->obstruction = (int32_t)mode;
     Player *player = arena_add_player(&arena, vec3(12, 84, 0));
     arena_hook(&arena, player, 0, ANCHOR);
     return player;
@@ -25,27 +25,27 @@ static Player *swing_at_peg(Obstruction mode, uint32_t rate, bool peg_is_platfor
 TEST(release_lets_go_after_the_grace_and_so_does_wrap_on_what_can_move) {
     for (int platform = 0; platform < 2; platform++) {
         Player *player = swing_at_peg(platform ? OBSTRUCTION_WRAP : OBSTRUCTION_RELEASE, 60, platform);
-        arena.world->tuning.rope.obstruction_grace = 0.05;
+        rope_tuning(&arena.world->tuning)->obstruction_grace = 0.05;
         int blocked = 0;
-        for (int tick = 0; tick < 200 && !arena_count_events(&arena, EVENT_HOOK_RELEASED); tick++) {
+        for (int tick = 0; tick < 200 && !arena_count_events(&arena, &EVENT_HOOK_RELEASED); tick++) {
             arena_step(&arena, 1);
             blocked += player->entity.position.x < 0;
         }
         assert_int_equal(blocked, 4);
-        assert_int_equal(arena_last_event(&arena, EVENT_HOOK_RELEASED)->reason, REASON_OBSTRUCTED);
+        assert_int_equal(arena_last_event(&arena, &EVENT_HOOK_RELEASED)->reason, REASON_OBSTRUCTED);
     }
 }
 
 TEST(ignore_swings_through_and_so_does_release_within_its_grace) {
     for (int ignore = 0; ignore < 2; ignore++) {
         Player *player = swing_at_peg(ignore ? OBSTRUCTION_IGNORE : OBSTRUCTION_RELEASE, 60, false);
-        arena.world->tuning.rope.obstruction_grace = ignore ? 0 : 0.25;
+        rope_tuning(&arena.world->tuning)->obstruction_grace = ignore ? 0 : 0.25;
         double farthest = 0;
         for (int tick = 0; tick < 900; tick++) {
             arena_step(&arena, 1);
             farthest = fmin(farthest, player->entity.position.x);
         }
-        assert_true(player->ropes[0].attached);
+        assert_true(ropes_of(player)[0].attached);
         assert_near(farthest, -12, 0.01);
     }
 }
@@ -66,15 +66,15 @@ TEST(a_thin_bar_that_crosses_the_rope_between_ticks_counts) {
         // This one misses, by a centimetre.
         if (kind == 3) source_add_box(&arena.source, vec3(place.x, 90, 5.01), size);
         arena_start(&arena, rates[i % 3]);
-        arena.world->tuning.rope.obstruction_grace = 0;
+        rope_tuning(&arena.world->tuning)->obstruction_grace = 0;
         Player *player = arena_add_player(&arena, kind == 2 ? vec3(0, 80, 0) : vec3(12, 84, 0));
         arena_hook(&arena, player, 0, ANCHOR);
         arena_step(&arena, rates[i % 3] / 4);
-        assert_true(player->ropes[0].attached);
+        assert_true(ropes_of(player)[0].attached);
         arena_step(&arena, 2 * rates[i % 3]);
-        assert_int_equal(player->ropes[0].attached, kind == 3);
+        assert_int_equal(ropes_of(player)[0].attached, kind == 3);
         if (kind != 3)
-            assert_int_equal(arena_last_event(&arena, EVENT_HOOK_RELEASED)->reason, REASON_OBSTRUCTED);
+            assert_int_equal(arena_last_event(&arena, &EVENT_HOOK_RELEASED)->reason, REASON_OBSTRUCTED);
     }
 }
 

@@ -40,12 +40,12 @@ TEST(a_hook_attaches_at_once_and_a_slack_rope_does_nothing) {
     free->entity.velocity = player->entity.velocity;
     for (int tick = 0; tick < 120; tick++) {
         arena_step(&arena, 1);
-        assert_true(player->ropes[0].attached);
-        assert_near(player->ropes[0].length, 15, 1e-12);
+        assert_true(ropes_of(player)[0].attached);
+        assert_near(ropes_of(player)[0].length, 15, 1e-12);
         assert_vec3_near(player->entity.position, free->entity.position, 0);
         assert_vec3_near(player->entity.velocity, free->entity.velocity, 0);
     }
-    assert_true(player->grounded);
+    assert_true(walker_of(player)->grounded);
 }
 
 TEST(a_taut_rope_takes_the_outward_velocity_and_nothing_else) {
@@ -64,13 +64,13 @@ TEST(reeling_keeps_to_its_speed_and_its_limits) {
     arena_press(&arena, player, BUTTON_REEL_IN);
     for (int tick = 1; tick <= 200; tick++) {
         arena_step(&arena, 1);
-        assert_near(player->ropes[0].length, fmax(20 - 8.0 * tick / 60, 3), 1e-9);
-        assert_near(reach(player), player->ropes[0].length, 1e-6); // never thrown at the anchor
+        assert_near(ropes_of(player)[0].length, fmax(20 - 8.0 * tick / 60, 3), 1e-9);
+        assert_near(reach(player), ropes_of(player)[0].length, 1e-6); // never thrown at the anchor
     }
     arena_input(&arena, player)->held = BUTTON_HOOK | BUTTON_REEL_OUT;
     for (int tick = 1; tick <= 500; tick++) {
         arena_step(&arena, 1);
-        assert_near(player->ropes[0].length, fmin(3 + 8.0 * tick / 60, 60), 1e-9);
+        assert_near(ropes_of(player)[0].length, fmin(3 + 8.0 * tick / 60, 60), 1e-9);
         if (tick > 60 && tick < 420) assert_near(speed(player), 8, 1e-9);
     }
     assert_near(reach(player), 60, 1e-6);
@@ -97,7 +97,7 @@ TEST(steering_is_tangential_and_adds_nothing_beyond_its_limit) {
     for (int i = 0; i < 2; i++) {
         player = hang(vec3(0, -50, 0), vec3(starts[i], 0, 0));
         tuning->gravity = 0;
-        tuning->rope.steer_max_speed = 30;
+        rope_tuning(tuning)->steer_max_speed = 30;
         arena_step(&arena, 1);
         arena_walk(&arena, player, vec3(1, 0, 0));
         arena_step(&arena, 30);
@@ -109,20 +109,20 @@ TEST(steering_is_tangential_and_adds_nothing_beyond_its_limit) {
 static Vec3 release_gain(double bonus, double start_speed, uint32_t ticks) {
     Player *player = hang(vec3(0, -50, 0), vec3(start_speed, 0, 0));
     tuning->gravity = 0;
-    tuning->rope.release_bonus = bonus;
+    rope_tuning(tuning)->release_bonus = bonus;
     arena_step(&arena, ticks);
     Vec3 before = player->entity.velocity;
     arena_input(&arena, player)->held = 0;
     arena_step(&arena, 1);
-    assert_false(player->ropes[0].attached);
-    assert_int_equal(arena_last_event(&arena, EVENT_HOOK_RELEASED)->reason, REASON_LET_GO);
+    assert_false(ropes_of(player)[0].attached);
+    assert_int_equal(arena_last_event(&arena, &EVENT_HOOK_RELEASED)->reason, REASON_LET_GO);
     Vec3 gain = vec3_sub(player->entity.velocity, before);
     assert_vec3_near(vec3_cross(gain, before), VEC3_ZERO, 1e-9);
     return gain;
 }
 
 TEST(release_keeps_the_velocity_but_for_a_bonus_that_is_earned_and_capped) {
-    assert_near(tuning_default().rope.release_bonus, 0, 0);
+    assert_near(ruleset_key(stock_ruleset(), "rope.release_bonus")->initial, 0, 0);
     assert_vec3_near(release_gain(0, 20, 60), VEC3_ZERO, 0);
     assert_vec3_near(release_gain(3, 20, 35), VEC3_ZERO, 0);
     assert_near(vec3_length(release_gain(3, 20, 36)), 3, 1e-9);
@@ -140,12 +140,12 @@ typedef struct {
 // In 15 s of steering forward, or until the player reaches the street 15 m below the start.
 static double distance_travelled(Style style, double bonus) {
     Player *player = hang(vec3(0, -25, 0), vec3(10, 0, 0));
-    const Rope *rope = &player->ropes[0];
+    const Rope *rope = &ropes_of(player)[0];
     *arena_input(&arena, player) = (Input){0};
-    tuning->rope.release_bonus = bonus;
+    rope_tuning(tuning)->release_bonus = bonus;
     for (uint32_t tick = 0; tick < 900 && player->entity.position.y > 60; tick++) {
         double x = player->entity.position.x;
-        bool ready = rope->ticks + 1 >= world_ticks(arena.world, tuning->rope.cooldown) &&
+        bool ready = rope->ticks + 1 >= world_ticks(arena.world, rope_tuning(tuning)->cooldown) &&
                      (!style.waits_to_fall || player->entity.velocity.y <= 0);
         bool done = style.tap_ticks ? rope->ticks + 1u >= style.tap_ticks
                                     : rope->ticks >= 15 && x > grid_to_vec3(rope->anchor).x + style.trail;
@@ -178,24 +178,24 @@ TEST(tapping_the_hook_is_never_the_fastest_way_to_travel) {
 }
 
 TEST(assists_are_off_until_asked_for) {
-    Tuning defaults = tuning_default();
-    assert_near(defaults.rope.pull_acceleration + defaults.rope.nudge_acceleration +
-                    defaults.rope.elastic_stretch,
+    Tuning defaults = stock_tuning();
+    assert_near(rope_tuning(&defaults)->pull_acceleration + rope_tuning(&defaults)->nudge_acceleration +
+                    rope_tuning(&defaults)->elastic_stretch,
                 0, 0);
 
     const double slow[] = {0, 7.9}, reached[] = {12 * 0.25, 8};
     for (int i = 0; i < 2; i++) {
         Player *player = hang(vec3(0, -30, 0), VEC3_ZERO);
         tuning->gravity = 0;
-        tuning->rope.pull_acceleration = 12;
-        tuning->rope.pull_below_speed = slow[i];
+        rope_tuning(tuning)->pull_acceleration = 12;
+        rope_tuning(tuning)->pull_below_speed = slow[i];
         arena_step(&arena, 60);
         assert_vec3_near(player->entity.velocity, vec3(0, reached[i], 0), 1e-9);
     }
 
     Player *player = hang(vec3(0, -30, 0), VEC3_ZERO);
     tuning->gravity = 0;
-    tuning->rope.nudge_acceleration = 6;
+    rope_tuning(tuning)->nudge_acceleration = 6;
     arena_step(&arena, 60);
     // It acts over the 2 cm in which a rope counts as taut.
     assert_near(player->entity.velocity.y, sqrt(2 * 6 * 0.02), 0.06);
@@ -203,8 +203,9 @@ TEST(assists_are_off_until_asked_for) {
 
 TEST(an_elastic_rope_is_a_damped_spring_with_a_limit) {
     Player *player = hang(vec3(0, -20, 0), VEC3_ZERO);
-    tuning->rope.elastic_stretch = 2;
-    double k = tuning->rope.elastic_stiffness, c = tuning->rope.elastic_damping, sag = tuning->gravity / k;
+    rope_tuning(tuning)->elastic_stretch = 2;
+    double k = rope_tuning(tuning)->elastic_stiffness, c = rope_tuning(tuning)->elastic_damping,
+           sag = tuning->gravity / k;
     double frequency = sqrt(k - c * c / 4);
     for (int tick = 1; tick <= 600; tick++) {
         arena_step(&arena, 1);
@@ -223,7 +224,7 @@ TEST(an_elastic_rope_is_a_damped_spring_with_a_limit) {
 
 TEST(speed_is_capped_and_inherited_speed_decays_to_the_cap) {
     Player *player = hang(vec3(60, -1, 0), VEC3_ZERO);
-    tuning->rope.max_length = 70;
+    rope_tuning(tuning)->max_length = 70;
     tuning->max_speed = 25;
     double fastest = 0;
     for (int tick = 0; tick < 300; tick++) {
@@ -242,9 +243,9 @@ TEST(speed_is_capped_and_inherited_speed_decays_to_the_cap) {
 
 TEST(a_correction_is_capped_and_never_becomes_velocity) {
     Player *player = hang(vec3(0, -30, 0), VEC3_ZERO);
-    tuning->rope.max_correction = 0.5;
+    rope_tuning(tuning)->max_correction = 0.5;
     arena_step(&arena, 1);
-    player->ropes[0].length = 10;
+    ropes_of(player)[0].length = 10;
     arena_press(&arena, player, BUTTON_REEL_IN);
     for (int tick = 0; tick < 90; tick++) {
         double before = reach(player);
@@ -262,13 +263,13 @@ TEST(walls_win_and_an_overstretched_rope_breaks) {
     Player *player = hang(vec3(0, -15, 0), VEC3_ZERO);
     arena_press(&arena, player, BUTTON_REEL_IN);
     double held_at = 10.5 + 0.5 + sqrt(0.404 * 0.404 - 0.1 * 0.1);
-    for (int tick = 0; tick < 120 && !arena_count_events(&arena, EVENT_HOOK_RELEASED); tick++) {
+    for (int tick = 0; tick < 120 && !arena_count_events(&arena, &EVENT_HOOK_RELEASED); tick++) {
         arena_step(&arena, 1);
         assert_between(reach(player), held_at - MOVER_SKIN, 15);
     }
-    assert_int_equal(arena_last_event(&arena, EVENT_HOOK_RELEASED)->reason, REASON_BROKEN);
-    assert_between(held_at - player->ropes[0].length, tuning->rope.break_stretch,
-                   tuning->rope.break_stretch + 0.14);
+    assert_int_equal(arena_last_event(&arena, &EVENT_HOOK_RELEASED)->reason, REASON_BROKEN);
+    assert_between(held_at - ropes_of(player)[0].length, rope_tuning(tuning)->break_stretch,
+                   rope_tuning(tuning)->break_stretch + 0.14);
 }
 
 TEST(a_taut_rope_leaves_no_velocity_into_a_wall) {
@@ -277,7 +278,7 @@ TEST(a_taut_rope_leaves_no_velocity_into_a_wall) {
         source_add_box(new_source(), vec3(9, 74, 0), vec3(1, 19, 40));
         Player *player = hang(vec3(9.904, -17, 0), vec3(0, -speed, 0));
         arena_step(&arena, 1);
-        assert_true(player->ropes[0].attached);
+        assert_true(ropes_of(player)[0].attached);
         assert_near(player->entity.position.x, 9.904, MOVER_SKIN);
         assert_near(player->entity.velocity.x, 0, 1e-9);
     }
@@ -290,20 +291,20 @@ TEST(a_rope_tethers_a_walker_and_reeling_lifts_them_off) {
     arena_walk(&arena, player, vec3(1, 0, 0));
     for (int tick = 0; tick < 120; tick++) {
         arena_step(&arena, 1);
-        assert_true(player->grounded);
+        assert_true(walker_of(player)->grounded);
         assert_vec3_near(player->entity.position, vec3(15, 95 + STANDING_HEIGHT, 0), 0.01);
     }
     arena_walk(&arena, player, VEC3_ZERO);
     arena_press(&arena, player, BUTTON_REEL_IN);
     arena_step(&arena, 180);
-    assert_false(player->grounded);
+    assert_false(walker_of(player)->grounded);
     assert_between(reach(player), 0, 3 + 1e-6);
 }
 
 TEST(two_ropes_hold_a_player_on_the_circle_where_both_are_taut) {
     const Vec3 other = {30, 100, 0};
     Player *player = hang(vec3(15, -16, 12), VEC3_ZERO);
-    tuning->rope.aim_cone = 180;
+    rope_tuning(tuning)->aim_cone = 180;
     arena_hook(&arena, player, 1, other);
     for (int tick = 0; tick < 1200; tick++) {
         arena_step(&arena, 1);
@@ -315,23 +316,24 @@ TEST(two_ropes_hold_a_player_on_the_circle_where_both_are_taut) {
     }
     arena_input(&arena, player)->held = BUTTON_HOOK2;
     arena_step(&arena, 120);
-    assert_false(player->ropes[0].attached);
-    assert_true(player->ropes[1].attached);
+    assert_false(ropes_of(player)[0].attached);
+    assert_true(ropes_of(player)[1].attached);
     assert_between(reach(player), 30, 55);
 }
 
 TEST(two_ropes_reeled_against_each_other_never_throw_the_player) {
     Player *player = hang(vec3(15, -20, 0), VEC3_ZERO);
-    tuning->rope.aim_cone = 180;
+    rope_tuning(tuning)->aim_cone = 180;
     arena_hook(&arena, player, 1, vec3(30, 100, 0));
     arena_press(&arena, player, BUTTON_REEL_IN);
-    for (int tick = 0; tick < 300 && !arena_count_events(&arena, EVENT_HOOK_RELEASED); tick++) {
+    for (int tick = 0; tick < 300 && !arena_count_events(&arena, &EVENT_HOOK_RELEASED); tick++) {
         arena_step(&arena, 1);
         assert_between(speed(player), 0, 1);
-        assert_between(reach(player) - player->ropes[0].length, -0.2, tuning->rope.break_stretch + 0.5);
+        assert_between(reach(player) - ropes_of(player)[0].length, -0.2,
+                       rope_tuning(tuning)->break_stretch + 0.5);
     }
-    assert_int_equal(arena_count_events(&arena, EVENT_HOOK_RELEASED), 1);
-    assert_int_equal(arena_last_event(&arena, EVENT_HOOK_RELEASED)->reason, REASON_BROKEN);
+    assert_int_equal(arena_count_events(&arena, &EVENT_HOOK_RELEASED), 1);
+    assert_int_equal(arena_last_event(&arena, &EVENT_HOOK_RELEASED)->reason, REASON_BROKEN);
 }
 
 int main(void) {

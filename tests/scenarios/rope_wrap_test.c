@@ -1,7 +1,7 @@
 // A rope in `wrap`, judged by mechanics and by the oracle's geometry.
 #include "support/check.h"
 
-#include "movement/rope.h"
+#include "mechanics/rope.h"
 #include "support/arena.h"
 #include "support/oracle.h"
 
@@ -28,7 +28,7 @@ static LevelSource *new_ceiling(void) {
 static void start(uint32_t rate, double gravity, Vec3 position, Vec3 velocity, Vec3 anchor) {
     arena_start(&arena, rate);
     oracle_build(&oracle, &arena.level->source.geometry);
-    arena.world->tuning.rope.obstruction = OBSTRUCTION_WRAP;
+    rope_tuning(&arena.world->tuning)->obstruction = OBSTRUCTION_WRAP;
     arena.world->tuning.gravity = gravity;
     player = arena_add_player(&arena, position);
     player->entity.velocity = velocity;
@@ -44,7 +44,7 @@ static bool step(double stretch_max) {
         assert_false(oracle_blocks_squarely(&oracle, path.nodes[i - 1].point, path.nodes[i].point));
         length += vec3_distance(path.nodes[i - 1].contact, path.nodes[i].contact);
     }
-    assert_between(length - player->ropes[0].length, -INFINITY, stretch_max);
+    assert_between(length - ropes_of(player)[0].length, -INFINITY, stretch_max);
     return true;
 }
 
@@ -54,8 +54,8 @@ static double energy(void) {
 }
 
 static Reason last_release(void) {
-    assert_int_equal(arena_count_events(&arena, EVENT_HOOK_RELEASED), 1);
-    return arena_last_event(&arena, EVENT_HOOK_RELEASED)->reason;
+    assert_int_equal(arena_count_events(&arena, &EVENT_HOOK_RELEASED), 1);
+    return arena_last_event(&arena, &EVENT_HOOK_RELEASED)->reason;
 }
 
 // Galileo's pendulum: 20 m long, let go 4 m above the bottom, with a peg halfway down.
@@ -69,7 +69,7 @@ TEST(a_wrapped_pendulum_rises_to_the_height_that_it_fell_from_however_thin_the_p
             assert_true(step(0.002));
             Vec3 position = player->entity.position;
             bool wrapped = position.x < 0;
-            if (fabs(position.x) > 0.02) assert_int_equal(player->ropes[0].wrap_count > 0, wrapped);
+            if (fabs(position.x) > 0.02) assert_int_equal(ropes_of(player)[0].wrap_count > 0, wrapped);
             assert_near(vec3_distance(position, wrapped ? vec3(0, 90, 0) : ANCHOR), wrapped ? 10 : 20, 0.02);
             if (tick > 22 * RATES[i % 3]) highest[wrapped] = fmax(highest[wrapped], position.y);
         }
@@ -163,7 +163,7 @@ TEST(a_rope_holds_for_two_turns_round_any_pipe_and_unwinds) {
         Vec3 from = quat_rotate(turn, vec3(22, 0, 0)),
              velocity = quat_rotate(turn, vec3(0, (double)(i % 2), 60));
         start(RATES[i % 3], 0, from, velocity, quat_rotate(turn, vec3(pipe->radius, 0, 0)));
-        arena.world->tuning.rope.max_wraps = 1;
+        rope_tuning(&arena.world->tuning)->max_wraps = 1;
         uint32_t ticks = 0;
         for (double turned = 0, bearing = 0; turned < 2.25 * 2 * M_PI; ticks++) {
             assert_true(step(0.005));
@@ -177,7 +177,7 @@ TEST(a_rope_holds_for_two_turns_round_any_pipe_and_unwinds) {
             assert_true(step(0.005));
         assert_near(vec3_length(player->entity.velocity) / vec3_length(velocity), 0.995, 0.00501);
         assert_vec3_near(player->entity.position, from, 2);
-        assert_int_equal(player->ropes[0].wrap_count, 0);
+        assert_int_equal(ropes_of(player)[0].wrap_count, 0);
     }
 }
 
@@ -191,7 +191,7 @@ TEST(a_rope_wraps_on_eight_obstacles_or_as_tuned_and_lets_go_at_the_next) {
                            vec3(0.2, 20, 0.2))
                 ->rotation.y = -30.0 * post;
         start(RATES[i % 3], 0, vec3(28, 0, 0), vec3(0, 0, i % 2 ? 15 : 60), vec3(3.1, 0, 0));
-        arena.world->tuning.rope.max_wraps = most;
+        rope_tuning(&arena.world->tuning)->max_wraps = most;
         // The anchor's own post is the first.
         int posts = 0;
         while (step(0.002) && arena.world->tick < 5000) {
@@ -239,7 +239,7 @@ TEST(no_clutter_of_bars_adds_energy_or_gets_inside_the_rope) {
             assert_between(energy() - before, -INFINITY, seed % 3 ? 0.5 : 3);
             wrapped_ticks += rope_path_is_wrapped(&path);
         }
-        assert_int_equal(arena_count_events(&arena, EVENT_HOOK_ATTACHED), 1);
+        assert_int_equal(arena_count_events(&arena, &EVENT_HOOK_ATTACHED), 1);
     }
     assert_between(wrapped_ticks, 10000, INFINITY);
 }
@@ -252,7 +252,7 @@ TEST(a_rope_wraps_where_its_anchor_sweeps_it) {
                         vec3(40, 0, -10.5), 20);
         start(RATES[i], 0, VEC3_ZERO, VEC3_ZERO, vec3(0, 0, -10));
         arena_step(&arena, 1);
-        player->ropes[0].length = 50;
+        ropes_of(player)[0].length = 50;
         for (uint32_t tick = 1; tick < RATES[i]; tick++)
             assert_true(step(0));
         assert_true(rope_path_is_wrapped(&path));
@@ -274,19 +274,20 @@ TEST(reeling_brings_a_player_up_and_over_any_ledge) {
         // On a wall, on the roof itself, or off to one side.
         Vec3 anchor = vec3_turn((const Vec3[]){{0, 2, -9.5}, {0, 0, -8}, {6, 1, -9.5}}[kind], turn);
         start(rate, 20, vec3_turn(vec3(0, 0.904, -0.1), turn), VEC3_ZERO, anchor);
-        arena.world->tuning.rope.reel_speed = speeds[i / 36];
+        rope_tuning(&arena.world->tuning)->reel_speed = speeds[i / 36];
         arena_step(&arena, 1);
-        player->ropes[0].length += 6;
+        ropes_of(player)[0].length += 6;
         player->entity.velocity = vec3_turn(vec3(0, 2, 3), turn);
         for (uint32_t tick = 0; tick < 2 * rate; tick++)
             assert_true(step(0.5));
         assert_between(player->entity.position.y, -8, -2);
         arena_press(&arena, player, BUTTON_REEL_IN);
-        for (uint32_t tick = 0; tick < 14 * rate && !(player->grounded && player->ropes[0].length <= 3);
-             tick++)
-            if (!step(arena.world->tuning.rope.break_stretch + 1))
-                fail_msg("ledge %d: %s", i, reason_name(last_release()));
-        if (!player->grounded || player->entity.position.y < 0.9) fail_msg("ledge %d was not climbed", i);
+        for (uint32_t tick = 0;
+             tick < 14 * rate && !(walker_of(player)->grounded && ropes_of(player)[0].length <= 3); tick++)
+            if (!step(rope_tuning(&arena.world->tuning)->break_stretch + 1))
+                fail_msg("ledge %d: %s", i, REASON_NAMES[last_release()]);
+        if (!walker_of(player)->grounded || player->entity.position.y < 0.9)
+            fail_msg("ledge %d was not climbed", i);
     }
 }
 

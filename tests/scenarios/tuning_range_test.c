@@ -1,7 +1,7 @@
 // Whatever the tuning allows can be played: state stays finite, and nobody ends up in a wall.
 #include "support/check.h"
 
-#include "movement/hook_claim.h"
+#include "mechanics/rope.h"
 #include "support/arena.h"
 #include "support/invariants.h"
 
@@ -17,20 +17,20 @@ static void start_yard(uint32_t tick_rate) {
     source_add_box(source, vec3(0, 7, -12), vec3(30, 14, 0.2));
     source_add_box(source, vec3(9, 0, 0), vec3(12, 1, 8))->rotation.z = 50;
     source_add_platform(source, vec3(-7, 0, 0), vec3(8, 0.4, 8))->spin.y = 90;
-    source_place(&source->aircraft, vec3(0, 1, 9), 180, 0);
-    source_place(&source->spawns, vec3(0, 1, 2), 0, 0);
-    source_place(&source->spawns, vec3(-4, 1.2, 0), 0, 0);
+    source_place(source, "aircraft", vec3(0, 1, 9), 180, 0);
+    source_place(source, NULL, vec3(0, 1, 2), 0, 0);
+    source_place(source, NULL, vec3(-4, 1.2, 0), 0, 0);
     for (int i = 0; i < 3; i++)
-        source_place(&source->crates, vec3(0, 0.5 + i, 0.5), 0, 1);
+        source_place(source, "crate", vec3(0, 0.5 + i, 0.5), 0, 1);
     arena_start(&arena, tick_rate);
     arena.world->respawns = true;
-    arena.world->tuning.boomerang.payload = PAYLOAD_BOMB;
+    boomerang_tuning(&arena.world->tuning)->payload = PAYLOAD_BOMB;
 }
 
 static void act_at_random(Random *random, const Player *player) {
     if (random_below(random, 20)) return;
     Input *input = arena_input(&arena, player);
-    uint16_t held =
+    uint32_t held =
         (uint16_t)(random_next(random) & (BUTTON_JUMP | BUTTON_HOOK | BUTTON_HOOK2 | BUTTON_REEL_IN |
                                           BUTTON_REEL_OUT | BUTTON_GRAB | BUTTON_FIRE | BUTTON_THROW));
     if (!random_below(random, 6)) held |= BUTTON_USE;
@@ -43,7 +43,8 @@ static void act_at_random(Random *random, const Player *player) {
                 .throttle = held & BUTTON_JUMP ? AXIS_STEPS : 0,
                 .brake = held & BUTTON_GRAB ? AXIS_STEPS : 0};
     for (uint32_t hand = 0; hand < HANDS; hand++)
-        input->claims[hand] = hook_claim_assisted(arena.world, player, input->aim, 0, NULL);
+        input->claims[hand] =
+            hook_claim_assisted(arena.world, rope_tuning(&arena.world->tuning), player, input->aim, 0, NULL);
 }
 
 static void play(Random *random, const char *what, double value) {
@@ -62,8 +63,8 @@ static void play(Random *random, const char *what, double value) {
 }
 
 TEST(each_key_at_each_end_of_its_range) {
-    for (size_t i = 0; tuning_key(i / 2); i++) {
-        const TuningKey *key = tuning_key(i / 2);
+    for (size_t i = 0; i / 2 < stock_ruleset()->key_count; i++) {
+        const TuningKey *key = &stock_ruleset()->keys[i / 2];
         double value = i % 2 ? key->max : key->min;
         start_yard(60);
         assert_true(tuning_set(&arena.world->tuning, key, value));
@@ -75,8 +76,8 @@ TEST(many_keys_at_their_ends_together) {
     for (uint64_t seed = 0; seed < MIXTURES; seed++) {
         Random random = {seed};
         start_yard(seed % 2 ? TICK_RATE_MIN : TICK_RATE_MAX);
-        for (size_t i = 0; tuning_key(i); i++) {
-            const TuningKey *key = tuning_key(i);
+        for (size_t i = 0; i < stock_ruleset()->key_count; i++) {
+            const TuningKey *key = &stock_ruleset()->keys[i];
             const double values[] = {key->min, key->max, key->initial, key->initial};
             assert_true(tuning_set(&arena.world->tuning, key, values[random_below(&random, 4)]));
         }

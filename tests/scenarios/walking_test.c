@@ -16,8 +16,8 @@ static LevelSource *new_floor(void) {
 }
 
 static void set_pace(double speed) {
-    arena.world->tuning.walk.speed = speed;
-    arena.world->tuning.walk.acceleration = 10000;
+    walk_tuning(&arena.world->tuning)->speed = speed;
+    walk_tuning(&arena.world->tuning)->acceleration = 10000;
 }
 
 // A slab whose top rises eastward, passing through a point.
@@ -30,11 +30,11 @@ static void add_slope(Vec3 through, double degrees, double length) {
 static void walk_without_leaving_the_ground(Player *player, Vec3 direction, double distance) {
     const World *world = arena.world;
     arena_walk(&arena, player, direction);
-    double start = player->entity.position.x, pace = world->tuning.walk.speed * world->dt;
+    double start = player->entity.position.x, pace = walk_tuning(&world->tuning)->speed * world->dt;
     int ticks = (int)ceil(distance / pace);
     for (int tick = 0; tick < ticks; tick++) {
         arena_step(&arena, 1);
-        assert_true(player->grounded);
+        assert_true(walker_of(player)->grounded);
     }
     assert_between(fabs(player->entity.position.x - start) / (ticks * pace), 0.9, 1.001);
 }
@@ -45,16 +45,17 @@ TEST(a_jump_is_the_exact_parabola) {
         arena_start(&arena, RATES[i]);
         Player *player = arena_stand_player(&arena, VEC3_ZERO);
         const Tuning *tuning = &arena.world->tuning;
-        double flight = 2 * tuning->walk.jump_speed / tuning->gravity;
+        double flight = 2 * walk_tuning(tuning)->jump_speed / tuning->gravity;
         for (uint32_t tick = 1; tick < flight * RATES[i]; tick++) {
             arena_press(&arena, player, BUTTON_JUMP); // only the first does anything
             arena_step(&arena, 1);
             double t = tick / (double)RATES[i];
             assert_near(player->entity.position.y,
-                        STANDING_HEIGHT + tuning->walk.jump_speed * t - tuning->gravity * t * t / 2, 1e-9);
+                        STANDING_HEIGHT + walk_tuning(tuning)->jump_speed * t - tuning->gravity * t * t / 2,
+                        1e-9);
         }
         arena_step(&arena, 2);
-        assert_true(player->grounded);
+        assert_true(walker_of(player)->grounded);
     }
 }
 
@@ -64,10 +65,10 @@ TEST(movement_follows_the_aim_and_the_body_turns_to_the_movement) {
     Player *player = arena_stand_player(&arena, VEC3_ZERO);
     *arena_input(&arena, player) = (Input){.aim = aim_from_degrees(90, 40), .move = {AXIS_STEPS, AXIS_STEPS}};
     arena_step(&arena, 1);
-    assert_near(player->entity.yaw, arena.world->tuning.walk.turn_rate / 60, 1e-9);
+    assert_near(player->entity.yaw, walk_tuning(&arena.world->tuning)->turn_rate / 60, 1e-9);
     arena_step(&arena, 60);
     assert_vec3_near(player->entity.velocity,
-                     vec3_scale(vec3(-1, 0, -1), arena.world->tuning.walk.speed / sqrt(2)), 1e-9);
+                     vec3_scale(vec3(-1, 0, -1), walk_tuning(&arena.world->tuning)->speed / sqrt(2)), 1e-9);
     assert_near(player->entity.yaw, 45, 1e-9);
     assert_near(player->aim_yaw, 90, 0);
 }
@@ -81,7 +82,7 @@ static double height_after_meeting_a_step(double height, double depth, double sp
     arena_walk(&arena, player, vec3_from_aim(yaw, 0));
     for (uint32_t tick = 0; tick < (0.5 + 3 / speed) * rate && player->entity.position.x < 1.5; tick++) {
         arena_step(&arena, 1);
-        assert_true(player->grounded);
+        assert_true(walker_of(player)->grounded);
     }
     return player->entity.position.x < 0.61 ? 0 : player->entity.position.y - STANDING_HEIGHT + (depth < 1);
 }
@@ -145,8 +146,9 @@ TEST(a_steep_slope_is_neither_stood_on_nor_climbed) {
         for (uint32_t tick = 0; tick < 10 * RATES[i / 3]; tick++) {
             if (tick > 4 * RATES[i / 3]) arena_press(&arena, player, BUTTON_JUMP);
             arena_step(&arena, 1);
-            if (player->grounded) assert_near(player->entity.position.y, STANDING_HEIGHT, MOVER_SKIN);
-            if (tick == 4 * RATES[i / 3]) assert_true(player->grounded);
+            if (walker_of(player)->grounded)
+                assert_near(player->entity.position.y, STANDING_HEIGHT, MOVER_SKIN);
+            if (tick == 4 * RATES[i / 3]) assert_true(walker_of(player)->grounded);
             if (tick > 4 * RATES[i / 3]) assert_between(player->entity.position.y, 0, 5);
         }
     }
@@ -166,7 +168,7 @@ TEST(steering_in_the_air_climbs_no_steep_slope_in_any_gravity) {
         arena_step(&arena, 1);
         // The energy of a running jump, against the two fifths of gravity that steering leaves.
         double highest = (7.5 * 7.5 + 7 * 7) / (2 * 0.4 * gravity);
-        for (uint32_t tick = 0; tick < 60 * RATES[i / 9] && !player->grounded; tick++) {
+        for (uint32_t tick = 0; tick < 60 * RATES[i / 9] && !walker_of(player)->grounded; tick++) {
             arena_step(&arena, 1);
             assert_between(player->entity.position.y, 0, STANDING_HEIGHT + highest);
         }
@@ -189,13 +191,13 @@ TEST(tuning_sets_the_steepest_ground) {
             arena_walk(&arena, player, EAST);
             for (int tick = 0; tick < 120; tick++) {
                 arena_step(&arena, 1);
-                assert_true(player->grounded);
+                assert_true(walker_of(player)->grounded);
             }
             assert_near(player->entity.position.y, STANDING_HEIGHT, MOVER_SKIN);
             continue;
         }
         walk_without_leaving_the_ground(player, EAST, 10);
-        assert_near(player->ground_normal.y, cos(degrees * M_PI / 180), 1e-4);
+        assert_near(walker_of(player)->ground_normal.y, cos(degrees * M_PI / 180), 1e-4);
         walk_without_leaving_the_ground(player, WEST, 12);
     }
 }
@@ -210,7 +212,7 @@ TEST(brushing_a_wall_or_a_ceiling_is_not_standing) {
     for (int tick = 0; tick < 50; tick++) {
         arena_press(&arena, player, BUTTON_JUMP);
         arena_step(&arena, 1);
-        assert_false(player->grounded);
+        assert_false(walker_of(player)->grounded);
         if (tick > 4)
             assert_near(player->entity.velocity.y, -arena.world->tuning.gravity * (tick - 3) / 60, 1e-9);
     }
@@ -222,8 +224,8 @@ TEST(nobody_stands_on_the_brink_of_a_drop) {
     set_pace(0.5);
     Player *player = arena_stand_player(&arena, vec3(-0.5, 5, 0));
     arena_walk(&arena, player, EAST);
-    for (int tick = 0; tick < 200 && player->grounded; tick++) {
-        assert_between(player->ground_normal.y, GROUND_NORMAL_Y, 1 + 1e-9);
+    for (int tick = 0; tick < 200 && walker_of(player)->grounded; tick++) {
+        assert_between(walker_of(player)->ground_normal.y, GROUND_NORMAL_Y, 1 + 1e-9);
         arena_step(&arena, 1);
     }
     assert_near(player->entity.position.x, 0.404 * sqrt(1 - 0.55 * 0.55), 0.02);
@@ -252,7 +254,7 @@ TEST(seams_take_no_speed) {
             Vec3 moved = vec3_unturn(vec3_sub(player->entity.position, before), turn);
             assert_near(moved.x * arena.world->tick_rate, 7 * sqrt(0.75), 0.02);
             assert_near(moved.y, 0, MOVER_SKIN);
-            assert_true(player->grounded);
+            assert_true(walker_of(player)->grounded);
         }
     }
 }
@@ -318,7 +320,7 @@ TEST(a_pit_between_steep_slopes_can_be_jumped_out_of) {
         arena_start(&arena, RATES[i]);
         Player *player = arena_add_player(&arena, vec3(0, 7, 0));
         arena_step(&arena, RATES[i]);
-        assert_false(player->grounded);
+        assert_false(walker_of(player)->grounded);
         assert_near(player->entity.position.y, 5.5 + 0.404 / cos(65 * M_PI / 180), 0.01);
         arena_press(&arena, player, BUTTON_JUMP);
         arena_walk(&arena, player, EAST);
@@ -361,22 +363,22 @@ TEST(a_thin_wall_stops_any_speed_and_other_players_stop_nothing) {
 }
 
 TEST(falling_out_of_the_level_respawns) {
-    source_place(&new_floor()->spawns, vec3(3, 1, 4), 30, 0);
+    source_place(new_floor(), NULL, vec3(3, 1, 4), 30, 0);
     arena_start(&arena, 60);
     arena.world->respawns = true;
     Player *player = arena_add_player(&arena, vec3(300, -1, 0));
     const Tuning *tuning = &arena.world->tuning;
     arena_step(&arena, (uint32_t)(60 * sqrt(2 * tuning->fall_depth / tuning->gravity)));
-    assert_int_equal(arena_count_events(&arena, EVENT_RESPAWNED), 0);
+    assert_int_equal(arena_count_events(&arena, &EVENT_RESPAWNED), 0);
     arena_step(&arena, 1);
-    assert_int_equal(arena_count_events(&arena, EVENT_RESPAWNED), 1);
+    assert_int_equal(arena_count_events(&arena, &EVENT_RESPAWNED), 1);
     assert_vec3_near(player->entity.position, vec3(3, 1, 4), 0);
     assert_vec3_near(player->entity.velocity, VEC3_ZERO, 0);
     assert_int_equal(player->entity.teleports, 2);
 }
 
 TEST(the_dead_do_nothing_and_respawn_whole) {
-    source_place(&new_floor()->spawns, vec3(3, 1, 4), 30, 0);
+    source_place(new_floor(), NULL, vec3(3, 1, 4), 30, 0);
     arena_start(&arena, 60);
     arena.world->respawns = true;
     Player *player = arena_stand_player(&arena, VEC3_ZERO);
@@ -417,7 +419,7 @@ TEST(velocity_follows_the_slope_and_a_jump_adds_to_it) {
         for (uint32_t tick = 1; tick < 0.74 * rate; tick++) {
             arena_step(&arena, 1);
             double t = tick / (double)rate;
-            assert_false(player->grounded);
+            assert_false(walker_of(player)->grounded);
             assert_vec3_near(player->entity.position,
                              vec3_add(vec3_add_scaled(start, velocity, t), vec3(0, 7.5 * t - 10 * t * t, 0)),
                              1e-3);
@@ -445,11 +447,11 @@ TEST(a_skid_leaves_along_a_ramp_without_gaining_energy_and_a_walk_keeps_to_the_c
         new_floor();
         add_ramp(degrees, plateau, i / 24 % 2);
         arena_start(&arena, RATES[i / 3 % 4]);
-        if (i >= 48) arena.world->tuning.walk.skid_friction = 0;
+        if (i >= 48) walk_tuning(&arena.world->tuning)->skid_friction = 0;
         Player *player = arena_stand_player(&arena, vec3(-2, 0, 0));
         player->entity.velocity.x = 55;
         double energy = 55 * 55 / 2.0 + 20 * STANDING_HEIGHT;
-        while (player->grounded && arena.world->tick < 1000)
+        while (walker_of(player)->grounded && arena.world->tick < 1000)
             arena_step(&arena, 1);
         Vec3 velocity = player->entity.velocity, position = player->entity.position;
         assert_between(velocity.y / velocity.x - tangent, -0.03 - 20 * arena.world->dt / velocity.x, 0.03);
@@ -473,7 +475,7 @@ TEST(a_swing_that_lands_on_a_ramp_is_launched_by_it) {
         arena_start(&arena, RATES[i]);
         Player *player = arena_add_player(&arena, vec3(-48, 38, 0));
         arena_hook(&arena, player, 0, vec3(0, 52, 0));
-        while (!player->grounded && arena.world->tick < 1000)
+        while (!walker_of(player)->grounded && arena.world->tick < 1000)
             arena_step(&arena, 1);
         assert_between(player->entity.position.x, 0, 6);
         arena_input(&arena, player)->held = 0;
@@ -502,7 +504,7 @@ TEST(a_player_deep_in_a_box_comes_out_with_ground_beneath) {
         start.y = i % 4 < 2 ? STANDING_HEIGHT : random_between(&random, 0.1, height);
         Player *player = arena_add_player(&arena, start);
         arena_step(&arena, 20 * 8);
-        assert_true(player->grounded);
+        assert_true(walker_of(player)->grounded);
         assert_between(player->entity.position.y, PLAYER_HEIGHT / 2, height + 1);
         assert_int_equal(player->entity.teleports, 2);
     }
@@ -515,7 +517,7 @@ TEST(a_ramp_throws_as_high_wherever_in_a_tick_its_lip_comes) {
         arena_start(&arena, RATES[i % 4]);
         Player *player = arena_stand_player(&arena, vec3(-2 - 0.1 * i, 0, 0));
         player->entity.velocity.x = 55;
-        while (player->grounded && arena.world->tick < 1000)
+        while (walker_of(player)->grounded && arena.world->tick < 1000)
             arena_step(&arena, 1);
         // Followed back to the lip, the parabola lies along the ramp.
         Vec3 velocity = player->entity.velocity;

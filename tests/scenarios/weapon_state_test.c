@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "entities/boomerang.h"
 #include "math/hash.h"
+#include "mechanics/boomerang.h"
 #include "simulation/predicted_set.h"
 #include "support/arena.h"
 
@@ -15,13 +15,13 @@ static Player *start(void) {
     source_add_floor(&arena.source);
     source_add_box(&arena.source, vec3(0, 10, -60), vec3(400, 20, 1));
     source_add_platform(&arena.source, vec3(12, 2, -5), vec3(6, 4, 0.2))->spin.y = 200;
-    source_place(&arena.source.aircraft, vec3(0, 1, 7), 0, 0);
-    source_place(&arena.source.spawns, vec3(0, 1, 0), 0, 0);
+    source_place(&arena.source, "aircraft", vec3(0, 1, 7), 0, 0);
+    source_place(&arena.source, NULL, vec3(0, 1, 0), 0, 0);
     for (int i = 0; i < 3; i++)
-        source_place(&arena.source.crates, vec3(-3, 0.5 + i, -15), 0, 1);
+        source_place(&arena.source, "crate", vec3(-3, 0.5 + i, -15), 0, 1);
     arena_start(&arena, 60);
     arena.world->respawns = true;
-    arena.world->tuning.boomerang.payload = PAYLOAD_BOMB;
+    boomerang_tuning(&arena.world->tuning)->payload = PAYLOAD_BOMB;
     return world_add_player(arena.world);
 }
 
@@ -45,10 +45,10 @@ static World *client_for(const Player *player) {
                                                  .players = ARENA_PLAYERS_MAX,
                                                  .first_tick = server->tick});
     client->predicting_for = player->entity.id;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < KINDS_MAX; kind++) {
         FOR_EACH_ENTITY (entity, server, kind) {
             Entity *copy = world_spawn_as(client, entity->id);
-            memcpy(copy, entity, server->pools[kind].kind->size);
+            memcpy(copy, entity, server->pools[kind].size);
             if (entity == &player->entity) continue;
             layout_snap(server->pools[kind].layout, copy);
             copy->ghost = !copy->asleep;
@@ -69,12 +69,12 @@ static bool has_event(const World *world, const Event *wanted) {
     return false;
 }
 
-static void predict(uint64_t seed, uint32_t counts[EVENT_TYPES]) {
+static void predict(uint64_t seed, uint32_t counts[EVENT_TYPES_MAX]) {
     const Player *player = start();
     Tuning *tuning = &arena.world->tuning;
-    tuning->boomerang.style = (int32_t)(seed % 2);
+    boomerang_tuning(tuning)->style = (int32_t)(seed % 2);
     // A stray shot may hit the parked aircraft, whose health is the server's to take.
-    tuning->gun.damage = tuning->boomerang.damage = tuning->bomb.damage = 0;
+    gun_tuning(tuning)->on_foot.damage = boomerang_tuning(tuning)->damage = bomb_tuning(tuning)->damage = 0;
     arena_step(&arena, 60);
     World *client = client_for(player);
     Random random = {seed};
@@ -86,7 +86,7 @@ static void predict(uint64_t seed, uint32_t counts[EVENT_TYPES]) {
         assert_int_equal(client->event_count, arena.world->event_count);
         for (uint32_t i = 0; i < client->event_count; i++) {
             assert_true(has_event(arena.world, &client->events[i]));
-            counts[client->events[i].type]++;
+            counts[event_index(client->events[i].type)]++;
         }
     }
     world_destroy(client);
@@ -94,16 +94,18 @@ static void predict(uint64_t seed, uint32_t counts[EVENT_TYPES]) {
 }
 
 TEST(a_lone_player_is_predicted_bit_for_bit_with_the_same_events) {
-    uint32_t counts[EVENT_TYPES] = {0};
+    uint32_t counts[EVENT_TYPES_MAX] = {0};
     for (uint64_t seed = 0; seed < 12; seed++)
         predict(seed, counts);
-    for (int type = EVENT_BULLET_FIRED; type <= EVENT_BOMB_EXPLODED; type++)
-        assert_between(counts[type], 1, 1e9);
+    const Mechanic *const armed[] = {&GUN_MECHANIC, &AIRCRAFT_MECHANIC, &BOOMERANG_MECHANIC, &BOMB_MECHANIC};
+    for (size_t i = 0; i < COUNT_OF(armed); i++)
+        for (const EventType *const *type = armed[i]->events; *type; type++)
+            assert_between(counts[event_index(*type)], 1, 1e9);
 }
 
 TEST(shooting_down_the_aircraft_that_one_has_left_is_predicted) {
     const Player *player = start();
-    arena.world->tuning.gun.damage = 100;
+    gun_tuning(&arena.world->tuning)->on_foot.damage = 100;
     arena_step(&arena, 60);
     World *client = client_for(player);
     for (int tick = 0; tick < 40; tick++) {
@@ -113,7 +115,7 @@ TEST(shooting_down_the_aircraft_that_one_has_left_is_predicted) {
         arena_step(&arena, 1);
         assert_int_equal(checksum(client, player->entity.id), checksum(arena.world, player->entity.id));
     }
-    assert_int_equal(arena_last_event(&arena, EVENT_AIRCRAFT_DESTROYED)->value, player->entity.id);
+    assert_int_equal(arena_last_event(&arena, &EVENT_AIRCRAFT_DESTROYED)->value, player->entity.id);
     world_destroy(client);
     arena_free(&arena);
 }
@@ -134,7 +136,7 @@ TEST(a_watcher_places_a_boomerang_from_what_is_streamed_when_it_plans) {
         assert_vec3_near(boomerang_at(arena.world, &sent.entity, moment).position,
                          boomerang_at(arena.world, &exact->entity, moment).position, 0.03);
     }
-    assert_int_equal(arena_count_events(&arena, EVENT_BOOMERANG_CAUGHT), 1);
+    assert_int_equal(arena_count_events(&arena, &EVENT_BOOMERANG_CAUGHT), 1);
     arena_free(&arena);
 }
 
@@ -165,7 +167,7 @@ static void corrupt(const Layout *layout, Entity *entity, Random *random) {
 }
 
 TEST(any_accepted_state_steps_to_finite_numbers) {
-    static const Kind KINDS[] = {KIND_AIRCRAFT, KIND_BOOMERANG, KIND_BULLET};
+    static const uint32_t KINDS[] = {KIND_AIRCRAFT, KIND_BOOMERANG, KIND_BULLET};
     Random random = {7};
     for (int round = 0; round < 450; round++) {
         Player *player = start();

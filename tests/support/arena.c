@@ -1,9 +1,11 @@
 #include "support/arena.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "movement/hook_claim.h"
+#include "mechanics/rope.h"
+#include "simulation/command.h"
 #include "support/check.h"
 #include "support/oracle.h"
 
@@ -60,9 +62,11 @@ void source_set_path(PlatformSource *platform, Vec3 end, double speed) {
     platform->speed = speed;
 }
 
-void source_place(Placements *placements, Vec3 position, double yaw, double size) {
+void source_place(LevelSource *source, const char *kind, Vec3 position, double yaw, double size) {
+    Placements *placements = kind ? &source->entities : &source->spawns;
     placements->items = grown(placements->items, placements->count, sizeof(Placement));
     placements->items[placements->count++] = (Placement){position, yaw, vec3_splat(size)};
+    snprintf(placements->items[placements->count - 1].kind, KIND_NAME_MAX, "%s", kind ? kind : "");
 }
 
 Level *source_build(LevelSource *source) {
@@ -74,7 +78,7 @@ Level *source_build(LevelSource *source) {
 
 void arena_start(Arena *arena, uint32_t tick_rate) {
     if (!arena->level) arena->level = source_build(&arena->source);
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     arena->world = world_create(&(WorldOptions){.level = arena->level,
                                                 .tuning = &tuning,
                                                 .tick_rate = tick_rate,
@@ -89,6 +93,15 @@ void arena_free(Arena *arena) {
     memset(arena, 0, sizeof *arena);
 }
 
+Crate *crate_spawn(World *world, const Placement *placement) {
+    return (Crate *)world_place(
+        world, &(Placement){placement->position, placement->yaw, placement->size, .kind = "crate"});
+}
+
+void crate_remove(World *world, const Crate *crate) {
+    assert_true(command_apply(world, &(Command){COMMAND_REMOVE, crate->entity.id}));
+}
+
 Player *arena_add_player(Arena *arena, Vec3 position) {
     Player *player = world_add_player(arena->world);
     if (!player) abort();
@@ -100,7 +113,7 @@ Input *arena_input(Arena *arena, const Player *player) {
     return &arena->inputs[id_index(player->entity.id)];
 }
 
-void arena_press(Arena *arena, const Player *player, uint16_t buttons) {
+void arena_press(Arena *arena, const Player *player, uint32_t buttons) {
     arena_input(arena, player)->held |= buttons;
     arena_input(arena, player)->pressed |= buttons;
 }
@@ -108,8 +121,8 @@ void arena_press(Arena *arena, const Player *player, uint16_t buttons) {
 void arena_hook(Arena *arena, const Player *player, uint32_t hand, Vec3 point) {
     Input *input = arena_input(arena, player);
     input->aim = aim_toward(vec3_sub(point, arena_position(arena, &player->entity)));
-    input->claims[hand] = hook_claim_at(arena->world, player, point, 0);
-    arena_press(arena, player, hook_button(hand));
+    input->claims[hand] = hook_claim_at(arena->world, rope_tuning(&arena->world->tuning), player, point, 0);
+    arena_press(arena, player, hand_button(hand));
 }
 
 void arena_step(Arena *arena, uint32_t ticks) {
@@ -118,7 +131,7 @@ void arena_step(Arena *arena, uint32_t ticks) {
         for (uint32_t i = 0; i < arena->world->event_count && arena->event_count < ARENA_EVENTS_MAX; i++)
             arena->events[arena->event_count++] = arena->world->events[i];
         for (uint32_t i = 0; i < ARENA_PLAYERS_MAX; i++)
-            arena->inputs[i] = input_guess(&arena->inputs[i], 0, arena->world->tick_rate);
+            arena->inputs[i] = input_repeat(&arena->inputs[i]);
     }
 }
 
@@ -137,14 +150,14 @@ const Boomerang *arena_boomerang(const Arena *arena, const Player *thrower) {
     return NULL;
 }
 
-uint32_t arena_count_events(const Arena *arena, EventType type) {
+uint32_t arena_count_events(const Arena *arena, const EventType *type) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < arena->event_count; i++)
         count += arena->events[i].type == type;
     return count;
 }
 
-const Event *arena_last_event(const Arena *arena, EventType type) {
+const Event *arena_last_event(const Arena *arena, const EventType *type) {
     for (uint32_t i = arena->event_count; i-- > 0;)
         if (arena->events[i].type == type) return &arena->events[i];
     return NULL;
@@ -152,9 +165,9 @@ const Event *arena_last_event(const Arena *arena, EventType type) {
 
 Player *arena_stand_player(Arena *arena, Vec3 feet) {
     Player *player = arena_add_player(arena, vec3_add_scaled(feet, VEC3_UP, STANDING_HEIGHT));
-    for (uint32_t tick = 0; tick < arena->world->tick_rate && !player->grounded; tick++)
+    for (uint32_t tick = 0; tick < arena->world->tick_rate && !walker_of(player)->grounded; tick++)
         arena_step(arena, 1);
-    assert_true(player->grounded);
+    assert_true(walker_of(player)->grounded);
     // Standing means no longer slipping on whatever moves underfoot.
     player->entity.velocity = VEC3_ZERO;
     return player;

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "collision/mover.h"
-#include "entities/boomerang.h"
+#include "mechanics/boomerang.h"
 #include "simulation/simulation.h"
-#include "simulation/tuning_keys.h"
+#include "support/stock.h"
 #include "world/frame.h"
+#include "world/ruleset.h"
 
 enum { ARENA_PLAYERS_MAX = 4, ARENA_EVENTS_MAX = 4096 };
 
@@ -26,18 +27,23 @@ void source_add_floor(LevelSource *source);
 // It stands still until it is given a spin, or a path with source_set_path.
 PlatformSource *source_add_platform(LevelSource *source, Vec3 position, Vec3 size);
 void source_set_path(PlatformSource *platform, Vec3 end, double speed);
-void source_place(Placements *placements, Vec3 position, double yaw, double size);
+// With no kind, it is a spawn.
+void source_place(LevelSource *source, const char *kind, Vec3 position, double yaw, double size);
 Level *source_build(LevelSource *source);
 
 // Nobody respawns until `world->respawns` is set.
 void arena_start(Arena *arena, uint32_t tick_rate);
 void arena_free(Arena *arena);
 
+// Between two steps, as a mode would.
+Crate *crate_spawn(World *world, const Placement *placement);
+void crate_remove(World *world, const Crate *crate);
+
 Player *arena_add_player(Arena *arena, Vec3 position);
 Input *arena_input(Arena *arena, const Player *player);
 
 // Presses and holds, from the next step on.
-void arena_press(Arena *arena, const Player *player, uint16_t buttons);
+void arena_press(Arena *arena, const Player *player, uint32_t buttons);
 // Aims at the point, and presses that hand's hook with an honest claim on it.
 void arena_hook(Arena *arena, const Player *player, uint32_t hand, Vec3 point);
 
@@ -47,9 +53,9 @@ Vec3 arena_position(const Arena *arena, const Entity *entity);
 Vec3 arena_velocity(const Arena *arena, const Entity *entity);
 // NULL while the player has it in hand.
 const Boomerang *arena_boomerang(const Arena *arena, const Player *thrower);
-uint32_t arena_count_events(const Arena *arena, EventType type);
+uint32_t arena_count_events(const Arena *arena, const EventType *type);
 // NULL if there was none.
-const Event *arena_last_event(const Arena *arena, EventType type);
+const Event *arena_last_event(const Arena *arena, const EventType *type);
 
 // The centre of a player who rests on a floor at y = 0.
 #define STANDING_HEIGHT (PLAYER_HEIGHT / 2 + MOVER_SKIN)

@@ -34,12 +34,12 @@ static RoomOptions random_room(Random *random) {
     options.input_rate = chance(random, 0.2) ? TICK_RATE_MIN : 0;
     options.first_tick = chance(random, 0.5) ? (UINT64_C(1) << 32) - random_below(random, 3000) : 0;
     Tuning *tuning = &options.tuning;
-    tuning->rope.obstruction = (int32_t)random_below(random, 3);
-    tuning->rope.elastic_stretch = chance(random, 0.2) ? 3 : 0;
-    tuning->rope.release_bonus = chance(random, 0.2) ? 4 : 0;
-    tuning->gun.collision = (int32_t)random_below(random, COLLISION_MODES);
-    tuning->boomerang.style = (int32_t)random_below(random, 2);
-    tuning->boomerang.payload = (int32_t)random_below(random, 2);
+    rope_tuning(tuning)->obstruction = (int32_t)random_below(random, 3);
+    rope_tuning(tuning)->elastic_stretch = chance(random, 0.2) ? 3 : 0;
+    rope_tuning(tuning)->release_bonus = chance(random, 0.2) ? 4 : 0;
+    gun_tuning(tuning)->on_foot.collision = (int32_t)random_below(random, COLLISION_MODES);
+    boomerang_tuning(tuning)->style = (int32_t)random_below(random, 2);
+    boomerang_tuning(tuning)->payload = (int32_t)random_below(random, 2);
     return options;
 }
 
@@ -56,8 +56,7 @@ static LinkConditions random_link(Random *random) {
 static void add_guest(Chaos *chaos) {
     static const double FRAME_RATES[] = {60, 60, 60, 25, 144};
     Random *random = &chaos->match->random;
-    gn_cheat cheat =
-        chance(random, 0.2) ? (gn_cheat)(1 + random_below(random, GN_CHEAT_REWIND)) : GN_CHEAT_NONE;
+    Cheat cheat = chance(random, 0.2) ? (Cheat)(1 + random_below(random, CHEAT_REWIND)) : CHEAT_NONE;
     Behavior behavior = chance(random, 0.6) ? BEHAVIOR_MIXED : (Behavior)random_below(random, BEHAVIOR_COUNT);
     gn_client_options spectator = {sizeof spectator, .spectator = 1};
     Guest *guest = chance(random, 0.1)
@@ -128,7 +127,7 @@ static void meddle(Chaos *chaos) {
 }
 
 static bool is_honest_record(const Guest *guest, Error *error) {
-    if (guest->client->cheat || !guest->wire->seat) return true;
+    if (guest->cheat || !guest->wire->seat) return true;
     for (uint32_t violation = REASON_BAD_RELEASE; violation < VIOLATION_COUNT; violation++)
         if (guest->wire->seat->conduct.counts[violation])
             return FAIL(error, "an honest client was charged with %s", violation_name(violation));
@@ -201,7 +200,7 @@ static void calm_down(Chaos *chaos) {
     fake_match_run(match, CALM_SECONDS);
     Error *error = &chaos->report.failure;
     FOR_EACH_GUEST(guest, match) {
-        if (chaos->failed || !guest->client || guest->client->cheat ||
+        if (chaos->failed || !guest->client || guest->cheat ||
             gn_client_state(guest->client) == GN_STATE_CLOSED)
             continue;
         const Seat *seat = guest->wire->seat;

@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "math/vec3.h"
+#include "support/stock.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 
 #include "import/levels/level_open.h"
-#include "simulation/tuning_keys.h"
 #include "support/check.h"
 #include "support/fake_network.h"
 #include "swarm.h"
 #include "world/frame.h"
+#include "world/ruleset.h"
 
 RoomOptions fake_room_options(void) {
-    return (RoomOptions){.tuning = tuning_default(),
+    return (RoomOptions){.tuning = stock_tuning(),
                          .size = 64,
                          .tick_rate = 60,
                          .snapshot_rate = 60,
@@ -89,9 +89,9 @@ Guest *fake_match_join(FakeMatch *match, LinkConditions link, const gn_client_op
     return guest;
 }
 
-Guest *fake_match_add_bot(FakeMatch *match, LinkConditions link, Behavior behavior, gn_cheat cheat) {
+Guest *fake_match_add_bot(FakeMatch *match, LinkConditions link, Behavior behavior, Cheat cheat) {
     Guest *guest = fake_match_join(match, link, NULL);
-    gn_client_set_cheat(guest->client, cheat);
+    client_start_cheating(guest->client, guest->cheat = cheat);
     guest->bot = bot_create(guest->client, behavior, random_next(&match->random));
     return guest;
 }

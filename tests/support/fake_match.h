@@ -4,8 +4,10 @@
 
 #include "bad_link.h"
 #include "bot.h"
+#include "cheats.h"
 #include "client_state.h"
 #include "room/room_state.h"
+#include "support/stock.h"
 
 enum { GUESTS_MAX = 1024 };
 
@@ -28,6 +30,7 @@ struct Guest {
     gn_client *client; // NULL once it has left
     Bot *bot;          // or else `controls` are used
     gn_controls controls;
+    Cheat cheat;
     Wire *wire;
     LinkConditions link; // each way; may be changed at any time
     double uplink_held_until;
@@ -81,7 +84,7 @@ static inline LinkConditions link_of(double round_trip_ms, double jitter_ms, dou
 
 // `options` may be NULL. A place that has been left is used again.
 Guest *fake_match_join(FakeMatch *match, LinkConditions link, const gn_client_options *options);
-Guest *fake_match_add_bot(FakeMatch *match, LinkConditions link, Behavior behavior, gn_cheat cheat);
+Guest *fake_match_add_bot(FakeMatch *match, LinkConditions link, Behavior behavior, Cheat cheat);
 void guest_leave(Guest *guest);
 
 void fake_match_run(FakeMatch *match, double seconds);

@@ -1,6 +1,6 @@
 #include "support/invariants.h"
 
-#include "movement/rope.h"
+#include "mechanics/rope.h"
 #include "world/scenery.h"
 
 static bool is_clear(const World *world, const Entity *entity, Shape shape, Error *error) {
@@ -25,9 +25,9 @@ static bool has_just_teleported(const World *world, EntityId body) {
 }
 
 static bool ropes_are_sound(const World *world, const Player *player, Error *error) {
-    for (const Rope *rope = player->ropes; rope < player->ropes + HANDS; rope++) {
+    for (const Rope *rope = ropes_of(player); rope < ropes_of(player) + HANDS; rope++) {
         RopePath path;
-        if (!rope_trace(world, player, (uint32_t)(rope - player->ropes), &path) ||
+        if (!rope_trace(world, player, (uint32_t)(rope - ropes_of(player)), &path) ||
             has_just_teleported(world, rope->body))
             continue;
         Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
@@ -37,9 +37,10 @@ static bool ropes_are_sound(const World *world, const Player *player, Error *err
         double anchor_step =
             vec3_length(body_velocity_at(world, rope->body, path.nodes[0].contact)) * world->dt;
         // At a low tick rate, a player at full speed outruns the cap on one tick's correction.
-        double outrun = max_of(world->tuning.max_speed * world->dt - world->tuning.rope.max_correction, 0);
-        if (stretch >
-            world->tuning.rope.elastic_stretch + world->tuning.rope.break_stretch + 2 * anchor_step + outrun)
+        double outrun =
+            max_of(world->tuning.max_speed * world->dt - rope_tuning(&world->tuning)->max_correction, 0);
+        if (stretch > rope_tuning(&world->tuning)->elastic_stretch +
+                          rope_tuning(&world->tuning)->break_stretch + 2 * anchor_step + outrun)
             return FAIL(error, "player %u's rope on body %x, with %u wraps, is %.3f m overlong",
                         id_index(player->entity.id), rope->body, rope->wrap_count, stretch);
     }
@@ -47,7 +48,7 @@ static bool ropes_are_sound(const World *world, const Player *player, Error *err
 }
 
 bool bodies_are_sound(const World *world, Error *error) {
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < KINDS_MAX; kind++) {
         FOR_EACH_ENTITY (entity, world, kind) {
             if (!layout_accepts(world->pools[kind].layout, entity))
                 return FAIL(error, "%s %u is not finite", world->pools[kind].kind->name,
@@ -107,7 +108,7 @@ bool view_matches_server(const Guest *guest, bool complete, uint64_t *compared, 
 bool events_come_once(Guest *guest, EventLog *log, Error *error) {
     // Events that wait ahead of a level change are still the old player's.
     EntityId player = (EntityId)gn_client_player_id(guest->client);
-    if (log->player != player && !event_queue_holds(&guest->client->events, EVENT_LEVEL_CHANGED))
+    if (log->player != player && !event_queue_holds(&guest->client->events, &EVENT_LEVEL_CHANGED))
         *log = (EventLog){.player = player};
     // A prediction that never came true lends its serial to a later event. So the player's own are compared
     // only while the prediction has been true for longer than a shot flies.
@@ -116,7 +117,7 @@ bool events_come_once(Guest *guest, EventLog *log, Error *error) {
     if (upsets != log->upsets) log->trusted_from = guest->match->now + flight_seconds_max;
     log->upsets = upsets;
     for (Event event; event_queue_take(&guest->client->events, &event);) {
-        if (event.type == EVENT_LEVEL_CHANGED) {
+        if (event.type == &EVENT_LEVEL_CHANGED) {
             log->count = 0;
             log->player = player;
         }
@@ -126,7 +127,7 @@ bool events_come_once(Guest *guest, EventLog *log, Error *error) {
             bool excused = event.actor == log->player && log->times[at] < log->trusted_from;
             if (!excused && earlier->type == event.type && earlier->actor == event.actor &&
                 earlier->subject == event.subject && earlier->serial == event.serial)
-                return FAIL(error, "a client got %s, serial %u, twice", event_name(event.type), event.serial);
+                return FAIL(error, "a client got %s, serial %u, twice", event.type->name, event.serial);
         }
         log->times[log->count % EVENT_LOG_SIZE] = guest->match->now;
         log->events[log->count++ % EVENT_LOG_SIZE] = event;

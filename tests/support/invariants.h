@@ -4,6 +4,7 @@
 #include "support/fake_match.h"
 
 #include "base/error.h"
+#include "support/stock.h"
 
 // State is finite, and nobody is inside geometry.
 bool bodies_are_sound(const World *world, Error *error);

@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "simulation/tuning_keys.h"
 #include "support/check.h"
 #include "world/player.h"
+#include "world/ruleset.h"
 
 Level *must_open(const char *name_or_path, SpawnNeed need) {
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     Error error;
     Level *level = level_open(name_or_path, &tuning, need, NULL, &error);
     if (level) return level;
@@ -17,7 +17,7 @@ Level *must_open(const char *name_or_path, SpawnNeed need) {
 }
 
 Survey survey_file(const char *path) {
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     LevelNotes notes = {0};
     Error error;
     Level *level = level_open(path, &tuning, SPAWNS_UNNEEDED, &notes, &error);
@@ -27,7 +27,7 @@ Survey survey_file(const char *path) {
 }
 
 void assert_level_refused(const char *name_or_path, const char *part) {
-    Tuning tuning = tuning_default();
+    Tuning tuning = stock_tuning();
     Error error;
     if (level_open(name_or_path, &tuning, SPAWNS_REQUIRED, NULL, &error))
         fail_msg("loaded, despite: %s", part);

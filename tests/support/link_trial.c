@@ -17,7 +17,7 @@ typedef struct {
 } Observations;
 
 static bool is_hit_on_player(const Event *event) {
-    return strcmp(event_name(event->type), "bullet_hit") == 0 && id_kind(event->subject) == KIND_PLAYER;
+    return strcmp(event->type->name, "bullet_hit") == 0 && id_kind(event->subject) == KIND_PLAYER;
 }
 
 static void record_truth(FakeMatch *match) {
@@ -49,7 +49,7 @@ static void record_view(Guest *guest) {
     FOR_EACH_ENTITY (other, guest->match->world, KIND_PLAYER) {
         if (other->id == self || !true_position(guest->match, guest->client->match, other->id, &truth))
             continue;
-        if (vec3_distance(truth, eye) > VIEW_RANGE || !match_locate(guest->client->match, other->id, &drawn))
+        if (vec3_distance(truth, eye) > VIEW_RANGE || !view_locate(guest->client->match, other->id, &drawn))
             continue;
         notes->errors[(size_t)min_of(vec3_distance(drawn, truth) * MILLIMETRES, ERROR_BINS - 1)]++;
     }
@@ -84,13 +84,13 @@ static void summarise(const Observations *notes, LinkResult *result) {
 LinkResult link_trial_run(const LinkTrial *trial) {
     RoomOptions options = fake_room_options();
     options.kick_score = KICK_SCORE;
-    options.tuning.gun.damage = options.tuning.boomerang.damage = 0;
+    gun_tuning(&options.tuning)->on_foot.damage = boomerang_tuning(&options.tuning)->damage = 0;
     FakeMatch *match = fake_match_open(trial->level, &options, trial->seed);
     match->data = calloc(1, sizeof(Observations));
     match->after_tick = record_truth;
     match->after_frame = record_view;
     for (uint32_t i = 0; i < trial->bots; i++)
-        fake_match_add_bot(match, trial->link, trial->behaviors[i % 2], GN_CHEAT_NONE);
+        fake_match_add_bot(match, trial->link, trial->behaviors[i % 2], CHEAT_NONE);
     fake_match_settle(match);
     gn_stats joined = fake_match_totals(match);
     fake_match_run(match, trial->seconds);

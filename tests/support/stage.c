@@ -1,7 +1,7 @@
 #include "support/stage.h"
 
 void stage_spawn(LevelSource *source, Vec3 feet) {
-    source_place(&source->spawns, vec3_add(feet, vec3(0, 0.91, 0)), 0, 0);
+    source_place(source, NULL, vec3_add(feet, vec3(0, 0.91, 0)), 0, 0);
 }
 
 FakeMatch *stage_open(LevelSource *source, const RoomOptions *options, LinkConditions link,

@@ -60,7 +60,7 @@ static Schema last_schema;
 
 Replay tape_open(const ReplayBuffer *file) {
     Replay replay;
-    const char *problem = replay_open(&replay, &last_schema, file->bytes, file->size);
+    const char *problem = replay_open(&replay, &last_schema, stock_ruleset(), file->bytes, file->size);
     if (problem) fail_msg("%s", problem);
     return replay;
 }

@@ -65,8 +65,7 @@ Level *level_tiled(const Level *level, uint32_t columns, uint32_t rows) {
                        .volumes = repeated(one->volumes, one->volume_count, sizeof *one->volumes, tiles),
                        .volume_count = one->volume_count * tiles,
                        .spawns = tile_placements(&one->spawns, shifts, tiles),
-                       .crates = tile_placements(&one->crates, shifts, tiles),
-                       .aircraft = tile_placements(&one->aircraft, shifts, tiles)};
+                       .entities = tile_placements(&one->entities, shifts, tiles)};
     for (uint32_t i = 0; i < all.platform_count; i++)
         move_platform(&all.platforms[i], shifts[i / one->platform_count]);
     for (uint32_t i = 0; i < all.volume_count; i++) {

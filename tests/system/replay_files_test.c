@@ -54,7 +54,7 @@ static FakeMatch *open_room_on(const ReplaySink *sink, const char *name) {
     options.recorder = recorder_create(sink, name);
     FakeMatch *match = fake_match_open("playground", &options, (uint8_t)name[0]);
     for (int i = 0; i < 3; i++)
-        fake_match_add_bot(match, link_of(50, 0, 0), BEHAVIOR_MIXED, GN_CHEAT_NONE);
+        fake_match_add_bot(match, link_of(50, 0, 0), BEHAVIOR_MIXED, CHEAT_NONE);
     return match;
 }
 

@@ -25,14 +25,14 @@ typedef struct {
     uint32_t ticks;
 } Run;
 
-static void count_tick(void *context) {
+static void note_tick(void *context) {
     ((Run *)context)->ticks++;
 }
 
 static void start(Run *run, uint32_t rate) {
     *run = (Run){.start_ns = fake_monotonic_ns};
     assert_int_equal(uv_loop_init(&run->loop), 0);
-    assert_true(ticker_start(&run->ticker, &run->loop, rate, count_tick, run));
+    assert_true(ticker_start(&run->ticker, &run->loop, rate, note_tick, run));
 }
 
 static void wake_at(Run *run, int64_t time_ns) {

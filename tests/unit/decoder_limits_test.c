@@ -9,7 +9,7 @@
 #include "mesh_codec.h"
 #include "support/arena.h"
 
-static uint8_t bytes[1 << 16];
+static uint8_t bytes[1 << 20];
 
 // Up to where the count of boxes comes.
 static Stream begin_level(void) {
@@ -59,8 +59,9 @@ static const char *problem_with_placements(int list, uint32_t count) {
     Stream stream = begin_level();
     stream_small(&stream, 0, 0); // boxes
     stream_small(&stream, 0, 0); // platforms
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 2; i++) {
         for (uint32_t left = stream_small(&stream, i == list ? count : 0, 0); left > 0; left--) {
+            if (list) stream_bool(&stream, true); // no kind, or the same again
             for (int real = 0; real < 7; real++)
                 stream_real(&stream, real < 4 ? 0 : 1); // position, yaw and size
             stream_small(&stream, 0, 0);                // team
@@ -70,9 +71,9 @@ static const char *problem_with_placements(int list, uint32_t count) {
     return problem_with(&stream);
 }
 
-TEST(one_spawn_crate_or_aircraft_too_many_is_refused_before_it_is_read) {
-    const uint32_t limits[] = {LEVEL_SPAWNS_MAX, LEVEL_CRATES_MAX, LEVEL_AIRCRAFT_MAX};
-    for (int list = 0; list < 3; list++) {
+TEST(one_spawn_or_entity_too_many_is_refused_before_it_is_read) {
+    const uint32_t limits[] = {LEVEL_SPAWNS_MAX, LEVEL_ENTITIES_MAX};
+    for (int list = 0; list < 2; list++) {
         assert_null(problem_with_placements(list, limits[list]));
         assert_contains(problem_with_placements(list, limits[list] + 1), "damaged");
     }
@@ -101,9 +102,8 @@ TEST(a_level_with_any_number_out_of_range_is_named_and_refused) {
     LevelSource source = {0};
     SolidBox *box = source_add_box(&source, VEC3_ZERO, vec3_splat(1));
     PlatformSource *platform = source_add_platform(&source, VEC3_ZERO, vec3_splat(1));
-    source_place(&source.spawns, VEC3_ZERO, 0, 1);
-    source_place(&source.crates, VEC3_ZERO, 0, 1);
-    source_place(&source.aircraft, VEC3_ZERO, 0, 1);
+    source_place(&source, NULL, VEC3_ZERO, 0, 1);
+    source_place(&source, "crate", VEC3_ZERO, 0, 1);
     Volume *volume = source.volumes = calloc(source.volume_count = 1, sizeof(Volume));
 
     const struct {
@@ -117,9 +117,8 @@ TEST(a_level_with_any_number_out_of_range_is_named_and_refused) {
         {&platform->speed, PLATFORM_SPEED_MAX, "speed"},
         {&platform->geometry.boxes->position.y, PLATFORM_RADIUS_MAX, "box"},
         {&source.spawns.items->position.x, WORLD_LIMIT, "spawns"},
-        {&source.crates.items->position.y, WORLD_LIMIT, "crates"},
-        {&source.crates.items->size.z, CRATE_SIZE_MAX, "crate's size"},
-        {&source.aircraft.items->position.z, WORLD_LIMIT, "aircraft"},
+        {&source.entities.items->position.y, WORLD_LIMIT, "entities"},
+        {&source.entities.items->size.z, BODY_SIZE_MAX, "entity's size"},
         {&volume->velocity.y, JUMP_PAD_SPEED_MAX, "volume"},
     };
 
@@ -140,7 +139,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_few_bytes_cannot_claim_much_memory),
         cmocka_unit_test(a_count_may_reach_its_limit_and_not_pass_it),
-        cmocka_unit_test(one_spawn_crate_or_aircraft_too_many_is_refused_before_it_is_read),
+        cmocka_unit_test(one_spawn_or_entity_too_many_is_refused_before_it_is_read),
         cmocka_unit_test(no_decoded_face_names_a_missing_vertex),
         cmocka_unit_test(a_level_with_any_number_out_of_range_is_named_and_refused),
     };

@@ -4,7 +4,6 @@
 
 #include "input_packet.h"
 #include "level_codec.h"
-#include "simulation/mechanics.h"
 #include "simulation/simulation.h"
 #include "support/arena.h"
 #include "support/fake_match.h"
@@ -50,9 +49,9 @@ static Schema *schema_through_the_wire(const Schema *sent) {
     static Schema copy, received;
     copy = *sent;
     Stream out = stream_writer(bytes, sizeof bytes);
-    schema_serialize(&out, &copy, 60);
+    schema_serialize(&out, &copy, stock_ruleset(), 60);
     Stream in = stream_reader(bytes, stream_bytes_used(&out));
-    schema_serialize(&in, &received, 60);
+    schema_serialize(&in, &received, stock_ruleset(), 60);
     assert_false(out.failed || in.failed);
     return &received;
 }
@@ -69,7 +68,7 @@ TEST(any_view_survives_any_baseline) {
     const Schema *schema = open_schema(&arena);
     Random random = {2};
     for (int round = 0; round < 5000; round++) {
-        const KindSchema *kind = &schema->kinds[KIND_PLAYER + round % (KIND_COUNT - KIND_PLAYER)];
+        const KindSchema *kind = &schema->kinds[KIND_PLAYER + round % (schema->kind_count - KIND_PLAYER)];
         int32_t views[2][VIEW_VALUES_MAX], read[VIEW_VALUES_MAX];
         for (uint32_t i = 0; i < 2 * kind->value_count; i++) {
             const ValueCoder *coder = &kind->coders[i / 2];
@@ -94,13 +93,13 @@ static void exact_round_trip(const Schema *sent, const Schema *received, ExactSt
                              size_t room) {
     uint8_t bytes[4096];
     Stream out = stream_writer(bytes, room), in = stream_reader(bytes, room);
-    exact_state_serialize(&out, sent, in_and_out);
+    exact_state_serialize(&out, sent, stock_ruleset(), in_and_out);
     memset(in_and_out, 0xff, sizeof *in_and_out);
-    exact_state_serialize(&in, received, in_and_out);
+    exact_state_serialize(&in, received, stock_ruleset(), in_and_out);
     assert_false(out.failed || in.failed);
 }
 
-TEST(an_older_client_skips_a_field_that_it_does_not_know) {
+TEST(an_older_client_makes_room_for_a_field_that_it_does_not_know) {
     static Arena arena;
     Schema *newer = open_schema(&arena);
     for (Field *field = newer->kinds[KIND_PLAYER].fields; field->name; field++)
@@ -112,14 +111,18 @@ TEST(an_older_client_skips_a_field_that_it_does_not_know) {
     exact_state_copy(&exact, arena.world, &(PredictedSet){1, {&player->entity}});
     exact_round_trip(newer, older, &exact, 1000);
     int32_t view[VIEW_VALUES_MAX];
-    Player watched = {0}, predicted;
+    static AnyEntity any;
+    Player watched, predicted;
     view_from_entity(&newer->kinds[KIND_PLAYER], &player->entity, view);
     view_to_entity(&older->kinds[KIND_PLAYER], view, view + older->kinds[KIND_PLAYER].frequent_count,
-                   &watched.entity, sizeof watched);
+                   &any.entity, sizeof any);
+    memcpy(&watched, &any, sizeof watched);
     memcpy(&predicted, exact.entities, sizeof predicted);
     assert_true(watched.aim_yaw == 0 && watched.aim_pitch == 45 && watched.health == 100 &&
                 watched.entity.position.z == 3);
     assert_true(predicted.aim_yaw == 0 && predicted.aim_pitch == 45 && predicted.health == 100);
+    const Field *stamina = schema_field(older, KIND_PLAYER, "stamina");
+    assert_true(field_value(stamina, &any, 0) == 45 && field_value(stamina, exact.entities, 0) == 45);
     arena_free(&arena);
 }
 
@@ -127,8 +130,8 @@ TEST(the_largest_correction_fits_one_snapshot) {
     static Arena arena;
     static ExactState exact;
     const Schema *schema = open_schema(&arena);
-    const Kind kinds[PREDICTED_SET_MAX] = {KIND_PLAYER, KIND_AIRCRAFT, KIND_BOOMERANG,
-                                           KIND_CRATE,  KIND_CRATE,    KIND_CRATE};
+    const uint32_t kinds[PREDICTED_SET_MAX] = {KIND_PLAYER, KIND_AIRCRAFT, KIND_BOOMERANG,
+                                               KIND_CRATE,  KIND_CRATE,    KIND_CRATE};
 
     enum { HEADER_BYTES_MAX = 24 };
 
@@ -197,7 +200,7 @@ TEST(a_level_of_meshes_compiles_without_loss) {
 typedef struct {
     World *mirror;
     Schema *received;
-    bool field_was_set[KIND_COUNT][LAYOUT_FIELDS_MAX];
+    bool field_was_set[KINDS_MAX][LAYOUT_FIELDS_MAX];
 } Mirror;
 
 static void rebuild(Mirror *mirror, const FakeMatch *match) {
@@ -205,15 +208,14 @@ static void rebuild(Mirror *mirror, const FakeMatch *match) {
     static ExactState exact;
     const World *world = match->world;
     mirror->mirror->tick = world->tick;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < KINDS_MAX; kind++) {
         const Pool *pool = &world->pools[kind];
         for (uint32_t index = 0; index < pool->used; index++) {
             const Entity *entity = world_slot(world, kind, index);
             if (!entity->id) continue;
             exact_state_copy(&exact, world, &(PredictedSet){1, {entity}});
             exact_round_trip(&match->room->source.store->schema, mirror->received, &exact, 1000);
-            Entity *copy =
-                memcpy(world_spawn_as(mirror->mirror, entity->id), exact.entities, pool->kind->size);
+            Entity *copy = memcpy(world_spawn_as(mirror->mirror, entity->id), exact.entities, pool->size);
             copy->alive = entity->alive;
             for (uint32_t i = 0; i < pool->layout->count; i++) {
                 const Field *field = &pool->layout->fields[i];
@@ -233,12 +235,8 @@ static void step_mirror(FakeMatch *match) {
     rebuild(mirror, match);
 }
 
-static bool any_was_set(const Mirror *mirror, uint32_t kind, const Field *table) {
-    const Layout *layout = mirror->mirror->pools[kind].layout;
-    for (const Field *field = table; field->name; field++)
-        for (uint32_t i = 0; i < layout->count; i++)
-            if (layout->fields[i].offset == field->offset && mirror->field_was_set[kind][i]) return true;
-    return false;
+static bool any_was_set(const Mirror *mirror, uint32_t kind, uint32_t first, uint32_t count) {
+    return memchr(&mirror->field_was_set[kind][first], true, count) != NULL;
 }
 
 // It fails if a mechanic keeps any state outside its field table.
@@ -246,11 +244,11 @@ TEST(every_mechanic_survives_encoding_and_steps_to_the_same_hash) {
     RoomOptions options = fake_room_options();
     options.size = 14;
     options.rewind_seconds_max = 0; // history is the server's alone
-    options.tuning.rope.obstruction = OBSTRUCTION_WRAP;
-    options.tuning.boomerang.payload = PAYLOAD_BOMB;
+    rope_tuning(&options.tuning)->obstruction = OBSTRUCTION_WRAP;
+    boomerang_tuning(&options.tuning)->payload = PAYLOAD_BOMB;
     FakeMatch *match = fake_match_open("playground", &options, 5);
     for (uint32_t i = 0; i < options.size; i++)
-        fake_match_add_bot(match, link_of(0, 0, 0), BEHAVIOR_SWING + i % 5, GN_CHEAT_NONE);
+        fake_match_add_bot(match, link_of(0, 0, 0), BEHAVIOR_SWING + i % 5, CHEAT_NONE);
     fake_match_settle(match);
     Mirror mirror = {
         world_create(&(WorldOptions){.level = match->level,
@@ -263,11 +261,11 @@ TEST(every_mechanic_survives_encoding_and_steps_to_the_same_hash) {
     match->data = &mirror;
     match->after_tick = step_mirror;
     fake_match_run(match, 25);
-    for (const Mechanic *const *mechanic = MECHANICS; *mechanic; mechanic++) {
-        const EntityKind *kind = (*mechanic)->entity_kind;
-        if (kind && !any_was_set(&mirror, kind->kind, kind->fields)) fail_msg("no %s appeared", kind->name);
-        if ((*mechanic)->player_fields && !any_was_set(&mirror, KIND_PLAYER, (*mechanic)->player_fields))
-            fail_msg("nobody used %s", (*mechanic)->name);
+    for (const Installed *each = stock_ruleset()->mechanics; each->mechanic; each++) {
+        if (each->kind && !any_was_set(&mirror, each->kind, 0, LAYOUT_FIELDS_MAX))
+            fail_msg("no %s appeared", each->mechanic->kind->name);
+        if (each->field_count && !any_was_set(&mirror, KIND_PLAYER, each->first_field, each->field_count))
+            fail_msg("nobody used %s", each->mechanic->name);
     }
     world_destroy(mirror.mirror);
     fake_match_destroy(match);
@@ -278,7 +276,7 @@ int main(void) {
         cmocka_unit_test(bits_are_laid_out_as_documented),
         cmocka_unit_test(every_code_reads_back_and_a_short_buffer_fails),
         cmocka_unit_test(any_view_survives_any_baseline),
-        cmocka_unit_test(an_older_client_skips_a_field_that_it_does_not_know),
+        cmocka_unit_test(an_older_client_makes_room_for_a_field_that_it_does_not_know),
         cmocka_unit_test(the_largest_correction_fits_one_snapshot),
         cmocka_unit_test(controls_out_of_range_are_malformed),
         cmocka_unit_test(a_level_of_boxes_compiles_without_loss),

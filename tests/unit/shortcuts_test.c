@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "entities/crate.h"
+#include "mechanics/crate.h"
 #include "support/arena.h"
 #include "support/oracle.h"
 #include "support/world_hash.h"
@@ -18,7 +18,7 @@ static void start_yard(Arena *arena) {
     source_set_path(ferry, vec3(20, 0.25, 0), 10);
     ferry->spin.y = 40;
     for (int i = 0; i < CRATES; i++)
-        source_place(&arena->source.crates,
+        source_place(&arena->source, "crate",
                      vec3(i % 15 * 3 - 22 + (i % 7 ? 0 : 1024), 1.5, i % 10 * 3 - 14 + i % 4), i,
                      0.6 + i % 3 * 0.4);
     arena_start(arena, 60);
@@ -41,9 +41,9 @@ TEST(crates_move_the_same_with_the_index_as_without) {
     for (uint64_t tick = 0; tick < 240; tick++) {
         kick_a_crate(indexed.world, (Random){tick});
         kick_a_crate(plain.world, (Random){tick});
-        world_step_begin(indexed.world, indexed.inputs);
+        body_index_open(indexed.world);
         assert_int_equal(indexed.world->pools[KIND_CRATE].index.count, CRATES);
-        world_step_finish(indexed.world);
+        world_step(indexed.world, indexed.inputs);
         world_step(plain.world, plain.inputs);
         assert_int_equal(world_hash(indexed.world), world_hash(plain.world));
     }
@@ -71,13 +71,13 @@ static double search_work(int crates, int width, bool on_platform) {
         source_add_box(&arena.source, vec3(0, -1, 0), vec3(200, 2, 200));
     for (int i = 0; i < crates; i++) {
         int layer = i / (width * width), row = i / width % width;
-        source_place(&arena.source.crates, vec3(i % width * 1.1, 0.5 + layer, row * 1.1), 0, 1);
+        source_place(&arena.source, "crate", vec3(i % width * 1.1, 0.5 + layer, row * 1.1), 0, 1);
     }
     arena_start(&arena, 60);
     World *world = arena.world;
     for (int tick = 0; tick < 3; tick++)
         world_step(world, arena.inputs);
-    world_step_begin(world, arena.inputs);
+    body_index_open(world);
     double work = 0;
     FOR_EACH_ENTITY (crate, world, KIND_CRATE) {
         assert_int_equal(crate->frame != 0, on_platform);
@@ -85,7 +85,7 @@ static double search_work(int crates, int width, bool on_platform) {
             aabb_around(entity_position(world->level, crate, world_moment(world, 0)), crate->half_size);
         work += bodies_visit(world, KIND_CRATE, &box, 0, ignore_body, NULL);
     }
-    world_step_finish(world);
+    body_index_close(world);
     arena_free(&arena);
     return work;
 }
@@ -140,8 +140,8 @@ TEST(the_platforms_near_a_box_are_those_that_reach_it) {
 TEST(a_hash_reads_every_byte_of_the_fields_and_no_other) {
     static Arena arena;
     start_yard(&arena);
-    for (const Pool *pool = arena.world->pools; pool < arena.world->pools + KIND_COUNT; pool++) {
-        for (uint32_t at = 0; pool->kind && at < pool->kind->size; at++) {
+    for (const Pool *pool = arena.world->pools; pool < arena.world->pools + KINDS_MAX; pool++) {
+        for (uint32_t at = 0; at < pool->size; at++) {
             AnyEntity zero = {.bytes = {0}}, changed = zero;
             changed.bytes[at] = 0x80;
             assert_int_equal(layout_hash(pool->layout, &zero, 1) != layout_hash(pool->layout, &changed, 1),

@@ -106,7 +106,7 @@ static int run(const Flags *flags) {
         .ramp = flags->ramp,
         .seed = (uint64_t)flags->seed,
         .behavior = (Behavior)flags->behavior,
-        .cheat = (gn_cheat)flags->cheat,
+        .cheat = (Cheat)flags->cheat,
         .link = {sizeof(gn_link_conditions), .loss_burst = (uint32_t)flags->loss_burst,
                  .round_trip = flags->latency / 1000, .jitter = flags->jitter / 1000,
                  .loss = flags->loss / 100},

@@ -6,7 +6,7 @@ namespace Grapnel
 {
     public sealed unsafe partial class Client
     {
-        const int TuningKeyMax = 63;
+        const int NameBytesMax = 63;
 
         /// <summary>0 until it first plays, and for a spectator.</summary>
         public ulong PlayerId => Native.gn_client_player_id(Handle);
@@ -66,11 +66,56 @@ namespace Grapnel
         /// <summary>This player's value for a key such as "rope.max_length". NaN if there is none.</summary>
         public double GetTuning(string key)
         {
-            if (string.IsNullOrEmpty(key) || Encoding.UTF8.GetByteCount(key) > TuningKeyMax) return double.NaN;
-            byte* bytes = stackalloc byte[TuningKeyMax + 1];
-            fixed (char* characters = key)
-                bytes[Encoding.UTF8.GetBytes(characters, key.Length, bytes, TuningKeyMax)] = 0;
-            return Native.gn_client_tuning(Handle, bytes);
+            byte* bytes = stackalloc byte[NameBytesMax + 1];
+            return Native.gn_client_tuning(Handle, PutName(key, bytes));
+        }
+
+        /// <summary>A kind of body by the server's name for it, or None.</summary>
+        public Kind FindKind(string name)
+        {
+            byte* bytes = stackalloc byte[NameBytesMax + 1];
+            return Native.gn_client_kind(Handle, PutName(name, bytes));
+        }
+
+        /// <summary>A button's bit in the controls, or no bit if the server has no such button.</summary>
+        public Buttons FindButton(string name)
+        {
+            byte* bytes = stackalloc byte[NameBytesMax + 1];
+            return Native.gn_client_button(Handle, PutName(name, bytes));
+        }
+
+        public Utf8Text KindName(Kind kind) => new Utf8Text(Native.gn_client_kind_name(Handle, kind));
+
+        /// <summary>Empty past the last field.</summary>
+        public Utf8Text FieldName(Kind kind, int index) =>
+            new Utf8Text(Native.gn_client_field_name(Handle, kind, (UIntPtr)(uint)index));
+
+        /// <summary>A part of a body's state, such as "dash.wait". NaN if this client has no such field.</summary>
+        public double GetField(ulong id, string name)
+        {
+            byte* bytes = stackalloc byte[NameBytesMax + 1];
+            double value = double.NaN;
+            Native.gn_client_get_field(Handle, id, PutName(name, bytes), &value, (UIntPtr)1);
+            return value;
+        }
+
+        /// <summary>The same for a field of several numbers, in the server's axes. Returns how many it has.</summary>
+        public int GetField(ulong id, string name, double[] values)
+        {
+            byte* bytes = stackalloc byte[NameBytesMax + 1];
+            fixed (double* first = values)
+                return (int)Native.gn_client_get_field(Handle, id, PutName(name, bytes), first, (UIntPtr)values.Length);
+        }
+
+        // One that is too long becomes "", which names nothing.
+        static byte* PutName(string name, byte* bytes)
+        {
+            int length = 0;
+            if (!string.IsNullOrEmpty(name) && Encoding.UTF8.GetByteCount(name) <= NameBytesMax)
+                fixed (char* characters = name)
+                    length = Encoding.UTF8.GetBytes(characters, name.Length, bytes, NameBytesMax);
+            bytes[length] = 0;
+            return bytes;
         }
 
         public Utf8Text LevelName => new Utf8Text(Native.gn_client_level_name(Handle));

@@ -138,9 +138,6 @@ namespace Grapnel
             Native.gn_client_set_link_conditions(Handle, &conditions);
         }
 
-        /// <summary>For checking that your own server withstands them.</summary>
-        public void SetCheat(Cheat cheat) => Native.gn_client_set_cheat(Handle, cheat);
-
         public double ReplayDuration => Native.gn_replay_duration(Handle);
 
         /// <summary>In seconds. Set it to seek.</summary>

@@ -28,7 +28,7 @@ namespace Grapnel
         Fire = 1 << 6, Throw = 1 << 7, Use = 1 << 8, Spare = 1 << 9,
     }
 
-    public enum Kind : uint { Platform = 1, Player, Aircraft, Boomerang, Crate, Bullet }
+    public enum Kind : uint { None, Platform, Player, Aircraft, Boomerang, Crate, Bullet, Max = 15 }
 
     [Flags]
     public enum BodyFlags : uint { Predicted = 1, Resting = 1 << 1, Hidden = 1 << 2 }
@@ -39,8 +39,6 @@ namespace Grapnel
     public enum VolumeKind : uint { Trigger, Checkpoint, KillZone, JumpPad }
 
     public enum ModeValueType : uint { Number = 1, Text, Point, Countdown, Stopwatch }
-
-    public enum Cheat { None, Speed, FarHook, AirHook, WallHook, RopeLength, BackdateRelease, RapidFire, Rewind }
 
     public enum TransportStatus { Idle, Opened, Message, Closed }
 }

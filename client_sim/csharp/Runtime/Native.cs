@@ -70,6 +70,16 @@ namespace Grapnel
         [DllImport(Library, CallingConvention = C)]
         public static extern double gn_client_tuning(IntPtr client, byte* key);
         [DllImport(Library, CallingConvention = C)]
+        public static extern Kind gn_client_kind(IntPtr client, byte* name);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr gn_client_kind_name(IntPtr client, Kind kind);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern IntPtr gn_client_field_name(IntPtr client, Kind kind, UIntPtr index);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern UIntPtr gn_client_get_field(IntPtr client, ulong id, byte* name, double* values, UIntPtr capacity);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Buttons gn_client_button(IntPtr client, byte* name);
+        [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr gn_client_level_name(IntPtr client);
         [DllImport(Library, CallingConvention = C)]
         public static extern ulong gn_client_level_hash(IntPtr client);
@@ -97,8 +107,6 @@ namespace Grapnel
         public static extern void gn_client_get_stats(IntPtr client, Stats* stats);
         [DllImport(Library, CallingConvention = C)]
         public static extern void gn_client_set_link_conditions(IntPtr client, LinkConditions* conditions);
-        [DllImport(Library, CallingConvention = C)]
-        public static extern void gn_client_set_cheat(IntPtr client, Cheat cheat);
 
         [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr gn_replay_open(byte[] bytes, UIntPtr size);

@@ -206,12 +206,14 @@ double gn_client_next_update(const gn_client *client);
 /* ---- What to draw ---- */
 
 typedef enum gn_kind {
-    GN_KIND_PLATFORM = 1,
+    GN_KIND_NONE,
+    GN_KIND_PLATFORM,
     GN_KIND_PLAYER,
     GN_KIND_AIRCRAFT,
     GN_KIND_BOOMERANG,
     GN_KIND_CRATE,
-    GN_KIND_BULLET
+    GN_KIND_BULLET,
+    GN_KIND_MAX = 15 /* a server may have kinds of its own, up to this number */
 } gn_kind;
 
 enum {
@@ -283,6 +285,23 @@ bool gn_client_get_bounds(const gn_client *client, gn_vec3 *min, gn_vec3 *max);
 /* This player's value for a key such as "rope.max_length". NaN if there is none. */
 double gn_client_tuning(const gn_client *client, const char *key);
 
+/* ---- Anything, by name ---- */
+
+/* The server names its kinds, fields and buttons, so these work for those that this library has never heard
+ * of. A name that they return lasts until the next update, and is "" if there is none. */
+gn_kind gn_client_kind(const gn_client *client, const char *name);
+const char *gn_client_kind_name(const gn_client *client, gn_kind kind);
+const char *gn_client_field_name(const gn_client *client, gn_kind kind, size_t index);
+
+/* A part of a body's state as it is drawn, such as "health" or "dash.wait". Writes up to `capacity` numbers,
+ * and returns how many it has: 1, or 3 for a vector. It returns 0 if there is no such field, or if the body
+ * is another's and the server does not show that field to others. */
+size_t gn_client_get_field(const gn_client *client, gn_id id, const char *name, double *values,
+                           size_t capacity);
+
+/* Its bit in gn_controls, or 0 if there is no such button. */
+uint32_t gn_client_button(const gn_client *client, const char *name);
+
 /* ---- The level's geometry ---- */
 
 /* Of the level on view: "" and 0 until it first plays. Build your meshes again when the hash changes. */
@@ -342,7 +361,7 @@ bool gn_client_cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, gn_hi
 typedef struct gn_event {
     uint32_t size;
     int32_t value;
-    const char *type;   /* such as "hook_attached"; lives as long as the program */
+    const char *type;   /* such as "hook_attached"; lasts as long as the client */
     const char *reason; /* such as "out_of_range", or "none" */
     gn_id player, subject;
     gn_vec3 point;
@@ -425,21 +444,6 @@ typedef struct gn_link_conditions {
 } gn_link_conditions;
 
 void gn_client_set_link_conditions(gn_client *client, const gn_link_conditions *conditions);
-
-/* For checking that a server withstands them. A client with one set cheats on every attempt. */
-typedef enum gn_cheat {
-    GN_CHEAT_NONE,
-    GN_CHEAT_SPEED,
-    GN_CHEAT_FAR_HOOK,
-    GN_CHEAT_AIR_HOOK,
-    GN_CHEAT_WALL_HOOK,
-    GN_CHEAT_ROPE_LENGTH,
-    GN_CHEAT_BACKDATE_RELEASE,
-    GN_CHEAT_RAPID_FIRE,
-    GN_CHEAT_REWIND
-} gn_cheat;
-
-void gn_client_set_cheat(gn_client *client, gn_cheat cheat);
 
 /* ---- Replays ---- */
 

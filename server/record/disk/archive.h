@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "record/recorder.h"
+#include "room/recorder.h"
 
 typedef struct Archive Archive;
 

@@ -15,7 +15,7 @@ bool difference_from_digest(const World *world, const Digest *recorded, Differen
     Digest ours;
     digest_take(&ours, world);
     *difference = (Difference){0};
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         const Layout *layout = world->pools[kind].layout;
         if (!world->pools[kind].kind) continue;
         // With other entities, every field's hash is another.
@@ -43,7 +43,7 @@ static void quote_values(Difference *difference, const Field *field, const Entit
 
 bool difference_from_keyframe(const World *world, const World *recorded, Difference *difference) {
     *difference = (Difference){0};
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         for (uint32_t index = 0; index < world->pools[kind].capacity; index++) {
             const Entity *ours = world_slot(world, kind, index), *theirs = world_slot(recorded, kind, index);
             bool same_occupant = ours->id == theirs->id && ours->alive == theirs->alive;

@@ -4,6 +4,7 @@
 
 #include "base/json_writer.h"
 #include "base/options.h"
+#include "mechanics/stock.h"
 #include "record/disk/replay_file.h"
 #include "record/inspect/summary.h"
 #include "record/inspect/verify.h"
@@ -11,6 +12,7 @@
 typedef struct {
     size_t file_bytes;
     Bytes inflated;
+    Ruleset *ruleset;
     Schema schema;
     Replay replay;
 } Loaded;
@@ -20,16 +22,22 @@ static int blame_file(const char *path, Error *error) {
     return EXIT_BAD_INPUT;
 }
 
-// The caller frees the inflated bytes either way.
+static void unload(Loaded *loaded) {
+    bytes_free(&loaded->inflated);
+    ruleset_destroy(loaded->ruleset);
+}
+
+// The caller unloads it either way.
 static bool load(Loaded *loaded, const char *path, Error *error) {
     Bytes frames;
-    *loaded = (Loaded){0};
+    *loaded = (Loaded){.ruleset = stock_ruleset_create()};
+    if (!loaded->ruleset) return FAIL(error, "out of memory");
     if (!file_read(path, REPLAY_BYTES_MAX, &frames, error)) return false;
     loaded->file_bytes = frames.size;
     bool inflated = replay_inflate(frames.data, frames.size, REPLAY_BYTES_MAX, &loaded->inflated, error);
     bytes_free(&frames);
     const char *problem = inflated
-                              ? replay_open(&loaded->replay, &loaded->schema,
+                              ? replay_open(&loaded->replay, &loaded->schema, loaded->ruleset,
                                             (const uint8_t *)loaded->inflated.data, loaded->inflated.size)
                               : error->message;
     return !problem || FAIL(error, "%s: %s", path, problem);
@@ -40,7 +48,7 @@ int replay_info_command(const char *path, bool json, FILE *out, Error *error) {
     int status = load(&loaded, path, error) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
     if (status == EXIT_SUCCESS && !replay_print_summary(&loaded.replay, loaded.file_bytes, json, out, error))
         status = blame_file(path, error);
-    bytes_free(&loaded.inflated);
+    unload(&loaded);
     return status;
 }
 
@@ -64,7 +72,7 @@ int replay_verify_command(const char *path, bool json, FILE *out, Error *error) 
     Verification result;
     bool opened = load(&loaded, path, error);
     if (opened) replay_verify(&loaded.replay, &loaded.schema, &result);
-    bytes_free(&loaded.inflated);
+    unload(&loaded);
     if (!opened) return EXIT_BAD_INPUT;
     if (result.verdict == VERDICT_SAME || result.verdict == VERDICT_DIFFERS) {
         print_verification(&result, json, out);

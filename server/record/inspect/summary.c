@@ -7,7 +7,7 @@
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "level_codec.h"
-#include "replay/command.h"
+#include "replay/command_codec.h"
 #include "talk.h"
 
 // Stays beyond these are counted, and not listed.
@@ -46,7 +46,7 @@ static void note_roster(Summary *summary, Stream *body, double seconds) {
 
 static void note_command(Summary *summary, Stream *body, double seconds) {
     Command command = {0};
-    command_serialize(body, &command);
+    command_serialize(body, summary->replay->setup.tuning.ruleset, &command);
     summary->tuning_changes += command.type == COMMAND_SET_TUNING;
     if (command.type != COMMAND_REMOVE || id_kind(command.subject) != KIND_PLAYER) return;
     Stay *stay = summary->current[id_index(command.subject)];
@@ -99,7 +99,7 @@ static void print_json(const Summary *summary, FILE *out) {
     const ReplaySetup *setup = &summary->replay->setup;
     JsonWriter json = {out};
     json_open_object(&json, NULL);
-    json_put_integer(&json, "format", REPLAY_FORMAT_VERSION);
+    json_put_integer(&json, "format", setup->format);
     json_put_text(&json, "version", setup->release);
     json_put_integer(&json, "simulation_version", setup->simulation_version);
     json_put_text(&json, "level", summary->level);

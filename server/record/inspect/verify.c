@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "level_codec.h"
 #include "record/inspect/difference.h"
-#include "replay/command.h"
+#include "replay/command_codec.h"
 #include "replay/keyframe.h"
 #include "replay/step_inputs.h"
 #include "simulation/simulation.h"
@@ -60,8 +60,8 @@ static bool differs(Verifier *verifier, const Difference *difference) {
 }
 
 static bool has_our_fields(const Schema *schema, const World *world) {
-    if (schema->kind_count != KIND_COUNT) return false;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    if (schema->kind_count != world->ruleset->kind_count) return false;
+    for (uint32_t kind = 0; kind < schema->kind_count; kind++) {
         const Layout *layout = world->pools[kind].layout;
         if (schema->kinds[kind].field_count != layout->count) return false;
         for (uint32_t i = 0; i < layout->count; i++)
@@ -83,13 +83,12 @@ static bool prepare(Verifier *verifier) {
         return CONCLUDE(verifier, VERDICT_UNREADABLE, "its level cannot be used: %s", problem);
 
     WorldOptions options = {verifier->level, &setup->tuning, setup->tick_rate,
-                            .first_tick = setup->first_tick, .mirror = true};
-    for (uint32_t kind = 0; kind < KIND_COUNT && kind < verifier->schema->kind_count; kind++)
-        options.capacity[kind] = verifier->schema->kinds[kind].capacity;
-    verifier->world = world_create(&options);
-    verifier->keyframe = world_create(&options);
-    verifier->inputs = calloc(options.capacity[KIND_PLAYER] + 1, sizeof(Input));
-    verifier->inputs_before = calloc(options.capacity[KIND_PLAYER] + 1, sizeof(Input));
+                            .first_tick = setup->first_tick};
+    uint32_t players = verifier->schema->kinds[KIND_PLAYER].capacity;
+    verifier->world = schema_mirror(verifier->schema, options);
+    verifier->keyframe = schema_mirror(verifier->schema, options);
+    verifier->inputs = calloc(players + 1, sizeof(Input));
+    verifier->inputs_before = calloc(players + 1, sizeof(Input));
     if (!verifier->world || !verifier->keyframe || !verifier->inputs || !verifier->inputs_before)
         return CONCLUDE(verifier, VERDICT_UNREADABLE, "out of memory");
     return has_our_fields(verifier->schema, verifier->world) ||
@@ -115,8 +114,9 @@ static bool take_history(Verifier *verifier, Stream *body) {
 }
 
 static bool take_command(Verifier *verifier, Stream *body) {
-    Command command = {0};
-    command_serialize(body, &command);
+    Tuning tuning;
+    Command command = {.tuning = &tuning};
+    command_serialize(body, verifier->world->ruleset, &command);
     if (body->failed) return damaged(verifier, "a command is malformed");
     if (command.type >= COMMAND_TYPES)
         return CONCLUDE(

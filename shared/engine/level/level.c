@@ -4,9 +4,11 @@
 
 #include "math/bits.h"
 
+// One with a size is a loose body, which falls from wherever it is put. It does not extend the level.
 static Aabb include_placements(Aabb bounds, const Placements *placements) {
     for (uint32_t i = 0; i < placements->count; i++)
-        bounds = aabb_include(bounds, placements->items[i].position);
+        if (!placements->items[i].kind[0] || vec3_is_zero(placements->items[i].size))
+            bounds = aabb_include(bounds, placements->items[i].position);
     return bounds;
 }
 
@@ -29,7 +31,7 @@ static bool build(Level *level) {
     level->platforms = calloc(source->platform_count + 1, sizeof(Platform));
     if (!level->platforms || !mesh_build(&level->mesh, &source->geometry)) return false;
     level->bounds =
-        include_placements(include_placements(level->mesh.bounds, &source->spawns), &source->aircraft);
+        include_placements(include_placements(level->mesh.bounds, &source->spawns), &source->entities);
     for (uint32_t i = 0; i < source->platform_count; i++) {
         if (!platform_build(&level->platforms[i], &source->platforms[i])) return false;
         level->platforms[i].index = i;

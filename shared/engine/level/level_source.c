@@ -1,6 +1,20 @@
 #include "level/level_source.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+uint32_t placements_count(const Placements *placements, const char *kind) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < placements->count; i++)
+        count += strcmp(placements->items[i].kind, kind) == 0;
+    return count;
+}
+
+const Placement *placements_find(const Placements *placements, const char *kind, uint32_t index) {
+    for (uint32_t i = 0; i < placements->count; i++)
+        if (strcmp(placements->items[i].kind, kind) == 0 && index-- == 0) return &placements->items[i];
+    return NULL;
+}
 
 static bool size_within(Vec3 size, double low, double high) {
     return vec3_within(size, high) && size.x >= low && size.y >= low && size.z >= low;
@@ -68,12 +82,12 @@ const char *level_source_problem(const LevelSource *source) {
     }
     if (level_source_triangles(source) > LEVEL_TRIANGLES_MAX) return "too many triangles";
     if (!placements_valid(&source->spawns, LEVEL_SPAWNS_MAX)) return "spawns are too many or out of bounds";
-    if (!placements_valid(&source->crates, LEVEL_CRATES_MAX)) return "crates are too many or out of bounds";
-    if (!placements_valid(&source->aircraft, LEVEL_AIRCRAFT_MAX))
-        return "aircraft are too many or out of bounds";
-    for (uint32_t i = 0; i < source->crates.count; i++)
-        if (!size_within(source->crates.items[i].size, CRATE_SIZE_MIN, CRATE_SIZE_MAX))
-            return "a crate's size is out of range";
+    if (!placements_valid(&source->entities, LEVEL_ENTITIES_MAX))
+        return "entities are too many or out of bounds";
+    for (const Placement *each = source->entities.items;
+         each < source->entities.items + source->entities.count; each++)
+        if (!vec3_is_zero(each->size) && !size_within(each->size, BODY_SIZE_MIN, BODY_SIZE_MAX))
+            return "an entity's size is out of range";
     if (source->volume_count > LEVEL_VOLUMES_MAX) return "too many volumes";
     for (uint32_t i = 0; i < source->volume_count; i++)
         if (!volume_valid(&source->volumes[i])) return "a volume is out of range";
@@ -89,7 +103,6 @@ void level_source_free(LevelSource *source) {
     free(source->platforms);
     free(source->volumes);
     free(source->spawns.items);
-    free(source->crates.items);
-    free(source->aircraft.items);
+    free(source->entities.items);
     *source = (LevelSource){0};
 }

@@ -8,20 +8,20 @@
 #define PLATFORM_SPIN_MAX 3600.0 // degrees/s about each axis
 #define PLATFORM_SPEED_MAX 500.0
 #define PLATFORM_RADIUS_MAX 1000.0
-#define CRATE_SIZE_MIN 0.2
-#define CRATE_SIZE_MAX 20.0
+#define BODY_SIZE_MIN 0.2
+#define BODY_SIZE_MAX 20.0
 
 enum {
     LEVEL_NAME_MAX = 63,           // bytes
     LEVEL_TRIANGLES_MAX = 8000000, // over the whole level; a box counts twelve
     LEVEL_VERTICES_MAX = 3 * LEVEL_TRIANGLES_MAX,
     LEVEL_PLATFORMS_MAX = 1024,
-    LEVEL_CRATES_MAX = 4096,
-    LEVEL_AIRCRAFT_MAX = 256,
+    LEVEL_ENTITIES_MAX = 16384,
     LEVEL_SPAWNS_MAX = 4096,
     LEVEL_VOLUMES_MAX = 4096,
     PLATFORM_PATH_MAX = 256,
     SPAWN_TEAM_MAX = 255,
+    KIND_NAME_MAX = 31, // bytes
 };
 
 typedef struct {
@@ -33,12 +33,13 @@ typedef struct {
     double speed;
 } PlatformSource;
 
-// Where a spawn, a crate or an aircraft starts.
+// Where a player or any other entity starts.
 typedef struct {
     Vec3 position;
     double yaw;
-    Vec3 size;     // of a crate
-    uint32_t team; // of a spawn; 0 for anyone
+    Vec3 size;                    // zero unless its kind comes in sizes
+    uint32_t team;                // of a spawn; 0 for anyone
+    char kind[KIND_NAME_MAX + 1]; // empty for a spawn
 } Placement;
 
 typedef struct {
@@ -46,13 +47,17 @@ typedef struct {
     uint32_t count;
 } Placements;
 
+uint32_t placements_count(const Placements *placements, const char *kind);
+// By its place among those of its kind. NULL past the last.
+const Placement *placements_find(const Placements *placements, const char *kind, uint32_t index);
+
 // Owns its arrays, which come from malloc.
 typedef struct {
     char name[LEVEL_NAME_MAX + 1];
     Geometry geometry;
     PlatformSource *platforms;
     uint32_t platform_count;
-    Placements spawns, crates, aircraft;
+    Placements spawns, entities;
     Volume *volumes; // checkpoints are in the order of the course
     uint32_t volume_count;
 } LevelSource;

@@ -13,7 +13,7 @@ static SinCos sincos_small(double radians) {
 }
 
 SinCos sincos_degrees(double degrees) {
-    if (degrees == 0) return (SinCos){degrees, 1}; // most crates, and every aircraft
+    if (degrees == 0) return (SinCos){degrees, 1}; // most bodies
     degrees = wrap_degrees(degrees);
     int32_t quarter = round_to_int(degrees / 90);
     SinCos rest = sincos_small((degrees - 90.0 * quarter) * RADIANS_PER_DEGREE);

@@ -4,7 +4,7 @@
 #include "world/scenery.h"
 
 #define ROUNDING 0.001
-#define SLAB_WIDTH 2.0 // so that one holds few crates, however they are piled
+#define SLAB_WIDTH 2.0 // so that one holds few bodies, however they are piled
 
 // Fewer are as quick to look through.
 enum { INDEXED_MIN = 12 };
@@ -76,7 +76,7 @@ void body_index_note_spawn(const World *world, EntityId id) {
 }
 
 void body_index_open(World *world) {
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         Pool *pool = &world->pools[kind];
         if (!pool->index.blocks || pool->used < INDEXED_MIN) continue;
         pool->index.count = pool->used;
@@ -89,7 +89,7 @@ void body_index_open(World *world) {
 }
 
 void body_index_close(World *world) {
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
+    for (uint32_t kind = 0; kind < world->kind_count; kind++)
         world->pools[kind].index.count = 0;
 }
 
@@ -112,4 +112,11 @@ uint32_t bodies_visit(const World *world, uint32_t kind, const Aabb *box, double
         if (may_reach(world, body, box, margin)) visit(context, body);
     }
     return looked_at;
+}
+
+void bodies_visit_with(const World *world, uint32_t traits, const Aabb *box, double margin,
+                       BodyVisitor *visit, void *context) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++)
+        if (world->pools[kind].used && (world_traits(world, kind) & traits))
+            bodies_visit(world, kind, box, margin, visit, context);
 }

@@ -1,11 +1,11 @@
-// Finds the crates and aircraft near a box without looking at them all. It is not state: it serves only
+// Finds the bodies near a box without looking at them all. It is not state: it serves only
 // during a step, and only a world that steps everything. Otherwise a search looks at every slot.
 #pragma once
 
 #include "collision/strips.h"
 #include "world/entity.h"
 
-// For STRIP_BITS slots. Space is cut into slabs along each axis, height included, since crates are stacked. A
+// For STRIP_BITS slots. Space is cut into slabs along each axis, height included, since bodies are stacked. A
 // slab has a bit for each body that reaches into it. The slabs repeat.
 typedef struct {
     uint64_t slabs[3][STRIPS];
@@ -33,3 +33,6 @@ typedef void BodyVisitor(void *context, Entity *body);
 // look at.
 uint32_t bodies_visit(const World *world, uint32_t kind, const Aabb *box, double margin, BodyVisitor *visit,
                       void *context);
+// The same for every kind with any of these traits.
+void bodies_visit_with(const World *world, uint32_t traits, const Aabb *box, double margin,
+                       BodyVisitor *visit, void *context);

@@ -4,17 +4,12 @@
 #include "level/platform.h"
 #include "world/field.h"
 
-// The numbers are on the wire: add to the end.
-typedef enum {
+// The engine's own kinds. A ruleset numbers the rest.
+enum {
     KIND_LEVEL,    // not an entity: the fixed geometry
     KIND_PLATFORM, // not an entity: a function of time
     KIND_PLAYER,
-    KIND_AIRCRAFT,
-    KIND_BOOMERANG,
-    KIND_CRATE,
-    KIND_BULLET,
-    KIND_COUNT,
-} Kind;
+};
 
 // Generation, kind and index. A slot's next occupant has another generation, so a stale id finds nothing.
 // 0 is "none", and as a body or a frame it is the level.
@@ -73,30 +68,55 @@ typedef union {
 } AnyEntity;
 
 enum {
-    TRAIT_SOLID = 1,              // players and crates collide with it
-    TRAIT_SOLID_AT_REST = 1 << 1, // the same, while it is asleep
+    TRAIT_SOLID = 1,              // players and other solid bodies collide with it
+    TRAIT_SOLID_AT_REST = 1 << 1, // the same while it is asleep; awake, it shoves players aside
     TRAIT_HOOKABLE = 1 << 2,
-    TRAIT_DRAGGABLE = 1 << 3, // ropes and blasts move it
+    TRAIT_DRAGGABLE = 1 << 3, // pulls and blows move it
     TRAIT_TARGET = 1 << 4,    // shots hit it, and its past is kept for lag compensation
-    TRAIT_CHECKED = 1 << 5,   // while awake, it is part of its owner's checksum and corrections
 };
 
 typedef struct World World;
 
+// What a client does with the entities of a kind, besides drawing them from snapshots.
+typedef enum {
+    PREDICT_NEVER,
+    // Every client has it in its world, where abilities can meet it. While it is awake its owner's client
+    // steps it, and it is part of that player's checksum and corrections.
+    PREDICT_BODY,
+    // The same for its owner, but it is in no other client's world.
+    PREDICT_OWNED,
+    // Its owner's client fires a copy of its own, which depends on nothing but its launch and is not checked.
+    PREDICT_SHOT,
+} PredictionClass;
+
+// How levels and modes may put one down.
 typedef struct {
-    const char *name;
-    Kind kind;
+    uint32_t count_max;        // in a level
+    double size_min, size_max; // of each side; both 0 if it has one size
+    double height;             // of its centre, when one of those stands on a marker
+    double reach;              // how far from its centre a spawn is in its way, whichever way it faces
+    // The entity is new, and zeroed.
+    void (*place)(const World *world, Entity *entity, const Placement *placement);
+} Placing;
+
+typedef struct {
+    const char *name, *plural; // the second is the key of its list in levels and traces
+    uint32_t number;           // 0 takes the next that is free. Set it where grapnel.h has it
     uint32_t size;
-    uint32_t traits;
     const Field *fields;
+    PredictionClass prediction;
+    uint32_t traits;
     // Slots: one for each that the level places, and these.
     uint32_t slots_per_player, slots_spare;
-    // Optional. Creates those that the level places.
-    void (*populate)(World *world);
+    bool steps_first; // before the players, and not after
+
+    // The rest is optional.
+    Placing placing;
     void (*step)(World *world, Entity *entity);
-    // Optional, for a kind that is a function of time and so is not streamed: where it is at any moment.
-    // It may read only streamed fields, and of a tick only the low half.
+    // For a kind that is a function of time and so is not streamed: where it is at any moment. It may read
+    // only streamed fields, and of a tick only the low half.
     Entity (*at)(const World *world, const Entity *entity, Moment moment);
-    // Optional.
     void (*hurt)(World *world, Entity *entity, EntityId attacker, double damage);
+    // After a command has removed it.
+    void (*removed)(World *world, const Entity *entity);
 } EntityKind;

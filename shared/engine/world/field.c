@@ -9,8 +9,6 @@
 #error "Hashes and exact state read fields as little-endian bytes."
 #endif
 
-#define REAL_MAX 1e9
-
 enum { SNAP_VALUES_MAX = 64, WORD = sizeof(uint64_t) };
 
 static const void *field_in(const Field *field, const void *state) {
@@ -21,20 +19,26 @@ static const void *field_in(const Field *field, const void *state) {
 static void append_pieces(Layout *layout, const Field *field) {
     for (uint32_t at = 0; at < field->size; at += WORD) {
         uint32_t size = field->size - at < WORD ? field->size - at : WORD, end = field->offset + at + size;
-        assert(layout->piece_count < LAYOUT_PIECES_MAX && end >= WORD);
+        assert(end >= WORD);
         layout->pieces[layout->piece_count++] =
             (FieldPiece){(uint16_t)(end - WORD), (uint8_t)(8 * (WORD - size))};
     }
 }
 
-void layout_append(Layout *layout, const Field *table) {
-    for (; table && table->name; table++) {
-        assert(layout->count < LAYOUT_FIELDS_MAX);
-        Field *field = &layout->fields[layout->count++];
-        *field = *table;
-        if (field->steps == 0) field->steps = 1;
-        append_pieces(layout, field);
-    }
+bool layout_append(Layout *layout, Field field) {
+    if (layout->count == LAYOUT_FIELDS_MAX ||
+        layout->piece_count + state_aligned(field.size) / WORD > LAYOUT_PIECES_MAX)
+        return false;
+    if (field.steps == 0) field.steps = 1;
+    layout->fields[layout->count++] = field;
+    append_pieces(layout, &field);
+    return true;
+}
+
+const Field *layout_find(const Layout *layout, const char *name) {
+    for (const Field *field = layout->fields; field < layout->fields + layout->count; field++)
+        if (strcmp(field->name, name) == 0) return field;
+    return NULL;
 }
 
 uint64_t field_hash(const Field *field, const void *state, uint64_t hash) {
@@ -90,10 +94,31 @@ double field_value(const Field *field, const void *state, uint32_t i) {
     }
 }
 
+static bool can_hold(const Field *field, double value) {
+    static const double LOWEST[FIELD_TYPES] = {0, INT8_MIN, 0, INT32_MIN, 0, 0, -FIELD_REAL_MAX};
+    static const double HIGHEST[FIELD_TYPES] = {UINT8_MAX,  INT8_MAX,   UINT16_MAX,    INT32_MAX,
+                                                UINT32_MAX, UINT32_MAX, FIELD_REAL_MAX};
+    if (field->value_max && !(value >= 0 && value <= field->value_max)) return false;
+    return value >= LOWEST[field->type] && value <= HIGHEST[field->type] &&
+           (field->type == FIELD_F64 || value == floor(value));
+}
+
+bool field_set(const Field *field, void *state, const double *values) {
+    uint32_t count = field_value_count(field), shift = field_type_shift(field->type);
+    for (uint32_t i = 0; i < count; i++)
+        if (!can_hold(field, values[i])) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        int64_t whole = (int64_t)values[i];
+        memcpy((uint8_t *)state + field->offset + (i << shift),
+               field->type == FIELD_F64 ? (const void *)&values[i] : &whole, (size_t)1 << shift);
+    }
+    return true;
+}
+
 bool layout_accepts(const Layout *layout, const void *state) {
     for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
         if (field->type != FIELD_F64 && !field->value_max) continue;
-        double limit = field->value_max ? field->value_max : REAL_MAX;
+        double limit = field->value_max ? field->value_max : FIELD_REAL_MAX;
         for (uint32_t i = 0; i < field_value_count(field); i++)
             if (!(fabs(field_value(field, state, i)) <= limit)) return false;
     }
@@ -130,7 +155,7 @@ static void store_value(const Field *field, void *target, uint32_t i, int32_t qu
     case FIELD_I32: ((int32_t *)target)[i] = round_to_int(value); break;
     case FIELD_U32: ((uint32_t *)target)[i] = (uint32_t)quantised; break;
     case FIELD_U64: ((uint64_t *)target)[i] = (uint32_t)quantised; break;
-    default: ((double *)target)[i] = clamp(value, -REAL_MAX, REAL_MAX);
+    default: ((double *)target)[i] = clamp(value, -FIELD_REAL_MAX, FIELD_REAL_MAX);
     }
 }
 

@@ -9,6 +9,7 @@ typedef struct {
 } GridPoint;
 
 #define GRID_STEPS 1024.0
+#define FIELD_REAL_MAX 1e9 // either way
 
 static inline GridPoint grid_from_vec3(Vec3 v) {
     return (GridPoint){round_to_int(v.x * GRID_STEPS), round_to_int(v.y * GRID_STEPS),
@@ -48,6 +49,7 @@ typedef struct {
     uint8_t streaming;
     double steps;       // on the wire, per unit; 0 means 1
     uint32_t value_max; // 0 for any. Set it on a count or an index: state can come from outside.
+    bool essential;     // it names an entity that its owner's prediction needs, however far away
 } Field;
 
 // clang-format off
@@ -63,7 +65,7 @@ typedef struct {
     .name = #member, .offset = offsetof(Struct, member), .size = sizeof(((Struct *)0)->member),              \
     .type = FIELD_TYPE_OF(((Struct *)0)->member)
 
-enum { LAYOUT_FIELDS_MAX = 96, LAYOUT_PIECES_MAX = 2 * LAYOUT_FIELDS_MAX };
+enum { FIELD_NAME_MAX = 47, LAYOUT_FIELDS_MAX = 96, LAYOUT_PIECES_MAX = 2 * LAYOUT_FIELDS_MAX };
 
 // Up to eight bytes of one field: those of the word at `offset` that are left after dropping its low bits.
 typedef struct {
@@ -78,7 +80,16 @@ typedef struct {
     Field fields[LAYOUT_FIELDS_MAX];
 } Layout;
 
-void layout_append(Layout *layout, const Field *table);
+// Where the next part of an entity may begin.
+static inline uint32_t state_aligned(uint32_t size) {
+    return (size + 7) / 8 * 8;
+}
+
+// False if it is full.
+bool layout_append(Layout *layout, Field field);
+// NULL for an unknown name.
+const Field *layout_find(const Layout *layout, const char *name);
+
 uint64_t field_hash(const Field *field, const void *state, uint64_t hash);
 uint64_t layout_hash(const Layout *layout, const void *state, uint64_t hash);
 
@@ -101,7 +112,13 @@ static inline uint32_t field_value_count(const Field *field) {
     return field->size >> field_type_shift(field->type);
 }
 
+static inline bool field_is_flag(const Field *field) {
+    return field->type == FIELD_U8 && field->value_max == 1;
+}
+
 double field_value(const Field *field, const void *state, uint32_t i);
+// All of its values. False, changing nothing, if it cannot hold one of them.
+bool field_set(const Field *field, void *state, const double *values);
 
 // The wire's whole numbers, field_value_count() of them.
 void field_quantise(const Field *field, const void *state, int32_t *values);

@@ -20,6 +20,11 @@ Vec3 entity_velocity(const Level *level, const Entity *entity, Moment moment);
 double entity_yaw(const Level *level, const Entity *entity, Moment moment);
 Pose entity_pose(const Level *level, const Entity *entity, Moment moment);
 
+// Of one whose whole attitude is its tilt.
+static inline Vec3 entity_forward(const Entity *entity) {
+    return quat_rotate(quat_normalize(entity->tilt), vec3(0, 0, -1));
+}
+
 // The entity's own velocity, less its platform's, along the world's axes.
 Vec3 entity_relative_velocity(const World *world, const Entity *entity);
 void entity_set_relative_velocity(const World *world, Entity *entity, Vec3 velocity);

@@ -29,7 +29,7 @@ static bool recall(const void *context, EntityId id, Moment when, Entity *then) 
 
 bool history_init(History *history, World *world, uint32_t depth) {
     *history = (History){.world = world, .depth = depth, .oldest_tick = world->tick};
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         history->first_column[kind] = history->columns;
         if (world_traits(world, kind) & TRAIT_TARGET) history->columns += world->pools[kind].capacity;
     }
@@ -50,7 +50,7 @@ void history_record(History *history) {
     history->newest_tick = world->tick;
     if (world->tick - history->oldest_tick >= history->depth)
         history->oldest_tick = world->tick - history->depth + 1;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         if (!(world_traits(world, kind) & TRAIT_TARGET)) continue;
         for (uint32_t index = 0; index < world->pools[kind].used; index++)
             *history_cell(history, world->tick, kind, index) = *world_slot(world, kind, index);

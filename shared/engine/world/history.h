@@ -1,4 +1,4 @@
-// The last few ticks of every target, for judging a shot or a hook by what its player saw.
+// The last few ticks of every target, for judging a shot or a claim by what its player saw.
 #pragma once
 
 #include "world/world.h"
@@ -6,7 +6,7 @@
 typedef struct {
     const World *world;
     uint32_t depth; // ticks kept
-    uint32_t first_column[KIND_COUNT], columns;
+    uint32_t first_column[KINDS_MAX], columns;
     Entity *rows; // one row a tick, in a ring
     uint64_t oldest_tick, newest_tick;
 } History;

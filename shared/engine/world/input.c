@@ -1,7 +1,6 @@
 #include "world/input.h"
 
 #define REPEAT_SECONDS 0.25
-// Letting go cannot be undone, so a grip outlasts the other controls.
 #define GRIP_REPEAT_SECONDS 2.0
 
 Aim aim_from_degrees(double yaw, double pitch) {
@@ -27,15 +26,17 @@ Vec3 input_wish(const Input *input) {
     return vec3_turn(local, sincos_degrees(input->aim.yaw / (double)AIM_STEPS));
 }
 
-Input input_guess(const Input *last, uint32_t missing_ticks, uint32_t tick_rate) {
-    Input guess = {.aim = last->aim, .view_lag = last->view_lag};
-    if (missing_ticks <= REPEAT_SECONDS * tick_rate) {
-        guess = *last;
-        guess.pressed = 0;
-        for (uint32_t hand = 0; hand < HANDS; hand++)
-            guess.claims[hand] = (HookClaim){0};
-    } else if (missing_ticks <= GRIP_REPEAT_SECONDS * tick_rate) {
-        guess.held = last->held & (BUTTON_HOOK | BUTTON_HOOK2 | BUTTON_GRAB);
-    }
-    return guess;
+Input input_repeat(const Input *last) {
+    Input input = *last;
+    input.pressed = 0;
+    for (uint32_t hand = 0; hand < HANDS; hand++)
+        input.claims[hand] = (Claim){0};
+    return input;
+}
+
+Input input_guess(const Input *last, uint32_t missing_ticks, uint32_t tick_rate, uint32_t grips) {
+    if (missing_ticks <= REPEAT_SECONDS * tick_rate) return input_repeat(last);
+    return (Input){.held = missing_ticks <= GRIP_REPEAT_SECONDS * tick_rate ? last->held & grips : 0,
+                   .aim = last->aim,
+                   .view_lag = last->view_lag};
 }

@@ -3,28 +3,20 @@
 
 #include "world/entity.h"
 
-enum {
-    BUTTON_JUMP = 1,
-    BUTTON_HOOK = 1 << 1,
-    BUTTON_HOOK2 = 1 << 2,
-    BUTTON_REEL_IN = 1 << 3,
-    BUTTON_REEL_OUT = 1 << 4,
-    BUTTON_GRAB = 1 << 5,
-    BUTTON_FIRE = 1 << 6,
-    BUTTON_THROW = 1 << 7,
-    BUTTON_USE = 1 << 8,
-    // The other seven bits are the modes' spare buttons. A new one of ours needs a wider word.
-};
+// Mechanics declare the buttons. These bits are set aside: the modes' seven, and those that a ruleset gives
+// out.
+#define BUTTONS_SPARE UINT32_C(0xfe00)
+#define BUTTONS_DECLARED UINT32_C(0xffff0000)
 
 enum {
-    HANDS = 2,        // ropes that a player can hold
+    HANDS = 2,        // buttons whose press comes with a claim
     AXIS_STEPS = 100, // a stick or a pedal at its end
     AIM_STEPS = 100,  // per degree
     LAG_STEPS = 16,   // per tick
 };
 
-static inline uint16_t hook_button(uint32_t hand) {
-    return hand ? BUTTON_HOOK2 : BUTTON_HOOK;
+static inline uint32_t hand_button(uint32_t hand) {
+    return 2u << hand;
 }
 
 typedef struct {
@@ -35,26 +27,35 @@ typedef struct {
 // where the player is now.
 enum { CLAIM_ADRIFT = UINT16_MAX };
 
-// "My hook met this body at this point, this far away."
+// Whoever makes an input may leave a claim to the step, which fills it in where it will be judged. A length
+// that is given stays.
+typedef enum {
+    CLAIM_AS_IT_IS,
+    CLAIM_BY_AIM,
+    CLAIM_AT_POINT, // which is in the world
+} ClaimRequest;
+
+// "My hand reached this body at this point, this far away."
 typedef struct {
     bool made;
+    uint8_t request;
     EntityId body;
     GridPoint point; // in the body's frame
     int32_t length;  // in grid steps
     // Set by the server on a claim that came late, from the input that carried it.
     uint16_t late_ticks, late_view_lag;
     Aim late_aim;
-} HookClaim;
+} Claim;
 
 typedef struct {
-    uint16_t held;
-    uint16_t pressed; // since the last tick. Kept apart from `held` so that a guess never repeats a press.
+    uint32_t held;
+    uint32_t pressed; // since the last tick. Kept apart from `held` so that a guess never repeats a press.
     Aim aim;
     int8_t move[2];  // right, forward
     int8_t stick[3]; // pitch, yaw, roll
     int8_t throttle, brake;
     uint16_t view_lag; // how far behind this tick the player saw the others
-    HookClaim claims[HANDS];
+    Claim claims[HANDS];
 } Input;
 
 Aim aim_from_degrees(double yaw, double pitch);
@@ -71,5 +72,7 @@ static inline double axis_to_real(int8_t axis) {
 // The direction of travel asked for, in the world, of length 1 at most.
 Vec3 input_wish(const Input *input);
 
-// What is assumed for the `missing_ticks`-th tick in a row without an input.
-Input input_guess(const Input *last, uint32_t missing_ticks, uint32_t tick_rate);
+// The same controls for one more tick, without their presses.
+Input input_repeat(const Input *last);
+// What is assumed for the `missing_ticks`-th tick in a row without an input. The `grips` stay down longest.
+Input input_guess(const Input *last, uint32_t missing_ticks, uint32_t tick_rate, uint32_t grips);

@@ -57,9 +57,8 @@ void scenery_visit(const Scenery *scenery, const Aabb *box, ColliderVisitor *vis
     }
     BodySearch search = {scenery, box, max_of((scenery->late_ticks + scenery->lag_ticks) * world->dt, 0),
                          visit, context};
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++)
-        if (world_traits(world, kind) & scenery->traits)
-            bodies_visit(world, kind, box, search.lag * AWAKE_DRIFT, offer_body, &search);
+    if (scenery->traits)
+        bodies_visit_with(world, scenery->traits, box, search.lag * AWAKE_DRIFT, offer_body, &search);
 }
 
 bool scenery_find(const Scenery *scenery, EntityId body, Collider *collider) {

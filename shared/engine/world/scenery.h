@@ -17,7 +17,7 @@ typedef struct {
     double late_ticks, lag_ticks;
 } Scenery;
 
-// What stops a player or a crate.
+// What stops a player, or any solid body.
 static inline Scenery scenery_solid(const World *world, EntityId ignore) {
     return (Scenery){
         .world = world, .platforms = true, .traits = TRAIT_SOLID | TRAIT_SOLID_AT_REST, .ignore = ignore};

@@ -23,7 +23,7 @@ static void build(const World *world, TargetGrid *grid) {
     grid->built = true;
     Moment now = world_moment(world, 0);
     TargetLink *link = grid->links;
-    for (uint32_t kind = 0; kind < KIND_COUNT; kind++) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         if (!(world_traits(world, kind) & TRAIT_TARGET)) continue;
         FOR_EACH_ENTITY (entity, world, kind) {
             Vec3 position = entity_position(world->level, entity, now);

@@ -1,112 +1,60 @@
-// Every number that shapes play. Each mechanic's file gives its keys their defaults, ranges and meaning.
+// Every number that shapes play. The engine's own come first, and each mechanic's follow where the ruleset
+// has put them.
 #pragma once
 
 #include "math/scalar.h"
 
-typedef enum { OBSTRUCTION_RELEASE, OBSTRUCTION_WRAP, OBSTRUCTION_IGNORE } Obstruction;
+enum { TUNING_KEYS_MAX = 384, TUNING_NAME_MAX = 63, PLAYER_TUNING_KEYS_MAX = 16 };
 
-typedef enum {
-    COLLISION_DISCRETE,
-    COLLISION_CONTINUOUS,
-    COLLISION_CONTINUOUS_DYNAMIC,
-    COLLISION_SPECULATIVE,
-    COLLISION_MODES,
-} CollisionMode;
+typedef struct Ruleset Ruleset;
 
-typedef struct {
-    double speed, inherit, radius, gravity, rate, damage, lifetime;
-    int32_t collision;
-} Weapon;
-
-typedef enum { BOOMERANG_RETURNING, BOOMERANG_HUNTING } BoomerangStyle;
-
-typedef enum { CURVE_CUBIC, CURVE_QUADRATIC } CurveDegree;
-
-typedef enum { PAYLOAD_NONE, PAYLOAD_BOMB } Payload;
-
-typedef struct {
-    double gravity, max_speed, overspeed_decay, ground_normal_y, fall_depth;
-
-    struct {
-        double speed, acceleration, skid_friction, jump_speed, step_height, turn_rate, air_acceleration;
-    } walk;
-
-    struct {
-        double max_air_time;
-    } platform;
-
-    struct {
-        double max_length, min_length, reel_speed, cooldown;
-        double aim_cone, assist_cone, surface_tolerance, length_tolerance;
-        double steer_acceleration, steer_max_speed;
-        double release_bonus, release_bonus_hold_time, release_bonus_max_speed;
-        double pull_acceleration, pull_time, pull_below_speed, nudge_acceleration;
-        double elastic_stretch, elastic_stiffness, elastic_damping;
-        double max_correction, break_stretch;
-        int32_t obstruction, max_wraps;
-        double obstruction_grace;
-    } rope;
-
-    struct {
-        double friction, push_speed, grab_reach, drag_acceleration;
-    } crate;
-
-    struct {
-        int32_t max, kill_score;
-        double respawn_time, squeeze_damage, friendly_fire;
-    } health;
-
-    Weapon gun;
-
-    struct {
-        double pitch_rate, yaw_rate, roll_rate, response;
-        double min_speed, cruise_speed, max_speed, altitude_gain;
-        double throttle_acceleration, brake_acceleration, settle_acceleration;
-        double stall_speed, ceiling, dive_angle, forced_turn_rate, edge_margin;
-        double board_reach, abandon_time;
-        int32_t health;
-        Weapon gun;
-    } aircraft;
-
-    struct {
-        int32_t style, curve, blades, payload;
-        double launch_angle, arrival_angle, reach_factor, return_width, blade_effect;
-        double speed, spin, easing, radius, damage;
-        double range, aim_cone, replan_distance, replan_interval;
-        double catch_radius, lifetime, replace_time;
-    } boomerang;
-
-    struct {
-        double radius, speed, lift, damage;
-    } bomb;
-} Tuning;
-
-typedef enum {
-    TUNING_NUMBER,  // a double
-    TUNING_INTEGER, // an int32_t
-    TUNING_CHOICE,  // an int32_t that indexes `choices`
-} TuningType;
-
+// A mechanic keeps its numbers in a struct of doubles, and gives each a row:
+//
+//     {TUNING_KEY(DashTuning, dash, speed), 18, 0, 100, "m/s", "Speed that a dash adds"}
 typedef struct {
     const char *name; // dotted, as it nests in JSON
-    uint16_t offset;
-    TuningType type;
+    uint32_t index;   // in its struct; in a ruleset, among all keys
     double initial, min, max;
     const char *unit, *help;
-    const char *const *choices; // ends with NULL
+    const char *const *choices; // it is an index in these, which end with NULL, and needs no range
+    const char *at_most;        // the name of a key that it may not exceed
+    bool whole;
+    bool shared;        // it is read outside a player's own step, so no player can have their own
+    uint32_t name_hash; // set by the ruleset: its name on the wire, where text would take too much room
 } TuningKey;
 
-// Rows of a table, which ends with {0}.
-#define TUNING(member, initial, min, max, unit, help)                                                        \
-    {                                                                                                        \
-#member, offsetof(Tuning, member),                                                                   \
-            _Generic(((Tuning *)0)->member, double                                                           \
-                     : TUNING_NUMBER, int32_t                                                                \
-                     : TUNING_INTEGER),                                                                      \
-            initial, min, max, unit, help, NULL                                                              \
-    }
-#define TUNING_PICK(member, initial, choices, help)                                                          \
-    {                                                                                                        \
-#member, offsetof(Tuning, member), TUNING_CHOICE, initial, 0, (int)COUNT_OF(choices) - 2, "", help,  \
-            choices                                                                                          \
-    }
+#define TUNING_KEY(Struct, group, member) #group "." #member, offsetof(Struct, member) / sizeof(double)
+
+typedef struct {
+    union {
+        struct {
+            double gravity, max_speed, overspeed_decay, ground_normal_y, fall_depth;
+
+            struct {
+                double max, respawn_time, squeeze_damage, friendly_fire, kill_score;
+            } health;
+        };
+
+        double values[TUNING_KEYS_MAX]; // by the index of a key
+    };
+
+    const Ruleset *ruleset; // must outlive it
+} Tuning;
+
+// One player's departures from the world's tuning.
+typedef struct {
+    uint32_t count;
+    uint16_t keys[PLAYER_TUNING_KEYS_MAX]; // no two are the same
+    double values[PLAYER_TUNING_KEYS_MAX];
+} PlayerTuning;
+
+Tuning tuning_default(const Ruleset *ruleset);
+// Quicker than assigning, since most of the values are not in use.
+void tuning_copy(Tuning *to, const Tuning *from);
+
+// Each returns false, changing nothing, for a value that the key does not allow. The second does so too when
+// it is full.
+bool tuning_set(Tuning *tuning, const TuningKey *key, double value);
+bool player_tuning_add(PlayerTuning *tuning, const TuningKey *key, double value);
+
+void tuning_apply(Tuning *tuning, const PlayerTuning *changes);

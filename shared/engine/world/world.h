@@ -3,24 +3,22 @@
 
 #include "level/level.h"
 #include "world/body_index.h"
-#include "world/event.h"
-#include "world/input.h"
+#include "world/ruleset.h"
 #include "world/target_grid.h"
-#include "world/tuning.h"
 
 enum { TICK_RATE_MIN = 20, TICK_RATE_MAX = 128, PLAYERS_MAX = 4000 };
 
 typedef struct {
     const EntityKind *kind; // NULL where the kind has no entities
-    Layout *layout;
+    const Layout *layout;
     uint8_t *slots;
+    uint32_t size; // of a slot
     uint32_t capacity;
+    uint32_t placed;  // by the level, which has the first slots
     uint32_t used;    // no slot from here on has ever been alive
     uint64_t refused; // spawns that found it full
     BodyIndex index;
 } Pool;
-
-typedef struct PlayerTuning PlayerTuning;
 
 // Where bodies were a moment ago. The server answers from its history, and a client from its snapshots.
 typedef struct {
@@ -29,38 +27,38 @@ typedef struct {
 } Past;
 
 struct World {
+    const Ruleset *ruleset;
     const Level *level;
-    uint32_t tick_rate;
+    uint32_t tick_rate, kind_count;
     double dt;
     uint64_t tick; // steps begun: the state after a step, and everything during it, is at this tick
     bool respawns; // off in a scenario
     // Set on a client, which steps only this player and what it owns.
     EntityId predicting_for;
     Past past;
-    Pool pools[KIND_COUNT];
-    PlayerTuning *player_tunings; // by player index
+    Pool pools[KINDS_MAX];
+    PlayerTuning *player_tunings; // by player index; each means something while its player has a hash of it
     KnownPoses *known_poses;      // by platform
 
     // Of the latest step.
-    const Input *inputs; // by player index; a client's has one element
+    Input *inputs; // by player index; a client's has one element
     Event *events;
     uint32_t event_count, event_capacity;
     uint64_t events_dropped;
-    Entity **checked; // awake, owned and TRAIT_CHECKED
+    Entity **checked; // awake, and predicted by their owners
     uint32_t checked_count;
     // The same in lists by the owner's index. A link is a place in `checked`, plus 1.
     uint32_t *first_owned, *next_owned;
 
     // The large parts come last, so that the rest shares a few cache lines.
-    Tuning tuning;
+    Tuning tuning; // where a player may have their own, read the Intent's or call player_tuning
     TargetGrid targets;
-    Layout layouts[KIND_COUNT];
 };
 
 // The slot, whether alive or not. The index must be under the pool's capacity.
 static inline Entity *world_slot(const World *world, uint32_t kind, uint32_t index) {
     const Pool *pool = &world->pools[kind];
-    return (Entity *)(pool->slots + (size_t)index * pool->kind->size);
+    return (Entity *)(pool->slots + (size_t)index * pool->size);
 }
 
 // The first living entity of a kind at or after an index, or NULL.
@@ -83,7 +81,15 @@ static inline const EntityKind *world_kind_of(const World *world, const Entity *
 }
 
 static inline uint32_t world_traits(const World *world, uint32_t kind) {
-    return kind < KIND_COUNT && world->pools[kind].kind ? world->pools[kind].kind->traits : 0;
+    return world->pools[kind].kind ? world->pools[kind].kind->traits : 0;
+}
+
+static inline PredictionClass world_prediction(const World *world, uint32_t kind) {
+    return world->pools[kind].kind ? world->pools[kind].kind->prediction : PREDICT_NEVER;
+}
+
+static inline uint32_t world_size_of(const World *world, const Entity *entity) {
+    return world->pools[id_kind(entity->id)].size;
 }
 
 static inline Moment world_moment(const World *world, double ticks_from_now) {
@@ -101,20 +107,26 @@ static inline void count_tick(uint16_t *ticks) {
 
 // Any id is safe. NULL unless it names a living entity, or one of the given kind.
 Entity *world_find(const World *world, EntityId id);
-void *world_find_kind(const World *world, Kind kind, EntityId id);
+void *world_find_kind(const World *world, uint32_t kind, EntityId id);
 
 // A zeroed entity in the first free slot from `first_index` on. A full pool counts the refusal and gives
 // NULL.
-Entity *world_spawn(World *world, Kind kind, uint32_t first_index);
+Entity *world_spawn(World *world, uint32_t kind, uint32_t first_index);
 // The same with a chosen id, which a client can predict. It replaces the slot's occupant.
 Entity *world_spawn_as(World *world, EntityId id);
+
+// One that the level did not place. NULL if the ruleset places no such kind, or its pool is full.
+Entity *world_place(World *world, const Placement *placement);
+// Removes it, and where there is respawning puts one that the level placed back in its place. Returns whether
+// it did.
+bool world_place_again(World *world, Entity *entity);
 
 static inline void world_remove(Entity *entity) {
     entity->alive = false;
 }
 
 // A living player's input for this step.
-const Input *world_input(const World *world, EntityId player);
+Input *world_input(const World *world, EntityId player);
 
 void world_emit(World *world, Event event);
 
@@ -128,8 +140,17 @@ static inline uint16_t id_serial(EntityId id) {
 void entity_claim(Entity *entity, EntityId player, bool handled);
 void entity_sleep(const World *world, Entity *entity);
 
-// On a client it hurts only a body that the client predicts: all other health is the server's to take.
+// On a client it hurts only what the client predicts: all other health is the server's to take.
 void world_hurt(World *world, Entity *entity, EntityId attacker, double damage);
 
 // Far enough below the level, or outside the world, that it should start again.
-bool world_is_outside(const World *world, Vec3 position);
+bool world_is_outside(const World *world, const Tuning *tuning, Vec3 position);
+
+// Few players have tuning of their own, so it is kept beside them, and their state has only a hash of it.
+static inline PlayerTuning *player_own_tuning(const World *world, const Player *player) {
+    return &world->player_tunings[id_index(player->entity.id)];
+}
+
+void player_set_tuning(World *world, Player *player, const PlayerTuning *tuning);
+// The world's, or else `scratch` filled with the world's and the player's own on top.
+const Tuning *player_tuning(const World *world, const Player *player, Tuning *scratch);

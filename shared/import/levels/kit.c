@@ -1,5 +1,6 @@
 #include "import/levels/kit.h"
 
+#include "mechanics/aircraft.h"
 #include "world/player.h"
 
 #define CLEARANCE 0.01
@@ -76,14 +77,13 @@ void kit_jump_pad(LevelBuilder *builder, Vec3 foot, Vec3 velocity) {
 }
 
 void kit_spawn(LevelBuilder *builder, Vec3 foot, double yaw) {
-    builder_place(builder, &builder->source.spawns,
+    builder_place(builder, NULL,
                   (Placement){above(foot, PLAYER_HEIGHT / 2 + CLEARANCE), wrap_degrees(yaw),
                               .team = foot.x < 0 ? 1 : 2});
 }
 
 void kit_crate(LevelBuilder *builder, Vec3 foot, double size) {
-    builder_place(builder, &builder->source.crates,
-                  (Placement){above(foot, size / 2 + CLEARANCE), 0, vec3_splat(size)});
+    builder_place(builder, "crate", (Placement){above(foot, size / 2 + CLEARANCE), 0, vec3_splat(size)});
 }
 
 void kit_crate_stack(LevelBuilder *builder, Vec3 foot, int rows) {
@@ -93,6 +93,5 @@ void kit_crate_stack(LevelBuilder *builder, Vec3 foot, int rows) {
 }
 
 void kit_aircraft(LevelBuilder *builder, Vec3 foot, double yaw) {
-    builder_place(builder, &builder->source.aircraft,
-                  (Placement){above(foot, AIRCRAFT_PARKED_HEIGHT), wrap_degrees(yaw)});
+    builder_place(builder, "aircraft", (Placement){above(foot, AIRCRAFT_PARKED_HEIGHT), wrap_degrees(yaw)});
 }

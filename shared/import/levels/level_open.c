@@ -57,7 +57,7 @@ static bool provide_spawns(Level *level, const Tuning *tuning, const char *origi
     lint_scale(level, origin, &notes->warnings);
     lint_spawns(level, origin, &notes->warnings);
     if (spawns->count > 0) return true;
-    if (!level_find_spawns(level, tuning->ground_normal_y)) return FAIL(error, "%s: out of memory", origin);
+    if (!level_find_spawns(level, tuning)) return FAIL(error, "%s: out of memory", origin);
     notes->spawns_were_found = true;
     if (spawns->count > 0) return true;
     error_set(
@@ -73,10 +73,21 @@ static bool provide_spawns(Level *level, const Tuning *tuning, const char *origi
     return need != SPAWNS_REQUIRED;
 }
 
+static bool check_counts(const LevelBuilder *builder, const char *origin, Error *error) {
+    for (uint32_t number = 0; number < KINDS_MAX; number++) {
+        const EntityKind *kind = placeable_kind(builder->ruleset, number);
+        if (kind && placements_count(&builder->source.entities, kind->name) > kind->placing.count_max)
+            return FAIL(error, "%s: a level may have at most %u %s", origin, kind->placing.count_max,
+                        kind->plural);
+    }
+    return true;
+}
+
 // Takes what the builder holds.
 static Level *finish(LevelBuilder *builder, const Tuning *tuning, const char *origin, SpawnNeed need,
                      LevelNotes *notes, Error *error) {
     const char *problem = builder->problem;
+    if (!problem && !check_counts(builder, origin, error)) return NULL;
     Level *level = problem ? NULL : level_create(&builder->source, &problem);
     if (!level) {
         error_set(error, "%s: %s", origin, problem);
@@ -98,7 +109,7 @@ Level *level_open(const char *name_or_path, Tuning *tuning, SpawnNeed need, Leve
 Level *level_open_tuned(const char *name_or_path, Json on_top, Tuning *tuning, SpawnNeed need,
                         LevelNotes *notes, Error *error) {
     name_or_path = level_spelling(name_or_path);
-    LevelBuilder builder = {0};
+    LevelBuilder builder = {tuning->ruleset};
     Tuning changed = *tuning;
     Level *level = gather(name_or_path, &builder, &changed, error) && tuning_read(on_top, &changed, error)
                        ? finish(&builder, &changed, name_or_path, need, notes, error)
@@ -124,7 +135,7 @@ Level *level_open_json(Json value, Tuning *tuning, SpawnNeed need, LevelNotes *n
     if (json_is_text(value)) return open_reference(value, tuning, need, notes, error);
     if (json_present(value) && !json_is_object(value))
         json_expected(value, "a level object, a file or a built-in name");
-    LevelBuilder builder = {0};
+    LevelBuilder builder = {tuning->ruleset};
     Tuning changed = *tuning;
     const char *origin = json_file_name(value);
     name_after_file(&builder, origin);

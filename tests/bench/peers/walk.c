@@ -2,6 +2,8 @@
 #include <stdio.h>
 
 #include "math/hash.h"
+#include "mechanics/stock.h"
+#include "mechanics/walk.h"
 #include "peers.h"
 #include "support/arena.h"
 #include "support/cpu_clock.h"
@@ -35,7 +37,7 @@ static void line_up(Race *race) {
         race->inputs[i] = (Input){.aim = aim_from_degrees(random_between(&race->random, -180, 180), 0),
                                   .move = {0, AXIS_STEPS}};
         race->jumps[i] = random_below(&race->random, JUMP_ONE_IN) == 0;
-        store_floats(vec3_scale(input_wish(&race->inputs[i]), race->world->tuning.walk.speed),
+        store_floats(vec3_scale(input_wish(&race->inputs[i]), walk_tuning(&race->world->tuning)->speed),
                      race->velocities[i]);
         float position[3];
         store_floats(entity->position, position);
@@ -75,15 +77,16 @@ static void compare(Race *race, int round) {
 
 static void open_race(Race *race, const Trial *trial) {
     // Bullet's controller has no inertia.
-    Tuning tuning = tuning_default();
-    tuning.walk.acceleration = tuning.walk.air_acceleration = 1000;
+    Tuning tuning = tuning_default(stock_ruleset_create());
+    walk_tuning(&tuning)->acceleration = walk_tuning(&tuning)->air_acceleration = 1000;
     *race = (Race){.world = world_create(
                        &(WorldOptions){trial->level, &tuning, TICK_RATE, WALKERS, .never_respawn = true})};
     for (uint32_t i = 0; i < WALKERS; i++)
         world_add_player(race->world);
-    WalkerRules rules = {(float)PLAYER_RADIUS,   (float)PLAYER_HEIGHT,  (float)tuning.walk.step_height,
-                         (float)GROUND_NORMAL_Y, (float)tuning.gravity, (float)tuning.walk.jump_speed,
-                         (float)tuning.max_speed};
+    WalkerRules rules = {
+        (float)PLAYER_RADIUS,   (float)PLAYER_HEIGHT,  (float)walk_tuning(&tuning)->step_height,
+        (float)GROUND_NORMAL_Y, (float)tuning.gravity, (float)walk_tuning(&tuning)->jump_speed,
+        (float)tuning.max_speed};
     race->bullet = bullet_create(trial->triangles, trial->level->mesh.triangle_count, &rules, WALKERS);
 }
 

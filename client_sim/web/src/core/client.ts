@@ -1,6 +1,6 @@
 // A gn_client. grapnel.h has the contract of each call.
 import { instantiate, type Exports } from './instance';
-import { array, u64, type Heap, type Type } from './layout';
+import { array, f64, u64, type Heap, type Type } from './layout';
 import * as structs from './structs';
 import { type Controls, type Kind, type ModeValue, type Options, type Triangles, type Vec3 } from './types';
 
@@ -148,6 +148,38 @@ export class Client {
 
     tuning(key: string): number {
         return this.heap.scope(() => this.c.gn_client_tuning(this.self, this.heap.putText(key)));
+    }
+
+    kind(name: string): Kind {
+        return this.heap.scope(() => this.c.gn_client_kind(this.self, this.heap.putText(name)));
+    }
+
+    kindName = (kind: Kind) => this.heap.text(this.c.gn_client_kind_name(this.self, kind));
+
+    fieldNames(kind: Kind): string[] {
+        const names: string[] = [];
+        for (;;) {
+            const name = this.heap.text(this.c.gn_client_field_name(this.self, kind, names.length));
+            if (!name) return names;
+            names.push(name);
+        }
+    }
+
+    /** The numbers of a field such as "dash.wait": one, three for a vector, or none if it is not known here. */
+    field(id: number, name: string): number[] {
+        return this.heap.scope(() => {
+            const read = (values: number, capacity: number) =>
+                this.c.gn_client_get_field(this.self, BigInt(id), this.heap.putText(name), values, capacity);
+            const count = read(0, 0);
+            const pointer = this.heap.allocate(count * f64.size);
+            read(pointer, count);
+            return array(f64, count).read(this.heap, pointer);
+        });
+    }
+
+    /** Its bit in the controls, or 0. */
+    button(name: string): number {
+        return this.heap.scope(() => this.c.gn_client_button(this.self, this.heap.putText(name)) >>> 0);
     }
 
     say(line: string): boolean {

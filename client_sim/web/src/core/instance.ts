@@ -27,6 +27,17 @@ export interface Exports extends Allocator {
     gn_client_get_rope(client: Pointer, id: bigint, hand: number, rope: Pointer): number;
     gn_client_get_bounds(client: Pointer, min: Pointer, max: Pointer): number;
     gn_client_tuning(client: Pointer, key: Pointer): number;
+    gn_client_kind(client: Pointer, name: Pointer): Kind;
+    gn_client_kind_name(client: Pointer, kind: Kind): Pointer;
+    gn_client_field_name(client: Pointer, kind: Kind, index: number): Pointer;
+    gn_client_get_field(
+        client: Pointer,
+        id: bigint,
+        name: Pointer,
+        values: Pointer,
+        capacity: number,
+    ): number;
+    gn_client_button(client: Pointer, name: Pointer): number;
     gn_client_level_name(client: Pointer): Pointer;
     gn_client_level_hash(client: Pointer): bigint;
     gn_client_get_triangles(

@@ -29,7 +29,8 @@ export enum State {
 }
 
 export enum Kind {
-    Platform = 1,
+    None,
+    Platform,
     Player,
     Aircraft,
     Boomerang,

@@ -1,0 +1,31 @@
+#include "replication/event_feed.h"
+
+static uint16_t outstanding(const EventFeed *feed) {
+    return (uint16_t)(feed->next - feed->first);
+}
+
+bool event_feed_add(EventFeed *feed, const Event *event) {
+    if (outstanding(feed) == EVENT_FEED_MAX) return false;
+    feed->events[feed->next++ % EVENT_FEED_MAX] = *event;
+    return true;
+}
+
+bool event_feed_is_behind(const EventFeed *feed) {
+    return outstanding(feed) >= EVENT_FEED_MAX / 8;
+}
+
+void event_feed_acknowledge(EventFeed *feed, uint16_t next_wanted) {
+    if ((uint16_t)(next_wanted - feed->first) <= outstanding(feed)) feed->first = next_wanted;
+}
+
+void event_feed_write(const EventFeed *feed, const Schema *schema, Stream *stream) {
+    uint64_t reserved = stream_bits_left(stream) / 2 + EVENT_BYTES_MAX * 8;
+    for (uint16_t sequence = feed->first; sequence != feed->next && stream_bits_left(stream) > reserved;
+         sequence++) {
+        Event event = feed->events[sequence % EVENT_FEED_MAX];
+        stream_bool(stream, true);
+        if (sequence == feed->first) stream_u16(stream, sequence);
+        event_serialize(stream, schema, &event);
+    }
+    stream_bool(stream, false);
+}

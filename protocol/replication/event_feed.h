@@ -1,0 +1,22 @@
+// One client's events. Each rides in every snapshot until it is acknowledged, so a loss delays it by one
+// snapshot instead of a round trip.
+#pragma once
+
+#include "snapshot.h"
+
+enum { EVENT_FEED_MAX = 256 };
+
+// Zeroed, it is empty.
+typedef struct {
+    uint16_t first, next; // sequence numbers, which wrap
+    Event events[EVENT_FEED_MAX];
+} EventFeed;
+
+// False if the client has so many outstanding that this one is lost.
+bool event_feed_add(EventFeed *feed, const Event *event);
+// Whether there is a backlog, to which nothing optional should be added.
+bool event_feed_is_behind(const EventFeed *feed);
+void event_feed_acknowledge(EventFeed *feed, uint16_t next_wanted);
+
+// The oldest first, in at most half of the stream's room.
+void event_feed_write(const EventFeed *feed, const Schema *schema, Stream *stream);

@@ -1,0 +1,50 @@
+// One player's inputs, by tick. Whatever the client sends, the room takes exactly one a tick.
+#pragma once
+
+#include "world/world.h"
+
+// An input is kept if it is within this many ticks of the present, either way.
+enum { INPUT_WINDOW_TICKS = 64 };
+
+typedef struct {
+    uint64_t tick;
+    Input input;
+    bool has_checksum;
+    uint32_t checksum;
+    uint64_t corrected_tick; // that the checksum was built on
+} BufferedInput;
+
+typedef struct {
+    uint64_t next_tick;   // the next to be taken
+    uint64_t newest_tick; // that has arrived, or 0
+    Input last;           // what a guess repeats
+    uint64_t last_tick;
+    uint32_t missing_ticks;
+    Input late; // the presses and claims that missed their tick, and wait for the next
+    uint32_t late_releases;
+    uint32_t released_late; // the hooks whose cooldown ends later than the client thinks
+    Claim waiting[HANDS];   // for that
+    BufferedInput ring[2 * INPUT_WINDOW_TICKS];
+} InputBuffer;
+
+typedef enum {
+    ARRIVAL_IN_TIME,
+    ARRIVAL_LATE,
+    ARRIVAL_REPEAT,
+    ARRIVAL_REWRITTEN,         // it differs from what came before for that tick, which stands
+    ARRIVAL_REWRITTEN_RELEASE, // the same, in whether a hook is held
+    ARRIVAL_STALE,
+    ARRIVAL_TOO_EARLY,
+} Arrival;
+
+void input_buffer_reset(InputBuffer *buffer, uint64_t next_tick, Aim aim);
+
+// A claim more than `claim_ticks_max` late is set adrift.
+Arrival input_buffer_put(InputBuffer *buffer, uint64_t tick, const Input *input, uint32_t claim_ticks_max);
+
+// NULL unless that tick's input is held.
+BufferedInput *input_buffer_find(InputBuffer *buffer, uint64_t tick);
+
+// The next tick's input. False if it is not just what the client sent for that tick. `busy_hooks` has the
+// button of each hand that holds a rope or is in its cooldown.
+bool input_buffer_take(InputBuffer *buffer, const World *world, uint32_t busy_hooks, Input *input);

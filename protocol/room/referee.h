@@ -1,0 +1,39 @@
+// How a game's rules meet a room: what they are told, and what they may do. All of it is between two steps.
+#pragma once
+
+#include "mode_messages.h"
+#include "room/room.h"
+#include "simulation/command.h"
+
+struct Referee {
+    void *context;
+    // Before each step. The world's events are those since the last step began.
+    void (*tick)(void *context);
+    void (*join)(void *context, Player *player, const char *name, const char *id);
+    // The player stays in the world until this returns true, and it is asked again on each tick.
+    bool (*leave)(void *context, Player *player);
+    // Returns whether the line goes on to the room now; room_pass_line can send it later. `player` is NULL
+    // for a spectator, whose line otherwise reaches only the spectators.
+    bool (*chat)(void *context, Player *player, const char *text);
+    void (*message)(void *context, Player *player, const ModeMessage *message);
+};
+
+// For this level only: it must be set before anyone plays on it. It may be NULL.
+void room_set_referee(Room *room, const Referee *referee);
+
+// Applies and records it, and tells clients of the events that it causes. False if it does not fit the world.
+bool room_command(Room *room, Command *command);
+
+// The input of that player's latest step.
+const Input *room_input(const Room *room, const Player *player);
+
+// False if its owner has no place for another, or there is no memory.
+bool room_show(Room *room, const Value *value);
+
+// Each is for one player, or if that is NULL for everyone. False if it would be too many for someone, who
+// then goes without.
+bool room_send(Room *room, const Player *player, ModeMessage *message);
+bool room_tell(Room *room, const Player *player, const char *text);
+
+// A chat line that the referee held back.
+void room_pass_line(Room *room, EntityId speaker, const char *text);

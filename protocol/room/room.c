@@ -1,0 +1,235 @@
+#include "room/room.h"
+
+#include <stdlib.h>
+
+#include "math/prefetch.h"
+#include "room/room_state.h"
+#include "simulation/simulation.h"
+#include "world/frame.h"
+
+// A client sends one message a tick. The burst is what a link releases after the longest stall that a
+// connection survives.
+#define MESSAGES_PER_TICK 3
+#define BURST_SECONDS 12.0
+
+// False when out of memory; close_level is safe either way.
+static bool open_level(Room *room, uint64_t tick) {
+    const RoomOptions *options = &room->options;
+    room->rewind_ticks_max = (uint32_t)(options->rewind_seconds_max * options->tick_rate + 1e-9);
+    room->world = world_create(&(WorldOptions){.level = options->level,
+                                               .tuning = &options->tuning,
+                                               .tick_rate = options->tick_rate,
+                                               .players = options->size,
+                                               .first_tick = tick});
+    room->source = (FeedSource){0};
+    room->referee = NULL;
+    room->values = NULL;
+    room->history = calloc(1, sizeof(History));
+    room->feeds = calloc(room->seat_count, sizeof(EntityFeed));
+    if (!room->world || !room->history || !room->feeds || !feed_source_init(&room->source, room->world))
+        return false;
+    for (uint32_t i = 0; i < room->seat_count; i++)
+        if (!entity_feed_init(&room->feeds[i], &room->source)) return false;
+    // A late claim looks one tick further back than a shot, and a blend needs the tick before that.
+    return history_init(room->history, room->world, room->rewind_ticks_max + 3);
+}
+
+static void close_level(const Room *room) {
+    for (uint32_t i = 0; room->feeds && i < room->seat_count; i++)
+        entity_feed_free(&room->feeds[i]);
+    free(room->feeds);
+    feed_source_free(&room->source);
+    value_board_destroy(room->values);
+    if (room->history) history_free(room->history);
+    free(room->history);
+    world_destroy(room->world);
+}
+
+static void seat_everyone(Room *room) {
+    memset(room->seat_of_player, 0, room->options.size * sizeof(Seat *));
+    FOR_EACH_SEAT(seat, room) {
+        seat->entities = &room->feeds[seat - room->seats];
+        seat->player = NULL;
+        if (seat->connection.peer) seat_welcome(room, seat);
+    }
+}
+
+Room *room_create(const RoomOptions *options) {
+    Room *room = calloc(1, sizeof *room);
+    if (!room) return NULL;
+    room->options = *options;
+    room->seat_count = options->size + options->spectators;
+    room->seats = calloc(room->seat_count, sizeof(Seat));
+    room->seat_of_player = calloc(options->size, sizeof(Seat *));
+    room->inputs = calloc(options->size, sizeof(Input));
+    if (!room->seats || !room->seat_of_player || !room->inputs || !open_level(room, options->first_tick)) {
+        room_destroy(room);
+        return NULL;
+    }
+    seat_everyone(room);
+    return room;
+}
+
+void room_destroy(Room *room) {
+    if (!room) return;
+    for (uint32_t i = 0; room->seats && i < room->seat_count; i++)
+        room_dismiss(room, &room->seats[i], CLOSE_SHUTDOWN);
+    close_level(room);
+    free(room->seats);
+    free(room->seat_of_player);
+    free(room->inputs);
+    free(room);
+}
+
+bool room_change_level(Room *room, const RoomOptions *options) {
+    Room next = *room;
+    next.options = *options;
+    next.options.host = room->options.host;
+    next.options.recorder = room->options.recorder;
+    next.options.size = room->options.size;
+    next.options.spectators = room->options.spectators;
+    next.options.tick_rate = room->options.tick_rate;
+    if (!open_level(&next, room->world->tick)) {
+        close_level(&next);
+        return false;
+    }
+    next.level_number++;
+    next.level_changed_tick = room->world->tick;
+    next.stats.spawns_refused = room_stats(room).spawns_refused;
+    next.stats.events_lost = room_stats(room).events_lost;
+    next.announced.tick = 0;
+    next.has_next_tuning = false;
+    recorder_end_file(room->options.recorder);
+    close_level(room);
+    *room = next;
+    seat_everyone(room);
+    return true;
+}
+
+void seat_prefetch(const Seat *seat) {
+    prefetch(seat, offsetof(Seat, inputs.ring));
+    prefetch(&seat->events, 1);
+}
+
+void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
+    if (seat->connection.messages_owed >= BURST_SECONDS * room->world->tick_rate) {
+        seat_note_violation(room, seat, VIOLATION_FLOOD);
+        return;
+    }
+    seat->connection.messages_owed++;
+    Stream stream = stream_reader(bytes, size);
+    switch (size ? bytes[0] : 0) {
+    case MESSAGE_INPUTS:
+        if (seat->state == SEAT_PLAYING && !seat->spectator) seat_receive_inputs(room, seat, &stream);
+        break;
+    case MESSAGE_WATCH:
+        if (seat->state == SEAT_PLAYING && seat->spectator) seat_receive_watch(room, seat, &stream);
+        break;
+    case MESSAGE_SAY:
+        if (seat->joined) seat_receive_say(room, seat, &stream);
+        break;
+    case MESSAGE_MODE:
+        if (seat->state == SEAT_PLAYING && !seat->spectator) seat_receive_mode_message(room, seat, &stream);
+        break;
+    case MESSAGE_LEVEL_PROGRESS:
+    case MESSAGE_READY:
+        if (seat->state == SEAT_LOADING) seat_receive_loading(room, seat, &stream);
+        break;
+    case 0: stream.failed = true; break;
+    default: break; // from a newer client
+    }
+    if (stream.failed) seat_note_violation(room, seat, VIOLATION_MALFORMED);
+}
+
+// ---- The tick
+
+void room_tick(Room *room) {
+    World *world = room->world;
+    FOR_EACH_SEAT(seat, room) {
+        if (seat + 2 < room->seats + room->seat_count) seat_prefetch(seat + 2);
+        if (seat->state != SEAT_FREE) seat_review(room, seat);
+    }
+    if (room->referee) room->referee->tick(room->referee->context);
+    FOR_EACH_SEAT(seat, room) {
+        if (seat->player) seat_take_input(room, seat, &room->inputs[id_index(seat->player->entity.id)]);
+        seat->connection.messages_owed = max_of(seat->connection.messages_owed - MESSAGES_PER_TICK, 0);
+    }
+
+    room_spread_names(room);
+    room_advance_tuning(room);
+
+    world_step(world, room->inputs);
+    history_record(room->history);
+    room_deliver_events(room, 0);
+
+    view_store_capture(room->source.store, world);
+    interest_update(room->source.interest);
+    recorder_note_tick(room->options.recorder,
+                       &(RecordedTick){world, room->history, room->source.store, room->options.compiled,
+                                       room->inputs, room->values});
+    FOR_EACH_SEAT(seat, room) {
+        if (seat->state != SEAT_PLAYING) continue;
+        room->stats.player_ticks += !seat->spectator;
+        if (!seat->spectator) seat_check_prediction(room, seat);
+        seat_send_snapshot_if_due(room, seat);
+        if (room->values) seat_send_values(room, seat);
+    }
+}
+
+void room_shed_load(Room *room, uint32_t halvings) {
+    room->halvings = halvings;
+}
+
+bool room_is_empty(const Room *room) {
+    return room->seats_taken == 0;
+}
+
+World *room_world(const Room *room) {
+    return room->world;
+}
+
+// ---- What a room tells its operator
+
+RoomStats room_stats(const Room *room) {
+    RoomStats stats = room->stats;
+    FOR_EACH_SEAT(seat, room) {
+        if (seat->state != SEAT_PLAYING) continue;
+        stats.spectators += seat->spectator;
+        stats.players += !seat->spectator;
+        for (uint32_t hand = 0; hand < HANDS && !seat->spectator; hand++)
+            stats.ropes += player_ropes(room->world, seat->player)[hand].attached;
+    }
+    for (uint32_t kind = 0; kind < room->world->kind_count; kind++)
+        stats.spawns_refused += room->world->pools[kind].refused;
+    stats.events_lost += room->world->events_dropped;
+    return stats;
+}
+
+static SeatReport report_on(const Room *room, const Seat *seat) {
+    const World *world = room->world;
+    SeatReport report = {
+        .member = seat->member,
+        .state = seat->state,
+        .spectator = seat->spectator,
+        .position = seat_viewpoint(room, seat).position,
+        .violation_score = conduct_score(&seat->conduct, world->tick, world->tick_rate),
+        .round_trip = seat->connection.meter.round_trip_ticks * world->dt,
+        .loss = seat->connection.meter.loss,
+        .corrections = seat->corrections,
+        .level = room->options.compiled->digest,
+    };
+    if (!seat->player) return report;
+    report.player = seat->player->entity.id;
+    report.yaw = entity_yaw(world->level, &seat->player->entity, world_moment(world, 0));
+    report.score = seat->player->score;
+    report.health = seat->player->health;
+    return report;
+}
+
+uint32_t room_report(const Room *room, SeatReport *reports) {
+    uint32_t count = 0;
+    FOR_EACH_SEAT(seat, room) {
+        if (seat->state != SEAT_FREE) reports[count++] = report_on(room, seat);
+    }
+    return count;
+}

@@ -1,0 +1,170 @@
+// The player as an entity: it runs every mechanic's abilities, is hurt, dies, and starts a new life.
+#include "collision/mover.h"
+#include "math/hash.h"
+#include "movement/shove.h"
+#include "simulation/simulation.h"
+#include "world/frame.h"
+
+enum { SCORE_MAX = 1000000000 };
+
+const EventType EVENT_HURT = {"hurt", "the attacker", "the player", "damage"};
+const EventType EVENT_DIED = {"died", "the attacker", "the player", "damage", .is_public = true};
+const EventType EVENT_RESPAWNED = {"respawned", .point = "the player"};
+
+static void restart_at(World *world, Player *player, const Placement *placement) {
+    for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++)
+        if (each->mechanic->restart) each->mechanic->restart(world, player);
+    player->entity.hidden = player->health <= 0;
+    entity_teleport(&player->entity, placement->position);
+    player->entity.yaw = wrap_degrees(placement->yaw);
+}
+
+void player_teleport(World *world, Player *player, const Placement *placement) {
+    restart_at(world, player, placement);
+}
+
+static uint32_t count_spawns(const Placements *spawns, uint32_t team) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < spawns->count; i++)
+        count += spawns->items[i].team == team;
+    return count;
+}
+
+// A team that has no spawns takes those of no team. Failing that, and for a player without a team, any will
+// do.
+static Placement choose_spawn(const Placements *spawns, uint32_t team, uint32_t choice) {
+    uint32_t wanted = count_spawns(spawns, team) ? team : 0, count = team ? count_spawns(spawns, wanted) : 0;
+    if (count == 0) return spawns->count ? spawns->items[choice % spawns->count] : (Placement){0};
+    const Placement *spawn = spawns->items;
+    for (choice %= count; spawn->team != wanted || choice-- > 0;)
+        spawn++;
+    return *spawn;
+}
+
+static void start_life(World *world, Player *player, uint32_t spawn_choice) {
+    Tuning scratch;
+    player->health = (int32_t)player_tuning(world, player, &scratch)->health.max;
+    player->dead_ticks = 0;
+    Placement spawn = choose_spawn(&world->level->source.spawns, player->team, spawn_choice);
+    restart_at(world, player, &spawn);
+}
+
+Player *world_add_player(World *world) {
+    Player *player = (Player *)world_spawn(world, KIND_PLAYER, 0);
+    if (!player) return NULL;
+    start_life(world, player, id_index(player->entity.id));
+    player->aim_yaw = player->entity.yaw;
+    return player;
+}
+
+void player_respawn(World *world, Player *player) {
+    Entity *entity = &player->entity;
+    // Chosen from state alone, so that a client predicts it.
+    start_life(world, player, (uint32_t)hash_word(entity->id, ++player->serial));
+    shove_out_of_bodies(world, entity);
+    world_emit(world,
+               (Event){&EVENT_RESPAWNED, entity->id, .serial = player->serial, .point = entity->position});
+}
+
+static bool is_due_to_respawn(const World *world, const Player *player, const Tuning *tuning) {
+    if (player->health <= 0 && player->dead_ticks >= world_ticks(world, tuning->health.respawn_time))
+        return true;
+    return world_is_outside(world, tuning,
+                            entity_position(world->level, &player->entity, world_moment(world, 0)));
+}
+
+// A dead body still falls and rides, so that it is never left inside anything.
+static void step(World *world, Entity *entity) {
+    const Ruleset *ruleset = world->ruleset;
+    Player *player = (Player *)entity;
+    Tuning scratch;
+    Intent intent = {*world_input(world, entity->id), player_tuning(world, player, &scratch)};
+    player->aim_yaw = intent.input.aim.yaw / (double)AIM_STEPS;
+    player->aim_pitch = intent.input.aim.pitch / (double)AIM_STEPS;
+    if (player->health <= 0) count_tick(&player->dead_ticks);
+    if (player->health <= 0 || player->frozen) intent_disarm(&intent);
+    for (uint32_t i = 0; i < ruleset->ability_count; i++)
+        ruleset->abilities[i](world, player, &intent);
+    entity->hidden = intent.carried || player->health <= 0;
+    if (world->respawns && is_due_to_respawn(world, player, intent.tuning)) player_respawn(world, player);
+}
+
+static void hurt(World *world, Entity *entity, EntityId attacker, double damage) {
+    Player *player = (Player *)entity;
+    Player *scorer = attacker == entity->id ? NULL : world_find_kind(world, KIND_PLAYER, attacker);
+    bool friendly = scorer && player->team && scorer->team == player->team;
+    if (friendly) damage *= world->tuning.health.friendly_fire;
+    int32_t lost = round_to_int(min_of(damage, player->health));
+    if (lost <= 0) return;
+    player->health -= lost;
+    Event event = {&EVENT_HURT,      entity->id,
+                   attacker,         lost,
+                   ++player->serial, .point = entity_position(world->level, entity, world_moment(world, 0))};
+    world_emit(world, event);
+    if (player->health > 0) return;
+    entity->hidden = true;
+    event.type = &EVENT_DIED;
+    world_emit(world, event);
+    if (scorer && !friendly)
+        scorer->score = (int32_t)min_of(scorer->score + world->tuning.health.kill_score, SCORE_MAX);
+}
+
+static const Field FIELDS[] = {
+    {FIELD(Entity, velocity), STREAM_VELOCITY, 2},
+    {FIELD(Entity, position), STREAM_POSITION, 128},
+    {FIELD(Entity, yaw), STREAM_ANGLE, 128 / 360.0},
+    {FIELD(Entity, frame), STREAM_RARELY},
+    {FIELD(Entity, hidden), STREAM_RARELY, .value_max = 1},
+    {FIELD(Entity, teleports), STREAM_RARELY},
+    {FIELD(Player, aim_yaw), STREAM_ANGLE, 256 / 360.0},
+    {FIELD(Player, aim_pitch), STREAM_OFTEN, 128 / 360.0},
+    {FIELD(Player, score), STREAM_RARELY, .value_max = SCORE_MAX},
+    {FIELD(Player, team), STREAM_RARELY},
+    {FIELD(Player, frozen), STREAM_RARELY, .value_max = 1},
+    {FIELD(Player, tuning_hash)},
+    {FIELD(Player, health), STREAM_RARELY},
+    {FIELD(Player, dead_ticks)},
+    {FIELD(Player, serial)},
+    {FIELD(Player, vehicle), STREAM_RARELY, .essential = true},
+    {0},
+};
+
+static const EntityKind PLAYER_KIND = {
+    .name = "player",
+    .plural = "players",
+    .number = KIND_PLAYER,
+    .size = sizeof(Player),
+    .fields = FIELDS,
+    .prediction = PREDICT_BODY,
+    .traits = TRAIT_TARGET,
+    .slots_per_player = 1,
+    .step = step,
+    .hurt = hurt,
+};
+
+#define KEY(member) #member, offsetof(Tuning, member) / sizeof(double)
+
+static const TuningKey KEYS[] = {
+    {KEY(gravity), 20, 0, 200, "m/s²", "Downward acceleration of players and loose bodies"},
+    {KEY(max_speed), 80, 1, 1000, "m/s", "Speed cap, relative to the anchor or the carrier"},
+    {KEY(overspeed_decay), 30, 0, 10000, "m/s²", "How fast speed inherited above the cap is lost"},
+    {KEY(ground_normal_y), GROUND_NORMAL_Y, 0.2, 0.99, "share",
+     "Least upward part of a surface's normal that makes it ground"},
+    {KEY(fall_depth), 50, 1, 32768, "m", "Depth below the level's lowest point at which things respawn"},
+    {KEY(health.max), 100, 1, 1000000, "points", "Health at the start of a life", .whole = true},
+    {KEY(health.respawn_time), 2, 0, 300, "s", "Wait between death and respawn"},
+    {KEY(health.squeeze_damage), 25, 0, 1000000, "points",
+     "Lost when a platform squeezes a player out of a gap"},
+    {KEY(health.friendly_fire), 0, 0, 1, "share", "How much of the damage a teammate does", .shared = true},
+    {KEY(health.kill_score), 1, 0, 1000, "points", "Score for killing a player who is no teammate",
+     .whole = true, .shared = true},
+    {0},
+};
+
+const Mechanic PLAYER_MECHANIC = {
+    .name = "player",
+    .tuning = KEYS,
+    .events = {&EVENT_HURT, &EVENT_DIED, &EVENT_RESPAWNED},
+    .kind = &PLAYER_KIND,
+    .solo = true,
+};

@@ -1,0 +1,22 @@
+// What a client predicts and the server checks: its player, and the moving bodies that the player owns.
+#pragma once
+
+#include "world/world.h"
+
+// The largest set must fit one datagram.
+enum { PREDICTED_SET_MAX = 6 };
+
+typedef struct {
+    uint32_t count;
+    const Entity *entities[PREDICTED_SET_MAX]; // the player first
+} PredictedSet;
+
+static inline bool is_checked(PredictionClass prediction) {
+    return prediction == PREDICT_BODY || prediction == PREDICT_OWNED;
+}
+
+// The last part of a step.
+void predicted_sets_update(World *world);
+
+PredictedSet predicted_set(const World *world, const Entity *player);
+uint32_t predicted_set_checksum(const World *world, const PredictedSet *set);

@@ -1,0 +1,127 @@
+// The engine knows no mechanic. Each describes itself in a Mechanic, and a ruleset is a list of those with
+// everything given its place: kinds their numbers, buttons their bits, state its bytes in a player, and keys
+// their values in a Tuning. Hashing, the wire, prediction, replays and traces all work from that.
+//
+// Once it is complete a ruleset never changes, so any number of worlds and threads may share one.
+#pragma once
+
+#include <assert.h>
+
+#include "world/input.h"
+#include "world/player.h"
+#include "world/tuning.h"
+
+enum {
+    MECHANICS_MAX = 48,
+    EVENT_TYPES_MAX = 128,
+    BUTTON_BITS = 32,
+    MECHANIC_EVENTS_MAX = 8,
+    RULESET_NAME_BYTES = 8192,
+};
+
+typedef struct {
+    const char *name;
+    uint32_t bit;       // 0 takes the next that is free. Set it where grapnel.h has it
+    bool grips;         // letting go cannot be undone, so it stays down for longer when inputs go missing
+    bool meets_players; // see Mechanic.solo
+} Button;
+
+// Passes down a player's abilities in one tick. An earlier ability may narrow what the later ones see.
+typedef struct {
+    Input input;
+    const Tuning *tuning; // this player's
+    bool carried;         // something else moves the player, who does not walk, fall or collide
+    bool guided;          // the player walks at `guided_velocity`, and does not turn
+    Vec3 guided_velocity;
+} Intent;
+
+typedef void Ability(World *world, Player *player, Intent *intent);
+
+// Every member is optional but the name. Tables end with {0}.
+typedef struct {
+    const char *name;
+    const TuningKey *tuning;
+    const Button *buttons;
+    const EventType *events[MECHANIC_EVENTS_MAX];
+    const EntityKind *kind;
+
+    // Its part of each player, whose fields are called "name.member".
+    uint32_t part_size;
+    const Field *part_fields;
+
+    // Before any player moves, when the world is as their step will find it. The input is changed for good.
+    void (*complete_input)(const World *world, const Player *player, Input *input);
+    // Each runs for each player in each tick: every mechanic's first, then every mechanic's second, and so
+    // on.
+    Ability *before_move, *move, *after_move;
+    // Puts its part in order for a new life. Whatever the player held is let go.
+    void (*restart)(World *world, Player *player);
+
+    // It looks at no other player, but while a button that `meets_players` is down or a projectile of the
+    // player's is out. If all mechanics say so, a client saves placing the others in most ticks.
+    bool solo;
+} Mechanic;
+
+// Where a mechanic's things went.
+typedef struct {
+    const Mechanic *mechanic;
+    uint16_t part_offset, first_key;
+    uint8_t first_field, field_count; // in the player's layout
+    uint8_t kind, first_button;
+} Installed;
+
+struct Ruleset {
+    uint32_t mechanic_count, kind_count, key_count, event_count, button_count, ability_count;
+    uint32_t grips, meets_players; // those buttons' bits
+    bool solo;
+    Installed mechanics[MECHANICS_MAX];
+    Ability *abilities[3 * MECHANICS_MAX]; // in the order in which they run
+    const EntityKind *kinds[KINDS_MAX];    // by number; NULL where there is none
+    uint32_t sizes[KINDS_MAX];
+    Button buttons[BUTTON_BITS];
+    const EventType *events[EVENT_TYPES_MAX];
+    Layout layouts[KINDS_MAX];
+    TuningKey keys[TUNING_KEYS_MAX];
+    uint32_t name_bytes;
+    char names[RULESET_NAME_BYTES];
+};
+
+// Empty. The first mechanic must be PLAYER_MECHANIC. NULL when out of memory.
+Ruleset *ruleset_create(void);
+void ruleset_destroy(Ruleset *ruleset);
+
+// The mechanic must outlive it. Returns NULL, or what is wrong, after which it can only be destroyed.
+const char *ruleset_add(Ruleset *ruleset, const Mechanic *mechanic);
+
+// By name. Each gives NULL or 0 for one that it lacks.
+const TuningKey *ruleset_key(const Ruleset *ruleset, const char *name);
+const EntityKind *ruleset_kind(const Ruleset *ruleset, const char *name, uint32_t *number);
+const EventType *ruleset_event(const Ruleset *ruleset, const char *name);
+uint32_t ruleset_button(const Ruleset *ruleset, const char *name);
+
+// ---- How a mechanic finds its own. Its header wraps these in functions with types.
+
+static inline const Installed *ruleset_find(const Ruleset *ruleset, const Mechanic *mechanic) {
+    const Installed *installed = ruleset->mechanics;
+    for (; installed->mechanic != mechanic; installed++)
+        assert(installed->mechanic);
+    return installed;
+}
+
+static inline void *mechanic_part(const Ruleset *ruleset, const Mechanic *mechanic, const Player *player) {
+    return (uint8_t *)player + ruleset_find(ruleset, mechanic)->part_offset;
+}
+
+static inline void *mechanic_tuning(const Tuning *tuning, const Mechanic *mechanic) {
+    return (double *)&tuning->values[ruleset_find(tuning->ruleset, mechanic)->first_key];
+}
+
+// The bit of a row of its buttons.
+static inline uint32_t mechanic_button(const Ruleset *ruleset, const Mechanic *mechanic, uint32_t row) {
+    return ruleset->buttons[ruleset_find(ruleset, mechanic)->first_button + row].bit;
+}
+
+// Drops every control but the aim.
+static inline void intent_disarm(Intent *intent) {
+    intent->input = (Input){.aim = intent->input.aim};
+}

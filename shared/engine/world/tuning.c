@@ -1,0 +1,42 @@
+#include "world/tuning.h"
+
+#include <string.h>
+
+#include "world/ruleset.h"
+
+Tuning tuning_default(const Ruleset *ruleset) {
+    Tuning tuning = {.ruleset = ruleset};
+    for (uint32_t i = 0; i < ruleset->key_count; i++)
+        tuning.values[i] = ruleset->keys[i].initial;
+    return tuning;
+}
+
+void tuning_copy(Tuning *to, const Tuning *from) {
+    to->ruleset = from->ruleset;
+    memcpy(to->values, from->values, from->ruleset->key_count * sizeof(double));
+}
+
+static bool allows(const TuningKey *key, double value) {
+    return value >= key->min && value <= key->max && (!key->whole || value == floor(value));
+}
+
+bool tuning_set(Tuning *tuning, const TuningKey *key, double value) {
+    if (allows(key, value)) tuning->values[key->index] = value;
+    return allows(key, value);
+}
+
+bool player_tuning_add(PlayerTuning *tuning, const TuningKey *key, double value) {
+    uint32_t place = 0;
+    while (place < tuning->count && tuning->keys[place] != key->index)
+        place++;
+    if (place == PLAYER_TUNING_KEYS_MAX || !allows(key, value)) return false;
+    tuning->count += place == tuning->count;
+    tuning->keys[place] = (uint16_t)key->index;
+    tuning->values[place] = value;
+    return true;
+}
+
+void tuning_apply(Tuning *tuning, const PlayerTuning *changes) {
+    for (uint32_t i = 0; i < changes->count; i++)
+        tuning->values[changes->keys[i]] = changes->values[i];
+}

@@ -1,0 +1,348 @@
+#include "mechanics/crate.h"
+
+#include "mechanics/ground.h"
+#include "movement/momentum.h"
+#include "movement/shove.h"
+
+#define SECONDS_TO_SLEEP 0.2
+// Crates grip each other well enough for a pushed stack to stay one.
+#define STACK_GRIP 8.0
+
+static void place(const World *world, Entity *entity, const Placement *placement) {
+    (void)world;
+    Vec3 size = vec3_max(placement->size, vec3_splat(BODY_SIZE_MIN));
+    entity->position = placement->position;
+    entity->yaw = wrap_degrees(placement->yaw);
+    entity->half_size = grid_to_vec3(grid_from_vec3(vec3_scale(size, 0.5)));
+}
+
+typedef struct {
+    const World *world;
+    Aabb box;
+    EntityId owner;
+} Disturbance;
+
+static void wake_if_touched(void *context, Entity *crate) {
+    const Disturbance *disturbance = context;
+    const World *world = disturbance->world;
+    if (!crate->asleep) return;
+    Aabb box = aabb_around(entity_position(world->level, crate, world_moment(world, 0)),
+                           body_shape(world, crate).extent);
+    if (aabb_overlaps(&disturbance->box, &box)) entity_claim(crate, disturbance->owner, false);
+}
+
+// Wakes the crates that rested on this one before a move, or that it has been pushed into.
+static void wake_neighbours(const World *world, const Entity *entity, Vec3 from, Vec3 to) {
+    Disturbance disturbance = {world, aabb_grow(aabb_between(from, to), body_shape(world, entity).extent),
+                               entity->owner};
+    disturbance.box.max.y += 4 * MOVER_SKIN;
+    bodies_visit(world, KIND_CRATE, &disturbance.box, 0, wake_if_touched, &disturbance);
+}
+
+static void drop_what_it_bore(World *world, const Entity *entity) {
+    Vec3 position = entity_position(world->level, entity, world_moment(world, 0));
+    wake_neighbours(world, entity, position, position);
+}
+
+// It stops dead on ground instead of sliding, so that it can rest on a slope.
+static bool fall(Motion *motion, Contact *ground) {
+    const World *world = motion->world;
+    double kick = motion->tuning->gravity * world->dt;
+    motion->velocity.y -= kick;
+    double drop = (motion->velocity.y + kick / 2) * world->dt;
+    double feel = motion->velocity.y <= 0 ? min_of(drop, -2 * MOVER_SKIN) : drop;
+    if (feel < 0 && mover_sweep(&motion->mover, motion->position, vec3(0, feel, 0), ground) &&
+        normal_is_ground(&motion->mover, ground->normal) && !loose_body(world, ground->body)) {
+        // A crate that has gone over a seam may be near enough beneath to catch on this one.
+        bool crowded = id_kind(ground->body) == KIND_CRATE && ground->fraction == 0;
+        double rise = feel * ground->fraction + (MOVER_SKIN - ground->gap) / ground->normal.y;
+        motion->position.y += crowded ? rise : min_of(rise, 0);
+        motion->velocity.y = 0;
+        return true;
+    }
+    Slide slide;
+    mover_slide(&motion->mover, motion->position, vec3(0, drop, 0), SLIDE_FREE, &slide);
+    motion->position = slide.position;
+    motion_clip(motion, &slide, SLIDE_FREE);
+    const Contact *landed = slide_ground(&motion->mover, &slide);
+    if (landed) *ground = *landed;
+    return landed && !loose_body(world, landed->body);
+}
+
+static void rub(Motion *motion, const Contact *ground) {
+    const World *world = motion->world;
+    double friction =
+        crate_tuning(motion->tuning)->friction * (id_kind(ground->body) == KIND_CRATE ? STACK_GRIP : 1);
+    Vec3 slip = vec3_sub(motion_ground_velocity(motion, ground->body), vec3_flat(motion->velocity));
+    motion->velocity = vec3_add(motion->velocity, vec3_limit(slip, friction * world->dt));
+}
+
+// The same move by a box whose bottom is cut away, which is then set down. A lift would hit the crates on
+// top, and they make room on their own turns.
+static bool slide_over_seam(const Motion *motion, Vec3 delta, Slide *slide) {
+    Shape shape = motion->mover.shape;
+    double cut = min_of(SEAM_HEIGHT, shape.half_size.y);
+    shape.half_size.y = shape.extent.y -= cut / 2;
+    Mover mover;
+    scenery_mover(&motion->scenery, shape, &mover);
+    mover_slide(&mover, vec3_add_scaled(motion->position, VEC3_UP, cut / 2), delta, SLIDE_WALKING, slide);
+    Contact lip;
+    if (!mover_sweep(&mover, slide->position, vec3(0, -cut, 0), &lip) ||
+        !normal_is_ground(&mover, lip.normal))
+        return false;
+    double rise = cut * (1 - lip.fraction) + MOVER_SKIN - lip.gap;
+    slide->position.y += rise - cut / 2;
+    Scenery ceilings = {.world = motion->world, .platforms = true};
+    scenery_mover(&ceilings, motion->mover.shape, &mover);
+    return !mover_nearest(&mover, slide->position, MOVER_CLEARANCE / 2, &lip);
+}
+
+static void move_sideways(Motion *motion, bool grounded) {
+    Vec3 delta = vec3_scale(vec3_flat(motion->velocity), motion->world->dt);
+    SlideMode mode = grounded ? SLIDE_WALKING : SLIDE_FREE;
+    Slide slide, over;
+    mover_slide(&motion->mover, motion->position, delta, mode, &slide);
+    if (slide.count && slide_over_seam(motion, delta, &over) &&
+        vec3_dot(vec3_sub(over.position, slide.position), vec3_normalize(delta)) > 1e-5)
+        slide = over;
+    motion->position = slide.position;
+    motion_clip(motion, &slide, mode);
+}
+
+static bool can_rest_on(const World *world, EntityId ground) {
+    const Entity *under = world_find(world, ground);
+    const Platform *platform = level_platform(world->level, ground);
+    return under ? under->asleep : !platform || !platform_tilts(platform);
+}
+
+static void start_again(World *world, Entity *entity) {
+    EntityId owner = entity->owner;
+    if (!world_place_again(world, entity)) return;
+    entity->owner = owner;
+    Pose pose = entity_pose(world->level, entity, world_moment(world, 0));
+    shove_players(world, entity, &pose);
+}
+
+// Most crates, most of the time.
+static bool sleeps_out_of_reach(const World *world, const Entity *entity) {
+    if (!entity->asleep || entity->frame) return false;
+    Vec3 half = entity->half_size;
+    Aabb box = aabb_around(entity->position, vec3(half.x + half.z, half.y, half.x + half.z));
+    PlatformList near;
+    level_platforms_near(world->level, &box, &near);
+    return near.count == 0;
+}
+
+static void step(World *world, Entity *entity) {
+    Crate *crate = (Crate *)entity;
+    const Player *holder = world_find_kind(world, KIND_PLAYER, crate->holder);
+    if (!holder || player_grip(world, holder)->held_crate != entity->id) crate->holder = 0;
+    if (sleeps_out_of_reach(world, entity)) return;
+
+    Motion motion;
+    motion_begin(&motion, world, &world->tuning, entity, body_shape(world, entity));
+    if (entity->asleep && !motion.disturbed) return;
+    entity->asleep = false;
+    Pose before = entity_pose(world->level, entity, world_moment(world, 0));
+    uint8_t teleports = entity->teleports;
+    double speed_before = vec3_length(motion.velocity);
+    Vec3 carried_to = motion.position;
+    motion_prepare(&motion, vec3_splat(0.05));
+
+    Contact ground = CONTACT_NONE;
+    bool grounded = fall(&motion, &ground);
+    if (grounded && !crate->holder) rub(&motion, &ground);
+    motion_cap_speed(&motion, VEC3_ZERO, speed_before);
+    move_sideways(&motion, grounded);
+    // Settling back from the wire's grid is not a move.
+    bool moved = motion.disturbed || vec3_length(motion.velocity) > 1e-6 ||
+                 vec3_distance(motion.position, carried_to) > MOVER_CLEARANCE;
+    if (moved) wake_neighbours(world, entity, motion.start, motion.position);
+    bool still = grounded && !crate->holder && !moved;
+    crate->still_ticks = still ? crate->still_ticks : 0;
+    count_tick(&crate->still_ticks);
+    motion_end(&motion, grounded ? motion_frame_of(&motion, ground.body) : 0, grounded ? &VEC3_ZERO : NULL);
+    entity->loose = !grounded;
+    if (entity->teleports != teleports) before = entity_pose(world->level, entity, world_moment(world, 0));
+    if (moved) shove_players(world, entity, &before);
+
+    if (still && crate->still_ticks > world_ticks(world, SECONDS_TO_SLEEP) && can_rest_on(world, ground.body))
+        entity_sleep(world, entity);
+    else if (world->respawns && world_is_outside(world, &world->tuning, motion.position))
+        start_again(world, entity);
+}
+
+// ---- Grabbing
+
+// Player and crate each make their own swept move, one after the other, and this is the room for that.
+#define ARMS_LENGTH 0.25
+#define ARMS_GIVE 0.1
+#define ARMS_STIFFNESS 20.0 // 1/s
+#define HOLD_SLACK 0.4
+
+enum { FACES = 4 };
+
+// The player, as seen from one side of a crate.
+typedef struct {
+    Vec3 inward;   // in the world
+    double gap;    // between the capsule and the face
+    double astray; // how far the player is beside, above or below the face
+} Stance;
+
+static Stance stance_at(const World *world, const Player *player, const Entity *crate, uint32_t face) {
+    Moment now = world_moment(world, 0);
+    SinCos turn = sincos_degrees(entity_yaw(world->level, crate, now) + 90.0 * face);
+    Vec3 offset = vec3_sub(entity_position(world->level, &player->entity, now),
+                           entity_position(world->level, crate, now));
+    Vec3 local = vec3_unturn(offset, turn), half = crate->half_size;
+    if (face % 2) half = vec3(half.z, half.y, half.x);
+    double vertical = fabs(local.y) - half.y - (PLAYER_HEIGHT / 2 - 0.1);
+    return (Stance){vec3_turn(vec3(0, 0, -1), turn), local.z - half.z - PLAYER_RADIUS,
+                    max_of(fabs(local.x) - half.x, 10 * vertical)};
+}
+
+static bool can_touch(const World *world, const Player *player, const Entity *crate, const Stance *stance) {
+    Vec3 from = entity_position(world->level, &player->entity, world_moment(world, 0));
+    // At the crate's own height, or else a low one could not be reached under what stands on it.
+    double middle = entity_position(world->level, crate, world_moment(world, 0)).y;
+    from.y = move_toward(middle, from.y, crate->half_size.y - SEAM_HEIGHT);
+    Scenery scenery = scenery_solid(world, crate->id);
+    Contact contact;
+    return !scenery_cast_ray(
+        &scenery, (Ray){from, vec3_add_scaled(from, stance->inward, stance->gap + PLAYER_RADIUS), 0},
+        &contact);
+}
+
+typedef struct {
+    const World *world;
+    Player *player;
+    Vec3 position;
+    double reach, cheapest;
+} Choice;
+
+static void consider_crate(void *context, Entity *crate) {
+    Choice *choice = context;
+    const World *world = choice->world;
+    if (((const Crate *)crate)->holder || crate->loose) return;
+    // Of a stack, the crate on the player's own floor.
+    double height = entity_position(world->level, crate, world_moment(world, 0)).y - crate->half_size.y -
+                    (choice->position.y - PLAYER_HEIGHT / 2);
+    for (uint32_t face = 0; face < FACES; face++) {
+        Stance stance = stance_at(world, choice->player, crate, face);
+        double cost = max_of(stance.gap, 0) + fabs(height);
+        if (stance.gap < -PLAYER_RADIUS / 2 || stance.gap > choice->reach ||
+            stance.astray > PLAYER_RADIUS / 2)
+            continue;
+        if (cost >= choice->cheapest || !can_touch(world, choice->player, crate, &stance)) continue;
+        choice->cheapest = cost;
+        *player_grip(world, choice->player) = (Grip){crate->id, (uint8_t)face};
+    }
+}
+
+static void take_nearest(const World *world, Player *player, double reach) {
+    Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
+    bodies_visit(world, KIND_CRATE, &(Aabb){position, position}, reach + PLAYER_HEIGHT, consider_crate,
+                 &(Choice){world, player, position, reach, 1e300});
+}
+
+static void let_go(World *world, Player *player) {
+    Grip *grip = player_grip(world, player);
+    if (!grip->held_crate) return;
+    Crate *crate = world_find_kind(world, KIND_CRATE, grip->held_crate);
+    if (crate && crate->holder == player->entity.id) crate->holder = 0;
+    *grip = (Grip){0};
+}
+
+static void grab(World *world, Player *player, Intent *intent) {
+    const Walker *walker = player_walker(world, player);
+    if (!(intent->input.held & BUTTON_GRAB) || !walker->grounded || loose_body(world, walker->ground)) {
+        let_go(world, player);
+        return;
+    }
+    const CrateTuning *tuning = crate_tuning(intent->tuning);
+    const Grip *grip = player_grip(world, player);
+    if (!grip->held_crate) take_nearest(world, player, tuning->grab_reach);
+    Crate *crate = world_find_kind(world, KIND_CRATE, grip->held_crate);
+    Stance stance = crate ? stance_at(world, player, &crate->entity, grip->held_face) : (Stance){0};
+    if (!crate || crate->entity.loose || stance.gap > tuning->grab_reach + HOLD_SLACK ||
+        stance.astray > HOLD_SLACK) {
+        let_go(world, player);
+        return;
+    }
+    crate->holder = player->entity.id;
+    entity_claim(&crate->entity, player->entity.id, true);
+
+    // Whichever of the two is held up, the other waits for it.
+    double push_speed = tuning->push_speed, too_far = stance.gap - ARMS_LENGTH;
+    double speed = vec3_dot(input_wish(&intent->input), stance.inward) * push_speed;
+    double share = clamp(1 - (speed > 0 ? too_far : -too_far) / ARMS_GIVE, 0, 1);
+    Vec3 velocity = vec3_scale(stance.inward, speed * share);
+    Vec3 before = entity_relative_velocity(world, &crate->entity);
+    velocity.y = before.y;
+    entity_set_relative_velocity(world, &crate->entity, velocity);
+    bool internal;
+    Entity *under = base_under_pusher(world, walker->ground, &crate->entity, &internal);
+    if (under && !internal) body_push(world, under, vec3_sub(before, velocity), player->entity.id);
+    intent->guided = true;
+    intent->guided_velocity =
+        vec3_scale(stance.inward, speed + clamp(too_far * ARMS_STIFFNESS, -push_speed, push_speed));
+}
+
+// ---- The mechanic
+
+static const Field FIELDS[] = {
+    {FIELD(Entity, velocity), STREAM_VELOCITY, 16},
+    {FIELD(Entity, position), STREAM_POSITION, GRID_STEPS},
+    {FIELD(Entity, asleep), STREAM_RARELY},
+    {FIELD(Entity, owner), STREAM_RARELY},
+    {FIELD(Crate, holder), STREAM_RARELY},
+    {FIELD(Entity, frame), STREAM_RARELY},
+    {FIELD(Entity, yaw), STREAM_RARELY, 256},
+    {FIELD(Entity, teleports), STREAM_RARELY},
+    {FIELD(Entity, half_size), STREAM_RARELY, GRID_STEPS},
+    {FIELD(Entity, handled), .value_max = 1},
+    {FIELD(Entity, loose), .value_max = 1},
+    {FIELD(Crate, still_ticks)},
+    {0},
+};
+
+static const EntityKind CRATE_KIND = {
+    .name = "crate",
+    .plural = "crates",
+    .number = KIND_CRATE,
+    .size = sizeof(Crate),
+    .fields = FIELDS,
+    .prediction = PREDICT_BODY,
+    .traits = TRAIT_SOLID | TRAIT_HOOKABLE | TRAIT_DRAGGABLE | TRAIT_TARGET,
+    .slots_spare = 32,
+    .placing = {.count_max = 4096, .size_min = BODY_SIZE_MIN, .size_max = BODY_SIZE_MAX, .place = place},
+    .step = step,
+    .removed = drop_what_it_bore,
+};
+
+static const Field GRIP_FIELDS[] = {
+    {FIELD(Grip, held_crate), STREAM_RARELY, .essential = true},
+    {FIELD(Grip, held_face)},
+    {0},
+};
+
+#define KEY(member) TUNING_KEY(CrateTuning, crate, member)
+
+static const TuningKey KEYS[] = {
+    {KEY(friction), 12, 0, 1000, "m/s²", "Slowing of a crate that slides on the ground", .shared = true},
+    {KEY(push_speed), 2.5, 0, 20, "m/s", "Pushing and pulling a held crate"},
+    {KEY(grab_reach), 0.8, 0.3, 10, "m", "Widest gap across which a crate is grabbed"},
+    {0},
+};
+
+const Mechanic CRATE_MECHANIC = {
+    .name = "crate",
+    .tuning = KEYS,
+    .buttons = (const Button[]){{"grab", BUTTON_GRAB, .grips = true}, {0}},
+    .kind = &CRATE_KIND,
+    .part_size = sizeof(Grip),
+    .part_fields = GRIP_FIELDS,
+    .move = grab,
+    .restart = let_go,
+    .solo = true,
+};

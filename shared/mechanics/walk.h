@@ -1,0 +1,34 @@
+// A player's own movement: on the ground, in the air and on a rope.
+#pragma once
+
+#include "world/world.h"
+
+enum { BUTTON_JUMP = 1 };
+
+typedef struct {
+    uint8_t grounded;
+    uint16_t air_ticks;
+    EntityId ground;
+    Vec3 ground_normal;
+    Vec3 ground_slope; // level, uphill, and as long as the rise per metre
+} Walker;
+
+typedef struct {
+    double speed, acceleration, skid_friction, jump_speed, step_height, turn_rate, air_acceleration;
+    double max_air_time;
+} WalkTuning;
+
+extern const EventType EVENT_SQUEEZED;
+extern const Mechanic WALK_MECHANIC;
+
+static inline Walker *player_walker(const World *world, const Player *player) {
+    return mechanic_part(world->ruleset, &WALK_MECHANIC, player);
+}
+
+static inline WalkTuning *walk_tuning(const Tuning *tuning) {
+    return mechanic_tuning(tuning, &WALK_MECHANIC);
+}
+
+static inline void walker_leave_ground(Walker *walker) {
+    *walker = (Walker){.air_ticks = walker->air_ticks};
+}
