@@ -29,7 +29,12 @@ void event_serialize(Stream *stream, const Schema *schema, Event *event) {
     uint32_t number = 0;
     while (stream->writing && number < schema->event_count && schema->events[number] != event->type)
         number++;
-    number = stream_count(stream, number, EVENT_TYPES_MAX);
+    // One that has a name counts on from the last type, so the rest pay nothing for it.
+    number = stream_count(stream, number + (event->name[0] ? schema->event_count : 0), 2 * EVENT_TYPES_MAX);
+    if (number >= schema->event_count) {
+        number -= schema->event_count;
+        stream_text(stream, event->name, EVENT_NAME_MAX);
+    }
     if (!stream_require(stream, number < schema->event_count)) return;
     event->type = schema->events[number];
     event->reason = (uint8_t)stream_count(stream, event->reason, UINT8_MAX);

@@ -39,7 +39,7 @@ void snapshot_header_serialize(Stream *stream, SnapshotHeader *header);
 // The first of a snapshot's events is preceded by its sequence number, in 16 bits.
 void event_serialize(Stream *stream, const Schema *schema, Event *event);
 
-enum { EVENT_BYTES_MAX = 56 };
+enum { EVENT_BYTES_MAX = 58 + EVENT_NAME_MAX };
 
 // A record's age is its baseline's, in ticks, or one of these.
 enum { RECORD_WHOLE = 0, RECORD_GONE = BASELINE_AGE_MAX + 1 };

@@ -24,6 +24,7 @@ bool gn_client_poll_event(gn_client *client, gn_event *out) {
                    : &NO_LINE;
     }
     client->polled = *line;
+    if (event.name[0]) plain_text_copy(client->polled.name, MODE_NAME_MAX, event.name);
     name_volume(client, &event);
     gn_event result = {
         .value = event.value,

@@ -165,6 +165,7 @@ static void write_value(JsonWriter *writer, const World *world, const Event *eve
 static void write_event(JsonWriter *writer, const World *world, const Event *event) {
     json_put_text(writer, "type", event->type->name);
     if (event->actor) json_put_integer(writer, "player", id_index(event->actor));
+    if (event->name[0]) json_put_text(writer, "name", event->name);
     if (event->reason) json_put_text(writer, "reason", event_reason_name(event));
     if (event->type->value) write_value(writer, world, event);
     if (event->type->point) json_put_vec3(writer, "point", event->point);

@@ -24,6 +24,7 @@ const char *const HANDLER_NAMES[HANDLERS + 1] = {
     [ON_HIT] = "hit",
     [ON_DEATH] = "death",
     [ON_HOOK] = "hook",
+    [ON_CUE] = "cue",
     [ON_PRESS] = "press",
     [ON_CHAT] = "chat",
     [ON_MESSAGE] = "message",

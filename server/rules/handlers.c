@@ -24,7 +24,8 @@ static void push_details(lua_State *lua, const Call *call) {
         push_player(lua, call->other);
         lua_pushinteger(lua, call->value);
         break;
-    case ON_HOOK: push_vector(lua, call->point); break;
+    case ON_HOOK:
+    case ON_CUE: push_vector(lua, call->point); break;
     case ON_PRESS: lua_pushinteger(lua, call->value); break;
     case ON_CHAT:
     case ON_MESSAGE: lua_pushstring(lua, call->text); break;
@@ -102,6 +103,7 @@ static Handler handler_for(const EventType *type) {
         [ON_HIT] = &EVENT_HURT,
         [ON_DEATH] = &EVENT_DIED,
         [ON_HOOK] = &EVENT_HOOK_ATTACHED,
+        [ON_CUE] = &EVENT_CUE,
     };
     Handler handler = 0;
     while (handler < HANDLERS && TYPES[handler] != type)
@@ -114,8 +116,9 @@ void rules_queue_events(Rules *rules) {
         const Event *event = &rules->world->events[rules->events_queued++];
         Handler handler = handler_for(event->type);
         if (handler != HANDLERS)
-            rules_queue_about_player(
-                rules, (Call){handler, event->actor, event->subject, event->value, event->point});
+            rules_queue_about_player(rules,
+                                     (Call){handler, event->actor, event->subject, event->value, event->point,
+                                            .name = handler == ON_CUE ? event->name : NULL});
     }
 }
 

@@ -14,6 +14,7 @@ typedef enum {
     ON_HIT,
     ON_DEATH,
     ON_HOOK,
+    ON_CUE,
     ON_PRESS,
     ON_CHAT,
     ON_MESSAGE,

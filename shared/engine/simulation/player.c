@@ -3,6 +3,7 @@
 #include "math/hash.h"
 #include "movement/shove.h"
 #include "simulation/simulation.h"
+#include "text/plain_text.h"
 #include "world/frame.h"
 
 enum { SCORE_MAX = 1000000000 };
@@ -10,6 +11,7 @@ enum { SCORE_MAX = 1000000000 };
 const EventType EVENT_HURT = {"hurt", "the attacker", "the player", "damage"};
 const EventType EVENT_DIED = {"died", "the attacker", "the player", "damage", .is_public = true};
 const EventType EVENT_RESPAWNED = {"respawned", .point = "the player"};
+const EventType EVENT_CUE = {"cue", .point = "where it happened"};
 
 static void restart_at(World *world, Player *player, const Placement *placement) {
     for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++)
@@ -64,6 +66,13 @@ void player_respawn(World *world, Player *player) {
     shove_out_of_bodies(world, entity);
     world_emit(world,
                (Event){&EVENT_RESPAWNED, entity->id, .serial = player->serial, .point = entity->position});
+}
+
+void player_cue(World *world, Player *player, const char *name) {
+    Event event = {&EVENT_CUE, player->entity.id,
+                   .point = entity_position(world->level, &player->entity, world_moment(world, 0))};
+    plain_text_copy(event.name, EVENT_NAME_MAX, name);
+    world_emit(world, event);
 }
 
 static bool is_due_to_respawn(const World *world, const Player *player, const Tuning *tuning) {
@@ -164,7 +173,7 @@ static const TuningKey KEYS[] = {
 const Mechanic PLAYER_MECHANIC = {
     .name = "player",
     .tuning = KEYS,
-    .events = {&EVENT_HURT, &EVENT_DIED, &EVENT_RESPAWNED},
+    .events = {&EVENT_HURT, &EVENT_DIED, &EVENT_RESPAWNED, &EVENT_CUE},
     .kind = &PLAYER_KIND,
     .solo = true,
 };

@@ -34,6 +34,10 @@ void player_respawn(World *world, Player *player);
 // They arrive at rest, having let go of everything, and with the health that they had.
 void player_teleport(World *world, Player *player, const Placement *placement);
 
+// An event for sounds and effects, where the player is. It changes nothing but the world's list of events. A
+// name is cut to EVENT_NAME_MAX.
+void player_cue(World *world, Player *player, const char *name);
+
 // One tick, with an input for each player slot. Claims that were left to the step are filled in.
 void world_step(World *world, Input *inputs);
 

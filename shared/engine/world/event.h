@@ -3,6 +3,8 @@
 
 #include "world/entity.h"
 
+enum { EVENT_NAME_MAX = 31 }; // bytes
+
 typedef enum { EVENT_VALUE_NUMBER, EVENT_VALUE_ENTITY, EVENT_VALUE_VOLUME } EventValue;
 
 // A mechanic defines its own, and lists them. The texts say what the members of such an event hold, and are
@@ -26,6 +28,7 @@ typedef struct {
     uint16_t serial;
     uint8_t reason;
     Vec3 point;
+    char name[EVENT_NAME_MAX + 1]; // empty for most types
 } Event;
 
 // The number may have come from a newer server.

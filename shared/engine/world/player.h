@@ -20,7 +20,7 @@ typedef struct {
     uint8_t frozen;  // no control but the aim has any effect
 } Player;
 
-extern const EventType EVENT_HURT, EVENT_DIED, EVENT_RESPAWNED;
+extern const EventType EVENT_HURT, EVENT_DIED, EVENT_RESPAWNED, EVENT_CUE;
 
 static inline Shape player_shape(void) {
     return shape_capsule(PLAYER_RADIUS, PLAYER_HEIGHT);
