@@ -64,6 +64,7 @@ set_target_properties(determinism_match PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CM
 
 add_subdirectory(bench/peers)
 add_subdirectory(fuzz)
+add_subdirectory(mechanic)
 add_subdirectory(transport)
 if(NOT GRAPNEL_SANITIZE)
   add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_BINARY_DIR})

@@ -27,12 +27,12 @@ static bool place_body(const Prediction *prediction, uint32_t kind, uint32_t ind
     const Sample *sample = replica_newest(prediction->replica, kind, index);
     if (!sample) return true;
     Entity *entity = world_slot(world, kind, index);
-    if (prediction_status(prediction, entity_id(kind, index, 0))->ours_until >
-            prediction->replica->newest_tick ||
-        entity->id == world->predicting_for)
+    SlotStatus *status = prediction_status(prediction, entity_id(kind, index, 0));
+    if (status->ours_until > prediction->replica->newest_tick || entity->id == world->predicting_for)
         return false;
     entity->alive = false;
     if (!sample->id) return true;
+    if (status->removed == sample->id) status->removed = 0;
     if (index >= world->pools[kind].used) world->pools[kind].used = index + 1;
     // Shots read only where other players are.
     bool place_only = kind == KIND_PLAYER && world->ruleset->solo;
@@ -104,21 +104,29 @@ void prediction_follow(Prediction *prediction, double time) {
 
 // ---- 2. Stepping
 
+// Its slot is left alone until the snapshots reach that tick.
+static SlotStatus *keep_until(const Prediction *prediction, EntityId id, uint64_t tick) {
+    SlotStatus *status = prediction_status(prediction, id);
+    status->ours_until = tick;
+    place_again(prediction, id_kind(id), id_index(id));
+    return status;
+}
+
 static void step(Prediction *prediction, Input *input) {
-    tune_for(prediction, prediction->world->tick + 1);
-    place_bodies(prediction, may_meet_players(prediction->world, input));
-    world_step(prediction->world, input);
+    World *world = prediction->world;
+    tune_for(prediction, world->tick + 1);
+    place_bodies(prediction, may_meet_players(world, input));
+    world_step(world, input);
+    for (uint32_t i = 0; i < world->removed_count; i++)
+        keep_until(prediction, world->removed[i], world->tick)->removed = world->removed[i];
 }
 
 static void remember(Prediction *prediction) {
     World *world = prediction->world;
     // One tick more, to cover the one on which a body comes to rest or vanishes.
-    for (uint32_t i = 0; i < world->checked_count; i++) {
-        EntityId id = world->checked[i]->id;
-        if (world->checked[i]->owner != world->predicting_for) continue;
-        prediction_status(prediction, id)->ours_until = world->tick + 1;
-        place_again(prediction, id_kind(id), id_index(id));
-    }
+    for (uint32_t i = 0; i < world->checked_count; i++)
+        if (world->checked[i]->owner == world->predicting_for)
+            keep_until(prediction, world->checked[i]->id, world->tick + 1);
     PredictedSet set = predicted_set(world, &prediction_player(prediction)->entity);
     PredictedTick *predicted = prediction_at(prediction, world->tick);
     predicted->checksum = predicted_set_checksum(world, &set);
@@ -317,7 +325,7 @@ static void restore(Prediction *prediction, uint64_t tick, const ExactState *exa
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         FOR_EACH_ENTITY (entity, world, kind) {
             if (world_prediction(world, kind) != PREDICT_SHOT || entity->born > tick || skips_ticks)
-                world_remove(entity);
+                world_remove(world, entity);
         }
         for (uint32_t index = 0; index < prediction->replica->kinds[kind].used; index++)
             place_again(prediction, kind, index);

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     // The last tick on which it was ours to move. Until the snapshots pass that, they are older news.
     uint64_t ours_until;
+    EntityId removed; // by the prediction, so it is not drawn, though the view has yet to see it go
 } SlotStatus;
 
 typedef struct {

@@ -28,8 +28,10 @@ static bool is_in_present(const Match *match, const Entity *entity) {
            (entity->asleep && entity->owner == match->prediction.world->predicting_for);
 }
 
-// The server's copy of a projectile that is predicted.
-static bool is_echo(const World *world, const Entity *entity) {
+// The server's copy of a projectile that is predicted, or of a body that the prediction has removed.
+static bool is_echo(const Match *match, const Entity *entity) {
+    const World *world = match->prediction.world;
+    if (prediction_status(&match->prediction, entity->id)->removed == entity->id) return true;
     return world_prediction(world, id_kind(entity->id)) > PREDICT_BODY && entity->owner &&
            entity->owner == world->predicting_for;
 }
@@ -90,7 +92,7 @@ bool view_show(const Match *match, gn_id public_id, Entity *entity, size_t size,
         show_present(match, own, &whole.entity, needed);
     } else {
         if (public_id >= LOCAL_ID || !show_past(match, id, &whole.entity, needed)) return false;
-        if (is_echo(world, &whole.entity)) return false;
+        if (is_echo(match, &whole.entity)) return false;
     }
     if (type->at)
         whole.entity =
@@ -121,7 +123,7 @@ size_t view_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity)
         if (!projectile && own->alive && is_in_present(match, own)) continue;
         if (!replica_at(&match->replica, kind, index, match->timeline.view, &entity, sizeof entity, NULL))
             continue;
-        if (!is_echo(world, &entity)) append(entity.id, ids, capacity, &count);
+        if (!is_echo(match, &entity)) append(entity.id, ids, capacity, &count);
     }
     return count;
 }

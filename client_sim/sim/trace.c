@@ -119,13 +119,18 @@ static void write_aircraft(JsonWriter *writer, const World *world, const Entity 
 }
 
 static void write_any(JsonWriter *writer, const World *world, const Entity *entity) {
+    static const char *const WRITTEN[] = {"position", "velocity", "frame", "owner", NULL};
     const EntityKind *kind = world_kind_of(world, entity);
     Entity now = kind->at ? kind->at(world, entity, world_moment(world, 0)) : *entity;
     json_put_integer(writer, "id", entity_number(world, entity->id));
     write_motion(writer, world, &now);
     if (entity->owner) json_put_integer(writer, "player", id_index(entity->owner));
-    for (const Field *field = kind->fields; field->name; field++)
-        if (field->offset >= sizeof *entity) write_field(writer, field->name, field, entity);
+    for (const Field *field = kind->fields; field->name; field++) {
+        if (field->offset == offsetof(Entity, yaw))
+            write_yaw(writer, "yaw", world, &now);
+        else if (names_find(WRITTEN, field->name) < 0)
+            write_field(writer, field->name, field, field->offset < sizeof now ? &now : entity);
+    }
 }
 
 static void write_entities(JsonWriter *writer, const World *world, uint32_t kind) {

@@ -22,7 +22,7 @@ static void vacate(Room *room, Seat *seat, uint32_t reason) {
     if (seat->player) {
         if (room->referee && !room->referee->leave(room->referee->context, seat->player)) return;
         room->seat_of_player[id_index(seat->player->entity.id)] = NULL;
-        world_remove(&seat->player->entity);
+        world_remove(room->world, &seat->player->entity);
         recorder_note_leave(room->options.recorder, seat->player->entity.id);
     }
     notify(room, seat, NOTICE_VACATED, seat->leaving_reason);

@@ -5,6 +5,10 @@
 // The gap between snapshots then stays within the view delay that a client is allowed.
 enum { LOWERED_RATE_MIN = 10 };
 
+_Static_assert(ENTITY_SIZE_MAX + PLAYER_TUNING_KEYS_MAX * (sizeof(uint32_t) + sizeof(double)) + 64 <=
+                   SNAPSHOT_BYTES_MAX,
+               "a correction must have room for a player, their own tuning and the header");
+
 Viewpoint seat_viewpoint(const Room *room, const Seat *seat) {
     const World *world = room->world;
     const Camera *camera = &seat->session.camera;

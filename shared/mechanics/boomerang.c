@@ -103,7 +103,7 @@ static void throw_on_press(World *world, Player *player, Intent *intent) {
 
 static void restart(World *world, Player *player) {
     Boomerang *boomerang = boomerang_of(world, player);
-    if (boomerang) world_remove(&boomerang->entity);
+    if (boomerang) world_remove(world, &boomerang->entity);
 }
 
 // ---- The flight: out, into something, and home
@@ -214,7 +214,7 @@ static bool reaches_thrower(const World *world, const Entity *thrower, Vec3 from
 
 static void give_back(World *world, Boomerang *boomerang, const Entity *thrower, const EventType *type) {
     emit(world, boomerang, type, 0, entity_position(world->level, thrower, world_moment(world, 0)));
-    world_remove(&boomerang->entity);
+    world_remove(world, &boomerang->entity);
 }
 
 static void fly(World *world, Boomerang *boomerang, const Entity *thrower) {
@@ -249,7 +249,7 @@ static void step(World *world, Entity *entity) {
     Boomerang *boomerang = (Boomerang *)entity;
     const Entity *thrower = world_find_kind(world, KIND_PLAYER, entity->owner);
     if (!thrower) {
-        world_remove(entity);
+        world_remove(world, entity);
         return;
     }
     double planned_ago = seconds_since(boomerang->planned, world_moment(world, 0));

@@ -64,7 +64,7 @@ static void step(World *world, Entity *entity) {
     Contact contact;
     bool hit = shot_cast(world, &shot, &contact);
     if (hit) strike(world, bullet, &contact);
-    if (hit || age >= bullet->lifetime || !vec3_within(shot.to, WORLD_LIMIT)) world_remove(entity);
+    if (hit || age >= bullet->lifetime || !vec3_within(shot.to, WORLD_LIMIT)) world_remove(world, entity);
 }
 
 // ---- Firing

@@ -242,7 +242,7 @@ TEST(a_boomerang_that_only_the_client_has_is_a_correction) {
     stage_hold(guest, GN_BUTTON_THROW, 0, 0.05);
     stage_hold(guest, 0, 0, 0.4);
     assert_uncorrected(guest);
-    world_remove(world_slot(match->world, KIND_BOOMERANG, 0));
+    world_remove(match->world, world_slot(match->world, KIND_BOOMERANG, 0));
     stage_hold(guest, 0, 0, 0.6);
     assert_int_equal(gn_client_list(guest->client, GN_KIND_BOOMERANG, NULL, 0), 0);
     assert_int_equal(guest_stats(guest).corrections, 1);

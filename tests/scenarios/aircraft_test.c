@@ -176,7 +176,7 @@ TEST(a_rope_lets_go_of_an_aircraft_that_is_destroyed) {
 
 TEST(an_aircraft_whose_pilot_disconnects_can_be_taken) {
     start_flying(vec3(0, 500, 0));
-    world_remove(&player->entity);
+    world_remove(arena.world, &player->entity);
     Player *next = arena_add_player(&arena, vec3(0, 503, 0));
     use(next);
     assert_int_equal(aircraft->pilot, next->entity.id);

@@ -186,7 +186,7 @@ TEST(a_new_plan_keeps_position_velocity_and_spin) {
         watch(20);
         Boomerang old = *boomerang;
         target->entity.position.x -= 4;
-        if (vanishes) world_remove(&target->entity);
+        if (vanishes) world_remove(arena.world, &target->entity);
         watch(1);
         assert_int_equal(boomerang->planned, arena.world->tick);
         assert_int_equal(boomerang->phase, vanishes ? BOOMERANG_HOMEBOUND : BOOMERANG_OUTBOUND);

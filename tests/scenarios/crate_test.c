@@ -144,7 +144,7 @@ TEST(one_player_holds_a_crate_and_never_from_afar_or_through_a_wall) {
         arena_step(&arena, 10);
         for (int i = 0; i < 4; i++)
             assert_int_equal(grip_of(players[i])->held_crate, i == holder ? crate->id : 0);
-        world_remove(&players[holder]->entity);
+        world_remove(arena.world, &players[holder]->entity);
         grip_of(players[holder])->held_crate = 0;
     }
 }

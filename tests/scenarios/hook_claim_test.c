@@ -47,7 +47,7 @@ static Reason verdict(Player *player) {
     *arena_input(&arena, twin) = input_repeat(arena_input(&arena, player));
     arena.event_count = 0;
     step(1);
-    world_remove(&twin->entity);
+    world_remove(arena.world, &twin->entity);
     const Event *refusal = arena_last_event(&arena, &EVENT_HOOK_REFUSED);
     if (!refusal) {
         assert_int_equal(arena_count_events(&arena, &EVENT_HOOK_ATTACHED), 1);

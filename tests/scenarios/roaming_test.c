@@ -230,7 +230,7 @@ static void roam_once(void) {
     if (run.seed % 7 == 0) world->tuning.max_speed = 300;
     // A try at escaping puts back only the player, so crates roam in a test of their own.
     FOR_EACH_ENTITY (crate, world, KIND_CRATE) {
-        world_remove(crate);
+        world_remove(world, crate);
     }
     run.player = arena_add_player(&run.arena, VEC3_ZERO);
     for (uint32_t tick = 0; tick < RUN_SECONDS * world->tick_rate; tick++) {

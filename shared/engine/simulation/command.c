@@ -11,7 +11,7 @@ static bool note_added(Command *command, const void *added) {
 
 static void remove_entity(World *world, Entity *entity) {
     const EntityKind *kind = world_kind_of(world, entity);
-    world_remove(entity);
+    world_remove(world, entity);
     if (kind->removed) kind->removed(world, entity);
 }
 

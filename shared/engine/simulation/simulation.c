@@ -146,7 +146,7 @@ static void complete_inputs(const World *world) {
 void world_step(World *world, Input *inputs) {
     world->tick++;
     world->inputs = inputs;
-    world->event_count = 0;
+    world->event_count = world->removed_count = 0;
     world->targets.built = false;
     body_index_open(world);
     step_kinds(world, true);

@@ -21,7 +21,7 @@ enum {
     ID_GENERATION_BITS = 14,
     KINDS_MAX = 1 << ID_KIND_BITS,
     ENTITIES_PER_KIND_MAX = 1 << ID_INDEX_BITS,
-    ENTITY_SIZE_MAX = 640,
+    ENTITY_SIZE_MAX = 896, // a correction has a whole player in one datagram
 };
 
 static inline EntityId entity_id(uint32_t kind, uint32_t index, uint32_t generation) {

@@ -45,9 +45,19 @@ uint32_t ruleset_button(const Ruleset *ruleset, const char *name) {
 
 // ---- Installing. Each step returns NULL, or what is wrong.
 
+static bool are_within(const Field *fields, uint32_t size) {
+    for (const Field *field = fields; field && field->name; field++)
+        if (field->offset + field->size > size) return false;
+    return true;
+}
+
 static const char *add_kind(Ruleset *ruleset, Installed *installed) {
     const EntityKind *kind = installed->mechanic->kind;
     if (!kind) return NULL;
+    if (!kind->name || !kind->plural || !kind->fields || kind->size < sizeof(Entity))
+        return "its kind needs a name, a plural, a size and fields";
+    if (strlen(kind->name) > KIND_NAME_MAX) return "the name of its kind is too long";
+    if (!are_within(kind->fields, kind->size)) return "a field lies outside the size of its kind";
     uint32_t number = kind->number ? kind->number : ruleset->kind_count;
     if (number >= KINDS_MAX) return "there are too many kinds of entity";
     if (ruleset->kinds[number] || ruleset_kind(ruleset, kind->name, NULL))
@@ -74,6 +84,8 @@ static const char *qualify(Ruleset *ruleset, const char *group, const char *memb
 
 static const char *add_part(Ruleset *ruleset, Installed *installed) {
     const Mechanic *mechanic = installed->mechanic;
+    if (mechanic->part_size && !mechanic->part_fields) return "its part of a player has no fields";
+    if (!are_within(mechanic->part_fields, mechanic->part_size)) return "a field lies outside its part_size";
     Layout *layout = &ruleset->layouts[KIND_PLAYER];
     uint32_t *size = &ruleset->sizes[KIND_PLAYER];
     installed->part_offset = (uint16_t)*size;

@@ -116,6 +116,11 @@ static inline void *mechanic_tuning(const Tuning *tuning, const Mechanic *mechan
     return (double *)&tuning->values[ruleset_find(tuning->ruleset, mechanic)->first_key];
 }
 
+// The number of its kind.
+static inline uint32_t mechanic_kind(const Ruleset *ruleset, const Mechanic *mechanic) {
+    return ruleset_find(ruleset, mechanic)->kind;
+}
+
 // The bit of a row of its buttons.
 static inline uint32_t mechanic_button(const Ruleset *ruleset, const Mechanic *mechanic, uint32_t row) {
     return ruleset->buttons[ruleset_find(ruleset, mechanic)->first_button + row].bit;

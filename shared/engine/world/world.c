@@ -42,6 +42,12 @@ Entity *world_spawn(World *world, uint32_t kind, uint32_t first_index) {
     return NULL;
 }
 
+void world_remove(World *world, Entity *entity) {
+    entity->alive = false;
+    if (world_prediction(world, id_kind(entity->id)) == PREDICT_BODY && world->removed_count < REMOVALS_NOTED)
+        world->removed[world->removed_count++] = entity->id;
+}
+
 // It takes a slot of the level's only as a last resort, since it would come back where the level's one does.
 Entity *world_place(World *world, const Placement *placement) {
     uint32_t number;
@@ -59,7 +65,7 @@ Entity *world_place(World *world, const Placement *placement) {
 bool world_place_again(World *world, Entity *entity) {
     const EntityKind *kind = world_kind_of(world, entity);
     EntityId id = entity->id;
-    world_remove(entity);
+    world_remove(world, entity);
     const Placement *home = placements_find(&world->level->source.entities, kind->name, id_index(id));
     if (!world->respawns || !home) return false;
     kind->placing.place(

@@ -6,7 +6,7 @@
 #include "world/ruleset.h"
 #include "world/target_grid.h"
 
-enum { TICK_RATE_MIN = 20, TICK_RATE_MAX = 128, PLAYERS_MAX = 4000 };
+enum { TICK_RATE_MIN = 20, TICK_RATE_MAX = 128, PLAYERS_MAX = 4000, REMOVALS_NOTED = 16 };
 
 typedef struct {
     const EntityKind *kind; // NULL where the kind has no entities
@@ -49,6 +49,8 @@ struct World {
     uint32_t checked_count;
     // The same in lists by the owner's index. A link is a place in `checked`, plus 1.
     uint32_t *first_owned, *next_owned;
+    uint32_t removed_count;
+    EntityId removed[REMOVALS_NOTED]; // the first bodies, which a client's snapshots will go on showing
 
     // The large parts come last, so that the rest shares a few cache lines.
     Tuning tuning; // where a player may have their own, read the Intent's or call player_tuning
@@ -121,9 +123,7 @@ Entity *world_place(World *world, const Placement *placement);
 // it did.
 bool world_place_again(World *world, Entity *entity);
 
-static inline void world_remove(Entity *entity) {
-    entity->alive = false;
-}
+void world_remove(World *world, Entity *entity);
 
 // A living player's input for this step.
 Input *world_input(const World *world, EntityId player);
