@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/json_copy.h"
+#include "base/script_folder.h"
 #include "base/text.h"
 #include "import/levels/level_open.h"
 
@@ -35,43 +36,6 @@ static bool is_bare_name(const char *text) {
     return !strpbrk(text, "./\\");
 }
 
-// Past a long bracket such as [==[ ... ]==], or NULL if none starts here.
-static const char *skip_long_bracket(const char *at) {
-    size_t level = *at == '[' ? strspn(at + 1, "=") : 0;
-    if (*at != '[' || at[level + 1] != '[') return NULL;
-    for (at += level + 2; *at; at++)
-        if (*at == ']' && strspn(at + 1, "=") == level && at[level + 1] == ']') return at + level + 2;
-    return at;
-}
-
-// Past a comment or a text in Lua, or else one byte.
-static const char *skip_token(const char *at) {
-    bool is_comment = strncmp(at, "--", 2) == 0;
-    const char *end = skip_long_bracket(is_comment ? at + 2 : at);
-    if (end) return end;
-    if (is_comment) return at + strcspn(at, "\n");
-    if (*at != '"' && *at != '\'') return at + 1;
-    for (end = at + 1; *end && *end != *at; end++)
-        end += end[0] == '\\' && end[1];
-    return *end ? end + 1 : end;
-}
-
-// Lua takes any bytes, so a wrong encoding would otherwise show only when a text was used. As in a config, it
-// does no harm in a comment.
-static bool check_encoding(const char *source, const char *path, Error *error) {
-    size_t line = 1;
-    for (const char *at = source; *at;) {
-        bool is_comment = strncmp(at, "--", 2) == 0;
-        for (const char *end = skip_token(at); at < end;) {
-            size_t length = is_comment ? 1 : utf8_decode(at, &(uint32_t){0});
-            if (length == 0) return FAIL(error, "%s:%zu: " NOT_UTF8_ADVICE, path, line);
-            line += *at == '\n';
-            at += length;
-        }
-    }
-    return true;
-}
-
 static bool read_source(Script *script, const char *name_or_path, Error *error) {
     int built_in = names_find(BUILT_IN_MODES, name_or_path);
     if (built_in >= 0)
@@ -82,12 +46,7 @@ static bool read_source(Script *script, const char *name_or_path, Error *error) 
                     name_or_path, names_advise(BUILT_IN_MODES, name_or_path).text);
     snprintf(script->path, PATH_SIZE, "%s", name_or_path);
     memcpy(script->home, script->path, PATH_SIZE);
-    if (!file_read(name_or_path, MEBIBYTE, &script->source, error) ||
-        !bytes_to_text(&script->source, name_or_path, error) ||
-        !check_encoding(script->source.data, name_or_path, error))
-        return false;
-    return script->source.size <= SCRIPT_BYTES_MAX ||
-           FAIL(error, "%s: a script may have at most %d KiB", name_or_path, SCRIPT_BYTES_MAX >> 10);
+    return script_file_read(name_or_path, &script->source, error);
 }
 
 static void check_seconds(Json settings) {

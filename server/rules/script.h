@@ -5,7 +5,7 @@
 
 #define BUILT_IN_MODES_HELP "sandbox, race, deathmatch"
 
-enum { SCRIPT_NAME_SIZE = 48, SCRIPT_BYTES_MAX = 256 << 10, SCRIPT_SETTINGS_BYTES_MAX = 16384 };
+enum { SCRIPT_NAME_SIZE = 48, SCRIPT_SETTINGS_BYTES_MAX = 16384 };
 
 typedef struct {
     char name[SCRIPT_NAME_SIZE]; // of its file, or built in; for messages
