@@ -67,8 +67,9 @@ static void serialize_platform(Stream *stream, Meshes *meshes, PlatformSource *p
 static void serialize_placements(Stream *stream, Placements *placements, uint32_t max, bool with_kinds) {
     placements->items =
         serialize_array(stream, placements->items, &placements->count, max, sizeof(Placement), 7);
-    for (Placement *each = placements->items; each < placements->items + placements->count; each++) {
-        if (with_kinds && each > placements->items && stream_bool(stream, !strcmp(each->kind, each[-1].kind)))
+    for (uint32_t i = 0; i < placements->count; i++) {
+        Placement *each = &placements->items[i];
+        if (with_kinds && i > 0 && stream_bool(stream, !strcmp(each->kind, each[-1].kind)))
             memcpy(each->kind, each[-1].kind, sizeof each->kind);
         else if (with_kinds)
             plain_text_serialize(stream, each->kind, KIND_NAME_MAX);

@@ -49,7 +49,8 @@ static bool player_is_supported(const Level *level, Vec3 position) {
 }
 
 static bool near_an_entity(const Placements *placements, const Ruleset *ruleset, Vec3 position) {
-    for (const Placement *other = placements->items; other < placements->items + placements->count; other++) {
+    for (uint32_t i = 0; i < placements->count; i++) {
+        const Placement *other = &placements->items[i];
         double reach = max_of(ruleset_kind(ruleset, other->kind, NULL)->placing.reach,
                               PLAYER_HEIGHT / 2 + vec3_length(other->size) / 2);
         if (vec3_distance(other->position, position) < reach) return true;

@@ -84,10 +84,11 @@ const char *level_source_problem(const LevelSource *source) {
     if (!placements_valid(&source->spawns, LEVEL_SPAWNS_MAX)) return "spawns are too many or out of bounds";
     if (!placements_valid(&source->entities, LEVEL_ENTITIES_MAX))
         return "entities are too many or out of bounds";
-    for (const Placement *each = source->entities.items;
-         each < source->entities.items + source->entities.count; each++)
-        if (!vec3_is_zero(each->size) && !size_within(each->size, BODY_SIZE_MIN, BODY_SIZE_MAX))
+    for (uint32_t i = 0; i < source->entities.count; i++) {
+        Vec3 size = source->entities.items[i].size;
+        if (!vec3_is_zero(size) && !size_within(size, BODY_SIZE_MIN, BODY_SIZE_MAX))
             return "an entity's size is out of range";
+    }
     if (source->volume_count > LEVEL_VOLUMES_MAX) return "too many volumes";
     for (uint32_t i = 0; i < source->volume_count; i++)
         if (!volume_valid(&source->volumes[i])) return "a volume is out of range";

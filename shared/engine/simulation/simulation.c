@@ -62,7 +62,8 @@ static bool allocate(World *world, const WorldOptions *options) {
 
 static void populate(World *world) {
     const Placements *placements = &world->level->source.entities;
-    for (const Placement *each = placements->items; each < placements->items + placements->count; each++) {
+    for (uint32_t i = 0; i < placements->count; i++) {
+        const Placement *each = &placements->items[i];
         uint32_t number;
         const EntityKind *kind = ruleset_kind(world->ruleset, each->kind, &number);
         Entity *entity =
