@@ -9,7 +9,6 @@
 enum {
     FIELD_UNKNOWN = UINT16_MAX, // the offset of one that there is no room for
     SCHEMA_NAME_BYTES = 16384,
-    VIEW_VALUES_MAX = 256,
 };
 
 // A view is an entity's streamed fields as whole numbers: velocity, position, the rest of what changes often,

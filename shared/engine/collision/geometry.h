@@ -3,7 +3,7 @@
 
 #include "math/pose.h"
 
-enum { SURFACE_UNHOOKABLE = 1, SURFACE_FLAGS = SURFACE_UNHOOKABLE };
+enum { SURFACE_UNHOOKABLE = 1 };
 
 typedef struct {
     float xyz[3];

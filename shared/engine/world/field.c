@@ -9,7 +9,7 @@
 #error "Hashes and exact state read fields as little-endian bytes."
 #endif
 
-enum { SNAP_VALUES_MAX = 64, WORD = sizeof(uint64_t) };
+enum { WORD = sizeof(uint64_t) };
 
 static const void *field_in(const Field *field, const void *state) {
     return (const uint8_t *)state + field->offset;
@@ -26,10 +26,12 @@ static void append_pieces(Layout *layout, const Field *field) {
 }
 
 bool layout_append(Layout *layout, Field field) {
-    if (layout->count == LAYOUT_FIELDS_MAX ||
+    uint32_t streamed = field.streaming == STREAM_NEVER ? 0 : field_value_count(&field);
+    if (layout->count == LAYOUT_FIELDS_MAX || layout->streamed_values + streamed > VIEW_VALUES_MAX ||
         layout->piece_count + state_aligned(field.size) / WORD > LAYOUT_PIECES_MAX)
         return false;
     if (field.steps == 0) field.steps = 1;
+    layout->streamed_values += streamed;
     layout->fields[layout->count++] = field;
     append_pieces(layout, &field);
     return true;
@@ -118,9 +120,8 @@ bool field_set(const Field *field, void *state, const double *values) {
 bool layout_accepts(const Layout *layout, const void *state) {
     for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
         if (field->type != FIELD_F64 && !field->value_max) continue;
-        double limit = field->value_max ? field->value_max : FIELD_REAL_MAX;
         for (uint32_t i = 0; i < field_value_count(field); i++)
-            if (!(fabs(field_value(field, state, i)) <= limit)) return false;
+            if (!can_hold(field, field_value(field, state, i))) return false;
     }
     return true;
 }
@@ -147,14 +148,16 @@ void field_quantise(const Field *field, const void *state, int32_t *values) {
 
 static void store_value(const Field *field, void *target, uint32_t i, int32_t quantised) {
     double value = quantised / field->steps;
+    uint32_t whole = (uint32_t)quantised;
     if (field->value_max) value = clamp(value, 0, field->value_max);
+    if (field->value_max && whole > field->value_max) whole = field->value_max;
     switch ((FieldType)field->type) {
     case FIELD_U8: ((uint8_t *)target)[i] = (uint8_t)round_to_int(value); break;
     case FIELD_I8: ((int8_t *)target)[i] = (int8_t)round_to_int(value); break;
     case FIELD_U16: ((uint16_t *)target)[i] = (uint16_t)round_to_int(value); break;
     case FIELD_I32: ((int32_t *)target)[i] = round_to_int(value); break;
-    case FIELD_U32: ((uint32_t *)target)[i] = (uint32_t)quantised; break;
-    case FIELD_U64: ((uint64_t *)target)[i] = (uint32_t)quantised; break;
+    case FIELD_U32: ((uint32_t *)target)[i] = whole; break;
+    case FIELD_U64: ((uint64_t *)target)[i] = whole; break;
     default: ((double *)target)[i] = clamp(value, -FIELD_REAL_MAX, FIELD_REAL_MAX);
     }
 }
@@ -172,8 +175,7 @@ void layout_snap(const Layout *layout, void *state) {
             memset((uint8_t *)state + field->offset, 0, field->size);
             continue;
         }
-        int32_t values[SNAP_VALUES_MAX] = {0};
-        assert(field_value_count(field) <= SNAP_VALUES_MAX);
+        int32_t values[VIEW_VALUES_MAX] = {0};
         field_quantise(field, state, values);
         memset((uint8_t *)state + field->offset, 0, field->size);
         field_dequantise(field, values, state);

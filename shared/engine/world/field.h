@@ -48,7 +48,7 @@ typedef struct {
     uint8_t type;
     uint8_t streaming;
     double steps;       // on the wire, per unit; 0 means 1
-    uint32_t value_max; // 0 for any. Set it on a count or an index: state can come from outside.
+    uint32_t value_max; // from 0 to this; 0 for any. Set it on a count or an index: state comes from outside
     bool essential;     // it names an entity that its owner's prediction needs, however far away
 } Field;
 
@@ -65,7 +65,12 @@ typedef struct {
     .name = #member, .offset = offsetof(Struct, member), .size = sizeof(((Struct *)0)->member),              \
     .type = FIELD_TYPE_OF(((Struct *)0)->member)
 
-enum { FIELD_NAME_MAX = 47, LAYOUT_FIELDS_MAX = 96, LAYOUT_PIECES_MAX = 2 * LAYOUT_FIELDS_MAX };
+enum {
+    FIELD_NAME_MAX = 47, // bytes; also of an event's or a button's name
+    LAYOUT_FIELDS_MAX = 96,
+    LAYOUT_PIECES_MAX = 2 * LAYOUT_FIELDS_MAX,
+    VIEW_VALUES_MAX = 256, // that one entity streams
+};
 
 // Up to eight bytes of one field: those of the word at `offset` that are left after dropping its low bits.
 typedef struct {
@@ -75,7 +80,7 @@ typedef struct {
 
 // All the fields of one kind of entity.
 typedef struct {
-    uint32_t count, piece_count;
+    uint32_t count, piece_count, streamed_values;
     FieldPiece pieces[LAYOUT_PIECES_MAX]; // the same fields, in the form that is quickest to hash
     Field fields[LAYOUT_FIELDS_MAX];
 } Layout;

@@ -163,6 +163,18 @@ static const char *add_events(Ruleset *ruleset, Installed *installed) {
     return NULL;
 }
 
+// A name that the schema cut short would be another's to a client.
+static const char *check_names(Ruleset *ruleset, Installed *installed) {
+    const EntityKind *kind = installed->mechanic->kind;
+    for (const Field *field = kind ? kind->fields : NULL; field && field->name; field++)
+        if (strlen(field->name) > FIELD_NAME_MAX) return "the name of a field is too long";
+    for (uint32_t i = 0; i < ruleset->button_count; i++)
+        if (strlen(ruleset->buttons[i].name) > FIELD_NAME_MAX) return "the name of a button is too long";
+    for (uint32_t i = 0; i < ruleset->event_count; i++)
+        if (strlen(ruleset->events[i]->name) > FIELD_NAME_MAX) return "the name of an event is too long";
+    return NULL;
+}
+
 static void order_abilities(Ruleset *ruleset) {
     ruleset->ability_count = 0;
     for (int phase = 0; phase < 3; phase++) {
@@ -175,8 +187,8 @@ static void order_abilities(Ruleset *ruleset) {
 }
 
 const char *ruleset_add(Ruleset *ruleset, const Mechanic *mechanic) {
-    static const char *(*const STEPS[])(Ruleset *, Installed *) = {add_kind, add_part, add_tuning,
-                                                                   add_buttons, add_events};
+    static const char *(*const STEPS[])(Ruleset *, Installed *) = {add_kind,    add_part,   add_tuning,
+                                                                   add_buttons, add_events, check_names};
     // The last place stays empty, and ends a search.
     if (ruleset->mechanic_count + 1 == MECHANICS_MAX) return "there are too many mechanics";
     for (uint32_t i = 0; i < ruleset->mechanic_count; i++)

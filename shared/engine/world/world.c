@@ -77,7 +77,15 @@ Input *world_input(const World *world, EntityId player) {
     return &world->inputs[world->predicting_for ? 0 : id_index(player)];
 }
 
+static bool is_listed(const Ruleset *ruleset, const EventType *type) {
+    for (uint32_t i = 0; i < ruleset->event_count; i++)
+        if (ruleset->events[i] == type) return true;
+    return false;
+}
+
 void world_emit(World *world, Event event) {
+    // One that its mechanic does not list has no number on the wire, and would spoil every later snapshot.
+    assert(is_listed(world->ruleset, event.type));
     if (world->event_count < world->event_capacity)
         world->events[world->event_count++] = event;
     else
