@@ -188,7 +188,7 @@ size_t gn_client_get_field(const gn_client *client, gn_id id, const char *name, 
     bool predicted;
     if (!field || field->offset == FIELD_UNKNOWN ||
         !view_show(client->match, id, &any.entity, sizeof any, &predicted) ||
-        (field->streaming == STREAM_NEVER && !predicted))
+        (field->streaming == STREAM_NEVER && (!predicted || any.entity.ghost)))
         return 0;
     for (uint32_t i = 0; i < field_value_count(field) && i < capacity; i++)
         values[i] = isfinite(field_value(field, &any, i)) ? field_value(field, &any, i) : 0;

@@ -186,7 +186,7 @@ gn_client *gn_replay_open(const uint8_t *bytes, size_t size) {
     gn_client *client = client_allocate(NULL);
     ReplayViewer *viewer = malloc(sizeof *viewer);
     if (!client || !viewer) {
-        free(client);
+        gn_client_destroy(client);
         free(viewer);
         return NULL;
     }

@@ -115,6 +115,17 @@ static void draw_player(const gn_client *client, gn_id id) {
     }
 }
 
+static void read_fields(const gn_client *client, gn_kind kind, gn_id id) {
+    const char *name;
+    for (size_t field = 0; *(name = gn_client_field_name(client, kind, field)); field++) {
+        static double values[ENTITY_SIZE_MAX];
+        size_t count = gn_client_get_field(client, id, name, values, COUNT_OF(values));
+        assert(count <= COUNT_OF(values));
+        for (size_t i = 0; i < count; i++)
+            assert(isfinite(values[i]));
+    }
+}
+
 static void draw_bodies(const gn_client *client, gn_kind kind) {
     gn_id ids[BODIES_DRAWN];
     size_t count = gn_client_list(client, kind, ids, BODIES_DRAWN);
@@ -124,11 +135,12 @@ static void draw_bodies(const gn_client *client, gn_kind kind) {
         assert(is_finite(body.position) && is_finite(body.velocity) && is_finite(body.half_size));
         assert(isfinite(body.rotation.x + body.rotation.y + body.rotation.z + body.rotation.w));
         draw_player(client, ids[i]);
+        if (i == 0) read_fields(client, kind, ids[i]);
     }
 }
 
 static void draw(gn_client *client) {
-    for (gn_kind kind = GN_KIND_PLATFORM; kind <= GN_KIND_BULLET; kind++)
+    for (gn_kind kind = GN_KIND_PLATFORM; kind <= GN_KIND_MAX; kind++)
         draw_bodies(client, kind);
     for (gn_event event = {sizeof event}; gn_client_poll_event(client, &event);) {
         assert(*event.type && *event.reason && is_finite(event.point));

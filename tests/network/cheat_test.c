@@ -323,6 +323,10 @@ TEST(a_jet_is_hooked_where_it_was_seen_and_held_where_it_is) {
                               guest_sees(holder, gn_client_player_id(holder->client))) +
                     drawn.slack,
                 drawn.length, 0.5);
+    // It is drawn in the present, but only its pilot is sent all of its state.
+    assert_int_equal(gn_client_get_field(holder->client, jet, "health", NULL, 0), 1);
+    assert_int_equal(gn_client_get_field(holder->client, jet, "handled", NULL, 0), 0);
+    assert_int_equal(gn_client_get_field(match->guests->client, jet, "handled", NULL, 0), 1);
     fake_match_destroy(match);
 }
 

@@ -232,7 +232,7 @@ TEST(a_replay_cut_inside_a_record_plays_up_to_there) {
     }
 }
 
-TEST(the_stored_sample_plays) {
+static gn_client *open_stored_sample(void) {
     Bytes frames, inflated;
     Error error;
     assert_true(file_read(SOURCE_DIR "/tests/samples/match_format_1.replay", MEBIBYTE, &frames, &error));
@@ -240,6 +240,39 @@ TEST(the_stored_sample_plays) {
     gn_client *client = gn_replay_open((const uint8_t *)inflated.data, inflated.size);
     bytes_free(&frames);
     bytes_free(&inflated);
+    return client;
+}
+
+// Format 1 has no names for events, and none of their mechanics' for fields.
+TEST(the_stored_sample_keeps_its_ropes_and_its_events) {
+    gn_client *client = open_stored_sample();
+    uint32_t attached = 0, grounded = 0;
+    gn_event hook = {0};
+    for (uint32_t tick = 0; tick < 586; tick += 2) {
+        gn_client_update(client, tick / 60.0);
+        // The view that follows an event shows what it told of.
+        gn_rope rope = {sizeof rope};
+        if (hook.type) {
+            assert_true(gn_client_get_rope(client, hook.player, (uint32_t)hook.value, &rope));
+            assert_vec3_near(vec3(rope.points[0].x, rope.points[0].y, rope.points[0].z),
+                             vec3(hook.point.x, hook.point.y, hook.point.z), 1.0 / 16); // an anchor's grid
+            attached++;
+        }
+        hook.type = NULL;
+        for (gn_event event = {sizeof event}; gn_client_poll_event(client, &event);)
+            if (strcmp(event.type, "hook_attached") == 0) hook = event;
+        gn_id id = 0;
+        gn_player player = {sizeof player};
+        gn_client_list(client, GN_KIND_PLAYER, &id, 1);
+        grounded += gn_client_get_player(client, id, &player) && player.grounded && player.health > 0;
+    }
+    assert_int_equal(attached, 4);
+    assert_true(grounded > 0);
+    gn_client_destroy(client);
+}
+
+TEST(the_stored_sample_plays) {
+    gn_client *client = open_stored_sample();
     assert_near(gn_replay_duration(client), 586 / 60.0, 1e-9);
     gn_client_update(client, 0);
     gn_client_update(client, 386 / 60.0);
@@ -266,6 +299,7 @@ int main(void) {
         cmocka_unit_test(a_broken_replay_says_what_is_wrong),
         cmocka_unit_test(a_replay_cut_inside_a_record_plays_up_to_there),
         cmocka_unit_test(the_stored_sample_plays),
+        cmocka_unit_test(the_stored_sample_keeps_its_ropes_and_its_events),
     };
     return cmocka_run_group_tests(tests, record_match, free_match);
 }
