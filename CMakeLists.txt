@@ -56,6 +56,18 @@ if(NOT GRAPNEL_CLIENT_ONLY) # for Draco alone, so the programs are still linked 
   set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
 endif()
 
+# The target's sources can include each file as NAME.inc, which lists its bytes.
+function(embed_files target)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  foreach(file ${ARGN})
+    cmake_path(GET file FILENAME name)
+    file(READ ${file} digits HEX)
+    string(REGEX REPLACE ".." "0x\\0," bytes ${digits})
+    file(CONFIGURE OUTPUT ${name}.inc CONTENT "${bytes}\n")
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # Each layer exports only its own folder as an include path, so a target can reach no more than it links.
 add_subdirectory(shared)
 add_subdirectory(protocol)

@@ -1,6 +1,7 @@
 add_subdirectory(sim)
 add_subdirectory(sdk)
 add_subdirectory(bots)
+add_subdirectory(fake)
 
 option(GRAPNEL_WEB "Build the game page and the operator's page" ON)
 if(GRAPNEL_WEB AND NOT GRAPNEL_SANITIZE)

@@ -6,7 +6,7 @@ target_link_libraries(grapnel_protocol PUBLIC grapnel_engine)
 # The authoritative end of a match. It has no I/O, so the server, offline play and the tests all run it.
 file(GLOB sources CONFIGURE_DEPENDS room/*.c replication/*.c)
 add_library(grapnel_room STATIC ${sources})
-target_link_libraries(grapnel_room PUBLIC grapnel_protocol grapnel_mechanics)
+target_link_libraries(grapnel_room PUBLIC grapnel_protocol grapnel_script)
 
 file(GLOB sources CONFIGURE_DEPENDS transport/*.c)
 add_library(grapnel_transport STATIC ${sources})

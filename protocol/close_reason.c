@@ -35,6 +35,7 @@ static const struct {
     [CLOSE_NOT_READING] = {"not_reading", "the client did not take what the server sent"},
     [CLOSE_BAD_HANDSHAKE] = {"bad_handshake", "the key exchange failed"},
     [CLOSE_NOT_ENCRYPTED] = {"not_encrypted", "the server takes only encrypted connections; use wss://"},
+    [CLOSE_KICKED_BY_MODE] = {"kicked_by_mode", "kicked by the game"},
 };
 
 const char *close_reason_name(uint32_t reason) {

@@ -33,6 +33,7 @@ typedef enum {
     CLOSE_NOT_READING,
     CLOSE_BAD_HANDSHAKE,
     CLOSE_NOT_ENCRYPTED,
+    CLOSE_KICKED_BY_MODE,
     CLOSE_REASONS,
 } CloseReason;
 

@@ -29,9 +29,7 @@ const AnyEntity *exact_state_find(const ExactState *state, EntityId id) {
     return NULL;
 }
 
-// A field that is all zero takes one bit.
 void exact_entity_serialize(Stream *stream, const Schema *schema, AnyEntity *any) {
-    static const uint8_t ZEROS[ENTITY_SIZE_MAX];
     if (!stream->writing) *any = (AnyEntity){.bytes = {0}};
     any->entity.alive = true;
     any->entity.id = stream_u32(stream, any->entity.id);
@@ -40,28 +38,19 @@ void exact_entity_serialize(Stream *stream, const Schema *schema, AnyEntity *any
     const KindSchema *kind = &schema->kinds[id_kind(any->entity.id)];
     for (const Field *field = kind->fields; field < kind->fields + kind->field_count; field++) {
         uint8_t skipped[ENTITY_SIZE_MAX];
-        uint8_t *bytes =
-            field->offset == FIELD_UNKNOWN ? memset(skipped, 0, field->size) : any->bytes + field->offset;
-        if (stream_bool(stream, memcmp(bytes, ZEROS, field->size) != 0))
-            stream_bytes(stream, bytes, field->size);
+        if (stream_bool(stream, stream->writing && !field_is_zero(field, any)))
+            stream_bytes(stream, field->offset == FIELD_UNKNOWN ? skipped : any->bytes + field->offset,
+                         field->size);
     }
 }
 
 void exact_state_serialize(Stream *stream, const Schema *schema, const Ruleset *ruleset, ExactState *state) {
-    enum { BITS_FOR_THE_REST = 8 };
-
     uint32_t count = 0;
     for (; count < PREDICTED_SET_MAX; count++) {
-        size_t start = stream->bit;
         if (!stream_bool(stream, stream->writing && count < state->count)) break;
         exact_entity_serialize(stream, schema, &state->entities[count]);
         if (count == 0 && has_own_tuning(&state->entities[0].entity))
             player_tuning_serialize(stream, ruleset, &state->tuning);
-        if (stream->writing && stream_bits_left(stream) < BITS_FOR_THE_REST) {
-            stream_rewind(stream, start);
-            stream_bool(stream, false);
-            break;
-        }
     }
     state->count = count;
 }

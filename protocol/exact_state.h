@@ -21,5 +21,5 @@ void exact_state_copy(ExactState *state, const World *world, const PredictedSet 
 // NULL if it does not hold that entity.
 const AnyEntity *exact_state_find(const ExactState *state, EntityId id);
 
-// A writer leaves out the bodies that do not fit. A reader must check the result with layout_accepts.
+// A reader must check the result with layout_accepts.
 void exact_state_serialize(Stream *stream, const Schema *schema, const Ruleset *ruleset, ExactState *state);

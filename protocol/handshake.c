@@ -40,8 +40,21 @@ void tuning_serialize(Stream *stream, const Ruleset *ruleset, Tuning *tuning) {
     }
 }
 
+void game_offer_serialize(Stream *stream, GameOffer *offer) {
+    message_type_serialize(stream, MESSAGE_GAME);
+    stream_bytes(stream, offer->digest.bytes, SHA256_BYTES);
+    offer->size = stream_count(stream, offer->size, SCRIPT_SOURCE_BYTES_MAX);
+    offer->level_number = stream_u16(stream, offer->level_number);
+    stream_require(stream, offer->size > 0);
+}
+
+bool welcome_is_for_game(const uint8_t *bytes, size_t size) {
+    return size > 1 && bytes[1];
+}
+
 void welcome_serialize(Stream *stream, const Ruleset *ruleset, Welcome *welcome, Schema *schema) {
     message_type_serialize(stream, MESSAGE_WELCOME);
+    stream_u8(stream, ruleset->script != NULL);
     welcome->simulation_version = stream_u16(stream, (uint16_t)welcome->simulation_version);
     welcome->tick_rate = stream_count(stream, welcome->tick_rate, TICK_RATE_MAX);
     welcome->snapshot_rate = stream_count(stream, welcome->snapshot_rate, welcome->tick_rate);
@@ -55,6 +68,7 @@ void welcome_serialize(Stream *stream, const Ruleset *ruleset, Welcome *welcome,
     stream_bytes(stream, welcome->level_digest.bytes, SHA256_BYTES);
     welcome->level_size = stream_count(stream, welcome->level_size, LEVEL_BYTES_MAX);
     welcome->level_number = stream_u16(stream, welcome->level_number);
+    welcome->ruleset_hash = stream_u32(stream, ruleset_hash(ruleset));
     tuning_serialize(stream, ruleset, &welcome->tuning);
     schema_serialize(stream, schema, ruleset, welcome->tick_rate);
 }
@@ -75,9 +89,10 @@ void level_probe_serialize(Stream *stream, LevelProbe *probe) {
     probe->time_ms = stream_u16(stream, probe->time_ms);
 }
 
-uint16_t ready_serialize(Stream *stream, uint16_t level_number) {
+void ready_serialize(Stream *stream, Ready *ready) {
     message_type_serialize(stream, MESSAGE_READY);
-    return stream_u16(stream, level_number);
+    ready->level_number = stream_u16(stream, ready->level_number);
+    ready->has_other_ruleset = stream_bool(stream, ready->has_other_ruleset);
 }
 
 void tuning_change_serialize(Stream *stream, const Ruleset *ruleset, TuningChange *change) {

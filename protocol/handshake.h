@@ -2,8 +2,13 @@
 //
 //     hello  ->  welcome  ->  (level progress  <->  level chunks and probes)  ->  ready
 //
-// A further welcome starts it again from there, for a new level. Each function covers a whole message, its
-// type included. A level chunk is its type, and then the next bytes of the level.
+// A further welcome starts it again from there, for a new level. Where there is a game that the connection
+// has not had yet, its source comes first and in the same way, since the welcome speaks in its names:
+//
+//     game  ->  (level progress  <->  level chunks and probes)  ->  ready  ->  welcome
+//
+// Each function covers a whole message, its type included. A level chunk is its type, and then the next
+// bytes.
 #pragma once
 
 #include "level_digest.h"
@@ -27,6 +32,12 @@ typedef struct {
 } Hello;
 
 typedef struct {
+    LevelDigest digest;
+    uint32_t size;
+    uint16_t level_number; // as in the welcome that will follow
+} GameOffer;
+
+typedef struct {
     uint32_t simulation_version;
     uint32_t tick_rate, snapshot_rate;
     uint64_t tick;
@@ -37,6 +48,7 @@ typedef struct {
     uint16_t
         level_number;    // counts the room's changes of level; answers repeat it, to show which they are for
     uint32_t input_rate; // packets a second that the client is to send; 0 for one on every tick
+    uint32_t ruleset_hash;
     Tuning tuning;
 } Welcome;
 
@@ -64,14 +76,21 @@ typedef struct {
 } TuningChange;
 
 // Reading stops after the protocol version if it is not ours.
+typedef struct {
+    uint16_t level_number;
+    bool has_other_ruleset; // than the welcome's hash is of
+} Ready;
+
 void hello_serialize(Stream *stream, Hello *hello);
 // A connection's first message. False with the reason for refusing it.
 bool hello_read(Hello *hello, const uint8_t *bytes, size_t size, CloseReason *refusal);
+void game_offer_serialize(Stream *stream, GameOffer *offer);
+// Whether a welcome is for the game that was offered last, and not for the stock ruleset.
+bool welcome_is_for_game(const uint8_t *bytes, size_t size);
 void welcome_serialize(Stream *stream, const Ruleset *ruleset, Welcome *welcome, Schema *schema);
 // By name, so that either end may have keys that the other lacks.
 void tuning_serialize(Stream *stream, const Ruleset *ruleset, Tuning *tuning);
 void level_progress_serialize(Stream *stream, LevelProgress *progress);
 void level_probe_serialize(Stream *stream, LevelProbe *probe);
-// Returns the level's number.
-uint16_t ready_serialize(Stream *stream, uint16_t level_number);
+void ready_serialize(Stream *stream, Ready *ready);
 void tuning_change_serialize(Stream *stream, const Ruleset *ruleset, TuningChange *change);

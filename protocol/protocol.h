@@ -54,6 +54,8 @@ typedef enum {
     MESSAGE_VALUES,
     MESSAGE_GOODBYE,
     MESSAGE_LEVEL_PROBE,
+    MESSAGE_GAME,
+    MESSAGE_PARTING,
 } MessageType;
 
 static inline void message_type_serialize(Stream *stream, MessageType type) {

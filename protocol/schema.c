@@ -173,11 +173,11 @@ static void serialize_kinds(const Coder *coder, uint32_t tick_rate) {
         stream_require(coder->stream, lay_out(schema, tick_rate));
 }
 
-static void name_event(const Coder *coder, uint32_t number, const char *name) {
+static void name_event(const Coder *coder, uint32_t number, const char *name, bool is_cue) {
     Schema *schema = coder->schema;
     schema->events[number] = ruleset_event(coder->ruleset, name);
     if (schema->events[number]) return;
-    schema->foreign_events[number] = (EventType){name};
+    schema->foreign_events[number] = (EventType){name, .is_cue = is_cue};
     schema->events[number] = &schema->foreign_events[number];
 }
 
@@ -187,7 +187,8 @@ void schema_serialize(Stream *stream, Schema *schema, const Ruleset *ruleset, ui
     schema->event_count = stream_count(stream, schema->event_count, EVENT_TYPES_MAX);
     for (uint32_t i = 0; i < schema->event_count; i++) {
         const char *name = serialize_name(&coder, stream->writing ? schema->events[i]->name : NULL);
-        if (!stream->writing) name_event(&coder, i, name);
+        bool is_cue = stream_bool(stream, stream->writing && schema->events[i]->is_cue);
+        if (!stream->writing) name_event(&coder, i, name, is_cue);
     }
     schema->button_count = stream_count(stream, schema->button_count, BUTTON_BITS);
     for (Button *button = schema->buttons; button < schema->buttons + schema->button_count; button++) {
@@ -196,12 +197,20 @@ void schema_serialize(Stream *stream, Schema *schema, const Ruleset *ruleset, ui
     }
 }
 
+const char *schema_conflict(const Schema *schema, const Ruleset *ruleset) {
+    for (const Button *button = schema->buttons; button < schema->buttons + schema->button_count; button++) {
+        uint32_t ours = ruleset_button(ruleset, button->name);
+        if (ours && ours != button->bit) return button->name;
+    }
+    return NULL;
+}
+
 void schema_read_unnamed(Stream *stream, Schema *schema, const Ruleset *ruleset, uint32_t tick_rate,
                          const char *const *events) {
     const Coder coder = {stream, schema, ruleset, .unnamed = true};
     serialize_kinds(&coder, tick_rate);
     for (; events[schema->event_count]; schema->event_count++)
-        name_event(&coder, schema->event_count, events[schema->event_count]);
+        name_event(&coder, schema->event_count, events[schema->event_count], false);
 }
 
 // ---- Slots and views

@@ -58,6 +58,9 @@ void schema_serialize(Stream *stream, Schema *schema, const Ruleset *ruleset, ui
 void schema_read_unnamed(Stream *stream, Schema *schema, const Ruleset *ruleset, uint32_t tick_rate,
                          const char *const *events);
 
+// The name of a button to which they give different bits, or NULL.
+const char *schema_conflict(const Schema *schema, const Ruleset *ruleset);
+
 // An empty world with room for all that the schema describes. NULL when out of memory.
 World *schema_mirror(const Schema *schema, WorldOptions options);
 

@@ -1,4 +1,5 @@
 #include "snapshot.h"
+#include "plain_text.h"
 
 #define EVENT_POINT_STEPS 64.0
 
@@ -25,27 +26,52 @@ static double serialize_coordinate(Stream *stream, double value) {
     return stream_signed(stream, round_to_int(value * EVENT_POINT_STEPS), 12) / EVENT_POINT_STEPS;
 }
 
-void event_serialize(Stream *stream, const Schema *schema, Event *event) {
+static void serialize_point(Stream *stream, Vec3 *point) {
+    point->x = serialize_coordinate(stream, point->x);
+    point->y = serialize_coordinate(stream, point->y);
+    point->z = serialize_coordinate(stream, point->z);
+}
+
+// With its name. False if the stream has failed.
+static bool serialize_type(Stream *stream, const Schema *schema, Event *event, uint32_t order) {
     uint32_t number = 0;
     while (stream->writing && number < schema->event_count && schema->events[number] != event->type)
         number++;
     // One that has a name counts on from the last type, so the rest pay nothing for it.
-    number = stream_count(stream, number + (event->name[0] ? schema->event_count : 0), 2 * EVENT_TYPES_MAX);
+    number = stream_small(stream, number + (event->name[0] ? schema->event_count : 0), order);
     if (number >= schema->event_count) {
         number -= schema->event_count;
-        stream_text(stream, event->name, EVENT_NAME_MAX);
+        plain_text_serialize(stream, event->name, EVENT_NAME_MAX);
     }
-    if (!stream_require(stream, number < schema->event_count)) return;
+    if (!stream_require(stream, number < schema->event_count)) return false;
     event->type = schema->events[number];
+    return true;
+}
+
+static void serialize_details(Stream *stream, Event *event) {
+    if (stream_bool(stream, event->subject != 0)) event->subject = stream_small(stream, event->subject, 19);
+    event->value = stream_signed(stream, event->value, 1);
+}
+
+void event_serialize(Stream *stream, const Schema *schema, Event *event) {
+    if (!serialize_type(stream, schema, event, 0)) return;
     event->reason = (uint8_t)stream_count(stream, event->reason, UINT8_MAX);
     event->serial = stream_u16(stream, event->serial);
     event->actor = stream_small(stream, event->actor, 19);
-    if (stream_bool(stream, event->subject != 0)) event->subject = stream_small(stream, event->subject, 19);
-    event->value = stream_signed(stream, event->value, 1);
-    if (!stream_bool(stream, !vec3_is_zero(event->point))) return;
-    event->point.x = serialize_coordinate(stream, event->point.x);
-    event->point.y = serialize_coordinate(stream, event->point.y);
-    event->point.z = serialize_coordinate(stream, event->point.z);
+    serialize_details(stream, event);
+    if (stream_bool(stream, !vec3_is_zero(event->point))) serialize_point(stream, &event->point);
+}
+
+void cue_serialize(Stream *stream, const Schema *schema, Cue *cue) {
+    Event *event = &cue->event;
+    if (!serialize_type(stream, schema, event, 4)) return;
+    uint32_t place = stream_small(stream, event->actor ? id_index(event->actor) + 1 : 0, 5);
+    stream_require(stream, event->type->is_cue && place <= schema->kinds[KIND_PLAYER].capacity);
+    if (!stream->writing && place) event->actor = entity_id(KIND_PLAYER, place - 1, 0);
+    if (!stream_bool(stream, event->subject || event->value || cue->has_point)) return;
+    serialize_details(stream, event);
+    cue->has_point = stream_bool(stream, cue->has_point);
+    if (cue->has_point) serialize_point(stream, &event->point);
 }
 
 void record_header_serialize_unusual(Stream *stream, const Schema *schema, RecordHeader *header,

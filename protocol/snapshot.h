@@ -3,9 +3,10 @@
 //     header   the tick, and how the client's inputs are arriving
 //     exact    the client's predicted set, bit for bit, if it may have diverged
 //     events   those not yet acknowledged
+//     cues     those of the last two snapshots' ticks
 //     records  one for each entity that changed, as far as there is room
 //
-// Each exact body and event starts with a one bit, and a zero ends a list that is not at its limit.
+// Each exact body, event and cue starts with a one bit, and a zero ends a list that is not at its limit.
 #pragma once
 
 #include "exact_state.h"
@@ -40,6 +41,21 @@ void snapshot_header_serialize(Stream *stream, SnapshotHeader *header);
 void event_serialize(Stream *stream, const Schema *schema, Event *event);
 
 enum { EVENT_BYTES_MAX = 58 + EVENT_NAME_MAX };
+
+enum { CUE_AGE_MAX = 63, CUES_PER_SNAPSHOT_MAX = 64 };
+
+typedef struct {
+    Event event;
+    bool has_point; // or else it is wherever its actor is drawn
+} Cue;
+
+// In a snapshot each is preceded by its age in ticks. A reader's actor is a player's slot, with no
+// generation.
+void cue_serialize(Stream *stream, const Schema *schema, Cue *cue);
+
+static inline uint32_t cue_age_serialize(Stream *stream, uint32_t age) {
+    return stream_count(stream, age, CUE_AGE_MAX);
+}
 
 // A record's age is its baseline's, in ticks, or one of these.
 enum { RECORD_WHOLE = 0, RECORD_GONE = BASELINE_AGE_MAX + 1 };

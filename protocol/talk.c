@@ -22,3 +22,8 @@ void chat_serialize(Stream *stream, ChatLine *line) {
     serialize_entry(stream, &line->speaker);
     plain_text_serialize(stream, line->text, CHAT_LINE_MAX);
 }
+
+void parting_serialize(Stream *stream, char text[CHAT_LINE_MAX + 1]) {
+    message_type_serialize(stream, MESSAGE_PARTING);
+    plain_text_serialize(stream, text, CHAT_LINE_MAX);
+}

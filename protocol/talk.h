@@ -35,3 +35,5 @@ typedef struct {
 void roster_serialize(Stream *stream, Roster *roster);
 void say_serialize(Stream *stream, char text[CHAT_LINE_MAX + 1]);
 void chat_serialize(Stream *stream, ChatLine *line);
+// Why the connection is about to be closed, in the words of whoever closes it.
+void parting_serialize(Stream *stream, char text[CHAT_LINE_MAX + 1]);

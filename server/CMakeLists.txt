@@ -14,10 +14,15 @@ file(GLOB sources CONFIGURE_DEPENDS lobby/*.c)
 add_library(grapnel_lobby STATIC ${sources})
 target_link_libraries(grapnel_lobby PUBLIC grapnel_room grapnel_transport grapnel_store)
 
+# grapnel-sim loads a game with this too, so that it is the server's very match.
+file(GLOB sources CONFIGURE_DEPENDS common/*.c)
+add_library(grapnel_common STATIC ${sources})
+target_link_libraries(grapnel_common PUBLIC grapnel_rules grapnel_store grapnel_import)
+
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl)
-file(GLOB sources CONFIGURE_DEPENDS main.c common/*.c net/*.c worker/*.c front/*.c admin/*.c web/*.c fleet/*.c)
+file(GLOB sources CONFIGURE_DEPENDS main.c net/*.c worker/*.c front/*.c admin/*.c web/*.c fleet/*.c)
 add_executable(grapnel-server ${sources})
-target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_rules grapnel_http grapnel_import
+target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_common grapnel_http
                       grapnel_replay_files PkgConfig::ENET PkgConfig::CURL)
 
 file(GLOB sources CONFIGURE_DEPENDS admin/cli/*.c)
@@ -25,3 +30,10 @@ add_executable(grapnel-admin ${sources})
 target_link_libraries(grapnel-admin PRIVATE grapnel_lobby grapnel_replay_files PkgConfig::CURL)
 install(TARGETS grapnel-server grapnel-admin)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/schemas DESTINATION share/grapnel)
+
+# The programs find the built-in games beside themselves, in a build as in an install.
+file(GLOB_RECURSE game_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} games/*)
+foreach(file ${game_files})
+  configure_file(${file} ${PROJECT_BINARY_DIR}/share/grapnel/${file} COPYONLY)
+endforeach()
+install(DIRECTORY games DESTINATION share/grapnel)

@@ -39,6 +39,7 @@ int main(int argc, char **argv) {
     FileJournal files = {0};
     journal_record_into(&files);
     bool answered = config_load(argc, argv, &config, &error) == OPTIONS_ANSWERED;
+    if (config && config->settings.check) config->trial_log = (ScriptLog){print_script_line, stdout};
     MatchSetup *setup = config ? match_setup_load(config, config->settings.level, NULL, &error) : NULL;
     journal_record_into(NULL);
     if (setup && !match_setup_check_levels(setup, config, &error)) {

@@ -11,6 +11,8 @@ add_library(grapnel_mechanics STATIC ${sources})
 target_include_directories(grapnel_mechanics PUBLIC .)
 target_link_libraries(grapnel_mechanics PUBLIC grapnel_engine)
 
+add_subdirectory(script)
+
 if(NOT GRAPNEL_CLIENT_ONLY)
   add_subdirectory(base)
   add_subdirectory(import)

@@ -5,11 +5,9 @@ add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC _GNU_SOURCE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            PROGRAM_DIR="${PROJECT_BINARY_DIR}/bin")
-target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA grapnel_rules)
+target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA grapnel_fake)
 target_link_libraries(test_support PUBLIC grapnel_replay_files grapnel_scenario grapnel_lobby grapnel_swarm grapnel_transport
                       PkgConfig::ENET)
-# Tests also look inside a client.
-target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/client_sim/sdk)
 
 add_dependencies(test_support grapnel-server grapnel-admin grapnel-bots grapnel-sim)
 
@@ -59,7 +57,8 @@ target_sources(server_bench PRIVATE ${sources})
 # determinism/check.sh compares this program across machines. Here it is built for its warnings and counts.
 file(GLOB sources CONFIGURE_DEPENDS determinism/*.c)
 add_executable(determinism_match ${sources})
-target_link_libraries(determinism_match PRIVATE grapnel_mechanics)
+target_link_libraries(determinism_match PRIVATE grapnel_script)
+embed_files(determinism_match determinism/game.lua)
 set_target_properties(determinism_match PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_subdirectory(bench/peers)

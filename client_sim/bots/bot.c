@@ -6,7 +6,7 @@
 #define THINK_SECONDS_MIN (1 / 140.0)
 
 const char *const BEHAVIOR_NAMES[] = {"mixed", "idle",  "walk", "swing", "ride",
-                                      "crate", "fight", "fly",  NULL};
+                                      "crate", "fight", "fly",  "mash",  NULL};
 
 static Bot knowing_nothing(gn_client *client, Behavior behavior, uint64_t seed) {
     return (Bot){.client = client,
@@ -59,6 +59,7 @@ static void behave(Bot *bot) {
     case BEHAVIOR_CRATE: busy = behave_crate(bot); break;
     case BEHAVIOR_FIGHT: busy = behave_fight(bot); break;
     case BEHAVIOR_FLY: busy = behave_fly(bot); break;
+    case BEHAVIOR_MASH: behave_mash(bot); break;
     default: busy = false;
     }
     if (!busy) bot_swing(bot, NULL);

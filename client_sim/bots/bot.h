@@ -12,6 +12,7 @@ typedef enum {
     BEHAVIOR_CRATE,
     BEHAVIOR_FIGHT,
     BEHAVIOR_FLY,
+    BEHAVIOR_MASH,
     BEHAVIOR_COUNT,
 } Behavior;
 

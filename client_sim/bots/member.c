@@ -101,6 +101,7 @@ void stats_add_counts(gn_stats *sums, const gn_stats *stats) {
     sums->hooks_refused += stats->hooks_refused;
     sums->bytes_down += stats->bytes_down;
     sums->bytes_up += stats->bytes_up;
+    sums->cues += stats->cues;
     sums->resumes += stats->resumes;
     sums->distance += stats->distance;
 }
@@ -138,6 +139,10 @@ void member_add_to(const Member *member, SwarmTotals *totals, double now) {
     gn_stats stats = {sizeof stats};
     gn_client_get_stats(member->client, &stats);
     stats_add_counts(&totals->sums, &stats);
+    if (!totals->mismatched_field[0])
+        snprintf(totals->mismatched_field, sizeof totals->mismatched_field, "%s", stats.mismatched_field);
+    if (!totals->script_error[0])
+        snprintf(totals->script_error, sizeof totals->script_error, "%s", stats.script_error);
     if (member->joined_at > 0) {
         add_to_means(&totals->sums, &stats, ++totals->connected);
         note_second(member, &stats, totals->measures, member->updated_at);

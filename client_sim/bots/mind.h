@@ -39,6 +39,8 @@ struct Bot {
     gn_vec3 anchor;
     double ground_below_anchor;
 
+    uint32_t mashed; // the buttons that it has down
+
     Task task;
 };
 
@@ -115,5 +117,7 @@ bool behave_ride(Bot *bot);
 bool behave_crate(Bot *bot);
 bool behave_fight(Bot *bot);
 bool behave_fly(Bot *bot);
+// Walks about, and presses jump and the game's own buttons at random.
+void behave_mash(Bot *bot);
 // What the server's mode is about, if it has a goal or teams.
 bool behave_by_mode(Bot *bot);

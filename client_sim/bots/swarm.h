@@ -47,6 +47,7 @@ typedef struct {
     double full_seconds;  // the same without the light ones
     double cpu_seconds;   // of the busiest thread
     char warning[200];    // the first that an open client had
+    char mismatched_field[64], script_error[800]; // of the first that has one
     uint32_t closing_count;
     Closing closings[CLOSINGS_MAX];
     Histogram measures[MEASURE_COUNT];

@@ -10,8 +10,12 @@
 
 #define JOINING_POLL_SECONDS 0.004
 #define ROUND_TRIP_MAX 10.0
+// Of a game's hooks in one update, with all its corrections. After a stall even a good game may run out once.
+#define FRAME_INSTRUCTIONS_MAX 1e6
 
-_Static_assert(GN_CLOSE_NOT_ENCRYPTED + 1 == (int)CLOSE_REASONS, "reasons pass through unchanged");
+enum { FRAMES_OVERRUN_MAX = 3 };
+
+_Static_assert(GN_CLOSE_KICKED_BY_MODE + 1 == (int)CLOSE_REASONS, "reasons pass through unchanged");
 _Static_assert(GN_RESUME_TOKEN_SIZE == (int)RESUME_TOKEN_BYTES && GN_KEY_SIZE == (int)KEY_BYTES,
                "tokens and keys pass through unchanged");
 
@@ -38,6 +42,7 @@ void gn_client_destroy(gn_client *client) {
     match_destroy(client->match);
     if (client->stand_in) client->stand_in->destroy(client->stand_in);
     level_cache_release(client->match_level, client);
+    client_forget_game(client);
     level_cache_free(&client->own_cache);
     bad_link_clear(&client->up);
     bad_link_clear(&client->down);
@@ -113,7 +118,14 @@ static void watch(gn_client *client) {
 }
 
 static void play(gn_client *client) {
-    if (!match_advance(client_newest_match(client), &client->controls, client->now)) return;
+    Match *match = client_newest_match(client);
+    bool overran = game_renew_allowance(match->prediction.world, FRAME_INSTRUCTIONS_MAX);
+    client->frames_overrun = overran ? client->frames_overrun + 1 : 0;
+    if (client->frames_overrun == FRAMES_OVERRUN_MAX) {
+        client_close(client, GN_CLOSE_BAD_SERVER, "the server's game takes too long to predict");
+        return;
+    }
+    if (!match_advance(match, &client->controls, client->now)) return;
     if (client->joining) joining_complete(client);
     client_send_inputs(client);
 }
@@ -137,6 +149,7 @@ void gn_client_update(gn_client *client, double now) {
         watch(client);
     else
         play(client);
+    if (client->phase == PHASE_PLAYING && !client->joining) view_release_cues(client->match);
     if (client->phase != PHASE_CLOSED) connection_flush(client);
 }
 
@@ -163,6 +176,9 @@ void gn_client_get_stats(const gn_client *client, gn_stats *stats) {
     if (client->match)
         result.view_delay =
             (client->match->timeline.present - client->match->timeline.view) / result.tick_rate;
+    if (!result.mismatched_field) result.mismatched_field = "";
+    result.cues = client->events.predicted_cue_count;
+    result.script_error = client->match ? client->match->script_error : "";
     struct_give(stats, &result, sizeof result);
 }
 

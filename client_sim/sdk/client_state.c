@@ -47,8 +47,8 @@ gn_client *client_allocate(const gn_client_options *given_options) {
     if (!client) return NULL;
     client->light = options.light != 0;
     client->cache = options.level_cache ? options.level_cache : &client->own_cache;
-    client->ruleset = level_cache_ruleset(client->cache);
-    if (!client->ruleset) {
+    client->stock = level_cache_ruleset(client->cache);
+    if (!client->stock) {
         free(client);
         return NULL;
     }
@@ -62,11 +62,17 @@ gn_client *client_allocate(const gn_client_options *given_options) {
 void client_abandon_joining(gn_client *client) {
     match_destroy(client->joining);
     level_cache_release(client->level, client);
+    if (client->game && client->game->fetcher == client) client->game->fetcher = NULL;
     free(client->download);
     client->joining = NULL;
     client->level = NULL;
     client->download = NULL;
     client->wanted.text[0] = '\0';
+}
+
+void client_forget_game(gn_client *client) {
+    level_cache_release(client->game, client);
+    client->game = NULL;
 }
 
 void client_close(gn_client *client, uint32_t reason, const char *why) {
@@ -115,5 +121,6 @@ gn_state gn_client_state(const gn_client *client) {
     if (client->phase == PHASE_CLOSED) return GN_STATE_CLOSED;
     if (client->phase == PHASE_PLAYING && !client->joining) return GN_STATE_PLAYING;
     if (client->joining && (!client->resuming || client_is_changing_level(client))) return GN_STATE_LOADING;
+    if (client->game && !client->resuming) return GN_STATE_LOADING;
     return client->resuming ? GN_STATE_RESUMING : GN_STATE_CONNECTING;
 }

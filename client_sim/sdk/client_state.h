@@ -7,9 +7,9 @@
 
 typedef enum {
     PHASE_OPENING,  // the transport is connecting
-    PHASE_GREETING, // the hello has gone
-    PHASE_LOADING,
-    PHASE_PLAYING, // ready has gone
+    PHASE_GREETING, // the hello has gone, or the game is ready, and a welcome is due
+    PHASE_LOADING,  // the level, or with no match being joined, the game
+    PHASE_PLAYING,  // ready has gone
     PHASE_CLOSED,
 } Phase;
 
@@ -37,8 +37,10 @@ struct gn_client {
     uint64_t bytes_at_open, bytes_seen;
 
     gn_level_cache own_cache, *cache;
-    const Ruleset *ruleset;
-    CachedLevel *level;
+    const Ruleset *stock;
+    Cached *game;          // the last that this connection was offered, or NULL
+    Cached *level;         // of the match being joined
+    uint16_t level_number; // that it is loading either for
 
     uint8_t *download;
     uint32_t downloaded, download_reported;
@@ -46,7 +48,7 @@ struct gn_client {
 
     Match *joining; // from the welcome until its first exact state
     Match *match;   // the one on view, which outlasts its connection
-    CachedLevel *match_level;
+    Cached *match_level;
     StandIn *stand_in; // if not NULL, it drives the client
 
     Input controls;
@@ -55,8 +57,10 @@ struct gn_client {
 
     // Few updates read the rest.
     Hello hello;
+    uint32_t frames_overrun; // in a row, by the game's hooks
     uint32_t close_reason;
-    char message[200];
+    char message[400];
+    char parting[CHAT_LINE_MAX + 1]; // the server's own words on why it will close
     char server_key[2 * KEY_BYTES + 1];
     bool game_fetches; // the game is asked for each level first
     DigestText wanted; // what it is being asked for, or empty
@@ -71,10 +75,12 @@ void client_close(gn_client *client, uint32_t reason, const char *why);
 void client_send(gn_client *client, Channel channel, const Stream *stream);
 void client_send_inputs(gn_client *client);
 void client_abandon_joining(gn_client *client);
+void client_forget_game(gn_client *client);
 // Whether the match being joined is on another level than the one on view, or the same one begun again.
 bool client_is_changing_level(const gn_client *client);
 
-// joining.c: from the welcome to ready
+// joining.c: from the game and the welcome to ready
+void joining_receive_game(gn_client *client, const uint8_t *bytes, size_t size);
 void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t size);
 void joining_receive_chunk(gn_client *client, const uint8_t *bytes, size_t size);
 void joining_receive_probe(gn_client *client, const uint8_t *bytes, size_t size);

@@ -64,7 +64,8 @@ static bool describe_entity(const Match *match, gn_body *body, Pose *pose) {
     body->owner = entity.owner;
     body->platform = entity.frame;
     body->velocity = vec3_public(entity_velocity(level, &entity, match_present(match)));
-    body->half_size = vec3_public(body->kind == GN_KIND_PLAYER ? player_shape().extent : entity.half_size);
+    body->half_size =
+        vec3_public(body->kind == GN_KIND_PLAYER ? player_half_size(&entity) : entity.half_size);
     return true;
 }
 
@@ -200,6 +201,18 @@ uint32_t gn_client_button(const gn_client *client, const char *name) {
     for (uint32_t i = 0; schema && i < schema->button_count; i++)
         if (strcmp(schema->buttons[i].name, name) == 0) return schema->buttons[i].bit;
     return 0;
+}
+
+bool gn_client_get_button(const gn_client *client, uint32_t index, gn_button *out) {
+    if (!client->match || index >= client->match->schema.button_count) return false;
+    const Button *button = &client->match->schema.buttons[index];
+    gn_button result = {.bit = button->bit, .name = button->name, .label = "", .key = "", .pad = ""};
+    const Ruleset *ruleset = world_of(client)->ruleset;
+    for (const Button *own = ruleset->buttons; own < ruleset->buttons + ruleset->button_count; own++)
+        if (own->bit == button->bit && own->label)
+            result = (gn_button){0, own->bit, button->name, own->label, own->key, own->pad};
+    struct_give(out, &result, sizeof result);
+    return true;
 }
 
 // ---- Aiming

@@ -32,6 +32,7 @@ static void enter(gn_client *client, Phase phase) {
 
 void connection_open(gn_client *client) {
     client_abandon_joining(client);
+    client_forget_game(client);
     client->bytes_at_open = client->bytes_seen = bytes_down(client);
     bad_link_clear(&client->up);
     bad_link_clear(&client->down);
@@ -63,13 +64,23 @@ static void greet(gn_client *client, const gn_transport_event *opened) {
     client_send(client, CHANNEL_RELIABLE, &stream);
 }
 
+static bool receive_parting(gn_client *client, const uint8_t *bytes, size_t size) {
+    Stream stream = stream_reader(bytes, size);
+    parting_serialize(&stream, client->parting);
+    return !stream.failed;
+}
+
 // False if it is malformed.
 static bool dispatch(gn_client *client, const uint8_t *bytes, size_t size) {
     Match *match = client_newest_match(client);
-    bool playing = client->phase == PHASE_PLAYING, welcomed = playing || client->phase == PHASE_LOADING;
+    bool playing = client->phase == PHASE_PLAYING, welcomed = playing || client->joining;
+    bool greeted = client->phase >= PHASE_GREETING && client->phase <= PHASE_PLAYING;
     switch (size ? bytes[0] : 0) {
+    case MESSAGE_GAME:
+        if (greeted) joining_receive_game(client, bytes, size);
+        return true;
     case MESSAGE_WELCOME:
-        if (welcomed || client->phase == PHASE_GREETING) joining_receive_welcome(client, bytes, size);
+        if (greeted) joining_receive_welcome(client, bytes, size);
         return true;
     case MESSAGE_LEVEL_CHUNK:
         if (client->phase == PHASE_LOADING) joining_receive_chunk(client, bytes + 1, size - 1);
@@ -80,7 +91,8 @@ static bool dispatch(gn_client *client, const uint8_t *bytes, size_t size) {
     case MESSAGE_TUNING: return !welcomed || match_receive_tuning(match, bytes, size);
     case MESSAGE_VALUES: return !playing || match_receive_values(match, bytes, size);
     case MESSAGE_MODE: return !playing || event_queue_receive_message(&client->events, bytes, size);
-    case MESSAGE_CHAT: return !welcomed || event_queue_receive_chat(&client->events, bytes, size);
+    case MESSAGE_CHAT: return !greeted || event_queue_receive_chat(&client->events, bytes, size);
+    case MESSAGE_PARTING: return receive_parting(client, bytes, size);
     default: return true; // from a newer server
     }
 }
@@ -133,7 +145,7 @@ static double reopening_allowed(const gn_client *client) {
 
 static double silence_allowed(const gn_client *client) {
     if (client->phase == PHASE_OPENING) return client->match ? reopening_allowed(client) : CONNECT_SECONDS;
-    // The game or another of its clients is fetching the level, and this one has asked for nothing.
+    // The game or another of its clients is fetching, and this one has asked for nothing.
     if (client->phase == PHASE_LOADING && !client->download) return INFINITY;
     if (client->phase == PHASE_PLAYING && !client->joining) return PLAYING_SILENCE_SECONDS;
     return client->resuming ? resuming_silence(client) : JOINING_SILENCE_SECONDS;
@@ -146,6 +158,12 @@ static const char *explain(uint32_t reason) {
         return "the server does not have this password, so it may be an impostor. An open server needs none";
     default: return close_reason_text(reason);
     }
+}
+
+static void close_as_told(gn_client *client, uint32_t reason) {
+    char why[sizeof client->message];
+    snprintf(why, sizeof why, "%s%s%s", explain(reason), client->parting[0] ? ": " : "", client->parting);
+    client_close(client, reason, why);
 }
 
 // The transport's own handshake takes several round trips, and only its bytes show that it is getting on.
@@ -170,7 +188,7 @@ void connection_poll(gn_client *client) {
             bool must_wait = client->resuming && (event.close_reason == CLOSE_TOO_MANY_ATTEMPTS ||
                                                   event.close_reason == CLOSE_TOO_SLOW);
             if (event.close_reason != CLOSE_LOST && !must_wait)
-                client_close(client, event.close_reason, explain(event.close_reason));
+                close_as_told(client, event.close_reason);
             else if (client->phase != PHASE_OPENING || !client->match)
                 lose(client);
             break;

@@ -1,14 +1,24 @@
 #include "event_queue.h"
+#include "math/hash.h"
+#include "text/plain_text.h"
 
 // How far a correction may move an event. The same serial later than that follows a prediction that never
 // came true, and is a new event.
 #define DRIFT_SECONDS_MAX 0.5
+// The same for a cue, which has only its name to go by.
+#define CUE_DRIFT_SECONDS_MAX 0.3
 
 const EventType EVENT_LEVEL_CHANGED = {"level_changed"}, EVENT_CHAT = {"chat"}, EVENT_MESSAGE = {"message"};
 
 static void add(EventQueue *queue, const Event *event) {
+    // For a game that has stopped polling, cues must not push out what matters.
+    if (event->type->is_cue && queue->count >= EVENTS_QUEUED_MAX / 2) return;
     if (queue->count == EVENTS_QUEUED_MAX) event_queue_take(queue, &(Event){0});
-    queue->events[(queue->first + queue->count++) % EVENTS_QUEUED_MAX] = *event;
+    Event *added = &queue->events[(queue->first + queue->count++) % EVENTS_QUEUED_MAX];
+    *added = *event;
+    if (!event->type->is_cue || event->type == &EVENT_CUE) return;
+    plain_text_copy(added->name, EVENT_NAME_MAX, event->type->name);
+    added->type = &EVENT_CUE;
 }
 
 // Returns whether it is new.
@@ -45,9 +55,24 @@ static const EventType *keep_foreign_type(EventQueue *queue, const char *name) {
 void event_queue_add_reported(EventQueue *queue, const Event *reported, const Schema *schema, EntityId player,
                               uint64_t tick) {
     Event kept = *reported, *event = &kept;
-    if (schema_is_foreign(schema, event->type)) event->type = keep_foreign_type(queue, event->type->name);
+    if (schema_is_foreign(schema, event->type) && !event->type->is_cue)
+        event->type = keep_foreign_type(queue, event->type->name);
     bool own = player && event->actor == player;
     if (!own || remember(queue, event, tick, UINT64_MAX)) add(queue, event);
+}
+
+void event_queue_add_own_cue(EventQueue *queue, const Event *cue, const World *world, CueSource source,
+                             uint64_t tick) {
+    const char *name = cue->name[0] ? cue->name : cue->type->name;
+    uint64_t identity = hash_bytes(HASH_START, name, strlen(name)),
+             drift = world_ticks(world, CUE_DRIFT_SECONDS_MAX);
+    for (uint32_t i = 0; i < CUES_REMEMBERED && source != CUE_PREDICTED; i++) {
+        const RememberedCue *known = &queue->cues[i];
+        if (known->identity == identity && known->tick + drift >= tick && known->tick <= tick + drift) return;
+    }
+    queue->cues[queue->own_cue_count++ % CUES_REMEMBERED] = (RememberedCue){identity, tick};
+    queue->predicted_cue_count += source != CUE_REPORTED;
+    add(queue, cue);
 }
 
 void event_queue_add_level_change(EventQueue *queue) {

@@ -5,7 +5,13 @@
 #include "mode_messages.h"
 #include "schema.h"
 
-enum { EVENTS_QUEUED_MAX = 1024, EVENTS_REMEMBERED = 512, CHAT_LINES_KEPT = 64, FOREIGN_TYPES_KEPT = 64 };
+enum {
+    EVENTS_QUEUED_MAX = 1024,
+    EVENTS_REMEMBERED = 512,
+    CUES_REMEMBERED = 128,
+    CHAT_LINES_KEPT = 64,
+    FOREIGN_TYPES_KEPT = 64
+};
 
 // Types that the client makes itself.
 extern const EventType EVENT_LEVEL_CHANGED, EVENT_CHAT, EVENT_MESSAGE;
@@ -15,6 +21,10 @@ typedef struct {
     uint64_t identity;     // the rest of it
     uint64_t tick;
 } RememberedEvent;
+
+typedef struct {
+    uint64_t identity, tick;
+} RememberedCue;
 
 // A type that only the server has. An event may outlast the schema that named it.
 typedef struct {
@@ -28,6 +38,8 @@ typedef struct {
     uint32_t first, count;
     RememberedEvent remembered[EVENTS_REMEMBERED];
     uint32_t remembered_next;
+    RememberedCue cues[CUES_REMEMBERED]; // the player's own
+    uint64_t own_cue_count, predicted_cue_count;
     ModeMessage lines[CHAT_LINES_KEPT]; // a ring, by the serial of a chat or message event
     uint16_t next_line;
     ForeignType foreign_types[FOREIGN_TYPES_KEPT];
@@ -39,6 +51,13 @@ void event_queue_add_predicted(EventQueue *queue, const Event *event, const Worl
 void event_queue_withhold(EventQueue *queue, const Event *event, const World *world);
 void event_queue_add_reported(EventQueue *queue, const Event *event, const Schema *schema, EntityId player,
                               uint64_t tick);
+
+typedef enum { CUE_PREDICTED, CUE_REPLAYED, CUE_REPORTED } CueSource;
+
+// A tick's first prediction gives all of its cues. A replay or the server adds only what that missed.
+void event_queue_add_own_cue(EventQueue *queue, const Event *cue, const World *world, CueSource source,
+                             uint64_t tick);
+
 void event_queue_add_level_change(EventQueue *queue);
 void event_queue_add_chat(EventQueue *queue, const ChatLine *line);
 // Each takes a whole message, and returns false if it is malformed.

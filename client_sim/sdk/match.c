@@ -6,9 +6,15 @@
 #include "mechanics/rope.h"
 #include "world/frame.h"
 
+static void note_script_error(void *context, bool is_error, const char *text) {
+    Match *match = context;
+    if (is_error) plain_text_copy(match->script_error, sizeof match->script_error - 1, text);
+}
+
 bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *stats) {
-    World *world = schema_mirror(&match->schema,
-                                 (WorldOptions){level, &match->welcome.tuning, match->welcome.tick_rate});
+    World *world =
+        schema_mirror(&match->schema, (WorldOptions){level, &match->welcome.tuning, match->welcome.tick_rate,
+                                                     .log = {note_script_error, match}});
     if (world && match->prediction.change.tick) tuning_copy(&world->tuning, &match->prediction.tuning_before);
     match->stats = stats;
     match->prediction.world = world;
@@ -31,7 +37,9 @@ void match_clear(Match *match) {
 }
 
 void match_destroy(Match *match) {
-    if (match) match_clear(match);
+    if (!match) return;
+    match_clear(match);
+    level_cache_release(match->game, match);
     free(match);
 }
 
@@ -158,6 +166,7 @@ bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, dou
     EntityId player = match->prediction.world->predicting_for;
     read_events(match, &stream, player, tick);
     if (newest) match->replica.in_crowd = header.in_crowd;
+    if (!match->light) cue_queue_read(&match->cues, &stream, &match->schema, tick);
     if (!match->light)
         match->stats->entities_seen += replica_read(&match->replica, &stream, tick);
     else if (newest)

@@ -1,9 +1,11 @@
 // A client while it plays: snapshots in, inputs out. It begins anew with each welcome.
 #pragma once
 
+#include "cue_queue.h"
 #include "grapnel.h"
 #include "handshake.h"
 #include "input_packet.h"
+#include "level_cache.h"
 #include "prediction.h"
 #include "watch_packet.h"
 
@@ -25,6 +27,7 @@ typedef struct {
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by how often they are read
 typedef struct {
     gn_stats *stats;
+    Cached *game;        // that its ruleset is from, or NULL. It is one of its users
     RosterEntry *roster; // by player index
     Value *values;       // by slot; NULL until the first
     bool spectating, light;
@@ -52,8 +55,10 @@ typedef struct {
     double sent_at[TICKS_REMEMBERED]; // when each tick's input first left, in seconds
     Welcome welcome;
     Prediction prediction;
+    CueQueue cues;
     ExactState exact;
     Schema schema;
+    char script_error[GAME_PROBLEM_SIZE]; // the latest
 } Match;
 
 // `welcome` and `schema` must have been read into it. False when out of memory; match_clear is safe either
@@ -112,6 +117,8 @@ size_t view_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity)
 bool view_locate(const Match *match, gn_id id, Vec3 *position);
 // The same by the snapshots alone. False also if it is at rest.
 bool view_locate_in_past(const Match *match, EntityId id, Vec3 *position);
+// Passes on the cues whose moment is being drawn.
+void view_release_cues(Match *match);
 // After something has moved it from `before`, keeps it drawn there and lets the difference fade.
 void view_smooth(Match *match, EntityId id, Vec3 before);
 void view_fade_smoothing(Match *match, double seconds);

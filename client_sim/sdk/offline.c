@@ -83,12 +83,14 @@ static void advance(gn_client *client, double seconds) {
         receive(client);
     }
     match->timeline.view = match->timeline.present = offline->present;
+    view_release_cues(match);
 }
 
 static void destroy(StandIn *stand_in) {
     Offline *offline = (Offline *)stand_in;
     room_destroy(offline->room);
     level_cache_release(offline->level, offline);
+    level_cache_release(offline->game, offline);
     bad_link_clear(&offline->down);
     free(offline);
 }
@@ -118,24 +120,32 @@ static bool join(gn_client *client, Offline *offline, const LevelFile *file) {
     return true;
 }
 
+// The room and its client then both find it in the cache. Returns NULL, or why it cannot be used.
+static const char *take(gn_client *client, Cached **entry, CachedType type, const uint8_t *bytes,
+                        size_t size) {
+    LevelDigest digest = level_digest(bytes, size);
+    *entry = level_cache_acquire(client->cache, type, &digest, (uint32_t)size);
+    if (!*entry) return "out of memory";
+    return cached_has_come(*entry) ? NULL : level_cache_fill(client->cache, *entry, bytes, size);
+}
+
 // Returns NULL, or why the level cannot be used.
 static const char *open_level(gn_client *client, const uint8_t *bytes, size_t size) {
     LevelFile file;
-    const char *problem = level_file_read(&file, client->ruleset, bytes, size);
+    const char *problem = level_file_open(&file, bytes, size);
     if (problem) return problem;
     Offline *offline = calloc(1, sizeof *offline);
-    if (offline) {
-        offline->stand_in = (StandIn){advance, destroy};
-        client->stand_in = &offline->stand_in;
-        LevelDigest digest = level_digest(file.level, file.level_size);
-        offline->compiled = (CompiledLevel){NULL, (uint32_t)file.level_size, digest_hash(&digest), digest};
-        offline->level = level_cache_acquire(client->cache, &digest, offline->compiled.size);
-    }
-    if (offline && offline->level && !offline->level->level)
-        problem = level_cache_fill(offline->level, file.level, file.level_size);
-    if (!problem && (!offline || !offline->level || !join(client, offline, &file)))
-        client_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
-    return problem;
+    if (!offline) return "out of memory";
+    offline->stand_in = (StandIn){advance, destroy};
+    client->stand_in = &offline->stand_in;
+    if (file.game_size) problem = take(client, &offline->game, CACHED_GAME, file.game, file.game_size);
+    if (!problem) problem = level_file_read(&file, offline->game ? offline->game->ruleset : client->stock);
+    if (!problem) problem = take(client, &offline->level, CACHED_LEVEL, file.level, file.level_size);
+    if (problem) return problem;
+    const LevelDigest *digest = &offline->level->digest;
+    offline->compiled = (CompiledLevel){NULL, offline->level->size, digest_hash(digest), *digest};
+    if (!join(client, offline, &file)) client_close(client, GN_CLOSE_NO_MEMORY, "out of memory");
+    return NULL;
 }
 
 gn_client *gn_client_create_offline(const uint8_t *level, size_t size, const gn_client_options *options) {
@@ -145,7 +155,7 @@ gn_client *gn_client_create_offline(const uint8_t *level, size_t size, const gn_
     const char *problem = client && client->phase != PHASE_CLOSED ? open_level(client, level, size) : NULL;
     if (!problem) return client;
     char why[sizeof client->message];
-    snprintf(why, sizeof why, "the level cannot be used: %s", problem);
+    snprintf(why, sizeof why, "the level cannot be used: %.300s", problem);
     client_close(client, GN_CLOSE_CANNOT_OPEN, why);
     return client;
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     StandIn stand_in;
-    CachedLevel *level;
+    Cached *level, *game;
     CompiledLevel compiled; // without bytes: the client has the level already
     Room *room;
     Seat *seat;

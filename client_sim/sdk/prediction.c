@@ -34,10 +34,7 @@ static bool place_body(const Prediction *prediction, uint32_t kind, uint32_t ind
     if (!sample->id) return true;
     if (status->removed == sample->id) status->removed = 0;
     if (index >= world->pools[kind].used) world->pools[kind].used = index + 1;
-    // Shots read only where other players are.
-    bool place_only = kind == KIND_PLAYER && world->ruleset->solo;
-    replica_unpack(prediction->replica, sample, entity,
-                   place_only ? sizeof(Entity) : world->pools[kind].size);
+    replica_unpack(prediction->replica, sample, entity, world->pools[kind].size);
     entity->ghost = !entity->asleep;
     if (entity->asleep) return true;
     double ahead = clamp((double)(int64_t)(world->tick + 1 - sample->tick) * world->dt, 0, GHOST_SECONDS_MAX);
@@ -133,11 +130,16 @@ static void remember(Prediction *prediction) {
     exact_state_copy(&predicted->state, world, &set);
 }
 
-static void report_events(const Prediction *prediction) {
+static void report_events(const Prediction *prediction, bool is_replay) {
     const World *world = prediction->world;
-    for (uint32_t i = 0; i < world->event_count; i++)
-        if (world->events[i].actor == world->predicting_for)
-            event_queue_add_predicted(prediction->events, &world->events[i], world);
+    for (const Event *event = world->events; event < world->events + world->event_count; event++) {
+        if (event->actor != world->predicting_for) continue;
+        if (event->type->is_cue)
+            event_queue_add_own_cue(prediction->events, event, world,
+                                    is_replay ? CUE_REPLAYED : CUE_PREDICTED, world->tick);
+        else
+            event_queue_add_predicted(prediction->events, event, world);
+    }
 }
 
 // An honest client sends no claim that it knows the server would refuse. The game hears of the refusal, and
@@ -221,7 +223,7 @@ static void predict_tick(Match *match, const Input *controls, double now) {
             match->hook_held_ticks[hand] = world->tick;
     }
     remember(prediction);
-    report_events(prediction);
+    report_events(prediction, false);
     note_hook_press(match, input);
     for (uint32_t hand = 0; hand < HANDS; hand++)
         if (anchors[hand].id) view_smooth(match, anchors[hand].id, anchors[hand].offset);
@@ -295,7 +297,18 @@ static const char *missing_projectile(const World *world, const ExactState *of, 
     return NULL;
 }
 
+// Where a game's own state differs, that is more likely the cause than the movement that follows from it.
+static const char *scripted_difference(const Ruleset *ruleset, const AnyEntity *ours,
+                                       const AnyEntity *theirs) {
+    const Layout *layout = &ruleset->layouts[KIND_PLAYER];
+    for (uint32_t i = ruleset->script ? ruleset->script->first_field : layout->count; i < layout->count; i++)
+        if (field_differs(&layout->fields[i], ours, theirs)) return layout->fields[i].name;
+    return NULL;
+}
+
 static const char *first_difference(const World *world, const ExactState *ours, const ExactState *theirs) {
+    const char *scripted = scripted_difference(world->ruleset, ours->entities, theirs->entities);
+    if (scripted) return scripted;
     for (const AnyEntity *a = ours->entities; a < ours->entities + ours->count; a++) {
         const AnyEntity *b = exact_state_find(theirs, a->entity.id);
         const Field *field =
@@ -364,7 +377,7 @@ static const char *roll_back(Prediction *prediction, const ExactState *exact) {
     while (world->tick < newest) {
         step(prediction, &prediction_at(prediction, world->tick + 1)->input);
         remember(prediction);
-        report_events(prediction);
+        report_events(prediction, true);
     }
     return field ? field : first_difference(world, &newest_before, &prediction_at(prediction, newest)->state);
 }
@@ -379,6 +392,7 @@ static void count_correction(Match *match, const char *field) {
         stats->corrections_refused_claim++;
     else
         stats->corrections_mismatch++;
+    if (match->divergence == DIVERGENCE_MISMATCH) stats->mismatched_field = field;
 }
 
 static void take_correction(Match *match) {

@@ -1,5 +1,5 @@
 // A client that shows a replay. It has a spectator's match, and fills it from records in place of a
-// connection. Nothing is simulated, so a replay from any release plays.
+// connection. Nothing is simulated, so a replay from any release plays, and its game is never run.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -69,7 +69,7 @@ static void take_events(gn_client *client, Stream *body) {
 static void take_command(gn_client *client, Stream *body) {
     Tuning tuning;
     Command command = {.tuning = &tuning};
-    command_serialize(body, client->ruleset, &command);
+    command_serialize(body, client->stock, &command);
     if (!body->failed && command.type == COMMAND_SET_TUNING) client->match->prediction.world->tuning = tuning;
 }
 
@@ -132,7 +132,8 @@ static bool load_level(gn_client *client, Welcome *welcome) {
     const Replay *replay = &viewer_of(client)->replay;
     welcome->level_size = replay->level_size;
     welcome->level_digest = level_digest(replay->level, replay->level_size);
-    client->match_level = level_cache_acquire(client->cache, &welcome->level_digest, welcome->level_size);
+    client->match_level =
+        level_cache_acquire(client->cache, CACHED_LEVEL, &welcome->level_digest, welcome->level_size);
     const char *problem = "out of memory";
     if (client->match_level)
         client->match_level->level = level_decode(replay->level, replay->level_size, &problem);
@@ -144,8 +145,7 @@ static bool load_level(gn_client *client, Welcome *welcome) {
 // False if it has closed the client.
 static bool load(gn_client *client, Match *match, size_t size) {
     Replay *replay = &viewer_of(client)->replay;
-    const char *problem =
-        replay_open(replay, &match->schema, client->ruleset, viewer_of(client)->bytes, size);
+    const char *problem = replay_open(replay, &match->schema, client->stock, viewer_of(client)->bytes, size);
     if (problem) {
         refuse(client, "the replay", problem);
         return false;

@@ -6,6 +6,8 @@
 #define SMOOTHING_SECONDS 0.1
 // A correction this large is better shown as the jump that it is.
 #define SMOOTHING_DISTANCE_MAX 30.0
+// After a stall, the sounds of all that was missed would come at once.
+#define CUE_LATENESS_MAX 0.5
 
 // The client's own shots are in slots of its own choosing, so their ids need telling from the server's.
 #define LOCAL_ID (UINT64_C(1) << 32)
@@ -142,6 +144,31 @@ bool view_locate_in_past(const Match *match, EntityId id, Vec3 *position) {
     apply_smoothing(match, &entity);
     *position = entity_position(match->prediction.world->level, &entity, match_present(match));
     return true;
+}
+
+static void release_cue(const Match *match, const WaitingCue *waiting) {
+    const World *world = match->prediction.world;
+    Event event = waiting->cue.event;
+    Entity actor;
+    if (event.actor) {
+        bool is_shown = replica_at(&match->replica, KIND_PLAYER, id_index(event.actor), match->timeline.view,
+                                   &actor, sizeof actor, NULL);
+        event.actor = is_shown ? actor.id : 0;
+    }
+    if (!waiting->cue.has_point && !view_locate(match, event.actor, &event.point)) return;
+    if (event.actor && event.actor == world->predicting_for)
+        event_queue_add_own_cue(match->prediction.events, &event, world, CUE_REPORTED, waiting->tick);
+    else
+        event_queue_add_reported(match->prediction.events, &event, &match->schema, 0, waiting->tick);
+}
+
+void view_release_cues(Match *match) {
+    uint32_t count = cue_queue_count_due(&match->cues, match->timeline.view);
+    if (count == 0) return;
+    double oldest = match->timeline.view - CUE_LATENESS_MAX * match->welcome.tick_rate;
+    for (const WaitingCue *cue = match->cues.waiting; cue < match->cues.waiting + count; cue++)
+        if ((double)cue->tick >= oldest) release_cue(match, cue);
+    cue_queue_drop(&match->cues, count);
 }
 
 void view_smooth(Match *match, EntityId id, Vec3 before) {

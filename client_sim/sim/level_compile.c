@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/options.h"
+#include "common/match_setup.h"
 #include "level_file.h"
 #include "protocol.h"
 #include "sim/level_report.h"
@@ -39,37 +40,30 @@ static int write_file(const LevelFile *file, const char *path, Error *error) {
     return status;
 }
 
-static bool compile(const char *name_or_path, Tuning *tuning, CompiledLevel *compiled, Error *error) {
-    LevelNotes notes;
-    Level *level = level_open(name_or_path, tuning, SPAWNS_REQUIRED, &notes, error);
-    if (!level) return false;
-    print_warnings(&notes.warnings, stderr);
-    bool fits = level_encode(level, compiled);
-    level_destroy(level);
-    return fits ||
-           FAIL(error, "%s: too large to compile: the limit is %d MiB", name_or_path, LEVEL_BYTES_MAX >> 20);
+static MatchSetup *compile(const Config *config, Error *error) {
+    MatchSetup *setup = match_setup_load(config, config->settings.level, NULL, error);
+    if (setup) print_warnings(&setup->notes.warnings, stderr);
+    return setup;
 }
 
-int level_compile_offline(const Ruleset *ruleset, const char *name_or_path, uint32_t tick_rate,
-                          const char *path, Error *error) {
-    Tuning tuning = tuning_default(ruleset);
-    CompiledLevel compiled;
-    if (!check_destination(path, error) || !compile(name_or_path, &tuning, &compiled, error))
-        return EXIT_BAD_INPUT;
-    int status = write_file(&(LevelFile){tick_rate, tuning, compiled.bytes, compiled.size}, path, error);
-    free(compiled.bytes);
+int level_compile_offline(const Config *config, uint32_t tick_rate, const char *path, Error *error) {
+    MatchSetup *setup = check_destination(path, error) ? compile(config, error) : NULL;
+    if (!setup) return EXIT_BAD_INPUT;
+    LevelFile file = {tick_rate ? tick_rate : setup->room.tick_rate, setup->room.tuning,
+                      setup->compiled.bytes, setup->compiled.size};
+    int status = write_file(&file, path, error);
+    match_setup_release(setup);
     return status;
 }
 
-int level_compile_into(const Ruleset *ruleset, const char *name_or_path, const char *folder, Error *error) {
-    Tuning tuning = tuning_default(ruleset);
-    CompiledLevel compiled;
-    if (!compile(name_or_path, &tuning, &compiled, error)) return EXIT_BAD_INPUT;
+int level_compile_into(const Config *config, const char *folder, Error *error) {
+    MatchSetup *setup = compile(config, error);
+    if (!setup) return EXIT_BAD_INPUT;
     mkdir(folder, 0777); // if it fails, so does the write, which says why
     char path[2 * PATH_SIZE];
-    snprintf(path, sizeof path, "%s/%s" LEVEL_EXTENSION, folder, digest_text(&compiled.digest).text);
-    int status = write_bytes(compiled.bytes, compiled.size, path, error);
+    snprintf(path, sizeof path, "%s/%s" LEVEL_EXTENSION, folder, digest_text(&setup->compiled.digest).text);
+    int status = write_bytes(setup->compiled.bytes, setup->compiled.size, path, error);
     if (status == EXIT_SUCCESS) puts(path);
-    free(compiled.bytes);
+    match_setup_release(setup);
     return status;
 }

@@ -1,14 +1,9 @@
 // grapnel-sim compile: a level as a client takes it from disk. Both return an exit status.
 #pragma once
 
-#include <stdint.h>
+#include "common/config.h"
 
-#include "base/error.h"
-#include "world/tuning.h"
-
-// With its tuning and tick rate, to play without a server.
-int level_compile_offline(const Ruleset *ruleset, const char *name_or_path, uint32_t tick_rate,
-                          const char *path, Error *error);
-
-// As a server would send it, named as a client's cache looks for it.
-int level_compile_into(const Ruleset *ruleset, const char *name_or_path, const char *folder, Error *error);
+// Each takes the config's game and level, and returns the exit status.
+int level_compile_offline(const Config *config, uint32_t tick_rate, const char *path, Error *error);
+// It prints the path of the file that it adds.
+int level_compile_into(const Config *config, const char *folder, Error *error);

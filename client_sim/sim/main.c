@@ -1,43 +1,50 @@
-// grapnel-sim: levels and scenarios, offline.
+// grapnel-sim: levels, scenarios and a game's tests, offline.
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/options.h"
 #include "base/text.h"
+#include "common/match_setup.h"
 #include "mechanics/stock.h"
+#include "sim/annotations.h"
 #include "sim/level_compile.h"
 #include "sim/level_report.h"
 #include "sim/plot.h"
+#include "sim/test_runner.h"
 #include "sim/trace.h"
 
 typedef struct {
     bool json;
-    const char *svg, *into;
+    const char *game, *svg, *into;
     int32_t tick_rate;
-    const Ruleset *ruleset;
-} Settings;
+} Flags;
 
 static const Option OPTIONS[] = {
-    {"json", OPTION_SWITCH, offsetof(Settings, json), .help = "print the level's report as JSON"},
-    {"svg", OPTION_PATH, offsetof(Settings, svg), NULL, "FILE", "also draw the run"},
-    {"into", OPTION_PATH, offsetof(Settings, into), NULL, "FOLDER",
+    {"game", OPTION_TEXT, offsetof(Flags, game), NULL, "NAME|DIR", "the game that the level is for"},
+    {"json", OPTION_SWITCH, offsetof(Flags, json), .help = "print the level's report as JSON"},
+    {"svg", OPTION_PATH, offsetof(Flags, svg), NULL, "FILE", "also draw the run"},
+    {"into", OPTION_PATH, offsetof(Flags, into), NULL, "FOLDER",
      "compile for a game to ship, not for offline play"},
-    {"tick-rate", OPTION_INTEGER, offsetof(Settings, tick_rate), NULL, "N",
-     "steps a second in an offline level; 60 unless told", TICK_RATE_MIN, TICK_RATE_MAX},
+    {"tick-rate", OPTION_INTEGER, offsetof(Flags, tick_rate), NULL, "N",
+     "steps a second in an offline level; the game's, or else 60", TICK_RATE_MIN, TICK_RATE_MAX},
     {0},
 };
 
 static const Program PROGRAM = {
     .name = "grapnel-sim",
-    .usage = "level NAME|FILE [--json]\nrun SCENARIO [--svg FILE]\ncompile NAME|FILE OUTPUT [--tick-rate N]\n"
-             "compile NAME|FILE --into FOLDER",
+    .usage = "level NAME|FILE [--game NAME|DIR] [--json]\nrun SCENARIO [--svg FILE]\n"
+             "compile NAME|FILE OUTPUT [--game NAME|DIR] [--tick-rate N]\n"
+             "compile NAME|FILE --into FOLDER [--game NAME|DIR]\ntest NAME|DIR [PATTERN]\ntypes [NAME|DIR]",
     .summary =
         "level    loads a level as the server would, and reports on it. It takes city, playground, skies,\n"
         "         or a .json, .obj, .gltf or .glb file.\n"
         "run      steps a scenario through the simulation, and prints one line of JSON for each tick.\n"
         "compile  writes a level and its tuning as one file, which the client library plays offline.\n"
-        "         With --into, it adds the level to a folder that a game ships, to save the download.",
+        "         With --into, it adds the level to a folder that a game ships, to save the download.\n"
+        "test     runs a game's *_test.lua on a room with predicting clients, or the tests with PATTERN in "
+        "their names.\n"
+        "types    prints annotations for the Lua language server, with the game's own buttons and abilities.",
     .options = OPTIONS,
     .arguments_max = 3,
 };
@@ -52,22 +59,52 @@ static int fail_with(int status, Error *error, const char *format, ...) {
     return status;
 }
 
-static int report_level(const char *name, const Settings *settings, Error *error) {
-    if (settings->svg) return fail_with(EXIT_BAD_INPUT, error, "--svg goes with \"run\", not with \"level\"");
-    Tuning tuning = tuning_default(settings->ruleset);
-    LevelNotes notes;
-    Level *level = level_open(name, &tuning, SPAWNS_WANTED, &notes, error);
-    if (!level) return EXIT_BAD_INPUT;
-    (settings->json ? level_report_json : level_report_text)(level, settings->ruleset, &notes, stdout);
-    level_destroy(level);
-    return EXIT_SUCCESS;
+// The game's ruleset, or without one the stock one. NULL after an error.
+static Ruleset *ruleset_of(const Config *config, Error *error) {
+    return config ? game_folder_ruleset(&config->settings.game_folder, (ScriptLog){0}, error) : NULL;
 }
 
-// False when out of memory.
-static bool play(const Scenario *scenario, const char *title, FILE *svg) {
+static int report_level(const Options *options, const Flags *flags, Error *error) {
+    Config *config = config_of_game(flags->game, NULL, NULL, error);
+    Ruleset *ruleset = ruleset_of(config, error);
+    Level *level = NULL;
+    LevelNotes notes;
+    if (ruleset) {
+        Tuning tuning = tuning_default(ruleset);
+        Json tunings[2];
+        config_tunings(config, tunings);
+        level = level_open_tuned(options->arguments[1], tunings, &tuning, SPAWNS_WANTED, &notes, error);
+    }
+    int status = level ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+    if (level) (flags->json ? level_report_json : level_report_text)(level, ruleset, &notes, stdout);
+    level_destroy(level);
+    ruleset_destroy(ruleset);
+    config_free(config);
+    return status;
+}
+
+static int print_types(const Options *options, const Flags *flags, Error *error) {
+    Config *config =
+        config_of_game(options->argument_count > 1 ? options->arguments[1] : flags->game, NULL, NULL, error);
+    Ruleset *ruleset = ruleset_of(config, error);
+    int status = ruleset ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+    if (ruleset) annotations_write(ruleset, stdout);
+    ruleset_destroy(ruleset);
+    config_free(config);
+    return status;
+}
+
+static int run_tests(const Options *options, const Flags *flags, Error *error) {
+    (void)flags;
+    return test_runner_run(options->arguments[1], options->argument_count > 2 ? options->arguments[2] : "",
+                           error);
+}
+
+static int play(const Scenario *scenario, const char *title, FILE *svg, Error *error) {
     Playback playback;
     Recording *recording = svg ? recording_create() : NULL;
-    bool started = playback_start(&playback, scenario) && (recording || !svg);
+    if (svg && !recording) return fail_with(EXIT_FAILURE, error, "out of memory");
+    bool started = playback_start(&playback, scenario, (ScriptLog){print_script_line, stderr}, error);
     if (started && recording) recording_add(recording, &playback);
     while (started && !ferror(stdout) && playback_step(&playback)) {
         trace_write(&playback, stdout);
@@ -76,14 +113,14 @@ static bool play(const Scenario *scenario, const char *title, FILE *svg) {
     if (started && recording) plot_write(recording, &playback, title, svg);
     recording_destroy(recording);
     playback_free(&playback);
-    return started;
+    return started ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }
 
 static int play_and_draw(const Scenario *scenario, const char *title, const char *svg_path, Error *error) {
     FILE *svg = svg_path ? fopen(svg_path, "w") : NULL;
     if (svg_path && !svg)
         return fail_with(EXIT_BAD_INPUT, error, "%s: cannot write: %s", svg_path, strerror(errno));
-    int status = play(scenario, title, svg) ? EXIT_SUCCESS : fail_with(EXIT_FAILURE, error, "out of memory");
+    int status = play(scenario, title, svg, error);
     if (!svg) return status;
     bool damaged = ferror(svg);
     if (fclose(svg) != 0 || damaged)
@@ -91,74 +128,93 @@ static int play_and_draw(const Scenario *scenario, const char *title, const char
     return status;
 }
 
-static int run_scenario(const char *path, const Settings *settings, Error *error) {
+static int run_scenario(const Options *options, const Flags *flags, Error *error) {
+    const char *path = options->arguments[1];
     // A slip such as `run --svg a.json b.json` must not overwrite a scenario.
-    if (settings->svg && path_has_extension(settings->svg, ".json"))
+    if (flags->svg && path_has_extension(flags->svg, ".json"))
         return fail_with(EXIT_BAD_INPUT, error, "--svg: expected a file to draw into, found \"%s\"",
-                         settings->svg);
+                         flags->svg);
+    Ruleset *stock = stock_ruleset_create();
+    if (!stock) return fail_with(EXIT_FAILURE, error, "out of memory");
     Scenario scenario;
     int status = EXIT_BAD_INPUT;
-    if (scenario_read_file(path, settings->ruleset, &scenario, error)) {
+    if (scenario_read_file(path, stock, &scenario, error)) {
         print_warnings(&scenario.notes.warnings, stderr);
-        status = play_and_draw(&scenario, path_file_name(path), settings->svg, error);
+        status = play_and_draw(&scenario, path_file_name(path), flags->svg, error);
     }
     scenario_free(&scenario);
+    ruleset_destroy(stock);
     return status;
 }
 
-static int compile(const Options *options, const Settings *settings, Error *error) {
-    if (options->argument_count != (settings->into ? 2 : 3))
+static int compile(const Options *options, const Flags *flags, Error *error) {
+    if (options->argument_count != (flags->into ? 2 : 3))
         return fail_with(EXIT_BAD_INPUT, error,
                          "compile needs a level, and then either the file to write or --into FOLDER");
-    if (settings->svg || settings->json)
-        return fail_with(EXIT_BAD_INPUT, error, "--svg and --json do not go with \"compile\"");
-    if (settings->into && settings->tick_rate)
+    if (flags->into && flags->tick_rate)
         return fail_with(EXIT_BAD_INPUT, error,
                          "--tick-rate does not go with --into, since the server sets it");
-    if (settings->into)
-        return level_compile_into(settings->ruleset, options->arguments[1], settings->into, error);
-    uint32_t tick_rate = settings->tick_rate ? settings->tick_rate : 60;
-    return level_compile_offline(settings->ruleset, options->arguments[1], tick_rate, options->arguments[2],
-                                 error);
+    Config *config = config_of_game(flags->game, options->arguments[1], NULL, error);
+    if (!config) return EXIT_BAD_INPUT;
+    int status =
+        flags->into ? level_compile_into(config, flags->into, error)
+                    : level_compile_offline(config, (uint32_t)flags->tick_rate, options->arguments[2], error);
+    config_free(config);
+    return status;
 }
 
-static int dispatch(const Options *options, const Settings *settings, Error *error) {
-    static const char *const COMMANDS[] = {"level", "run", "compile", NULL};
+static const struct {
+    const char *name;
+    int (*run)(const Options *options, const Flags *flags, Error *error);
+    const char *needs; // as its first argument; NULL if that is optional
+    uint32_t arguments_max;
+    const char *flags[4];
+} COMMANDS[] = {
+    {"level", report_level, "a built-in name or a file", 1, {"game", "json"}},
+    {"run", run_scenario, "a scenario file", 1, {"svg", "json"}},
+    {"compile", compile, NULL, 2, {"game", "into", "tick-rate"}},
+    {"test", run_tests, "a game's folder or a built-in name", 2},
+    {"types", print_types, NULL, 1, {"game"}},
+};
+
+static int dispatch(const Options *options, const Flags *flags, Error *error) {
+    const char *names[COUNT_OF(COMMANDS) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        names[i] = COMMANDS[i].name;
     if (options->argument_count == 0)
-        return fail_with(EXIT_BAD_INPUT, error,
-                         "expected \"level NAME|FILE\", \"run SCENARIO\" or \"compile NAME|FILE OUTPUT\"; "
-                         "--help says more");
-    const char *command = options->arguments[0];
-    if (names_find(COMMANDS, command) < 0)
-        return fail_with(EXIT_BAD_INPUT, error, "unknown command \"%.60s\"; %s", command,
-                         names_advise(COMMANDS, command).text);
-    if (strcmp(command, "compile") == 0) return compile(options, settings, error);
-    if (options->argument_count > 2)
+        return fail_with(EXIT_BAD_INPUT, error, "expected %s; --help says more", names_list(names).text);
+    const char *name = options->arguments[0];
+    int command = names_find(names, name);
+    if (command < 0)
+        return fail_with(EXIT_BAD_INPUT, error, "unknown command \"%.60s\"; %s", name,
+                         names_advise(names, name).text);
+    if (options->argument_count > 1 + COMMANDS[command].arguments_max)
         return fail_with(EXIT_BAD_INPUT, error, "unexpected argument \"%.60s\"", options->arguments[2]);
-    if (settings->tick_rate || settings->into)
-        return fail_with(EXIT_BAD_INPUT, error, "%s goes with \"compile\"",
-                         settings->into ? "--into" : "--tick-rate");
-    bool level = strcmp(command, "level") == 0;
-    if (options->argument_count == 1)
-        return fail_with(EXIT_BAD_INPUT, error, "%s needs %s", command,
-                         level ? "a built-in name or a file" : "a scenario file");
-    int status = (level ? report_level : run_scenario)(options->arguments[1], settings, error);
+    for (const Option *option = OPTIONS; option->name; option++) {
+        if (!options->given[option - OPTIONS] || names_find(COMMANDS[command].flags, option->name) >= 0)
+            continue;
+        size_t home = 0;
+        while (names_find(COMMANDS[home].flags, option->name) < 0)
+            home++;
+        return fail_with(EXIT_BAD_INPUT, error, "--%s goes with \"%s\", not with \"%s\"", option->name,
+                         names[home], name);
+    }
+    if (options->argument_count == 1 && COMMANDS[command].needs)
+        return fail_with(EXIT_BAD_INPUT, error, "%s needs %s", name, COMMANDS[command].needs);
+    int status = COMMANDS[command].run(options, flags, error);
     if (fflush(stdout) != 0 || ferror(stdout))
         return fail_with(EXIT_FAILURE, error, "cannot write the output: %s", strerror(errno));
     return status;
 }
 
 int main(int argc, char **argv) {
-    Ruleset *ruleset = stock_ruleset_create();
-    if (!ruleset) return EXIT_FAILURE;
-    Settings settings = {.ruleset = ruleset};
+    Flags flags = {0};
     Options options;
     Error error;
-    OptionsResult parsed = options_parse(&PROGRAM, argc, argv, &settings, &options, &error);
+    OptionsResult parsed = options_parse(&PROGRAM, argc, argv, &flags, &options, &error);
     int status = parsed == OPTIONS_BAD ? EXIT_BAD_INPUT : EXIT_SUCCESS;
-    if (parsed == OPTIONS_RUN) status = dispatch(&options, &settings, &error);
+    if (parsed == OPTIONS_RUN) status = dispatch(&options, &flags, &error);
     if (status != EXIT_SUCCESS) fprintf(stderr, "%s: %s\n", PROGRAM.name, error.message);
     options_free(&options);
-    ruleset_destroy(ruleset);
     return status;
 }

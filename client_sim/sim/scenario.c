@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/tuning_json.h"
+#include "common/config.h"
 #include "import/level_json.h"
 #include "mechanics/gun.h"
 #include "mechanics/rope.h"
@@ -12,7 +14,7 @@
 #define BULLET_RADIUS_DEFAULT 0.05
 #define BULLET_LIFETIME_DEFAULT 5.0
 
-enum { TICK_RATE_DEFAULT = 60, SECONDS_DEFAULT = 10 };
+enum { SECONDS_DEFAULT = 10 };
 
 static uint32_t read_buttons(Json list, const Ruleset *ruleset) {
     const char *names[BUTTON_BITS + 1] = {0};
@@ -154,18 +156,57 @@ static void read_bullets(Json list, Scenario *scenario) {
     }
 }
 
+// A bare name stays as it is. NULL if it is absent.
+static const char *read_name_or_path(Json json, char path[PATH_SIZE]) {
+    const char *text = json_text(json, NULL);
+    return text && strpbrk(text, "./\\") && json_path(json, path) ? path : text;
+}
+
+// The game's config gives what the scenario does not.
+static bool read_world(Json root, const Config *config, Scenario *scenario, Error *error) {
+    const Settings *settings = &config->settings;
+    scenario->tick_rate = (uint32_t)json_integer(json_get(root, "tick_rate"), TICK_RATE_MIN, TICK_RATE_MAX,
+                                                 settings->tick_rate);
+    if (settings->game_folder.game[0]) {
+        scenario->game = game_folder_ruleset(&settings->game_folder, (ScriptLog){0}, error);
+        if (!scenario->game) return false;
+        scenario->tuning = tuning_default(scenario->game);
+    }
+    Json level = json_get(root, "level"), tunings[2];
+    config_tunings(config, tunings);
+    scenario->level =
+        !json_present(level) && config_gives(config, "level")
+            ? level_open(settings->level, &scenario->tuning, SPAWNS_UNNEEDED, &scenario->notes, error)
+            : level_open_json(level, &scenario->tuning, SPAWNS_UNNEEDED, &scenario->notes, error);
+    if (!scenario->level || !tuning_read(tunings[0], &scenario->tuning, error) ||
+        !tuning_read(json_get(root, "tuning"), &scenario->tuning, error))
+        return false;
+    return (!settings->game_folder.mode[0] && !config_gives(config, "mode")) ||
+           script_load(&scenario->mode, settings->mode, config_mode_settings(config), error);
+}
+
+static bool read_game(Json root, Scenario *scenario, Error *error) {
+    char game_path[PATH_SIZE], mode_path[PATH_SIZE];
+    const char *name = read_name_or_path(json_get(root, "game"), game_path);
+    const char *mode = read_name_or_path(json_get(root, "mode"), mode_path);
+    GameFolder game;
+    if (name && !game_folder_open(&game, name, json_file_name(root), error))
+        json_fail(json_get(root, "game"), "%s", error->message);
+    Config *config =
+        json_check(root, error) ? config_of_game(name ? game.folder : NULL, NULL, mode, error) : NULL;
+    bool read = config && read_world(root, config, scenario, error);
+    config_free(config);
+    return read;
+}
+
 static bool read_scenario(Json root, const Ruleset *ruleset, Scenario *scenario, Error *error) {
     *scenario = (Scenario){.tuning = tuning_default(ruleset)};
     json_check_format(root, SCENARIO_FORMAT);
-    JSON_OBJECT_OF(root, "$schema", "format", "level", "tick_rate", "ticks", "tuning", "players", "bullets");
-    scenario->tick_rate =
-        (uint32_t)json_integer(json_get(root, "tick_rate"), TICK_RATE_MIN, TICK_RATE_MAX, TICK_RATE_DEFAULT);
+    JSON_OBJECT_OF(root, "$schema", "format", "game", "mode", "level", "tick_rate", "ticks", "tuning",
+                   "players", "bullets");
+    if (!read_game(root, scenario, error)) return false;
     scenario->ticks = (uint32_t)json_integer(json_get(root, "ticks"), 0, SCENARIO_TICKS_MAX,
                                              SECONDS_DEFAULT * scenario->tick_rate);
-    if (!json_check(root, error)) return false;
-    scenario->level =
-        level_open_json(json_get(root, "level"), &scenario->tuning, SPAWNS_UNNEEDED, &scenario->notes, error);
-    if (!scenario->level || !tuning_read(json_get(root, "tuning"), &scenario->tuning, error)) return false;
     read_players(json_get(root, "players"), scenario);
     read_bullets(json_get(root, "bullets"), scenario);
     return json_check(root, error);
@@ -185,5 +226,7 @@ void scenario_free(Scenario *scenario) {
     free(scenario->players);
     free(scenario->bullets);
     level_destroy(scenario->level);
+    script_free(&scenario->mode);
+    ruleset_destroy(scenario->game);
     *scenario = (Scenario){0};
 }

@@ -3,6 +3,7 @@
 
 #include "import/levels/level_open.h"
 #include "mechanics/gun.h"
+#include "rules/script.h"
 
 enum { SCENARIO_FORMAT = 1, SCENARIO_TICKS_MAX = 100000000, SCENARIO_BULLETS_MAX = 16000 };
 
@@ -30,6 +31,8 @@ typedef struct {
 } ScenarioBullet;
 
 typedef struct {
+    Ruleset *game; // NULL unless it names one
+    Script mode;   // without a source unless it has one
     Level *level;
     Tuning tuning;
     uint32_t tick_rate, ticks;
@@ -40,6 +43,6 @@ typedef struct {
     LevelNotes notes; // with the scenario's own warnings too
 } Scenario;
 
-// Call scenario_free whatever the result.
+// `ruleset` is for one that names no game. Call scenario_free whatever the result.
 bool scenario_read_file(const char *path, const Ruleset *ruleset, Scenario *scenario, Error *error);
 void scenario_free(Scenario *scenario);

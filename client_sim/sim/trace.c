@@ -81,6 +81,7 @@ static void write_player(JsonWriter *writer, const World *world, const Entity *e
     json_put_bool(writer, "grounded", player_walker(world, player)->grounded);
     json_put_bool(writer, "flying", player->vehicle != 0);
     json_put_integer(writer, "health", player->health);
+    json_put_number(writer, "height", player_height(player));
     write_ropes(writer, world, player);
     write_abilities(writer, world, player);
 }
@@ -185,9 +186,10 @@ void trace_write(const Playback *playback, FILE *out) {
     for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++)
         if (each->kind) write_entities(&writer, world, each->kind);
     json_open_list(&writer, "events");
-    for (uint32_t i = 0; i < world->event_count; i++) {
+    for (const Event *event = playback->events; event < playback->events + playback->event_count; event++) {
+        if (event->type->is_cue && event->type != &EVENT_CUE) continue; // the trace has what caused it
         json_open_object(&writer, NULL);
-        write_event(&writer, world, &world->events[i]);
+        write_event(&writer, world, event);
         json_close_object(&writer);
     }
     json_close_list(&writer);

@@ -32,6 +32,7 @@ typedef enum {
     REPLAY_END,         // empty; a file without it is still being written, or was cut short
     REPLAY_VALUES,      // a message of values, as in mode_messages.h
     REPLAY_MODE_MESSAGE,
+    REPLAY_GAME, // its source, if there is one; between the setup and the level
 } ReplayRecordType;
 
 typedef struct {

@@ -50,6 +50,15 @@ static bool find(ReplayCursor *cursor, ReplayRecordType type, ReplayRecord *reco
     return false;
 }
 
+const uint8_t *replay_game(const uint8_t *bytes, size_t size, size_t *source_size) {
+    if (replay_header_problem(bytes, size)) return NULL;
+    ReplayCursor cursor = {bytes, size, REPLAY_HEADER_BYTES, 0};
+    ReplayRecord game;
+    if (!find(&cursor, REPLAY_GAME, &game)) return NULL;
+    *source_size = game.body.size;
+    return game.body.data;
+}
+
 const char *replay_open(Replay *replay, Schema *schema, const Ruleset *ruleset, const uint8_t *bytes,
                         size_t size) {
     *replay = (Replay){0};

@@ -30,6 +30,10 @@ typedef struct {
     bool finished; // it has its end record
 } Replay;
 
+// The source of the game that it was played with, or NULL. Verifying needs that game's ruleset, and watching
+// does not.
+const uint8_t *replay_game(const uint8_t *bytes, size_t size, size_t *source_size);
+
 // The bytes are not trusted. NULL, or what is wrong with them.
 const char *replay_open(Replay *replay, Schema *schema, const Ruleset *ruleset, const uint8_t *bytes,
                         size_t size);

@@ -19,7 +19,8 @@ void event_feed_acknowledge(EventFeed *feed, uint16_t next_wanted) {
 }
 
 void event_feed_write(const EventFeed *feed, const Schema *schema, Stream *stream) {
-    uint64_t reserved = stream_bits_left(stream) / 2 + EVENT_BYTES_MAX * 8;
+    // Beside a large correction, half would be too little for even one.
+    uint64_t reserved = (uint64_t)max_of((double)stream_bits_left(stream) / 2, (EVENT_BYTES_MAX + 1) * 8);
     for (uint16_t sequence = feed->first; sequence != feed->next && stream_bits_left(stream) > reserved;
          sequence++) {
         Event event = feed->events[sequence % EVENT_FEED_MAX];

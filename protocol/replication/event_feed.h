@@ -18,5 +18,5 @@ bool event_feed_add(EventFeed *feed, const Event *event);
 bool event_feed_is_behind(const EventFeed *feed);
 void event_feed_acknowledge(EventFeed *feed, uint16_t next_wanted);
 
-// The oldest first, in at most half of the stream's room.
+// The oldest first, in about half of the stream's room.
 void event_feed_write(const EventFeed *feed, const Schema *schema, Stream *stream);

@@ -135,6 +135,8 @@ static void write_setup(Recorder *recorder, const RecordedTick *tick, uint64_t u
     Stream stream = replay_begin_record(&recorder->chunk, REPLAY_SETUP_BYTES_MAX);
     replay_setup_serialize(&stream, world->ruleset, &setup, &tick->views->schema);
     replay_end_record(&recorder->chunk, REPLAY_SETUP, &stream);
+    const RulesetScript *script = world->ruleset->script;
+    if (script) replay_write_bytes(&recorder->chunk, REPLAY_GAME, script->source, script->size);
 }
 
 static void write_keyframe(ReplayBuffer *chunk, const RecordedTick *tick) {

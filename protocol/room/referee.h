@@ -30,10 +30,22 @@ const Input *room_input(const Room *room, const Player *player);
 // False if its owner has no place for another, or there is no memory.
 bool room_show(Room *room, const Value *value);
 
-// Each is for one player, or if that is NULL for everyone. False if it would be too many for someone, who
-// then goes without.
+// One player, or else one team, or else everyone.
+typedef struct {
+    const Player *player;
+    bool is_team;
+    uint8_t team;
+} Audience;
+
+// Each returns false if it would be too many for someone, who then goes without. `player` is NULL for
+// everyone, and `speaker` for the server.
 bool room_send(Room *room, const Player *player, ModeMessage *message);
-bool room_tell(Room *room, const Player *player, const char *text);
+bool room_tell(Room *room, Audience audience, const Player *speaker, const char *text);
+
+// In seconds.
+double room_round_trip(const Room *room, const Player *player);
+// They go a moment later.
+void room_kick(Room *room, const Player *player, const char *why);
 
 // A chat line that the referee held back.
 void room_pass_line(Room *room, EntityId speaker, const char *text);

@@ -16,28 +16,34 @@
 static bool open_level(Room *room, uint64_t tick) {
     const RoomOptions *options = &room->options;
     room->rewind_ticks_max = (uint32_t)(options->rewind_seconds_max * options->tick_rate + 1e-9);
-    room->world = world_create(&(WorldOptions){.level = options->level,
-                                               .tuning = &options->tuning,
-                                               .tick_rate = options->tick_rate,
-                                               .players = options->size,
-                                               .first_tick = tick});
+    WorldOptions world = {options->level, &options->tuning,   options->tick_rate,
+                          options->size,  .first_tick = tick, .log = options->host.game_log};
+    memcpy(world.capacity, options->capacity, sizeof world.capacity);
+    room->world = world_create(&world);
     room->source = (FeedSource){0};
     room->referee = NULL;
     room->values = NULL;
+    room->cues = NULL;
     room->history = calloc(1, sizeof(History));
     room->feeds = calloc(room->seat_count, sizeof(EntityFeed));
     if (!room->world || !room->history || !room->feeds || !feed_source_init(&room->source, room->world))
         return false;
+    const RulesetScript *script = room->world->ruleset->script;
+    room->game = script ? (CompiledLevel){(uint8_t *)script->source, script->size,
+                                          .digest = level_digest(script->source, script->size)}
+                        : (CompiledLevel){0};
     for (uint32_t i = 0; i < room->seat_count; i++)
         if (!entity_feed_init(&room->feeds[i], &room->source)) return false;
+    room->cues = cue_board_create(room->world, &room->source.store->schema);
     // A late claim looks one tick further back than a shot, and a blend needs the tick before that.
-    return history_init(room->history, room->world, room->rewind_ticks_max + 3);
+    return history_init(room->history, room->world, room->rewind_ticks_max + 3) && room->cues;
 }
 
 static void close_level(const Room *room) {
     for (uint32_t i = 0; room->feeds && i < room->seat_count; i++)
         entity_feed_free(&room->feeds[i]);
     free(room->feeds);
+    free(room->cues);
     feed_source_free(&room->source);
     value_board_destroy(room->values);
     if (room->history) history_free(room->history);
@@ -97,6 +103,7 @@ bool room_change_level(Room *room, const RoomOptions *options) {
     next.level_changed_tick = room->world->tick;
     next.stats.spawns_refused = room_stats(room).spawns_refused;
     next.stats.events_lost = room_stats(room).events_lost;
+    next.stats.hook_failures = room_stats(room).hook_failures;
     next.announced.tick = 0;
     next.has_next_tuning = false;
     recorder_end_file(room->options.recorder);
@@ -151,7 +158,8 @@ void room_tick(Room *room) {
     }
     if (room->referee) room->referee->tick(room->referee->context);
     FOR_EACH_SEAT(seat, room) {
-        if (seat->player) seat_take_input(room, seat, &room->inputs[id_index(seat->player->entity.id)]);
+        if (seat->player && seat->state != SEAT_PUPPET)
+            seat_take_input(room, seat, &room->inputs[id_index(seat->player->entity.id)]);
         seat->connection.messages_owed = max_of(seat->connection.messages_owed - MESSAGES_PER_TICK, 0);
     }
 
@@ -161,6 +169,7 @@ void room_tick(Room *room) {
     world_step(world, room->inputs);
     history_record(room->history);
     room_deliver_events(room, 0);
+    cue_board_end_tick(room->cues);
 
     view_store_capture(room->source.store, world);
     interest_update(room->source.interest);
@@ -184,6 +193,10 @@ bool room_is_empty(const Room *room) {
     return room->seats_taken == 0;
 }
 
+Input *room_inputs(Room *room) {
+    return room->inputs;
+}
+
 World *room_world(const Room *room) {
     return room->world;
 }
@@ -202,6 +215,7 @@ RoomStats room_stats(const Room *room) {
     for (uint32_t kind = 0; kind < room->world->kind_count; kind++)
         stats.spawns_refused += room->world->pools[kind].refused;
     stats.events_lost += room->world->events_dropped;
+    stats.hook_failures += room->world->script_failures;
     return stats;
 }
 

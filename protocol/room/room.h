@@ -50,6 +50,8 @@ typedef struct {
     // Optional. The peer may be busy, and answer nothing, for that much longer than usual.
     void (*set_patience)(void *context, void *peer, double seconds);
     Downloads *downloads; // which the host has send, after each tick
+    ScriptLog game_log;
+    void (*event)(void *context, const Event *event); // optional: each that happens in the world
 } RoomHost;
 
 typedef struct {
@@ -62,9 +64,10 @@ typedef struct {
     double kick_score; // 0 for never
     bool refuse_other_simulations;
     uint64_t first_tick;
-    uint32_t spectators; // places, besides `size`
-    uint32_t input_rate; // 0 for the tick rate
-    Recorder *recorder;  // may be NULL; must outlive the room, and stays through a change of level
+    uint32_t spectators;          // places, besides `size`
+    uint32_t input_rate;          // 0 for the tick rate
+    Recorder *recorder;           // may be NULL; must outlive the room, and stays through a change of level
+    uint32_t capacity[KINDS_MAX]; // as in WorldOptions
 } RoomOptions;
 
 // Totals since the room began, but for the first three.
@@ -73,7 +76,7 @@ typedef struct {
     uint64_t player_ticks;
     uint64_t inputs_guessed, inputs_late, inputs_stale, inputs_too_early;
     uint64_t snapshots, snapshot_bytes, records, exact_states, mismatches;
-    uint64_t hooks_accepted, events_lost, spawns_refused;
+    uint64_t hooks_accepted, events_lost, spawns_refused, hook_failures;
     uint64_t violations[VIOLATION_COUNT];
     uint64_t corrections[DIVERGENCES]; // times that a client began to need exact state, by cause
 } RoomStats;
@@ -97,6 +100,12 @@ void seat_prefetch(const Seat *seat);
 void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size);
 // The connection ended. Unless the player chose to leave, their place is kept for RESUME_SECONDS.
 void room_disconnected(Room *room, Seat *seat, uint32_t reason);
+
+// A player with no client, until the level changes. The host sets their input before each tick. NULL if the
+// room is full.
+Player *room_add_puppet(Room *room, const char *name, uint32_t member);
+// By player index.
+Input *room_inputs(Room *room);
 
 // NULL unless that member has a seat, connected or not, and has not given it up.
 Seat *room_find(const Room *room, uint32_t member);

@@ -6,6 +6,11 @@ static Seat *seat_of(const Room *room, EntityId id) {
 }
 
 static void deliver(Room *room, const Event *event) {
+    if (room->options.host.event) room->options.host.event(room->options.host.context, event);
+    if (event->type->is_cue) {
+        cue_board_add(room->cues, event);
+        return;
+    }
     Seat *actor = seat_of(room, event->actor), *subject = seat_of(room, event->subject);
     room->stats.hooks_accepted += event->type == &EVENT_HOOK_ATTACHED;
     if (event->type == &EVENT_HOOK_REFUSED && actor) seat_note_refusal(room, actor, event);

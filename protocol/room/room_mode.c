@@ -3,6 +3,8 @@
 
 #define SECONDS_PER_MESSAGE (1.0 / 20)
 #define SECONDS_PER_VALUES (1.0 / 10)
+// For the reason to arrive before the connection ends.
+#define PARTING_SECONDS 0.25
 
 enum { BURST_MESSAGES = 40, BURST_VALUES = 8 };
 
@@ -47,14 +49,19 @@ static bool send_paced(Room *room, Seat *seat, const Stream *stream) {
     return true;
 }
 
+static Seat *seat_of(const Room *room, const Player *player) {
+    return room->seat_of_player[id_index(player->entity.id)];
+}
+
 // A replay keeps what everyone was sent.
-static bool send_to(Room *room, const Player *player, const Stream *stream, ReplayRecordType record) {
-    if (player) return send_paced(room, room->seat_of_player[id_index(player->entity.id)], stream);
+static bool send_to(Room *room, Audience audience, const Stream *stream, ReplayRecordType record) {
+    if (audience.player) return send_paced(room, seat_of(room, audience.player), stream);
     if (!pace_allows(&room->mode_sent, room_seconds(room), SECONDS_PER_MESSAGE, BURST_MESSAGES)) return false;
-    recorder_note_message(room->options.recorder, record, stream);
+    if (!audience.is_team) recorder_note_message(room->options.recorder, record, stream);
     bool reached_all = true;
     FOR_EACH_SEAT(seat, room) {
-        reached_all &= send_paced(room, seat, stream);
+        if (!audience.is_team || (seat->player && seat->player->team == audience.team))
+            reached_all &= send_paced(room, seat, stream);
     }
     return reached_all;
 }
@@ -63,16 +70,33 @@ bool room_send(Room *room, const Player *player, ModeMessage *message) {
     uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     mode_message_serialize(&stream, message);
-    return send_to(room, player, &stream, REPLAY_MODE_MESSAGE);
+    return send_to(room, (Audience){player}, &stream, REPLAY_MODE_MESSAGE);
 }
 
-bool room_tell(Room *room, const Player *player, const char *text) {
+bool room_tell(Room *room, Audience audience, const Player *speaker, const char *text) {
     ChatLine line = {0};
+    if (speaker) line.speaker = seat_roster_entry(seat_of(room, speaker));
     plain_text_copy(line.text, CHAT_LINE_MAX, text);
     uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     chat_serialize(&stream, &line);
-    return !line.text[0] || send_to(room, player, &stream, REPLAY_CHAT);
+    return !line.text[0] || send_to(room, audience, &stream, REPLAY_CHAT);
+}
+
+double room_round_trip(const Room *room, const Player *player) {
+    return seat_of(room, player)->connection.meter.round_trip_ticks * room->world->dt;
+}
+
+void room_kick(Room *room, const Player *player, const char *why) {
+    Seat *seat = seat_of(room, player);
+    if (seat->leaving || seat->dismissal_tick) return;
+    seat_dismiss_in(room, seat, PARTING_SECONDS, CLOSE_KICKED_BY_MODE);
+    char line[CHAT_LINE_MAX + 1];
+    plain_text_copy(line, CHAT_LINE_MAX, why);
+    uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    parting_serialize(&stream, line);
+    if (seat->connection.peer) seat_send(room, seat, CHANNEL_RELIABLE, &stream);
 }
 
 // A client keeps to its burst, but a stall can bunch its messages together.

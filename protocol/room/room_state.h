@@ -2,6 +2,7 @@
 #pragma once
 
 #include "handshake.h"
+#include "replication/cue_board.h"
 #include "replication/entity_feed.h"
 #include "replication/event_feed.h"
 #include "room/input_buffer.h"
@@ -25,6 +26,7 @@ typedef struct {
     bool other_simulation;
     bool has_played;
     bool held;            // it may not play until the host releases it
+    LevelDigest game;     // that its client has ready; all zero for none
     double messages_owed; // against its rate limit
     LinkMeter meter;
 } Connection;
@@ -41,6 +43,7 @@ typedef struct {
 // Begins anew with each welcome, so also on a change of level.
 typedef struct {
     uint64_t welcomed_tick;
+    bool loads_game; // and has not been welcomed yet
     bool is_ready;
     Camera camera;      // a spectator's
     double round_ticks; // from a snapshot's tick to that of the input that acknowledges it, smoothed
@@ -64,6 +67,7 @@ struct Seat {
     Player *player; // NULL for a spectator, and until it is ready on this level
     bool leaving;   // for good, as soon as the referee has seen them off
     CloseReason leaving_reason;
+    uint64_t dismissal_tick; // 0 unless it is about to be closed, for `leaving_reason`
     bool name_is_news;
     Conduct conduct;
     Pace chat, mode_sent, mode_heard;
@@ -92,10 +96,12 @@ struct Room {
     uint16_t level_number;
     uint64_t level_changed_tick; // 0 on the first level
     uint32_t rewind_ticks_max;
+    CompiledLevel game; // its source, which travels as a level does; zeroed without a game
     World *world;
     History *history;
     FeedSource source;
     EntityFeed *feeds; // by seat
+    CueBoard *cues;
     const Referee *referee;
     ValueBoard *values; // NULL until there is one
 
@@ -143,6 +149,11 @@ static inline uint64_t room_tick_in(const Room *room, double seconds) {
     return room->world->tick + (uint64_t)(seconds * room->world->tick_rate);
 }
 
+static inline void seat_dismiss_in(const Room *room, Seat *seat, double seconds, CloseReason reason) {
+    seat->dismissal_tick = room_tick_in(room, seconds) + 1;
+    seat->leaving_reason = reason;
+}
+
 // Such a message was on its way when the level changed.
 static inline bool acknowledges_old_level(const Room *room, uint64_t snapshot_tick) {
     return room->level_changed_tick && snapshot_tick <= room->level_changed_tick;
@@ -165,6 +176,7 @@ void seat_review(Room *room, Seat *seat);
 // seat_loading.c. A download must be stopped before its connection goes.
 void seat_welcome(Room *room, Seat *seat);
 void seat_receive_loading(Room *room, Seat *seat, Stream *stream);
+void seat_add_player(Room *room, Seat *seat);
 
 // seat_inputs.c: from a packet to the step
 void seat_receive_inputs(Room *room, Seat *seat, Stream *stream);
@@ -180,6 +192,7 @@ void seat_send_snapshot_if_due(Room *room, Seat *seat);
 Viewpoint seat_viewpoint(const Room *room, const Seat *seat);
 
 // seat_talk.c: names and chat
+RosterEntry seat_roster_entry(const Seat *seat);
 void seat_send_roster(Room *room, Seat *seat);
 void room_spread_names(Room *room);
 void seat_receive_say(Room *room, Seat *seat, Stream *stream);

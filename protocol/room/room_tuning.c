@@ -15,7 +15,7 @@ void room_change_tuning(Room *room, const Tuning *tuning) {
 }
 
 void seat_announce_tuning(Room *room, const Seat *seat) {
-    if (room->announced.tick <= room->world->tick) return;
+    if (room->announced.tick <= room->world->tick || seat->session.loads_game) return;
     uint8_t buffer[SERVER_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     tuning_change_serialize(&stream, room->world->ruleset, &room->announced);

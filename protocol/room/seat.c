@@ -29,6 +29,7 @@ static void vacate(Room *room, Seat *seat, uint32_t reason) {
     room->seats_taken--;
     seat->state = SEAT_FREE;
     seat->joined = seat->leaving = false;
+    seat->dismissal_tick = 0;
     seat->player = NULL;
 }
 
@@ -101,6 +102,21 @@ Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, Cl
     return seat;
 }
 
+Player *room_add_puppet(Room *room, const char *name, uint32_t member) {
+    Hello hello = {0};
+    plain_text_copy(hello.name, PLAYER_NAME_MAX, name);
+    Seat *seat = find_seat(room, &hello, member);
+    if (!seat) return NULL;
+    take_seat(room, seat, &hello, member);
+    seat_identify(seat, seat->name);
+    seat->state = SEAT_PUPPET;
+    seat->deadline_tick = UINT64_MAX;
+    seat->connection = (Connection){0};
+    seat_add_player(room, seat);
+    if (room->referee) room->referee->join(room->referee->context, seat->player, seat->name, seat->id);
+    return seat->player;
+}
+
 void seat_identify(Seat *seat, const char *id) {
     snprintf(seat->id, sizeof seat->id, "%s", id);
 }
@@ -108,6 +124,8 @@ void seat_identify(Seat *seat, const char *id) {
 void seat_review(Room *room, Seat *seat) {
     if (seat->leaving) {
         vacate(room, seat, seat->leaving_reason);
+    } else if (seat->dismissal_tick && room->world->tick >= seat->dismissal_tick) {
+        room_dismiss(room, seat, seat->leaving_reason);
     } else if (room->options.kick_score > 0 && seat->conduct.score >= room->options.kick_score) {
         room_dismiss(room, seat, CLOSE_KICKED_FOR_VIOLATIONS);
     } else if (seat->state != SEAT_PLAYING && room->world->tick >= seat->deadline_tick) {

@@ -1,4 +1,5 @@
-// From the welcome to playing: the level's download, its deadlines, and the player's arrival.
+// From the welcome to playing: the downloads of the game and the level, their deadlines, and the player's
+// arrival.
 #include "room/room_state.h"
 
 #include "simulation/simulation.h"
@@ -30,6 +31,17 @@ static void send_welcome(Room *room, const Seat *seat) {
     seat_send(room, seat, CHANNEL_RELIABLE, &stream);
 }
 
+static void offer_game(Room *room, const Seat *seat) {
+    uint8_t buffer[64];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    game_offer_serialize(&stream, &(GameOffer){room->game.digest, room->game.size, room->level_number});
+    seat_send(room, seat, CHANNEL_RELIABLE, &stream);
+}
+
+static const CompiledLevel *being_loaded(const Room *room, const Seat *seat) {
+    return seat->session.loads_game ? &room->game : room->options.compiled;
+}
+
 static double building_seconds(const Room *room) {
     const Level *level = room->options.level;
     return BUILDING_SECONDS_PER_TRIANGLE * (double)level_source_triangles(&level->source);
@@ -47,6 +59,12 @@ void seat_welcome(Room *room, Seat *seat) {
     seat->state = SEAT_LOADING;
     seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS + building_seconds(room));
     set_patience(room, seat, LOADING_SILENCE_SECONDS + building_seconds(room));
+    seat->session.loads_game = room->game.size && !digests_match(&seat->connection.game, &room->game.digest);
+    if (seat->session.loads_game) {
+        seat->connection.game = (LevelDigest){0};
+        offer_game(room, seat);
+        return;
+    }
     send_welcome(room, seat);
     seat_announce_tuning(room, seat);
 }
@@ -69,7 +87,7 @@ static void send_chunks(Download *download, uint32_t size) {
     for (uint32_t done = 0; done < size; done += DOWNLOAD_PIECE_BYTES) {
         uint8_t chunk[1 + DOWNLOAD_PIECE_BYTES] = {MESSAGE_LEVEL_CHUNK};
         uint32_t part = (uint32_t)min_of(size - done, DOWNLOAD_PIECE_BYTES);
-        memcpy(chunk + 1, room->options.compiled->bytes + download->sent + done, part);
+        memcpy(chunk + 1, being_loaded(room, seat)->bytes + download->sent + done, part);
         room->options.host.send(room->options.host.context, seat->connection.peer, CHANNEL_RELIABLE, chunk,
                                 1 + part);
     }
@@ -92,28 +110,31 @@ static void take_progress(Room *room, Seat *seat, const LevelProgress *progress)
     Download *download = &level->download;
     double spent = (double)(room->world->tick - seat->session.welcomed_tick) / room->world->tick_rate;
     if (progress->wanted && !download->shared) {
-        *level =
-            (LevelDownload){{send_chunks, room->options.compiled->size, LEVEL_BYTES_IN_FLIGHT}, room, spent};
+        *level = (LevelDownload){
+            {send_chunks, being_loaded(room, seat)->size, LEVEL_BYTES_IN_FLIGHT}, room, spent};
         download_start(room->options.host.downloads, download);
     }
     download_confirm(download, progress->received);
     note_probes(level, progress);
     // A download has the time that its bytes have earned, and that it has waited for its turn. One that goes
     // by another road cannot be watched.
-    uint32_t bytes = progress->wanted ? download->confirmed : room->options.compiled->size;
+    uint32_t bytes = progress->wanted ? download->confirmed : being_loaded(room, seat)->size;
     if (spent - level->asked_seconds - download->waited <
         LOADING_SECONDS + bytes / LOADING_BYTES_PER_SECOND_MIN)
         seat->deadline_tick = room_tick_in(room, LOADING_SILENCE_SECONDS + building_seconds(room));
 }
 
+void seat_add_player(Room *room, Seat *seat) {
+    seat->player = world_add_player(room->world); // there is one for every seat
+    uint32_t index = id_index(seat->player->entity.id);
+    recorder_note_join(room->options.recorder, seat->player->entity.id, seat->name);
+    seat->name_is_news = room->has_new_names = true;
+    room->inputs[index] = (Input){0};
+    room->seat_of_player[index] = seat;
+}
+
 static void take_control(Room *room, Seat *seat) {
-    if (!seat->player) {
-        seat->player = world_add_player(room->world); // there is one for every seat
-        recorder_note_join(room->options.recorder, seat->player->entity.id, seat->name);
-        seat->name_is_news = room->has_new_names = true;
-        room->inputs[id_index(seat->player->entity.id)] = (Input){0};
-    }
-    room->seat_of_player[id_index(seat->player->entity.id)] = seat;
+    if (!seat->player) seat_add_player(room, seat);
     input_buffer_reset(&seat->inputs, room->world->tick + 1,
                        aim_from_degrees(seat->player->aim_yaw, seat->player->aim_pitch));
     seat_start_agreement(room, seat);
@@ -145,6 +166,11 @@ void room_release(Room *room, Seat *seat) {
 }
 
 static void take_ready(Room *room, Seat *seat) {
+    if (seat->session.loads_game) {
+        seat->connection.game = room->game.digest;
+        seat_welcome(room, seat);
+        return;
+    }
     if (seat->session.is_ready) return;
     seat->session.is_ready = true;
     download_stop(&seat->level.download);
@@ -156,7 +182,14 @@ static void take_ready(Room *room, Seat *seat) {
 
 void seat_receive_loading(Room *room, Seat *seat, Stream *stream) {
     if (stream->data[0] == MESSAGE_READY) {
-        if (ready_serialize(stream, 0) == room->level_number && !stream->failed) take_ready(room, seat);
+        Ready ready = {0};
+        ready_serialize(stream, &ready);
+        if (ready.level_number != room->level_number || stream->failed) return;
+        seat->connection.other_simulation |= ready.has_other_ruleset;
+        if (ready.has_other_ruleset && room->options.refuse_other_simulations)
+            seat_dismiss_in(room, seat, 0, CLOSE_SIMULATION_VERSION);
+        else
+            take_ready(room, seat);
         return;
     }
     LevelProgress progress = {0};

@@ -4,7 +4,7 @@
 #include "level_digest.h"
 #include "world/entity.h"
 
-typedef enum { SEAT_FREE, SEAT_LOADING, SEAT_PLAYING, SEAT_AWAY } SeatState;
+typedef enum { SEAT_FREE, SEAT_LOADING, SEAT_PLAYING, SEAT_AWAY, SEAT_PUPPET } SeatState;
 
 typedef struct {
     uint32_t member;

@@ -5,9 +5,12 @@
 // The gap between snapshots then stays within the view delay that a client is allowed.
 enum { LOWERED_RATE_MIN = 10 };
 
-_Static_assert(ENTITY_SIZE_MAX + PLAYER_TUNING_KEYS_MAX * (sizeof(uint32_t) + sizeof(double)) + 64 <=
-                   SNAPSHOT_BYTES_MAX,
-               "a correction must have room for a player, their own tuning and the header");
+enum { FRAMING_BYTES_MAX = 32 }; // the header, and the ends of the lists
+
+_Static_assert(PLAYER_EXACT_BYTES_MAX + PLAYER_TUNING_KEYS_MAX * TUNED_KEY_BYTES + FRAMING_BYTES_MAX <=
+                       SNAPSHOT_BYTES_MAX &&
+                   PREDICTED_SET_BYTES_MAX + FRAMING_BYTES_MAX + EVENT_BYTES_MAX <= SNAPSHOT_BYTES_MAX,
+               "a correction must fit");
 
 Viewpoint seat_viewpoint(const Room *room, const Seat *seat) {
     const World *world = room->world;
@@ -25,6 +28,13 @@ static void write_records(Room *room, Seat *seat, uint32_t rate, Stream *stream)
         count = entity_feed_write(seat->entities, &room->source, &viewpoint, rate, stream);
     }
     room->stats.records += count;
+}
+
+static void write_cues(Room *room, const Seat *seat, uint32_t rate, Stream *stream) {
+    Listener listener = {.ticks_apart = (room->world->tick_rate + rate - 1) / rate,
+                         .in_crowd = interest_is_crowded(room->source.interest),
+                         .position = seat_viewpoint(room, seat).position};
+    cue_board_write(room->cues, &listener, stream);
 }
 
 static void send_snapshot(Room *room, Seat *seat, uint32_t halvings) {
@@ -52,6 +62,7 @@ static void send_snapshot(Room *room, Seat *seat, uint32_t halvings) {
         room->stats.exact_states++;
     }
     event_feed_write(&seat->events, &room->source.store->schema, &stream);
+    write_cues(room, seat, room->options.snapshot_rate >> halvings, &stream);
     write_records(room, seat, room->options.snapshot_rate >> halvings, &stream);
     room->stats.snapshots++;
     room->stats.snapshot_bytes += stream_bytes_used(&stream);

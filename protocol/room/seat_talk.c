@@ -26,7 +26,7 @@ static void send_entries(Room *room, const Seat *only, Roster *roster) {
     }
 }
 
-static RosterEntry entry_for(const Seat *seat) {
+RosterEntry seat_roster_entry(const Seat *seat) {
     RosterEntry entry = {seat->player ? seat->player->entity.id : 0};
     memcpy(entry.name, seat->name, sizeof entry.name);
     return entry;
@@ -38,7 +38,7 @@ static void send_names(Room *room, const Seat *newcomer) {
     FOR_EACH_SEAT(seat, room) {
         if (!seat->player || !(newcomer || seat->name_is_news)) continue;
         if (!newcomer) seat->name_is_news = false;
-        roster.entries[roster.count++] = entry_for(seat);
+        roster.entries[roster.count++] = seat_roster_entry(seat);
         if (roster.count == ROSTER_ENTRIES_MAX) send_entries(room, newcomer, &roster);
     }
     if (roster.count) send_entries(room, newcomer, &roster);
@@ -75,14 +75,14 @@ void room_say(Room *room, const char *text) {
 
 void room_pass_line(Room *room, EntityId speaker, const char *text) {
     const Seat *seat = room->seat_of_player[id_index(speaker)];
-    ChatLine line = {entry_for(seat)};
+    ChatLine line = {seat_roster_entry(seat)};
     plain_text_copy(line.text, CHAT_LINE_MAX, text);
     send_line(room, NULL, &line);
     seat_notify(room, seat, (Notice){NOTICE_CHAT, .text = line.text});
 }
 
 void seat_receive_say(Room *room, Seat *seat, Stream *stream) {
-    ChatLine line = {entry_for(seat)};
+    ChatLine line = {seat_roster_entry(seat)};
     say_serialize(stream, line.text);
     double now = room_seconds(room);
     if (stream->failed || !line.text[0] ||

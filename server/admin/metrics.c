@@ -112,6 +112,8 @@ static void write_network(FILE *out, const MemberRoster *roster, const Counters 
             "Inputs that had not come by their tick, and were guessed.");
     counter(out, "corrections_total", counters_corrections(counters),
             "Times that a client's prediction had to be corrected.");
+    counter(out, "game_errors_total", counters->rooms.hook_failures,
+            "Calls of the game's hooks that failed, logged or not.");
 }
 
 static void write_storage(FILE *out, const Server *server) {

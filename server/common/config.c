@@ -16,11 +16,11 @@ enum { CONFIG_FORMAT = 1, SPECTATORS_MAX = 64 };
 static const Option OPTIONS[] = {
     {"config", OPTION_PATH, offsetof(Settings, config), NULL, "FILE", "Read settings from this JSON file"},
     {"check", OPTION_SWITCH, offsetof(Settings, check), NULL, NULL,
-     "Load the settings, the level and the mode, and exit"},
+     "Load the settings, the game, the level and the mode, and exit"},
     {"schema", OPTION_SWITCH, offsetof(Settings, schema), NULL, NULL,
      "Print the config file's JSON Schema, and exit", .flag_only = true},
     {"watch", OPTION_SWITCH, offsetof(Settings, watch), NULL, NULL,
-     "Reload when the config, the level or the mode is saved"},
+     "Reload when the config, the level, the mode or the game is saved"},
     {"bind", OPTION_TEXT, offsetof(Settings, bind), "0.0.0.0", "ADDR", "IPv4 address to listen on"},
     {"port", OPTION_INTEGER, offsetof(Settings, port), "7777", "N", "UDP port; 0 takes any free one", 0,
      UINT16_MAX},
@@ -33,6 +33,8 @@ static const Option OPTIONS[] = {
     {"name", OPTION_TEXT, offsetof(Settings, name), "Grapnel", "TEXT", "What server browsers call it"},
     {"data-dir", OPTION_PATH, offsetof(Settings, data_dir), NULL, "DIR",
      "For its key, admin token, database and replays; by default ~/.local/state/grapnel"},
+    {"game", OPTION_NAME_OR_PATH, offsetof(Settings, game), NULL, "NAME|DIR",
+     "A folder with game.lua, mode.lua and config.json, or the sample, moves"},
     {"level", OPTION_NAME_OR_PATH, offsetof(Settings, level), "city", "NAME|FILE",
      "city, playground, skies, or a .json, .obj, .gltf or .glb"},
     {"mode", OPTION_NAME_OR_PATH, offsetof(Settings, mode), "sandbox", "NAME|FILE",
@@ -97,6 +99,14 @@ static const Option OPTIONS[] = {
     {0},
 };
 
+static bool find_game_config(void *values, char path[PATH_SIZE], Error *error) {
+    Settings *settings = values;
+    if (!settings->game || !settings->game[0]) return true;
+    if (!game_folder_open(&settings->game_folder, settings->game, settings->config, error)) return false;
+    memcpy(path, settings->game_folder.config, PATH_SIZE);
+    return true;
+}
+
 static const Program PROGRAM = {
     .name = "grapnel-server",
     .usage = "[OPTIONS]",
@@ -106,6 +116,7 @@ static const Program PROGRAM = {
     .variable_prefix = "GRAPNEL_",
     .config_option = "config",
     .extra_config_keys = (const char *const[]){"$schema", "format", "tuning", "mode_settings", NULL},
+    .find_base_config = find_game_config,
 };
 
 // A reload cannot change these.
@@ -160,8 +171,17 @@ static bool read_sidecar_port(Config *config, Error *error) {
     return true;
 }
 
+bool config_gives(const Config *config, const char *name) {
+    const Option *option = OPTIONS;
+    while (strcmp(option->name, name) != 0)
+        option++;
+    return config->options.given[option - OPTIONS];
+}
+
 static bool apply(Config *config, Error *error) {
     Settings *settings = &config->settings;
+    if (settings->game_folder.mode[0] && !config_gives(config, "mode"))
+        settings->mode = settings->game_folder.mode;
     plain_text_copy(config->name, SERVER_NAME_MAX, settings->name);
     settings->name = config->name;
     if (settings->threads > settings->rooms) settings->threads = settings->rooms;
@@ -174,13 +194,23 @@ static bool apply(Config *config, Error *error) {
                     settings->admin_bind);
     config->admin_ip = admin.ip;
     json_check_format(config->options.config, CONFIG_FORMAT);
-    return json_check(config->options.config, error) && check_sizes(settings, error) &&
-           read_admission(settings, &config->admission, error) &&
+    json_check_format(config->options.base_config, CONFIG_FORMAT);
+    return json_check(config->options.config, error) && json_check(config->options.base_config, error) &&
+           check_sizes(settings, error) && read_admission(settings, &config->admission, error) &&
            visitor_rules_parse(&config->visitors, settings->trusted_proxies, settings->allowed_origins,
                                error);
 }
 
-OptionsResult config_load(int argc, char **argv, Config **loaded, Error *error) {
+static bool print_schema(const Settings *settings, Error *error) {
+    Program program = PROGRAM;
+    Ruleset *ruleset = game_folder_ruleset(&settings->game_folder, (ScriptLog){0}, error);
+    program.ruleset = ruleset;
+    if (ruleset) options_print_schema(&program, stdout);
+    ruleset_destroy(ruleset);
+    return program.ruleset != NULL;
+}
+
+static OptionsResult load(Program program, int argc, char **argv, Config **loaded, Error *error) {
     Config *config = malloc(sizeof *config);
     Ruleset *stock = stock_ruleset_create();
     if (!config || !stock) {
@@ -190,14 +220,11 @@ OptionsResult config_load(int argc, char **argv, Config **loaded, Error *error) 
         return OPTIONS_BAD;
     }
     *config = (Config){argc, argv};
-    Program program = PROGRAM;
     program.ruleset = stock;
     OptionsResult result = options_parse(&program, argc, argv, &config->settings, &config->options, error);
-    if (result == OPTIONS_RUN && config->settings.schema) {
-        options_print_schema(&program, stdout);
-        result = OPTIONS_ANSWERED;
-    }
     ruleset_destroy(stock);
+    if (result == OPTIONS_RUN && config->settings.schema)
+        result = print_schema(&config->settings, error) ? OPTIONS_ANSWERED : OPTIONS_BAD;
     if (result == OPTIONS_RUN && !apply(config, error)) result = OPTIONS_BAD;
     if (result == OPTIONS_RUN)
         *loaded = config;
@@ -206,16 +233,54 @@ OptionsResult config_load(int argc, char **argv, Config **loaded, Error *error) 
     return result;
 }
 
+OptionsResult config_load(int argc, char **argv, Config **loaded, Error *error) {
+    return load(PROGRAM, argc, argv, loaded, error);
+}
+
+Config *config_of_game(const char *game, const char *level, const char *mode, Error *error) {
+    const char *const flags[][2] = {{"--game", game}, {"--level", level}, {"--mode", mode}};
+    const char *words[1 + 2 * COUNT_OF(flags)] = {PROGRAM.name};
+    int count = 1;
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        if (!flags[i][1]) continue;
+        words[count++] = flags[i][0];
+        words[count++] = flags[i][1];
+    }
+    Program program = PROGRAM;
+    program.variable_prefix = NULL;
+    Config *config = NULL;
+    load(program, count, (char **)words, &config, error);
+    if (config) config->argv = NULL;
+    return config;
+}
+
 void config_free(Config *config) {
     if (config) options_free(&config->options);
     free(config);
 }
 
-Json config_mode_settings(const Config *config) {
-    Json file = config->options.config;
-    const char *chosen = config->settings.mode, *written_for = json_text(json_get(file, "mode"), chosen);
+void config_tunings(const Config *config, Json tunings[2]) {
+    tunings[0] = json_get(config->options.base_config, "tuning");
+    tunings[1] = json_get(config->options.config, "tuning");
+}
+
+void config_forget_failures(const Config *config) {
+    json_forget_failure(config->options.config);
+    json_forget_failure(config->options.base_config);
+}
+
+// A file that names no mode wrote them for `usual`.
+static Json mode_settings_in(Json file, const char *usual, const char *chosen) {
+    const char *written_for = json_text(json_get(file, "mode"), usual);
     bool same = text_matches(path_file_name(written_for), path_file_name(chosen));
     return same ? json_get(file, "mode_settings") : (Json){file.document};
+}
+
+Json config_mode_settings(const Config *config) {
+    const char *chosen = config->settings.mode, *games = config->settings.game_folder.mode;
+    Json operators = mode_settings_in(config->options.config, chosen, chosen);
+    if (json_present(operators)) return operators;
+    return mode_settings_in(config->options.base_config, games[0] ? games : chosen, chosen);
 }
 
 // Returns whether it differed.

@@ -5,13 +5,14 @@
 #include "access/visitor.h"
 #include "base/options.h"
 #include "common/rooms.h"
+#include "rules/game_folder.h"
 #include "transport/udp_host.h"
 
 enum { SERVER_NAME_MAX = 255 }; // bytes
 
 // As they were given. A text that was not is NULL.
 typedef struct {
-    const char *config, *bind, *name, *level, *mode, *data_dir;
+    const char *config, *bind, *name, *game, *level, *mode, *data_dir;
     const char *password, *token_key, *exempt_addresses;
     const char *admin_bind, *trusted_proxies, *allowed_origins;
     bool check, record, strict_simulation, require_token, limit_loopback;
@@ -23,6 +24,7 @@ typedef struct {
     bool schema, watch;
     bool agones;
     int32_t agones_wait, agones_linger, agones_grace;
+    GameFolder game_folder; // that `game` names; zeroed without one
 } Settings;
 
 typedef struct {
@@ -36,12 +38,23 @@ typedef struct {
     uint32_t admin_ip;     // in network order
     AdmissionRules admission;
     VisitorRules visitors;
+    ScriptLog trial_log; // for what scripts print while they are tried. Its owner may set it
 } Config;
 
 // Sets `*loaded` only for OPTIONS_RUN.
 OptionsResult config_load(int argc, char **argv, Config **loaded, Error *error);
+// As the server would have it with only --game, --level and --mode, each of which may be NULL, and with no
+// variables. The texts must outlive it. NULL after an error.
+Config *config_of_game(const char *game, const char *level, const char *mode, Error *error);
 void config_free(Config *config);
 
+// Whether something other than its default has set that option.
+bool config_gives(const Config *config, const char *name);
+
+// Of the game's file and then the operator's. Either may be absent.
+void config_tunings(const Config *config, Json tunings[2]);
+// So that the files can be read from again.
+void config_forget_failures(const Config *config);
 // Absent if a flag or a variable has chosen another mode than the one that the file wrote them for.
 Json config_mode_settings(const Config *config);
 

@@ -1,8 +1,8 @@
 #include "common/match_setup.h"
+#include "text/plain_text.h"
 
 #include <stdlib.h>
-
-#include "mechanics/stock.h"
+#include <string.h>
 
 static RoomOptions room_options(const Settings *settings, const Ruleset *ruleset) {
     int32_t snapshot_rate = settings->snapshot_rate ? settings->snapshot_rate : settings->tick_rate;
@@ -23,14 +23,15 @@ static RoomOptions room_options(const Settings *settings, const Ruleset *ruleset
 static bool fill(MatchSetup *setup, const Config *config, const char *source, Error *error) {
     if (snprintf(setup->source, PATH_SIZE, "%s", level_spelling(source)) >= PATH_SIZE)
         return FAIL(error, "a level's path may have at most %d bytes", PATH_SIZE - 1);
-    setup->ruleset = stock_ruleset_create();
-    if (!setup->ruleset) return FAIL(error, "out of memory");
+    setup->ruleset = game_folder_ruleset(&config->settings.game_folder, config->trial_log, error);
+    if (!setup->ruleset) return false;
     setup->room = room_options(&config->settings, setup->ruleset);
     setup->room.compiled = &setup->compiled;
-    json_forget_failure(config->options.config);
+    config_forget_failures(config);
+    Json tunings[2];
+    config_tunings(config, tunings);
     setup->room.level = setup->level =
-        level_open_tuned(source, json_get(config->options.config, "tuning"), &setup->room.tuning,
-                         SPAWNS_REQUIRED, &setup->notes, error);
+        level_open_tuned(source, tunings, &setup->room.tuning, SPAWNS_REQUIRED, &setup->notes, error);
     if (!setup->level) return false;
     return level_encode(setup->level, &setup->compiled) ||
            FAIL(error, "%s: too large to send: the limit is %d MiB", source, LEVEL_BYTES_MAX >> 20);
@@ -38,7 +39,7 @@ static bool fill(MatchSetup *setup, const Config *config, const char *source, Er
 
 static bool take_script(MatchSetup *setup, const Config *config, const Script *script, Error *error) {
     if (script) return script_copy(&setup->script, script, error);
-    json_forget_failure(config->options.config);
+    config_forget_failures(config);
     return script_load(&setup->script, config->settings.mode, config_mode_settings(config), error);
 }
 
@@ -50,7 +51,7 @@ MatchSetup *match_setup_load(const Config *config, const char *source, const Scr
     }
     atomic_init(&setup->holders, 1);
     if (take_script(setup, config, script, error) && fill(setup, config, source, error) &&
-        rules_check(&setup->room, &setup->script, setup->source, error))
+        rules_check(&setup->room, &setup->script, setup->source, config->trial_log, error))
         return setup;
     match_setup_release(setup);
     return NULL;
@@ -91,10 +92,22 @@ void match_setup_release(MatchSetup *setup) {
     free(setup);
 }
 
+static bool same_game(const RulesetScript *a, const RulesetScript *b) {
+    return a && b ? a->size == b->size && memcmp(a->source, b->source, a->size) == 0 : a == b;
+}
+
 bool match_setup_continues(const MatchSetup *before, const MatchSetup *after) {
     const RoomOptions *a = &before->room, *b = &after->room;
     return before->compiled.hash == after->compiled.hash && script_equal(&before->script, &after->script) &&
+           same_game(before->ruleset->script, after->ruleset->script) &&
            a->snapshot_rate == b->snapshot_rate && a->input_rate == b->input_rate &&
            a->rewind_seconds_max == b->rewind_seconds_max && a->kick_score == b->kick_score &&
            a->refuse_other_simulations == b->refuse_other_simulations;
+}
+
+void print_script_line(void *file, bool is_error, const char *text) {
+    (void)is_error;
+    char line[ERROR_SIZE];
+    plain_text_copy(line, sizeof line - 1, text);
+    fprintf(file, "%s\n", line);
 }

@@ -32,3 +32,6 @@ void match_setup_release(MatchSetup *setup);
 
 // Whether a match on one can go on under the other, with at most its tuning changed.
 bool match_setup_continues(const MatchSetup *before, const MatchSetup *after);
+
+// For a ScriptLog whose context is a FILE. The text comes out as one plain line.
+void print_script_line(void *file, bool is_error, const char *text);

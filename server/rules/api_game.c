@@ -95,25 +95,10 @@ static int locate(lua_State *lua) {
     const World *world = rules_of(lua)->world;
     const Entity *thing = find_thing(world, luaL_checkinteger(lua, 1));
     if (thing)
-        push_vector(lua, entity_position(world->level, thing, world_moment(world, 0)));
+        vector_push(lua, entity_position(world->level, thing, world_moment(world, 0)));
     else
         lua_pushnil(lua);
     return 1;
-}
-
-static void put_vector(lua_State *lua, const char *key, Vec3 vector) {
-    push_vector(lua, vector);
-    lua_setfield(lua, -2, key);
-}
-
-static void put_text(lua_State *lua, const char *key, const char *text) {
-    lua_pushstring(lua, text);
-    lua_setfield(lua, -2, key);
-}
-
-static void put_integer(lua_State *lua, const char *key, lua_Integer value) {
-    lua_pushinteger(lua, value);
-    lua_setfield(lua, -2, key);
 }
 
 static int ray(lua_State *lua) {
@@ -135,6 +120,7 @@ static int ray(lua_State *lua) {
 
 static int tune(lua_State *lua) {
     Rules *rules = rules_of(lua);
+    sandbox_charge(lua, TUNING_INSTRUCTIONS);
     rules->changes = check_tuning(lua, rules->world->ruleset, 1, false);
     rules_apply_tuning(rules);
     return 0;
@@ -149,7 +135,7 @@ static int send(lua_State *lua) {
 }
 
 static int say(lua_State *lua) {
-    return say_line(lua, NULL, 1);
+    return say_with_options(lua, NULL, 1);
 }
 
 // The script's list is a copy of the shelf's, so that it can sort or prune it.
@@ -183,28 +169,90 @@ static void put_spawns(lua_State *lua, const Placements *spawns) {
     lua_setfield(lua, -2, "spawns");
 }
 
+static const ApiMember LEVEL_API[] = {
+    {"name", "string", "As it calls itself"},
+    {"file", "string", "Its file's name, or its built-in name"},
+    {"spawns", "{position: Vector, yaw: number, team: integer}[]", "Each has `position`, `yaw` and `team`"},
+    {"volumes", "Volume[]", "Events pass these same tables"},
+    {0},
+};
+
+static const ApiMember VOLUME_API[] = {
+    {"kind", "string", "`trigger`, `checkpoint`, `kill_zone` or `jump_pad`"},
+    {"name", "string", "It may be empty"},
+    {"position", "Vector", "Its centre"},
+    {"size", "Vector", "In metres"},
+    {"checkpoint", "integer?", "Its place in the course, from 1"},
+    {0},
+};
+
+static const ApiMember ROOM_API[] = {
+    {"on", "fun(event: string, handler: function?)", "Replaces the event's function. Nil removes it",
+     game_on},
+    {"after", "fun(seconds: number, callback: function): integer", "Calls it once. Returns a timer",
+     game_after},
+    {"every", "fun(seconds: number, callback: function): integer",
+     "Calls it repeatedly; 0 is every tick. Returns a timer", game_every},
+    {"cancel", "fun(timer: integer?)", "Stops a timer. Nil is allowed", game_cancel},
+    {"now", "fun(): number", "Seconds since the run began", now},
+    {"players", "fun(): Player[]", "A new list of the players", players},
+    {"room", "string", "The room's name"},
+    {"settings", "table", "The config's `mode_settings`, as written, or an empty table"},
+    {"carry", "table",
+     "A table that the room's next run gets, after a level change or a reload. It must fit `json.encode`"},
+    {"level", "Level", "The one being played"},
+    {"change_level", "fun(level?: string, failed?: fun(nothing: nil, problem: string))",
+     "Starts a new run in this room, on a built-in level or a file under the script's folder. Nil is the "
+     "same level. On failure, play goes on and the function gets `nil, problem`",
+     game_change_level},
+    {"tune", "fun(tuning?: table)",
+     "Overrides up to 16 keys, replacing the last call's. With anyone connected, it takes a second", tune},
+    {"spawn", "fun(kind: string, position: Vector, yaw?: number, size?: number|Vector): integer?",
+     "Adds a `\"crate\"` or an `\"aircraft\"`. Returns it, or nil beyond 32 extra crates or one extra "
+     "aircraft per player's place",
+     spawn},
+    {"remove", "fun(thing: integer): boolean", "Returns whether it was there", remove_thing},
+    {"things", "fun(kind: string): integer[]", "Lists the crates or the aircraft", things},
+    {"locate", "fun(thing: integer): Vector?", "Its position, or nil", locate},
+    {"ray", "fun(from: Vector, to: Vector): {point: Vector, normal: Vector, thing: integer?}?",
+     "The first hit (`point`, `normal` and perhaps `thing`), or nil. It ignores players", ray},
+    {"show", "fun(name: string, value: any)", "Sets one of the room's values. Nil removes it", show},
+    {"send", "fun(name: string, text?: string|table): boolean",
+     "Sends every client a message. A table goes as JSON. Returns false if over the rate", send},
+    {"say", "fun(text: string, options?: {team: integer?, speaker: Player?}): boolean",
+     "Sends a chat line, at the same rate. With `team`, only that team gets it. With `speaker`, it bears "
+     "that player's name",
+     say},
+    {"emit", "fun(type: string, data?: table)", "Emits an event for a backend", game_emit},
+    {0},
+};
+
+static const ApiMember GLOBALS_API[] = {
+    {"game", "Game", "The room"},
+    {"records", "Records", "What outlasts the server"},
+    {"json", "Json", "Tables as text"},
+    {0},
+};
+
+const ApiClass MODE_API[] = {
+    {NULL, NULL, GLOBALS_API},           {"Game", "game", ROOM_API},    {"Events", "on", HANDLERS_API},
+    {"Player", "player", PLAYER_API},    {"Level", "level", LEVEL_API}, {"Volume", "volume", VOLUME_API},
+    {"Records", "records", RECORDS_API}, {"Json", "json", JSON_API},    {0},
+};
+
+static void push_library(lua_State *lua, const ApiMember *members) {
+    lua_newtable(lua);
+    api_set_functions(lua, members, 0);
+}
+
 void open_game(lua_State *lua) {
-    static const luaL_Reg FUNCTIONS[] = {{"on", game_on},
-                                         {"after", game_after},
-                                         {"every", game_every},
-                                         {"cancel", game_cancel},
-                                         {"now", now},
-                                         {"players", players},
-                                         {"things", things},
-                                         {"spawn", spawn},
-                                         {"remove", remove_thing},
-                                         {"locate", locate},
-                                         {"ray", ray},
-                                         {"tune", tune},
-                                         {"show", show},
-                                         {"send", send},
-                                         {"say", say},
-                                         {"emit", game_emit},
-                                         {"change_level", game_change_level},
-                                         {0}};
     const Rules *rules = rules_of(lua);
     const LevelSource *source = &rules->world->level->source;
-    luaL_newlib(lua, FUNCTIONS);
+    push_library(lua, JSON_API);
+    lua_setglobal(lua, "json");
+    push_library(lua, RECORDS_API);
+    lua_setglobal(lua, "records");
+    push_library(lua, ROOM_API);
     put_text(lua, "room", rules->options.room_name);
     push_json(lua, rules->options.script->settings.data);
     lua_setfield(lua, -2, "settings");

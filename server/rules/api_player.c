@@ -5,12 +5,11 @@
 #include "base/text.h"
 #include "rules/convert.h"
 #include "rules/rules_state.h"
+#include "simulation/simulation.h"
 #include "world/frame.h"
 
 #define PLAYER_TYPE "player"
 #define STATE_TYPE "player state"
-
-enum { HEALTH_MAX = 1000000, SCORE_MAX = 1000000000 };
 
 // It outlasts its player, as a timer or an answer may still hold it. Its user value is the script's `data`.
 typedef struct {
@@ -18,6 +17,7 @@ typedef struct {
     char name[PLAYER_NAME_MAX + 1], id[PLAYER_ID_MAX + 1];
 } Handle;
 
+// In the order of PLAYER_API.
 typedef enum {
     MEMBER_ID,
     MEMBER_NAME,
@@ -28,17 +28,13 @@ typedef enum {
     MEMBER_VELOCITY,
     MEMBER_AIM,
     MEMBER_GROUNDED,
+    MEMBER_HEIGHT,
+    MEMBER_PING,
     MEMBER_TEAM,
     MEMBER_SCORE,
     MEMBER_HEALTH,
     MEMBER_FROZEN, // these can be set
-    MEMBER_METHODS,
 } Member;
-
-const char *const PLAYER_MEMBERS[] = {
-    "id",       "name", "data",  "abilities", "present", "position", "velocity", "aim_direction",
-    "grounded", "team", "score", "health",    "frozen",  "teleport", "push",     "hurt",
-    "respawn",  "tune", "holds", "show",      "send",    "say",      NULL};
 
 // A command is also written to the replay, so this bounds what a script can add to that.
 enum { COMMAND_INSTRUCTIONS = 50 };
@@ -85,6 +81,24 @@ static int order(lua_State *lua, Command *command) {
     return 0;
 }
 
+static const Field *find_field(lua_State *lua, const char *name) {
+    return layout_find(rules_of(lua)->world->pools[KIND_PLAYER].layout, name);
+}
+
+static int set_field(lua_State *lua, const Field *field, const double values[COMMAND_VALUES_MAX]) {
+    Command command = {COMMAND_SET_FIELD,
+                       .field.index =
+                           (uint32_t)(field - rules_of(lua)->world->pools[KIND_PLAYER].layout->fields)};
+    memcpy(command.field.values, values, sizeof command.field.values);
+    return order(lua, &command);
+}
+
+static int set_named(lua_State *lua, const char *name, double value) {
+    return set_field(lua, find_field(lua, name), (double[COMMAND_VALUES_MAX]){value});
+}
+
+// ---- Methods
+
 static int teleport(lua_State *lua) {
     const World *world = rules_of(lua)->world;
     const Player *player = check_player(lua, 1);
@@ -113,9 +127,22 @@ static int respawn(lua_State *lua) {
 }
 
 static int tune(lua_State *lua) {
-    check_player(lua, 1);
-    return order(lua, &(Command){COMMAND_TUNE_PLAYER,
-                                 .player_tuning = check_tuning(lua, rules_of(lua)->world->ruleset, 2, true)});
+    const Rules *rules = rules_of(lua);
+    const Player *player = check_player(lua, 1);
+    sandbox_charge(lua, TUNING_INSTRUCTIONS);
+    Tuning scratch;
+    bool is_unhurt = player && player->health == player_tuning(rules->world, player, &scratch)->health.max;
+    order(lua, &(Command){COMMAND_TUNE_PLAYER,
+                          .player_tuning = check_tuning(lua, rules->world->ruleset, 2, true)});
+    if (!is_unhurt || !attendee_of(rules, player->entity.id)->takes_full_health) return 0;
+    return set_named(lua, "health", player_tuning(rules->world, player, &scratch)->health.max);
+}
+
+static int kick(lua_State *lua) {
+    const Player *player = check_player(lua, 1);
+    const char *why = luaL_optstring(lua, 2, "");
+    if (player) room_kick(rules_of(lua)->room, player, why);
+    return 0;
 }
 
 static int holds(lua_State *lua) {
@@ -135,32 +162,66 @@ static int send(lua_State *lua) {
     return player ? send_message(lua, player, 2) : 0;
 }
 
+int say_with_options(lua_State *lua, const Player *player, int first) {
+    static const char *const OPTIONS[] = {"speaker", "team", NULL};
+    Audience audience = {player};
+    const Player *speaker = NULL;
+    // Only a table, since `game.say(text:gsub(...))` passes a count too.
+    bool has_options = lua_istable(lua, first + 1);
+    lua_settop(lua, first + 1);
+    for (lua_pushnil(lua); has_options && lua_next(lua, first + 1); lua_pop(lua, 1)) {
+        if (check_choice(lua, -2, OPTIONS, "option") == 0)
+            speaker = check_player(lua, -1);
+        else
+            audience = (Audience){player, true, (uint8_t)check_whole(lua, -1, 0, UINT8_MAX)};
+    }
+    return say_line(lua, audience, speaker, first);
+}
+
 static int say(lua_State *lua) {
     const Player *player = check_player(lua, 1);
-    return player ? say_line(lua, player, 2) : 0;
+    return player ? say_with_options(lua, player, 2) : 0;
 }
 
-static const lua_CFunction METHODS[] = {teleport, push, hurt, respawn, tune, holds, show, send, say};
+const ApiMember PLAYER_API[] = {
+    {"id", "string", "The id that they were admitted by"},
+    {"name", "string", "The name that they chose"},
+    {"data", "table", "A table for your own use"},
+    {"abilities", "Abilities", "Each ability's state, to read and set: `player.abilities.dash.wait`"},
+    {"present", "boolean", "False once they have left"},
+    {"position", "Vector", "Their centre"},
+    {"velocity", "Vector", "In world coordinates"},
+    {"aim_direction", "Vector", "A unit vector"},
+    {"grounded", "boolean", "Whether they stand on something"},
+    {"height", "number", "As tall as they are now"},
+    {"ping", "integer", "Their round trip, in milliseconds"},
+    {"team", "integer", "Settable: 1 to 255, or 0 for none. They respawn at their team's spawns"},
+    {"score", "integer", "Settable: a whole number from 0"},
+    {"health", "integer", "Settable while they live: a whole number from 1"},
+    {"frozen", "boolean", "Settable. They can only look around, but still fall, ride and can be hit"},
+    {"teleport", "fun(self: Player, position: Vector, yaw?: number)",
+     "They arrive at rest, without ropes, crates or aircraft", teleport},
+    {"push", "fun(self: Player, velocity: Vector)", "Adds to their velocity, unless they are a pilot", push},
+    {"hurt", "fun(self: Player, damage: number, attacker?: Player)", "As a weapon would. Fractions add up",
+     hurt},
+    {"respawn", "fun(self: Player)", "Starts a new life now", respawn},
+    {"tune", "fun(self: Player, tuning?: table)",
+     "As `game.tune`, for them alone and at once. Not `aircraft`, `boomerang`, `bomb`, `crate.friction`, "
+     "`health.friendly_fire` or `health.kill_score`",
+     tune},
+    {"holds", "fun(self: Player, button: integer): boolean", "Whether that spare button is down", holds},
+    {"show", "fun(self: Player, name: string, value: any)",
+     "Sets one of their values, which every client can read", show},
+    {"send", "fun(self: Player, name: string, text?: string|table): boolean", "As `game.send`, to them alone",
+     send},
+    {"say", "fun(self: Player, text: string, options?: {speaker: Player?}): boolean",
+     "As `game.say`, to them alone", say},
+    {"kick", "fun(self: Player, reason?: string)",
+     "Tells them why, and ends their visit a quarter of a second later. They may come back", kick},
+    {0},
+};
 
-_Static_assert(MEMBER_METHODS + COUNT_OF(METHODS) + 1 == COUNT_OF(PLAYER_MEMBERS), "each needs a name");
-
-// ---- Fields, by name
-
-static const Field *find_field(lua_State *lua, const char *name) {
-    return layout_find(rules_of(lua)->world->pools[KIND_PLAYER].layout, name);
-}
-
-static int set_field(lua_State *lua, const Field *field, const double values[COMMAND_VALUES_MAX]) {
-    Command command = {COMMAND_SET_FIELD,
-                       .field.index =
-                           (uint32_t)(field - rules_of(lua)->world->pools[KIND_PLAYER].layout->fields)};
-    memcpy(command.field.values, values, sizeof command.field.values);
-    return order(lua, &command);
-}
-
-static int set_named(lua_State *lua, const char *name, double value) {
-    return set_field(lua, find_field(lua, name), (double[COMMAND_VALUES_MAX]){value});
-}
+// ---- Abilities
 
 // `player.abilities`, or with a mechanic, that one's part of the player.
 typedef struct {
@@ -216,20 +277,24 @@ static void push_state(lua_State *lua, const Player *player, Member member) {
     const World *world = rules_of(lua)->world;
     Moment now = world_moment(world, 0);
     switch (member) {
-    case MEMBER_POSITION: push_vector(lua, entity_position(world->level, &player->entity, now)); break;
-    case MEMBER_VELOCITY: push_vector(lua, entity_velocity(world->level, &player->entity, now)); break;
-    case MEMBER_AIM: push_vector(lua, vec3_from_aim(player->aim_yaw, player->aim_pitch)); break;
+    case MEMBER_POSITION: vector_push(lua, entity_position(world->level, &player->entity, now)); break;
+    case MEMBER_VELOCITY: vector_push(lua, entity_velocity(world->level, &player->entity, now)); break;
+    case MEMBER_AIM: vector_push(lua, vec3_from_aim(player->aim_yaw, player->aim_pitch)); break;
     case MEMBER_GROUNDED: push_field(lua, find_field(lua, "walk.grounded"), player); break;
-    default: push_field(lua, find_field(lua, PLAYER_MEMBERS[member]), player);
+    case MEMBER_HEIGHT: lua_pushnumber(lua, player_height(player)); break;
+    case MEMBER_PING:
+        lua_pushinteger(lua, round_to_int(1000 * room_round_trip(rules_of(lua)->room, player)));
+        break;
+    default: push_field(lua, find_field(lua, PLAYER_API[member].name), player);
     }
 }
 
 static int get_member(lua_State *lua) {
     const Player *player = check_player(lua, 1);
     const Handle *handle = lua_touserdata(lua, 1);
-    int member = check_choice(lua, 2, PLAYER_MEMBERS, "player member");
-    if (member >= MEMBER_METHODS)
-        lua_pushcfunction(lua, METHODS[member - MEMBER_METHODS]);
+    int member = check_member(lua, 2, PLAYER_API, "player member");
+    if (PLAYER_API[member].function)
+        lua_pushcfunction(lua, PLAYER_API[member].function);
     else if (member == MEMBER_ID || member == MEMBER_NAME)
         lua_pushstring(lua, member == MEMBER_ID ? handle->id : handle->name);
     else if (member == MEMBER_DATA)
@@ -245,15 +310,34 @@ static int get_member(lua_State *lua) {
     return 1;
 }
 
+// Teammates take their spawns in turn.
+static int move_newcomer(lua_State *lua, const Player *player) {
+    const World *world = rules_of(lua)->world;
+    Attendee *attendee = attendee_of(rules_of(lua), player->entity.id);
+    if (!attendee->takes_team_spawn || player->entity.teleports != attendee->first_teleports || !player->team)
+        return 0;
+    uint32_t mates = 0;
+    FOR_EACH_ENTITY (other, world, KIND_PLAYER)
+        mates += ((const Player *)other)->team == player->team && other != &player->entity;
+    Placement spawn = world_choose_spawn(world, player->team, mates);
+    Placement first = world_choose_spawn(world, 0, id_index(player->entity.id));
+    if (spawn.team || first.team) order(lua, &(Command){COMMAND_TELEPORT, .placement = spawn});
+    attendee->first_teleports = player->entity.teleports;
+    return 0;
+}
+
 static int set_member(lua_State *lua) {
     const Player *player = check_player(lua, 1);
     const char *name = luaL_checkstring(lua, 2);
-    switch (names_find(PLAYER_MEMBERS, name)) {
-    case MEMBER_TEAM: return set_named(lua, name, check_whole(lua, 3, 0, UINT8_MAX));
+    switch (api_find(PLAYER_API, name)) {
+    case MEMBER_TEAM:
+        set_named(lua, name, check_whole(lua, 3, 0, UINT8_MAX));
+        return player ? move_newcomer(lua, player) : 0;
     case MEMBER_SCORE: return set_named(lua, name, check_whole(lua, 3, 0, SCORE_MAX));
     case MEMBER_FROZEN: return set_named(lua, name, lua_toboolean(lua, 3));
     case MEMBER_HEALTH: {
         int32_t health = check_whole(lua, 3, 1, HEALTH_MAX);
+        if (player) attendee_of(rules_of(lua), player->entity.id)->takes_full_health = false;
         return player && player->health > 0 ? set_named(lua, name, health) : 0;
     }
     default:

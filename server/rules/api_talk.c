@@ -27,6 +27,10 @@ static ValueType read_value(lua_State *lua, int index, Value *value) {
     case LUA_TTABLE:
         if (read_clock(lua, index, "countdown", 1, value)) return VALUE_COUNTDOWN;
         if (read_clock(lua, index, "stopwatch", -1, value)) return VALUE_STOPWATCH;
+        if (!vector_read(lua, index, &value->point))
+            luaL_error(lua, "a table can be shown only if it is a vector, {countdown = seconds} or "
+                            "{stopwatch = seconds}. "
+                            "Show each of its members under a name of its own, or pass it to send");
         value->point = check_vector(lua, index, WORLD_LIMIT);
         return VALUE_POINT;
     default: return luaL_typeerror(lua, index, "a number, a text, a vector, a clock or nil");
@@ -56,10 +60,10 @@ int send_message(lua_State *lua, const Player *player, int first) {
     return 1;
 }
 
-int say_line(lua_State *lua, const Player *player, int first) {
+int say_line(lua_State *lua, Audience audience, const Player *speaker, int first) {
     const char *text = luaL_checkstring(lua, first);
     sandbox_charge(lua, SEND_INSTRUCTIONS);
-    lua_pushboolean(lua, room_tell(rules_of(lua)->room, player, text));
+    lua_pushboolean(lua, room_tell(rules_of(lua)->room, audience, speaker, text));
     return 1;
 }
 

@@ -15,21 +15,30 @@ enum {
     WAITING_PER_CLIENT_MAX = 256,
 };
 
-const char *const HANDLER_NAMES[HANDLERS + 1] = {
-    [ON_JOIN] = "join",
-    [ON_LEAVE] = "leave",
-    [ON_SPAWN] = "spawn",
-    [ON_TRIGGER] = "trigger",
-    [ON_TRIGGER_EXIT] = "trigger_exit",
-    [ON_HIT] = "hit",
-    [ON_DEATH] = "death",
-    [ON_HOOK] = "hook",
-    [ON_CUE] = "cue",
-    [ON_PRESS] = "press",
-    [ON_CHAT] = "chat",
-    [ON_MESSAGE] = "message",
-    [ON_ADMIN] = "admin",
-    [ON_STOP] = "stop",
+const ApiMember HANDLERS_API[HANDLERS + 1] = {
+    [ON_JOIN] = {"join", "fun(player: Player)",
+                 "Before their first step on this level. A team and tuning that are set here hold for their "
+                 "first life. Reconnecting is neither a leave nor a join"},
+    [ON_LEAVE] = {"leave", "fun(player: Player)", "They left, or the run is ending. They can still be read"},
+    [ON_SPAWN] = {"spawn", "fun(player: Player)", "At the start of each life"},
+    [ON_TRIGGER] = {"trigger", "fun(player: Player, volume: Volume)", "They entered a volume of any kind"},
+    [ON_TRIGGER_EXIT] = {"trigger_exit", "fun(player: Player, volume: Volume)",
+                         "They left it, died in it or were teleported out"},
+    [ON_HIT] = {"hit", "fun(player: Player, attacker: Player?, damage: integer)",
+                "They lost health. `attacker` may be nil"},
+    [ON_DEATH] = {"death", "fun(player: Player, killer: Player?)",
+                  "After the last `hit`. `killer` may be nil"},
+    [ON_HOOK] = {"hook", "fun(player: Player, point: Vector)", "Their hook took hold"},
+    [ON_CUE] = {"cue", "fun(player: Player, name: string, point: Vector)",
+                "One of their abilities gave a cue"},
+    [ON_PRESS] = {"press", "fun(player: Player, button: integer)", "They pressed a spare button, 1 to 7"},
+    [ON_CHAT] = {"chat", "fun(player: Player, text: string): boolean?",
+                 "They spoke. Returning `false`, or failing, hides the line"},
+    [ON_MESSAGE] = {"message", "fun(player: Player, name: string, text: string)",
+                    "Their client sent a message"},
+    [ON_ADMIN] = {"admin", "fun(name: string, data: any)", "The admin API sent a message"},
+    [ON_STOP] = {"stop", "fun()",
+                 "The run is ending, after every `leave`. Records and `game.emit` still work"},
 };
 
 void rules_log_error(Rules *rules, const char *text) {
@@ -113,7 +122,7 @@ void rules_queue(Rules *rules, Call call) {
     if (is_from_client(&call) && *waiting_count(rules, &call) == WAITING_PER_CLIENT_MAX) {
         Error error;
         error_set(&error, "%s: a player has %d calls waiting, so another \"%s\" of theirs was refused",
-                  rules->options.script->name, WAITING_PER_CLIENT_MAX, HANDLER_NAMES[call.handler]);
+                  rules->options.script->name, WAITING_PER_CLIENT_MAX, HANDLERS_API[call.handler].name);
         rules_log_error(rules, error.message);
         return;
     }

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/tuning_json.h"
+#include "script/traceback.h"
 
 enum { TUNING_DEPTH_MAX = 3 };
 
@@ -55,6 +57,11 @@ const char *check_text(lua_State *lua, int index, int bytes_min, int bytes_max) 
     return text;
 }
 
+int check_member(lua_State *lua, int index, const ApiMember *members, const char *what) {
+    const char *names[API_MEMBERS_MAX + 1];
+    return check_choice(lua, index, api_names(members, names), what);
+}
+
 int check_choice(lua_State *lua, int index, const char *const *names, const char *what) {
     const char *name = check_text(lua, index, 0, 100);
     int found = names_find(names, name);
@@ -62,30 +69,12 @@ int check_choice(lua_State *lua, int index, const char *const *names, const char
     return found;
 }
 
-static const char *const AXES[] = {"x", "y", "z"};
-
 Vec3 check_vector(lua_State *lua, int index, double limit) {
-    index = lua_absindex(lua, index);
-    if (!lua_istable(lua, index)) refuse(lua, index, "a vector such as {x = 0, y = 1, z = 0}");
-    double parts[3];
-    for (int axis = 0; axis < 3; axis++) {
-        if (lua_getfield(lua, index, AXES[axis]) == LUA_TNIL) {
-            lua_pop(lua, 1);
-            lua_geti(lua, index, axis + 1);
-        }
-        parts[axis] = check_number(lua, -1, -limit, limit);
-        lua_pop(lua, 1);
-    }
-    return vec3(parts[0], parts[1], parts[2]);
-}
-
-void push_vector(lua_State *lua, Vec3 vector) {
-    const double parts[] = {vector.x, vector.y, vector.z};
-    lua_createtable(lua, 0, 3);
-    for (int axis = 0; axis < 3; axis++) {
-        lua_pushnumber(lua, parts[axis]);
-        lua_setfield(lua, -2, AXES[axis]);
-    }
+    Vec3 vector = vector_check(lua, index);
+    if (!(fabs(vector.x) <= limit && fabs(vector.y) <= limit && fabs(vector.z) <= limit))
+        luaL_error(lua, "expected a vector with each number from %f to %f, found vec(%f, %f, %f)", -limit,
+                   limit, vector.x, vector.y, vector.z);
+    return vector;
 }
 
 static bool is_vector(const Field *field) {
@@ -104,7 +93,7 @@ static void push_value(lua_State *lua, const Field *field, double value) {
 void push_field(lua_State *lua, const Field *field, const void *state) {
     uint32_t count = field_value_count(field);
     if (is_vector(field)) {
-        push_vector(lua, vec3(field_value(field, state, 0), field_value(field, state, 1),
+        vector_push(lua, vec3(field_value(field, state, 0), field_value(field, state, 1),
                               field_value(field, state, 2)));
         return;
     }
@@ -134,14 +123,14 @@ void check_field_values(lua_State *lua, int index, const Field *field, double va
 static void add_tuning(lua_State *lua, const Ruleset *ruleset, PlayerTuning *tuning, bool for_player) {
     const TuningKey *key = ruleset_key(ruleset, lua_tostring(lua, -1));
     if (!key) {
-        const char *names[TUNING_KEYS_MAX + 1] = {0};
-        for (size_t i = 0; i < ruleset->key_count; i++)
-            names[i] = ruleset->keys[i].name;
-        check_choice(lua, -1, names, "tuning key");
-        return;
+        const char *name = check_text(lua, -1, 0, 100);
+        script_error(lua, "there is no tuning key \"%s\"; %s", name, tuning_advise(ruleset, name).text);
     }
     if (for_player && key->shared) luaL_error(lua, "%s is the same for all players", key->name);
-    double value = key->choices                       ? check_choice(lua, -2, key->choices, key->name)
+    if (key->choices == TUNING_SWITCH && !lua_isboolean(lua, -2))
+        luaL_error(lua, "%s takes true or false", key->name);
+    double value = key->choices == TUNING_SWITCH      ? lua_toboolean(lua, -2)
+                   : key->choices                     ? check_choice(lua, -2, key->choices, key->name)
                    : lua_type(lua, -2) == LUA_TNUMBER ? lua_tonumber(lua, -2)
                                                       : NAN;
     if (player_tuning_add(tuning, key, value)) return;
@@ -155,7 +144,6 @@ static void add_tuning(lua_State *lua, const Ruleset *ruleset, PlayerTuning *tun
 static void read_tuning(lua_State *lua, const Ruleset *ruleset, int index, const char *prefix, int depth,
                         PlayerTuning *tuning, bool for_player) {
     for (lua_pushnil(lua); lua_next(lua, index); lua_pop(lua, 2)) {
-        sandbox_charge(lua, ruleset->key_count);
         if (lua_type(lua, -2) != LUA_TSTRING) refuse(lua, -2, "the name of a tuning key");
         const char *name = lua_pushfstring(lua, "%s%s%s", prefix, *prefix ? "." : "", lua_tostring(lua, -2));
         if (lua_istable(lua, -2) && depth < TUNING_DEPTH_MAX)

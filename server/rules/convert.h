@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rules/sandbox.h"
+#include "script/vector.h"
 #include "world/world.h"
 
 enum { ENCODED_BYTES_MAX = 16384 };
@@ -16,10 +17,26 @@ int32_t check_whole(lua_State *lua, int index, int32_t min, int32_t max);
 const char *check_text(lua_State *lua, int index, int bytes_min, int bytes_max);
 // The index in a list that ends with NULL. `what` names the sort of thing.
 int check_choice(lua_State *lua, int index, const char *const *names, const char *what);
+int check_member(lua_State *lua, int index, const ApiMember *members, const char *what);
 
 // {x = 1, y = 2, z = 3}, or {1, 2, 3}.
 Vec3 check_vector(lua_State *lua, int index, double limit);
-void push_vector(lua_State *lua, Vec3 vector);
+
+// Each sets a member of the table on top.
+static inline void put_vector(lua_State *lua, const char *key, Vec3 vector) {
+    vector_push(lua, vector);
+    lua_setfield(lua, -2, key);
+}
+
+static inline void put_text(lua_State *lua, const char *key, const char *text) {
+    lua_pushstring(lua, text);
+    lua_setfield(lua, -2, key);
+}
+
+static inline void put_integer(lua_State *lua, const char *key, lua_Integer value) {
+    lua_pushinteger(lua, value);
+    lua_setfield(lua, -2, key);
+}
 
 // A flag is a boolean, three real numbers are a vector, and any other array is a list.
 void push_field(lua_State *lua, const Field *field, const void *state);
@@ -33,4 +50,4 @@ PlayerTuning check_tuning(lua_State *lua, const Ruleset *ruleset, int index, boo
 void check_json(lua_State *lua, int index, char *text, int bytes_max);
 // Returns NULL, or else pushes nil and returns the problem. Null is nil.
 const char *push_json(lua_State *lua, const char *text);
-void open_json(lua_State *lua);
+extern const ApiMember JSON_API[];

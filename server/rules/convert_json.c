@@ -185,8 +185,10 @@ static int decode(lua_State *lua) {
     return 2;
 }
 
-void open_json(lua_State *lua) {
-    static const luaL_Reg FUNCTIONS[] = {{"encode", encode}, {"decode", decode}, {0}};
-    luaL_newlib(lua, FUNCTIONS);
-    lua_setglobal(lua, "json");
-}
+const ApiMember JSON_API[] = {
+    {"encode", "fun(value: any): string",
+     "Up to 16 KiB. A table must be a list or have only UTF-8 keys. An empty one is `{}`", encode},
+    {"decode", "fun(text: string): any, string?",
+     "The value, or `nil, problem`. Null becomes nil. `\\u0000` is refused", decode},
+    {0},
+};

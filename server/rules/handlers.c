@@ -5,7 +5,7 @@
 #include "rules/rules_state.h"
 
 int game_on(lua_State *lua) {
-    int handler = check_choice(lua, 1, HANDLER_NAMES, "event");
+    int handler = check_member(lua, 1, HANDLERS_API, "event");
     lua_settop(lua, 2);
     bool handles = !lua_isnil(lua, 2);
     if (handles) luaL_checktype(lua, 2, LUA_TFUNCTION);
@@ -25,7 +25,7 @@ static void push_details(lua_State *lua, const Call *call) {
         lua_pushinteger(lua, call->value);
         break;
     case ON_HOOK:
-    case ON_CUE: push_vector(lua, call->point); break;
+    case ON_CUE: vector_push(lua, call->point); break;
     case ON_PRESS: lua_pushinteger(lua, call->value); break;
     case ON_CHAT:
     case ON_MESSAGE: lua_pushstring(lua, call->text); break;
@@ -50,9 +50,12 @@ static bool tell(Rules *rules, const Call *call) {
 
 static void announce(Rules *rules, const Call *call) {
     const Player *player = world_find_kind(rules->world, KIND_PLAYER, call->player);
-    attendee_of(rules, call->player)->presence = PRESENCE_PLAYING;
+    Attendee *attendee = attendee_of(rules, call->player);
+    attendee->presence = PRESENCE_PLAYING;
     uint16_t serial = player->serial;
+    attendee->takes_team_spawn = attendee->takes_full_health = true;
     tell(rules, call);
+    attendee->takes_team_spawn = attendee->takes_full_health = false;
     // If the script has just respawned them, that event will do.
     if (player->serial == serial) tell(rules, &(Call){ON_SPAWN, call->player});
 }

@@ -129,17 +129,19 @@ static int records_list(lua_State *lua) {
     return 0;
 }
 
-void open_records(lua_State *lua) {
-    static const luaL_Reg FUNCTIONS[] = {{"get", records_get},
-                                         {"set", records_set},
-                                         {"add", records_add},
-                                         {"min", records_min},
-                                         {"max", records_max},
-                                         {"list", records_list},
-                                         {0}};
-    luaL_newlib(lua, FUNCTIONS);
-    lua_setglobal(lua, "records");
-}
+#define ANSWER "fun(value: any, problem?: string)"
+
+const ApiMember RECORDS_API[] = {
+    {"get", "fun(key: string, answer: " ANSWER ")", "Nil if there is none", records_get},
+    {"set", "fun(key: string, value: any, answer?: " ANSWER ")", "Nil removes it", records_set},
+    {"add", "fun(key: string, number: number, answer?: " ANSWER ")", "Adds to a number, or starts one",
+     records_add},
+    {"min", "fun(key: string, number: number, answer?: " ANSWER ")", "Keeps the lower", records_min},
+    {"max", "fun(key: string, number: number, answer?: " ANSWER ")", "Keeps the higher", records_max},
+    {"list", "fun(prefix: string, order: \"key\"|\"lowest\"|\"highest\", count: integer, answer: " ANSWER ")",
+     "Up to 100 `{ key, value }` tables, ordered by `\"key\"`, `\"lowest\"` or `\"highest\"`", records_list},
+    {0},
+};
 
 int game_emit(lua_State *lua) {
     char json[RULES_JSON_BYTES_MAX + 1] = "{}";

@@ -3,12 +3,34 @@
 
 #include "rules/convert.h"
 #include "rules/rules_state.h"
+#include "script/modules.h"
+#include "script/traceback.h"
 
 enum { LOADING_BUDGETS = 10 };
 
 void rules_change_tuning(Rules *rules, const Tuning *tuning) {
     rules->tuning = *tuning;
     rules_apply_tuning(rules);
+}
+
+static void find_module(lua_State *lua, const char *module, const char *file) {
+    const RulesOptions *options = &rules_of(lua)->options;
+    Error error;
+    if (!package_find(&options->script->modules, file) && options->open_script &&
+        !script_read_module(options->open_script, module, &error))
+        script_error(lua, "%s", error.message);
+    const char *text = package_find(&options->script->modules, file);
+    if (!text)
+        script_error(lua,
+                     "%s was not found when the mode loaded. If its name is worked out, require it at the "
+                     "top of the file",
+                     file);
+    sandbox_charge(lua, (double)strlen(text));
+    module_compile(lua, file, text);
+}
+
+static int require(lua_State *lua) {
+    return module_require(lua, find_module);
 }
 
 static void load(lua_State *lua, const void *argument) {
@@ -19,13 +41,14 @@ static void load(lua_State *lua, const void *argument) {
     }
     sandbox_open_library(lua);
     lua_register(lua, "print", print_line);
-    open_json(lua);
-    open_records(lua);
+    lua_register(lua, "require", require);
+    if (rules_of(lua)->options.is_repeatable) {
+        module_compile(lua, script->name, "math.randomseed(1)");
+        lua_call(lua, 0, 0);
+    }
     open_players(lua);
     open_game(lua);
-    const char *chunk_name = lua_pushfstring(lua, "=%s", script->name);
-    if (luaL_loadbufferx(lua, script->source.data, script->source.size, chunk_name, "t") != LUA_OK)
-        lua_error(lua);
+    module_compile(lua, script->name, script->source.data);
     sandbox_call(lua, 0, 0);
 }
 
@@ -102,13 +125,13 @@ static void ignore_request(void *context, const RulesRequest *request) {
     (void)request;
 }
 
-static void ignore_line(void *context, bool is_error, const char *text) {
-    (void)context;
-    (void)is_error;
-    (void)text;
+static void pass_line(void *context, bool is_error, const char *text) {
+    const ScriptLog *log = context;
+    if (log->write) log->write(log->context, is_error, text);
 }
 
-bool rules_check(const RoomOptions *options, const Script *script, const char *level_source, Error *error) {
+bool rules_check(const RoomOptions *options, Script *script, const char *level_source, ScriptLog log,
+                 Error *error) {
     RoomOptions vacant = *options;
     vacant.spectators = 0;
     vacant.recorder = NULL;
@@ -116,7 +139,10 @@ bool rules_check(const RoomOptions *options, const Script *script, const char *l
     if (!room) return FAIL(error, "out of memory");
     ScriptPool pool = {0};
     Rules *rules = rules_start(
-        room, &(RulesOptions){{NULL, ignore_request, ignore_line}, script, "1", level_source, &pool}, error);
+        room,
+        &(RulesOptions){
+            {&log, ignore_request, pass_line}, script, "1", level_source, &pool, .open_script = script},
+        error);
     bool started = rules != NULL;
     destroy(rules);
     room_destroy(room);

@@ -5,6 +5,7 @@
 #include "room/referee.h"
 #include "rules/script.h"
 #include "rules/script_pool.h"
+#include "script/api.h"
 #include "store/records.h"
 
 enum { RULES_JSON_BYTES_MAX = 4096 }; // of an emitted event's data, or of a message from the API
@@ -37,8 +38,13 @@ typedef struct {
     const Script *script;
     const char *room_name, *level_source;
     ScriptPool *pool;
-    const char *carry; // from the room's last run, or NULL. It need not outlive the start
+    const char *carry;   // from the room's last run, or NULL. It need not outlive the start
+    Script *open_script; // the same script, if `require` may read from the disk into it; or NULL
+    bool is_repeatable;  // math.random gives the same numbers in every run
 } RulesOptions;
+
+// All that a mode can use. It ends with {0}.
+extern const ApiClass MODE_API[];
 
 // Runs the script's top level, and referees the room, where nobody may yet be playing on this level. NULL
 // after an error.
@@ -56,8 +62,10 @@ void rules_stop(Rules *rules);
 // It kept going over its limits, and now hears only `leave`, `stop` and answers.
 bool rules_are_suspended(const Rules *rules);
 
-// Whether the script would start on that level. Nothing that it does has any effect.
-bool rules_check(const RoomOptions *room, const Script *script, const char *level_source, Error *error);
+// Whether the script would start on that level. It gains the modules that it requires. Nothing else that it
+// does has any effect, but that what it prints goes to `log`.
+bool rules_check(const RoomOptions *room, Script *script, const char *level_source, ScriptLog log,
+                 Error *error);
 
 // As room_change_tuning, with the script's own changes on top.
 void rules_change_tuning(Rules *rules, const Tuning *tuning);

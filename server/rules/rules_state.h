@@ -26,9 +26,7 @@ typedef enum {
     ON_TIMER,
 } Handler;
 
-// Both end with NULL.
-extern const char *const HANDLER_NAMES[HANDLERS + 1];
-extern const char *const PLAYER_MEMBERS[];
+extern const ApiMember HANDLERS_API[HANDLERS + 1], PLAYER_API[], RECORDS_API[];
 
 // Places in Lua's registry, each of which holds a table.
 typedef enum {
@@ -48,6 +46,7 @@ enum {
     TIMERS_MAX = 4096,
     CALLBACKS_MAX = 4096,
     LEVEL_SECONDS_MIN = 1,
+    TUNING_INSTRUCTIONS = 300,
     SPARE_BUTTONS = 7,
     FIRST_SPARE_BUTTON = BUTTONS_SPARE & (0 - BUTTONS_SPARE),
 };
@@ -66,8 +65,11 @@ typedef struct {
     bool has_gone;         // `leave` is queued or done, so nothing more is
     const char *name, *id; // the seat's
     EntityId former_self;  // with the same id, whose `leave` must come before anything of theirs
-    uint32_t waiting;      // calls that their client caused
-    double debt;           // for those that have run, in calls' budgets
+    // During `join`, their first life follows their team and tuning, until the script chooses otherwise.
+    bool takes_team_spawn, takes_full_health;
+    uint8_t first_teleports;
+    uint32_t waiting; // calls that their client caused
+    double debt;      // for those that have run, in calls' budgets
 } Attendee;
 
 // A call of one of the script's functions.
@@ -180,7 +182,6 @@ int game_cancel(lua_State *lua);
 void call_back(lua_State *lua, const void *call);
 // Answers all that is awaited with a problem.
 void rules_give_up_on_answers(Rules *rules);
-void open_records(lua_State *lua);
 int game_emit(lua_State *lua);
 int game_change_level(lua_State *lua);
 
@@ -191,11 +192,12 @@ void rules_apply_tuning(Rules *rules);
 // api_player.c. It pushes nil for one whom the script does not know.
 void open_players(lua_State *lua);
 void push_player(lua_State *lua, EntityId id);
+int say_with_options(lua_State *lua, const Player *player, int first);
 // As room_command, at a cost.
 bool issue(lua_State *lua, Command *command);
 
 // api_talk.c: the same for the room (NULL) and for one player, with arguments from `first` on
 int show_value(lua_State *lua, const Player *player, int first);
 int send_message(lua_State *lua, const Player *player, int first);
-int say_line(lua_State *lua, const Player *player, int first);
+int say_line(lua_State *lua, Audience audience, const Player *speaker, int first);
 int print_line(lua_State *lua);

@@ -7,6 +7,9 @@
 
 #include "math/scalar.h"
 #include "rules/watchdog.h"
+#include "script/metered_library.h"
+#include "script/traceback.h"
+#include "script/vector.h"
 
 enum {
     HOOK_INSTRUCTIONS = 100,
@@ -26,7 +29,6 @@ typedef struct Block {
 
 struct Sandbox {
     lua_State *lua;
-    const char *name;
     void *owner;
     size_t bytes;
     Block blocks; // a ring
@@ -36,7 +38,8 @@ struct Sandbox {
     // Of the call under way.
     Budget allowed;
     double instructions, began, look_at; // two times: the thread's, and the steady clock's
-    int line;                            // the last that was seen, for an error that has none
+    lua_Debug place;                     // the last that was seen, for an error that has none
+    Error failure;                       // with its callers
     Error overrun;                       // empty while it is within its budget
 };
 
@@ -63,11 +66,11 @@ static bool is_out_of_time(Sandbox *sandbox) {
     return left <= 0;
 }
 
-static int current_line(lua_State *lua) {
-    lua_Debug frame;
-    for (int level = 0; lua_getstack(lua, level, &frame); level++)
-        if (lua_getinfo(lua, "l", &frame) && frame.currentline > 0) return frame.currentline;
-    return sandbox_of(lua)->line;
+static void explain_here(lua_State *lua, const char *text, Error *error) {
+    const lua_Debug *place = &sandbox_of(lua)->place;
+    traceback_write(lua, text, error->message, sizeof error->message);
+    if (!text_begins_with_place(error->message))
+        error_set(error, "%s:%d: %.400s", place->short_src, place->currentline, text);
 }
 
 static void on_instructions(lua_State *lua, lua_Debug *frame);
@@ -80,10 +83,11 @@ void sandbox_charge(lua_State *lua, double instructions) {
         sandbox->instructions += max_of(instructions, 0);
         bool too_many = sandbox->instructions > sandbox->allowed.instructions;
         if (!too_many && !is_out_of_time(sandbox)) return;
-        error_set(&sandbox->overrun, "%s:%d: stopped: over the budget of %.0f %s", sandbox->name,
-                  current_line(lua),
+        Error cause;
+        error_set(&cause, "stopped: over the budget of %.0f %s",
                   too_many ? sandbox->allowed.instructions : sandbox->allowed.seconds * 1e6,
                   too_many ? "instructions" : "microseconds");
+        explain_here(lua, cause.message, &sandbox->overrun);
     }
     lua_sethook(lua, on_instructions, LUA_MASKCOUNT, 1);
     lua_pushboolean(lua, false); // which takes no memory
@@ -93,8 +97,14 @@ void sandbox_charge(lua_State *lua, double instructions) {
 static void on_instructions(lua_State *lua, lua_Debug *frame) {
     int count = lua_gethookcount(lua);
     if (count != HOOK_INSTRUCTIONS) lua_sethook(lua, on_instructions, LUA_MASKCOUNT, HOOK_INSTRUCTIONS);
-    if (lua_getinfo(lua, "l", frame)) sandbox_of(lua)->line = frame->currentline;
+    if (lua_getinfo(lua, "Sl", frame)) sandbox_of(lua)->place = *frame;
     sandbox_charge(lua, count);
+}
+
+void sandbox_open_library(lua_State *lua) {
+    static const Meter METER = {sandbox_charge, CALL_INSTRUCTIONS_MAX, .sets_metatables = true};
+    metered_library_open(lua, &METER);
+    vector_open(lua, VECTORS_TABLES);
 }
 
 static void *link_block(Block *ring, Block *block) {
@@ -149,7 +159,9 @@ static void free_all(Sandbox *sandbox) {
 Sandbox *sandbox_create(const char *name, void *owner) {
     Sandbox *sandbox = malloc(sizeof *sandbox);
     if (!sandbox) return NULL;
-    *sandbox = (Sandbox){.name = name, .owner = owner, .blocks = {&sandbox->blocks, &sandbox->blocks}};
+    *sandbox =
+        (Sandbox){.owner = owner, .blocks = {&sandbox->blocks, &sandbox->blocks}, .place.currentline = 1};
+    snprintf(sandbox->place.short_src, sizeof sandbox->place.short_src, "%s", name);
     sandbox->lua = lua_newstate(allocate, sandbox);
     if (!sandbox->lua || !watchdog_start(sandbox->lua)) {
         free_all(sandbox);
@@ -180,13 +192,15 @@ void sandbox_call(lua_State *lua, int arguments, int results) {
     lua_Debug function;
     lua_pushvalue(lua, -arguments - 1);
     lua_getinfo(lua, ">S", &function);
-    sandbox_of(lua)->line = (int)max_of(function.linedefined, 1);
+    function.currentline = (int)max_of(function.linedefined, 1);
+    if (function.linedefined >= 0) sandbox_of(lua)->place = function;
     lua_call(lua, arguments, results);
 }
 
 // It may run with hooks off, so it must call nothing of the script's.
-static int note_line(lua_State *lua) {
-    sandbox_of(lua)->line = current_line(lua);
+static int note_failure(lua_State *lua) {
+    const char *text = lua_type(lua, 1) == LUA_TSTRING ? lua_tostring(lua, 1) : "an error that is not a text";
+    explain_here(lua, text, &sandbox_of(lua)->failure);
     return 1;
 }
 
@@ -205,17 +219,15 @@ static int enter(lua_State *lua) {
 }
 
 static void explain(const Sandbox *sandbox, int status, Error *error) {
-    lua_State *lua = sandbox->lua;
-    const char *text =
-        lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "an error that is not a text";
-    size_t length = strlen(sandbox->name);
+    const lua_Debug *place = &sandbox->place;
     if (status == LUA_ERRMEM)
         error_set(error, "%s:%d: out of memory near here: a script has %d MiB, and one string %d KiB",
-                  sandbox->name, sandbox->line, SANDBOX_BYTES_MAX >> 20, SANDBOX_STRING_BYTES_MAX >> 10);
-    else if (strncmp(text, sandbox->name, length) == 0 && text[length] == ':')
-        error_set(error, "%.400s", text);
+                  place->short_src, place->currentline, SANDBOX_BYTES_MAX >> 20,
+                  SANDBOX_STRING_BYTES_MAX >> 10);
+    else if (status == LUA_ERRRUN)
+        *error = sandbox->failure;
     else
-        error_set(error, "%s:%d: %.400s", sandbox->name, sandbox->line, text);
+        error_set(error, "%s:%d: calls are nested too deeply", place->short_src, place->currentline);
 }
 
 static void begin_call(Sandbox *sandbox, double budgets) {
@@ -229,7 +241,7 @@ static void begin_call(Sandbox *sandbox, double budgets) {
 static void call_protected(void *context) {
     Entry *entry = context;
     lua_settop(entry->lua, 0);
-    lua_pushcfunction(entry->lua, note_line);
+    lua_pushcfunction(entry->lua, note_failure);
     lua_pushcfunction(entry->lua, enter);
     lua_pushlightuserdata(entry->lua, entry);
     entry->status = lua_pcall(entry->lua, 1, 0, 1);
@@ -244,7 +256,7 @@ bool sandbox_run(Sandbox *sandbox, double budgets, SandboxBody *body, const void
     if (sandbox->ruined)
         error_set(&sandbox->overrun,
                   "%s:%d: stopped: one step near here took over %d ms, as when a table's keys all collide",
-                  sandbox->name, sandbox->line, WATCHDOG_MILLISECONDS);
+                  sandbox->place.short_src, sandbox->place.currentline, WATCHDOG_MILLISECONDS);
     bool stopped = sandbox->overrun.message[0];
     if (stopped)
         *error = sandbox->overrun;

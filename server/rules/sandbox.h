@@ -17,7 +17,7 @@ enum {
 
 typedef struct Sandbox Sandbox;
 
-// `name` is the script's, for messages, and must outlive it. It stays on one thread. NULL when out of memory.
+// `name` is the script's, for messages. It stays on one thread. NULL when out of memory.
 Sandbox *sandbox_create(const char *name, void *owner);
 void sandbox_destroy(Sandbox *sandbox);
 void *sandbox_owner(lua_State *lua);
@@ -43,5 +43,5 @@ void sandbox_call(lua_State *lua, int arguments, int results);
 // Counts work done in C, and raises an error if the budget does not cover it.
 void sandbox_charge(lua_State *lua, double instructions);
 
-// library.c: the part of Lua's own library that a script gets.
+// The part of Lua's own library that a script gets.
 void sandbox_open_library(lua_State *lua);

@@ -175,7 +175,8 @@ static void on_join(void *context, Player *player, const char *name, const char 
     Rules *rules = context;
     if (rules->stage != RUN_PLAYING) return;
     catch_up(rules);
-    Attendee arrival = {PRESENCE_ARRIVING, .name = name, .id = id};
+    Attendee arrival = {PRESENCE_ARRIVING, .name = name, .id = id,
+                        .first_teleports = player->entity.teleports};
     FOR_EACH_ENTITY (other, rules->world, KIND_PLAYER) {
         const Attendee *known = attendee_of(rules, other->id);
         if (known->has_gone && known->presence != PRESENCE_NONE && strcmp(known->id, id) == 0)
@@ -204,7 +205,8 @@ static bool on_chat(void *context, Player *player, const char *text) {
     Rules *rules = context;
     if (!rules->handles[ON_CHAT] || rules->suspended) return true;
     if (player && rules->stage > RUN_SETTLING)
-        room_tell(rules->room, player, "Your line was not sent, because the match is ending.");
+        room_tell(rules->room, (Audience){player}, NULL,
+                  "Your line was not sent, because the match is ending.");
     else if (player)
         hear(rules, (Call){ON_CHAT, player->entity.id, .text = text});
     return false;

@@ -1,6 +1,7 @@
 #include "rules/script.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/json_copy.h"
@@ -36,6 +37,40 @@ static bool is_bare_name(const char *text) {
     return !strpbrk(text, "./\\");
 }
 
+bool script_read_module(Script *script, const char *module, Error *error) {
+    if (!script->path[0]) return FAIL(error, "a built-in mode has no folder");
+    char folder[PATH_SIZE];
+    snprintf(folder, sizeof folder, "%.*s", (int)(path_file_name(script->path) - script->path), script->path);
+    ScriptFile file;
+    if (!script_folder_read(folder, module, &file, error)) return false;
+    const char *problem = package_find(&script->modules, file.name)
+                              ? NULL
+                              : package_add(&script->modules, file.name, file.source.data);
+    bytes_free(&file.source);
+    return !problem || FAIL(error, "%s", problem);
+}
+
+// Its top level shows what that requires when it is tried. This finds what its functions will, by a name in
+// quotes. NOLINTNEXTLINE(misc-no-recursion): no deeper than there may be files
+static void read_named_modules(Script *script, const char *source) {
+    for (const char *at = source, *next; *at; at = next) {
+        next = script_skip_token(at);
+        const char *quote = next + strspn(next, " \t(");
+        if (next - at != sizeof "require" - 1 || strncmp(at, "require", (size_t)(next - at)) != 0 ||
+            (*quote != '"' && *quote != '\''))
+            continue;
+        char module[SCRIPT_FILE_NAME_SIZE], file[SCRIPT_FILE_NAME_SIZE];
+        snprintf(module, sizeof module, "%.*s", (int)strcspn(quote + 1, "\"'"), quote + 1);
+        Error ignored; // until the script does require it
+        if (!script_module_file(module, file, &ignored) || package_find(&script->modules, file) ||
+            !script_read_module(script, module, &ignored))
+            continue;
+        char *text = strdup(package_find(&script->modules, file));
+        if (text) read_named_modules(script, text);
+        free(text);
+    }
+}
+
 static bool read_source(Script *script, const char *name_or_path, Error *error) {
     int built_in = names_find(BUILT_IN_MODES, name_or_path);
     if (built_in >= 0)
@@ -46,7 +81,9 @@ static bool read_source(Script *script, const char *name_or_path, Error *error) 
                     name_or_path, names_advise(BUILT_IN_MODES, name_or_path).text);
     snprintf(script->path, PATH_SIZE, "%s", name_or_path);
     memcpy(script->home, script->path, PATH_SIZE);
-    return script_file_read(name_or_path, &script->source, error);
+    if (!script_file_read(name_or_path, &script->source, error)) return false;
+    read_named_modules(script, script->source.data);
+    return true;
 }
 
 static void check_seconds(Json settings) {
@@ -119,6 +156,9 @@ bool script_load(Script *script, const char *name_or_path, Json settings, Error 
 bool script_copy(Script *copy, const Script *script, Error *error) {
     *copy = *script;
     copy->source = copy->settings = (Bytes){0};
+    copy->modules = (Package){0};
+    if (script->modules.size && package_copy(&copy->modules, script->modules.bytes, script->modules.size))
+        return FAIL(error, "out of memory");
     return bytes_copy(&copy->source, script->source.data, script->source.size, error) &&
            bytes_copy(&copy->settings, script->settings.data, script->settings.size, error);
 }
@@ -126,10 +166,14 @@ bool script_copy(Script *copy, const Script *script, Error *error) {
 void script_free(Script *script) {
     bytes_free(&script->source);
     bytes_free(&script->settings);
+    free(script->modules.bytes);
+    script->modules = (Package){0};
 }
 
 bool script_equal(const Script *a, const Script *b) {
-    return strcmp(a->source.data, b->source.data) == 0 && strcmp(a->settings.data, b->settings.data) == 0;
+    return strcmp(a->source.data, b->source.data) == 0 && strcmp(a->settings.data, b->settings.data) == 0 &&
+           a->modules.size == b->modules.size &&
+           (!a->modules.size || memcmp(a->modules.bytes, b->modules.bytes, a->modules.size) == 0);
 }
 
 const char *script_levels_key(const Script *script) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "script/package.h"
 
 #define BUILT_IN_MODES_HELP "sandbox, race, deathmatch"
 
@@ -12,7 +13,8 @@ typedef struct {
     char path[PATH_SIZE];        // empty if it is built in
     char home[PATH_SIZE];        // a file in the folder of the levels that it may ask for
     Bytes source;
-    Bytes settings; // a JSON object
+    Package modules; // that it may require. A room cannot wait for a disk
+    Bytes settings;  // a JSON object
 } Script;
 
 // Takes a built-in name or a file. `settings` is a value in the config file, and may be absent. It is not yet
@@ -20,6 +22,9 @@ typedef struct {
 bool script_load(Script *script, const char *name_or_path, Json settings, Error *error);
 bool script_copy(Script *copy, const Script *script, Error *error);
 void script_free(Script *script);
+
+// Adds it to the modules.
+bool script_read_module(Script *script, const char *module, Error *error);
 
 bool script_equal(const Script *a, const Script *b);
 

@@ -142,10 +142,18 @@ static void fill_random(void *context, void *bytes, size_t size) {
     randombytes_buf(bytes, size);
 }
 
+static void log_for_game(void *log, bool is_error, const char *text) {
+    if (is_error)
+        log_error(log, "game: %s", text);
+    else
+        log_event(log, LOG_INFO, (LogField[]){{"text", text}, {0}}, "the game printed");
+}
+
 static RoomOptions options_for(const RoomSet *set, const MatchSetup *setup) {
     RoomOptions options = setup->room;
-    options.host = (RoomHost){set->host.context, send_to_link, close_link,         set->host.notice,
-                              fill_random,       set_patience, set->host.downloads};
+    options.host =
+        (RoomHost){set->host.context, send_to_link, close_link,          set->host.notice,
+                   fill_random,       set_patience, set->host.downloads, {log_for_game, set->host.log}};
     options.first_tick = set->tick;
     return options;
 }

@@ -117,8 +117,8 @@ void bytes_free(Bytes *bytes) {
 }
 
 bool path_has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
+    size_t length = strlen(path), ending = strlen(extension);
+    return length >= ending && strcasecmp(path + length - ending, extension) == 0;
 }
 
 const char *path_file_name(const char *path) {

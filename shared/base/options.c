@@ -16,7 +16,6 @@ typedef struct {
     uint8_t *values;
     Options *options;
     Error *error;
-    bool given[OPTIONS_MAX]; // by a source that beats those still to come
 } Parser;
 
 static void *member_of(const Parser *parser, const Option *option) {
@@ -31,7 +30,7 @@ static const Option *find_option(const Parser *parser, const char *name, size_t 
 
 static bool set_from_text(Parser *parser, const Option *option, const char *prefix, const char *name,
                           const char *text) {
-    parser->given[option - parser->program->options] = true;
+    parser->options->given[option - parser->program->options] = true;
     return option_from_text(option, text, member_of(parser, option)) ||
            FAIL(parser->error, "%s%s: expected %s, found \"%.60s\"", prefix, name,
                 option_allowed(option).text, text);
@@ -88,7 +87,7 @@ static void spell_with_underscores(char out[NAME_SIZE], const char *prefix, cons
 static bool read_variables(Parser *parser) {
     const Program *program = parser->program;
     for (uint32_t i = 0; program->variable_prefix && i < parser->count; i++) {
-        if (parser->given[i] || program->options[i].flag_only) continue;
+        if (parser->options->given[i] || program->options[i].flag_only) continue;
         char name[NAME_SIZE];
         spell_with_underscores(name, program->variable_prefix, program->options[i].name, true);
         const char *text = getenv(name);
@@ -113,14 +112,10 @@ static void refuse_unknown_keys(const Program *program, Json config, const char 
     }
 }
 
-static bool read_config(Parser *parser) {
+static bool read_config(Parser *parser, const char *path, Json *document) {
     const Program *program = parser->program;
-    if (!program->config_option) return true;
     const Option *config_option = find_option(parser, program->config_option, strlen(program->config_option));
-    assert(config_option && config_option->type == OPTION_PATH);
-    const char *path = *(const char **)member_of(parser, config_option);
-    if (!path) return true;
-    Json config = parser->options->config = json_read_file(path, parser->error);
+    Json config = *document = json_read_file(path, parser->error);
     if (!json_present(config)) return false;
 
     char spellings[OPTIONS_MAX][NAME_SIZE];
@@ -134,9 +129,13 @@ static bool read_config(Parser *parser) {
         Json value = json_get(config, spellings[i]);
         // A value that is overridden is still checked, so that the file is right without the override.
         max_align_t overridden;
+        char *unused_path = NULL;
+        bool *given = &parser->options->given[i];
         if (json_present(value))
-            option_from_json(option, value, parser->given[i] ? &overridden : member_of(parser, option),
-                             &parser->options->paths[i]);
+            option_from_json(option, value, *given ? &overridden : member_of(parser, option),
+                             *given ? &unused_path : &parser->options->paths[i]);
+        *given |= json_present(value);
+        free(unused_path);
     }
     for (size_t i = 0; program->extra_config_keys && program->extra_config_keys[i]; i++) {
         assert(i < EXTRA_KEYS_MAX);
@@ -144,6 +143,19 @@ static bool read_config(Parser *parser) {
     }
     refuse_unknown_keys(program, config, keys);
     return json_check(config, parser->error);
+}
+
+static bool read_configs(Parser *parser) {
+    const Program *program = parser->program;
+    if (!program->config_option) return true;
+    const Option *config_option = find_option(parser, program->config_option, strlen(program->config_option));
+    assert(config_option && config_option->type == OPTION_PATH);
+    const char *path = *(const char **)member_of(parser, config_option);
+    if (path && !read_config(parser, path, &parser->options->config)) return false;
+    char base[PATH_SIZE] = "";
+    if (program->find_base_config && !program->find_base_config(parser->values, base, parser->error))
+        return false;
+    return !base[0] || read_config(parser, base, &parser->options->base_config);
 }
 
 static bool answer(const Program *program, int argc, char *const *argv) {
@@ -171,12 +183,13 @@ OptionsResult options_parse(const Program *program, int argc, char *const *argv,
         (void)valid;
     }
     assert(parser.count <= OPTIONS_MAX && program->arguments_max <= ARGUMENTS_MAX);
-    bool valid = read_words(&parser, argc, argv) && read_variables(&parser) && read_config(&parser);
+    bool valid = read_words(&parser, argc, argv) && read_variables(&parser) && read_configs(&parser);
     return valid ? OPTIONS_RUN : OPTIONS_BAD;
 }
 
 void options_free(Options *options) {
     json_free(options->config);
+    json_free(options->base_config);
     for (size_t i = 0; i < OPTIONS_MAX; i++)
         free(options->paths[i]);
     *options = (Options){0};

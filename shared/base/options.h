@@ -44,13 +44,17 @@ typedef struct {
     const char *config_option;   // optional: the name of the OPTION_PATH row that names a JSON config file
     const char *const *extra_config_keys; // optional: keys that the caller reads itself; ends with NULL
     const Ruleset *ruleset;               // if "tuning" is one of those
+    // Optional. From the settings so far it may name a second file, which the first beats.
+    bool (*find_base_config)(void *values, char path[PATH_SIZE], Error *error);
 } Program;
 
 // Texts in the caller's struct point into this, into argv or into the environment.
 typedef struct {
     const char *arguments[ARGUMENTS_MAX];
     uint32_t argument_count;
-    Json config; // absent without a file; json_get(config, "tuning") is safe either way
+    Json config;             // absent without a file; json_get(config, "tuning") is safe either way
+    Json base_config;        // the same
+    bool given[OPTIONS_MAX]; // by row: something other than its default has set it
     char *paths[OPTIONS_MAX];
 } Options;
 

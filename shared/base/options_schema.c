@@ -9,6 +9,8 @@
 #include "world/ruleset.h"
 
 #define CLOSED_OBJECT "\"type\": \"object\", \"additionalProperties\": false, \"properties\": {"
+#define OBJECT_OF_GROUPS                                                                                     \
+    "\"type\": \"object\", \"additionalProperties\": {\"type\": \"object\"}, \"properties\": {"
 
 typedef struct {
     FILE *out;
@@ -74,6 +76,10 @@ static void put_choices(JsonWriter *writer, const char *const *choices) {
     json_close_list(writer);
 }
 
+static void put_switch(JsonWriter *writer) {
+    put_quotable(writer, "boolean", choice_pattern((const char *const[]){"true", "false", NULL}).text);
+}
+
 static void put_port_or_off(JsonWriter *writer) {
     json_open_list(writer, "anyOf");
     json_open_object(writer, NULL);
@@ -88,9 +94,7 @@ static void put_port_or_off(JsonWriter *writer) {
 static void print_option(FILE *out, const Option *option) {
     JsonWriter writer = open_schema(out, option->help);
     switch (option->type) {
-    case OPTION_SWITCH:
-        put_quotable(&writer, "boolean", choice_pattern((const char *const[]){"true", "false", NULL}).text);
-        break;
+    case OPTION_SWITCH: put_switch(&writer); break;
     case OPTION_INTEGER:
     case OPTION_NUMBER: put_range(&writer, option->type == OPTION_INTEGER, option->min, option->max); break;
     case OPTION_CHOICE: put_choices(&writer, option->choices); break;
@@ -110,7 +114,10 @@ static void print_tuning_key(FILE *out, const TuningKey *key) {
     char description[256] = "";
     text_append(description, sizeof description, key->unit[0] ? "%s (%s)" : "%s%s", key->help, key->unit);
     JsonWriter writer = open_schema(out, description);
-    if (key->choices) {
+    if (key->choices == TUNING_SWITCH) {
+        put_switch(&writer);
+        json_put_bool(&writer, "default", key->initial != 0);
+    } else if (key->choices) {
         put_choices(&writer, key->choices);
         json_put_text(&writer, "default", key->choices[(int)key->initial]);
     } else {
@@ -130,7 +137,8 @@ static bool is_first_with_prefix(const TuningKey *keys, size_t index, size_t len
 static void print_tuning_group(FILE *out, const Ruleset *ruleset, const char *prefix, size_t length,
                                int depth) {
     Members members = {out, depth + 1, true};
-    fputs("{" CLOSED_OBJECT, out);
+    // Without the game at hand, any other group may be one of its abilities.
+    fputs(length == 0 && !ruleset->script ? "{" OBJECT_OF_GROUPS : "{" CLOSED_OBJECT, out);
     for (size_t i = 0; i < ruleset->key_count; i++) {
         const char *name = ruleset->keys[i].name;
         if (strncmp(name, prefix, length) != 0) continue;

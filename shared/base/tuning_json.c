@@ -26,15 +26,45 @@ static void list_group(const Ruleset *ruleset, const char *prefix, Group *group)
     }
 }
 
-// A real key in the wrong object gets a better hint than a near spelling.
-static void refuse_if_misplaced(const Ruleset *ruleset, Json member) {
-    const char *typed = json_key(member);
+// A key whose whole name or last part that is, or NULL.
+static const char *find_elsewhere(const Ruleset *ruleset, const char *typed) {
     for (uint32_t i = 0; i < ruleset->key_count; i++) {
         const char *name = ruleset->keys[i].name, *dot = strrchr(name, '.');
-        if (dot && (strcmp(name, typed) == 0 || strcmp(dot + 1, typed) == 0))
-            json_fail(member, "unknown key; did you mean \"%s\" inside \"%.*s\"?", dot + 1, (int)(dot - name),
-                      name);
+        if (dot && (strcmp(name, typed) == 0 || strcmp(dot + 1, typed) == 0)) return name;
     }
+    return NULL;
+}
+
+// A real key in the wrong object gets a better hint than a near spelling.
+static void refuse_if_misplaced(const Ruleset *ruleset, Json member) {
+    const char *name = find_elsewhere(ruleset, json_key(member)), *dot = name ? strrchr(name, '.') : NULL;
+    if (dot)
+        json_fail(member, "unknown key; did you mean \"%s\" inside \"%.*s\"?", dot + 1, (int)(dot - name),
+                  name);
+}
+
+Advice tuning_advise(const Ruleset *ruleset, const char *wrong) {
+    const char *names[TUNING_KEYS_MAX + 1] = {0};
+    for (uint32_t i = 0; i < ruleset->key_count; i++)
+        names[i] = ruleset->keys[i].name;
+    const char *meant = find_elsewhere(ruleset, wrong);
+    if (!meant) meant = names_nearest(names, wrong);
+    Advice advice = {""};
+    if (meant) {
+        text_append(advice.text, sizeof advice.text, "did you mean \"%s\"?", meant);
+        return advice;
+    }
+    // The innermost group that it names has the keys that are worth listing.
+    char prefix[NAME_SIZE] = "";
+    text_append(prefix, sizeof prefix, "%.*s.", TUNING_NAME_MAX, wrong);
+    Group group = {0};
+    for (size_t end = strlen(prefix) + 1; !group.names[0] && end-- > 0;) {
+        prefix[end] = '\0';
+        if (end == 0 || prefix[end - 1] == '.') list_group(ruleset, prefix, &group);
+    }
+    text_append(advice.text, sizeof advice.text, "%s%s%s%s", prefix[0] ? "after \"" : "a key begins with ",
+                prefix, prefix[0] ? "\" comes " : "", names_list(group.names).text);
+    return advice;
 }
 
 bool tuning_has_member(const Ruleset *ruleset, const char *name) {
@@ -44,6 +74,7 @@ bool tuning_has_member(const Ruleset *ruleset, const char *name) {
 }
 
 static double read_value(Json json, const TuningKey *key) {
+    if (key->choices == TUNING_SWITCH) return json_bool(json, false);
     if (key->choices) return json_choice(json, key->choices, 0);
     if (key->whole) return (double)json_integer(json, (int64_t)key->min, (int64_t)key->max, 0);
     return json_number(json, key->min, key->max, 0);

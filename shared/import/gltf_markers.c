@@ -40,7 +40,7 @@ void gltf_add_standing(LevelBuilder *builder, const Marker *marker) {
         foot.y = pose_box_to_world(&pose, aabb_around(VEC3_ZERO, vec3_scale(box.size, 0.5))).min.y;
     }
     Placement placement = {foot, facing(&marker->transform), .team = kind ? 0 : marker->marks->team};
-    placement.position.y += kind ? kind->placing.height : PLAYER_HEIGHT / 2 + CLEARANCE;
+    placement.position.y += kind ? kind->placing.height : PLAYER_DEFAULT_HEIGHT / 2 + CLEARANCE;
     if (check_place(marker->node, placement.position))
         builder_place(builder, kind ? kind->name : NULL, placement);
 }

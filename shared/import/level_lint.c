@@ -39,14 +39,14 @@ void lint_scale(const Level *level, const char *origin, Warnings *warnings) {
     Vec3 size = vec3_sub(traits.bounds.max, traits.bounds.min);
     double width = max_of(size.x, size.z);
     bool coarse = traits.fine_faces < 0.25 * geometry->face_count;
-    bool taller_than_a_door = size.y >= 100 * PLAYER_HEIGHT;
+    bool taller_than_a_door = size.y >= 100 * PLAYER_DEFAULT_HEIGHT;
     if ((coarse && width >= (taller_than_a_door ? 500 : 2000)) || (size.y >= 1000 && size.y > width / 4))
         warn(warnings,
              "%s: the mesh is %.0f x %.0f x %.0f m, which looks like centimetres; if so, export it in "
              "metres, or "
              "give it \"scale\": 0.01 in a level file",
              origin, size.x, size.y, size.z);
-    if (max_of(width, size.y) < PLAYER_HEIGHT && geometry->box_count == 0)
+    if (max_of(width, size.y) < PLAYER_DEFAULT_HEIGHT && geometry->box_count == 0)
         warn(warnings, "%s: the whole mesh is smaller than a player, who is 1.8 m tall; check its scale",
              origin);
     if (size.z < min_of(size.x, size.y) / 2 && traits.area_back > 3 * traits.area_up &&

@@ -25,7 +25,7 @@ static bool is_back_face(const Level *level, const Contact *hit) {
 
 bool player_is_embedded(const Level *level, Vec3 position, double depth) {
     Collider collider = level_collider(level);
-    Shape shape = player_shape();
+    Shape shape = shape_capsule(PLAYER_DEFAULT_RADIUS, PLAYER_DEFAULT_HEIGHT);
     Contact nearest = CONTACT_NONE;
     return collider_contains(&collider, position) ||
            (collider_nearest(&collider, &shape, position, 0, &nearest) && nearest.gap < -depth);
@@ -35,7 +35,7 @@ bool player_is_in_volume(const Level *level, Vec3 position, VolumeKind kind) {
     for (uint32_t i = 0; i < level->source.volume_count; i++) {
         const Volume *volume = &level->source.volumes[i];
         if (volume->kind == kind &&
-            volume_touch(volume, position, position, PLAYER_RADIUS, PLAYER_HEIGHT) <= 1)
+            volume_touch(volume, position, position, PLAYER_DEFAULT_RADIUS, PLAYER_DEFAULT_HEIGHT) <= 1)
             return true;
     }
     return false;
@@ -44,7 +44,7 @@ bool player_is_in_volume(const Level *level, Vec3 position, VolumeKind kind) {
 // On the rim of a slope, the part that the capsule would rest on may be missing.
 static bool player_is_supported(const Level *level, Vec3 position) {
     Collider collider = level_collider(level);
-    Shape shape = player_shape();
+    Shape shape = shape_capsule(PLAYER_DEFAULT_RADIUS, PLAYER_DEFAULT_HEIGHT);
     return collider_nearest(&collider, &shape, position, 10 * FLOOR_CLEARANCE, &CONTACT_NONE);
 }
 
@@ -52,14 +52,14 @@ static bool near_an_entity(const Placements *placements, const Ruleset *ruleset,
     for (uint32_t i = 0; i < placements->count; i++) {
         const Placement *other = &placements->items[i];
         double reach = max_of(ruleset_kind(ruleset, other->kind, NULL)->placing.reach,
-                              PLAYER_HEIGHT / 2 + vec3_length(other->size) / 2);
+                              PLAYER_DEFAULT_HEIGHT / 2 + vec3_length(other->size) / 2);
         if (vec3_distance(other->position, position) < reach) return true;
     }
     return false;
 }
 
 static bool in_the_way_of_bodies(const Level *level, const Ruleset *ruleset, Vec3 position) {
-    Aabb around = aabb_around(position, player_shape().extent);
+    Aabb around = aabb_around(position, shape_capsule(PLAYER_DEFAULT_RADIUS, PLAYER_DEFAULT_HEIGHT).extent);
     for (uint32_t i = 0; i < level->source.platform_count; i++)
         if (aabb_overlaps(&around, &level->platforms[i].reach)) return true;
     return player_is_in_volume(level, position, VOLUME_KILL_ZONE) ||
@@ -73,7 +73,7 @@ static bool has_elbow_room(const Level *level, Vec3 position) {
         Contact hit;
         if (cast(level, position, direction, ELBOW_ROOM, &hit)) return false;
         Vec3 beside = vec3_add_scaled(position, direction, ELBOW_ROOM);
-        if (!cast(level, beside, vec3_negate(VEC3_UP), PLAYER_HEIGHT * 0.8, &hit)) return false;
+        if (!cast(level, beside, vec3_negate(VEC3_UP), PLAYER_DEFAULT_HEIGHT * 0.8, &hit)) return false;
     }
     return true;
 }
@@ -111,7 +111,8 @@ Standing standing_below(const Level *level, const Tuning *tuning, Vec3 point, Pl
     if (!cast(level, point, vec3_negate(VEC3_UP), 2 * WORLD_LIMIT, &floor) ||
         floor.normal.y < tuning->ground_normal_y)
         return STANDING_NONE;
-    double height = PLAYER_HEIGHT / 2 - PLAYER_RADIUS + (PLAYER_RADIUS + FLOOR_CLEARANCE) / floor.normal.y;
+    double height = PLAYER_DEFAULT_HEIGHT / 2 - PLAYER_DEFAULT_RADIUS +
+                    (PLAYER_DEFAULT_RADIUS + FLOOR_CLEARANCE) / floor.normal.y;
     *spawn = (Placement){.position = vec3_add_scaled(floor.point, VEC3_UP, height)};
     if (!vec3_within(spawn->position, WORLD_LIMIT) || player_is_embedded(level, spawn->position, 0) ||
         !player_is_supported(level, spawn->position) ||

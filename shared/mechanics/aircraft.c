@@ -2,6 +2,7 @@
 
 #include "mechanics/flight.h"
 #include "mechanics/gun.h"
+#include "movement/stature.h"
 #include "world/scenery.h"
 
 #define EXIT_GAP 0.1
@@ -144,7 +145,7 @@ static Aircraft *nearest_empty(const World *world, const Player *player) {
                 : vec3_add_scaled(position, entity_velocity(world->level, &player->entity, now), world->dt);
         Vec3 local = pose_to_local(&pose, from);
         Vec3 closest = vec3_min(vec3_max(local, vec3_negate(entity->half_size)), entity->half_size);
-        double distance = vec3_distance(local, closest);
+        double distance = vec3_distance(local, closest) - player_excess(&player->entity).y;
         Ray reach = {position, pose_to_world(&pose, closest), 0.05};
         Contact wall;
         if (distance > nearest ||
@@ -167,7 +168,8 @@ static void give_up_controls(World *world, Player *player) {
 // Past the tip of the lower wing, from where they fall clear. With a wall in the way, past the other.
 static void climb_out(World *world, Player *player, const Aircraft *aircraft) {
     Vec3 right = quat_rotate(quat_normalize(aircraft->entity.tilt), vec3(1, 0, 0));
-    Shape shape = player_shape();
+    player_drop_excess(player); // the hull may be where a giant would not fit
+    Shape shape = player_shape(&player->entity);
     double distance =
         aircraft->entity.half_size.x + shape.radius + shape.half_segment * fabs(right.y) + EXIT_GAP;
     Vec3 way = vec3_scale(right, right.y < 0 ? distance : -distance);
@@ -175,7 +177,6 @@ static void climb_out(World *world, Player *player, const Aircraft *aircraft) {
     Mover mover;
     scenery_mover(&scenery, shape, &mover);
     Slide slide;
-    // The hull is not as tall as its pilot.
     mover_separate(&mover, player->entity.position, &slide);
     Vec3 seat = slide.position;
     mover_slide(&mover, seat, way, SLIDE_FREE, &slide);
@@ -194,6 +195,7 @@ static void ride(World *world, Player *player, Intent *intent) {
         if (use || player->health <= 0) climb_out(world, player, aircraft);
     } else {
         give_up_controls(world, player);
+        intent->carried = player->vehicle != 0;
         aircraft = use ? nearest_empty(world, player) : NULL;
         if (!aircraft) return;
         board(world, player, aircraft);

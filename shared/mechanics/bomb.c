@@ -9,7 +9,8 @@ static double strength_at(const World *world, Vec3 centre, const Entity *target)
     double radius = bomb_tuning(&world->tuning)->radius;
     if (target->hidden || !entity_may_reach(world->level, target, &(Aabb){centre, centre}, radius)) return 0;
     Pose pose = entity_pose(world->level, target, world_moment(world, 0));
-    Vec3 outside = vec3_max(vec3_sub(vec3_abs(pose_to_local(&pose, centre)), target->half_size), VEC3_ZERO);
+    Vec3 half_size = id_kind(target->id) == KIND_PLAYER ? player_excess(target) : target->half_size;
+    Vec3 outside = vec3_max(vec3_sub(vec3_abs(pose_to_local(&pose, centre)), half_size), VEC3_ZERO);
     double strength = 1 - vec3_length(outside) / radius;
     Scenery walls = {.world = world, .platforms = true};
     Contact wall;

@@ -21,6 +21,8 @@ const EventType EVENT_BOOMERANG_HIT = {"boomerang_hit", "what it struck or stuck
 const EventType EVENT_BOOMERANG_BOUNCED = {"boomerang_bounced", "the level or a platform", "on that"};
 const EventType EVENT_BOOMERANG_CAUGHT = {"boomerang_caught", .point = "the thrower"};
 const EventType EVENT_BOOMERANG_REPLACED = {"boomerang_replaced", .point = "the thrower"};
+static const EventType CUE_THROW = {"throw", .point = "the thrower", .is_cue = true};
+static const EventType CUE_CATCH = {"catch", .point = "the thrower", .is_cue = true};
 
 // It is the same for everyone.
 static const BoomerangTuning *tuning_of(const World *world) {
@@ -99,6 +101,7 @@ static void throw_on_press(World *world, Player *player, Intent *intent) {
                               .actor = player->entity.id,
                               .subject = boomerang->target,
                               .point = goal});
+    world_emit(world, cue_at(world, &CUE_THROW, &player->entity));
 }
 
 static void restart(World *world, Player *player) {
@@ -162,6 +165,7 @@ static void strike(World *world, Boomerang *boomerang, const Entity *thrower, Pa
     bool hunts = outbound && tuning_of(world)->style == BOOMERANG_HUNTING;
     emit(world, boomerang, victim || hunts ? &EVENT_BOOMERANG_HIT : &EVENT_BOOMERANG_BOUNCED, contact->body,
          contact->point);
+    emit(world, boomerang, &CUE_IMPACT, contact->body, contact->point);
     if (hunts || boomerang->bounces >= BOUNCES_MAX) {
         stick(world, boomerang, &at, contact);
     } else if (victim) {
@@ -214,6 +218,7 @@ static bool reaches_thrower(const World *world, const Entity *thrower, Vec3 from
 
 static void give_back(World *world, Boomerang *boomerang, const Entity *thrower, const EventType *type) {
     emit(world, boomerang, type, 0, entity_position(world->level, thrower, world_moment(world, 0)));
+    if (type == &EVENT_BOOMERANG_CAUGHT) world_emit(world, cue_at(world, &CUE_CATCH, thrower));
     world_remove(world, &boomerang->entity);
 }
 
@@ -337,7 +342,7 @@ const Mechanic BOOMERANG_MECHANIC = {
     .tuning = KEYS,
     .buttons = (const Button[]){{"throw", BUTTON_THROW, .meets_players = true}, {0}},
     .events = {&EVENT_BOOMERANG_THROWN, &EVENT_BOOMERANG_HIT, &EVENT_BOOMERANG_BOUNCED,
-               &EVENT_BOOMERANG_CAUGHT, &EVENT_BOOMERANG_REPLACED},
+               &EVENT_BOOMERANG_CAUGHT, &EVENT_BOOMERANG_REPLACED, &CUE_THROW, &CUE_CATCH},
     .kind = &BOOMERANG_KIND,
     .part_size = sizeof(Thrower),
     .part_fields = (const Field[]){{FIELD(Thrower, throws)}, {0}},

@@ -47,7 +47,7 @@ static void drop_what_it_bore(World *world, const Entity *entity) {
 // It stops dead on ground instead of sliding, so that it can rest on a slope.
 static bool fall(Motion *motion, Contact *ground) {
     const World *world = motion->world;
-    double kick = motion->tuning->gravity * world->dt;
+    double kick = motion->gravity * world->dt;
     motion->velocity.y -= kick;
     double drop = (motion->velocity.y + kick / 2) * world->dt;
     double feel = motion->velocity.y <= 0 ? min_of(drop, -2 * MOVER_SKIN) : drop;
@@ -196,8 +196,9 @@ static Stance stance_at(const World *world, const Player *player, const Entity *
                            entity_position(world->level, crate, now));
     Vec3 local = vec3_unturn(offset, turn), half = crate->half_size;
     if (face % 2) half = vec3(half.z, half.y, half.x);
-    double vertical = fabs(local.y) - half.y - (PLAYER_HEIGHT / 2 - 0.1);
-    return (Stance){vec3_turn(vec3(0, 0, -1), turn), local.z - half.z - PLAYER_RADIUS,
+    double vertical =
+        fabs(local.y) - half.y - (player_height(player) / 2 - min_of(0.1, player_height(player) / 4));
+    return (Stance){vec3_turn(vec3(0, 0, -1), turn), local.z - half.z - player_radius(player),
                     max_of(fabs(local.x) - half.x, 10 * vertical)};
 }
 
@@ -209,7 +210,7 @@ static bool can_touch(const World *world, const Player *player, const Entity *cr
     Scenery scenery = scenery_solid(world, crate->id);
     Contact contact;
     return !scenery_cast_ray(
-        &scenery, (Ray){from, vec3_add_scaled(from, stance->inward, stance->gap + PLAYER_RADIUS), 0},
+        &scenery, (Ray){from, vec3_add_scaled(from, stance->inward, stance->gap + player_radius(player)), 0},
         &contact);
 }
 
@@ -226,13 +227,12 @@ static void consider_crate(void *context, Entity *crate) {
     if (((const Crate *)crate)->holder || crate->loose) return;
     // Of a stack, the crate on the player's own floor.
     double height = entity_position(world->level, crate, world_moment(world, 0)).y - crate->half_size.y -
-                    (choice->position.y - PLAYER_HEIGHT / 2);
+                    (choice->position.y - player_height(choice->player) / 2);
+    double radius = player_radius(choice->player);
     for (uint32_t face = 0; face < FACES; face++) {
         Stance stance = stance_at(world, choice->player, crate, face);
         double cost = max_of(stance.gap, 0) + fabs(height);
-        if (stance.gap < -PLAYER_RADIUS / 2 || stance.gap > choice->reach ||
-            stance.astray > PLAYER_RADIUS / 2)
-            continue;
+        if (stance.gap < -radius / 2 || stance.gap > choice->reach || stance.astray > radius / 2) continue;
         if (cost >= choice->cheapest || !can_touch(world, choice->player, crate, &stance)) continue;
         choice->cheapest = cost;
         *player_grip(world, choice->player) = (Grip){crate->id, (uint8_t)face};
@@ -241,8 +241,8 @@ static void consider_crate(void *context, Entity *crate) {
 
 static void take_nearest(const World *world, Player *player, double reach) {
     Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
-    bodies_visit(world, KIND_CRATE, &(Aabb){position, position}, reach + PLAYER_HEIGHT, consider_crate,
-                 &(Choice){world, player, position, reach, 1e300});
+    bodies_visit(world, KIND_CRATE, &(Aabb){position, position}, reach + player_height(player),
+                 consider_crate, &(Choice){world, player, position, reach, 1e300});
 }
 
 static void let_go(World *world, Player *player) {

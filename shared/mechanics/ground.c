@@ -142,7 +142,7 @@ static void turn_skid(Motion *motion, Vec3 slope, double walking_speed) {
 
 // Without gravity for the rest of the tick, a ramp would throw higher at a lower tick rate.
 static void fly_on(Motion *motion, double seconds) {
-    double half_kick = motion->tuning->gravity * seconds / 2;
+    double half_kick = motion->gravity * seconds / 2;
     motion->velocity.y -= half_kick;
     Vec3 delta = vec3_scale(motion->velocity, seconds);
     motion->velocity.y -= half_kick;
@@ -150,7 +150,7 @@ static void fly_on(Motion *motion, double seconds) {
 }
 
 bool ground_move(Motion *motion, const WalkTuning *tuning, Footing *footing, bool skidding) {
-    double dt = motion->world->dt, hold = motion->tuning->gravity * dt + SKID_HOLD;
+    double dt = motion->world->dt, hold = motion->gravity * dt + SKID_HOLD;
     int strides = (int)clamp(1 + vec3_length(vec3_flat(motion->velocity)) * dt / STRIDE_MAX, 1, STRIDES_MAX);
     double seconds = dt / strides;
     while (strides-- > 0) {

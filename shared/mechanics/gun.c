@@ -4,6 +4,7 @@
 
 const EventType EVENT_BULLET_FIRED = {"bullet_fired", NULL, "the muzzle", "bullet", EVENT_VALUE_ENTITY};
 const EventType EVENT_BULLET_HIT = {"bullet_hit", "the body", "on the body", "bullet", EVENT_VALUE_ENTITY};
+static const EventType CUE_SHOT = {"shot", .point = "the shooter", .is_cue = true};
 
 // ---- Bullets
 
@@ -44,6 +45,7 @@ static void strike(World *world, const Bullet *bullet, const Contact *contact) {
                               .subject = contact->body,
                               .value = (int32_t)bullet->entity.id,
                               .point = contact->point});
+    world_emit(world, (Event){&CUE_IMPACT, bullet->entity.owner, contact->body, .point = contact->point});
     Entity *target = world_find(world, contact->body);
     if (target) world_hurt(world, target, bullet->entity.owner, bullet->damage);
 }
@@ -90,6 +92,7 @@ static void shoot(World *world, Player *player, const Input *input, const Entity
                               .actor = player->entity.id,
                               .value = (int32_t)bullet->entity.id,
                               .point = muzzle});
+    world_emit(world, cue_at(world, &CUE_SHOT, &player->entity));
 }
 
 // What is left of a tick counts toward the next shot, so the rate need not divide the tick rate.
@@ -169,7 +172,7 @@ const Mechanic GUN_MECHANIC = {
     .name = "gun",
     .tuning = KEYS,
     .buttons = (const Button[]){{"fire", BUTTON_FIRE, .meets_players = true}, {0}},
-    .events = {&EVENT_BULLET_FIRED, &EVENT_BULLET_HIT},
+    .events = {&EVENT_BULLET_FIRED, &EVENT_BULLET_HIT, &CUE_SHOT, &CUE_IMPACT},
     .kind = &BULLET_KIND,
     .part_size = sizeof(Gunner),
     .part_fields = GUNNER_FIELDS,

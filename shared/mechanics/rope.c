@@ -17,6 +17,8 @@ const EventType EVENT_HOOK_ATTACHED = {"hook_attached", "the body", "the anchor"
 const EventType EVENT_HOOK_REFUSED = {"hook_refused", .value = "hand", .reasons = REASON_NAMES};
 const EventType EVENT_HOOK_RELEASED = {"hook_released", "the body", .value = "hand", .reasons = REASON_NAMES};
 const EventType EVENT_HOOK_MISSED = {"hook_missed", .value = "hand"};
+static const EventType CUE_HOOK = {"hook", .point = "the player", .value = "hand", .is_cue = true};
+static const EventType CUE_RELEASE = {"release", .point = "the player", .value = "hand", .is_cue = true};
 
 // ---- Claims. A client names the point that it saw, and the server judges that by what the client saw.
 
@@ -181,6 +183,7 @@ void rope_release(World *world, Player *player, uint32_t hand, Reason reason) {
     rope->root = (GridPoint){0};
     emit(world, player, hand,
          (Event){.type = &EVENT_HOOK_RELEASED, .reason = (uint8_t)reason, .subject = rope->body});
+    emit(world, player, hand, cue_at(world, &CUE_RELEASE, &player->entity));
 }
 
 // By name, since walking depends on ropes.
@@ -227,6 +230,7 @@ static void press(World *world, Player *player, uint32_t hand, const Intent *int
     rope_wraps_start(world, rope, anchor.start, position);
     emit(world, player, hand,
          (Event){.type = &EVENT_HOOK_ATTACHED, .subject = rope->body, .point = line.points[0]});
+    emit(world, player, hand, cue_at(world, &CUE_HOOK, &player->entity));
 }
 
 static void handle_ropes(World *world, Player *player, Intent *intent) {
@@ -326,7 +330,8 @@ const Mechanic ROPE_MECHANIC = {
     .name = "rope",
     .tuning = KEYS,
     .buttons = BUTTONS,
-    .events = {&EVENT_HOOK_ATTACHED, &EVENT_HOOK_REFUSED, &EVENT_HOOK_RELEASED, &EVENT_HOOK_MISSED},
+    .events = {&EVENT_HOOK_ATTACHED, &EVENT_HOOK_REFUSED, &EVENT_HOOK_RELEASED, &EVENT_HOOK_MISSED, &CUE_HOOK,
+               &CUE_RELEASE},
     .part_size = sizeof(Ropes),
     .part_fields = FIELDS,
     .complete_input = fill_in_claims,

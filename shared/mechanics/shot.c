@@ -3,13 +3,18 @@
 #include "mechanics/shot.h"
 
 #include "collision/sphere_cast.h"
+#include "movement/stature.h"
 #include "world/scenery.h"
 
 // How far a piece may stray from the curve.
 #define CURVE_TOLERANCE 0.001
 #define VIEW_TOLERANCE 0.01
+// For a target that has been moved by more than its velocity, as by a step or a rope.
+#define SEARCH_MARGIN 1.8
 
 enum { PIECES_MAX = 128 };
+
+const EventType CUE_IMPACT = {"impact", "what was hit", "on that", .is_cue = true};
 
 const char *const COLLISION_MODE_NAMES[] = {"discrete", "continuous", "continuous_dynamic", "speculative",
                                             NULL};
@@ -126,11 +131,15 @@ static void meet_target(void *context, const Entity *target) {
         return;
     Aabb path = aabb_between(shot->from, shot->to);
     double stride = (world->tuning.max_speed + vec3_length(after.velocity)) * world->dt;
-    if (!entity_may_reach(world->level, &after, &path, shot->radius + PLAYER_HEIGHT + stride)) return;
+    if (!entity_may_reach(world->level, &after, &path, shot->radius + stride + SEARCH_MARGIN)) return;
     Entity before = one_tick_before(world, shot, target, &after);
     MovingBody body = {world, target->id, NULL, &before, &after, {target->half_size, 0}};
-    if (id_kind(target->id) == KIND_PLAYER)
-        body.shape = (RoundedBox){{0, PLAYER_HEIGHT / 2 - PLAYER_RADIUS, 0}, PLAYER_RADIUS};
+    if (id_kind(target->id) == KIND_PLAYER) {
+        Shape capsule = player_shape(&after);
+        body.shape = (RoundedBox){{0, capsule.half_segment, 0}, capsule.radius};
+        // One size holds for the whole tick, or a crouch would seem a fall from above.
+        player_resize(world, &before, capsule.radius, 2 * capsule.extent.y);
+    }
     // The shooter saw the target on the wire's grid, so a graze on their screen must not miss here.
     bool seen_exactly = !shot->view_lag || after.asleep || target->owner == shot->shooter;
     if (!seen_exactly && !world->predicting_for) body.shape.radius += VIEW_TOLERANCE;

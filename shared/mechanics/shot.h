@@ -12,6 +12,8 @@ typedef enum {
     COLLISION_MODES,
 } CollisionMode;
 
+extern const EventType CUE_IMPACT;
+
 // Ends with NULL.
 extern const char *const COLLISION_MODE_NAMES[COLLISION_MODES + 1];
 

@@ -78,10 +78,11 @@ static void lay_path(Tether *tether, const Motion *motion, const RopeAnchor *anc
 }
 
 // Returns the rate. A rope that attached beyond the maximum, late or on a moving body, reels itself in.
-static double reel(const World *world, const RopeTuning *tuning, Rope *rope, uint32_t held) {
+static double reel(const World *world, const RopeTuning *tuning, const Player *player, Rope *rope,
+                   uint32_t held) {
     double before = rope->length, target = min_of(before, tuning->max_length);
     bool in = held & BUTTON_REEL_IN, out = held & BUTTON_REEL_OUT;
-    if (in && !out) target = min_of(target, tuning->min_length);
+    if (in && !out) target = min_of(target, tuning->min_length + player_excess(&player->entity).y);
     if (out && !in) target = tuning->max_length;
     rope->length = move_toward(before, target, tuning->reel_speed * world->dt);
     return (rope->length - before) * world->tick_rate;
@@ -104,7 +105,7 @@ void tethers_begin(Tethers *tethers, const Motion *motion, Player *player, uint3
         tether->body = movable_body(world, rope->body);
         tether->anchor_start = anchor.start;
         tether->anchor_velocity = anchor.velocity;
-        tether->reel_rate = reel(world, tethers->tuning, rope, held);
+        tether->reel_rate = reel(world, tethers->tuning, player, rope, held);
         tether->restrained = false;
         lay_path(tether, motion, &anchor);
         if (tether->path.overflowed) {
@@ -229,7 +230,7 @@ static void drag(Tethers *tethers, Tether *tether, Motion *motion, EntityId grou
 
 static double energy_of(const Motion *motion, Vec3 velocity) {
     return vec3_length_squared(vec3_add(velocity, motion->carrier_velocity)) / 2 +
-           motion->tuning->gravity * motion->position.y;
+           motion->gravity * motion->position.y;
 }
 
 void tethers_pull(Tethers *tethers, Motion *motion, EntityId ground, bool braced) {
@@ -426,7 +427,7 @@ static void keep_energy(Tethers *tethers, Motion *motion, bool touched) {
     }
     if (!wrapped || !tethers_hold(tethers)) return;
     Vec3 velocity = vec3_add(motion->velocity, motion->carrier_velocity);
-    double speed = sqrt(2 * max_of(tethers->energy - motion->tuning->gravity * motion->position.y, 0));
+    double speed = sqrt(2 * max_of(tethers->energy - motion->gravity * motion->position.y, 0));
     velocity = vec3_limit(vec3_scale(velocity, touched ? 1 : SPEED_UP_MAX), speed);
     motion->velocity = vec3_sub(velocity, motion->carrier_velocity);
 }

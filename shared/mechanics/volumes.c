@@ -13,7 +13,8 @@ const EventType EVENT_VOLUME_LEFT = {"volume_left", NULL, "the player", "volume"
 typedef struct {
     uint8_t sensed; // was alive then
     uint8_t sensed_teleports;
-    uint16_t crossings; // tells their events apart
+    uint16_t crossings;                    // tells their events apart
+    uint16_t sensed_radius, sensed_height; // in mm
     GridPoint sensed_at;
 } Visitor;
 
@@ -23,18 +24,27 @@ typedef struct {
     bool entered, left;
 } Crossing;
 
+typedef struct {
+    double radius, height;
+} Size;
+
 // One player's way through one tick.
 typedef struct {
     Visitor *visitor;
     Vec3 last, from, to; // `last` is not `from` after a teleport
+    Size size, last_size;
     bool alive, grounded, killed;
     const Volume *volumes, *pad;
     uint32_t count;
     Crossing crossings[CROSSINGS_MAX + 1];
 } Passage;
 
-static double touch(const Volume *volume, Vec3 from, Vec3 to) {
-    return volume_touch(volume, from, to, PLAYER_RADIUS, PLAYER_HEIGHT);
+static Size sensed_size(const Visitor *visitor) {
+    return (Size){visitor->sensed_radius / 1000.0, visitor->sensed_height / 1000.0};
+}
+
+static double touch(const Volume *volume, Vec3 from, Vec3 to, Size size) {
+    return volume_touch(volume, from, to, size.radius, size.height);
 }
 
 // Ties break by index, so that the order does not depend on the shape of the tree.
@@ -52,17 +62,18 @@ static void note(Passage *passage, Crossing crossing) {
 
 static void leave_behind(void *context, const Volume *volume) {
     Passage *passage = context;
-    if (touch(volume, passage->last, passage->last) > 1) return;
-    if (passage->alive && touch(volume, passage->from, passage->to) <= 1) return;
+    if (touch(volume, passage->last, passage->last, passage->last_size) > 1) return;
+    if (passage->alive && touch(volume, passage->from, passage->to, passage->size) <= 1) return;
     note(passage, (Crossing){-1, (uint32_t)(volume - passage->volumes), .left = true});
 }
 
 static void pass(void *context, const Volume *volume) {
     Passage *passage = context;
-    double when = touch(volume, passage->from, passage->to);
+    double when = touch(volume, passage->from, passage->to, passage->size);
     if (when > 1) return;
-    bool entered = !passage->visitor->sensed || touch(volume, passage->last, passage->last) > 1;
-    bool left = touch(volume, passage->to, passage->to) > 1;
+    bool entered =
+        !passage->visitor->sensed || touch(volume, passage->last, passage->last, passage->last_size) > 1;
+    bool left = touch(volume, passage->to, passage->to, passage->size) > 1;
     if (entered || left)
         note(passage, (Crossing){when, (uint32_t)(volume - passage->volumes), entered, left});
     passage->killed |= volume->kind == VOLUME_KILL_ZONE;
@@ -70,8 +81,8 @@ static void pass(void *context, const Volume *volume) {
     if (launches && (!passage->pad || volume < passage->pad)) passage->pad = volume;
 }
 
-static Aabb reach(Vec3 from, Vec3 to) {
-    return aabb_grow(aabb_between(from, to), vec3_splat(PLAYER_HEIGHT));
+static Aabb reach(Vec3 from, Vec3 to, Size size) {
+    return aabb_grow(aabb_between(from, to), vec3_splat(max_of(size.height, PLAYER_DEFAULT_HEIGHT)));
 }
 
 static void emit(World *world, Visitor *visitor, Event event) {
@@ -113,12 +124,21 @@ static void cross(World *world, Player *player, Intent *intent) {
     passage.killed = false;
     passage.from = passage.last = grid_to_vec3(visitor->sensed_at);
     passage.to = grid_to_vec3(place);
+    passage.last_size = sensed_size(visitor);
+    visitor->sensed_radius = (uint16_t)round_to_int(player_radius(player) * 1000);
+    visitor->sensed_height = (uint16_t)round_to_int(player_height(player) * 1000);
+    passage.size = sensed_size(visitor);
+    double growth = passage.size.height - passage.last_size.height;
+    bool resized = growth != 0 || passage.size.radius != passage.last_size.radius;
+    passage.from.y += growth / 2; // the feet stayed put
     // A teleport skips what lies between, but not the move that came after it.
     bool jumped = !visitor->sensed || visitor->sensed_teleports != entity->teleports;
     if (jumped) passage.from = vec3_add_scaled(passage.to, entity_velocity(level, entity, now), -world->dt);
-    if (visitor->sensed && (jumped || !passage.alive))
-        level_visit_volumes(level, reach(passage.last, passage.last), leave_behind, &passage);
-    if (passage.alive) level_visit_volumes(level, reach(passage.from, passage.to), pass, &passage);
+    if (visitor->sensed && (jumped || resized || !passage.alive))
+        level_visit_volumes(level, reach(passage.last, passage.last, passage.last_size), leave_behind,
+                            &passage);
+    if (passage.alive)
+        level_visit_volumes(level, reach(passage.from, passage.to, passage.size), pass, &passage);
     report(world, entity->id, &passage);
 
     visitor->sensed = passage.alive;
@@ -134,6 +154,8 @@ static const Field FIELDS[] = {
     {FIELD(Visitor, sensed)},
     {FIELD(Visitor, sensed_teleports)},
     {FIELD(Visitor, crossings)},
+    {FIELD(Visitor, sensed_radius)},
+    {FIELD(Visitor, sensed_height)},
     {FIELD(Visitor, sensed_at)},
     {0},
 };

@@ -11,8 +11,13 @@
 // Steering into a steep slope cancels at most this share of gravity's pull down it, from this near.
 #define SLOPE_HOLD 0.6
 #define SLOPE_REACH 0.05
+#define ROUNDING 1e-9
+// A softer landing, as from a stair, makes no sound.
+#define LANDING_SPEED_MIN 2.0
 
 const EventType EVENT_SQUEEZED = {"squeezed", .point = "where a platform has put the player"};
+static const EventType CUE_JUMP = {"jump", .point = "the player", .is_cue = true};
+static const EventType CUE_LAND = {"land", .point = "the player", .value = "speed", .is_cue = true};
 
 // One player's move.
 typedef struct {
@@ -20,6 +25,9 @@ typedef struct {
     Player *player;
     Walker *walker;
     const WalkTuning *tuning;
+    Vec3 push; // what abilities have added to the velocity in this tick
+    bool jumped;
+    double landing_speed; // 0 unless they have landed
     Tethers tethers;
 } Move;
 
@@ -42,6 +50,17 @@ static double rising_speed(const Motion *motion, Vec3 slope) {
     return motion->velocity.y - along_slope(motion->velocity, slope).y;
 }
 
+// An ability takes a player off the ground by beating gravity, by however little, as a jetpack does. One that
+// only pushes along, or sets a level velocity, leaves them to follow the ground.
+static bool keeps_to_ground(const Move *move, Vec3 slope) {
+    const Motion *motion = &move->motion;
+    Vec3 push = move->push;
+    bool lifted =
+        push.y > motion->gravity * motion->world->dt + ROUNDING && fabs(motion->velocity.y) > ROUNDING;
+    return motion->gravity >= 0 && !lifted &&
+           rising_speed(motion, slope) - (push.y - along_slope(push, slope).y) < LAUNCH_SPEED;
+}
+
 // Returns whether the player skids, as after a fast landing, so that touching the street does not end a
 // swing.
 static bool accelerate_on_ground(Move *move, const Footing *footing, const Intent *intent, Vec3 wish) {
@@ -58,7 +77,7 @@ static bool accelerate_on_ground(Move *move, const Footing *footing, const Inten
         // However slippery the ground, a climb costs what it lifts.
         double climb =
             motion->velocity.y * vec3_length(velocity) / max_of(vec3_length_squared(motion->velocity), 1e-9);
-        rate = max_of(tuning->skid_friction, motion->tuning->gravity * climb);
+        rate = max_of(tuning->skid_friction, motion->gravity * climb);
     }
     Vec3 change = vec3_sub(vec3_add_scaled(under, wish, tuning->speed), velocity);
     motion->velocity =
@@ -67,23 +86,22 @@ static bool accelerate_on_ground(Move *move, const Footing *footing, const Inten
 }
 
 // The most acceleration toward a slope that still lets gravity win.
-static double slope_push_max(const Tuning *tuning, double normal_y) {
-    return SLOPE_HOLD * tuning->gravity * sqrt(1 - normal_y * normal_y) / normal_y;
+static double slope_push_max(const Motion *motion, double normal_y) {
+    return SLOPE_HOLD * max_of(motion->gravity, 0) * sqrt(1 - normal_y * normal_y) / normal_y;
 }
 
 // Otherwise, in low gravity, steering would drive a player up what is too steep to walk. An edge is no slope:
 // steering carries a jump over it.
 static Vec3 ease_off_slope(const Motion *motion, double acceleration, Vec3 wish) {
-    const Tuning *tuning = motion->tuning;
     Contact slope;
-    if (acceleration <= slope_push_max(tuning, tuning->ground_normal_y) ||
+    if (acceleration <= slope_push_max(motion, motion->tuning->ground_normal_y) ||
         !mover_sweep(&motion->mover, motion->position, vec3_scale(vec3_normalize(wish), SLOPE_REACH),
                      &slope) ||
         slope.normal.y <= 0 || normal_is_ground(&motion->mover, slope.normal) ||
         vec3_dot(slope.normal, slope.face_normal) < 1 - 1e-9)
         return wish;
     Vec3 downhill = vec3_normalize(vec3_flat(slope.normal));
-    double excess = -vec3_dot(wish, downhill) - slope_push_max(tuning, slope.normal.y) / acceleration;
+    double excess = -vec3_dot(wish, downhill) - slope_push_max(motion, slope.normal.y) / acceleration;
     return vec3_add_scaled(wish, downhill, max_of(excess, 0));
 }
 
@@ -111,7 +129,7 @@ static void fly(Move *move, Slide *slide) {
     Motion *motion = &move->motion;
     Tethers *tethers = &move->tethers;
     const World *world = motion->world;
-    double half_kick = motion->tuning->gravity * world->dt / 2;
+    double half_kick = motion->gravity * world->dt / 2;
     motion->velocity.y -= half_kick;
     tethers_restrain(tethers, motion, NULL);
     mover_slide(&motion->mover, motion->position, vec3_scale(motion->velocity, world->dt), SLIDE_FREE, slide);
@@ -123,6 +141,7 @@ static void fly(Move *move, Slide *slide) {
     if (ground) footing = (Footing){ground->body, ground->normal, ground_slope(&motion->mover, ground)};
     // One who brushes an edge on the way up flies on.
     bool lands = ground && min_of(motion->velocity.y, rising_speed(motion, footing.slope)) < LAUNCH_SPEED;
+    if (lands && !move->walker->grounded) move->landing_speed = -rising_speed(motion, footing.slope);
     walker_leave_ground(move->walker);
     if (lands) stand_on(move->walker, &footing);
     // Landing on a slope must not turn the fall into a slide.
@@ -182,6 +201,16 @@ static void jump(Move *move, bool on_foot) {
     if (loose) body_push(motion->world, loose, vec3(0, -move->tuning->jump_speed, 0), motion->entity->id);
     if (!on_foot && !loose) motion->velocity.y = max_of(motion->velocity.y, 0);
     motion->velocity.y += move->tuning->jump_speed;
+    move->jumped = true;
+}
+
+static void report_cues(const Move *move) {
+    World *world = move->motion.world;
+    if (move->jumped) world_emit(world, cue_at(world, &CUE_JUMP, &move->player->entity));
+    if (move->landing_speed < LANDING_SPEED_MIN) return;
+    Event landing = cue_at(world, &CUE_LAND, &move->player->entity);
+    landing.value = round_to_int(move->landing_speed);
+    world_emit(world, landing);
 }
 
 static void report_squeeze(const Move *move) {
@@ -199,8 +228,8 @@ static bool travel(Move *move, const Intent *intent, Vec3 wish) {
     const World *world = motion->world;
     double speed_before = vec3_distance(motion->velocity, tethers_reference_velocity(tethers));
     Footing footing = footing_of(world, move->player, walker);
-    bool on_foot = walker->grounded && rising_speed(motion, footing.slope) < LAUNCH_SPEED &&
-                   !loose_body(world, footing.body);
+    bool on_foot =
+        walker->grounded && keeps_to_ground(move, footing.slope) && !loose_body(world, footing.body);
     bool skidding = on_foot && accelerate_on_ground(move, &footing, intent, wish);
     if (!on_foot) steer_in_air(move, wish);
     bool jumps = (intent->input.pressed & BUTTON_JUMP) && can_jump(move);
@@ -213,7 +242,7 @@ static bool travel(Move *move, const Intent *intent, Vec3 wish) {
     touched.count = 0;
     if (on_foot && tethers->count)
         on_foot = !tethers_would_lift(tethers, motion) &&
-                  rising_speed(motion, footing.slope) <= motion->tuning->gravity * world->dt;
+                  rising_speed(motion, footing.slope) <= motion->gravity * world->dt;
     if (on_foot)
         walk(move, footing, skidding);
     else
@@ -238,12 +267,21 @@ static void move_player(World *world, Player *player, Intent *intent) {
         return;
     }
     move.player = player;
-    move.tuning = walk_tuning(intent->tuning);
-    motion_begin(motion, world, intent->tuning, &player->entity, player_shape());
+    move.jumped = false;
+    move.landing_speed = 0;
+    WalkTuning tuning = *walk_tuning(intent->tuning);
+    tuning.speed *= clamp(intent->speed_scale, 0, INTENT_SCALE_MAX);
+    move.tuning = &tuning;
+    move.push = vec3_sub(player->entity.velocity, intent->velocity_before);
+    motion_begin(motion, world, intent->tuning, &player->entity, player_shape(&player->entity));
+    motion->gravity *= clamp(intent->gravity_scale, -INTENT_SCALE_MAX, INTENT_SCALE_MAX);
+    if (level_platform(world->level, player->entity.frame))
+        move.push = quat_rotate(motion->carrier.rotation, move.push);
     motion_prepare(motion, vec3(0.05, walker->grounded ? 2 * move.tuning->step_height : 0.05, 0.05));
     tethers_begin(&move.tethers, motion, player, intent->input.held);
     Vec3 wish = input_wish(&intent->input);
     bool walked = travel(&move, intent, wish);
+    if (world->ruleset->reads_contacts) intent->contact_count = motion_touches(motion, intent->contacts);
 
     if (!vec3_is_zero(wish) && !intent->guided)
         turn_toward(world, &player->entity, wish, move.tuning->turn_rate);
@@ -251,6 +289,7 @@ static void move_player(World *world, Player *player, Intent *intent) {
         walker->grounded && (walked || !tethers_hold(&move.tethers)) && !loose_body(world, walker->ground);
     motion_end(motion, next_frame(&move, walked), resting ? &walker->ground_slope : NULL);
     shove_by_traffic(world, &player->entity, motion->start);
+    report_cues(&move);
     if (motion->squeezed) report_squeeze(&move);
 }
 
@@ -286,7 +325,7 @@ const Mechanic WALK_MECHANIC = {
     .name = "walk",
     .tuning = KEYS,
     .buttons = (const Button[]){{"jump", BUTTON_JUMP}, {0}},
-    .events = {&EVENT_SQUEEZED},
+    .events = {&EVENT_SQUEEZED, &CUE_JUMP, &CUE_LAND},
     .part_size = sizeof(Walker),
     .part_fields = FIELDS,
     .move = move_player,

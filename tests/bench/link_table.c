@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "support/games.h"
 #include "support/link_trial.h"
 
 int main(int argc, char **argv) {
@@ -35,5 +36,12 @@ int main(int argc, char **argv) {
                100 * moving.refused_share, 100 * moving.view_error_99, 100 * fighting.confirmed_share,
                (unsigned long long)fighting.screen_hits, moving.input_buffer, 1000 * moving.view_delay);
     }
+    Ruleset *moves = game_built_in("moves");
+    LinkResult mashed = link_trial_run(
+        &(LinkTrial){"city", link_of(150, 30, 5), {BEHAVIOR_MASH, BEHAVIOR_MASH}, 32, seconds, 1, moves});
+    printf("\nMashing the sample moves at 150 ms, 30 ms and 5%%: %.3f%% of ticks corrected, and %llu "
+           "mismatches.\n",
+           100 * mashed.corrected_share, (unsigned long long)mashed.totals.corrections_mismatch);
+    ruleset_destroy(moves);
     return 0;
 }

@@ -62,7 +62,7 @@ TEST(joining) {
     assert_golden(level_progress_serialize, &progress);
     LevelProbe probe = {200, 40000};
     assert_golden(level_probe_serialize, &probe);
-    assert_writes(ready_serialize, 258);
+    assert_writes(ready_serialize, &(Ready){258, true});
 }
 
 TEST(inputs_and_watching) {

@@ -88,6 +88,7 @@ static class AxesTests
             double yaw = Math.Atan2(toward.X, toward.Z) / Radians, pitch = -Math.Asin(toward.Y) / Radians;
             Check.That(game.Client.FindHook(yaw, pitch, out Hit hit) && hit.Hookable, "a place to hook");
             Check.Near(hit.Point, target, 0.02);
+            while (game.Client.PollEvent(out GameEvent earlier)) Check.Equal(earlier.Name.ToString(), "land");
             Body body = game.Play(new Controls { Yaw = yaw, Pitch = pitch, Buttons = Buttons.Hook }, 0.2);
             Check.That(game.Client.PollEvent(out GameEvent hooked), "an event");
             Check.Equal(hooked.Type.ToString(), "hook_attached");

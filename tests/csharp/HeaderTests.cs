@@ -24,6 +24,7 @@ static class HeaderTests
         ["size_t"] = typeof(UIntPtr), ["float"] = typeof(float), ["double"] = typeof(double),
         ["bool"] = typeof(bool), ["void"] = typeof(void),
         ["gn_state"] = typeof(ClientState), ["gn_event"] = typeof(GameEvent),
+        ["gn_button"] = typeof(ButtonInfo),
         ["gn_value"] = typeof(ModeValue), ["gn_value_type"] = typeof(ModeValueType),
     };
 

@@ -62,6 +62,8 @@ static class PlayTests
             client.Watch(0, min);
             Check.That(client.FindKind("crate") == Kind.Crate && client.KindName(Kind.Player).Is("player"), "kinds");
             Check.That(client.FindButton("jump") == Buttons.Jump && client.FindButton("fly") == 0, "buttons");
+            Check.That(client.GetButton(0, out ButtonInfo first) && first.Name.Is("use") && first.Bit == Buttons.Use &&
+                !client.GetButton(32, out first), "the list of buttons");
             Check.That(client.FieldName(Kind.Player, 0).Length > 0, "the first field has a name");
             Check.That(client.GetField(client.PlayerId, "health") == 100, "health");
             Check.That(double.IsNaN(client.GetField(client.PlayerId, "wealth")), "no such field");

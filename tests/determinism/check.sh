@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds one long match for five targets, and fails unless all give the same hash.
+# Builds two long matches, one of them scripted, for five targets, and fails unless all give the same hashes.
 # With --windows first, it compares a Windows build, under Wine, with the host's.
 # Other arguments are more compiler flags: -ffp-contract=fast shows that the check can fail.
 set -euo pipefail
@@ -13,13 +13,15 @@ if [[ ${1:-} == --windows ]]; then
     TARGETS=(windows gcc-O3)
     shift
 fi
+# This brings Lua's source, and the game as bytes.
+cmake -B build-lint --log-level=WARNING -DGRAPNEL_WEB=OFF >/dev/null
 FLAGS=(-std=c11 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -Werror=implicit-function-declaration
-    -Ishared -Ishared/engine "$@")
-SOURCES=(tests/determinism/*.c shared/engine/*/*.c shared/mechanics/*.c)
+    -Ishared -Ishared/engine -Ibuild-lint/tests -isystem build-lint/_deps/lua-src/src "$@")
+SOURCES=(tests/determinism/*.c shared/engine/*/*.c shared/{mechanics,script}/*.c)
 
 # The client's core is linked in whole, so this fails if it comes to need more than the C library.
 CORE=(-Iprotocol -Iclient_sim/sdk -Iclient_sim/sdk/include protocol/{,replay/,room/,replication/}*.c -DGRAPNEL_VERSION='""' client_sim/sdk/*.c)
-WASM=(--target=wasm32-wasi "${CORE[@]}" '-Wl,--no-gc-sections,--stack-first,-z,stack-size=1048576')
+WASM=(--target=wasm32-wasi -Ishared/script/wasm "${CORE[@]}" '-Wl,--no-gc-sections,--stack-first,-z,stack-size=1048576')
 
 run_wasm() {
     local flags=(--no-warnings)
@@ -27,7 +29,14 @@ run_wasm() {
     node "${flags[@]}" -e '
         const wasi = new (require("wasi").WASI)({version: "preview1", returnOnExit: true});
         const code = new WebAssembly.Module(require("fs").readFileSync(process.argv[1]));
-        process.exitCode = wasi.start(new WebAssembly.Instance(code, {wasi_snapshot_preview1: wasi.wasiImport}));
+        const lua = {
+            try(...call) {
+                try { instance.exports.lua_unwindable(...call); } catch (thrown) { if (thrown !== lua) throw thrown; }
+            },
+            throw() { throw lua; },
+        };
+        const instance = new WebAssembly.Instance(code, {wasi_snapshot_preview1: wasi.wasiImport, lua});
+        process.exitCode = wasi.start(instance);
     ' "$1"
 }
 

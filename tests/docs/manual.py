@@ -98,7 +98,43 @@ def metrics(programs: Path) -> str:
     return table(["Name", "Type", "Label", "Meaning"], rows)
 
 
-PAGES: dict[str, Callable[[Path], str]] = {"commands.md": commands, "tuning.md": tuning, "metrics.md": metrics}
+def parameters(function: str) -> list[str]:
+    """The names in a type such as "fun(a: {b: c}, d?: e): f", with optional ones in brackets."""
+    outer, depth = "", 0
+    for letter in function[len("fun"):]:
+        depth += (letter in "({<") - (letter in ")}>")
+        if depth == 0:
+            break
+        outer += letter if depth == 1 else ""
+    return [f"[{name}]" if optional else name for name, optional in re.findall(r"[(,] ?([\w.]+)(\??):", outer)]
+
+
+def api_row(owner: str, name: str, kind: str, meaning: str) -> list[str]:
+    if not kind.startswith("fun("):
+        return [f"`{owner}{name}`", meaning]
+    names = parameters(kind)
+    if names[:1] == ["self"]:
+        owner, names = owner[:-1] + ":", names[1:]
+    return [f"`{owner}{name}({', '.join(names)})`", meaning]
+
+
+def script_api(programs: Path) -> str:
+    page = []
+    for title, part in re.findall(r"^-- ==== (.*)\n((?:(?!-- ====).*\n)*)", output_of(programs / "grapnel-sim", "types"), re.M):
+        rows = [api_row("", name, kind, meaning) for meaning, kind, name in re.findall(r"^---(.*)\n---@type (.*)\n(\w+)", part, re.M)]
+        if not rows:
+            continue
+        page.append(f"## {title}\n\n" + table(["Global", "Meaning"], rows))
+        for name, usual, fields in re.findall(r"^---@class (\w+)(?: # (\w+))?\n((?:---@field .*\n)*)", part, re.M):
+            owner = "on " if usual == "on" else usual and usual + "."
+            rows = [api_row(owner, *field) for field in re.findall(r"@field (\w+) (.*?) # (.*)", fields)]
+            if rows and not fields.startswith('---@field on fun(event: "'):
+                page.append(f"### {name}\n\n" + table(["Member", "Meaning"], rows))
+    return "\n".join(page)
+
+
+PAGES: dict[str, Callable[[Path], str]] = {"commands.md": commands, "tuning.md": tuning, "metrics.md": metrics,
+                                           "script-api.md": script_api}
 
 
 def generated_files(programs: Path) -> Iterator[tuple[Path, str]]:

@@ -1,5 +1,5 @@
 add_library(fuzz_targets OBJECT targets.c script.c yard.c client_target.c forged_snapshot.c datagram_target.c
-            files_target.c handshake_target.c level_target.c replay_target.c room_target.c)
+            files_target.c game_target.c handshake_target.c level_target.c replay_target.c room_target.c)
 target_link_libraries(fuzz_targets PUBLIC test_support)
 # A file may name any other, so every read goes through files_target.c, which keeps it in the scratch folder.
 target_link_options(fuzz_targets INTERFACE -Wl,--wrap=file_read)

@@ -78,7 +78,7 @@ static bool try_scenario(const char *path, Error *error) {
     Scenario scenario;
     Playback playback = {0};
     bool read = scenario_read_file(path, stock_ruleset(), &scenario, error);
-    if (read && playback_start(&playback, &scenario)) {
+    if (read && playback_start(&playback, &scenario, (ScriptLog){0}, &(Error){0})) {
         while (playback.ticks_done < SCENARIO_TICKS_PLAYED && playback_step(&playback))
             require_finite_world(playback.world);
     }

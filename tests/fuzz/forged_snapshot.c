@@ -75,6 +75,7 @@ Message forged_snapshot_take(Stream *script, const Match *match) {
                                    .divergence = match->spectating ? DIVERGENCE_NONE : DIVERGENCE_MISMATCH});
     if (!match->spectating) exact_state_serialize(&stream, &match->schema, stock_ruleset(), &exact);
     stream_bool(&stream, false); // no events
+    stream_bool(&stream, false); // no cues
     if (as_record) write_record(&stream, &match->schema, &any.entity);
     record_list_end(&stream);
     size_t size = stream.failed ? 0 : stream_bytes_used(&stream);

@@ -54,6 +54,10 @@ TEST(the_readers_withstand_damaged_files) {
     try_target(&FILES_TARGET);
 }
 
+TEST(a_client_withstands_damaged_games) {
+    try_target(&GAME_TARGET);
+}
+
 TEST(the_handshake_withstands_damaged_messages) {
     try_target(&HANDSHAKE_TARGET);
 }
@@ -87,6 +91,7 @@ int main(void) {
         cmocka_unit_test(the_replay_reader_withstands_damaged_replays),
         cmocka_unit_test(the_room_withstands_damaged_traffic),
         cmocka_unit_test(no_file_outside_the_scratch_folder_can_be_read),
+        cmocka_unit_test(a_client_withstands_damaged_games),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

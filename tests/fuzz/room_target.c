@@ -2,9 +2,9 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "fake/network.h"
 #include "fuzz/script.h"
 #include "fuzz/yard.h"
-#include "support/fake_network.h"
 
 // In a step's byte, what is left over chooses the peer.
 enum {
@@ -177,7 +177,7 @@ static void put_resume(Stream *script) {
     put_step(script, STEP_MESSAGE, 0);
     script_put_message(script, buffer, stream_bytes_used(&stream));
     put_step(script, STEP_MESSAGE, 0);
-    script_put_message(script, (uint8_t[]){MESSAGE_READY, 0, 0}, 3);
+    script_put_message(script, (uint8_t[]){MESSAGE_READY, 0, 0, 0}, 4);
     put_step(script, STEP_WAIT, 0);
     stream_u8(script, 12);
 }

@@ -173,8 +173,8 @@ static uint32_t spawns_on_slope(int degrees, const char *own_tuning, const char 
     Tuning tuning = stock_tuning();
     Error error;
     Json on_top = json_read_text("config", operators_tuning, &error);
-    Level *level =
-        level_open_tuned(scratch_text("slope.json", text), on_top, &tuning, SPAWNS_WANTED, NULL, &error);
+    Level *level = level_open_tuned(scratch_text("slope.json", text), (const Json[2]){on_top}, &tuning,
+                                    SPAWNS_WANTED, NULL, &error);
     uint32_t count = level->source.spawns.count;
     level_destroy(level);
     json_free(on_top);

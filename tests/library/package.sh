@@ -68,6 +68,7 @@ from_a_git_url() {
     # The game's own flags would change the simulation's bits, and the archive's names, if they got through.
     local theirs="-ffast-math -flto"
     PKG_CONFIG_LIBDIR=$out/only_two quietly cmake -S "$example" -B fetched -G "Unix Makefiles" \
+        -DFETCHCONTENT_SOURCE_DIR_LUA="$build/_deps/lua-src" \
         -DGRAPNEL_GIT_URL="file://$out/repository" -DCMAKE_C_FLAGS="$theirs"
     quietly cmake --build fetched -j 2
     check_libraries fetched/_deps/grapnel-build/client_sim/sdk/package

@@ -225,7 +225,8 @@ TEST(a_client_without_the_mechanic_still_reads_it) {
     for (const Installed *each = stock_ruleset()->mechanics; each[1].mechanic; each++)
         assert_null(ruleset_add(match->cache->stock, each->mechanic));
     Guest *ada = join(match);
-    assert_null(ruleset_kind(ada->client->ruleset, "orb", NULL));
+    assert_null(ruleset_kind(ada->client->stock, "orb", NULL));
+    assert_contains(gn_client_status_text(ada->client), "other mechanics");
     walk_to_orb(ada);
     fake_match_run(match, 1);
     assert_near(field_of(ada->client, near_orb(ada->client), "takings"), 1, 0);
@@ -235,6 +236,11 @@ TEST(a_client_without_the_mechanic_still_reads_it) {
     assert_near(own_field(ada, "dash.charges"), 0, 0);
     assert_int_equal(guest_take_events(ada, "dashed", NULL), 1);
     assert_vec3_near(guest_sees(ada, id_of(ada)), stage_server_position(ada), 0.01);
+    assert_int_equal(room_stats(match->room).mismatches, 0);
+    match->room->options.refuse_other_simulations = true;
+    Guest *bo = fake_match_join(match, link_of(PING_MS, 0, 0), NULL);
+    fake_match_run(match, 2);
+    assert_int_equal(gn_client_close_reason(bo->client), GN_CLOSE_SIMULATION_VERSION);
     fake_match_destroy(match);
 }
 
@@ -284,7 +290,7 @@ static Json trace_of(const char *text) {
     Playback playback;
     if (!scenario_read_file(scratch_text("scenario.json", text), stock_ruleset(), &scenario, &error))
         fail_msg("%s", error.message);
-    assert_true(playback_start(&playback, &scenario));
+    assert_true(playback_start(&playback, &scenario, (ScriptLog){0}, &(Error){0}));
     while (playback_step(&playback))
         continue;
     FILE *out = fopen(scratch_path("trace.json"), "w");

@@ -1,10 +1,10 @@
 // No cheat gains distance, reach, fire rate or rewind, and lag compensation gives an honest player their due.
 #include "support/stage.h"
 
+#include "fake/network.h"
 #include "mechanics/aircraft.h"
 #include "mechanics/crate.h"
 #include "mechanics/rope.h"
-#include "support/fake_network.h"
 
 // Two players on one spot: guest 0 is honest, and guest 1 cheats.
 static FakeMatch *open_contest(Cheat cheat, double kick_score) {

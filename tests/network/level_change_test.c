@@ -1,8 +1,8 @@
 // A new level, or new tuning, while everyone stays connected.
 #include "support/stage.h"
 
+#include "fake/network.h"
 #include "mind.h"
-#include "support/fake_network.h"
 #include "support/invariants.h"
 #include "world/ruleset.h"
 

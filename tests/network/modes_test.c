@@ -132,14 +132,14 @@ TEST(sandbox_leaves_a_match_as_it_would_be_without_a_script) {
 TEST(the_tutorials_game_is_won_by_a_bot) {
     Bytes script, page;
     Error error;
-    assert_true(file_read(TUTORIAL "/hill.lua", MEBIBYTE, &script, &error));
+    assert_true(file_read(TUTORIAL "/mode.lua", MEBIBYTE, &script, &error));
     assert_true(file_read(SOURCE_DIR "/docs/make-a-game.md", MEBIBYTE, &page, &error));
     assert_in_range(count_in(script.data, "\n"), 1, 40);
     assert_non_null(strstr(page.data, script.data));
     bytes_free(&script);
     bytes_free(&page);
 
-    Scripted *game = scripted_open(TUTORIAL "/hill.glb", TUTORIAL "/hill.lua", NULL, NULL);
+    Scripted *game = scripted_open(TUTORIAL "/hill.glb", TUTORIAL "/mode.lua", NULL, NULL);
     add_bots(game, 3);
     play_until(game, "crowned", 1, 400);
     fake_match_run(game->match, 0.5);

@@ -56,7 +56,8 @@ typedef struct {
 static void count_events(gn_client *client, uint32_t counts[EVENT_TYPES_MAX]) {
     for (gn_event event = {sizeof event}; gn_client_poll_event(client, &event);)
         for (uint32_t type = 0; type < stock_ruleset()->event_count; type++)
-            counts[type] += strcmp(event.type, stock_ruleset()->events[type]->name) == 0;
+            counts[type] += strcmp(strcmp(event.type, "cue") == 0 ? event.name : event.type,
+                                   stock_ruleset()->events[type]->name) == 0;
 }
 
 static void give_controls(gn_client *client, const Input *input) {
@@ -279,7 +280,8 @@ TEST(a_bad_file_closes_the_client_and_says_why) {
         good.data[at] ^= 4;
     }
     LevelFile file;
-    assert_null(level_file_read(&file, stock_ruleset(), (const uint8_t *)good.data, good.size));
+    assert_null(level_file_open(&file, (const uint8_t *)good.data, good.size));
+    assert_null(level_file_read(&file, stock_ruleset()));
     for (file.level_size--; file.level_size > 0; file.level_size /= 2)
         assert_refused_when_sealed(file, "damaged");
     good.data[8] = LEVEL_FILE_FORMAT + 1;

@@ -255,7 +255,9 @@ TEST(the_stored_sample_keeps_its_ropes_and_its_events) {
         if (hook.type) {
             assert_true(gn_client_get_rope(client, hook.player, (uint32_t)hook.value, &rope));
             assert_vec3_near(vec3(rope.points[0].x, rope.points[0].y, rope.points[0].z),
-                             vec3(hook.point.x, hook.point.y, hook.point.z), 1.0 / 16); // an anchor's grid
+                             vec3(hook.point.x, hook.point.y, hook.point.z),
+                             rope.body ? 0.2
+                                       : 1.0 / 16); // two ticks of a platform's travel, or an anchor's grid
             attached++;
         }
         hook.type = NULL;

@@ -146,11 +146,14 @@ TEST(a_spectator_gets_public_events_once_and_no_others) {
     guest_player(&match->guests[1])->health = 1;
     guest_aim_at(match->guests, stage_server_position(&match->guests[1]));
     stage_hold(match->guests, GN_BUTTON_FIRE, 0, 1.5);
-    gn_event event = {sizeof event};
-    assert_true(gn_client_poll_event(spectator->client, &event));
-    assert_string_equal(event.type, "died");
-    assert_int_equal(event.subject, gn_client_player_id(match->guests->client));
-    assert_false(gn_client_poll_event(spectator->client, &event));
+    uint32_t deaths = 0;
+    for (gn_event event = {sizeof event}; gn_client_poll_event(spectator->client, &event);) {
+        if (strcmp(event.type, "cue") == 0) continue;
+        assert_string_equal(event.type, "died");
+        assert_int_equal(event.subject, gn_client_player_id(match->guests->client));
+        deaths++;
+    }
+    assert_int_equal(deaths, 1);
     fake_match_destroy(match);
 }
 

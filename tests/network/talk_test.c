@@ -241,7 +241,7 @@ TEST(a_thousand_who_join_and_talk_do_not_swamp_a_stalled_client) {
     room->options.host.set_patience = NULL;
     Inbox inboxes[CROWD] = {0};
     Hello hello = {PROTOCOL_VERSION, SIMULATION_VERSION, "a name as long as any can be, 1"};
-    uint8_t ready[] = {MESSAGE_READY, 0, 0}, say[CLIENT_MESSAGE_BYTES_MAX];
+    uint8_t ready[] = {MESSAGE_READY, 0, 0, 0}, say[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(say, sizeof say);
     say_serialize(&stream, (char[CHAT_LINE_MAX + 1]){"hello"});
     for (uint32_t i = 0; i < CROWD; i++) {

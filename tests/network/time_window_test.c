@@ -1,7 +1,7 @@
 // How far into the past or the future an input, a view or a baseline may reach.
 #include "support/stage.h"
 
-#include "support/fake_network.h"
+#include "fake/network.h"
 #include "support/whole_view.h"
 
 static FakeMatch *open_wall(const RoomOptions *options, double round_trip_ms) {
@@ -92,6 +92,7 @@ static bool takes_a_change_of(uint32_t index) {
     Stream stream = stream_writer(bytes, sizeof bytes);
     snapshot_header_serialize(&stream, &(SnapshotHeader){.tick = (uint32_t)client->replica.newest_tick + 1});
     stream_bool(&stream, false); // no events
+    stream_bool(&stream, false); // no cues
     record_header_serialize(&stream, &client->schema, &(RecordHeader){kind->first_slot + index, 1},
                             RECORD_START);
     // With a generation, it would be well formed to a client that made do without the baseline.

@@ -114,7 +114,7 @@ TEST(a_pad_and_a_kill_zone_are_predicted_and_each_event_comes_once) {
     char heard[256] = "";
     for (gn_event event = {sizeof event}; gn_client_poll_event(guest->client, &event);)
         snprintf(heard + strlen(heard), sizeof heard - strlen(heard), "%s(%s) ", event.type, event.name);
-    assert_string_equal(heard, "volume_entered() volume_left() volume_entered(lava) hurt() died() "
+    assert_string_equal(heard, "volume_entered() volume_left() volume_entered(lava) hurt() died() cue(land) "
                                "volume_left(lava) respawned() ");
     fake_match_destroy(match);
 }

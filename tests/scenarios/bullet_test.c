@@ -163,8 +163,8 @@ TEST(a_bullet_stops_at_the_first_thing_that_it_touches) {
     assert_int_equal(fly_all(), 2);
     assert_int_equal(arena.events[0].subject, platform_id(0));
     assert_vec3_near(arena.events[0].point, vec3(5.5, 0, 0), 1e-4);
-    assert_int_equal(arena.events[1].subject, 0);
-    assert_vec3_near(arena.events[1].point, vec3(9.5, 0, 0), 1e-4);
+    assert_int_equal(arena_last_event(&arena, &EVENT_BULLET_HIT)->subject, 0);
+    assert_vec3_near(arena_last_event(&arena, &EVENT_BULLET_HIT)->point, vec3(9.5, 0, 0), 1e-4);
     arena_free(&arena);
 }
 

@@ -25,7 +25,7 @@ static void open_case(const char *name, uint32_t rate) {
     scenario.ticks = scenario.ticks * rate / 60;
     for (uint32_t i = 0; i < scenario.players->entry_count; i++)
         scenario.players->entries[i].tick = (scenario.players->entries[i].tick * rate + 59) / 60;
-    assert_true(playback_start(&playback, &scenario));
+    assert_true(playback_start(&playback, &scenario, (ScriptLog){0}, &(Error){0}));
     player = playback_player(&playback, 0);
 }
 

@@ -78,7 +78,7 @@ Level *source_build(LevelSource *source) {
 
 void arena_start(Arena *arena, uint32_t tick_rate) {
     if (!arena->level) arena->level = source_build(&arena->source);
-    Tuning tuning = stock_tuning();
+    Tuning tuning = tuning_default(arena->ruleset ? arena->ruleset : stock_ruleset());
     arena->world = world_create(&(WorldOptions){.level = arena->level,
                                                 .tuning = &tuning,
                                                 .tick_rate = tick_rate,

@@ -4,6 +4,7 @@
 #include "collision/mover.h"
 #include "mechanics/boomerang.h"
 #include "simulation/simulation.h"
+#include "support/oracle.h"
 #include "support/stock.h"
 #include "world/frame.h"
 #include "world/ruleset.h"
@@ -13,6 +14,7 @@ enum { ARENA_PLAYERS_MAX = 4, ARENA_EVENTS_MAX = 4096 };
 // Zero it, add to the level, then start it.
 typedef struct {
     LevelSource source;
+    const Ruleset *ruleset; // NULL for the stock one
     Level *level;
     World *world; // its tuning may be changed at any time
     Input inputs[ARENA_PLAYERS_MAX];

@@ -4,7 +4,6 @@
 
 #include "import/levels/level_open.h"
 #include "support/check.h"
-#include "support/fake_network.h"
 #include "swarm.h"
 #include "world/frame.h"
 #include "world/ruleset.h"
@@ -18,16 +17,15 @@ RoomOptions fake_room_options(void) {
 }
 
 FakeMatch *fake_match_create(Level *level, const RoomOptions *options, uint64_t seed) {
-    FakeMatch *match = calloc(1, sizeof *match);
-    if (!match || !level_encode(level, &match->compiled)) abort();
+    CompiledLevel compiled;
+    assert_true(level_encode(level, &compiled));
     RoomOptions chosen = options ? *options : fake_room_options();
-    chosen.host = fake_room_host(match);
-    chosen.level = match->level = level;
-    chosen.compiled = &match->compiled;
-    match->random = (Random){seed};
-    match->cache = gn_level_cache_create();
-    match->room = room_create(&chosen);
-    match->world = room_world(match->room);
+    chosen.level = level;
+    chosen.compiled = &compiled;
+    FakeMatch *match = fake_match_start(&chosen, seed);
+    match->level = level;
+    match->compiled = compiled;
+    match->room->options.compiled = &match->compiled;
     return match;
 }
 
@@ -49,107 +47,22 @@ void fake_match_change_level(FakeMatch *match, Level *level, const RoomOptions *
     if (!level_encode(level, &match->compiled)) abort();
     chosen.level = level;
     chosen.compiled = &match->compiled;
-    assert_true(room_change_level(match->room, &chosen));
+    fake_match_restart(match, &chosen);
     level_destroy(match->level);
     match->level = level;
-    match->world = room_world(match->room);
 }
 
 void fake_match_destroy(FakeMatch *match) {
-    FOR_EACH_GUEST(guest, match) {
-        guest_leave(guest);
-    }
-    room_destroy(match->room);
-    fake_network_free(match);
-    gn_level_cache_destroy(match->cache);
-    level_destroy(match->level);
-    free(match->compiled.bytes);
-    free(match);
-}
-
-Guest *fake_match_join(FakeMatch *match, LinkConditions link, const gn_client_options *options) {
-    Guest *guest = match->guests;
-    while (guest->client)
-        guest++;
-    if (guest == match->guests + match->guest_count) assert_true(++match->guest_count < GUESTS_MAX);
-    // Clocks agree on neither the time nor the instant of a frame.
-    *guest = (Guest){
-        .match = match,
-        .link = link,
-        .controls.size = sizeof(gn_controls),
-        .frame_seconds = match->world->dt,
-        .clock_rate = 1,
-        .clock = random_between(&match->random, 0, 1e5),
-        .next_frame = match->now + random_between(&match->random, 0, match->world->dt),
-    };
-    gn_client_options chosen = options ? *options : (gn_client_options){sizeof chosen};
-    chosen.level_cache = match->cache;
-    gn_transport transport = fake_transport(guest);
-    guest->client = gn_client_create(&transport, &chosen);
-    return guest;
-}
-
-Guest *fake_match_add_bot(FakeMatch *match, LinkConditions link, Behavior behavior, Cheat cheat) {
-    Guest *guest = fake_match_join(match, link, NULL);
-    client_start_cheating(guest->client, guest->cheat = cheat);
-    guest->bot = bot_create(guest->client, behavior, random_next(&match->random));
-    return guest;
-}
-
-void guest_leave(Guest *guest) {
-    bot_destroy(guest->bot);
-    gn_client_destroy(guest->client);
-    guest->bot = NULL;
-    guest->client = NULL;
-}
-
-static void run_frame(Guest *guest) {
-    guest->clock += guest->frame_seconds * guest->clock_rate;
-    guest->next_frame += guest->frame_seconds;
-    if (guest->asleep) return;
-    if (guest->bot)
-        bot_think(guest->bot, guest->clock);
-    else
-        gn_client_set_controls(guest->client, &guest->controls);
-    gn_client_update(guest->client, guest->clock);
-    if (guest->match->after_frame) guest->match->after_frame(guest);
-}
-
-// Guests affect each other only through the server, so between two ticks each can run by itself.
-static void run_tick(FakeMatch *match) {
-    double due = (double)++match->ticks / match->world->tick_rate;
-    FOR_EACH_GUEST(guest, match) {
-        while (guest->client && guest->next_frame < due) {
-            match->now = guest->next_frame;
-            run_frame(guest);
-        }
-    }
-    match->now = due;
-    fake_network_serve(match);
-    room_tick(match->room);
-    downloads_send(&match->downloads, match->now);
-    if (match->after_tick) match->after_tick(match);
-}
-
-void fake_match_run(FakeMatch *match, double seconds) {
-    for (int32_t ticks = round_to_int(seconds * match->world->tick_rate); ticks > 0; ticks--)
-        run_tick(match);
+    Level *level = match->level;
+    uint8_t *compiled = match->compiled.bytes;
+    fake_match_stop(match);
+    level_destroy(level);
+    free(compiled);
 }
 
 void fake_match_settle(FakeMatch *match) {
-    FOR_EACH_GUEST(guest, match) {
-        for (int tries = 0; guest->client && gn_client_state(guest->client) != GN_STATE_PLAYING; tries++) {
-            if (tries == 600) fail_msg("a client did not get in: %s", gn_client_status_text(guest->client));
-            fake_match_run(match, 0.1);
-        }
-    }
-    fake_match_run(match, 3);
-}
-
-gn_stats guest_stats(const Guest *guest) {
-    gn_stats stats = {sizeof stats};
-    gn_client_get_stats(guest->client, &stats);
-    return stats;
+    const char *problem = fake_match_try_to_settle(match);
+    if (problem) fail_msg("a client did not get in: %s", problem);
 }
 
 gn_stats fake_match_totals(const FakeMatch *match) {
@@ -161,10 +74,6 @@ gn_stats fake_match_totals(const FakeMatch *match) {
         if (stats.corrections) totals.corrected_field = stats.corrected_field;
     }
     return totals;
-}
-
-Player *guest_player(const Guest *guest) {
-    return world_find_kind(guest->match->world, KIND_PLAYER, (EntityId)gn_client_player_id(guest->client));
 }
 
 Vec3 server_position(const FakeMatch *match, const Entity *entity) {

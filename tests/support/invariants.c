@@ -56,7 +56,7 @@ bool bodies_are_sound(const World *world, Error *error) {
         }
     }
     FOR_EACH_ENTITY (entity, world, KIND_PLAYER) {
-        if (!((const Player *)entity)->vehicle && !is_clear(world, entity, player_shape(), error))
+        if (!((const Player *)entity)->vehicle && !is_clear(world, entity, player_shape(entity), error))
             return false;
     }
     return true;
@@ -117,6 +117,7 @@ bool events_come_once(Guest *guest, EventLog *log, Error *error) {
     if (upsets != log->upsets) log->trusted_from = guest->match->now + flight_seconds_max;
     log->upsets = upsets;
     for (Event event; event_queue_take(&guest->client->events, &event);) {
+        if (event.type->is_cue) continue; // it has no identity; cue_test.c counts them
         if (event.type == &EVENT_LEVEL_CHANGED) {
             log->count = 0;
             log->player = player;

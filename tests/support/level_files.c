@@ -45,7 +45,7 @@ const char *real_mesh_path(const char *name) {
 void assert_spawns_stand(const Level *level) {
     const Placements *spawns = &level->source.spawns;
     Collider collider = level_collider(level);
-    Shape shape = player_shape();
+    Shape shape = shape_capsule(PLAYER_DEFAULT_RADIUS, PLAYER_DEFAULT_HEIGHT);
     for (uint32_t i = 0; i < spawns->count; i++) {
         Vec3 position = spawns->items[i].position;
         Contact nearest = CONTACT_NONE, floor = CONTACT_NONE;

@@ -84,6 +84,7 @@ static void summarise(const Observations *notes, LinkResult *result) {
 LinkResult link_trial_run(const LinkTrial *trial) {
     RoomOptions options = fake_room_options();
     options.kick_score = KICK_SCORE;
+    if (trial->game) options.tuning = tuning_default(trial->game);
     gun_tuning(&options.tuning)->on_foot.damage = boomerang_tuning(&options.tuning)->damage = 0;
     FakeMatch *match = fake_match_open(trial->level, &options, trial->seed);
     match->data = calloc(1, sizeof(Observations));

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t bots;
     double seconds;
     uint64_t seed;
+    const Ruleset *game; // NULL for none
 } LinkTrial;
 
 // Counted from the moment of joining, so nothing is left out as warm-up.

@@ -4,6 +4,10 @@
 #include "collision/geometry.h"
 #include "math/hash.h"
 
+// Of a player with the default tuning, as the manual gives them.
+#define PLAYER_RADIUS 0.4
+#define PLAYER_HEIGHT 1.8
+
 typedef struct {
     Vec3 corners[3];
 } Facet;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "script/game.h"
 #include "support/check.h"
 
 static Tape *tape_in_use;
@@ -58,16 +59,26 @@ void tape_edit(ReplayBuffer *file, TapeEdit *edit, void *context) {
 
 static Schema last_schema;
 
-Replay tape_open(const ReplayBuffer *file) {
+static Replay open_with(const ReplayBuffer *file, const Ruleset *ruleset) {
     Replay replay;
-    const char *problem = replay_open(&replay, &last_schema, stock_ruleset(), file->bytes, file->size);
+    const char *problem = replay_open(&replay, &last_schema, ruleset, file->bytes, file->size);
     if (problem) fail_msg("%s", problem);
     return replay;
 }
 
+Replay tape_open(const ReplayBuffer *file) {
+    return open_with(file, stock_ruleset());
+}
+
 Verification tape_verify(const ReplayBuffer *file) {
-    Replay replay = tape_open(file);
+    size_t size;
+    char problem[GAME_PROBLEM_SIZE];
+    const uint8_t *source = replay_game(file->bytes, file->size, &size);
+    Ruleset *game = source ? game_ruleset_from_package(source, size, problem) : NULL;
+    if (source && !game) fail_msg("%s", problem);
+    Replay replay = open_with(file, game ? game : stock_ruleset());
     Verification result;
     replay_verify(&replay, &last_schema, &result);
+    ruleset_destroy(game);
     return result;
 }

@@ -77,7 +77,7 @@ TEST(check_loads_the_script) {
     }
     assert_int_equal(
         process_wait(process_start("grapnel-server --check --level " SOURCE_DIR "/docs/first-game/hill.glb "
-                                   "--mode " SOURCE_DIR "/docs/first-game/hill.lua")),
+                                   "--mode " SOURCE_DIR "/docs/first-game/mode.lua")),
         0);
 }
 

@@ -47,7 +47,7 @@ TEST(a_token_lasts_until_its_holder_has_played_and_a_second_takes_over) {
 TEST(enets_own_disconnect_removes_nobody) {
     Operated *server = operated_start("forged", "--level playground");
     RawClient player = raw_greet(server->port, (Hello){PROTOCOL_VERSION});
-    raw_send(&player, (uint8_t[]){MESSAGE_READY, 0, 0}, 3);
+    raw_send(&player, (uint8_t[]){MESSAGE_READY, 0, 0, 0}, 4);
     AWAIT(server, has_logged(server, "player 1 joined"));
     enet_peer_disconnect_now(player.enet->peers, CLOSE_LEFT);
     AWAIT(server, has_logged(server, "player 1 dropped") || has_logged(server, "player 1 left"));

@@ -84,7 +84,7 @@ TEST(nobody_drops_a_newcomer_gets_in_and_memory_stays_bounded) {
     Process *bots = process_start("grapnel-bots --connect 127.0.0.1:%u --count 64 --json", siege.port);
     assert_true(process_await(bots, "64/64 playing"));
     RawClient deaf = raw_greet(siege.port, (Hello){PROTOCOL_VERSION, 1, "deaf"});
-    raw_send(&deaf, (uint8_t[]){MESSAGE_READY, 0, 0}, 3);
+    raw_send(&deaf, (uint8_t[]){MESSAGE_READY, 0, 0, 0}, 4);
     Wiretap *tap = wiretap_open(siege.port);
     gn_client *tapped = gn_client_connect(tap->address, NULL), *newcomer = NULL;
     assert_int_equal(client_await_outcome(tapped, tap), GN_STATE_PLAYING);

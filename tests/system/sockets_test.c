@@ -73,7 +73,7 @@ TEST(malformed_packets_are_counted_and_harm_nobody) {
     send_junk(port, &random);
 
     RawClient rogue = raw_greet(port, (Hello){PROTOCOL_VERSION, 1, "\033[2J\nserver"});
-    raw_send(&rogue, (uint8_t[]){MESSAGE_READY, 0, 0}, 3);
+    raw_send(&rogue, (uint8_t[]){MESSAGE_READY, 0, 0, 0}, 4);
     uint8_t bytes[3000];
     for (int i = 0; i < 100; i++) {
         for (size_t at = 0; at < sizeof bytes; at++)

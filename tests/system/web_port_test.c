@@ -55,7 +55,7 @@ TEST(a_websocket_shares_a_room_with_udp_and_hears_of_a_shutdown) {
     int broken = frames_open(server->web_port);
     frame_send(broken, FRAME_BINARY, hello, write_hello((Hello){0}, hello));
     assert_int_equal(frame_read(broken, true)->bytes[0], MESSAGE_WELCOME);
-    frame_send(broken, FRAME_BINARY, (uint8_t[]){MESSAGE_READY, 0, 0}, 3);
+    frame_send(broken, FRAME_BINARY, (uint8_t[]){MESSAGE_READY, 0, 0, 0}, 4);
     AWAIT(server, metric(server, "joins_total") == 3);
     close(broken);
     AWAIT(server, strstr(api_ask(server, "status", NULL).body, "\"away\""));

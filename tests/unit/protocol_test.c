@@ -126,28 +126,30 @@ TEST(an_older_client_makes_room_for_a_field_that_it_does_not_know) {
     arena_free(&arena);
 }
 
+// With every field in use, and as much tuning of their own as a player may have.
 TEST(the_largest_correction_fits_one_snapshot) {
     static Arena arena;
     static ExactState exact;
     const Schema *schema = open_schema(&arena);
-    const uint32_t kinds[PREDICTED_SET_MAX] = {KIND_PLAYER, KIND_AIRCRAFT, KIND_BOOMERANG,
-                                               KIND_CRATE,  KIND_CRATE,    KIND_CRATE};
-
-    enum { HEADER_BYTES_MAX = 24 };
-
-    for (size_t room = 700; room <= SNAPSHOT_BYTES_MAX - HEADER_BYTES_MAX;
-         room += SNAPSHOT_BYTES_MAX - HEADER_BYTES_MAX - 700) {
-        memset(&exact, 1, sizeof exact);
-        exact.count = PREDICTED_SET_MAX;
-        exact.tuning.count = 0;
-        for (uint32_t i = 0; i < exact.count; i++)
-            exact.entities[i].entity.id = entity_id(kinds[i], 0, 1);
-        exact_round_trip(schema, schema, &exact, room);
-        if (room == 700)
-            assert_in_range(exact.count, 1, PREDICTED_SET_MAX - 1);
-        else
-            assert_int_equal(exact.count, PREDICTED_SET_MAX);
+    World *world = arena.world;
+    Entity *player = &world_add_player(world)->entity;
+    const uint32_t kinds[] = {KIND_PLAYER, KIND_AIRCRAFT, KIND_BOOMERANG, KIND_CRATE, KIND_CRATE, KIND_CRATE};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        Entity *entity = i ? world_spawn(world, kinds[i], 0) : player;
+        const Layout *layout = world->pools[kinds[i]].layout;
+        for (const Field *field = layout->fields; field < layout->fields + layout->count; field++)
+            memset((uint8_t *)entity + field->offset, 1, field->size);
+        entity_claim(entity, player->id, true);
     }
+    predicted_sets_update(world);
+    player_own_tuning(world, (Player *)player)->count = 0;
+    uint32_t without_tuning = predicted_set(world, player).count;
+    player_own_tuning(world, (Player *)player)->count = PLAYER_TUNING_KEYS_MAX;
+    PredictedSet set = predicted_set(world, player);
+    assert_in_range(set.count, 2, without_tuning - 1);
+    exact_state_copy(&exact, world, &set);
+    exact_round_trip(schema, schema, &exact, PREDICTED_SET_BYTES_MAX + 4);
+    assert_int_equal(exact.count, set.count);
     arena_free(&arena);
 }
 

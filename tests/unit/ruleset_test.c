@@ -91,6 +91,24 @@ TEST(a_name_that_the_schema_would_cut_is_refused) {
         assert_contains(problem_with(mechanics[i]), "too long");
 }
 
+TEST(a_kind_that_would_always_be_mispredicted_is_refused) {
+    static const Field FIELDS[] = {{FIELD(Entity, position)}, {0}};
+
+    static const struct {
+        PredictionClass prediction;
+        uint32_t traits;
+        const char *problem;
+    } CASES[] = {{PREDICT_NEVER, TRAIT_SOLID, "must be PREDICT_BODY"},
+                 {PREDICT_SHOT, 0, "needs `at`"},
+                 {PREDICT_BODY, 0, "owner and handled"}};
+
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const EntityKind kind = {"lift",         "lifts", 0, sizeof(Lift), FIELDS, CASES[i].prediction,
+                                 CASES[i].traits};
+        assert_contains(problem_with((Mechanic){"lift", .kind = &kind}), CASES[i].problem);
+    }
+}
+
 TEST(an_event_that_no_mechanic_lists_is_caught_where_it_is_emitted) {
     static const EventType UNLISTED = {"unlisted"};
     World world = {stock_ruleset()};
@@ -114,6 +132,7 @@ int main(void) {
         cmocka_unit_test(a_kind_may_stream_as_much_as_a_view_holds_and_no_more),
         cmocka_unit_test(a_name_that_the_schema_would_cut_is_refused),
         cmocka_unit_test(an_event_that_no_mechanic_lists_is_caught_where_it_is_emitted),
+        cmocka_unit_test(a_kind_that_would_always_be_mispredicted_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "rules/pattern_cost.h"
 #include "rules/rules_state.h"
+#include "script/pattern_cost.h"
 #include "support/scratch.h"
 #include "support/scripted.h"
 
@@ -71,7 +71,7 @@ TEST(mistakes_are_named_with_their_line) {
         {"game.on('jion', print)", "did you mean \"join\""},
         {"game.tune { rope = { max_lenght = 1 } }", "rope.max_length"},
         {"game.tune { gravity = -1 }", "gravity takes a number from 0"},
-        {"game.spawn('crate', { 0, 0 / 0, 0 })", "expected a number from -16384 to 16384"},
+        {"game.spawn('crate', { 0, 0 / 0, 0 })", "each number from -16384.0 to 16384.0"},
         {"game.spawn('crate', 5)", "expected a vector"},
         {"local t = {} t.t = t game.emit('loop', t)", "inside themselves"},
         {"local t = {} for i = 1, 15 do t = { t, t, t, t, t, t } end game.emit('wide', t)",
@@ -183,7 +183,8 @@ TEST(a_script_has_only_these_globals_and_ordinary_patterns_work) {
     assert_string_equal(
         game->printed,
         "_G _VERSION assert error game getmetatable ipairs json math next pairs pcall print rawequal "
-        "rawget rawlen rawset records select setmetatable string table tonumber tostring type utf8 nil nil\n"
+        "rawget rawlen rawset records require select setmetatable string table tonumber tostring type utf8 "
+        "vec nil nil\n"
         "give ada 10 gold\n150 \" (a(b))\n2 x]- false malformed pattern (missing ']')\n");
     scripted_close(game);
 }
@@ -232,50 +233,28 @@ TEST(a_script_that_cannot_start_is_refused) {
         Script script;
         Error error;
         assert_false(script_load(&script, scratch_text("bad.lua", CASES[i][0]), (Json){0}, &error) &&
-                     rules_check(&match->room->options, &script, "playground", &error));
+                     rules_check(&match->room->options, &script, "playground", (ScriptLog){0}, &error));
         if (!strstr(error.message, CASES[i][1])) fail_msg("%s", error.message);
         script_free(&script);
     }
     fake_match_destroy(match);
 }
 
-// As the first cell of a row.
-static void assert_documented(const char *page, const char *prefix, const char *name, uint32_t *count) {
-    char row[64] = "";
-    text_append(row, sizeof row, "\n| `%s%s", prefix, name);
-    for (const char *at = page; (at = strstr(at, row)); at++) {
-        if (!strchr("`(", at[strlen(row)])) continue;
-        ++*count;
-        return;
-    }
-    fail_msg("docs/reference/scripting.md has no row for %s%s", prefix, name);
-}
-
-TEST(the_reference_page_has_the_api_and_nothing_else) {
-    Bytes page;
-    assert_true(file_read(SOURCE_DIR "/docs/reference/scripting.md", MEBIBYTE, &page, &(Error){0}));
-    Scripted *game =
-        scripted_yard("for prefix, api in pairs { game = game, records = records, json = json } do\n"
-                      "  for name in pairs(api) do print(prefix .. '.' .. name) end\n"
-                      "end",
-                      NULL);
+// Functions are registered from the annotations' own tables. Values are not.
+TEST(the_annotations_have_the_api_and_nothing_else) {
+    Scripted *game = scripted_yard("for name in pairs(game) do print('game.' .. name .. ';') end\n"
+                                   "for name in pairs(game.level) do print('level.' .. name .. ';') end",
+                                   NULL);
     uint32_t count = 0;
-    char *rest;
-    for (char *name = strtok_r(game->printed, "\n", &rest); name; name = strtok_r(NULL, "\n", &rest))
-        assert_documented(page.data, "", name, &count);
-    for (const char *const *name = HANDLER_NAMES; *name; name++)
-        assert_documented(page.data, "on ", *name, &count);
-    for (const char *const *name = PLAYER_MEMBERS; *name; name++)
-        assert_documented(
-            page.data,
-            name < PLAYER_MEMBERS + names_find(PLAYER_MEMBERS, "teleport") ? "player." : "player:", *name,
-            &count);
-    static const char *const ROWS[] = {"\n| `game.", "\n| `records.", "\n| `json.", "\n| `on ",
-                                       "\n| `player"};
-    for (size_t i = 0; i < COUNT_OF(ROWS); i++)
-        count -= count_in(page.data, ROWS[i]);
-    assert_int_equal(count, 0);
-    bytes_free(&page);
+    for (const ApiClass *class = MODE_API; class->members; class ++) {
+        if (!class->usual || !strstr("game level", class->usual)) continue;
+        for (const ApiMember *member = class->members; member->name; member++, count++) {
+            char line[64] = "";
+            text_append(line, sizeof line, "%s.%s;", class->usual, member->name);
+            assert_contains(game->printed, line);
+        }
+    }
+    assert_int_equal(count_in(game->printed, ";"), count);
     scripted_close(game);
 }
 
@@ -292,7 +271,7 @@ int main(void) {
         cmocka_unit_test(a_script_has_only_these_globals_and_ordinary_patterns_work),
         cmocka_unit_test(the_cost_of_a_pattern_follows_the_search_that_lua_makes),
         cmocka_unit_test(a_script_that_cannot_start_is_refused),
-        cmocka_unit_test(the_reference_page_has_the_api_and_nothing_else),
+        cmocka_unit_test(the_annotations_have_the_api_and_nothing_else),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -50,6 +50,8 @@ void report_summary(const Report *report) {
            " refused claim, %" PRIu64 " mismatch\n",
            sums->corrections, sums->ticks, percent(sums->corrections, sums->ticks),
            sums->corrections_missing_input, sums->corrections_refused_claim, sums->corrections_mismatch);
+    if (totals->mismatched_field[0]) printf("Mismatch     in %s\n", totals->mismatched_field);
+    printf("Cues         %" PRIu64 " predicted\n", sums->cues);
     printf("Hooks        %" PRIu64 " accepted, %" PRIu64 " refused\n", sums->hooks_accepted,
            sums->hooks_refused);
     printf("Travel       %.1f km, or %.1f m/s a full bot\n", sums->distance / 1000,
@@ -121,6 +123,7 @@ void report_json(const Report *report) {
         {"entities_seen", sums->entities_seen},
         {"hooks_accepted", sums->hooks_accepted},
         {"hooks_refused", sums->hooks_refused},
+        {"cues", sums->cues},
         {"bytes_down", sums->bytes_down},
         {"bytes_up", sums->bytes_up},
     };
@@ -134,6 +137,8 @@ void report_json(const Report *report) {
     json_put_integer(&json, "refused_claim", (int64_t)sums->corrections_refused_claim);
     json_put_integer(&json, "mismatch", (int64_t)sums->corrections_mismatch);
     json_close_object(&json);
+    json_put_text(&json, "mismatched_field", totals->mismatched_field);
+    json_put_text(&json, "script_error", totals->script_error);
     json_put_number(&json, "distance", sums->distance);
     json_put_number(&json, "seconds", report->elapsed);
     json_put_number(&json, "round_trip_ms", sums->round_trip * 1000);
@@ -168,6 +173,7 @@ void report_problems(const Report *report, const char *address) {
     if (totals->disconnects)
         fprintf(stderr, "grapnel-bots: %s: connections lost: %u\n", printable, totals->disconnects);
     if (totals->warning[0]) fprintf(stderr, "grapnel-bots: %s: %s\n", printable, totals->warning);
+    if (totals->script_error[0]) fprintf(stderr, "grapnel-bots: %s\n", totals->script_error);
     for (uint32_t i = 0; i < verdict->failed.count; i++)
         fprintf(stderr, "grapnel-bots: %s\n", verdict->failed.items[i].message);
     for (uint32_t i = 0; i < verdict->warnings.count; i++)

@@ -84,6 +84,15 @@ namespace Grapnel
             return Native.gn_client_button(Handle, PutName(name, bytes));
         }
 
+        /// <summary>They are numbered from 0. A new level may bring others.</summary>
+        public bool GetButton(int index, out ButtonInfo button)
+        {
+            var result = new ButtonInfo { size = (uint)sizeof(ButtonInfo) };
+            bool found = Native.gn_client_get_button(Handle, (uint)index, &result);
+            button = result;
+            return found;
+        }
+
         public Utf8Text KindName(Kind kind) => new Utf8Text(Native.gn_client_kind_name(Handle, kind));
 
         /// <summary>Empty past the last field.</summary>

@@ -17,7 +17,7 @@ namespace Grapnel
         KickedForViolations, Replaced,
         SmallMtu, KickedByOperator, Banned, PasswordNeeded, WrongPassword, TooManyGuesses, TokenNeeded,
         TokenInvalid, TokenExpired, TokenUsed, TokenForAnotherServer, TooManyConnections, TooManyAttempts,
-        Draining, Overloaded, NoSuchRoom, NotReading, BadHandshake, NotEncrypted,
+        Draining, Overloaded, NoSuchRoom, NotReading, BadHandshake, NotEncrypted, KickedByMode,
         CannotOpen = 1000, NoAnswer, BadServer, NoMemory, WrongServerKey, BadReplay, ServerLacksPassword,
     }
 

@@ -89,6 +89,8 @@ namespace Grapnel
         [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
         public static extern bool gn_client_get_volume(IntPtr client, uint index, Volume* volume);
         [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
+        public static extern bool gn_client_get_button(IntPtr client, uint index, ButtonInfo* button);
+        [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
         public static extern bool gn_client_find_hook(IntPtr client, double yaw, double pitch, Hit* hit);
         [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
         public static extern bool gn_client_cast_ray(IntPtr client, Vec3 from, Vec3 to, Hit* hit);

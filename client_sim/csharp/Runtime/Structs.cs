@@ -127,6 +127,15 @@ namespace Grapnel
         public Vec3 Velocity;
     }
 
+    public struct ButtonInfo
+    {
+        internal uint size;
+        public Buttons Bit;
+        public Utf8Text Name;
+        /// <summary>What the game suggests, or empty. Only a game's own buttons have a label.</summary>
+        public Utf8Text Label, Key, Pad;
+    }
+
     public struct Hit
     {
         internal uint size;
@@ -159,6 +168,9 @@ namespace Grapnel
         public ulong Snapshots, EntitiesSeen, Malformed, HooksAccepted, HooksRefused, BytesDown, BytesUp, Resumes;
         public double Distance;
         public Vec3 ServerPosition;
+        public Utf8Text ScriptError;
+        public ulong Cues;
+        public Utf8Text MismatchedField;
     }
 
     public struct LinkConditions

@@ -1,5 +1,5 @@
-// Levels on disk: those that a game ships, and those that it has been sent. The core checks each one's
-// digest, so a damaged or half-written file costs only a download.
+// Levels and games on disk: those that a game ships, and those that it has been sent. The core checks each
+// one's digest, so a damaged or half-written file costs only a download.
 #include <dirent.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -27,19 +27,19 @@ static Path path_in(const char *folder, const char *digest) {
     return path;
 }
 
-static bool load_from(const char *folder, CachedLevel *entry) {
+static bool load_from(gn_level_cache *cache, const char *folder, Cached *entry) {
     FILE *file = folder[0] ? fopen(path_in(folder, digest_text(&entry->digest).text).text, "rb") : NULL;
     if (!file) return false;
     uint8_t *bytes = malloc(entry->size + 1u);
-    bool loaded = bytes && !level_cache_fill(entry, bytes, fread(bytes, 1, entry->size + 1u, file));
+    bool loaded = bytes && !level_cache_fill(cache, entry, bytes, fread(bytes, 1, entry->size + 1u, file));
     free(bytes);
     fclose(file);
     return loaded;
 }
 
-static void load(gn_level_cache *cache, CachedLevel *entry) {
+static void load(gn_level_cache *cache, Cached *entry) {
     const Folders *folders = (const Folders *)cache;
-    if (!load_from(folders->installed, entry) && load_from(folders->saved, entry))
+    if (!load_from(cache, folders->installed, entry) && load_from(cache, folders->saved, entry))
         utime(path_in(folders->saved, digest_text(&entry->digest).text).text, NULL);
 }
 
@@ -67,7 +67,7 @@ static bool evict_one(const char *folder, uint64_t size) {
     return size > SAVED_BYTES_MAX && remove(oldest.text) == 0;
 }
 
-static void save(gn_level_cache *cache, const CachedLevel *entry, const uint8_t *bytes) {
+static void save(gn_level_cache *cache, const Cached *entry, const uint8_t *bytes) {
     const char *folder = ((const Folders *)cache)->saved;
     if (!folder[0]) return;
     while (evict_one(folder, entry->size))

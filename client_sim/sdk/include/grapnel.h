@@ -140,6 +140,7 @@ typedef enum gn_close_reason {
     GN_CLOSE_NOT_READING,
     GN_CLOSE_BAD_HANDSHAKE,
     GN_CLOSE_NOT_ENCRYPTED,
+    GN_CLOSE_KICKED_BY_MODE,
     /* The rest are the client's own, and never travel. */
     GN_CLOSE_CANNOT_OPEN = 1000, /* a bad address, no such host, or no socket */
     GN_CLOSE_NO_ANSWER,
@@ -302,6 +303,18 @@ size_t gn_client_get_field(const gn_client *client, gn_id id, const char *name, 
 /* Its bit in gn_controls, or 0 if there is no such button. */
 uint32_t gn_client_button(const gn_client *client, const char *name);
 
+typedef struct gn_button {
+    uint32_t size;
+    uint32_t bit;     /* in gn_controls */
+    const char *name; /* these last until the next update */
+    /* What the game suggests, or "": a label for people, a browser's KeyboardEvent code or "Mouse0" to
+     * "Mouse4", and a gamepad's button by its Xbox name. Only a game's own buttons have a label. */
+    const char *label, *key, *pad;
+} gn_button;
+
+/* They are numbered from 0, and it returns false past the last. A new level may bring others. */
+bool gn_client_get_button(const gn_client *client, uint32_t index, gn_button *button);
+
 /* ---- The level's geometry ---- */
 
 /* Of the level on view: "" and 0 until it first plays. Build your meshes again when the hash changes. */
@@ -356,8 +369,9 @@ bool gn_client_cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, gn_hi
 
 /* ---- Events ---- */
 
-/* The player's own come when they are predicted, and the rest when the server reports them. Each comes
- * once. The newest 1,024 are kept. docs/reference/events.md lists the types and their members. */
+/* The player's own come when they are predicted, and the rest when the server reports them. Another's "cue",
+ * which is for a sound or an effect, waits until its moment is drawn. Each comes once.
+ * The newest 1,024 are kept. docs/reference/events.md lists the types and their members. */
 typedef struct gn_event {
     uint32_t size;
     int32_t value;
@@ -365,9 +379,9 @@ typedef struct gn_event {
     const char *reason; /* such as "out_of_range", or "none" */
     gn_id player, subject;
     gn_vec3 point;
-    /* Of a "chat" event, where the server's lines have no name, or a "message". A volume's events have its
-     * name. Otherwise they are empty. Both are valid UTF-8 without control characters, and last until the
-     * next poll. */
+    /* Of a "chat" event, where the server's lines have no name, or a "message". A cue and a volume's events
+     * have their name. Otherwise they are empty. Both are valid UTF-8 without control characters, and last
+     * until the next poll. */
     const char *text, *name;
 } gn_event;
 
@@ -426,8 +440,11 @@ typedef struct gn_stats {
     uint64_t hooks_accepted, hooks_refused; /* by the server */
     uint64_t bytes_down, bytes_up;          /* as the transport counts them: for UDP, its payload */
     uint64_t resumes;
-    double distance;         /* travelled, by the server's positions */
-    gn_vec3 server_position; /* the player's, in the newest snapshot */
+    double distance;              /* travelled, by the server's positions */
+    gn_vec3 server_position;      /* the player's, in the newest snapshot */
+    const char *script_error;     /* the game's latest, or ""; lasts until the next update */
+    uint64_t cues;                /* the player's own that it predicted */
+    const char *mismatched_field; /* as corrected_field, but of the last mismatch */
 } gn_stats;
 
 void gn_client_get_stats(const gn_client *client, gn_stats *stats);

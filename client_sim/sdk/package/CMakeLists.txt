@@ -1,8 +1,8 @@
 # libgrapnel, as games get it: the layers below in one library, shared and static, that shows only gn_ names.
 set(layers grapnel_client grapnel_client_core grapnel_transport grapnel_room grapnel_protocol
-           grapnel_mechanics grapnel_engine)
+           grapnel_script grapnel_mechanics grapnel_engine)
 set(api_objects $<TARGET_OBJECTS:grapnel_client> $<TARGET_OBJECTS:grapnel_client_core>)
-set(lower_layers grapnel_transport grapnel_room grapnel_protocol grapnel_mechanics grapnel_engine)
+set(lower_layers grapnel_transport grapnel_room grapnel_protocol grapnel_script grapnel_mechanics grapnel_engine)
 cmake_path(SET include_dir NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../include)
 set(includes $<BUILD_INTERFACE:${include_dir}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 if(PROJECT_IS_TOP_LEVEL)

@@ -2,7 +2,7 @@
 import { State } from './core/types';
 import { byId } from './dom';
 import type { Action } from './input/bindings';
-import { situationOf, Steering } from './input/steering';
+import { Steering } from './input/steering';
 import { Joining } from './joining';
 import type { Frame, Reply, Request, Status } from './messages';
 import { noteTeams } from './palette';
@@ -127,7 +127,7 @@ export class Game {
         this.stage.draw(frame);
         for (const part of [this.hud, this.mode, this.tags, this.chat, this.network, this.replayBar])
             part.update(frame);
-        showHelpFor(situationOf(frame));
+        showHelpFor(frame);
         byId('scores').hidden = !this.steering.isHeld('scores');
         if (!byId('scores').hidden) showScores(frame, this.levelName);
     }

@@ -2,6 +2,7 @@
 // while frames are slow or the tab is hidden.
 import type {
     Body,
+    Button,
     CloseReason,
     Controls,
     GameEvent,
@@ -83,6 +84,8 @@ export interface Frame {
     players: Player[];
     bodies: Body[];
     events: GameEvent[];
+    /** The game's own. */
+    buttons: Button[];
     values: { room: ModeValue[]; subject: ModeValue[] };
     camera: Camera;
     prospects: Prospects;

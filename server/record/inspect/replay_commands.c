@@ -8,6 +8,7 @@
 #include "record/disk/replay_file.h"
 #include "record/inspect/summary.h"
 #include "record/inspect/verify.h"
+#include "script/game.h"
 
 typedef struct {
     size_t file_bytes;
@@ -28,24 +29,27 @@ static void unload(Loaded *loaded) {
 }
 
 // The caller unloads it either way.
-static bool load(Loaded *loaded, const char *path, Error *error) {
+static bool load(Loaded *loaded, const char *path, bool runs_game, Error *error) {
     Bytes frames;
-    *loaded = (Loaded){.ruleset = stock_ruleset_create()};
-    if (!loaded->ruleset) return FAIL(error, "out of memory");
+    *loaded = (Loaded){0};
     if (!file_read(path, REPLAY_BYTES_MAX, &frames, error)) return false;
     loaded->file_bytes = frames.size;
     bool inflated = replay_inflate(frames.data, frames.size, REPLAY_BYTES_MAX, &loaded->inflated, error);
     bytes_free(&frames);
-    const char *problem = inflated
-                              ? replay_open(&loaded->replay, &loaded->schema, loaded->ruleset,
-                                            (const uint8_t *)loaded->inflated.data, loaded->inflated.size)
-                              : error->message;
+    if (!inflated) return FAIL(error, "%s: %s", path, error->message);
+    const uint8_t *bytes = (const uint8_t *)loaded->inflated.data;
+    size_t size = loaded->inflated.size, game_size;
+    const uint8_t *game = runs_game ? replay_game(bytes, size, &game_size) : NULL;
+    char failure[GAME_PROBLEM_SIZE] = "out of memory";
+    loaded->ruleset = game ? game_ruleset_from_package(game, game_size, failure) : stock_ruleset_create();
+    if (!loaded->ruleset) return FAIL(error, "%s: its game cannot be run: %s", path, failure);
+    const char *problem = replay_open(&loaded->replay, &loaded->schema, loaded->ruleset, bytes, size);
     return !problem || FAIL(error, "%s: %s", path, problem);
 }
 
 int replay_info_command(const char *path, bool json, FILE *out, Error *error) {
     Loaded loaded;
-    int status = load(&loaded, path, error) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+    int status = load(&loaded, path, false, error) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
     if (status == EXIT_SUCCESS && !replay_print_summary(&loaded.replay, loaded.file_bytes, json, out, error))
         status = blame_file(path, error);
     unload(&loaded);
@@ -70,7 +74,7 @@ static void print_verification(const Verification *result, bool json, FILE *out)
 int replay_verify_command(const char *path, bool json, FILE *out, Error *error) {
     Loaded loaded;
     Verification result;
-    bool opened = load(&loaded, path, error);
+    bool opened = load(&loaded, path, true, error);
     if (opened) replay_verify(&loaded.replay, &loaded.schema, &result);
     unload(&loaded);
     if (!opened) return EXIT_BAD_INPUT;

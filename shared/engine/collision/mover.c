@@ -29,12 +29,12 @@ static bool is_over(Vec3 point, const Triangle *triangle) {
     return min_of(ab * bc, bc * ca) > 0;
 }
 
-static inline bool run_query(const Mover *mover, ShapeQuery query, TriangleVisitor *visit) {
-    *query.best = CONTACT_NONE;
-    Aabb bounds = shape_query_bounds(&query);
+static inline bool run_query(const Mover *mover, ShapeQuery *query, TriangleVisitor *visit) {
+    *query->best = CONTACT_NONE;
+    Aabb bounds = shape_query_bounds(query);
     if (mover->nearby_count > MOVER_GATHER_MAX || !aabb_contains(&mover->gathered, &bounds)) {
-        mover->visit_source(mover->source, &bounds, visit, &query);
-        return query.improved;
+        mover->visit_source(mover->source, &bounds, visit, query);
+        return query->improved;
     }
     // What is straight below is likeliest to stop a fall, and once it has, the rest are quickly ruled out.
     uint8_t later[MOVER_GATHER_MAX];
@@ -42,29 +42,56 @@ static inline bool run_query(const Mover *mover, ShapeQuery query, TriangleVisit
     for (uint32_t i = 0; i < mover->nearby_count; i++) {
         const Triangle *triangle = &mover->nearby[i];
         if (!aabb_overlaps(&triangle->bounds, &bounds)) continue;
-        if (query.delta.y >= 0 || is_over(query.from, triangle))
-            visit(&query, triangle);
+        if (query->delta.y >= 0 || is_over(query->from, triangle))
+            visit(query, triangle);
         else
             later[later_count++] = (uint8_t)i;
     }
     for (uint32_t i = 0; i < later_count; i++)
-        visit(&query, &mover->nearby[later[i]]);
-    return query.improved;
+        visit(query, &mover->nearby[later[i]]);
+    return query->improved;
 }
 
 bool mover_sweep(const Mover *mover, Vec3 from, Vec3 delta, Contact *contact) {
-    return run_query(mover, (ShapeQuery){&mover->shape, from, delta, MOVER_CLEARANCE, contact, false},
+    return run_query(mover, &(ShapeQuery){&mover->shape, from, delta, MOVER_CLEARANCE, contact, false},
                      shape_query_sweep);
 }
 
 bool mover_probe(const Mover *mover, Vec3 from, Vec3 delta, Contact *contact) {
     Shape speck = shape_sphere(MOVER_CLEARANCE / 2);
-    return run_query(mover, (ShapeQuery){&speck, from, delta, 0, contact, false}, shape_query_sweep);
+    return run_query(mover, &(ShapeQuery){&speck, from, delta, 0, contact, false}, shape_query_sweep);
 }
 
 bool mover_nearest(const Mover *mover, Vec3 position, double reach, Contact *contact) {
-    return run_query(mover, (ShapeQuery){&mover->shape, position, VEC3_ZERO, reach, contact, false},
+    return run_query(mover, &(ShapeQuery){&mover->shape, position, VEC3_ZERO, reach, contact, false},
                      shape_query_nearest);
+}
+
+typedef struct {
+    ShapeQuery query;
+    const Slide *found;
+} Feeler;
+
+// A point that does not stand out from a surface already found is part of it, or hidden behind it.
+static void feel(void *context, const Triangle *triangle) {
+    Feeler *feeler = context;
+    ShapeQuery before = feeler->query;
+    Contact *best = before.best, best_before = *best;
+    shape_query_nearest(&feeler->query, triangle);
+    for (uint32_t i = 0; i < feeler->found->count; i++) {
+        const Contact *found = &feeler->found->contacts[i];
+        if (vec3_dot(vec3_sub(best->point, found->point), found->normal) > MOVER_CLEARANCE) continue;
+        *best = best_before;
+        feeler->query = before;
+    }
+}
+
+void mover_touching(const Mover *mover, Vec3 position, double reach, Slide *slide) {
+    slide->position = position;
+    for (slide->count = 0; slide->count < SLIDE_CONTACTS_MAX; slide->count++) {
+        Feeler feeler = {{&mover->shape, position, VEC3_ZERO, reach, &slide->contacts[slide->count]}, slide};
+        if (!run_query(mover, &feeler.query, feel)) break;
+    }
 }
 
 // Where the planes let a move end. In a narrow gap, backing off to the skin is impossible or would squirt the

@@ -49,6 +49,8 @@ bool mover_sweep(const Mover *mover, Vec3 from, Vec3 delta, Contact *contact);
 // Sweeps a speck instead of the shape.
 bool mover_probe(const Mover *mover, Vec3 from, Vec3 delta, Contact *contact);
 bool mover_nearest(const Mover *mover, Vec3 position, double reach, Contact *contact);
+// Every surface within `reach`, nearest first, and once however many triangles it has.
+void mover_touching(const Mover *mover, Vec3 position, double reach, Slide *slide);
 void mover_slide(const Mover *mover, Vec3 from, Vec3 delta, SlideMode mode, Slide *slide);
 
 // Pushes the shape out of what it overlaps, never far enough to cross a surface. Returns false, and leaves

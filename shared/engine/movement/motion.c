@@ -7,16 +7,22 @@
 
 // Nothing inherits more, which bounds every sweep.
 #define SPEED_LIMIT 2000.0
+// A body that slides along a surface no longer runs into it, but stays this near.
+#define TOUCH_REACH 0.02
+// Surfaces whose normals are within 8 degrees count as one.
+#define SAME_TOUCH_COSINE 0.99
 
 void motion_begin(Motion *motion, World *world, const Tuning *tuning, Entity *entity, Shape shape) {
     motion->world = world;
     motion->tuning = tuning;
+    motion->gravity = tuning->gravity;
     motion->entity = entity;
     motion->start = motion->position = entity->position;
     motion->velocity = entity->velocity;
     motion->carrier_velocity = motion->spent_velocity = VEC3_ZERO;
     motion->disturbed = motion->squeezed = false;
     motion->pusher = 0;
+    motion->blow_count = 0;
     motion->scenery = scenery_solid(world, entity->id);
     motion_mover(motion, &motion->scenery, shape, &motion->mover);
     carry_and_push(motion);
@@ -67,12 +73,32 @@ static void share_blow(Motion *motion, Entity *other, Vec3 point, Vec3 normal) {
               motion->mover.shape.is_box ? entity->owner : entity->id);
 }
 
+// Returns the new count.
+static uint32_t add_touch(Touch touches[TOUCHES_MAX], uint32_t count, Touch touch) {
+    for (uint32_t i = 0; i < count; i++)
+        if (vec3_dot(touches[i].normal, touch.normal) > SAME_TOUCH_COSINE) return count;
+    if (count < TOUCHES_MAX) touches[count++] = touch;
+    return count;
+}
+
+uint32_t motion_touches(const Motion *motion, Touch touches[TOUCHES_MAX]) {
+    Slide near;
+    mover_touching(&motion->mover, motion->position, TOUCH_REACH, &near);
+    uint32_t count = 0;
+    for (const Contact *contact = near.contacts; contact < near.contacts + near.count; contact++)
+        count = add_touch(touches, count, (Touch){contact->normal, contact->point});
+    for (uint32_t i = 0; i < motion->blow_count; i++)
+        count = add_touch(touches, count, motion->blows[i]);
+    return count;
+}
+
 void motion_clip(Motion *motion, const Slide *slide, SlideMode mode) {
     if (slide->count == 0) return;
     Planes planes;
     planes.count = 0;
     for (const Contact *contact = slide->contacts; contact < slide->contacts + slide->count; contact++) {
         Vec3 normal = contact->normal;
+        motion->blow_count = add_touch(motion->blows, motion->blow_count, (Touch){normal, contact->point});
         if (mode == SLIDE_WALKING) {
             if (fabs(normal.y) >= motion->mover.ground_normal_y && (normal.y > 0 || normal.y < -0.999))
                 continue;

@@ -7,6 +7,7 @@
 typedef struct {
     World *world;
     const Tuning *tuning; // a player's own, or the world's
+    double gravity;       // the tuning's, unless an ability scales it
     Entity *entity;
     Vec3 start; // where it was after the last tick
     Vec3 position, velocity;
@@ -16,6 +17,8 @@ typedef struct {
     bool disturbed;      // something pushed it, or stopped it from being carried
     bool squeezed;       // a platform pinned it
     EntityId pusher;     // the last platform that pushed it
+    uint32_t blow_count;
+    Touch blows[TOUCHES_MAX]; // what it has run into
     Scenery scenery;
     Mover mover;
 } Motion;
@@ -38,6 +41,9 @@ void motion_clip(Motion *motion, const Slide *slide, SlideMode mode);
 
 // A slide, and then that clip.
 void motion_slide(Motion *motion, Vec3 delta, SlideMode mode);
+
+// What it is touching now, and then what else it ran into on the way. Returns how many.
+uint32_t motion_touches(const Motion *motion, Touch touches[TOUCHES_MAX]);
 
 // The frame in which to stand on a body.
 EntityId motion_frame_of(const Motion *motion, EntityId ground);

@@ -11,7 +11,7 @@ static void make_way(const World *world, Entity *player, const Collider *body, V
     Moment now = world_moment(world, 0);
     Scenery scenery = scenery_solid(world, body->body);
     Mover mover;
-    scenery_mover(&scenery, player_shape(), &mover);
+    scenery_mover(&scenery, player_shape(player), &mover);
     Slide slide;
     mover_slide(&mover, entity_position(world->level, player, now), push, SLIDE_FREE, &slide);
     scenery.also = body;
@@ -45,7 +45,7 @@ static void shove(const World *world, Entity *player, Vec3 start, Entity *body, 
     Collider collider = {body->id, NULL, body->half_size, entity_pose(world->level, body, now)};
     Vec3 from = pose_to_world(&collider.pose, pose_to_local(before, start));
     Vec3 to = entity_position(world->level, player, now), push = VEC3_ZERO;
-    Shape shape = player_shape();
+    Shape shape = player_shape(player);
     Contact contact = CONTACT_NONE;
     if (collider_sweep(&collider, &shape, from, to, &contact)) {
         double depth = vec3_dot(vec3_sub(from, to), contact.normal) * (1 - contact.fraction) - contact.gap;
@@ -60,10 +60,10 @@ static void shove(const World *world, Entity *player, Vec3 start, Entity *body, 
 void shove_players(const World *world, Entity *body, const Pose *before) {
     Moment now = world_moment(world, 0);
     Vec3 half = body->half_size, reach = {half.x + half.z, half.y, half.x + half.z};
-    Aabb swept = aabb_grow(aabb_between(before->position, entity_position(world->level, body, now)),
-                           vec3_add(reach, player_shape().extent));
+    Aabb path = aabb_between(before->position, entity_position(world->level, body, now));
     FOR_EACH_ENTITY (player, world, KIND_PLAYER) {
         Vec3 at = player->frame ? entity_position(world->level, player, now) : player->position;
+        Aabb swept = aabb_grow(path, vec3_add(reach, player_half_size(player)));
         if (aabb_overlaps(&swept, &(Aabb){at, at}) && !player->ghost && !((Player *)player)->vehicle)
             shove(world, player, at, body, before);
     }
@@ -81,7 +81,7 @@ static void meet_traffic(void *context, Entity *body) {
     if (body->asleep) return;
     Moment now = world_moment(world, 0);
     Aabb path = aabb_between(encounter->start, entity_position(world->level, encounter->player, now));
-    double reach = vec3_length(body->velocity) * world->dt + PLAYER_HEIGHT;
+    double reach = vec3_length(body->velocity) * world->dt + player_height((const Player *)encounter->player);
     if (!entity_may_reach(world->level, body, &path, reach)) return;
     Entity earlier = *body;
     entity_coast(&earlier, -world->dt);
@@ -91,7 +91,8 @@ static void meet_traffic(void *context, Entity *body) {
 
 void shove_by_traffic(const World *world, Entity *player, Vec3 start) {
     Aabb path = aabb_between(start, entity_position(world->level, player, world_moment(world, 0)));
-    bodies_visit_with(world, TRAIT_SOLID_AT_REST, &path, SPEED_MAX * world->dt + PLAYER_HEIGHT, meet_traffic,
+    bodies_visit_with(world, TRAIT_SOLID_AT_REST, &path,
+                      SPEED_MAX * world->dt + player_height((const Player *)player), meet_traffic,
                       &(Encounter){world, player, start});
 }
 
@@ -103,6 +104,6 @@ static void meet_standing_body(void *context, Entity *body) {
 
 void shove_out_of_bodies(const World *world, Entity *player) {
     Aabb place = {player->position, player->position};
-    bodies_visit_with(world, TRAIT_SOLID, &place, PLAYER_HEIGHT, meet_standing_body,
+    bodies_visit_with(world, TRAIT_SOLID, &place, player_height((const Player *)player), meet_standing_body,
                       &(Encounter){world, player});
 }

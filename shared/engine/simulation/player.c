@@ -1,28 +1,27 @@
 // The player as an entity: it runs every mechanic's abilities, is hurt, dies, and starts a new life.
+#include <string.h>
+
 #include "collision/mover.h"
 #include "math/hash.h"
 #include "movement/shove.h"
+#include "movement/stature.h"
 #include "simulation/simulation.h"
 #include "text/plain_text.h"
 #include "world/frame.h"
 
-enum { SCORE_MAX = 1000000000 };
-
 const EventType EVENT_HURT = {"hurt", "the attacker", "the player", "damage"};
 const EventType EVENT_DIED = {"died", "the attacker", "the player", "damage", .is_public = true};
 const EventType EVENT_RESPAWNED = {"respawned", .point = "the player"};
-const EventType EVENT_CUE = {"cue", .point = "where it happened"};
+const EventType EVENT_CUE = {"cue", .point = "where it happened", .is_cue = true};
 
-static void restart_at(World *world, Player *player, const Placement *placement) {
+void player_teleport(World *world, Player *player, const Placement *placement) {
     for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++)
         if (each->mechanic->restart) each->mechanic->restart(world, player);
     player->entity.hidden = player->health <= 0;
     entity_teleport(&player->entity, placement->position);
+    Tuning scratch;
+    player_make_room(world, player, player_tuning(world, player, &scratch));
     player->entity.yaw = wrap_degrees(placement->yaw);
-}
-
-void player_teleport(World *world, Player *player, const Placement *placement) {
-    restart_at(world, player, placement);
 }
 
 static uint32_t count_spawns(const Placements *spawns, uint32_t team) {
@@ -32,9 +31,8 @@ static uint32_t count_spawns(const Placements *spawns, uint32_t team) {
     return count;
 }
 
-// A team that has no spawns takes those of no team. Failing that, and for a player without a team, any will
-// do.
-static Placement choose_spawn(const Placements *spawns, uint32_t team, uint32_t choice) {
+Placement world_choose_spawn(const World *world, uint32_t team, uint32_t choice) {
+    const Placements *spawns = &world->level->source.spawns;
     uint32_t wanted = count_spawns(spawns, team) ? team : 0, count = team ? count_spawns(spawns, wanted) : 0;
     if (count == 0) return spawns->count ? spawns->items[choice % spawns->count] : (Placement){0};
     const Placement *spawn = spawns->items;
@@ -45,10 +43,16 @@ static Placement choose_spawn(const Placements *spawns, uint32_t team, uint32_t 
 
 static void start_life(World *world, Player *player, uint32_t spawn_choice) {
     Tuning scratch;
-    player->health = (int32_t)player_tuning(world, player, &scratch)->health.max;
-    player->dead_ticks = 0;
-    Placement spawn = choose_spawn(&world->level->source.spawns, player->team, spawn_choice);
-    restart_at(world, player, &spawn);
+    const Tuning *tuning = player_tuning(world, player, &scratch);
+    player_reset_size(player, tuning);
+    player->health = (int32_t)tuning->health.max;
+    player->damage_owed = player->dead_ticks = 0;
+    for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++)
+        if (each->mechanic->part_initial)
+            memcpy((uint8_t *)player + each->part_offset, each->mechanic->part_initial,
+                   each->mechanic->part_size);
+    Placement spawn = world_choose_spawn(world, player->team, spawn_choice);
+    player_teleport(world, player, &spawn);
 }
 
 Player *world_add_player(World *world) {
@@ -68,9 +72,8 @@ void player_respawn(World *world, Player *player) {
                (Event){&EVENT_RESPAWNED, entity->id, .serial = player->serial, .point = entity->position});
 }
 
-void player_cue(World *world, Player *player, const char *name) {
-    Event event = {&EVENT_CUE, player->entity.id,
-                   .point = entity_position(world->level, &player->entity, world_moment(world, 0))};
+void player_cue(World *world, const Player *player, const char *name) {
+    Event event = cue_at(world, &EVENT_CUE, &player->entity);
     plain_text_copy(event.name, EVENT_NAME_MAX, name);
     world_emit(world, event);
 }
@@ -87,7 +90,12 @@ static void step(World *world, Entity *entity) {
     const Ruleset *ruleset = world->ruleset;
     Player *player = (Player *)entity;
     Tuning scratch;
-    Intent intent = {*world_input(world, entity->id), player_tuning(world, player, &scratch)};
+    Intent intent = {*world_input(world, entity->id),
+                     player_tuning(world, player, &scratch),
+                     .carried = player->vehicle != 0,
+                     .gravity_scale = 1,
+                     .speed_scale = 1,
+                     .velocity_before = entity->velocity};
     player->aim_yaw = intent.input.aim.yaw / (double)AIM_STEPS;
     player->aim_pitch = intent.input.aim.pitch / (double)AIM_STEPS;
     if (player->health <= 0) count_tick(&player->dead_ticks);
@@ -98,12 +106,31 @@ static void step(World *world, Entity *entity) {
     if (world->respawns && is_due_to_respawn(world, player, intent.tuning)) player_respawn(world, player);
 }
 
+// After the move, when the player is clear of everything.
+static void fit(World *world, Player *player, Intent *intent) {
+    player_fit(world, player, intent->tuning);
+}
+
+// Returns the whole points to take now. Healing is negative.
+static int32_t settle(Player *player, double damage) {
+    double owed = clamp(player->damage_owed + damage, -HEALTH_MAX, HEALTH_MAX);
+    int32_t points = round_to_int(owed);
+    if (points * damage <= 0) points = 0;
+    player->damage_owed = owed - points;
+    return points;
+}
+
+void player_heal(Player *player, const Tuning *tuning, double points) {
+    if (player->health > 0 && player->health < tuning->health.max)
+        player->health = (int32_t)min_of(player->health - settle(player, -points), tuning->health.max);
+}
+
 static void hurt(World *world, Entity *entity, EntityId attacker, double damage) {
     Player *player = (Player *)entity;
     Player *scorer = attacker == entity->id ? NULL : world_find_kind(world, KIND_PLAYER, attacker);
     bool friendly = scorer && player->team && scorer->team == player->team;
     if (friendly) damage *= world->tuning.health.friendly_fire;
-    int32_t lost = round_to_int(min_of(damage, player->health));
+    int32_t lost = player->health > 0 ? (int32_t)min_of(settle(player, damage), player->health) : 0;
     if (lost <= 0) return;
     player->health -= lost;
     Event event = {&EVENT_HURT,      entity->id,
@@ -125,6 +152,7 @@ static const Field FIELDS[] = {
     {FIELD(Entity, frame), STREAM_RARELY},
     {FIELD(Entity, hidden), STREAM_RARELY, .value_max = 1},
     {FIELD(Entity, teleports), STREAM_RARELY},
+    {FIELD(Entity, half_size), STREAM_RARELY, 500},
     {FIELD(Player, aim_yaw), STREAM_ANGLE, 256 / 360.0},
     {FIELD(Player, aim_pitch), STREAM_OFTEN, 128 / 360.0},
     {FIELD(Player, score), STREAM_RARELY, .value_max = SCORE_MAX},
@@ -132,8 +160,11 @@ static const Field FIELDS[] = {
     {FIELD(Player, frozen), STREAM_RARELY, .value_max = 1},
     {FIELD(Player, tuning_hash)},
     {FIELD(Player, health), STREAM_RARELY},
+    {FIELD(Player, damage_owed)},
     {FIELD(Player, dead_ticks)},
     {FIELD(Player, serial)},
+    {FIELD(Player, wanted_height)},
+    {FIELD(Player, tallest)},
     {FIELD(Player, vehicle), STREAM_RARELY, .essential = true},
     {0},
 };
@@ -160,13 +191,17 @@ static const TuningKey KEYS[] = {
     {KEY(ground_normal_y), GROUND_NORMAL_Y, 0.2, 0.99, "share",
      "Least upward part of a surface's normal that makes it ground"},
     {KEY(fall_depth), 50, 1, 32768, "m", "Depth below the level's lowest point at which things respawn"},
-    {KEY(health.max), 100, 1, 1000000, "points", "Health at the start of a life", .whole = true},
+    {KEY(health.max), 100, 1, HEALTH_MAX, "points", "Health at the start of a life", .whole = true},
     {KEY(health.respawn_time), 2, 0, 300, "s", "Wait between death and respawn"},
     {KEY(health.squeeze_damage), 25, 0, 1000000, "points",
      "Lost when a platform squeezes a player out of a gap"},
     {KEY(health.friendly_fire), 0, 0, 1, "share", "How much of the damage a teammate does", .shared = true},
     {KEY(health.kill_score), 1, 0, 1000, "points", "Score for killing a player who is no teammate",
      .whole = true, .shared = true},
+    {KEY(body.radius), PLAYER_DEFAULT_RADIUS, PLAYER_HEIGHT_MIN / 2, PLAYER_HEIGHT_MAX / 2, "m",
+     "Radius of a player's capsule, as far as half its height allows"},
+    {KEY(body.height), PLAYER_DEFAULT_HEIGHT, PLAYER_HEIGHT_MIN, PLAYER_HEIGHT_MAX, "m",
+     "Height of a player's capsule"},
     {0},
 };
 
@@ -175,5 +210,6 @@ const Mechanic PLAYER_MECHANIC = {
     .tuning = KEYS,
     .events = {&EVENT_HURT, &EVENT_DIED, &EVENT_RESPAWNED, &EVENT_CUE},
     .kind = &PLAYER_KIND,
+    .after_move = fit,
     .solo = true,
 };

@@ -50,6 +50,15 @@ void predicted_sets_update(World *world) {
     list_by_owner(world);
 }
 
+static void keep_what_fits(const World *world, PredictedSet *set) {
+    const Player *player = (const Player *)set->entities[0];
+    uint32_t bytes = player->tuning_hash ? player_own_tuning(world, player)->count * TUNED_KEY_BYTES : 0;
+    for (uint32_t i = 0; i < set->count; i++) {
+        bytes += layout_exact_bytes(world->pools[id_kind(set->entities[i]->id)].layout, set->entities[i]);
+        if (i > 0 && bytes > PREDICTED_SET_BYTES_MAX) set->count = i;
+    }
+}
+
 PredictedSet predicted_set(const World *world, const Entity *player) {
     PredictedSet set = {1, {player}};
     for (int handled = 1; handled >= 0; handled--) {
@@ -59,6 +68,7 @@ PredictedSet predicted_set(const World *world, const Entity *player) {
             if (body->owner == player->id && body->handled == handled) set.entities[set.count++] = body;
         }
     }
+    if (set.count > 1) keep_what_fits(world, &set);
     return set;
 }
 

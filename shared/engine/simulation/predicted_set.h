@@ -3,17 +3,14 @@
 
 #include "world/world.h"
 
-// The largest set must fit one datagram.
-enum { PREDICTED_SET_MAX = 6 };
+// A set must fit one datagram, with room for events. Bodies beyond either limit are predicted, but not
+// checked.
+enum { PREDICTED_SET_MAX = 6, PREDICTED_SET_BYTES_MAX = 1024 };
 
 typedef struct {
     uint32_t count;
     const Entity *entities[PREDICTED_SET_MAX]; // the player first
 } PredictedSet;
-
-static inline bool is_checked(PredictionClass prediction) {
-    return prediction == PREDICT_BODY || prediction == PREDICT_OWNED;
-}
 
 // The last part of a step.
 void predicted_sets_update(World *world);

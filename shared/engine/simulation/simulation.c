@@ -83,7 +83,10 @@ World *world_create(const WorldOptions *options) {
     world->dt = 1.0 / options->tick_rate;
     world->tick = options->first_tick;
     world->respawns = !options->never_respawn;
-    if (!allocate(world, options)) {
+    world->log = options->log;
+    const RulesetScript *script = world->ruleset->script;
+    if (script && script->open) world->script_run = script->open(script, world);
+    if ((script && script->open && !world->script_run) || !allocate(world, options)) {
         world_destroy(world);
         return NULL;
     }
@@ -93,6 +96,7 @@ World *world_create(const WorldOptions *options) {
 
 void world_destroy(World *world) {
     if (!world) return;
+    if (world->script_run) world->ruleset->script->close(world->script_run);
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         free(world->pools[kind].slots);
         free(world->pools[kind].index.blocks);

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t capacity[KINDS_MAX]; // 0 leaves it to the kind, except in a mirror
     uint64_t first_tick;
     bool never_respawn;
+    ScriptLog log;
     // A client's world. It starts empty, and has exactly the server's `capacity`, also of kinds that its
     // ruleset lacks. A slot has room for `size` bytes or more.
     bool mirror;
@@ -34,9 +35,14 @@ void player_respawn(World *world, Player *player);
 // They arrive at rest, having let go of everything, and with the health that they had.
 void player_teleport(World *world, Player *player, const Placement *placement);
 
-// An event for sounds and effects, where the player is. It changes nothing but the world's list of events. A
-// name is cut to EVENT_NAME_MAX.
-void player_cue(World *world, Player *player, const char *name);
+// Up to health.max. The dead stay dead.
+void player_heal(Player *player, const Tuning *tuning, double points);
+
+// A team that has no spawns takes those of no team. Failing that, and for no team, any will do.
+Placement world_choose_spawn(const World *world, uint32_t team, uint32_t choice);
+
+// A game's own cue, where the player is. A name is cut to EVENT_NAME_MAX.
+void player_cue(World *world, const Player *player, const char *name);
 
 // One tick, with an input for each player slot. Claims that were left to the step are filled in.
 void world_step(World *world, Input *inputs);

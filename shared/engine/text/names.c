@@ -89,13 +89,23 @@ const char *names_nearest(const char *const *names, const char *wrong) {
 }
 
 Advice names_list(const char *const *names) {
+    enum { LIST_BYTES_MAX = 300 }; // so that it fits in any message, with all that comes before it
+
     Advice list = {""};
-    for (size_t i = 0; names[i]; i++)
+    size_t count = 0;
+    while (names[count])
+        count++;
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && i + 1 < count && strlen(list.text) + strlen(names[i]) > LIST_BYTES_MAX) {
+            text_append(list.text, sizeof list.text, " or one of %u more", (unsigned)(count - i));
+            break;
+        }
         text_append(list.text, sizeof list.text, "%s%s",
-                    i == 0         ? ""
-                    : names[i + 1] ? ", "
-                                   : " or ",
+                    i == 0          ? ""
+                    : i + 1 < count ? ", "
+                                    : " or ",
                     names[i]);
+    }
     return list;
 }
 

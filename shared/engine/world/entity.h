@@ -21,7 +21,8 @@ enum {
     ID_GENERATION_BITS = 14,
     KINDS_MAX = 1 << ID_KIND_BITS,
     ENTITIES_PER_KIND_MAX = 1 << ID_INDEX_BITS,
-    ENTITY_SIZE_MAX = 896, // a correction has a whole player in one datagram
+    ENTITY_SIZE_MAX = 1024,
+    PLAYER_EXACT_BYTES_MAX = 920, // a correction has a whole player in one datagram
 };
 
 static inline EntityId entity_id(uint32_t kind, uint32_t index, uint32_t generation) {
@@ -88,6 +89,10 @@ typedef enum {
     // Its owner's client fires a copy of its own, which depends on nothing but its launch and is not checked.
     PREDICT_SHOT,
 } PredictionClass;
+
+static inline bool is_checked(PredictionClass prediction) {
+    return prediction == PREDICT_BODY || prediction == PREDICT_OWNED;
+}
 
 // How levels and modes may put one down.
 typedef struct {

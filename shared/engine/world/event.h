@@ -16,6 +16,9 @@ typedef struct {
     EventValue value_type;
     const char *const *reasons; // their names by number, from "none"; ends with NULL
     bool is_public;             // everyone is told, and not only its actor and its subject
+    // It is for sounds and effects. Bystanders get it as they see it happen, and it may be lost. It has no
+    // serial, and reaches a game as a "cue" of this type's name.
+    bool is_cue;
 } EventType;
 
 // Type, actor, subject and serial are its identity. The serial comes from simulated state, so a client's

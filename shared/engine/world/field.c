@@ -169,6 +169,18 @@ void field_dequantise(const Field *field, const int32_t *values, void *state) {
         if (values[i]) store_value(field, target, i, values[i]);
 }
 
+bool field_is_zero(const Field *field, const void *state) {
+    const uint8_t *bytes = (const uint8_t *)state + field->offset;
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, field->size - 1u) == 0;
+}
+
+uint32_t layout_exact_bytes(const Layout *layout, const void *state) {
+    uint32_t bytes = sizeof(uint32_t) + layout->count / 8 + 1; // its id, and the bits
+    for (const Field *field = layout->fields; field < layout->fields + layout->count; field++)
+        if (!state || !field_is_zero(field, state)) bytes += field->size;
+    return bytes;
+}
+
 void layout_snap(const Layout *layout, void *state) {
     for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
         if (field->streaming == STREAM_NEVER) {

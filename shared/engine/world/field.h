@@ -67,7 +67,7 @@ typedef struct {
 
 enum {
     FIELD_NAME_MAX = 47, // bytes; also of an event's or a button's name
-    LAYOUT_FIELDS_MAX = 96,
+    LAYOUT_FIELDS_MAX = 112,
     LAYOUT_PIECES_MAX = 2 * LAYOUT_FIELDS_MAX,
     VIEW_VALUES_MAX = 256, // that one entity streams
 };
@@ -101,6 +101,11 @@ uint64_t layout_hash(const Layout *layout, const void *state, uint64_t hash);
 bool field_differs(const Field *field, const void *a, const void *b);
 // NULL if every bit is the same.
 const Field *layout_first_difference(const Layout *layout, const void *a, const void *b);
+
+// In a correction, a field that is all zero takes one bit.
+bool field_is_zero(const Field *field, const void *state);
+// What a correction takes for that entity, or with NULL, the most that it can.
+uint32_t layout_exact_bytes(const Layout *layout, const void *state);
 
 // Whether state from outside is safe to simulate.
 bool layout_accepts(const Layout *layout, const void *state);

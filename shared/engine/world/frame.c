@@ -112,6 +112,7 @@ Entity entity_blend(const Level *level, const Entity *a, Moment a_moment, const 
     entity_set_frame(level, &blend, b->frame, a_moment);
     blend.position = vec3_lerp(blend.position, b->position, t);
     blend.velocity = vec3_lerp(blend.velocity, b->velocity, t);
+    blend.half_size = vec3_lerp(a->half_size, b->half_size, t);
     blend.yaw += wrap_degrees(b->yaw - blend.yaw) * t;
     if (is_tilted(a) && !(a->asleep && b->asleep)) blend.tilt = quat_blend(a->tilt, b->tilt, t);
     return blend;

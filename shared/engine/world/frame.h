@@ -50,3 +50,8 @@ Entity entity_blend(const Level *level, const Entity *a, Moment a_moment, const 
 // The entity as `viewer` saw it, `lag_ticks` ago. False if it had not spawned, or has teleported since.
 bool entity_as_seen(const World *world, const Entity *entity, EntityId viewer, double lag_ticks,
                     Entity *seen);
+
+// A cue where that entity is now, to be emitted.
+static inline Event cue_at(const World *world, const EventType *type, const Entity *entity) {
+    return (Event){type, entity->id, .point = entity_position(world->level, entity, world_moment(world, 0))};
+}

@@ -5,12 +5,19 @@
 #include "collision/shape.h"
 #include "world/event.h"
 
-#define PLAYER_RADIUS 0.4
-#define PLAYER_HEIGHT 1.8
+#define PLAYER_DEFAULT_RADIUS 0.4
+#define PLAYER_DEFAULT_HEIGHT 1.8
+#define PLAYER_USUAL_HALF_SIZE vec3(PLAYER_DEFAULT_RADIUS, PLAYER_DEFAULT_HEIGHT / 2, PLAYER_DEFAULT_RADIUS)
+#define PLAYER_HEIGHT_MIN 0.2
+#define PLAYER_HEIGHT_MAX 20.0
+
+enum { HEALTH_MAX = 1000000, SCORE_MAX = 1000000000 };
 
 typedef struct {
-    Entity entity; // its yaw is the body's facing
+    Entity entity; // its yaw is the body's facing, and its box is the one around its capsule
     double aim_yaw, aim_pitch;
+    double wanted_height; // 0 leaves it to the tuning
+    double damage_owed;   // health is whole, so what rounding left over counts toward the next wound or cure
     int32_t score, health;
     uint32_t tuning_hash; // 0 unless they have tuning of their own
     EntityId vehicle;     // that they are inside
@@ -18,10 +25,33 @@ typedef struct {
     uint16_t serial; // counts wounds, squeezes and respawns, to tell their events apart
     uint8_t team;    // 0 for none
     uint8_t frozen;  // no control but the aim has any effect
+    uint8_t tallest; // whole metres that no earlier size in this life exceeded
 } Player;
 
 extern const EventType EVENT_HURT, EVENT_DIED, EVENT_RESPAWNED, EVENT_CUE;
 
-static inline Shape player_shape(void) {
-    return shape_capsule(PLAYER_RADIUS, PLAYER_HEIGHT);
+// Read a player's size through these. State from outside may hold any, and replays of format 1 hold none.
+static inline Vec3 player_half_size(const Entity *player) {
+    Vec3 half = player->half_size;
+    bool valid = half.x >= PLAYER_HEIGHT_MIN / 2 && half.x <= half.y && half.y <= PLAYER_HEIGHT_MAX / 2;
+    return valid ? vec3(half.x, half.y, half.x) : PLAYER_USUAL_HALF_SIZE;
+}
+
+static inline double player_radius(const Player *player) {
+    return player_half_size(&player->entity).x;
+}
+
+static inline double player_height(const Player *player) {
+    return 2 * player_half_size(&player->entity).y;
+}
+
+static inline Shape player_shape(const Entity *player) {
+    Vec3 half = player_half_size(player);
+    return shape_capsule(half.x, 2 * half.y);
+}
+
+// How far a large player stands out from one of the default size. What is measured from a player's centre is
+// measured from a box of this half size, so that a giant is as near to what is at their feet as anyone.
+static inline Vec3 player_excess(const Entity *player) {
+    return vec3_max(vec3_sub(player_half_size(player), PLAYER_USUAL_HALF_SIZE), VEC3_ZERO);
 }

@@ -13,6 +13,7 @@ Ruleset *ruleset_create(void) {
 }
 
 void ruleset_destroy(Ruleset *ruleset) {
+    if (ruleset && ruleset->script) ruleset->script->destroy(ruleset->script);
     free(ruleset);
 }
 
@@ -43,12 +44,49 @@ uint32_t ruleset_button(const Ruleset *ruleset, const char *name) {
     return 0;
 }
 
+static uint64_t hash_name(uint64_t hash, const char *name) {
+    return hash_bytes(hash, name, strlen(name) + 1);
+}
+
+uint32_t ruleset_hash(const Ruleset *ruleset) {
+    uint64_t hash = HASH_START;
+    for (const Installed *each = ruleset->mechanics; each->mechanic; each++)
+        hash = hash_name(hash, each->mechanic->name);
+    for (const Layout *layout = ruleset->layouts; layout < ruleset->layouts + ruleset->kind_count; layout++)
+        for (const Field *field = layout->fields; field < layout->fields + layout->count; field++)
+            hash = hash_word(hash_name(hash, field->name), field->size);
+    return (uint32_t)hash;
+}
+
 // ---- Installing. Each step returns NULL, or what is wrong.
 
 static bool are_within(const Field *fields, uint32_t size) {
     for (const Field *field = fields; field && field->name; field++)
         if (field->offset + field->size > size) return false;
     return true;
+}
+
+static bool has_field(const EntityKind *kind, size_t offset) {
+    const Field *field = kind->fields;
+    while (field->name && field->offset != offset)
+        field++;
+    return field->name;
+}
+
+// Each of these would load, and then be corrected all the time.
+static const char *check_prediction(const EntityKind *kind) {
+    if (kind->number == KIND_PLAYER) return NULL;
+    if (kind->prediction != PREDICT_BODY &&
+        (kind->traits & (TRAIT_SOLID | TRAIT_SOLID_AT_REST | TRAIT_HOOKABLE)))
+        return "what players run into or hook must be PREDICT_BODY, or clients would lack it";
+    if (kind->prediction == PREDICT_SHOT && !kind->at)
+        return "a PREDICT_SHOT is never rolled back, so it needs `at`";
+    bool has_owner = has_field(kind, offsetof(Entity, owner)) && has_field(kind, offsetof(Entity, handled));
+    if (is_checked(kind->prediction) && !has_owner)
+        return "a predicted kind needs the fields owner and handled";
+    if (kind->prediction == PREDICT_BODY && !has_field(kind, offsetof(Entity, asleep)))
+        return "a PREDICT_BODY needs the field asleep";
+    return NULL;
 }
 
 static const char *add_kind(Ruleset *ruleset, Installed *installed) {
@@ -69,7 +107,7 @@ static const char *add_kind(Ruleset *ruleset, Installed *installed) {
     bool fits = kind->size <= ENTITY_SIZE_MAX;
     for (const Field *field = kind->fields; fits && field->name; field++)
         fits = layout_append(&ruleset->layouts[number], *field);
-    return fits ? NULL : "its entities have too much state";
+    return fits ? check_prediction(kind) : "its entities have too much state";
 }
 
 // NULL if it is too long.
@@ -100,6 +138,7 @@ static const char *add_part(Ruleset *ruleset, Installed *installed) {
         fits = layout_append(layout, field);
         installed->field_count++;
     }
+    fits &= layout_exact_bytes(layout, NULL) <= PLAYER_EXACT_BYTES_MAX;
     return fits ? NULL : "a player has no room for so much state";
 }
 
@@ -202,6 +241,7 @@ const char *ruleset_add(Ruleset *ruleset, const Mechanic *mechanic) {
     }
     assert(ruleset->kinds[KIND_PLAYER]);
     ruleset->solo &= mechanic->solo;
+    ruleset->reads_contacts |= mechanic->reads_contacts;
     order_abilities(ruleset);
     return NULL;
 }

@@ -15,8 +15,10 @@ enum {
     MECHANICS_MAX = 48,
     EVENT_TYPES_MAX = 128,
     BUTTON_BITS = 32,
-    MECHANIC_EVENTS_MAX = 8,
+    MECHANIC_EVENTS_MAX = 12,
     RULESET_NAME_BYTES = 8192,
+    TOUCHES_MAX = 8,
+    SCRIPT_SOURCE_BYTES_MAX = 256 << 10,
 };
 
 typedef struct {
@@ -24,7 +26,16 @@ typedef struct {
     uint32_t bit;       // 0 takes the next that is free. Set it where grapnel.h has it
     bool grips;         // letting go cannot be undone, so it stays down for longer when inputs go missing
     bool meets_players; // see Mechanic.solo
+    // What a game suggests to its clients. All are NULL, or none is.
+    const char *label, *key, *pad;
 } Button;
+
+#define INTENT_SCALE_MAX 100.0
+
+// Where a body met a surface, in the world. The normal points at the body.
+typedef struct {
+    Vec3 normal, point;
+} Touch;
 
 // Passes down a player's abilities in one tick. An earlier ability may narrow what the later ones see.
 typedef struct {
@@ -33,6 +44,15 @@ typedef struct {
     bool carried;         // something else moves the player, who does not walk, fall or collide
     bool guided;          // the player walks at `guided_velocity`, and does not turn
     Vec3 guided_velocity;
+
+    // For this tick. Each starts at 1, and abilities multiply it before the move, which holds it within
+    // INTENT_SCALE_MAX. Only gravity may be negative.
+    double gravity_scale, speed_scale;
+    Vec3 velocity_before; // the entity's as its step began, from which the move tells what abilities added
+
+    // What the move touched or ended against, the ground included. Empty unless a mechanic `reads_contacts`.
+    uint32_t contact_count;
+    Touch contacts[TOUCHES_MAX];
 } Intent;
 
 typedef void Ability(World *world, Player *player, Intent *intent);
@@ -48,18 +68,20 @@ typedef struct {
     // Its part of each player, whose fields are called "name.member".
     uint32_t part_size;
     const Field *part_fields;
+    const void *part_initial; // copied over it as each life begins
 
     // Before any player moves, when the world is as their step will find it. The input is changed for good.
     void (*complete_input)(const World *world, const Player *player, Input *input);
     // Each runs for each player in each tick: every mechanic's first, then every mechanic's second, and so
     // on.
     Ability *before_move, *move, *after_move;
-    // Puts its part in order for a new life. Whatever the player held is let go.
+    // The player is about to be somewhere else, in a new life or the same one, and lets go of everything.
     void (*restart)(World *world, Player *player);
 
     // It looks at no other player, but while a button that `meets_players` is down or a projectile of the
     // player's is out. If all mechanics say so, a client saves placing the others in most ticks.
     bool solo;
+    bool reads_contacts; // see Intent.contacts
 } Mechanic;
 
 // Where a mechanic's things went.
@@ -70,10 +92,28 @@ typedef struct {
     uint8_t kind, first_button;
 } Installed;
 
+// Where a script's errors go, and what it prints. The text is one line, and may hold anything printable.
+typedef struct {
+    void (*write)(void *context, bool is_error, const char *text); // may be NULL
+    void *context;
+} ScriptLog;
+
+// The code behind those of a ruleset's mechanics that were declared at run time. See script/game.h.
+typedef struct RulesetScript {
+    const uint8_t *source; // from which the other end makes the same ruleset
+    uint32_t size;
+    uint32_t first_field; // that it declares, in the player's layout
+    // Optional. Each world has a run of its own, since a run cannot be shared. NULL when out of memory.
+    void *(*open)(const struct RulesetScript *script, World *world);
+    void (*close)(void *run);
+    void (*destroy)(struct RulesetScript *script);
+} RulesetScript;
+
 struct Ruleset {
+    RulesetScript *script; // its own; NULL without a game
     uint32_t mechanic_count, kind_count, key_count, event_count, button_count, ability_count;
     uint32_t grips, meets_players; // those buttons' bits
-    bool solo;
+    bool solo, reads_contacts;
     Installed mechanics[MECHANICS_MAX];
     Ability *abilities[3 * MECHANICS_MAX]; // in the order in which they run
     const EntityKind *kinds[KINDS_MAX];    // by number; NULL where there is none
@@ -92,6 +132,9 @@ void ruleset_destroy(Ruleset *ruleset);
 
 // The mechanic must outlive it. Returns NULL, or what is wrong, after which it can only be destroyed.
 const char *ruleset_add(Ruleset *ruleset, const Mechanic *mechanic);
+
+// Of all that two ends must share for their checksums to agree.
+uint32_t ruleset_hash(const Ruleset *ruleset);
 
 // By name. Each gives NULL or 0 for one that it lacks.
 const TuningKey *ruleset_key(const Ruleset *ruleset, const char *name);

@@ -17,6 +17,16 @@ static const TargetLink **cell_at(TargetGrid *grid, int32_t x, int32_t z) {
     return &grid->cells[(uint32_t)x % TARGET_GRID_SIDE * TARGET_GRID_SIDE + (uint32_t)z % TARGET_GRID_SIDE];
 }
 
+// It also holds a player who has changed size since the shooter saw them. A client is not told how tall
+// others have been, so there the tuning stands in.
+static double radius_of(const World *world, const Entity *target) {
+    if (id_kind(target->id) != KIND_PLAYER) return vec3_length(target->half_size);
+    const Player *player = (const Player *)target;
+    double height = player_height(player),
+           tallest = target->ghost ? world->tuning.body.height : player->tallest;
+    return max_of(height, tallest) - height / 2;
+}
+
 static void build(const World *world, TargetGrid *grid) {
     memset(grid->cells, 0, sizeof grid->cells);
     grid->unwieldy = NULL;
@@ -27,7 +37,7 @@ static void build(const World *world, TargetGrid *grid) {
         if (!(world_traits(world, kind) & TRAIT_TARGET)) continue;
         FOR_EACH_ENTITY (entity, world, kind) {
             Vec3 position = entity_position(world->level, entity, now);
-            double radius = kind == KIND_PLAYER ? PLAYER_HEIGHT / 2 : vec3_length(entity->half_size);
+            double radius = radius_of(world, entity);
             double speed = vec3_length(entity_velocity(world->level, entity, now));
             const TargetLink **list = radius <= CELL_RADIUS_MAX && speed <= CELL_SPEED_MAX
                                           ? cell_at(grid, cell_along(position.x), cell_along(position.z))

@@ -4,6 +4,8 @@
 
 #include "world/ruleset.h"
 
+const char *const TUNING_SWITCH[] = {"false", "true", NULL};
+
 Tuning tuning_default(const Ruleset *ruleset) {
     Tuning tuning = {.ruleset = ruleset};
     for (uint32_t i = 0; i < ruleset->key_count; i++)

@@ -6,6 +6,8 @@
 
 enum { TUNING_KEYS_MAX = 384, TUNING_NAME_MAX = 63, PLAYER_TUNING_KEYS_MAX = 16 };
 
+enum { TUNED_KEY_BYTES = sizeof(uint32_t) + sizeof(double) }; // in a correction
+
 typedef struct Ruleset Ruleset;
 
 // A mechanic keeps its numbers in a struct of doubles, and gives each a row:
@@ -23,6 +25,9 @@ typedef struct {
     uint32_t name_hash; // set by the ruleset: its name on the wire, where text would take too much room
 } TuningKey;
 
+// As a key's choices, it makes one that people write as true or false.
+extern const char *const TUNING_SWITCH[];
+
 #define TUNING_KEY(Struct, group, member) #group "." #member, offsetof(Struct, member) / sizeof(double)
 
 typedef struct {
@@ -33,6 +38,10 @@ typedef struct {
             struct {
                 double max, respawn_time, squeeze_damage, friendly_fire, kill_score;
             } health;
+
+            struct {
+                double radius, height;
+            } body;
         };
 
         double values[TUNING_KEYS_MAX]; // by the index of a key

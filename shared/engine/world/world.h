@@ -39,6 +39,9 @@ struct World {
     Pool pools[KINDS_MAX];
     PlayerTuning *player_tunings; // by player index; each means something while its player has a hash of it
     KnownPoses *known_poses;      // by platform
+    void *script_run;             // see RulesetScript
+    ScriptLog log;
+    uint64_t script_failures;
 
     // Of the latest step.
     Input *inputs; // by player index; a client's has one element
@@ -138,6 +141,7 @@ static inline uint16_t id_serial(EntityId id) {
 
 // Wakes a body, and has that player's client predict it from now on.
 void entity_claim(Entity *entity, EntityId player, bool handled);
+// It keeps only its streamed fields, since every client must have all of it.
 void entity_sleep(const World *world, Entity *entity);
 
 // On a client it hurts only what the client predicts: all other health is the server's to take.

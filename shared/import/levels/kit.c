@@ -78,7 +78,7 @@ void kit_jump_pad(LevelBuilder *builder, Vec3 foot, Vec3 velocity) {
 
 void kit_spawn(LevelBuilder *builder, Vec3 foot, double yaw) {
     builder_place(builder, NULL,
-                  (Placement){above(foot, PLAYER_HEIGHT / 2 + CLEARANCE), wrap_degrees(yaw),
+                  (Placement){above(foot, PLAYER_DEFAULT_HEIGHT / 2 + CLEARANCE), wrap_degrees(yaw),
                               .team = foot.x < 0 ? 1 : 2});
 }
 

@@ -103,15 +103,16 @@ static Level *finish(LevelBuilder *builder, const Tuning *tuning, const char *or
 }
 
 Level *level_open(const char *name_or_path, Tuning *tuning, SpawnNeed need, LevelNotes *notes, Error *error) {
-    return level_open_tuned(name_or_path, (Json){0}, tuning, need, notes, error);
+    return level_open_tuned(name_or_path, (const Json[2]){0}, tuning, need, notes, error);
 }
 
-Level *level_open_tuned(const char *name_or_path, Json on_top, Tuning *tuning, SpawnNeed need,
+Level *level_open_tuned(const char *name_or_path, const Json on_top[2], Tuning *tuning, SpawnNeed need,
                         LevelNotes *notes, Error *error) {
     name_or_path = level_spelling(name_or_path);
     LevelBuilder builder = {tuning->ruleset};
     Tuning changed = *tuning;
-    Level *level = gather(name_or_path, &builder, &changed, error) && tuning_read(on_top, &changed, error)
+    Level *level = gather(name_or_path, &builder, &changed, error) &&
+                           tuning_read(on_top[0], &changed, error) && tuning_read(on_top[1], &changed, error)
                        ? finish(&builder, &changed, name_or_path, need, notes, error)
                        : NULL;
     level_source_free(&builder.source);

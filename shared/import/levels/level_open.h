@@ -30,8 +30,9 @@ const char *level_spelling(const char *name_or_path);
 // of `*tuning`. `notes` may be NULL. On failure it returns NULL and leaves the tuning alone.
 Level *level_open(const char *name_or_path, Tuning *tuning, SpawnNeed need, LevelNotes *notes, Error *error);
 
-// The same with an operator's tuning on top of the level's. Where a player can stand depends on both.
-Level *level_open_tuned(const char *name_or_path, Json on_top, Tuning *tuning, SpawnNeed need,
+// The same with a game's tuning and then an operator's on top of the level's. Where a player can stand
+// depends on all three.
+Level *level_open_tuned(const char *name_or_path, const Json on_top[2], Tuning *tuning, SpawnNeed need,
                         LevelNotes *notes, Error *error);
 
 // The same for a value in a document: a level object, a built-in name, or a path relative to the document.

@@ -2,7 +2,15 @@
 import { instantiate, type Exports } from './instance';
 import { array, f64, u64, type Heap, type Type } from './layout';
 import * as structs from './structs';
-import { type Controls, type Kind, type ModeValue, type Options, type Triangles, type Vec3 } from './types';
+import {
+    type Button,
+    type Controls,
+    type Kind,
+    type ModeValue,
+    type Options,
+    type Triangles,
+    type Vec3,
+} from './types';
 
 export class Client {
     private constructor(
@@ -180,6 +188,14 @@ export class Client {
     /** Its bit in the controls, or 0. */
     button(name: string): number {
         return this.heap.scope(() => this.c.gn_client_button(this.self, this.heap.putText(name)) >>> 0);
+    }
+
+    /** Those that the game declares have a label. */
+    buttons(): Button[] {
+        const buttons: Button[] = [];
+        const next = (out: number) => this.c.gn_client_get_button(this.self, buttons.length, out);
+        for (let button; (button = this.fetch(structs.button, next));) buttons.push(button);
+        return buttons;
     }
 
     say(line: string): boolean {

@@ -8,6 +8,7 @@ type Pointer = number;
 
 export interface Exports extends Allocator {
     _initialize(): void;
+    lua_unwindable(callee: Pointer, lua: Pointer, data: Pointer): void;
     web_connect(options: Pointer): Pointer;
     gn_client_destroy(client: Pointer): void;
     gn_client_state(client: Pointer): State;
@@ -38,6 +39,7 @@ export interface Exports extends Allocator {
         capacity: number,
     ): number;
     gn_client_button(client: Pointer, name: Pointer): number;
+    gn_client_get_button(client: Pointer, index: number, button: Pointer): number;
     gn_client_level_name(client: Pointer): Pointer;
     gn_client_level_hash(client: Pointer): bigint;
     gn_client_get_triangles(
@@ -66,6 +68,7 @@ export interface Exports extends Allocator {
 }
 
 const WASI_NOT_SUPPORTED = 58;
+const LUA_ERROR = new Error('an error in Lua');
 
 /** WebAssembly memory never shrinks, so each client has an instance of its own, which goes when it does. */
 export function instantiate(module: WebAssembly.Module, socketUrl = ''): { c: Exports; heap: Heap } {
@@ -76,6 +79,19 @@ export function instantiate(module: WebAssembly.Module, socketUrl = ''): { c: Ex
     const instance = new WebAssembly.Instance(module, {
         wasi_snapshot_preview1: Object.fromEntries(system),
         socket: new Socket(socketUrl, (): Heap => heap).imports,
+        // WebAssembly has no longjmp, so a game's errors unwind through JavaScript.
+        lua: {
+            try(callee: Pointer, lua: Pointer, data: Pointer): void {
+                try {
+                    c.lua_unwindable(callee, lua, data);
+                } catch (thrown) {
+                    if (thrown !== LUA_ERROR) throw thrown;
+                }
+            },
+            throw(): never {
+                throw LUA_ERROR;
+            },
+        },
     });
     const c = instance.exports as unknown as Exports;
     const heap = new Heap(c);

@@ -71,6 +71,8 @@ export const volume = sized({
     velocity: vec3,
 });
 
+export const button = sized({ bit: u32, name: text, label: text, key: text, pad: text });
+
 export const hit = sized({ hookable: u32, body: u64, point: vec3, normal: vec3 });
 
 export const event = sized({
@@ -107,6 +109,9 @@ export const stats = sized({
     resumes: u64,
     distance: f64,
     serverPosition: vec3,
+    scriptError: text,
+    cues: u64,
+    mismatchedField: text,
 });
 
 export const linkConditions = sized({ lossBurst: u32, seed: u64, roundTrip: f64, jitter: f64, loss: f64 });

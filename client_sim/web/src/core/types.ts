@@ -9,6 +9,7 @@ export type Body = Value<typeof structs.body>;
 export type PlayerState = Value<typeof structs.player>;
 export type Rope = Value<typeof structs.rope>;
 export type Volume = Value<typeof structs.volume>;
+export type Button = Value<typeof structs.button>;
 export type ModeValue = Value<typeof structs.value>;
 export type Hit = Value<typeof structs.hit>;
 export type GameEvent = Value<typeof structs.event>;

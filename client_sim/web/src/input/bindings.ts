@@ -1,6 +1,6 @@
 // Every control, by situation. The help panel is made from these tables.
 // An input is a KeyboardEvent's code, MouseN for a button, or PadN or AxisN± in the standard gamepad layout.
-import { SPARE_BUTTONS } from '../core/types';
+import { SPARE_BUTTONS, type Button } from '../core/types';
 
 export type Situation = 'foot' | 'flight' | 'watching';
 
@@ -25,6 +25,7 @@ export type Action =
     | 'throw'
     | 'use'
     | (typeof SPARE_BUTTONS)[number]
+    | `game ${number}`
     | 'throttle'
     | 'brake'
     | 'noseUp'
@@ -57,6 +58,10 @@ function bind(what: string, keys: string, pad: string, actions: Binding['actions
     return { what, keys, pad, actions };
 }
 
+const TURN = bind('Turn 45°', 'Q, E', 'D-pad ← →', {
+    turnLeft: ['KeyQ', 'Pad14'],
+    turnRight: ['KeyE', 'Pad15'],
+});
 const MOVING = [
     bind('Move', 'W A S D', 'Left stick', {
         forward: ['KeyW', 'Axis1-'],
@@ -70,7 +75,7 @@ const MOVING = [
         lookLeft: ['ArrowLeft', 'Axis2-'],
         lookRight: ['ArrowRight', 'Axis2+'],
     }),
-    bind('Turn 45°', 'Q, E', 'D-pad ← →', { turnLeft: ['KeyQ', 'Pad14'], turnRight: ['KeyE', 'Pad15'] }),
+    TURN,
 ];
 const FIRE = ['KeyF', 'Mouse1', 'Pad5'];
 const USE = ['KeyX', 'Pad2'];
@@ -82,7 +87,7 @@ const SPARE = bind(
     Object.fromEntries(SPARE_BUTTONS.map((action, i) => [action, [`Digit${i + 1}`]])),
 );
 
-export const BINDINGS: Record<Situation | 'always', Binding[]> = {
+const BINDINGS: Record<Situation | 'always', Binding[]> = {
     foot: [
         ...MOVING,
         bind('Jump', 'Space', 'A', { jump: ['Space', 'Pad0'] }),
@@ -133,11 +138,46 @@ export const BINDINGS: Record<Situation | 'always', Binding[]> = {
     ],
 };
 
-export function actionsByInput(situation: Situation): Map<string, Action> {
-    const actions = [...BINDINGS[situation], ...BINDINGS.always].flatMap((binding) =>
-        Object.entries(binding.actions),
-    );
-    return new Map(
-        actions.flatMap(([action, inputs]) => inputs.map((input) => [input, action as Action] as const)),
-    );
+/** In the standard layout's order. */
+const PAD_BUTTONS = 'A B X Y LB RB LT RT Back Start LS RS Up Down Left Right'.split(' ');
+const MOUSE_BUTTONS = ['Left click', 'Middle click', 'Right click', 'Mouse back', 'Mouse forward'];
+/** For a game's buttons that name no key. The nearest to the left hand come first. */
+const FREE_KEYS = 'Q E Z T V B Y U J I K M O L P'
+    .split(' ')
+    .map((letter) => `Key${letter}`)
+    .concat('Digit8');
+
+function nameOfKey(code: string): string {
+    if (code.startsWith('Mouse')) return MOUSE_BUTTONS[Number(code.slice(-1))];
+    return code.replace(/^(Key|Digit)/, '').replace(/^(Shift|Control|Alt)(Left|Right)$/, '$2 $1');
+}
+
+function bindGame(buttons: Button[]): Binding[] {
+    const free = FREE_KEYS.filter((key) => !buttons.some((button) => button.key === key));
+    return buttons.map(({ bit, label, key, pad }) => {
+        const code = key || (free.shift() ?? '');
+        const inputs = pad ? [code, `Pad${PAD_BUTTONS.indexOf(pad)}`] : [code];
+        return bind(label, nameOfKey(code), pad, { [`game ${bit}`]: inputs });
+    });
+}
+
+function inputsOf(bindings: Binding[]): [Action, string][] {
+    return bindings
+        .flatMap(({ actions }) => Object.entries(actions) as [Action, string[]][])
+        .flatMap(([action, inputs]) => inputs.map((input): [Action, string] => [action, input]));
+}
+
+/** A game's key that is in use does both jobs, so that no move is lost. Only the quick turns give way. */
+export function bindingsFor(section: Situation | 'always', buttons: Button[]): Binding[] {
+    if (section !== 'foot') return BINDINGS[section];
+    const own = bindGame(buttons);
+    const takesTurns = inputsOf(own).some(([, used]) => inputsOf([TURN]).some(([, input]) => input === used));
+    return [...own, ...BINDINGS.foot.filter((binding) => binding !== TURN || !takesTurns)];
+}
+
+export function actionsByInput(situation: Situation, buttons: Button[]): Map<string, Action[]> {
+    const actions = new Map<string, Action[]>();
+    for (const [action, input] of inputsOf([...bindingsFor(situation, buttons), ...BINDINGS.always]))
+        actions.set(input, [...(actions.get(input) ?? []), action]);
+    return actions;
 }

@@ -3,6 +3,7 @@
 export interface Listener {
     /** Returns whether the game has a use for that input. */
     pressed(input: string): boolean;
+    uses(input: string): boolean;
     changed(): void;
     /** In pixels. */
     moved(right: number, down: number): void;
@@ -12,8 +13,9 @@ const DEAD_ZONE = 0.15;
 export const PRESS_THRESHOLD = 0.4;
 
 /** Keys that a focused control needs for itself. */
-function belongsToPage({ target, code, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
-    if (ctrlKey || metaKey || altKey) return true;
+function belongsToPage({ target, code, ctrlKey, metaKey, altKey }: KeyboardEvent, game: Listener): boolean {
+    const isFree = (modifier: string) => !game.uses(`${modifier}Left`) && !game.uses(`${modifier}Right`);
+    if ((ctrlKey && isFree('Control')) || (altKey && isFree('Alt')) || metaKey) return true;
     if (!(target instanceof HTMLElement) || target === document.body) return false;
     return target.matches('select, [type=text], [type=password]') || /Space|Enter|Tab|Arrow/.test(code);
 }
@@ -38,7 +40,7 @@ export class Devices {
 
     constructor(private readonly listener: Listener) {
         addEventListener('keydown', (event) => {
-            if (belongsToPage(event)) return;
+            if (belongsToPage(event, listener)) return;
             if (event.repeat ? this.keys.has(event.code) : this.press(event.code)) event.preventDefault();
         });
         addEventListener('keyup', (event) => this.release(event.code));

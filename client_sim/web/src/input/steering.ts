@@ -1,6 +1,6 @@
 // Turns inputs into what the person intends.
 import { MathUtils, Quaternion, Vector3 } from 'three';
-import { BUTTONS, type Vec3 } from '../core/types';
+import { BUTTONS, type Button, type Vec3 } from '../core/types';
 import { AIRCRAFT_VIEWS, type Frame, type Intent } from '../messages';
 import type { Settings } from '../storage';
 import { actionsByInput, type Action, type Situation } from './bindings';
@@ -21,6 +21,11 @@ export function situationOf(frame: Frame): Situation {
     return frame.subject?.aircraft ? 'flight' : 'foot';
 }
 
+/** It changes whenever the bindings do. */
+export function controlsOf(frame: Frame): string {
+    return JSON.stringify([situationOf(frame), frame.buttons]);
+}
+
 /** The yaw of a vector that is long enough to have a steady one. */
 function headingOf({ x, z }: Vec3): number | undefined {
     return Math.hypot(x, z) > 3 ? MathUtils.radToDeg(Math.atan2(-x, -z)) : undefined;
@@ -33,7 +38,9 @@ function wrapDegrees(angle: number): number {
 export class Steering {
     private readonly devices: Devices;
     private situation: Situation = 'foot';
-    private actions = actionsByInput(this.situation);
+    private buttons: Button[] = [];
+    private actions = actionsByInput(this.situation, this.buttons);
+    private controls = '';
     private strengths = new Map<Action, number>();
     private readonly look = { yaw: 0, pitch: 0 };
     private readonly stick = { pitch: 0, roll: 0 };
@@ -53,7 +60,11 @@ export class Steering {
         private readonly onAction: (action: Action) => void,
     ) {
         this.devices = new Devices({
-            pressed: (input) => this.press(this.actions.get(input)),
+            pressed: (input) => {
+                this.actions.get(input)?.forEach((action) => this.press(action));
+                return this.actions.has(input);
+            },
+            uses: (input) => this.actions.has(input),
             changed: () => this.poll(),
             moved: (right, down) => this.move(right, down),
         });
@@ -67,8 +78,13 @@ export class Steering {
     /** Keeps up with what the game did: a new life, a flight, or the loss of the player who was followed. */
     observe(frame: Frame): void {
         const { subject } = frame;
-        if (situationOf(frame) !== this.situation)
-            this.actions = actionsByInput((this.situation = situationOf(frame)));
+        if (controlsOf(frame) !== this.controls) {
+            this.controls = controlsOf(frame);
+            this.actions = actionsByInput(
+                (this.situation = situationOf(frame)),
+                (this.buttons = frame.buttons),
+            );
+        }
         this.playerIds = frame.players.map(({ id }) => id).sort((a, b) => a - b);
         if (!this.free && !this.playerIds.includes(this.follow)) this.follow = this.playerIds[0] ?? 0;
         const life = subject ? `${subject.id} ${subject.teleports}` : '';
@@ -93,10 +109,9 @@ export class Steering {
         this.advance(seconds);
         this.devices.pollGamepads();
         this.strengths = new Map();
-        for (const [input, value] of this.devices.held()) {
-            const action = this.actions.get(input);
-            if (action) this.strengths.set(action, Math.max(value, this.strength(action)));
-        }
+        for (const [input, value] of this.devices.held())
+            for (const action of this.actions.get(input) ?? [])
+                this.strengths.set(action, Math.max(value, this.strength(action)));
         this.send(this.intent());
     }
 
@@ -108,8 +123,7 @@ export class Steering {
         return this.strength(positive) - this.strength(negative);
     }
 
-    private press(action: Action | undefined): boolean {
-        if (!action) return false;
+    private press(action: Action): void {
         if (action === 'turnLeft' && this.settings.turnKeys) this.turnLeft += TURN.degrees;
         if (action === 'turnRight' && this.settings.turnKeys) this.turnLeft -= TURN.degrees;
         if (action === 'view') this.viewIndex = (this.viewIndex + 1) % AIRCRAFT_VIEWS.length;
@@ -120,7 +134,6 @@ export class Steering {
             this.free = false;
         }
         this.onAction(action);
-        return true;
     }
 
     private move(right: number, down: number): void {
@@ -168,12 +181,13 @@ export class Steering {
 
     private intent(): Intent {
         const flying = this.situation === 'flight';
+        const held = [
+            ...BUTTONS.map((action, place) => (this.isHeld(action) ? 1 << place : 0)),
+            ...this.buttons.map(({ bit }) => (this.isHeld(`game ${bit}`) ? bit : 0)),
+        ];
         return {
             controls: {
-                buttons: BUTTONS.reduce(
-                    (bits, action, bit) => bits | (Number(this.isHeld(action)) << bit),
-                    0,
-                ),
+                buttons: held.reduce((sum, bit) => sum + bit, 0),
                 ...this.look,
                 moveRight: this.axis('right', 'left'),
                 moveForward: this.axis('forward', 'back'),

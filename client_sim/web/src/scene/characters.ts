@@ -22,6 +22,8 @@ import { character, shade, vivid } from './models';
 const UP = new Vector3(0, 1, 0);
 const DOWN = new Vector3(0, -1, 0);
 const ONE = new Vector3(1, 1, 1);
+/** The half size of the box that the model fills. */
+const MODEL_SIZE = new Vector3(0.4, 0.9, 0.4);
 const ROPE = new Color('#1d2230');
 const STRIDE_METRES = 3.4;
 const ARM_LENGTH = 0.56;
@@ -128,13 +130,14 @@ export class Characters extends Group {
         const turn = new Quaternion()
             .setFromAxisAngle(UP, MathUtils.degToRad(player.facing))
             .premultiply(motion.lean);
-        const body = new Matrix4().compose(position, turn, ONE);
+        const scale = new Vector3().copy(player.halfSize).divide(MODEL_SIZE);
+        const body = new Matrix4().compose(position, turn, scale);
         const range = position.distanceTo(this.lens.position);
-        const shown = range > RANGE.min && this.lens.sees(position, 0.9);
+        const shown = range > RANGE.min && this.lens.sees(position, player.halfSize.y);
         if (shown) {
             this.suits.put(body, color);
             this.gear.put(body);
-            if (player.grounded) this.shades.put(new Matrix4().setPosition(position));
+            if (player.grounded) this.shades.put(new Matrix4().setPosition(position).scale(scale));
         }
         SIDES.forEach((side, hand) => {
             const swing = side * Math.sin(motion.stride) * motion.running;

@@ -1,16 +1,20 @@
 import { byId, element, row } from '../dom';
-import { BINDINGS, type Situation } from '../input/bindings';
+import { bindingsFor } from '../input/bindings';
+import { controlsOf, situationOf } from '../input/steering';
+import type { Frame } from '../messages';
 
 const TITLES = { foot: 'On foot', flight: 'In the air', watching: 'Watching', always: 'At any time' };
 
-let shown: Situation | undefined;
+let shown = '';
 
-export function showHelpFor(situation: Situation): void {
-    if (situation === shown) return;
-    shown = situation;
-    const rows = [situation, 'always' as const].flatMap((section) => [
+export function showHelpFor(frame: Frame): void {
+    if (controlsOf(frame) === shown) return;
+    shown = controlsOf(frame);
+    const rows = [situationOf(frame), 'always' as const].flatMap((section) => [
         element('tr', '', ...[TITLES[section], 'Keys', 'Gamepad'].map((title) => element('th', '', title))),
-        ...BINDINGS[section].map(({ what, keys, pad }) => row(what, element('kbd', '', keys), pad)),
+        ...bindingsFor(section, frame.buttons).map(({ what, keys, pad }) =>
+            row(what, element('kbd', '', keys), pad),
+        ),
     ]);
     byId('help-rows').replaceChildren(...rows);
 }

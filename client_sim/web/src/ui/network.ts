@@ -27,6 +27,8 @@ function describe(
         '· late input': String(stats.correctionsMissingInput),
         '· refused hook': String(stats.correctionsRefusedClaim),
         '· mismatch': String(stats.correctionsMismatch),
+        ...(stats.mismatchedField && { '· last in': stats.mismatchedField }),
+        ...(stats.scriptError && { 'Script error': stats.scriptError }),
         'Server position': playing && subject ? [x, y, z].map((value) => value.toFixed(1)).join(', ') : '',
     };
 }

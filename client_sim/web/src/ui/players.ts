@@ -28,7 +28,10 @@ export class NameTags {
             .sort((a, b) => range(a) - range(b));
         this.tags.forEach((tag, i) => {
             const player = shown.at(i);
-            pin(tag, player && this.project(new Vector3(0, 1.15, 0).add(player.position)));
+            pin(
+                tag,
+                player && this.project(new Vector3(0, player.halfSize.y + 0.25, 0).add(player.position)),
+            );
             if (!player) return;
             setText(tag, player.name);
             tag.style.setProperty('--color', playerColor(player.id).getStyle());

@@ -6,7 +6,6 @@ import type { Player, Prospects } from '../messages';
 import { pivotOf, rotationOf, type Look } from './camera';
 
 const AIM_RANGE = 400;
-const TARGET_RADIUS = 0.9;
 
 /** Rays pass through players, yet a shot must meet the one under the crosshair. */
 function rangeToPlayer(client: Client, sight: Ray): number {
@@ -16,22 +15,22 @@ function rangeToPlayer(client: Client, sight: Ray): number {
         if (!body || body.flags & BODY_HIDDEN) continue;
         const centre = new Vector3().copy(body.position);
         const range = centre.distanceTo(sight.origin);
-        if (range > 3 && sight.distanceToPoint(centre) < TARGET_RADIUS) nearest = Math.min(nearest, range);
+        if (range > 3 && sight.distanceToPoint(centre) < body.halfSize.y) nearest = Math.min(nearest, range);
     }
     return nearest;
 }
 
 /** The pitch from the player to what is under the crosshair. The camera is straight behind, so the yaw is its own. */
 export function findAim(client: Client, look: Look): { pitch: number; hit?: Hit } {
-    const centre = client.body(client.playerId())?.position;
-    if (!centre) return { pitch: look.pitch };
-    const sight = new Ray(pivotOf(client, centre), new Vector3(0, 0, -1).applyQuaternion(rotationOf(look)));
+    const own = client.body(client.playerId());
+    if (!own) return { pitch: look.pitch };
+    const sight = new Ray(pivotOf(client, own), new Vector3(0, 0, -1).applyQuaternion(rotationOf(look)));
     const hit = client.castRay(sight.origin, sight.at(AIM_RANGE, new Vector3()));
     const range = Math.min(
         hit ? sight.origin.distanceTo(hit.point) : AIM_RANGE,
         rangeToPlayer(client, sight),
     );
-    const { x, y, z } = sight.at(range, new Vector3()).sub(centre);
+    const { x, y, z } = sight.at(range, new Vector3()).sub(own.position);
     return { pitch: MathUtils.radToDeg(Math.atan2(y, Math.hypot(x, z))), hit };
 }
 

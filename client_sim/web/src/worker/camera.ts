@@ -9,7 +9,8 @@ export interface Look {
     pitch: number;
 }
 
-const PIVOT_HEIGHT = 1.3;
+const PIVOT_OVER_HEAD = 0.4;
+const USUAL_HALF_HEIGHT = 0.9;
 const BOOM = { still: 5.2, rushing: 6 };
 const CLEARANCE = 0.35;
 const FREE_SPEED = { normal: 25, hurried: 120 };
@@ -43,8 +44,8 @@ function clearShare(client: Client, from: Vec3, offset: Vector3): number {
 }
 
 /** The point above the player's head that the camera looks through. */
-export function pivotOf(client: Client, centre: Vec3): Vector3 {
-    const rise = new Vector3(0, PIVOT_HEIGHT, 0);
+export function pivotOf(client: Client, { position: centre, halfSize }: Body): Vector3 {
+    const rise = new Vector3(0, halfSize.y + PIVOT_OVER_HEAD, 0);
     return rise.multiplyScalar(clearShare(client, centre, rise)).add(centre);
 }
 
@@ -78,9 +79,15 @@ export class CameraRig {
 
     /** The boom shortens at once for a wall, and grows back gently. */
     private trail(subject: Player, seconds: number): void {
-        const pivot = pivotOf(this.client, subject.position);
+        const pivot = pivotOf(this.client, subject);
         const rush = MathUtils.smoothstep(new Vector3().copy(subject.gait).length(), 8, 40);
-        const wanted = MathUtils.damp(this.boom, MathUtils.lerp(BOOM.still, BOOM.rushing, rush), 4, seconds);
+        const size = Math.max(subject.halfSize.y / USUAL_HALF_HEIGHT, 1);
+        const wanted = MathUtils.damp(
+            this.boom,
+            MathUtils.lerp(BOOM.still, BOOM.rushing, rush) * size,
+            4,
+            seconds,
+        );
         const shares = PROBES.map((probe) =>
             clearShare(this.client, pivot, probe.clone().setZ(wanted).applyQuaternion(this.rotation)),
         );

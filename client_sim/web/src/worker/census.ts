@@ -35,7 +35,7 @@ export class Census {
 
     markInSight(players: Player[], eye: Vec3): void {
         for (const player of players) {
-            const head = new Vector3(0, 0.7, 0).add(player.position);
+            const head = new Vector3(0, 0.8 * player.halfSize.y, 0).add(player.position);
             if (player.flags & BODY_HIDDEN || head.distanceTo(eye) > SIGHT_RANGE) continue;
             player.inSight = !this.client.castRay(eye, head);
         }

@@ -87,6 +87,7 @@ export class Session {
             players,
             bodies,
             events,
+            buttons: client.buttons().filter(({ label }) => label),
             values: { room: client.values(0), subject: subject ? client.values(subject.id) : [] },
             camera,
             prospects:

@@ -1,4 +1,4 @@
-#include "rules/pattern_cost.h"
+#include "script/pattern_cost.h"
 
 #include <ctype.h>
 #include <string.h>

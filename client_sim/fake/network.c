@@ -1,4 +1,4 @@
-#include "support/fake_network.h"
+#include "fake/network.h"
 
 #include <stdlib.h>
 
@@ -155,6 +155,7 @@ static void serve_wire(FakeMatch *match, Wire *wire) {
         if (hello_read(&hello, message->bytes, message->size, &refusal))
             wire->seat = room_admit(match->room, wire, &hello,
                                     member_for(match->room, &hello, match->notices[NOTICE_SEATED]), &refusal);
+        if (wire->seat) seat_identify(wire->seat, hello.name);
         if (!wire->seat) close_wire(match, wire, refusal);
     }
     if (wire->closed_by_server || match->now - wire->heard_at < TIMEOUT_SECONDS + wire->patience) return;

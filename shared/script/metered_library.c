@@ -1,17 +1,18 @@
-// What a script gets of Lua's own library. A function that could work for long in C pays before it runs.
+#include "script/metered_library.h"
+
 #include <lualib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "math/scalar.h"
-#include "rules/pattern_cost.h"
-#include "rules/sandbox.h"
+#include "script/pattern_cost.h"
+#include "script/vector.h"
+#include "text/names.h"
 
 enum {
     PATTERN_STEPS_PER_INSTRUCTION = 2,
     BYTES_PER_INSTRUCTION = 32,
     REPEAT_BYTES = 8, // what string.rep spends on each turn, even of nothing
-                      // Each element of such a table may come through a long chain of __index tables.
+    // Each element of such a table may come through a long chain of __index tables.
     METATABLE_COST_FACTOR = 200,
 };
 
@@ -19,7 +20,14 @@ typedef struct {
     const char *library, *name;
     // In instructions. It may refuse or replace the arguments.
     double (*cost)(lua_State *lua);
-} Toll;
+} Price;
+
+// The upvalues of a function that pays, and of a sort's comparison.
+enum { UPVALUE_METER = 1, UPVALUE_FUNCTION, UPVALUE_PRICE };
+
+static const Meter *meter_of(lua_State *lua) {
+    return lua_touserdata(lua, lua_upvalueindex(UPVALUE_METER));
+}
 
 static double size_of(lua_State *lua, int index) {
     return lua_type(lua, index) == LUA_TSTRING ? (double)lua_rawlen(lua, index) : 0;
@@ -37,7 +45,7 @@ static double cost_of_search(lua_State *lua, double start, bool may_anchor, bool
         luaL_error(lua, "a pattern may have at most %d bytes", PATTERN_BYTES_MAX);
     double size = (double)search.text_size;
     search.start = (size_t)clamp(start < 0 ? size + start : start - 1, 0, size);
-    double steps_max = PATTERN_STEPS_PER_INSTRUCTION * CALL_INSTRUCTIONS_MAX;
+    double steps_max = PATTERN_STEPS_PER_INSTRUCTION * meter_of(lua)->instructions_max;
     double steps = pattern_cost(&search, steps_max);
     return steps > steps_max ? HUGE_VAL : steps / PATTERN_STEPS_PER_INSTRUCTION;
 }
@@ -71,30 +79,30 @@ static double cost_of_rep(lua_State *lua) {
 }
 
 static double cost_per_element(lua_State *lua, int index) {
-    if (!lua_istable(lua, index) || !lua_getmetatable(lua, index)) return 1;
+    if (!meter_of(lua)->sets_metatables || !lua_istable(lua, index) || !lua_getmetatable(lua, index))
+        return 1;
     lua_pop(lua, 1);
     return METATABLE_COST_FACTOR;
 }
 
-// A __len could give us one length and Lua another.
-static double length_of_list(lua_State *lua) {
+// A script's own __len could give us one length and Lua another.
+static lua_Integer length_of_list(lua_State *lua) {
     luaL_checktype(lua, 1, LUA_TTABLE);
-    luaL_argcheck(lua, luaL_getmetafield(lua, 1, "__len") == LUA_TNIL, 1,
+    luaL_argcheck(lua, !meter_of(lua)->sets_metatables || luaL_getmetafield(lua, 1, "__len") == LUA_TNIL, 1,
                   "a table with __len is not supported");
-    return (double)lua_rawlen(lua, 1);
+    return luaL_len(lua, 1);
 }
 
 // In whole numbers, since doubles cannot tell the ends of a long way apart.
 static double cost_of_range(lua_State *lua, int first_index, int last_index) {
     lua_Integer first = luaL_optinteger(lua, first_index, 1);
-    lua_Integer last = lua_isnoneornil(lua, last_index)
-                           ? (length_of_list(lua), (lua_Integer)lua_rawlen(lua, 1))
-                           : luaL_checkinteger(lua, last_index);
+    lua_Integer last =
+        lua_isnoneornil(lua, last_index) ? length_of_list(lua) : luaL_checkinteger(lua, last_index);
     return last > first ? (double)((lua_Unsigned)last - (lua_Unsigned)first) * cost_per_element(lua, 1) : 0;
 }
 
 static double cost_of_shift(lua_State *lua, bool has_place) {
-    double length = length_of_list(lua);
+    double length = (double)length_of_list(lua);
     return has_place ? (length - number_or(lua, 2, length)) * cost_per_element(lua, 1) : 0;
 }
 
@@ -120,22 +128,24 @@ static double cost_of_unpack(lua_State *lua) {
 }
 
 static int compare_at_a_cost(lua_State *lua) {
-    sandbox_charge(lua, 1);
-    if (lua_isnil(lua, lua_upvalueindex(1))) {
+    meter_of(lua)->charge(lua, 1);
+    if (lua_isnil(lua, lua_upvalueindex(UPVALUE_FUNCTION))) {
         lua_pushboolean(lua, lua_compare(lua, 1, 2, LUA_OPLT));
         return 1;
     }
-    lua_pushvalue(lua, lua_upvalueindex(1));
+    lua_pushvalue(lua, lua_upvalueindex(UPVALUE_FUNCTION));
     lua_insert(lua, 1);
     lua_call(lua, 2, 1);
     return 1;
 }
 
 static double cost_of_sort(lua_State *lua) {
-    double length = length_of_list(lua);
+    double length = (double)length_of_list(lua);
     lua_settop(lua, 2);
     if (!lua_isnil(lua, 2)) luaL_checktype(lua, 2, LUA_TFUNCTION);
-    lua_pushcclosure(lua, compare_at_a_cost, 1);
+    lua_pushvalue(lua, lua_upvalueindex(UPVALUE_METER));
+    lua_insert(lua, 2);
+    lua_pushcclosure(lua, compare_at_a_cost, 2);
     return length;
 }
 
@@ -147,10 +157,11 @@ static double cost_of_setmetatable(lua_State *lua) {
         if (lua_rawget(lua, 2) != LUA_TNIL) luaL_error(lua, "a script may not use %s", REFUSED[i]);
         lua_pop(lua, 1);
     }
+    vector_make_plain(lua, 1);
     return 0;
 }
 
-static const Toll TOLLS[] = {
+static const Price PRICES[] = {
     {"string", "find", cost_of_find},     {"string", "match", cost_of_match},
     {"string", "gmatch", cost_of_gmatch}, {"string", "gsub", cost_of_gsub},
     {"string", "rep", cost_of_rep},       {"table", "insert", cost_of_insert},
@@ -161,9 +172,9 @@ static const Toll TOLLS[] = {
 
 // Lua's function runs in this one's frame, so its errors name the script's line.
 static int pay_and_call(lua_State *lua) {
-    const Toll *toll = lua_touserdata(lua, lua_upvalueindex(1));
-    sandbox_charge(lua, toll->cost(lua));
-    return lua_tocfunction(lua, lua_upvalueindex(2))(lua);
+    const Price *price = lua_touserdata(lua, lua_upvalueindex(UPVALUE_PRICE));
+    meter_of(lua)->charge(lua, price->cost(lua));
+    return lua_tocfunction(lua, lua_upvalueindex(UPVALUE_FUNCTION))(lua);
 }
 
 static const char *const BASE_KEPT[] = {"_G",     "_VERSION", "assert",   "error",  "getmetatable",
@@ -183,7 +194,7 @@ static const struct {
                  {"math", luaopen_math},
                  {"utf8", luaopen_utf8}};
 
-static void keep_only(lua_State *lua, const char *const *kept) {
+void table_keep_only(lua_State *lua, const char *const *kept) {
     for (lua_pushnil(lua); lua_next(lua, -2);) {
         lua_pop(lua, 1);
         if (names_find(kept, lua_tostring(lua, -1)) >= 0) continue;
@@ -193,18 +204,19 @@ static void keep_only(lua_State *lua, const char *const *kept) {
     }
 }
 
-void sandbox_open_library(lua_State *lua) {
+void metered_library_open(lua_State *lua, const Meter *meter) {
     for (size_t i = 0; i < COUNT_OF(LIBRARIES); i++) {
         luaL_requiref(lua, LIBRARIES[i].name, LIBRARIES[i].open, true);
-        if (LIBRARIES[i].kept) keep_only(lua, LIBRARIES[i].kept);
+        if (LIBRARIES[i].kept) table_keep_only(lua, LIBRARIES[i].kept);
         lua_pop(lua, 1);
     }
-    for (const Toll *toll = TOLLS; toll < TOLLS + COUNT_OF(TOLLS); toll++) {
-        lua_getglobal(lua, toll->library);
-        lua_pushlightuserdata(lua, (void *)toll);
-        lua_getfield(lua, -2, toll->name);
-        lua_pushcclosure(lua, pay_and_call, 2);
-        lua_setfield(lua, -2, toll->name);
+    for (const Price *price = PRICES; price < PRICES + COUNT_OF(PRICES); price++) {
+        lua_getglobal(lua, price->library);
+        lua_pushlightuserdata(lua, (void *)meter);
+        lua_getfield(lua, -2, price->name);
+        lua_pushlightuserdata(lua, (void *)price);
+        lua_pushcclosure(lua, pay_and_call, 3);
+        lua_setfield(lua, -2, price->name);
         lua_pop(lua, 1);
     }
 }

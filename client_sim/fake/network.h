@@ -1,7 +1,7 @@
 // The wires of a fake match: a transport for each client, and a host for the room.
 #pragma once
 
-#include "support/fake_match.h"
+#include "fake/match.h"
 
 gn_transport fake_transport(Guest *guest);
 RoomHost fake_room_host(FakeMatch *match);

@@ -1,0 +1,6 @@
+std = "lua54"
+max_line_length = 120
+self = false
+globals = { "game" }
+read_globals = { "ability", "button", "json", "records", "vec" }
+files["**/*_test.lua"].read_globals = { "emitted", "events", "expect", "join", "run", "run_until", "test" }

@@ -1,0 +1,24 @@
+# Every target must run the very same Lua, built as interpreter.c says, so a system's own will not do. Without
+# a network, unpack this release and set FETCHCONTENT_SOURCE_DIR_LUA to it.
+set(lua_version 5.4.8)
+set(lua_urls https://www.lua.org/ftp/lua-${lua_version}.tar.gz)
+# A machine that may reach only its Debian mirror finds the same file there.
+execute_process(COMMAND apt-get indextargets --no-release-info --format "$(REPO_URI)" OUTPUT_VARIABLE mirrors
+                ERROR_QUIET)
+if(mirrors MATCHES "https?://[^\n]*/debian/\n")
+  string(STRIP ${CMAKE_MATCH_0} mirror)
+  list(PREPEND lua_urls ${mirror}pool/main/l/lua5.4/lua5.4_${lua_version}.orig.tar.gz)
+endif()
+if(POLICY CMP0135)
+  cmake_policy(SET CMP0135 NEW)
+endif()
+include(FetchContent)
+FetchContent_Declare(lua URL ${lua_urls} INACTIVITY_TIMEOUT 30
+                     URL_HASH SHA256=4f18ddae154e793e46eeab727c59ef1c0c0c2b744e7b94219710d76f530629ae)
+FetchContent_MakeAvailable(lua)
+set(GRAPNEL_LUA_DIR ${lua_SOURCE_DIR}/src CACHE INTERNAL "")
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(grapnel_script STATIC ${sources})
+target_include_directories(grapnel_script SYSTEM PUBLIC ${GRAPNEL_LUA_DIR})
+target_link_libraries(grapnel_script PUBLIC grapnel_mechanics)

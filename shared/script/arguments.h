@@ -1,0 +1,27 @@
+// What a hook is given: self, player, input and contacts. Each is made once, holds nothing, and reads and
+// writes the player whose turn it is.
+#pragma once
+
+#include "script/declarations.h"
+#include "script/machine.h"
+#include "world/world.h"
+
+// One call of a hook.
+typedef struct {
+    World *world;
+    Player *player;
+    Intent *intent;
+    Hook hook;
+    double gravity_scale, speed_scale; // this ability's own
+    uint32_t events;                   // that the player's hooks of this kind have asked for in this tick
+} Turn;
+
+// References in the registry.
+typedef struct {
+    int player, input, contacts, selves[ABILITIES_MAX];
+} Arguments;
+
+extern const ApiMember PREDICTED_PLAYER_API[], INPUT_API[], CONTACT_API[], ROPE_API[], HIT_API[];
+
+// In a call on a Machine. The turn must outlive the state.
+void arguments_create(lua_State *lua, const Game *game, Turn *turn, Arguments *arguments);

@@ -1,0 +1,136 @@
+#include "script/loader.h"
+
+#include "script/freeze.h"
+#include "script/interpreter.h"
+#include "script/library.h"
+#include "script/modules.h"
+#include "script/traceback.h"
+
+enum { DECLARATION_INSTRUCTIONS = 1000 };
+
+static const Budget LOADING = {500000, 4 << 20, 136 << 10};
+// It runs nothing of the script's, and gives each table two more.
+static const Budget FREEZING = {INT32_MAX, SIZE_MAX, SIZE_MAX};
+
+// Its address is a key in the registry.
+static const char ROOTS; // a list of all that a hook can start from
+
+typedef struct {
+    const Game *game;
+    Game *declaring; // the same, on the first run
+    const GameFiles *files;
+    int (*hooks)[HOOKS];
+    uint32_t ability_count;
+} Loader;
+
+// It is gone once the script has loaded.
+static Loader *loader_for(lua_State *lua, const char *function) {
+    if (machine_of(lua)->frozen)
+        script_error(lua, "%s works only while the game loads; call it outside the hook", function);
+    return lua_touserdata(lua, lua_upvalueindex(1));
+}
+
+// Of the value on top, which stays.
+static void add_root(lua_State *lua) {
+    lua_rawgetp(lua, LUA_REGISTRYINDEX, &ROOTS);
+    lua_pushvalue(lua, -2);
+    lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+    lua_pop(lua, 1);
+}
+
+static int button(lua_State *lua) {
+    const Loader *loader = loader_for(lua, "button()");
+    machine_charge(lua, DECLARATION_INSTRUCTIONS);
+    if (loader->declaring) declare_button(lua, loader->declaring);
+    return 0;
+}
+
+static int ability(lua_State *lua) {
+    Loader *loader = loader_for(lua, "ability()");
+    machine_charge(lua, DECLARATION_INSTRUCTIONS);
+    if (loader->declaring) {
+        declare_ability(lua, loader->declaring);
+        return 0;
+    }
+    if (loader->ability_count == loader->game->ability_count || !lua_istable(lua, 2))
+        script_error(lua, "it declares other abilities than it did the first time");
+    for (Hook hook = 0; hook < HOOKS; hook++) {
+        lua_getfield(lua, 2, HOOK_NAMES[hook]);
+        add_root(lua);
+        loader->hooks[loader->ability_count][hook] = luaL_ref(lua, LUA_REGISTRYINDEX);
+    }
+    loader->ability_count++;
+    return 0;
+}
+
+// ---- require
+
+static const char *find_text(lua_State *lua, const Loader *loader, const char *module, const char *file) {
+    const char *text = package_find(&loader->game->package, file), *problem = NULL;
+    if (text) return text;
+    if (!loader->files) script_error(lua, "%s is not among the game's files", file);
+    text = loader->files->read(loader->files->context, module, &problem);
+    if (text) problem = package_add(&loader->declaring->package, file, text);
+    if (problem) script_error(lua, "%s", problem);
+    return text;
+}
+
+static void find_module(lua_State *lua, const char *module, const char *file) {
+    module_compile(lua, file, find_text(lua, loader_for(lua, "requiring a new file"), module, file));
+    machine_of(lua)->assigns_upvalues |= function_assigns_upvalues(lua);
+}
+
+static int require(lua_State *lua) {
+    return module_require(lua, find_module);
+}
+
+// ---- The run
+
+const ApiMember DECLARATIONS_API[] = {
+    {"button", "fun(name: string, options?: ButtonOptions)", "Declares a button", button},
+    {"ability", "fun(name: string, options: AbilityOptions)",
+     "Declares an ability. They run in the order declared", ability},
+    REQUIRE_API(require),
+    {0},
+};
+
+static int run_game(lua_State *lua) {
+    library_open(lua);
+    lua_newtable(lua);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, &ROOTS);
+    lua_getglobal(lua, "string"); // which every text leads to
+    add_root(lua);
+    lua_pushglobaltable(lua);
+    add_root(lua);
+    lua_pushvalue(lua, 1);
+    api_set_functions(lua, DECLARATIONS_API, 1);
+    lua_getglobal(lua, "require");
+    lua_pushliteral(lua, "game");
+    lua_call(lua, 1, 0);
+    modules_push(lua);
+    add_root(lua);
+    return 0;
+}
+
+static int freeze_all(lua_State *lua) {
+    lua_rawgetp(lua, LUA_REGISTRYINDEX, &ROOTS);
+    freeze(lua);
+    return 0;
+}
+
+static bool load(Machine *machine, Loader *loader) {
+    lua_pushcfunction(machine->lua, run_game);
+    lua_pushlightuserdata(machine->lua, loader);
+    if (!machine_call(machine, 1, &LOADING)) return false;
+    lua_pushcfunction(machine->lua, freeze_all);
+    return machine_call(machine, 0, &FREEZING);
+}
+
+bool loader_declare(Machine *machine, Game *game, const GameFiles *files) {
+    return load(machine, &(Loader){game, game, files});
+}
+
+bool loader_run(Machine *machine, const Game *game, int hooks[ABILITIES_MAX][HOOKS]) {
+    Loader loader = {game, .hooks = hooks};
+    return load(machine, &loader) && loader.ability_count == game->ability_count;
+}
