@@ -13,5 +13,5 @@ if(NOT EXISTS node_modules/.installed-${wanted})
 endif()
 
 execute_process(COMMAND ${NODE} ${SOURCE}/build.js ${OUT} COMMAND_ERROR_IS_FATAL ANY)
-file(COPY grapnel.wasm DESTINATION ${OUT}/web)
+file(COPY grapnel.wasm ${OUT}/../../lua-license.txt DESTINATION ${OUT}/web)
 file(TOUCH pages.stamp)

@@ -18,6 +18,12 @@ FetchContent_Declare(lua URL ${lua_urls} INACTIVITY_TIMEOUT 30
 FetchContent_MakeAvailable(lua)
 set(GRAPNEL_LUA_DIR ${lua_SOURCE_DIR}/src CACHE INTERNAL "")
 
+# Its licence must go wherever its code does.
+file(READ ${GRAPNEL_LUA_DIR}/lua.h header)
+string(REGEX MATCH "\\* Copyright \\(C\\) 1994-[0-9]+ Lua.org.*SOFTWARE\\." licence "${header}")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lua-license.txt CONTENT "${licence}\n")
+install(FILES ${PROJECT_BINARY_DIR}/lua-license.txt DESTINATION ${CMAKE_INSTALL_DATADIR}/grapnel)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(grapnel_script STATIC ${sources})
 target_include_directories(grapnel_script SYSTEM PUBLIC ${GRAPNEL_LUA_DIR})

@@ -67,14 +67,14 @@ export interface Exports extends Allocator {
     gn_replay_set_speed(client: Pointer, speed: number): void;
 }
 
-const WASI_NOT_SUPPORTED = 58;
+const WASI_NO_SUCH_FILE = 8;
 const LUA_ERROR = new Error('an error in Lua');
 
 /** WebAssembly memory never shrinks, so each client has an instance of its own, which goes when it does. */
 export function instantiate(module: WebAssembly.Module, socketUrl = ''): { c: Exports; heap: Heap } {
-    // The C library links calls for files, which only the message of a failed assert would use.
+    // The C library links calls for files. It has none, and at its start it looks for some.
     const system = WebAssembly.Module.imports(module).map(
-        ({ name }) => [name, () => WASI_NOT_SUPPORTED] as const,
+        ({ name }) => [name, () => WASI_NO_SUCH_FILE] as const,
     );
     const instance = new WebAssembly.Instance(module, {
         wasi_snapshot_preview1: Object.fromEntries(system),
