@@ -2,5 +2,5 @@ std = "lua54"
 max_line_length = 120
 self = false
 globals = { "game" }
-read_globals = { "ability", "button", "json", "records", "vec" }
+read_globals = { "ability", "button", "json", "records", "thing", "vec", "weapon" }
 files["**/*_test.lua"].read_globals = { "emitted", "events", "expect", "join", "run", "run_until", "test" }

@@ -6,6 +6,7 @@
 #include "plain_text.h"
 #include "protocol.h"
 #include "stream.h"
+#include "world/field.h"
 
 // A count, and for a reader the zeroed array. Each item takes at least `bits_min`, which keeps a short
 // message from claiming much memory.
@@ -53,7 +54,16 @@ static void serialize_geometry(Stream *stream, Meshes *meshes, Geometry *geometr
     }
 }
 
-static void serialize_platform(Stream *stream, Meshes *meshes, PlatformSource *platform) {
+static void serialize_keyframe(Stream *stream, Keyframe *key) {
+    key->seconds = stream_real(stream, key->seconds);
+    serialize_vec3(stream, &key->pose.position);
+    Quat *turn = &key->pose.rotation;
+    double *parts[] = {&turn->x, &turn->y, &turn->z, &turn->w};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        *parts[i] = stream_real(stream, *parts[i]);
+}
+
+static void serialize_platform(Stream *stream, uint32_t format, Meshes *meshes, PlatformSource *platform) {
     serialize_geometry(stream, meshes, &platform->geometry);
     serialize_vec3(stream, &platform->rotation);
     serialize_vec3(stream, &platform->spin);
@@ -62,6 +72,13 @@ static void serialize_platform(Stream *stream, Meshes *meshes, PlatformSource *p
         serialize_array(stream, platform->path, &platform->path_count, PLATFORM_PATH_MAX, sizeof(Vec3), 3);
     for (uint32_t i = 0; i < platform->path_count; i++)
         serialize_vec3(stream, &platform->path[i]);
+    if (format == 1) return;
+    plain_text_serialize(stream, platform->name, NODE_NAME_MAX);
+    platform->driven = stream_bool(stream, platform->driven);
+    platform->keyframes = serialize_array(stream, platform->keyframes, &platform->keyframe_count,
+                                          PLATFORM_KEYFRAMES_MAX, sizeof(Keyframe), 8);
+    for (uint32_t i = 0; i < platform->keyframe_count; i++)
+        serialize_keyframe(stream, &platform->keyframes[i]);
 }
 
 static void serialize_placements(Stream *stream, Placements *placements, uint32_t max, bool with_kinds) {
@@ -77,6 +94,11 @@ static void serialize_placements(Stream *stream, Placements *placements, uint32_
         each->yaw = stream_real(stream, each->yaw);
         serialize_vec3(stream, &each->size);
         each->team = stream_count(stream, each->team, SPAWN_TEAM_MAX);
+        if (!with_kinds || !stream_bool(stream, each->sort[0])) continue;
+        plain_text_serialize(stream, each->sort, KIND_NAME_MAX);
+        plain_text_serialize(stream, each->name, NODE_NAME_MAX);
+        each->first_preset = stream_count(stream, each->first_preset, LEVEL_PRESETS_MAX);
+        each->preset_count = stream_count(stream, each->preset_count, LAYOUT_FIELDS_MAX);
     }
 }
 
@@ -118,7 +140,7 @@ static void serialize_source(Stream *stream, LevelSource *source) {
     source->platforms = serialize_array(stream, source->platforms, &source->platform_count,
                                         LEVEL_PLATFORMS_MAX, sizeof(PlatformSource), 11);
     for (uint32_t i = 0; i < source->platform_count; i++)
-        serialize_platform(stream, &meshes, &source->platforms[i]);
+        serialize_platform(stream, format, &meshes, &source->platforms[i]);
     free(meshes.model);
     serialize_placements(stream, &source->spawns, LEVEL_SPAWNS_MAX, false);
     if (format == 1) {
@@ -126,6 +148,12 @@ static void serialize_source(Stream *stream, LevelSource *source) {
         read_list_of_kind(stream, &source->entities, "aircraft");
     } else {
         serialize_placements(stream, &source->entities, LEVEL_ENTITIES_MAX, true);
+        source->presets = serialize_array(stream, source->presets, &source->preset_count, LEVEL_PRESETS_MAX,
+                                          sizeof(Preset), 4);
+        for (uint32_t i = 0; i < source->preset_count; i++) {
+            plain_text_serialize(stream, source->presets[i].field, KIND_NAME_MAX);
+            serialize_vec3(stream, &source->presets[i].value);
+        }
     }
     source->volumes = serialize_array(stream, source->volumes, &source->volume_count, LEVEL_VOLUMES_MAX,
                                       sizeof(Volume), 14);

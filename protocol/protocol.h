@@ -12,7 +12,7 @@ enum {
     SNAPSHOT_BYTES_MAX = 1152,
     // Of anything that a client sends.
     CLIENT_MESSAGE_BYTES_MAX = 1024,
-    SERVER_MESSAGE_BYTES_MAX = 32768,
+    SERVER_MESSAGE_BYTES_MAX = 60000, // the welcome of a game with the most keys, and the longest names
     LEVEL_BYTES_MAX = 512 << 20,
 
     BASELINE_AGE_MAX = 32, // ticks
@@ -56,6 +56,7 @@ typedef enum {
     MESSAGE_LEVEL_PROBE,
     MESSAGE_GAME,
     MESSAGE_PARTING,
+    MESSAGE_STANDINGS,
 } MessageType;
 
 static inline void message_type_serialize(Stream *stream, MessageType type) {

@@ -69,6 +69,11 @@ void schema_from_world(Schema *schema, const World *world) {
     memcpy(schema->events, ruleset->events, sizeof schema->events);
     schema->button_count = ruleset->button_count;
     memcpy(schema->buttons, ruleset->buttons, sizeof schema->buttons);
+    schema->sort_count = 0;
+    for (const Installed *each = ruleset->mechanics; each->mechanic; each++)
+        if (each->mechanic->sort_of)
+            schema->sorts[schema->sort_count++] =
+                (SortName){each->mechanic->sort_of->name, each->mechanic->name};
     bool fits = lay_out(schema, world->tick_rate);
     assert(fits);
     (void)fits;
@@ -87,6 +92,12 @@ const Field *schema_field(const Schema *schema, uint32_t kind, const char *name)
     for (uint32_t i = 0; kind < schema->kind_count && i < schema->kinds[kind].field_count; i++)
         if (strcmp(schema->kinds[kind].fields[i].name, name) == 0) return &schema->kinds[kind].fields[i];
     return NULL;
+}
+
+const char *schema_sort(const Schema *schema, const char *mechanic, uint32_t sort) {
+    for (const SortName *each = schema->sorts; each < schema->sorts + schema->sort_count; each++)
+        if (strcmp(each->mechanic, mechanic) == 0 && sort-- == 0) return each->name;
+    return "";
 }
 
 // ---- On the wire
@@ -165,7 +176,8 @@ static void serialize_kind(const Coder *coder, uint32_t number) {
 
 static void serialize_kinds(const Coder *coder, uint32_t tick_rate) {
     Schema *schema = coder->schema;
-    if (!coder->stream->writing) schema->name_bytes = schema->event_count = schema->button_count = 0;
+    if (!coder->stream->writing)
+        schema->name_bytes = schema->event_count = schema->button_count = schema->sort_count = 0;
     schema->kind_count = stream_count(coder->stream, schema->kind_count, KINDS_MAX);
     for (uint32_t number = 0; number < schema->kind_count; number++)
         serialize_kind(coder, number);
@@ -194,6 +206,11 @@ void schema_serialize(Stream *stream, Schema *schema, const Ruleset *ruleset, ui
     for (Button *button = schema->buttons; button < schema->buttons + schema->button_count; button++) {
         button->name = serialize_name(&coder, button->name);
         button->bit = UINT32_C(1) << stream_bits(stream, stream->writing ? lowest_bit(button->bit) : 0, 5);
+    }
+    schema->sort_count = stream_count(stream, schema->sort_count, MECHANICS_MAX);
+    for (SortName *sort = schema->sorts; sort < schema->sorts + schema->sort_count; sort++) {
+        sort->mechanic = serialize_name(&coder, sort->mechanic);
+        sort->name = serialize_name(&coder, sort->name);
     }
 }
 

@@ -8,7 +8,7 @@
 
 enum {
     FIELD_UNKNOWN = UINT16_MAX, // the offset of one that there is no room for
-    SCHEMA_NAME_BYTES = 16384,
+    SCHEMA_NAME_BYTES = 20480,
 };
 
 // A view is an entity's streamed fields as whole numbers: velocity, position, the rest of what changes often,
@@ -39,14 +39,19 @@ static inline uint32_t rare_count(const KindSchema *kind) {
     return kind->value_count - kind->frequent_count;
 }
 
+typedef struct {
+    const char *mechanic, *name;
+} SortName;
+
 // Slots number the entities of all kinds in one run. It points into itself, so it must stay where it is.
 typedef struct {
     uint32_t kind_count, slot_count;
     uint32_t end_slots[KINDS_MAX]; // one past each kind's last
-    uint32_t event_count, button_count, name_bytes;
+    uint32_t event_count, button_count, sort_count, name_bytes;
     const EventType *events[EVENT_TYPES_MAX]; // by their numbers on the wire
     KindSchema kinds[KINDS_MAX];
     Button buttons[BUTTON_BITS];
+    SortName sorts[MECHANICS_MAX];
     EventType foreign_events[EVENT_TYPES_MAX];
     char names[SCHEMA_NAME_BYTES];
 } Schema;
@@ -66,6 +71,9 @@ World *schema_mirror(const Schema *schema, WorldOptions options);
 
 // NULL for an unknown name.
 const Field *schema_field(const Schema *schema, uint32_t kind, const char *name);
+
+// One of that mechanic's sorts, by number. "" past the last.
+const char *schema_sort(const Schema *schema, const char *mechanic, uint32_t sort);
 
 static inline bool schema_is_foreign(const Schema *schema, const EventType *type) {
     return (uintptr_t)type - (uintptr_t)schema->foreign_events < sizeof schema->foreign_events;

@@ -32,20 +32,23 @@ static void serialize_point(Stream *stream, Vec3 *point) {
     point->z = serialize_coordinate(stream, point->z);
 }
 
-// With its name. False if the stream has failed.
-static bool serialize_type(Stream *stream, const Schema *schema, Event *event, uint32_t order) {
-    uint32_t number = 0;
-    while (stream->writing && number < schema->event_count && schema->events[number] != event->type)
+// With its name. False if the stream has failed. Cues are counted among themselves, since there are many more
+// of them on the wire.
+static bool serialize_type(Stream *stream, const Schema *schema, Event *event, bool cues_only) {
+    const EventType *types[EVENT_TYPES_MAX];
+    uint32_t count = 0, number = 0;
+    for (uint32_t i = 0; i < schema->event_count; i++)
+        if (!cues_only || schema->events[i]->is_cue) types[count++] = schema->events[i];
+    while (stream->writing && number < count && types[number] != event->type)
         number++;
     // One that has a name counts on from the last type, so the rest pay nothing for it.
-    number = stream_small(stream, number + (event->name[0] ? schema->event_count : 0), order);
-    if (number >= schema->event_count) {
-        number -= schema->event_count;
+    number = stream_small(stream, number + (event->name[0] ? count : 0), cues_only ? 3 : 0);
+    if (number >= count) {
+        number -= count;
         plain_text_serialize(stream, event->name, EVENT_NAME_MAX);
     }
-    if (!stream_require(stream, number < schema->event_count)) return false;
-    event->type = schema->events[number];
-    return true;
+    if (number < count) event->type = types[number];
+    return stream_require(stream, number < count);
 }
 
 static void serialize_details(Stream *stream, Event *event) {
@@ -54,7 +57,7 @@ static void serialize_details(Stream *stream, Event *event) {
 }
 
 void event_serialize(Stream *stream, const Schema *schema, Event *event) {
-    if (!serialize_type(stream, schema, event, 0)) return;
+    if (!serialize_type(stream, schema, event, false)) return;
     event->reason = (uint8_t)stream_count(stream, event->reason, UINT8_MAX);
     event->serial = stream_u16(stream, event->serial);
     event->actor = stream_small(stream, event->actor, 19);
@@ -64,9 +67,9 @@ void event_serialize(Stream *stream, const Schema *schema, Event *event) {
 
 void cue_serialize(Stream *stream, const Schema *schema, Cue *cue) {
     Event *event = &cue->event;
-    if (!serialize_type(stream, schema, event, 4)) return;
+    if (!serialize_type(stream, schema, event, true)) return;
     uint32_t place = stream_small(stream, event->actor ? id_index(event->actor) + 1 : 0, 5);
-    stream_require(stream, event->type->is_cue && place <= schema->kinds[KIND_PLAYER].capacity);
+    stream_require(stream, place <= schema->kinds[KIND_PLAYER].capacity);
     if (!stream->writing && place) event->actor = entity_id(KIND_PLAYER, place - 1, 0);
     if (!stream_bool(stream, event->subject || event->value || cue->has_point)) return;
     serialize_details(stream, event);

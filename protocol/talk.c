@@ -12,6 +12,17 @@ void roster_serialize(Stream *stream, Roster *roster) {
         serialize_entry(stream, &roster->entries[i]);
 }
 
+void standings_serialize(Stream *stream, Standings *standings) {
+    message_type_serialize(stream, MESSAGE_STANDINGS);
+    standings->count = stream_count(stream, standings->count, STANDINGS_MAX);
+    for (ScoreLine *each = standings->entries; each < standings->entries + standings->count; each++) {
+        each->player = stream_u32(stream, each->player);
+        each->is_present = stream_bool(stream, each->is_present);
+        each->score = (int32_t)stream_small(stream, (uint32_t)each->score, 3);
+        each->team = (uint8_t)stream_count(stream, each->team, UINT8_MAX);
+    }
+}
+
 void say_serialize(Stream *stream, char text[CHAT_LINE_MAX + 1]) {
     message_type_serialize(stream, MESSAGE_SAY);
     plain_text_serialize(stream, text, CHAT_LINE_MAX);

@@ -9,6 +9,7 @@
 enum {
     CHAT_LINE_MAX = 200,     // bytes
     ROSTER_ENTRIES_MAX = 28, // so that a message fits a datagram
+    STANDINGS_MAX = 80,      // the same
     TALK_MESSAGE_BYTES_MAX = 1100,
     CHAT_BURST_LINES = 4,
 };
@@ -27,12 +28,26 @@ typedef struct {
     RosterEntry entries[ROSTER_ENTRIES_MAX];
 } Roster;
 
+// What a scoreboard needs of a player who may be out of view.
+typedef struct {
+    EntityId player;
+    int32_t score;
+    uint8_t team;
+    bool is_present;
+} ScoreLine;
+
+typedef struct {
+    uint32_t count;
+    ScoreLine entries[STANDINGS_MAX];
+} Standings;
+
 typedef struct {
     RosterEntry speaker; // a spectator has only a name, and the server has neither
     char text[CHAT_LINE_MAX + 1];
 } ChatLine;
 
 void roster_serialize(Stream *stream, Roster *roster);
+void standings_serialize(Stream *stream, Standings *standings);
 void say_serialize(Stream *stream, char text[CHAT_LINE_MAX + 1]);
 void chat_serialize(Stream *stream, ChatLine *line);
 // Why the connection is about to be closed, in the words of whoever closes it.

@@ -34,7 +34,6 @@ static void wake_up(Bot *bot) {
     bot->controls.yaw = bot->player.yaw;
     bot->reach = gn_client_tuning(bot->client, "rope.max_length");
     bot->cooldown = gn_client_tuning(bot->client, "rope.cooldown") + 0.05;
-    bot->bullet_speed = gn_client_tuning(bot->client, "gun.speed");
 }
 
 static void vary(Bot *bot) {

@@ -8,6 +8,7 @@
 #include "mechanics/boomerang.h"
 #include "mechanics/gun.h"
 #include "mechanics/rope.h"
+#include "mechanics/thing.h"
 #include "world/scenery.h"
 
 enum { INPUTS_PER_TICK = 20, BACKDATE_TICKS = 10, HOOKS = BUTTON_HOOK | BUTTON_HOOK2 };
@@ -64,6 +65,25 @@ static void forge_input(Cheat cheat, const Match *match, uint64_t tick) {
             forge_claim(cheat, prediction->world, eye, input->aim, &input->claims[hand]);
 }
 
+// An input says nothing of ammo or of pickups, so these can only lie to the client's own prediction, which
+// then shows what the cheat wanted and sends the checksum of that.
+static void forge_state(Cheat cheat, const Prediction *prediction) {
+    World *world = prediction->world;
+    Arsenal *arsenal = player_arsenal(world, prediction_player(prediction));
+    if (cheat == CHEAT_AMMO) memset(arsenal->stocks, 0xff, sizeof arsenal->stocks);
+    if (cheat == CHEAT_RELOAD) {
+        memset(arsenal->spent, 0, sizeof arsenal->spent);
+        arsenal->reloading = 0;
+    }
+    if (cheat == CHEAT_SWITCH) {
+        arsenal->switching = 0;
+        player_gunner(world, prediction_player(prediction))->wait = 0;
+    }
+    if (cheat != CHEAT_REACH) return;
+    FOR_EACH_ENTITY (thing, world, KIND_THING)
+        if (!(thing->traits & TRAIT_SOLID)) thing->half_size = vec3_splat(WORLD_LIMIT);
+}
+
 // As if twenty ticks had passed for each real one.
 static bool forge_speed(InputPacket *packet, uint32_t index) {
     packet->inputs[0] = input_repeat(&packet->inputs[packet->count - 1]);
@@ -115,6 +135,7 @@ static void send_forged(void *context, bool reliable, const uint8_t *bytes, size
         if (++tick > cheater->forged_tick) forge_input(cheater->cheat, match, cheater->forged_tick = tick);
         *input = prediction_at(&match->prediction, tick)->input;
     }
+    forge_state(cheater->cheat, &match->prediction);
     uint32_t held = packet.inputs[packet.count - 1].held;
     send_packet(cheater, &packet);
     for (uint32_t i = 0; forge_another(cheater, &packet, i); i++)

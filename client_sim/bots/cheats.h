@@ -13,6 +13,10 @@ typedef enum {
     CHEAT_BACKDATE_RELEASE,
     CHEAT_RAPID_FIRE,
     CHEAT_REWIND,
+    CHEAT_AMMO,
+    CHEAT_RELOAD,
+    CHEAT_SWITCH,
+    CHEAT_REACH,
 } Cheat;
 
 // From now on it cheats on every attempt. False when out of memory.

@@ -1,6 +1,8 @@
 // Fighting: close in on a player, circle them, shoot with lead and throw the boomerang.
 #include "mind.h"
 
+#include <stdio.h>
+
 #define GUN_RANGE 70.0
 #define BOOMERANG_RANGE 22.0
 #define STANDING_SPEED 0.5
@@ -24,6 +26,15 @@ static double cost(const Bot *bot, const gn_body *other) {
     return 1 + length(minus(other->position, bot->self.position));
 }
 
+// Of the weapon in hand. NaN without one.
+static double weapon_key(const Bot *bot, const char *key) {
+    gn_player self = {sizeof self};
+    char name[64];
+    if (!gn_client_get_player(bot->client, bot->self.id, &self)) return NAN;
+    snprintf(name, sizeof name, "%s.%s", self.weapon, key);
+    return gn_client_tuning(bot->client, name);
+}
+
 bool behave_fight(Bot *bot) {
     gn_body enemy;
     if (!bot_target(bot, GN_KIND_PLAYER, cost, &enemy) || isinf(cost(bot, &enemy))) return false;
@@ -32,6 +43,8 @@ bool behave_fight(Bot *bot) {
     Task *task = &bot->task;
     // Looking and choosing a side a few times a second is enough.
     if (bot->now >= task->step_until) {
+        bot->bullet_speed = weapon_key(bot, "instant") == 0 ? fmax(weapon_key(bot, "speed"), 1) : INFINITY;
+        bot->weapon_range = weapon_key(bot, "range") > 0 ? weapon_key(bot, "range") : GUN_RANGE;
         bool visible = distance < GUN_RANGE &&
                        bot_clearance(bot, bot->self.position, direction(yaw_of(offset), pitch_of(offset)),
                                      distance) >= distance;
@@ -47,8 +60,8 @@ bool behave_fight(Bot *bot) {
     }
     gn_vec3 lead = plus_scaled(offset, enemy.velocity, distance / bot->bullet_speed);
     bool aimed = bot_look(bot, yaw_of(lead), pitch_of(lead)) < 3;
-    bot_move(bot, yaw_of(offset) + task->step * (distance > 15 ? 40 : 90), 1);
-    if (aimed) bot->controls.buttons |= GN_BUTTON_FIRE;
+    bot_move(bot, yaw_of(offset) + task->step * (distance > fmin(15, bot->weapon_range) ? 40 : 90), 1);
+    if (aimed && distance < 1.5 * bot->weapon_range) bot->controls.buttons |= GN_BUTTON_FIRE;
     if (aimed && distance < BOOMERANG_RANGE && bot_random(bot, 0, 2) < bot->dt)
         bot->controls.buttons |= GN_BUTTON_THROW;
     return true;

@@ -27,7 +27,7 @@ struct Bot {
     gn_controls controls;
     gn_vec3 home;
     double reach, cooldown; // of the hook
-    double bullet_speed;
+    double bullet_speed, weapon_range;
 
     double heading, heading_at;
     double detour_until;

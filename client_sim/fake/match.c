@@ -97,6 +97,7 @@ static void run_tick(FakeMatch *match) {
     }
     match->now = due;
     fake_network_serve(match);
+    if (match->before_tick) match->before_tick(match);
     room_tick(match->room);
     downloads_send(&match->downloads, match->now);
     if (match->after_tick) match->after_tick(match);

@@ -57,6 +57,7 @@ struct FakeMatch {
 
     // Optional.
     void *data;
+    void (*before_tick)(FakeMatch *match);
     void (*after_tick)(FakeMatch *match);
     void (*after_frame)(Guest *guest);
     // Sees each unreliable message on its way up, and returns how many copies to deliver.

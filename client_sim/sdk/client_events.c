@@ -26,15 +26,18 @@ bool gn_client_poll_event(gn_client *client, gn_event *out) {
     client->polled = *line;
     if (event.name[0]) plain_text_copy(client->polled.name, MODE_NAME_MAX, event.name);
     name_volume(client, &event);
+    bool is_blow = event.type->is_blow;
     gn_event result = {
         .value = event.value,
         .type = event.type->name,
-        .reason = event_reason_name(&event),
+        .reason = is_blow ? "none" : event_reason_name(&event),
         .player = event.actor,
         .subject = event.subject,
         .point = vec3_public(event.point),
         .text = client->polled.text,
-        .name = client->polled.name,
+        .name = is_blow ? "" : client->polled.name,
+        .weapon = is_blow ? client->polled.name : "",
+        .part = is_blow && event.reason ? event_reason_name(&event) : "",
     };
     struct_give(out, &result, sizeof result);
     return true;

@@ -1,10 +1,12 @@
 // The public calls that read what is drawn, aim within it, and give an engine the level.
 #include "client_state.h"
+#include "mechanics/aim_assist.h"
 #include "mechanics/aircraft.h"
 #include "mechanics/boomerang.h"
 #include "mechanics/crate.h"
 #include "mechanics/gun.h"
 #include "mechanics/rope.h"
+#include "mechanics/thing.h"
 #include "mechanics/walk.h"
 #include "sized_struct.h"
 #include "world/frame.h"
@@ -13,7 +15,7 @@
 _Static_assert(GN_KIND_PLATFORM == (int)KIND_PLATFORM && GN_KIND_PLAYER == (int)KIND_PLAYER &&
                    GN_KIND_AIRCRAFT == (int)KIND_AIRCRAFT && GN_KIND_BOOMERANG == (int)KIND_BOOMERANG &&
                    GN_KIND_CRATE == (int)KIND_CRATE && GN_KIND_BULLET == (int)KIND_BULLET &&
-                   GN_KIND_MAX + 1 == (int)KINDS_MAX,
+                   GN_KIND_THING == (int)KIND_THING && GN_KIND_MAX + 1 == (int)KINDS_MAX,
                "kinds pass through unchanged");
 _Static_assert(GN_BUTTON_JUMP == (int)BUTTON_JUMP && GN_BUTTON_HOOK == (int)BUTTON_HOOK &&
                    GN_BUTTON_REEL_OUT == (int)BUTTON_REEL_OUT && GN_BUTTON_GRAB == (int)BUTTON_GRAB &&
@@ -47,19 +49,38 @@ size_t gn_client_list(const gn_client *client, gn_kind kind, gn_id *ids, size_t 
 static void describe_platform(const Platform *platform, Moment moment, gn_body *body, Pose *pose) {
     *pose = platform_pose(platform, moment);
     body->flags = GN_BODY_PREDICTED;
+    body->name = platform->source->name;
     body->velocity = vec3_public(platform_velocity_at(platform, moment, pose->position));
     body->half_size =
         vec3_public(vec3_max(vec3_abs(platform->mesh.bounds.min), vec3_abs(platform->mesh.bounds.max)));
 }
 
+// By the server's names, which a replay has too.
+static void name_entity(const Match *match, const Entity *entity, gn_body *body) {
+    if (body->kind == GN_KIND_BULLET)
+        body->sort = schema_sort(&match->schema, ARSENAL_MECHANIC.name, ((const Bullet *)entity)->weapon);
+    if (body->kind != GN_KIND_THING) return;
+    const Thing *thing = (const Thing *)entity;
+    const Placement *placement = thing_placement(match->prediction.world->level, thing);
+    body->sort = schema_sort(&match->schema, THING_MECHANIC.name, thing->sort);
+    if (placement) body->name = placement->name;
+}
+
 static bool describe_entity(const Match *match, gn_body *body, Pose *pose) {
     const Level *level = match->prediction.world->level;
-    Entity entity;
-    bool predicted;
-    if (!view_show(match, body->id, &entity, sizeof entity, &predicted)) return false;
+    AnyEntity any;
+    bool predicted, has_sort = body->kind == GN_KIND_BULLET || body->kind == GN_KIND_THING;
+    if (!view_show(match, body->id, &any.entity, has_sort ? sizeof any : sizeof any.entity, &predicted))
+        return false;
+    Entity entity = any.entity;
+    if (!view_unpack(match, &entity)) return false;
+    name_entity(match, &any.entity, body);
     *pose = entity_pose(level, &entity, match_present(match));
-    body->flags = (predicted ? GN_BODY_PREDICTED : 0) | (entity.asleep ? GN_BODY_RESTING : 0) |
-                  (entity.hidden ? GN_BODY_HIDDEN : 0);
+    body->flags =
+        (predicted ? GN_BODY_PREDICTED : 0) | (entity.asleep ? GN_BODY_RESTING : 0) |
+        (entity.hidden ? GN_BODY_HIDDEN : 0) |
+        (id_kind(any.entity.frame) == KIND_PLAYER ? GN_BODY_CARRIED : 0) |
+        (entity_traits(match->prediction.world, &entity) & (TRAIT_SOLID | TRAIT_BLOCKS) ? GN_BODY_SOLID : 0);
     body->teleports = entity.teleports;
     body->owner = entity.owner;
     body->platform = entity.frame;
@@ -71,7 +92,7 @@ static bool describe_entity(const Match *match, gn_body *body, Pose *pose) {
 
 static bool describe(const gn_client *client, gn_id id, gn_body *body, Pose *pose) {
     if (!client->match) return false;
-    *body = (gn_body){.kind = id_kind((EntityId)id), .id = id};
+    *body = (gn_body){.kind = id_kind((EntityId)id), .id = id, .name = "", .sort = ""};
     const Platform *platform =
         id <= UINT32_MAX ? level_platform(world_of(client)->level, (EntityId)id) : NULL;
     if (platform)
@@ -103,6 +124,7 @@ bool gn_client_get_player(const gn_client *client, gn_id id, gn_player *out) {
     AnyEntity any;
     const Player *player = show_player(client, id, &any);
     if (!player) return false;
+    const Arsenal *arsenal = player_arsenal(world_of(client), player);
     gn_player result = {
         .grounded = player_walker(world_of(client), player)->grounded,
         .facing = entity_yaw(world_of(client)->level, &player->entity, match_present(client->match)),
@@ -114,8 +136,42 @@ bool gn_client_get_player(const gn_client *client, gn_id id, gn_player *out) {
         .aircraft = player->vehicle,
         .team = player->team,
         .frozen = player->frozen,
+        .weapon = schema_sort(&client->match->schema, ARSENAL_MECHANIC.name, arsenal->equipped),
+        .ammo = arsenal->clip == AMMO_ENDLESS ? -1 : arsenal->clip,
+        .reserve = arsenal->reserve == AMMO_ENDLESS ? -1 : arsenal->reserve,
+        .reloading = arsenal->reloading * world_of(client)->dt,
     };
     struct_give(out, &result, sizeof result);
+    return true;
+}
+
+// NULL unless the room is crowded and that player is in it.
+static const ScoreLine *far_standing(const Match *match, uint32_t index) {
+    bool is_known = match->replica.in_crowd && index < match->schema.kinds[KIND_PLAYER].capacity;
+    return is_known && match->standings[index].is_present ? &match->standings[index] : NULL;
+}
+
+size_t gn_client_list_everyone(const gn_client *client, gn_id *ids, size_t capacity) {
+    const Match *match = client->match;
+    size_t count = gn_client_list(client, GN_KIND_PLAYER, ids, capacity);
+    for (uint32_t index = 0; match && index < match->schema.kinds[KIND_PLAYER].capacity; index++) {
+        const ScoreLine *standing = far_standing(match, index);
+        Vec3 position;
+        if (!standing || view_locate(match, standing->player, &position)) continue;
+        if (count < capacity) ids[count] = standing->player;
+        count++;
+    }
+    return count;
+}
+
+bool gn_client_get_standing(const gn_client *client, gn_id id, gn_standing *out) {
+    AnyEntity any;
+    const Player *player = show_player(client, id, &any);
+    const ScoreLine *distant = client->match ? far_standing(client->match, id_index((EntityId)id)) : NULL;
+    if (!player && !(distant && distant->player == id)) return false;
+    gn_standing standing = {.team = player ? player->team : distant->team,
+                            .score = player ? player->score : distant->score};
+    struct_give(out, &standing, sizeof standing);
     return true;
 }
 
@@ -151,10 +207,10 @@ static const Tuning *own_tuning(const gn_client *client, Tuning *scratch) {
     return player ? player_tuning(world_of(client), player, scratch) : &world_of(client)->tuning;
 }
 
-double gn_client_tuning(const gn_client *client, const char *name) {
-    const TuningKey *key = client->match && name ? ruleset_key(world_of(client)->ruleset, name) : NULL;
+double gn_client_tuning(const gn_client *client, const char *key) {
+    const TuningKey *found = client->match && key ? ruleset_key(world_of(client)->ruleset, key) : NULL;
     Tuning scratch;
-    return key ? own_tuning(client, &scratch)->values[key->index] : NAN;
+    return found ? own_tuning(client, &scratch)->values[found->index] : NAN;
 }
 
 // ---- Anything, by name
@@ -217,26 +273,31 @@ bool gn_client_get_button(const gn_client *client, uint32_t index, gn_button *ou
 
 // ---- Aiming
 
-bool gn_client_cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, gn_hit *out) {
+static bool cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, uint32_t traits, gn_hit *out) {
     Ray ray = {vec3(from.x, from.y, from.z), vec3(to.x, to.y, to.z), 0};
     if (!client->match || !vec3_within(ray.from, 8 * WORLD_LIMIT) || !vec3_within(ray.to, 8 * WORLD_LIMIT))
         return false;
     const World *world = world_of(client);
     Scenery scenery = {.world = world,
                        .platforms = true,
-                       .traits = TRAIT_HOOKABLE | TRAIT_SOLID,
+                       .traits = TRAIT_HOOKABLE | TRAIT_SOLID | traits,
+                       .ignore = world->predicting_for,
                        .viewer = world->predicting_for,
                        .lag_ticks = match_view_lag(client->match) / (double)LAG_STEPS};
     Contact contact;
     if (!scenery_cast_ray(&scenery, ray, &contact)) return false;
     gn_hit hit = {
-        .hookable = !(contact.surface & SURFACE_UNHOOKABLE),
+        .hookable = surface_is_hookable(world, contact.body, contact.surface),
         .body = contact.body,
         .point = vec3_public(contact.point),
         .normal = vec3_public(contact.normal),
     };
     struct_give(out, &hit, sizeof hit);
     return true;
+}
+
+bool gn_client_cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, gn_hit *out) {
+    return cast_ray(client, from, to, 0, out);
 }
 
 bool gn_client_find_hook(const gn_client *client, double yaw, double pitch, gn_hit *out) {
@@ -248,7 +309,7 @@ bool gn_client_find_hook(const gn_client *client, double yaw, double pitch, gn_h
     Claim claim = hook_claim_assisted(world, rope_tuning(own_tuning(client, &scratch)), player,
                                       aim_from_degrees(yaw, pitch), match_view_lag(client->match), &point);
     return claim.made &&
-           gn_client_cast_ray(client, vec3_public(eye), vec3_public(vec3_lerp(eye, point, 1.001)), out);
+           cast_ray(client, vec3_public(eye), vec3_public(vec3_lerp(eye, point, 1.001)), TRAIT_TOWABLE, out);
 }
 
 // ---- The level

@@ -88,6 +88,7 @@ static bool dispatch(gn_client *client, const uint8_t *bytes, size_t size) {
     case MESSAGE_LEVEL_PROBE: joining_receive_probe(client, bytes, size); return true;
     case MESSAGE_SNAPSHOT: return !playing || match_receive_snapshot(match, bytes, size, client->now);
     case MESSAGE_ROSTER: return !playing || match_receive_roster(match, bytes, size);
+    case MESSAGE_STANDINGS: return !playing || match_receive_standings(match, bytes, size);
     case MESSAGE_TUNING: return !welcomed || match_receive_tuning(match, bytes, size);
     case MESSAGE_VALUES: return !playing || match_receive_values(match, bytes, size);
     case MESSAGE_MODE: return !playing || event_queue_receive_message(&client->events, bytes, size);

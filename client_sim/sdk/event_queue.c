@@ -52,13 +52,13 @@ static const EventType *keep_foreign_type(EventQueue *queue, const char *name) {
 }
 
 // A report may come any time after its prediction.
-void event_queue_add_reported(EventQueue *queue, const Event *reported, const Schema *schema, EntityId player,
+void event_queue_add_reported(EventQueue *queue, const Event *event, const Schema *schema, EntityId player,
                               uint64_t tick) {
-    Event kept = *reported, *event = &kept;
+    Event kept = *event;
     if (schema_is_foreign(schema, event->type) && !event->type->is_cue)
-        event->type = keep_foreign_type(queue, event->type->name);
+        kept.type = keep_foreign_type(queue, event->type->name);
     bool own = player && event->actor == player;
-    if (!own || remember(queue, event, tick, UINT64_MAX)) add(queue, event);
+    if (!own || remember(queue, &kept, tick, UINT64_MAX)) add(queue, &kept);
 }
 
 void event_queue_add_own_cue(EventQueue *queue, const Event *cue, const World *world, CueSource source,

@@ -14,7 +14,7 @@ static void note_script_error(void *context, bool is_error, const char *text) {
 bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *stats) {
     World *world =
         schema_mirror(&match->schema, (WorldOptions){level, &match->welcome.tuning, match->welcome.tick_rate,
-                                                     .log = {note_script_error, match}});
+                                                     .log = {note_script_error, match}, .stirs = true});
     if (world && match->prediction.change.tick) tuning_copy(&world->tuning, &match->prediction.tuning_before);
     match->stats = stats;
     match->prediction.world = world;
@@ -22,7 +22,9 @@ bool match_init(Match *match, const Level *level, EventQueue *events, gn_stats *
     match->prediction.events = events;
     match->prediction.slots = calloc(match->schema.slot_count + 1, sizeof(SlotStatus));
     match->roster = calloc(match->schema.kinds[KIND_PLAYER].capacity + 1, sizeof(RosterEntry));
-    if (!world || !match->prediction.slots || !match->roster) return false;
+    match->standings = calloc(match->schema.kinds[KIND_PLAYER].capacity + 1, sizeof(ScoreLine));
+    if (!world || !match->prediction.slots || !match->roster || !match->standings) return false;
+    world->journal = (Journal){prediction_note_shot, &match->prediction};
     world->past = replica_past(&match->replica);
     return replica_init(&match->replica, &match->schema, world, match->welcome.snapshot_rate);
 }
@@ -31,7 +33,10 @@ void match_clear(Match *match) {
     replica_free(&match->replica);
     world_destroy(match->prediction.world);
     free(match->prediction.slots);
+    free(match->prediction.shot_changes);
+    match->prediction.shot_changes = NULL;
     free(match->roster);
+    free(match->standings);
     free(match->values);
     match->values = NULL;
 }
@@ -195,6 +200,17 @@ bool match_receive_roster(Match *match, const uint8_t *bytes, size_t size) {
         RosterEntry *place = match_roster_place(match, entry->player);
         if (stream.failed || !place) return false;
         *place = *entry;
+    }
+    return !stream.failed;
+}
+
+bool match_receive_standings(Match *match, const uint8_t *bytes, size_t size) {
+    Stream stream = stream_reader(bytes, size);
+    Standings standings = {0};
+    standings_serialize(&stream, &standings);
+    for (const ScoreLine *each = standings.entries; each < standings.entries + standings.count; each++) {
+        if (stream.failed || !match_roster_place(match, each->player)) return false;
+        match->standings[id_index(each->player)] = *each;
     }
     return !stream.failed;
 }

@@ -27,9 +27,10 @@ typedef struct {
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by how often they are read
 typedef struct {
     gn_stats *stats;
-    Cached *game;        // that its ruleset is from, or NULL. It is one of its users
-    RosterEntry *roster; // by player index
-    Value *values;       // by slot; NULL until the first
+    Cached *game;         // that its ruleset is from, or NULL. It is one of its users
+    RosterEntry *roster;  // by player index
+    ScoreLine *standings; // the same; they hold only in a crowd
+    Value *values;        // by slot; NULL until the first
     bool spectating, light;
     uint64_t packet_tick; // of the newest input that has been sent
 
@@ -73,6 +74,7 @@ void match_prefetch(const Match *match);
 // Each returns false if the message is malformed.
 bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, double now);
 bool match_receive_roster(Match *match, const uint8_t *bytes, size_t size);
+bool match_receive_standings(Match *match, const uint8_t *bytes, size_t size);
 bool match_receive_values(Match *match, const uint8_t *bytes, size_t size);
 // This one may come before match_init.
 bool match_receive_tuning(Match *match, const uint8_t *bytes, size_t size);
@@ -83,6 +85,8 @@ RosterEntry *match_roster_place(const Match *match, EntityId player);
 
 // For a spectator, who steps nothing: bodies are put where they were then, for rays to meet.
 void prediction_follow(Prediction *prediction, double time);
+// A Journal's.
+void prediction_note_shot(void *context, const Entity *shot);
 // Whether exact state from a server is safe to simulate.
 bool prediction_accepts(const Prediction *prediction, const ExactState *exact);
 
@@ -113,6 +117,8 @@ static inline uint16_t match_view_lag(const Match *match) {
 // An entity as it is drawn now, with its platform at match_present. At most `size` bytes are filled.
 bool view_show(const Match *match, gn_id id, Entity *entity, size_t size, bool *predicted);
 size_t view_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity);
+// Puts one that a player carries where that player is drawn. False if they are not.
+bool view_unpack(const Match *match, Entity *entity);
 // Where it is drawn, in the world.
 bool view_locate(const Match *match, gn_id id, Vec3 *position);
 // The same by the snapshots alone. False also if it is at rest.
@@ -124,7 +130,8 @@ void view_smooth(Match *match, EntityId id, Vec3 before);
 void view_fade_smoothing(Match *match, double seconds);
 
 static inline Moment match_moment(const Match *match, double time) {
-    return (Moment){(uint64_t)time, time - floor(time), match->welcome.tick_rate};
+    return (Moment){(uint64_t)time, time - floor(time), match->welcome.tick_rate,
+                    match->prediction.world->platforms};
 }
 
 static inline Moment match_present(const Match *match) {

@@ -8,13 +8,16 @@
 //     tick, and takes steps 1 and 2 again for each input since.
 //
 // The step gives the same bits on both ends, so 4 happens only when the server knew something that the client
-// did not.
+// did not. While other players are in touch, they are stepped too, and 4 happens on every snapshot.
 #include "match.h"
 
+#include "companions.h"
 #include "math/prefetch.h"
 #include "mechanics/rope.h"
 #include "simulation/simulation.h"
 #include "world/frame.h"
+
+#include <stdlib.h>
 
 #define GHOST_SECONDS_MAX 0.5
 
@@ -22,24 +25,34 @@
 
 // A resting body is exact. A moving one is a ghost, carried forward to the tick about to be stepped. Returns
 // whether it can stay as it is until there is news of it.
+static bool fill_slot(const Prediction *prediction, const Sample *sample, Entity *entity,
+                      SlotStatus *status) {
+    World *world = prediction->world;
+    uint32_t kind = id_kind(sample->id), index = id_index(sample->id);
+    if (status->removed == sample->id) status->removed = 0;
+    if (index >= world->pools[kind].used) world->pools[kind].used = index + 1;
+    replica_unpack(prediction->replica, sample, entity, world->pools[kind].size);
+    world_note_traits(world, entity);
+    entity->ghost = !entity->asleep;
+    if (entity->asleep) return true;
+    uint64_t tick = world->tick + !is_companion(world, sample->id);
+    entity_coast(entity, clamp((double)(int64_t)(tick - sample->tick) * world->dt, 0, GHOST_SECONDS_MAX));
+    return false;
+}
+
 static bool place_body(const Prediction *prediction, uint32_t kind, uint32_t index) {
     World *world = prediction->world;
     const Sample *sample = replica_newest(prediction->replica, kind, index);
     if (!sample) return true;
+    const Pool *pool = &world->pools[kind];
     Entity *entity = world_slot(world, kind, index);
     SlotStatus *status = prediction_status(prediction, entity_id(kind, index, 0));
-    if (status->ours_until > prediction->replica->newest_tick || entity->id == world->predicting_for)
-        return false;
+    bool is_stepped = entity->id == world->predicting_for ||
+                      (entity->alive && entity->id == sample->id && is_companion(world, entity->id));
+    if (status->ours_until > prediction->replica->newest_tick || is_stepped) return false;
+    if (pool->activity) activity_stir(pool->activity, index);
     entity->alive = false;
-    if (!sample->id) return true;
-    if (status->removed == sample->id) status->removed = 0;
-    if (index >= world->pools[kind].used) world->pools[kind].used = index + 1;
-    replica_unpack(prediction->replica, sample, entity, world->pools[kind].size);
-    entity->ghost = !entity->asleep;
-    if (entity->asleep) return true;
-    double ahead = clamp((double)(int64_t)(world->tick + 1 - sample->tick) * world->dt, 0, GHOST_SECONDS_MAX);
-    entity_coast(entity, ahead);
-    return false;
+    return !sample->id || fill_slot(prediction, sample, entity, status);
 }
 
 static void prefetch_body(const Prediction *prediction, uint32_t kind, uint32_t index) {
@@ -53,8 +66,14 @@ static void place_again(const Prediction *prediction, uint32_t kind, uint32_t in
     prediction->replica->kinds[kind].news[index / SLOTS_PER_PAGE] |= UINT64_C(1) << index % SLOTS_PER_PAGE;
 }
 
-// Players pass through each other, so moving about never needs the others placed. That is most ticks.
-static bool may_meet_players(const World *world, const Input *input) {
+static bool players_touch(const Prediction *prediction) {
+    return prediction->replica->player_traits & (TRAIT_BLOCKS | TRAIT_TOWABLE);
+}
+
+// Where players pass through each other, moving about never needs the others placed. That is most ticks.
+static bool may_meet_players(const Prediction *prediction, const Input *input) {
+    const World *world = prediction->world;
+    if (players_touch(prediction)) return true;
     for (uint32_t kind = 0; kind < world->kind_count; kind++)
         if (world_prediction(world, kind) > PREDICT_BODY && world_next(world, kind, 0)) return true;
     return !world->ruleset->solo || ((input->held | input->pressed) & world->ruleset->meets_players);
@@ -89,12 +108,16 @@ void prediction_follow(Prediction *prediction, double time) {
     world->tick = (uint64_t)(time + 0.5);
     tune_for(prediction, world->tick);
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
-        if (!(world_traits(world, kind) & (TRAIT_HOOKABLE | TRAIT_SOLID))) continue;
         Pool *pool = &world->pools[kind];
+        if (!(world_traits(world, kind) & (TRAIT_HOOKABLE | TRAIT_SOLID)) &&
+            !(pool->kind && pool->kind->is_everywhere))
+            continue;
         pool->used = prediction->replica->kinds[kind].used;
         for (uint32_t index = 0; index < pool->used; index++) {
             Entity *body = world_slot(world, kind, index);
             body->alive = replica_at(prediction->replica, kind, index, time, body, pool->size, NULL);
+            if (body->alive) world_note_traits(world, body);
+            if (pool->activity) activity_stir(pool->activity, index);
         }
     }
 }
@@ -109,13 +132,31 @@ static SlotStatus *keep_until(const Prediction *prediction, EntityId id, uint64_
     return status;
 }
 
+// For when more may have changed than the world has noted.
+static void place_active_again(const Prediction *prediction) {
+    for (uint32_t kind = 0; kind < prediction->world->kind_count; kind++)
+        if (prediction->world->pools[kind].activity)
+            FOR_EACH_ACTIVE_SLOT (index, &prediction->world->pools[kind])
+                keep_until(prediction, entity_id(kind, index, 0), prediction->world->tick);
+}
+
 static void step(Prediction *prediction, Input *input) {
     World *world = prediction->world;
     tune_for(prediction, world->tick + 1);
-    place_bodies(prediction, may_meet_players(world, input));
+    place_bodies(prediction, may_meet_players(prediction, input));
     world_step(world, input);
-    for (uint32_t i = 0; i < world->removed_count; i++)
-        keep_until(prediction, world->removed[i], world->tick)->removed = world->removed[i];
+    if (world->changed_count == CHANGES_NOTED) place_active_again(prediction);
+    for (const EntityId *id = world->changed; id < world->changed + world->changed_count; id++)
+        keep_until(prediction, *id, world->tick)->removed = world_find(world, *id) ? 0 : *id;
+}
+
+void prediction_note_shot(void *context, const Entity *shot) {
+    Prediction *prediction = context;
+    if (!prediction->shot_changes) prediction->shot_changes = calloc(SHOT_CHANGES_KEPT, sizeof(ShotChange));
+    if (!prediction->shot_changes) return;
+    ShotChange *change = &prediction->shot_changes[prediction->shot_change_count++ % SHOT_CHANGES_KEPT];
+    change->tick = prediction->world->tick;
+    memcpy(&change->shot, shot, world_size_of(prediction->world, shot));
 }
 
 static void remember(Prediction *prediction) {
@@ -188,14 +229,16 @@ static void note_hook_press(Match *match, const Input *input) {
 static Smoothing leaving_anchor(const Match *match, const Rope *rope) {
     const Entity *body = rope->attached ? world_find(match->prediction.world, rope->body) : NULL;
     Smoothing drawn = {0};
-    if (body && body->ghost && view_locate(match, body->id, &drawn.offset)) drawn.id = body->id;
+    if (body && body->ghost && id_kind(body->id) != KIND_PLAYER &&
+        view_locate(match, body->id, &drawn.offset))
+        drawn.id = body->id;
     return drawn;
 }
 
 static Smoothing arriving_anchor(const Match *match, const Claim *claim, const Rope *other_hand) {
     const Entity *body = world_find(match->prediction.world, claim->body);
     Smoothing drawn = {0};
-    if (body && !prediction_owns(&match->prediction, body) &&
+    if (body && id_kind(body->id) != KIND_PLAYER && !prediction_owns(&match->prediction, body) &&
         !(other_hand->attached && other_hand->body == body->id) &&
         view_locate_in_past(match, body->id, &drawn.offset))
         drawn.id = body->id;
@@ -330,12 +373,26 @@ static bool same_entities(const World *world, const ExactState *a, const ExactSt
     return a->count == b->count;
 }
 
-// Shots from before the tick fly on as they were: they depend only on their launch. If ticks are skipped,
-// they go, or they would pass whatever they should have hit meanwhile.
+static void rewind_shots(Prediction *prediction, uint64_t tick) {
+    for (; prediction->shot_change_count > 0; prediction->shot_change_count--) {
+        ShotChange *change =
+            &prediction->shot_changes[(prediction->shot_change_count - 1) % SHOT_CHANGES_KEPT];
+        if (change->tick <= tick) return;
+        change->tick = 0;
+        memcpy(world_spawn_as(prediction->world, change->shot.entity.id), &change->shot,
+               world_size_of(prediction->world, &change->shot.entity));
+    }
+}
+
+// Shots from before the tick fly on as they were then: they depend only on their launch. If ticks are
+// skipped, they go, or they would pass whatever they should have hit meanwhile.
 static void restore(Prediction *prediction, uint64_t tick, const ExactState *exact) {
     World *world = prediction->world;
     bool skips_ticks = tick > world->tick;
+    rewind_shots(prediction, tick);
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
+        // Of a kind that rests, all that the prediction has touched is waiting to be placed again already.
+        if (world->pools[kind].activity) continue;
         FOR_EACH_ENTITY (entity, world, kind) {
             if (world_prediction(world, kind) != PREDICT_SHOT || entity->born > tick || skips_ticks)
                 world_remove(world, entity);
@@ -344,41 +401,70 @@ static void restore(Prediction *prediction, uint64_t tick, const ExactState *exa
             place_again(prediction, kind, index);
     }
     memset(prediction->slots, 0, prediction->replica->schema->slot_count * sizeof(SlotStatus));
-    world->tick = prediction->corrected_tick = tick;
+    world->tick = tick;
     world->predicting_for = exact->entities[0].entity.id;
     for (const AnyEntity *any = exact->entities; any < exact->entities + exact->count; any++) {
         if (!is_checked(world_prediction(world, id_kind(any->entity.id)))) continue;
         memcpy(world_spawn_as(world, any->entity.id), any, world_size_of(world, &any->entity));
+        world_note_traits(world, &any->entity);
     }
     const Player *player = prediction_player(prediction);
     if (player->tuning_hash) *player_own_tuning(world, player) = exact->tuning;
     predicted_sets_update(world);
     remember(prediction);
-    place_bodies(prediction, false);
+    place_bodies(prediction, players_touch(prediction));
+}
+
+static void replay_from(Prediction *prediction, uint64_t tick, const ExactState *state) {
+    World *world = prediction->world;
+    uint64_t newest = world->tick;
+    assert(newest - tick < TICKS_REMEMBERED);
+    restore(prediction, tick, state);
+    while (world->tick < newest) {
+        step(prediction, &prediction_at(prediction, world->tick + 1)->input);
+        remember(prediction);
+        report_events(prediction, true);
+    }
+}
+
+static bool can_replay_from(const Prediction *prediction, uint64_t tick) {
+    return prediction->world->predicting_for && tick <= prediction->world->tick &&
+           tick >= prediction->first_tick;
+}
+
+// Returns whether there are any, or were until now.
+static bool review_companions(Prediction *prediction) {
+    World *world = prediction->world;
+    uint64_t tick = prediction->replica->newest_tick;
+    if (tick == prediction->reviewed_tick || !players_touch(prediction)) return false;
+    prediction->reviewed_tick = tick;
+    bool had_any = world->companions[0];
+    // By the news, and not by the guesses.
+    memset(world->companions, 0, sizeof world->companions);
+    if (!can_replay_from(prediction, tick)) return false;
+    place_bodies(prediction, true);
+    companions_choose(prediction->replica);
+    return had_any || world->companions[0];
 }
 
 // At the replica's newest tick. Returns the name of the first predicted field that changed, or NULL.
-static const char *roll_back(Prediction *prediction, const ExactState *exact) {
+static const char *roll_back(Prediction *prediction, const ExactState *exact, bool in_touch) {
     World *world = prediction->world;
     uint64_t tick = prediction->replica->newest_tick, newest = world->tick;
-    if (!world->predicting_for || tick > newest || tick < prediction->first_tick) {
+    prediction->corrected_tick = tick;
+    if (!can_replay_from(prediction, tick)) {
         restore(prediction, tick, exact);
         prediction->first_tick = tick + 1;
         return NULL;
     }
     const ExactState *predicted = &prediction_at(prediction, tick)->state;
     const char *field = first_difference(world, predicted, exact);
-    prediction->corrected_tick = tick;
-    if (!field && same_entities(world, predicted, exact)) return NULL;
-
-    assert(newest - tick < TICKS_REMEMBERED);
-    ExactState newest_before = prediction_at(prediction, newest)->state;
-    restore(prediction, tick, exact);
-    while (world->tick < newest) {
-        step(prediction, &prediction_at(prediction, world->tick + 1)->input);
-        remember(prediction);
-        report_events(prediction, true);
+    if (!field && same_entities(world, predicted, exact)) {
+        if (in_touch) replay_from(prediction, tick, exact);
+        return NULL;
     }
+    ExactState newest_before = prediction_at(prediction, newest)->state;
+    replay_from(prediction, tick, exact);
     return field ? field : first_difference(world, &newest_before, &prediction_at(prediction, newest)->state);
 }
 
@@ -399,8 +485,11 @@ static void take_correction(Match *match) {
     // An older one is no use: the replica has moved on, and the server goes on sending while it matters.
     bool is_current = match->exact_tick && match->exact_tick == match->replica.newest_tick;
     match->exact_tick = 0;
-    if (!is_current) return;
-    const ExactState *sets[] = {&match->exact,
+    bool in_touch = review_companions(&match->prediction);
+    if (!is_current && !in_touch) return;
+    uint64_t tick = match->replica.newest_tick;
+    const ExactState *base = is_current ? &match->exact : &prediction_at(&match->prediction, tick)->state;
+    const ExactState *sets[] = {base,
                                 &prediction_at(&match->prediction, match->prediction.world->tick)->state};
     Smoothing shown[SMOOTHINGS_MAX];
     uint32_t count = 0;
@@ -411,7 +500,8 @@ static void take_correction(Match *match) {
         }
     }
     uint8_t teleports = match->started ? prediction_player(&match->prediction)->entity.teleports : 0;
-    const char *field = roll_back(&match->prediction, &match->exact);
+    const char *field = is_current ? roll_back(&match->prediction, base, in_touch) : NULL;
+    if (!is_current) replay_from(&match->prediction, tick, base);
     if (field) count_correction(match, field);
     if (teleports != prediction_player(&match->prediction)->entity.teleports) return;
     for (uint32_t i = 0; i < count; i++)
@@ -425,6 +515,7 @@ static void start_timeline(Match *match, double local) {
     timeline_start(&match->timeline, local, match->replica.newest_tick,
                    match->stats->round_trip * welcome->tick_rate,
                    view_delay_ticks_max(welcome->tick_rate, welcome->snapshot_rate));
+    match->timeline.lag_max = welcome->rewind_ticks_max;
     match->started = true;
 }
 
@@ -438,6 +529,7 @@ bool match_advance(Match *match, Input *controls, double now) {
     if (!match->started) start_timeline(match, local);
     view_fade_smoothing(match, (local - match->timeline.local) * world->dt);
     timeline_advance(&match->timeline, local);
+    match->replica.carried_seconds = (match->timeline.view - match->timeline.steady) * world->dt;
     // Too far behind to replay: the server is guessing by now, and its exact state will restart us.
     if (match->timeline.present > (double)world->tick + LEAD_TICKS_MAX) return false;
 

@@ -19,13 +19,24 @@ typedef struct {
     EntityId removed; // by the prediction, so it is not drawn, though the view has yet to see it go
 } SlotStatus;
 
+enum { SHOT_CHANGES_KEPT = 128 };
+
+// One of the player's shots, as it was before it bounced or went off on that tick.
+typedef struct {
+    uint64_t tick;
+    AnyEntity shot;
+} ShotChange;
+
 typedef struct {
     World *world; // its tick is the newest predicted
     Replica *replica;
     EventQueue *events;
     uint64_t corrected_tick; // of the newest exact state taken in
     uint64_t first_tick;     // the oldest with an input
+    uint64_t reviewed_tick;  // of the snapshot by which the companions were chosen
     SlotStatus *slots;
+    ShotChange *shot_changes; // a ring, made when it is first needed
+    uint32_t shot_change_count;
     bool is_changed;     // the world has that tuning
     TuningChange change; // the latest announced
     Tuning tuning_before;

@@ -13,7 +13,7 @@ static uint32_t page_count(const KindSchema *kind) {
     return kind->capacity / SLOTS_PER_PAGE + 1;
 }
 
-bool replica_init(Replica *replica, const Schema *schema, const World *world, uint32_t snapshot_rate) {
+bool replica_init(Replica *replica, const Schema *schema, World *world, uint32_t snapshot_rate) {
     *replica = (Replica){.schema = schema, .world = world, .snapshot_rate = snapshot_rate};
     for (uint32_t kind = 0; kind < schema->kind_count; kind++) {
         const KindSchema *layout = &schema->kinds[kind];
@@ -24,10 +24,14 @@ bool replica_init(Replica *replica, const Schema *schema, const World *world, ui
         };
         if (!replica->kinds[kind].pages || !replica->kinds[kind].news) return false;
     }
-    return true;
+    replica->reckonings = calloc(schema->kinds[KIND_PLAYER].capacity + 1, sizeof(Reckoning *));
+    return replica->reckonings;
 }
 
 void replica_free(Replica *replica) {
+    for (uint32_t i = 0; replica->reckonings && i < replica->kinds[KIND_PLAYER].used; i++)
+        free(replica->reckonings[i]);
+    free((void *)replica->reckonings);
     for (ReplicaKind *kind = replica->kinds; kind < replica->kinds + KINDS_MAX; kind++) {
         for (uint32_t first = 0; first < kind->used; first += SLOTS_PER_PAGE) {
             ReplicaPage *page = kind->pages[first / SLOTS_PER_PAGE];
@@ -121,6 +125,12 @@ static EntityId read_view(const Replica *replica, Stream *stream, uint64_t tick,
     return stream->failed ? 0 : id;
 }
 
+static void note_traits(Replica *replica, const Sample *sample) {
+    Entity start;
+    replica_unpack(replica, sample, &start, offsetof(Entity, alive) + 1);
+    replica->player_traits |= start.traits;
+}
+
 static void read_record(Replica *replica, Stream *stream, uint64_t tick, uint32_t kind, uint32_t index,
                         uint32_t age) {
     if (!replica_newest_tick(replica, kind, index) &&
@@ -128,7 +138,9 @@ static void read_record(Replica *replica, Stream *stream, uint64_t tick, uint32_
         return;
     ReplicaSlot *slot = slot_of(replica, kind, index);
     Sample *sample = replica_place(replica, kind, index, tick);
+    uint64_t sets_before = slot->sets_taken;
     sample->id = age == RECORD_GONE ? 0 : read_view(replica, stream, tick, kind, index, age);
+    if (kind == KIND_PLAYER && sample->id && slot->sets_taken != sets_before) note_traits(replica, sample);
     sample->tick = tick;
     sample->sparse = replica->in_crowd && slot->newest_tick < replica->newest_tick;
     if (tick > slot->newest_tick) slot->newest_tick = tick;
@@ -184,6 +196,7 @@ void replica_unpack(const Replica *replica, const Sample *sample, Entity *entity
 // ---- Where its entities were at any recent time
 
 #define EXTRAPOLATION_SECONDS_MAX 0.1
+#define CARRIED_SECONDS_MAX 1.0
 // Beyond the longest wait for something far away in a crowd.
 #define SPARSE_SECONDS_MAX 0.4
 
@@ -239,6 +252,20 @@ static Vec3 fading_error(Track track, const Sample *sample, const Entity *entity
                       max_of(1 - (time - (double)sample->tick) * dt / gap, 0));
 }
 
+// False when out of memory.
+static bool reckon_player(const Replica *replica, const Sample *sample, uint64_t start, double time,
+                          Entity *entity) {
+    Reckoning **place = &replica->reckonings[id_index(sample->id)];
+    if (!*place) *place = calloc(1, sizeof **place);
+    if (!*place) return false;
+    if (!reckoning_serves(*place, sample->tick, start, time)) {
+        replica_unpack(replica, sample, &(*place)->player.entity, replica->world->pools[KIND_PLAYER].size);
+        reckoning_begin(*place, sample->tick, start);
+    }
+    *entity = reckoning_at(*place, replica->world, time);
+    return true;
+}
+
 static void move_on(Track track, const Sample *before, const Sample *after, double time, Entity *entity,
                     Later *later) {
     const Replica *replica = track.replica;
@@ -248,9 +275,18 @@ static void move_on(Track track, const Sample *before, const Sample *after, doub
     Entity next;
     bool was_skipped = after ? after->sparse : replica->in_crowd && before->tick < replica->newest_tick;
     bool coasts = was_skipped && !vec3_is_zero(entity->velocity);
+    double ahead_max = min_of(EXTRAPOLATION_SECONDS_MAX + replica->carried_seconds, CARRIED_SECONDS_MAX);
+    if (track.kind == KIND_PLAYER && !after && !was_skipped && !before->sparse) {
+        // Nothing is sent of one who has not changed.
+        uint64_t known = vec3_is_zero(entity->velocity) ? replica->newest_tick : before->tick;
+        if (time <= (double)known ||
+            reckon_player(replica, before, known, min_of(time, (double)known + ahead_max * world->tick_rate),
+                          entity))
+            return;
+    }
     if (coasts || after == before || !continues(replica, after, entity, &next)) {
         entity_coast(entity, clamp((time - start) * world->dt, 0,
-                                   coasts ? SPARSE_SECONDS_MAX : EXTRAPOLATION_SECONDS_MAX));
+                                   coasts ? max_of(SPARSE_SECONDS_MAX, ahead_max) : ahead_max));
         entity->position = vec3_add(entity->position, error);
         return;
     }
@@ -259,7 +295,8 @@ static void move_on(Track track, const Sample *before, const Sample *after, doub
     if (vec3_is_zero(entity->velocity)) start = max_of(start, end - REST_END_SNAPSHOTS * interval);
     double share = clamp((time - start) / (end - start), 0, 1);
     entity->position = vec3_add(entity->position, error);
-    *entity = entity_blend(world->level, entity, (Moment){before->tick, 0, world->tick_rate}, &next, share);
+    *entity = entity_blend(world->level, entity,
+                           (Moment){before->tick, 0, world->tick_rate, world->platforms}, &next, share);
     if (later) *later = (Later){after, share};
 }
 

@@ -5,6 +5,7 @@
 // ring. The same samples are what the view blends between.
 #pragma once
 
+#include "reckoning.h"
 #include "snapshot.h"
 
 enum {
@@ -48,7 +49,10 @@ typedef struct {
 
 typedef struct {
     const Schema *schema;
-    const World *world; // for its level and kinds
+    World *world;           // for its level and kinds, and to reckon in
+    Reckoning **reckonings; // by player index; each made when it is first needed
+    double carried_seconds; // how far the view is being held ahead of the snapshots
+    uint32_t player_traits; // that any has been seen to have
     uint32_t snapshot_rate;
     bool in_crowd;
     uint32_t usual_age;   // of baselines, lately
@@ -58,7 +62,7 @@ typedef struct {
 } Replica;
 
 // False when out of memory; replica_free is safe either way.
-bool replica_init(Replica *replica, const Schema *schema, const World *world, uint32_t snapshot_rate);
+bool replica_init(Replica *replica, const Schema *schema, World *world, uint32_t snapshot_rate);
 void replica_free(Replica *replica);
 
 // Reads a snapshot's records, and returns how many there were.

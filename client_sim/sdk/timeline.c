@@ -73,6 +73,8 @@ void timeline_start(Timeline *timeline, double local, uint64_t snapshot, double 
     *timeline = (Timeline){
         .present = (double)snapshot + min_of(round_trip + FIRST_MARGIN, LEAD_TICKS_MAX / 2.0),
         .view = (double)snapshot - 2,
+        .steady = (double)snapshot - 2,
+        .lag_max = INFINITY,
         .local = local,
         .view_delay_max = view_delay_max,
         .first_snapshot = snapshot,
@@ -108,15 +110,15 @@ static double steer(double clock, double elapsed, double target) {
 }
 
 static void advance_view(Timeline *timeline, double elapsed, double limit) {
-    double view = timeline->view + elapsed;
+    double view = timeline->steady + elapsed;
     if (timeline->snapshots.count > 0) {
         double margin = min_of(delay_estimate_margin(&timeline->snapshots, SNAPSHOT_MISS_SHARE) + DEAD_BAND,
                                0.6 * timeline->view_delay_max);
-        view = steer(timeline->view, elapsed, timeline->local - timeline->snapshots.usual - margin);
+        view = steer(timeline->steady, elapsed, timeline->local - timeline->snapshots.usual - margin);
     }
     // The server rewinds no further than this.
     double oldest = (double)timeline->newest_snapshot - timeline->view_delay_max;
-    timeline->view = max_of(min_of(max_of(view, oldest), limit), timeline->view);
+    timeline->view = timeline->steady = max_of(min_of(max_of(view, oldest), limit), timeline->steady);
 }
 
 void timeline_watch(Timeline *timeline, double local) {
@@ -125,7 +127,7 @@ void timeline_watch(Timeline *timeline, double local) {
     advance_view(timeline, elapsed, newest + timeline->view_delay_max);
     // There is nothing to see before the first snapshot.
     timeline->present = max_of(timeline->view, (double)timeline->first_snapshot);
-    timeline->view = timeline->present;
+    timeline->view = timeline->steady = timeline->present;
 }
 
 void timeline_advance(Timeline *timeline, double local) {
@@ -148,5 +150,6 @@ void timeline_advance(Timeline *timeline, double local) {
         timeline->jumped_to = min_of(present, newest + LEAD_TICKS_MAX - 1);
     timeline->present = max_of(min_of(present, newest + LEAD_TICKS_MAX - 1), timeline->present);
     advance_view(timeline, elapsed, timeline->present);
+    timeline->view = max_of(timeline->view, timeline->present - timeline->lag_max);
     assert(timeline->view <= timeline->present);
 }

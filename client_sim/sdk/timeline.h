@@ -4,6 +4,9 @@
 // A link's delay is unknown and wanders, and a clock that jumped after it would make the picture jump. So
 // each clock has a target, which is the median delay of late plus a margin that covers nearly all of the
 // jitter, and runs up to 5% fast or slow until it is there.
+//
+// A server judges a shot no further back than its cap. On a link that is slower than that, the view is held
+// within the cap of the present, and so runs ahead of the snapshots.
 #pragma once
 
 #include <stdbool.h>
@@ -24,7 +27,9 @@ typedef struct {
 
 typedef struct {
     double present, view;
-    double local; // the caller's clock, in ticks
+    double steady;  // where the view would be without the cap
+    double lag_max; // that cap
+    double local;   // the caller's clock, in ticks
     double view_delay_max;
     double jumped_to; // ticks that `present` jumped over were late through no fault of the link
     uint64_t first_snapshot, newest_snapshot;

@@ -4,6 +4,8 @@
 #include "world/frame.h"
 
 #define SMOOTHING_SECONDS 0.1
+// In touch with another player, small corrections come with every snapshot, and would pile up.
+#define SMOOTHING_SECONDS_IN_TOUCH 0.03
 // A correction this large is better shown as the jump that it is.
 #define SMOOTHING_DISTANCE_MAX 30.0
 // After a stall, the sounds of all that was missed would come at once.
@@ -16,7 +18,9 @@ static bool is_shot(const World *world, uint32_t kind) {
     return world_prediction(world, kind) == PREDICT_SHOT;
 }
 
+// Another player is always drawn where a shot would be judged.
 static bool is_hooked(const Match *match, EntityId id) {
+    if (id_kind(id) == KIND_PLAYER) return false;
     const Rope *ropes = player_ropes(match->prediction.world, prediction_player(&match->prediction));
     for (uint32_t hand = 0; hand < HANDS; hand++)
         if (ropes[hand].attached && ropes[hand].body == id) return true;
@@ -113,7 +117,9 @@ static void append(gn_id id, gn_id *ids, size_t capacity, size_t *count) {
 size_t view_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity) {
     const World *world = match->prediction.world;
     size_t count = 0;
-    if (!match->started || kind >= KINDS_MAX || !world->pools[kind].kind) return 0;
+    if (!match->started || kind >= KINDS_MAX || !world->pools[kind].kind ||
+        world->pools[kind].kind->is_everywhere)
+        return 0;
     bool projectile = world_prediction(world, kind) != PREDICT_BODY;
     FOR_EACH_ENTITY (own, world, kind) {
         if (is_in_present(match, own))
@@ -130,10 +136,23 @@ size_t view_list(const Match *match, uint32_t kind, gn_id *ids, size_t capacity)
     return count;
 }
 
+bool view_unpack(const Match *match, Entity *entity) {
+    if (id_kind(entity->frame) != KIND_PLAYER) return true;
+    const Level *level = match->prediction.world->level;
+    Entity carrier;
+    bool predicted;
+    if (!view_show(match, entity->frame, &carrier, sizeof carrier, &predicted)) return false;
+    Moment now = match_present(match);
+    entity_unpack(entity, entity_position(level, &carrier, now), entity_yaw(level, &carrier, now));
+    entity->velocity = entity_velocity(level, &carrier, now);
+    return true;
+}
+
 bool view_locate(const Match *match, gn_id id, Vec3 *position) {
     Entity entity;
     bool predicted;
-    if (!view_show(match, id, &entity, sizeof entity, &predicted)) return false;
+    if (!view_show(match, id, &entity, sizeof entity, &predicted) || !view_unpack(match, &entity))
+        return false;
     *position = entity_position(match->prediction.world->level, &entity, match_present(match));
     return true;
 }
@@ -183,7 +202,9 @@ void view_smooth(Match *match, EntityId id, Vec3 before) {
 }
 
 void view_fade_smoothing(Match *match, double seconds) {
-    double kept = 1 / (1 + max_of(seconds, 0) / SMOOTHING_SECONDS);
+    double kept =
+        1 / (1 + max_of(seconds, 0) / (match->prediction.world->companions[0] ? SMOOTHING_SECONDS_IN_TOUCH
+                                                                              : SMOOTHING_SECONDS));
     for (Smoothing *smoothing = match->smoothings; smoothing < match->smoothings + SMOOTHINGS_MAX;
          smoothing++) {
         smoothing->offset = vec3_scale(smoothing->offset, kept);

@@ -117,7 +117,7 @@ static void follow_entries(Playback *playback, uint32_t index) {
     const ScenarioPlayer *script = &playback->scenario->players[index];
     Input *input = &playback->inputs[index];
     uint32_t held_before = input->held;
-    Moment coming = {world->tick + 1, 0, world->tick_rate};
+    Moment coming = {world->tick + 1, 0, world->tick_rate, world->platforms};
     const InputEntry *with_point = NULL, *with_length = NULL;
     for (uint32_t *next = &playback->next_entries[index];
          *next < script->entry_count && script->entries[*next].tick == playback->ticks_done; ++*next) {

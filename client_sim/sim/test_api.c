@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "mechanics/arsenal.h"
 #include "rules/convert.h"
+#include "script/arguments.h"
 #include "script/traceback.h"
 #include "world/frame.h"
 
@@ -47,8 +49,15 @@ static void push_state(lua_State *lua, const World *world, const Player *player,
     lua_setfield(lua, -2, "height");
     push_field(lua, layout_find(layout, "walk.grounded"), player);
     lua_setfield(lua, -2, "grounded");
+    const Arsenal *arsenal = player_arsenal(world, player);
+    put_text(lua, "weapon", weapon_name(world->ruleset, arsenal->equipped));
+    push_rounds(lua, arsenal->clip);
+    lua_setfield(lua, -2, "ammo");
+    push_rounds(lua, arsenal->reserve);
+    lua_setfield(lua, -2, "reserve");
     luaL_getsubtable(lua, -1, "abilities");
     for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++) {
+        if (each->part_kind != KIND_PLAYER) continue;
         const Field *fields = &layout->fields[each->first_field];
         luaL_getsubtable(lua, -1, each->mechanic->name);
         for (const Field *field = fields; field < fields + each->field_count; field++) {
@@ -190,6 +199,28 @@ static int sees(lua_State *lua) {
     return 1;
 }
 
+static int finds(lua_State *lua) {
+    static const gn_kind KINDS[] = {GN_KIND_THING, GN_KIND_PLATFORM};
+    static gn_id ids[ENTITIES_PER_KIND_MAX];
+    const gn_client *client = check_guest(lua, 1)->client;
+    const char *name = check_text(lua, 2, 1, NODE_NAME_MAX);
+    for (size_t kind = 0; kind < COUNT_OF(KINDS); kind++) {
+        for (size_t i = 0, count = gn_client_list(client, KINDS[kind], ids, COUNT_OF(ids)); i < count; i++) {
+            gn_body body = {sizeof body};
+            if (!gn_client_get_body(client, ids[i], &body) ||
+                (strcmp(body.name, name) != 0 && strcmp(body.sort, name) != 0))
+                continue;
+            lua_newtable(lua);
+            put_vector(lua, "position", vec3(body.position.x, body.position.y, body.position.z));
+            lua_pushboolean(lua, !(body.flags & GN_BODY_HIDDEN));
+            lua_setfield(lua, -2, "present");
+            return 1;
+        }
+    }
+    lua_pushnil(lua);
+    return 1;
+}
+
 static int events(lua_State *lua) {
     luaL_checkudata(lua, 1, TESTER_TYPE);
     lua_getiuservalue(lua, 1, 1);
@@ -253,6 +284,8 @@ static const ApiMember TESTER_API[] = {
      "The same for a field, such as `health` or `dash.wait`", set},
     {"sees", "fun(self: Tester, other: Tester): PlayerState?", "Another, as this one's client draws them",
      sees},
+    {"finds", "fun(self: Tester, name: string): {position: Vector, present: boolean}?",
+     "A thing or a platform by its name or its kind, as their client draws it", finds},
     {"events", "fun(self: Tester, type?: string, name?: string): Event[]",
      "All that their client has given, or those of one type and name", events},
     {"shown", "fun(self: Tester, name: string): any",
@@ -447,6 +480,9 @@ static const ApiMember STATE_API[] = {
     {"health", "integer", "0 while dead"},
     {"team", "integer", "0 for none"},
     {"score", "integer", "As the mode has set it"},
+    {"weapon", "string?", "The one in hand"},
+    {"ammo", "number", "In its clip"},
+    {"reserve", "number", "What it has besides"},
     {"abilities", "Abilities", "Another's client has only what is `shown`"},
     {0},
 };
@@ -455,6 +491,8 @@ static const ApiMember EVENT_API[] = {
     {"type", "string", "Such as `cue` or `died`"},
     {"name", "string", "Of a cue, a message, a volume or a speaker"},
     {"text", "string", "Of a chat line or a message"},
+    {"weapon", "string", "Of a shot, a wound or a death"},
+    {"part", "string", "Of the player whom a shot hit"},
     {"reason", "string", "Such as `out_of_range`"},
     {"player", "integer", "An `id`, or 0"},
     {"subject", "integer", "The same"},

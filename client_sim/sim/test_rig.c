@@ -29,6 +29,8 @@ static void push_event(lua_State *lua, const gn_event *event) {
     put_text(lua, "name", event->name);
     put_text(lua, "text", event->text);
     put_text(lua, "reason", event->reason);
+    put_text(lua, "weapon", event->weapon);
+    put_text(lua, "part", event->part);
     put_integer(lua, "player", (lua_Integer)event->player);
     put_integer(lua, "subject", (lua_Integer)event->subject);
     put_integer(lua, "value", event->value);
@@ -36,13 +38,16 @@ static void push_event(lua_State *lua, const gn_event *event) {
 }
 
 static void take_server_event(void *context, const Event *event) {
+    bool is_blow = event->type->is_blow;
     const Rig *rig = ((const FakeMatch *)context)->data;
     if (!rig) return;
     bool is_named = event->name[0] || !event->type->is_cue;
     lua_getfield(rig->lua, LUA_REGISTRYINDEX, SERVER_EVENTS);
     push_event(rig->lua, &(gn_event){.value = event->value,
                                      .type = event->type->is_cue ? EVENT_CUE.name : event->type->name,
-                                     .reason = event_reason_name(event),
+                                     .reason = is_blow ? "none" : event_reason_name(event),
+                                     .weapon = is_blow ? event->name : "",
+                                     .part = is_blow && event->reason ? event_reason_name(event) : "",
                                      .player = event->actor,
                                      .subject = event->subject,
                                      .point = {event->point.x, event->point.y, event->point.z},

@@ -11,6 +11,7 @@
 #include "mechanics/crate.h"
 #include "mechanics/gun.h"
 #include "mechanics/rope.h"
+#include "mechanics/thing.h"
 #include "mechanics/walk.h"
 #include "world/frame.h"
 
@@ -54,18 +55,38 @@ static void write_field(JsonWriter *writer, const char *key, const Field *field,
     if (field_value_count(field) > 1) json_close_list(writer);
 }
 
+static void write_part(JsonWriter *writer, const char *key, const World *world, const Installed *part,
+                       const void *state) {
+    const Field *fields = &world->pools[part->part_kind].layout->fields[part->first_field];
+    json_open_object(writer, key);
+    for (uint32_t i = 0; i < part->field_count; i++)
+        write_field(writer, strchr(fields[i].name, '.') + 1, &fields[i], state);
+    json_close_object(writer);
+}
+
+static void write_rounds(JsonWriter *writer, const char *key, uint32_t rounds) {
+    if (rounds == AMMO_ENDLESS)
+        json_put_raw(writer, key, "null");
+    else
+        json_put_integer(writer, key, rounds);
+}
+
+static void write_weapon(JsonWriter *writer, const World *world, const Player *player) {
+    const Arsenal *arsenal = player_arsenal(world, player);
+    const char *name = weapon_name(world->ruleset, arsenal->equipped);
+    json_put_text(writer, "weapon", name ? name : "");
+    write_rounds(writer, "ammo", arsenal->clip);
+    write_rounds(writer, "reserve", arsenal->reserve);
+}
+
 static void write_abilities(JsonWriter *writer, const World *world, const Player *player) {
-    static const char *const STOCK[] = {"aircraft", "crate", "rope",      "walk",
-                                        "volumes",  "gun",   "boomerang", NULL};
+    static const char *const STOCK[] = {"aircraft", "crate", "rope",      "walk", "volumes",
+                                        "arsenal",  "gun",   "boomerang", NULL};
     json_open_object(writer, "abilities");
     for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++) {
         const char *name = each->mechanic->name;
-        if (!each->mechanic->part_fields || names_find(STOCK, name) >= 0) continue;
-        const Field *fields = &world->pools[KIND_PLAYER].layout->fields[each->first_field];
-        json_open_object(writer, name);
-        for (uint32_t i = 0; i < each->field_count; i++)
-            write_field(writer, fields[i].name + strlen(name) + 1, &fields[i], player);
-        json_close_object(writer);
+        if (each->mechanic->part_fields && each->part_kind == KIND_PLAYER && names_find(STOCK, name) < 0)
+            write_part(writer, name, world, each, player);
     }
     json_close_object(writer);
 }
@@ -82,6 +103,7 @@ static void write_player(JsonWriter *writer, const World *world, const Entity *e
     json_put_bool(writer, "flying", player->vehicle != 0);
     json_put_integer(writer, "health", player->health);
     json_put_number(writer, "height", player_height(player));
+    write_weapon(writer, world, player);
     write_ropes(writer, world, player);
     write_abilities(writer, world, player);
 }
@@ -89,6 +111,35 @@ static void write_player(JsonWriter *writer, const World *world, const Entity *e
 static void write_crate(JsonWriter *writer, const World *world, const Entity *entity) {
     write_motion(writer, world, entity);
     write_yaw(writer, "yaw", world, entity);
+}
+
+static void write_thing(JsonWriter *writer, const World *world, const Entity *entity) {
+    const Thing *thing = (const Thing *)entity;
+    const Placement *placement = thing_placement(world->level, thing);
+    Entity unpacked = world_unpack(world, entity);
+    json_put_text(writer, "kind", thing_sort(world, thing)->mechanic->name);
+    json_put_text(writer, "name", placement ? placement->name : "");
+    write_crate(writer, world, &unpacked);
+    json_put_bool(writer, "present", !entity->hidden);
+    json_put_number(writer, "health", thing->health);
+    if (id_kind(entity->frame) == KIND_PLAYER) json_put_integer(writer, "player", id_index(entity->frame));
+    write_part(writer, "state", world, thing_sort(world, thing), thing);
+}
+
+static void write_platforms(JsonWriter *writer, const World *world) {
+    const Level *level = world->level;
+    json_open_list(writer, "platforms");
+    for (const Platform *each = level->platforms; each < level->platforms + level->source.platform_count;
+         each++) {
+        Pose pose = platform_pose(each, world_moment(world, 0));
+        json_open_object(writer, NULL);
+        json_put_text(writer, "name", each->source->name);
+        json_put_vec3(writer, "position", pose.position);
+        json_put_vec3(writer, "up", quat_rotate(pose.rotation, VEC3_UP));
+        json_put_number(writer, "yaw", wrap_degrees(platform_yaw(each, world_moment(world, 0))));
+        json_close_object(writer);
+    }
+    json_close_list(writer);
 }
 
 // A slot's first occupant has the slot's index, and each later one a number of its own.
@@ -137,7 +188,7 @@ static void write_any(JsonWriter *writer, const World *world, const Entity *enti
 static void write_entities(JsonWriter *writer, const World *world, uint32_t kind) {
     static void (*const WRITERS[KINDS_MAX])(JsonWriter *, const World *, const Entity *) = {
         [KIND_PLAYER] = write_player,       [KIND_CRATE] = write_crate,       [KIND_BULLET] = write_bullet,
-        [KIND_BOOMERANG] = write_boomerang, [KIND_AIRCRAFT] = write_aircraft,
+        [KIND_BOOMERANG] = write_boomerang, [KIND_AIRCRAFT] = write_aircraft, [KIND_THING] = write_thing,
     };
     json_open_list(writer, world->pools[kind].kind->plural);
     FOR_EACH_ENTITY (entity, world, kind) {
@@ -171,8 +222,9 @@ static void write_value(JsonWriter *writer, const World *world, const Event *eve
 static void write_event(JsonWriter *writer, const World *world, const Event *event) {
     json_put_text(writer, "type", event->type->name);
     if (event->actor) json_put_integer(writer, "player", id_index(event->actor));
-    if (event->name[0]) json_put_text(writer, "name", event->name);
-    if (event->reason) json_put_text(writer, "reason", event_reason_name(event));
+    if (event->name[0]) json_put_text(writer, event->type->is_blow ? "weapon" : "name", event->name);
+    if (event->reason)
+        json_put_text(writer, event->type->is_blow ? "part" : "reason", event_reason_name(event));
     if (event->type->value) write_value(writer, world, event);
     if (event->type->point) json_put_vec3(writer, "point", event->point);
     if (event->type->subject) write_subject(writer, world, event);
@@ -184,7 +236,8 @@ void trace_write(const Playback *playback, FILE *out) {
     json_open_object(&writer, NULL);
     json_put_integer(&writer, "tick", (int64_t)playback->ticks_done - 1);
     for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++)
-        if (each->kind) write_entities(&writer, world, each->kind);
+        if (each->kind && !each->mechanic->kind->is_everywhere) write_entities(&writer, world, each->kind);
+    write_platforms(&writer, world);
     json_open_list(&writer, "events");
     for (const Event *event = playback->events; event < playback->events + playback->event_count; event++) {
         if (event->type->is_cue && event->type != &EVENT_CUE) continue; // the trace has what caused it

@@ -18,9 +18,18 @@ static Vec3 serialize_vector(Stream *stream, Vec3 vector, double limit) {
 
 static void serialize_placement(Stream *stream, Placement *placement) {
     stream_text(stream, placement->kind, KIND_NAME_MAX);
+    stream_text(stream, placement->sort, KIND_NAME_MAX);
     placement->position = serialize_vector(stream, placement->position, WORLD_LIMIT);
     placement->yaw = serialize_real(stream, placement->yaw, 360);
     placement->size = serialize_vector(stream, placement->size, BODY_SIZE_MAX);
+}
+
+static void serialize_order(Stream *stream, Order *order) {
+    order->verb = stream_small(stream, order->verb, 2);
+    order->target = stream_small(stream, order->target, 2);
+    order->other = stream_u32(stream, order->other);
+    order->vector = serialize_vector(stream, order->vector, FIELD_REAL_MAX);
+    order->number = serialize_real(stream, order->number, FIELD_REAL_MAX);
 }
 
 void command_serialize(Stream *stream, const Ruleset *ruleset, Command *command) {
@@ -37,6 +46,15 @@ void command_serialize(Stream *stream, const Ruleset *ruleset, Command *command)
     case COMMAND_HURT:
         command->hurt.attacker = stream_u32(stream, command->hurt.attacker);
         command->hurt.damage = serialize_real(stream, command->hurt.damage, DAMAGE_MAX);
+        stream_text(stream, command->hurt.weapon, EVENT_NAME_MAX);
+        break;
+    case COMMAND_ORDER:
+        command->mechanic = stream_count(stream, command->mechanic, MECHANICS_MAX);
+        serialize_order(stream, &command->order);
+        break;
+    case COMMAND_VERDICT:
+        command->verdict.wound = stream_small(stream, command->verdict.wound, 2);
+        command->verdict.damage = serialize_real(stream, command->verdict.damage, DAMAGE_MAX);
         break;
     case COMMAND_SET_FIELD:
         command->field.index = stream_count(stream, command->field.index, LAYOUT_FIELDS_MAX);

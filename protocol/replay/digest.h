@@ -15,7 +15,16 @@ typedef struct {
     uint16_t ids[KINDS_MAX], fields[KINDS_MAX][LAYOUT_FIELDS_MAX];
 } Digest;
 
-void digest_take(Digest *digest, const World *world);
+// The sums of some entities of one kind.
+typedef struct {
+    uint64_t changes; // of the pool's Activity when it was taken
+    uint32_t sum, weighted_sum;
+    uint64_t ids, fields[LAYOUT_FIELDS_MAX];
+} Tally;
+
+// `resting` may be NULL. Otherwise it has one for each kind, zeroed at first, and saves hashing what rests
+// again.
+void digest_take(Digest *digest, const World *world, Tally *resting);
 
 // `before` is the one that was stored last, starts as zeros, and is brought up to date.
 void digest_serialize(Stream *stream, const World *world, Digest *digest, Digest *before);

@@ -28,6 +28,8 @@ void keyframe_serialize(Stream *stream, const Schema *schema, World *world) {
         for (uint32_t index = 0; index < pool->used && !stream->failed; index++)
             serialize_slot(stream, schema, world, entity_id(kind, index, 0), world_slot(world, kind, index),
                            pool->size);
+        FOR_EACH_ENTITY (entity, world, kind)
+            world_note_traits(world, entity);
     }
     FOR_EACH_ENTITY (entity, world, KIND_PLAYER) {
         const Player *player = (const Player *)entity;

@@ -84,9 +84,7 @@ static void make_grid(Interest *interest) {
     for (uint32_t i = 0; i < store->used_count; i++) {
         const ViewSlot *slot = &store->slots[store->used_slots[i]];
         if (!slot->id) continue;
-        Vec3 at = slot->frame ? entity_position(interest->world->level, slot->entity,
-                                                world_moment(interest->world, 0))
-                              : slot->last_position;
+        Vec3 at = slot->frame ? world_locate(interest->world, slot->entity) : slot->last_position;
         Spot spot = {(float)at.x, (float)at.y, (float)at.z, store->used_slots[i] & INT32_MAX,
                      (slot->changes & 0xff) != 0};
         interest->unsorted[count++] = spot;
@@ -210,4 +208,10 @@ void interest_look(Interest *interest, const Viewpoint *viewpoint, Horizon *hori
         horizon->radius = (float)(RADIUS_MAX / 2);
     }
     if (viewpoint->player) add_essentials(interest, viewpoint->player);
+    for (uint32_t kind = 0; kind < interest->world->kind_count; kind++) {
+        const EntityKind *type = interest->world->pools[kind].kind;
+        if (!type || !type->is_everywhere) continue;
+        FOR_EACH_ENTITY (entity, interest->world, kind)
+            add_essential(interest, entity->id);
+    }
 }

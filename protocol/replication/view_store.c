@@ -30,12 +30,13 @@ static bool allocate(ViewStore *store) {
     }
     store->slots = calloc(schema->slot_count + 2 * PREFETCH_AHEAD, sizeof(ViewSlot));
     store->used_slots = calloc(schema->slot_count + 1, sizeof(uint32_t));
+    store->active_slots = calloc(schema->slot_count + 1, sizeof(uint32_t));
     store->frequent_memory = calloc(store->stride * VIEWS_KEPT + 1, sizeof(int32_t));
     store->rare_memory = calloc(rare_values * VIEWS_KEPT + 1, sizeof(int32_t));
     store->arena = malloc(store->arena_size + 1);
     store->encodings = calloc(encoding_count(store), sizeof(Encoding));
-    return store->slots && store->used_slots && store->frequent_memory && store->rare_memory &&
-           store->arena && store->encodings;
+    return store->slots && store->used_slots && store->active_slots && store->frequent_memory &&
+           store->rare_memory && store->arena && store->encodings;
 }
 
 static void lay_out(ViewStore *store, const World *world) {
@@ -62,6 +63,9 @@ ViewStore *view_store_create(const World *world) {
         return NULL;
     }
     lay_out(store, world);
+    const KindSchema *players = &store->schema.kinds[KIND_PLAYER];
+    for (uint32_t i = 0, count = 0; i < players->streamed_count; i++)
+        if (players->streamed[i].field.is_control) store->controls[count++] = &players->streamed[i];
     return store;
 }
 
@@ -69,6 +73,7 @@ void view_store_destroy(ViewStore *store) {
     if (!store) return;
     free(store->slots);
     free(store->used_slots);
+    free(store->active_slots);
     free(store->frequent_memory);
     free(store->rare_memory);
     free(store->encodings);
@@ -122,13 +127,17 @@ static void capture(ViewStore *store, ViewSlot *slot, const World *world) {
     if (id) {
         int32_t view[VIEW_VALUES_MAX];
         quantise(slot, world, view);
+        if (id_kind(id) == KIND_PLAYER && world->tick > store->controls_until)
+            for (const StreamedField *const *each = store->controls; *each; each++)
+                memset(view + (*each)->first_value, 0, field_value_count(&(*each)->field) * sizeof *view);
         changed |= store_view(store, slot, view, world->tick);
         slot->frame = entity->frame;
         slot->last_position = entity->position;
     }
     slot->changes = slot->changes << 1 | changed;
     if (changed) slot->changed_tick = world->tick;
-    store->moving_count += changed;
+    // A level's things all appear at once, and are no crowd.
+    store->moving_count += changed && !(id && entity->asleep);
 }
 
 static void forget_encodings(ViewStore *store) {
@@ -147,14 +156,26 @@ static void prefetch_slot(const ViewStore *store, const ViewSlot *slot, const Wo
     prefetch(frequent_at(store, slot, world->tick), 1);
 }
 
+static void list_used(ViewStore *store, const World *world) {
+    uint32_t count = 0;
+    for (uint32_t kind = 0; kind < world->kind_count; kind++)
+        count += world->pools[kind].used;
+    if (count == store->used_count) return;
+    store->used_count = 0;
+    for (uint32_t kind = 0; kind < world->kind_count; kind++)
+        for (uint32_t index = 0; index < world->pools[kind].used; index++)
+            store->used_slots[store->used_count++] = store->schema.kinds[kind].first_slot + index;
+}
+
 void view_store_capture(ViewStore *store, const World *world) {
-    store->used_count = store->moving_count = 0;
+    list_used(store, world);
+    store->active_count = store->moving_count = 0;
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
-        for (uint32_t index = 0; index < world->pools[kind].used; index++) {
+        FOR_EACH_ACTIVE_SLOT (index, &world->pools[kind]) {
             uint32_t slot = store->schema.kinds[kind].first_slot + index;
             prefetch_slot(store, &store->slots[slot + PREFETCH_AHEAD], world);
             capture(store, &store->slots[slot], world);
-            store->used_slots[store->used_count++] = slot;
+            store->active_slots[store->active_count++] = slot;
         }
     }
     store->tick = world->tick;
@@ -180,10 +201,10 @@ const RecordList *view_store_list(ViewStore *store, uint32_t age) {
     prefetch(frequent_at(store, &store->slots[players->first_slot], store->tick - age),
              (size_t)min_of(store->moving_count, players->capacity) * (players->frequent_count + 1) *
                  sizeof(int32_t));
-    for (uint32_t i = 0; i < store->used_count && !stream.failed; i++) {
-        const ViewSlot *slot = &store->slots[store->used_slots[i]];
+    for (uint32_t i = 0; i < store->active_count && !stream.failed; i++) {
+        const ViewSlot *slot = &store->slots[store->active_slots[i]];
         if (slot->changed_tick <= store->tick - age) continue;
-        RecordHeader header = {store->used_slots[i], view_store_age(store, slot, store->tick - age)};
+        RecordHeader header = {store->active_slots[i], view_store_age(store, slot, store->tick - age)};
         record_header_serialize(&stream, &store->schema, &header, previous);
         if (slot->id) write_view(store, slot, header.age, &stream);
         previous = header;

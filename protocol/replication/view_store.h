@@ -36,10 +36,13 @@ typedef struct {
 
 typedef struct {
     Schema schema;
-    uint64_t tick; // of the latest capture
+    uint64_t tick;           // of the latest capture
+    uint64_t controls_until; // the tick up to which players' views have their controls
+    const StreamedField *controls[LAYOUT_FIELDS_MAX]; // they end with NULL
     ViewSlot *slots;
-    uint32_t *used_slots; // those that ever held an entity, ascending
-    uint32_t used_count;
+    uint32_t *used_slots;   // those that ever held an entity, ascending
+    uint32_t *active_slots; // of those, all that may have changed in the last ACTIVE_TICKS_MIN ticks
+    uint32_t used_count, active_count;
     uint32_t moving_count; // that changed in the latest capture
     size_t stride;         // of the frequent values' ring
     int32_t *frequent_memory, *rare_memory;

@@ -27,6 +27,7 @@ typedef struct {
     const Schema *schema;
     Input *inputs_before;
     Digest digest_before;
+    Tally resting[KINDS_MAX];
     ViewTrack views;
     uint64_t values_revision;
 } OpenFile;
@@ -153,7 +154,7 @@ static void write_history(ReplayBuffer *chunk, const RecordedTick *tick) {
 
 static void write_digest(Recorder *recorder, const World *world) {
     Digest digest;
-    digest_take(&digest, world);
+    digest_take(&digest, world, recorder->file.resting);
     Stream stream = replay_begin_record(&recorder->chunk, DIGEST_BYTES_MAX);
     digest_serialize(&stream, world, &digest, &recorder->file.digest_before);
     replay_end_record(&recorder->chunk, REPLAY_DIGEST, &stream);

@@ -1,4 +1,4 @@
-// How a game's rules meet a room: what they are told, and what they may do. All of it is between two steps.
+// How a game's rules meet a room: what they are told, and what they may do. All but one is between two steps.
 #pragma once
 
 #include "mode_messages.h"
@@ -16,6 +16,8 @@ struct Referee {
     // for a spectator, whose line otherwise reaches only the spectators.
     bool (*chat)(void *context, Player *player, const char *text);
     void (*message)(void *context, Player *player, const ModeMessage *message);
+    // In the middle of a step, so it may give no command. Returns the damage that lands.
+    double (*wound)(void *context, const Player *victim, const Wound *wound);
 };
 
 // For this level only: it must be set before anyone plays on it. It may be NULL.
@@ -23,6 +25,9 @@ void room_set_referee(Room *room, const Referee *referee);
 
 // Applies and records it, and tells clients of the events that it causes. False if it does not fit the world.
 bool room_command(Room *room, Command *command);
+
+// How many ticks from now every player will have heard of a command, but for those on the worst of links.
+uint32_t room_warning_ticks(const Room *room);
 
 // The input of that player's latest step.
 const Input *room_input(const Room *room, const Player *player);

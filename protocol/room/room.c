@@ -26,7 +26,9 @@ static bool open_level(Room *room, uint64_t tick) {
     room->cues = NULL;
     room->history = calloc(1, sizeof(History));
     room->feeds = calloc(room->seat_count, sizeof(EntityFeed));
-    if (!room->world || !room->history || !room->feeds || !feed_source_init(&room->source, room->world))
+    room->standings = calloc(options->size + 1, sizeof(ScoreLine));
+    if (!room->world || !room->history || !room->feeds || !room->standings ||
+        !feed_source_init(&room->source, room->world))
         return false;
     const RulesetScript *script = room->world->ruleset->script;
     room->game = script ? (CompiledLevel){(uint8_t *)script->source, script->size,
@@ -44,6 +46,7 @@ static void close_level(const Room *room) {
         entity_feed_free(&room->feeds[i]);
     free(room->feeds);
     free(room->cues);
+    free(room->standings);
     feed_source_free(&room->source);
     value_board_destroy(room->values);
     if (room->history) history_free(room->history);
@@ -164,6 +167,7 @@ void room_tick(Room *room) {
     }
 
     room_spread_names(room);
+    room_spread_standings(room);
     room_advance_tuning(room);
 
     world_step(world, room->inputs);

@@ -6,10 +6,38 @@
 // For the reason to arrive before the connection ends.
 #define PARTING_SECONDS 0.25
 
+// For jitter and a few lost snapshots; and the most by which one player can hold up everyone's doors.
+#define WARNING_MARGIN_SECONDS 0.08
+#define WARNING_SECONDS_MAX 0.6
+
 enum { BURST_MESSAGES = 40, BURST_VALUES = 8 };
+
+// A replay has no referee, so it is told wherever this one has had a say.
+static double judge(void *context, const Player *victim, const Wound *wound) {
+    Room *room = context;
+    double damage = room->referee->wound(room->referee->context, victim, wound);
+    if (damage != wound->damage)
+        recorder_note_command(
+            room->options.recorder,
+            &(Command){COMMAND_VERDICT, victim->entity.id, .verdict = {room->world->wound_count, damage}});
+    return damage;
+}
+
+uint32_t room_warning_ticks(const Room *room) {
+    const World *world = room->world;
+    double ticks = 0,
+           margin = (WARNING_MARGIN_SECONDS + 1.0 / room->options.snapshot_rate) * world->tick_rate;
+    FOR_EACH_SEAT(seat, room) {
+        if (seat->state == SEAT_PLAYING && seat->player)
+            ticks = max_of(ticks, seat->session.round_ticks + margin);
+    }
+    return (uint32_t)min_of(ticks, WARNING_SECONDS_MAX * world->tick_rate);
+}
 
 void room_set_referee(Room *room, const Referee *referee) {
     room->referee = referee;
+    room->world->judge = (Judge){referee && referee->wound ? judge : NULL, room};
+    room->world->notes_meetings &= referee != NULL;
 }
 
 bool room_command(Room *room, Command *command) {

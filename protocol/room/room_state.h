@@ -90,7 +90,7 @@ struct Room {
     uint32_t halvings; // of everyone's snapshot rate
     Pace chat, mode_sent;
     bool has_new_names;
-    uint64_t names_due_tick;
+    uint64_t names_due_tick, standings_due_tick;
 
     // Made anew for each level.
     uint16_t level_number;
@@ -102,6 +102,7 @@ struct Room {
     FeedSource source;
     EntityFeed *feeds; // by seat
     CueBoard *cues;
+    ScoreLine *standings; // as last sent, by player index
     const Referee *referee;
     ValueBoard *values; // NULL until there is one
 
@@ -196,3 +197,7 @@ RosterEntry seat_roster_entry(const Seat *seat);
 void seat_send_roster(Room *room, Seat *seat);
 void room_spread_names(Room *room);
 void seat_receive_say(Room *room, Seat *seat, Stream *stream);
+
+// standings.c
+void seat_send_standings(Room *room, const Seat *seat);
+void room_spread_standings(Room *room);

@@ -13,6 +13,7 @@
 
 // Of each new measure of the round trip. Slow, so that one late packet buys no rewind.
 #define ROUND_SMOOTHING (1.0 / 16)
+#define CONTROLS_SECONDS 5.0
 
 // ---- Agreement
 
@@ -235,6 +236,9 @@ void seat_take_input(Room *room, Seat *seat, Input *input) {
         room->stats.inputs_guessed++;
 
     input->view_lag = limit_lag(room, seat, input->view_lag, 0);
+    // Their client is carrying others on past its snapshots, or others' clients may be stepping them.
+    if (input->view_lag >= room->rewind_ticks_max * LAG_STEPS || seat->player->entity.traits)
+        room->source.store->controls_until = room_tick_in(room, CONTROLS_SECONDS);
     for (Claim *claim = input->claims; claim < input->claims + HANDS; claim++)
         if (claim->late_ticks && claim->late_ticks != CLAIM_ADRIFT)
             claim->late_view_lag = limit_lag(room, seat, claim->late_view_lag, claim->late_ticks);

@@ -149,6 +149,7 @@ static void start_playing(Room *room, Seat *seat) {
     seat->events.first = seat->events.next = 0;
     link_meter_start(&seat->connection.meter, room->world->tick);
     seat_send_roster(room, seat);
+    seat_send_standings(room, seat);
     bool arrives = !seat->connection.has_played, returns = seat->joined;
     seat->joined = seat->connection.has_played = true;
     if (arrives) seat_notify(room, seat, (Notice){returns ? NOTICE_RESUMED : NOTICE_JOINED});

@@ -1,22 +1,10 @@
-// The table `game`: the room, its level and the things in it.
+// The table `game`: the room and its level.
+#include "mechanics/shot.h"
 #include "rules/convert.h"
 #include "rules/rules_state.h"
 #include "world/scenery.h"
 
 enum { RAY_INSTRUCTIONS = 100 };
-
-// Things are the entities that can be placed. Returns the kind's number.
-static uint32_t check_thing_kind(lua_State *lua, int index) {
-    const Ruleset *ruleset = rules_of(lua)->world->ruleset;
-    const char *names[KINDS_MAX + 1] = {0};
-    uint32_t numbers[KINDS_MAX] = {0}, count = 0;
-    for (uint32_t kind = ruleset->kind_count; kind-- > 0;) {
-        if (!ruleset->kinds[kind] || !ruleset->kinds[kind]->placing.place) continue;
-        numbers[count] = kind;
-        names[count++] = ruleset->kinds[kind]->name;
-    }
-    return numbers[check_choice(lua, index, names, "kind of thing")];
-}
 
 void rules_apply_tuning(Rules *rules) {
     Tuning tuning = rules->tuning;
@@ -42,79 +30,44 @@ static int players(lua_State *lua) {
     return 1;
 }
 
-static int things(lua_State *lua) {
-    uint32_t kind = check_thing_kind(lua, 1);
-    lua_Integer count = 0;
-    lua_newtable(lua);
-    FOR_EACH_ENTITY (entity, rules_of(lua)->world, kind) {
-        lua_pushinteger(lua, entity->id);
-        lua_rawseti(lua, -2, ++count);
+// As a shot of that player's would go, if they had fired it in their latest step.
+static bool cast_as(lua_State *lua, const Player *shooter, Ray line, Contact *contact, BodyPart *part) {
+    const Rules *rules = rules_of(lua);
+    if (rules->world->inputs)
+        luaL_error(lua, "a \"damage\" function runs inside the step, so its rays cannot meet players");
+    Shot shot = {line.from, line.to, 0, COLLISION_CONTINUOUS_DYNAMIC, .is_instant = true};
+    if (shooter) {
+        shot.shooter = shooter->entity.id;
+        shot.vehicle = shooter->vehicle;
+        shot.view_lag = room_input(rules->room, shooter)->view_lag;
     }
-    sandbox_charge(lua, (double)count);
-    return 1;
-}
-
-static Vec3 check_size(lua_State *lua, int index, const EntityKind *kind) {
-    double min = kind->placing.size_min, max = kind->placing.size_max;
-    if (lua_isnoneornil(lua, index)) return vec3_splat(clamp(1, min, max));
-    if (!lua_istable(lua, index)) return vec3_splat(check_number(lua, index, min, max));
-    Vec3 size = check_vector(lua, index, max);
-    if (min_of(size.x, min_of(size.y, size.z)) < min)
-        luaL_error(lua, "each side of a %s is at least %f m", kind->name, min);
-    return size;
-}
-
-static int spawn(lua_State *lua) {
-    const EntityKind *kind = rules_of(lua)->world->pools[check_thing_kind(lua, 1)].kind;
-    Command command = {COMMAND_PLACE};
-    snprintf(command.placement.kind, sizeof command.placement.kind, "%s", kind->name);
-    command.placement.position = check_vector(lua, 2, WORLD_LIMIT);
-    if (!lua_isnoneornil(lua, 3))
-        command.placement.yaw = wrap_degrees(check_number(lua, 3, -DEGREES_MAX, DEGREES_MAX));
-    if (kind->placing.size_max > 0) command.placement.size = check_size(lua, 4, kind);
-    if (issue(lua, &command))
-        lua_pushinteger(lua, command.subject);
-    else
-        lua_pushnil(lua);
-    return 1;
-}
-
-// NULL if there is none.
-static const Entity *find_thing(const World *world, lua_Integer id) {
-    const Entity *entity = id >= 0 && id <= UINT32_MAX ? world_find(world, (EntityId)id) : NULL;
-    return entity && world_kind_of(world, entity)->placing.place ? entity : NULL;
-}
-
-static int remove_thing(lua_State *lua) {
-    const Entity *thing = find_thing(rules_of(lua)->world, luaL_checkinteger(lua, 1));
-    lua_pushboolean(lua, thing && issue(lua, &(Command){COMMAND_REMOVE, thing->id}));
-    return 1;
-}
-
-static int locate(lua_State *lua) {
-    const World *world = rules_of(lua)->world;
-    const Entity *thing = find_thing(world, luaL_checkinteger(lua, 1));
-    if (thing)
-        vector_push(lua, entity_position(world->level, thing, world_moment(world, 0)));
-    else
-        lua_pushnil(lua);
-    return 1;
+    bool found = shot_cast(rules->world, &shot, contact);
+    *part = found ? shot_part(rules->world, &shot, contact) : PART_NONE;
+    return found;
 }
 
 static int ray(lua_State *lua) {
-    const World *world = rules_of(lua)->world;
-    Vec3 from = check_vector(lua, 1, 2 * WORLD_LIMIT), to = check_vector(lua, 2, 2 * WORLD_LIMIT);
+    Ray line = {check_vector(lua, 1, 2 * WORLD_LIMIT), check_vector(lua, 2, 2 * WORLD_LIMIT), 0};
     sandbox_charge(lua, RAY_INSTRUCTIONS);
-    Scenery scenery = {.world = world, .platforms = true, .traits = TRAIT_HOOKABLE | TRAIT_SOLID};
+    Scenery scenery = {
+        .world = rules_of(lua)->world, .platforms = true, .traits = TRAIT_HOOKABLE | TRAIT_SOLID};
     Contact contact;
-    if (!scenery_cast_ray(&scenery, (Ray){from, to, 0}, &contact)) {
+    BodyPart part = PART_NONE;
+    bool found = lua_toboolean(lua, 3) ? cast_as(lua, lua_isboolean(lua, 3) ? NULL : check_player(lua, 3),
+                                                 line, &contact, &part)
+                                       : scenery_cast_ray(&scenery, line, &contact);
+    if (!found) {
         lua_pushnil(lua);
         return 1;
     }
     lua_newtable(lua);
     put_vector(lua, "point", contact.point);
     put_vector(lua, "normal", contact.normal);
-    if (find_thing(world, contact.body)) put_integer(lua, "thing", contact.body);
+    if (part) put_text(lua, "part", BODY_PART_NAMES[part]);
+    push_player(lua, contact.body);
+    lua_setfield(lua, -2, "player");
+    push_thing(lua, contact.body);
+    lua_setfield(lua, -2, "thing");
     return 1;
 }
 
@@ -207,15 +160,27 @@ static const ApiMember ROOM_API[] = {
      game_change_level},
     {"tune", "fun(tuning?: table)",
      "Overrides up to 16 keys, replacing the last call's. With anyone connected, it takes a second", tune},
-    {"spawn", "fun(kind: string, position: Vector, yaw?: number, size?: number|Vector): integer?",
-     "Adds a `\"crate\"` or an `\"aircraft\"`. Returns it, or nil beyond 32 extra crates or one extra "
-     "aircraft per player's place",
-     spawn},
-    {"remove", "fun(thing: integer): boolean", "Returns whether it was there", remove_thing},
-    {"things", "fun(kind: string): integer[]", "Lists the crates or the aircraft", things},
-    {"locate", "fun(thing: integer): Vector?", "Its position, or nil", locate},
-    {"ray", "fun(from: Vector, to: Vector): {point: Vector, normal: Vector, thing: integer?}?",
-     "The first hit (`point`, `normal` and perhaps `thing`), or nil. It ignores players", ray},
+    {"spawn", "fun(kind: string, position: Vector, yaw?: number, size?: number|Vector): Thing|integer?",
+     "Adds a declared thing, a `\"crate\"` or an `\"aircraft\"`; the last two are plain numbers. Returns it, "
+     "or nil "
+     "beyond 512 extra things, 32 extra crates or one extra aircraft per player's place",
+     game_spawn},
+    {"remove", "fun(thing: Thing|integer): boolean", "Returns whether it was there", game_remove},
+    {"things", "fun(kind?: string): Thing[]|integer[]", "Lists those of a kind, or all declared things",
+     game_things},
+    {"thing", "fun(name: string): Thing?", "The first that the level gives that name", game_thing},
+    {"locate", "fun(thing: Thing|integer): Vector?", "Its position, or nil", game_locate},
+    {"node", "fun(name: string): Node?", "The first glTF node of that name, or a level's thing", game_node},
+    {"platform", "fun(name: string): Platform", "All that have the name, as one. An unknown name is an error",
+     game_platform},
+    {"ray",
+     "fun(from: Vector, to: Vector, shooter?: Player|true): {point: Vector, normal: Vector, thing: "
+     "Thing|integer?, player: Player?, part: string?}?",
+     "The first hit (`point`, `normal` and perhaps `thing`), or nil. With a shooter it meets what a shot "
+     "would, where "
+     "they saw it, and may give `player` and `part`. With `true`, everyone is where they are now, and nobody "
+     "is passed over",
+     ray},
     {"show", "fun(name: string, value: any)", "Sets one of the room's values. Nil removes it", show},
     {"send", "fun(name: string, text?: string|table): boolean",
      "Sends every client a message. A table goes as JSON. Returns false if over the rate", send},
@@ -235,9 +200,12 @@ static const ApiMember GLOBALS_API[] = {
 };
 
 const ApiClass MODE_API[] = {
-    {NULL, NULL, GLOBALS_API},           {"Game", "game", ROOM_API},    {"Events", "on", HANDLERS_API},
-    {"Player", "player", PLAYER_API},    {"Level", "level", LEVEL_API}, {"Volume", "volume", VOLUME_API},
-    {"Records", "records", RECORDS_API}, {"Json", "json", JSON_API},    {0},
+    {NULL, NULL, GLOBALS_API},      {"Game", "game", ROOM_API},
+    {"Events", "on", HANDLERS_API}, {"Player", "player", PLAYER_API},
+    {"Level", "level", LEVEL_API},  {"Volume", "volume", VOLUME_API},
+    {"Thing", "thing", THING_API},  {"Platform", "platform", PLATFORM_API},
+    {"Node", "node", NODE_API},     {"Records", "records", RECORDS_API},
+    {"Json", "json", JSON_API},     {0},
 };
 
 static void push_library(lua_State *lua, const ApiMember *members) {

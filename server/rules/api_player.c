@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "mechanics/arsenal.h"
 #include "rules/convert.h"
 #include "rules/rules_state.h"
+#include "script/arguments.h"
 #include "simulation/simulation.h"
 #include "world/frame.h"
 
@@ -30,6 +32,9 @@ typedef enum {
     MEMBER_GROUNDED,
     MEMBER_HEIGHT,
     MEMBER_PING,
+    MEMBER_WEAPON,
+    MEMBER_AMMO,
+    MEMBER_RESERVE,
     MEMBER_TEAM,
     MEMBER_SCORE,
     MEMBER_HEALTH,
@@ -40,6 +45,9 @@ typedef enum {
 enum { COMMAND_INSTRUCTIONS = 50 };
 
 bool issue(lua_State *lua, Command *command) {
+    if (rules_of(lua)->world->inputs)
+        luaL_error(lua,
+                   "a \"damage\" function can only decide; change the world in \"hit\", which follows it");
     sandbox_charge(lua, COMMAND_INSTRUCTIONS);
     return room_command(rules_of(lua)->room, command);
 }
@@ -67,8 +75,7 @@ void push_player(lua_State *lua, EntityId id) {
     shelf_set(lua, SHELF_PLAYERS, id_index(id));
 }
 
-// NULL once they have left.
-static Player *check_player(lua_State *lua, int index) {
+Player *check_player(lua_State *lua, int index) {
     const Handle *handle = luaL_checkudata(lua, index, PLAYER_TYPE);
     return world_find_kind(rules_of(lua)->world, KIND_PLAYER, handle->entity);
 }
@@ -85,16 +92,16 @@ static const Field *find_field(lua_State *lua, const char *name) {
     return layout_find(rules_of(lua)->world->pools[KIND_PLAYER].layout, name);
 }
 
-static int set_field(lua_State *lua, const Field *field, const double values[COMMAND_VALUES_MAX]) {
+static int set_field(lua_State *lua, uint32_t kind, const Field *field,
+                     const double values[COMMAND_VALUES_MAX]) {
     Command command = {COMMAND_SET_FIELD,
-                       .field.index =
-                           (uint32_t)(field - rules_of(lua)->world->pools[KIND_PLAYER].layout->fields)};
+                       .field.index = (uint32_t)(field - rules_of(lua)->world->pools[kind].layout->fields)};
     memcpy(command.field.values, values, sizeof command.field.values);
     return order(lua, &command);
 }
 
 static int set_named(lua_State *lua, const char *name, double value) {
-    return set_field(lua, find_field(lua, name), (double[COMMAND_VALUES_MAX]){value});
+    return set_field(lua, KIND_PLAYER, find_field(lua, name), (double[COMMAND_VALUES_MAX]){value});
 }
 
 // ---- Methods
@@ -118,8 +125,55 @@ static int push(lua_State *lua) {
 static int hurt(lua_State *lua) {
     check_player(lua, 1);
     const Player *attacker = lua_isnoneornil(lua, 3) ? NULL : check_player(lua, 3);
-    return order(lua, &(Command){COMMAND_HURT, .hurt = {attacker ? attacker->entity.id : 0,
-                                                        check_number(lua, 2, 0, DAMAGE_MAX)}});
+    Command command = {COMMAND_HURT,
+                       .hurt = {attacker ? attacker->entity.id : 0, check_number(lua, 2, 0, DAMAGE_MAX)}};
+    snprintf(command.hurt.weapon, sizeof command.hurt.weapon, "%s",
+             lua_isnoneornil(lua, 4) ? "mode" : check_text(lua, 4, 1, EVENT_NAME_MAX));
+    return order(lua, &command);
+}
+
+uint32_t check_weapon(lua_State *lua, int index) {
+    const char *names[SORTS_MAX + 1];
+    return (uint32_t)check_choice(
+        lua, index, ruleset_sort_names(rules_of(lua)->world->ruleset, &ARSENAL_MECHANIC, names), "weapon");
+}
+
+static int order_weapon(lua_State *lua, ArsenalVerb verb, double usual_rounds) {
+    const Player *player = check_player(lua, 1);
+    Order asked = {verb, check_weapon(lua, 2),
+                   .number = lua_isnoneornil(lua, 3) ? usual_rounds : check_whole(lua, 3, 0, AMMO_MAX)};
+    Command command = command_order(rules_of(lua)->world->ruleset, &ARSENAL_MECHANIC,
+                                    player ? player->entity.id : 0, asked);
+    lua_pushboolean(lua, issue(lua, &command));
+    return 1;
+}
+
+static int give(lua_State *lua) {
+    return order_weapon(lua, ARSENAL_GIVE, 0);
+}
+
+static int take(lua_State *lua) {
+    return order_weapon(lua, ARSENAL_TAKE, 0);
+}
+
+static int limit(lua_State *lua) {
+    return order_weapon(lua, ARSENAL_LIMIT, AMMO_ENDLESS);
+}
+
+static int equip(lua_State *lua) {
+    return order_weapon(lua, ARSENAL_EQUIP, 0);
+}
+
+static int rounds(lua_State *lua) {
+    World *world = rules_of(lua)->world;
+    Player *player = check_player(lua, 1);
+    uint32_t weapon = check_weapon(lua, 2);
+    Tuning scratch;
+    Bearer bearer = {world, player, player ? player_tuning(world, player, &scratch) : NULL};
+    if (!player || !arsenal_has(&bearer, weapon)) return 0;
+    push_rounds(lua, (uint32_t)min_of(arsenal_clip(&bearer, weapon) + arsenal_reserve(&bearer, weapon),
+                                      AMMO_ENDLESS));
+    return 1;
 }
 
 static int respawn(lua_State *lua) {
@@ -195,6 +249,9 @@ const ApiMember PLAYER_API[] = {
     {"grounded", "boolean", "Whether they stand on something"},
     {"height", "number", "As tall as they are now"},
     {"ping", "integer", "Their round trip, in milliseconds"},
+    {"weapon", "string?", "The one in hand"},
+    {"ammo", "number", "What it can fire without reloading; `math.huge` if that never ends"},
+    {"reserve", "number", "What it has besides"},
     {"team", "integer", "Settable: 1 to 255, or 0 for none. They respawn at their team's spawns"},
     {"score", "integer", "Settable: a whole number from 0"},
     {"health", "integer", "Settable while they live: a whole number from 1"},
@@ -202,8 +259,18 @@ const ApiMember PLAYER_API[] = {
     {"teleport", "fun(self: Player, position: Vector, yaw?: number)",
      "They arrive at rest, without ropes, crates or aircraft", teleport},
     {"push", "fun(self: Player, velocity: Vector)", "Adds to their velocity, unless they are a pilot", push},
-    {"hurt", "fun(self: Player, damage: number, attacker?: Player)", "As a weapon would. Fractions add up",
-     hurt},
+    {"hurt", "fun(self: Player, damage: number, attacker?: Player, weapon?: string)",
+     "As a weapon would, but `damage` is not asked. Fractions add up", hurt},
+    {"give", "fun(self: Player, weapon: string, rounds?: integer): boolean",
+     "Gives it for this life, and adds rounds up to its `max_ammo`. `\"gun\"` and `\"boomerang\"` are "
+     "weapons too",
+     give},
+    {"take", "fun(self: Player, weapon: string)", "Takes it away for this life", take},
+    {"limit", "fun(self: Player, weapon: string, rounds?: integer)",
+     "Sets how many rounds it has left, the clip included. Nil never runs out", limit},
+    {"equip", "fun(self: Player, weapon: string): boolean", "Puts it in their hand, if they have it", equip},
+    {"rounds", "fun(self: Player, weapon: string): number?", "How many it has left, or nil if they lack it",
+     rounds},
     {"respawn", "fun(self: Player)", "Starts a new life now", respawn},
     {"tune", "fun(self: Player, tuning?: table)",
      "As `game.tune`, for them alone and at once. Not `aircraft`, `boomerang`, `bomb`, `crate.friction`, "
@@ -229,7 +296,7 @@ typedef struct {
     const Installed *mechanic;
 } StateHandle;
 
-static void push_state_handle(lua_State *lua, EntityId entity, const Installed *mechanic) {
+void push_state_handle(lua_State *lua, EntityId entity, const Installed *mechanic) {
     *(StateHandle *)lua_newuserdatauv(lua, sizeof(StateHandle), 0) = (StateHandle){entity, mechanic};
     luaL_setmetatable(lua, STATE_TYPE);
 }
@@ -237,13 +304,19 @@ static void push_state_handle(lua_State *lua, EntityId entity, const Installed *
 static const Installed *check_mechanic(lua_State *lua, int index) {
     const Ruleset *ruleset = rules_of(lua)->world->ruleset;
     const char *names[MECHANICS_MAX] = {0};
-    for (uint32_t i = 0; i < ruleset->mechanic_count; i++)
-        names[i] = ruleset->mechanics[i].mechanic->name;
-    return &ruleset->mechanics[check_choice(lua, index, names, "ability")];
+    const Installed *parts[MECHANICS_MAX] = {0};
+    uint32_t count = 0;
+    for (const Installed *each = ruleset->mechanics; each->mechanic; each++) {
+        if (!each->mechanic->part_fields || each->part_kind != KIND_PLAYER) continue;
+        parts[count] = each;
+        names[count++] = each->mechanic->name;
+    }
+    return parts[check_choice(lua, index, names, "ability")];
 }
 
 static const Field *check_field(lua_State *lua, int index, const Installed *mechanic) {
-    const Field *fields = &rules_of(lua)->world->pools[KIND_PLAYER].layout->fields[mechanic->first_field];
+    const Field *fields =
+        &rules_of(lua)->world->pools[mechanic->part_kind].layout->fields[mechanic->first_field];
     const char *names[LAYOUT_FIELDS_MAX + 1] = {0};
     for (uint32_t i = 0; i < mechanic->field_count; i++)
         names[i] = fields[i].name + strlen(mechanic->mechanic->name) + 1;
@@ -268,12 +341,27 @@ static int set_state(lua_State *lua) {
     const Field *field = check_field(lua, 2, handle->mechanic);
     double values[COMMAND_VALUES_MAX] = {0};
     check_field_values(lua, 3, field, values);
-    return set_field(lua, field, values);
+    if (handle->mechanic->part_kind == KIND_THING &&
+        !vec3_within(vec3(values[0], values[1], values[2]), THING_STATE_MAX))
+        return luaL_error(lua, "%s takes -2e6 to 2e6", field->name);
+    return set_field(lua, handle->mechanic->part_kind, field, values);
 }
 
 // ---- Members
 
-static void push_state(lua_State *lua, const Player *player, Member member) {
+static void push_weapon(lua_State *lua, Player *player, Member member) {
+    World *world = rules_of(lua)->world;
+    Tuning scratch;
+    Bearer bearer = {world, player, player_tuning(world, player, &scratch)};
+    uint32_t weapon = arsenal_equipped(&bearer);
+    if (member == MEMBER_WEAPON)
+        lua_pushstring(lua, weapon_name(world->ruleset, weapon));
+    else
+        push_rounds(lua,
+                    member == MEMBER_AMMO ? arsenal_clip(&bearer, weapon) : arsenal_reserve(&bearer, weapon));
+}
+
+static void push_state(lua_State *lua, Player *player, Member member) {
     const World *world = rules_of(lua)->world;
     Moment now = world_moment(world, 0);
     switch (member) {
@@ -282,6 +370,9 @@ static void push_state(lua_State *lua, const Player *player, Member member) {
     case MEMBER_AIM: vector_push(lua, vec3_from_aim(player->aim_yaw, player->aim_pitch)); break;
     case MEMBER_GROUNDED: push_field(lua, find_field(lua, "walk.grounded"), player); break;
     case MEMBER_HEIGHT: lua_pushnumber(lua, player_height(player)); break;
+    case MEMBER_WEAPON:
+    case MEMBER_AMMO:
+    case MEMBER_RESERVE: push_weapon(lua, player, member); break;
     case MEMBER_PING:
         lua_pushinteger(lua, round_to_int(1000 * room_round_trip(rules_of(lua)->room, player)));
         break;
@@ -290,7 +381,7 @@ static void push_state(lua_State *lua, const Player *player, Member member) {
 }
 
 static int get_member(lua_State *lua) {
-    const Player *player = check_player(lua, 1);
+    Player *player = check_player(lua, 1);
     const Handle *handle = lua_touserdata(lua, 1);
     int member = check_member(lua, 2, PLAYER_API, "player member");
     if (PLAYER_API[member].function)

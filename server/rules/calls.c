@@ -24,10 +24,22 @@ const ApiMember HANDLERS_API[HANDLERS + 1] = {
     [ON_TRIGGER] = {"trigger", "fun(player: Player, volume: Volume)", "They entered a volume of any kind"},
     [ON_TRIGGER_EXIT] = {"trigger_exit", "fun(player: Player, volume: Volume)",
                          "They left it, died in it or were teleported out"},
-    [ON_HIT] = {"hit", "fun(player: Player, attacker: Player?, damage: integer)",
-                "They lost health. `attacker` may be nil"},
-    [ON_DEATH] = {"death", "fun(player: Player, killer: Player?)",
+    [ON_DAMAGE] = {"damage",
+                   "fun(player: Player, attacker: Player?, damage: number, weapon: string, part: string?): "
+                   "number|boolean?",
+                   "Before a wound lands. Return another number, or `false` to refuse it. It runs inside the "
+                   "step, so it "
+                   "can read the world but not change it"},
+    [ON_HIT] = {"hit",
+                "fun(player: Player, attacker: Player?, damage: integer, weapon: string, part: string?)",
+                "They lost health. `attacker` may be nil. A shot's `part` is `head`, `body` or `legs`"},
+    [ON_DEATH] = {"death", "fun(player: Player, killer: Player?, weapon: string, part: string?)",
                   "After the last `hit`. `killer` may be nil"},
+    [ON_TOUCH] = {"touch", "fun(player: Player, thing: Thing)", "They began to touch it"},
+    [ON_TAKE] = {"take", "fun(player: Player, thing: Thing)", "They took a pickup"},
+    [ON_DROP] = {"drop", "fun(thing: Thing, player: Player?)",
+                 "Its carrier died, left or was teleported, and it is falling"},
+    [ON_DESTROY] = {"destroy", "fun(thing: Thing, attacker: Player?)", "Its health is gone"},
     [ON_HOOK] = {"hook", "fun(player: Player, point: Vector)", "Their hook took hold"},
     [ON_CUE] = {"cue", "fun(player: Player, name: string, point: Vector)",
                 "One of their abilities gave a cue"},
@@ -62,7 +74,6 @@ void rules_log_cut_off(Rules *rules, uint32_t count, const char *what) {
     rules->options.host.log(rules->options.host.context, true, line.message);
 }
 
-// Nobody stays frozen by a countdown that will never end.
 void rules_suspend(Rules *rules, const char *cause) {
     if (rules->suspended) return;
     rules->suspended = true;
@@ -72,6 +83,14 @@ void rules_suspend(Rules *rules, const char *cause) {
               rules->options.script->name, cause);
     rules->options.host.log(rules->options.host.context, true, line.message);
     room_say(rules->room, "This room's script has been suspended.");
+    rules->must_thaw = true;
+    rules_thaw(rules);
+}
+
+// Nobody stays frozen by a countdown that will never end.
+void rules_thaw(Rules *rules) {
+    if (!rules->must_thaw || rules->world->inputs) return;
+    rules->must_thaw = false;
     const Layout *layout = rules->world->pools[KIND_PLAYER].layout;
     uint32_t frozen = (uint32_t)(layout_find(layout, "frozen") - layout->fields);
     FOR_EACH_ENTITY (player, rules->world, KIND_PLAYER)

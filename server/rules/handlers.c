@@ -1,8 +1,11 @@
 // From what happens in a room to the script's functions.
 #include "mechanics/rope.h"
+#include "mechanics/thing.h"
 #include "mechanics/volumes.h"
 #include "rules/convert.h"
 #include "rules/rules_state.h"
+
+#include <string.h>
 
 int game_on(lua_State *lua) {
     int handler = check_member(lua, 1, HANDLERS_API, "event");
@@ -11,18 +14,33 @@ int game_on(lua_State *lua) {
     if (handles) luaL_checktype(lua, 2, LUA_TFUNCTION);
     shelf_set(lua, SHELF_HANDLERS, handler);
     rules_of(lua)->handles[handler] = handles;
+    if (handler == ON_TOUCH) rules_of(lua)->world->notes_meetings = handles;
     return 0;
 }
 
+static void push_blow(lua_State *lua, const Call *call) {
+    push_player(lua, call->other);
+    if (call->handler == ON_DAMAGE) lua_pushnumber(lua, *call->damage);
+    if (call->handler == ON_HIT) lua_pushinteger(lua, call->value);
+    lua_pushstring(lua, call->name);
+    lua_pushstring(lua, call->part ? BODY_PART_NAMES[call->part] : NULL);
+}
+
 static void push_details(lua_State *lua, const Call *call) {
-    if (call->name) lua_pushstring(lua, call->name);
+    bool is_blow = call->handler == ON_DAMAGE || call->handler == ON_HIT || call->handler == ON_DEATH;
+    if (is_blow)
+        push_blow(lua, call);
+    else if (call->name)
+        lua_pushstring(lua, call->name);
     switch (call->handler) {
     case ON_TRIGGER:
     case ON_TRIGGER_EXIT: shelf_get(lua, SHELF_VOLUMES, call->value + 1); break;
-    case ON_DEATH: push_player(lua, call->other); break;
-    case ON_HIT:
-        push_player(lua, call->other);
-        lua_pushinteger(lua, call->value);
+    case ON_TOUCH:
+    case ON_TAKE: push_thing(lua, call->other); break;
+    case ON_DROP:
+    case ON_DESTROY:
+        push_thing(lua, call->other);
+        push_player(lua, (EntityId)call->value);
         break;
     case ON_HOOK:
     case ON_CUE: vector_push(lua, call->point); break;
@@ -40,6 +58,9 @@ static void call_handler(lua_State *lua, const void *argument) {
     if (call->player) push_player(lua, call->player);
     push_details(lua, call);
     sandbox_call(lua, lua_gettop(lua) - 1, 1);
+    if (call->damage && !lua_isnil(lua, -1))
+        *call->damage = lua_isboolean(lua, -1) ? *call->damage * lua_toboolean(lua, -1)
+                                               : check_number(lua, -1, 0, DAMAGE_MAX);
     if (call->vetoed) *call->vetoed = lua_isboolean(lua, -1) && !lua_toboolean(lua, -1);
 }
 
@@ -105,6 +126,9 @@ static Handler handler_for(const EventType *type) {
         [ON_TRIGGER_EXIT] = &EVENT_VOLUME_LEFT,
         [ON_HIT] = &EVENT_HURT,
         [ON_DEATH] = &EVENT_DIED,
+        [ON_TAKE] = &EVENT_THING_TAKEN,
+        [ON_DROP] = &EVENT_THING_DROPPED,
+        [ON_DESTROY] = &EVENT_THING_DESTROYED,
         [ON_HOOK] = &EVENT_HOOK_ATTACHED,
         [ON_CUE] = &EVENT_CUE,
     };
@@ -118,11 +142,43 @@ void rules_queue_events(Rules *rules) {
     while (rules->events_queued < rules->world->event_count) {
         const Event *event = &rules->world->events[rules->events_queued++];
         Handler handler = handler_for(event->type);
-        if (handler != HANDLERS)
-            rules_queue_about_player(rules,
-                                     (Call){handler, event->actor, event->subject, event->value, event->point,
-                                            .name = handler == ON_CUE ? event->name : NULL});
+        if (handler == HANDLERS || !rules->handles[handler]) continue;
+        if (handler != ON_DROP && handler != ON_DESTROY)
+            rules_queue_about_player(
+                rules, (Call){handler, event->actor, event->subject, event->value, event->point,
+                              .name = handler == ON_CUE || event->type->is_blow ? event->name : NULL,
+                              .part = event->type->is_blow ? event->reason : 0});
+        else if (rules->stage <= RUN_SETTLING)
+            rules_queue(rules, (Call){handler, .other = event->subject, .value = (int32_t)event->actor});
     }
+}
+
+// The world's list is in the order of the players.
+void rules_queue_touches(Rules *rules) {
+    const World *world = rules->world;
+    const Meeting *meeting = world->meetings, *end = meeting + world->meeting_count;
+    for (uint32_t index = 0; index < world->pools[KIND_PLAYER].used; index++) {
+        EntityId *before = rules->attendees[index].touching, now[MEETINGS_PER_PLAYER] = {0};
+        for (uint32_t count = 0; meeting < end && id_index(meeting->player) == index; meeting++) {
+            bool is_new = true;
+            for (uint32_t i = 0; i < MEETINGS_PER_PLAYER; i++)
+                is_new &= before[i] != meeting->body;
+            if (is_new) rules_queue_about_player(rules, (Call){ON_TOUCH, meeting->player, meeting->body});
+            now[count++] = meeting->body;
+        }
+        memcpy(before, now, sizeof now);
+    }
+}
+
+// A function that fails lets the wound land as it is.
+double rules_judge(void *context, const Player *victim, const Wound *wound) {
+    Rules *rules = context;
+    double damage = wound->damage;
+    if (!rules->suspended && rules->stage <= RUN_SETTLING &&
+        attendee_of(rules, victim->entity.id)->presence == PRESENCE_PLAYING)
+        tell(rules, &(Call){ON_DAMAGE, victim->entity.id, wound->attacker, .name = wound->weapon,
+                            .part = wound->part, .damage = &damage});
+    return damage;
 }
 
 void rules_queue_presses(Rules *rules) {

@@ -47,6 +47,7 @@ static void load(lua_State *lua, const void *argument) {
         lua_call(lua, 0, 0);
     }
     open_players(lua);
+    open_things(lua);
     open_game(lua);
     module_compile(lua, script->name, script->source.data);
     sandbox_call(lua, 0, 0);

@@ -11,8 +11,13 @@ typedef enum {
     ON_SPAWN,
     ON_TRIGGER,
     ON_TRIGGER_EXIT,
+    ON_DAMAGE,
     ON_HIT,
     ON_DEATH,
+    ON_TOUCH,
+    ON_TAKE,
+    ON_DROP,
+    ON_DESTROY,
     ON_HOOK,
     ON_CUE,
     ON_PRESS,
@@ -26,12 +31,14 @@ typedef enum {
     ON_TIMER,
 } Handler;
 
-extern const ApiMember HANDLERS_API[HANDLERS + 1], PLAYER_API[], RECORDS_API[];
+extern const ApiMember HANDLERS_API[HANDLERS + 1], PLAYER_API[], THING_API[], PLATFORM_API[], NODE_API[],
+    RECORDS_API[];
 
 // Places in Lua's registry, each of which holds a table.
 typedef enum {
     SHELF_HANDLERS = LUA_RIDX_LAST + 1, // by Handler
     SHELF_PLAYERS,                      // by player index
+    SHELF_THINGS,                       // by thing index
     SHELF_TIMERS,                       // by id
     SHELF_CALLBACKS,                    // by ticket
     SHELF_VOLUMES,                      // as game.level.volumes
@@ -68,8 +75,9 @@ typedef struct {
     // During `join`, their first life follows their team and tuning, until the script chooses otherwise.
     bool takes_team_spawn, takes_full_health;
     uint8_t first_teleports;
-    uint32_t waiting; // calls that their client caused
-    double debt;      // for those that have run, in calls' budgets
+    EntityId touching[MEETINGS_PER_PLAYER]; // in the last step
+    uint32_t waiting;                       // calls that their client caused
+    double debt;                            // for those that have run, in calls' budgets
 } Attendee;
 
 // A call of one of the script's functions.
@@ -82,7 +90,9 @@ typedef struct Call {
     uint32_t ticket;
     uint64_t tick; // on which it was queued
     const Timer *timer;
-    bool *vetoed; // optional: set if the function returns false
+    uint8_t part;   // of the body
+    double *damage; // of a wound that is being judged
+    bool *vetoed;   // optional: set if the function returns false
     struct Call *next;
 } Call;
 
@@ -106,7 +116,7 @@ struct Rules {
     uint64_t first_tick;
     bool handles[HANDLERS];
 
-    bool suspended;
+    bool suspended, must_thaw;
     bool is_saying_farewell; // in the call under way, which may be a last chance to save
     RunStage stage;
     uint64_t ending_tick, ending_ticks; // when the end began, and how long it may wait for answers
@@ -163,10 +173,14 @@ void rules_log_error(Rules *rules, const char *text);
 // What the end of a run could not wait for.
 void rules_log_cut_off(Rules *rules, uint32_t count, const char *what);
 void rules_suspend(Rules *rules, const char *cause);
+// What that has left for between steps.
+void rules_thaw(Rules *rules);
 
 // handlers.c: from what happens to the script's functions
 void rules_queue_about_player(Rules *rules, Call call);
 void rules_queue_events(Rules *rules);
+void rules_queue_touches(Rules *rules);
+double rules_judge(void *context, const Player *victim, const Wound *wound);
 void rules_queue_presses(Rules *rules);
 void rules_queue_leave(Rules *rules, EntityId player);
 void rules_make_call(Rules *rules, Call *call);
@@ -192,9 +206,25 @@ void rules_apply_tuning(Rules *rules);
 // api_player.c. It pushes nil for one whom the script does not know.
 void open_players(lua_State *lua);
 void push_player(lua_State *lua, EntityId id);
+// NULL once they have left.
+Player *check_player(lua_State *lua, int index);
+uint32_t check_weapon(lua_State *lua, int index);
+// With no mechanic, `player.abilities`. Otherwise that one's part of the entity.
+void push_state_handle(lua_State *lua, EntityId entity, const Installed *mechanic);
 int say_with_options(lua_State *lua, const Player *player, int first);
 // As room_command, at a cost.
 bool issue(lua_State *lua, Command *command);
+
+// api_things.c. A crate or an aircraft is pushed as a number, and anything else that is no thing as nil.
+void open_things(lua_State *lua);
+void push_thing(lua_State *lua, EntityId id);
+int game_spawn(lua_State *lua);
+int game_remove(lua_State *lua);
+int game_locate(lua_State *lua);
+int game_things(lua_State *lua);
+int game_thing(lua_State *lua);
+int game_node(lua_State *lua);
+int game_platform(lua_State *lua);
 
 // api_talk.c: the same for the room (NULL) and for one player, with arguments from `first` on
 int show_value(lua_State *lua, const Player *player, int first);

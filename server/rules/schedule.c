@@ -31,6 +31,8 @@ static void notice_step(Rules *rules) {
         Attendee *attendee = attendee_of(rules, player->id);
         attendee->debt = max_of(attendee->debt - CLIENT_INCOME, 0);
     }
+    rules_thaw(rules);
+    if (rules->handles[ON_TOUCH]) rules_queue_touches(rules);
 }
 
 static void catch_up(Rules *rules) {
@@ -217,7 +219,7 @@ static void on_message(void *context, Player *player, const ModeMessage *message
 }
 
 Referee rules_referee(Rules *rules) {
-    return (Referee){rules, on_tick, on_join, on_leave, on_chat, on_message};
+    return (Referee){rules, on_tick, on_join, on_leave, on_chat, on_message, rules_judge};
 }
 
 void rules_tell(Rules *rules, const char *name, const char *json) {

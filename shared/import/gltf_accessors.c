@@ -71,6 +71,7 @@ bool gltf_accessor(Gltf *gltf, Json index, const char *type, Accessor *accessor)
     if (!item) return false;
     Json json = item->json, sparse = json_get(json, "sparse");
     bool scalar = strcmp(type, "SCALAR") == 0;
+    if (strcmp(type, "TIME") == 0) type = "SCALAR";
     json_choice(json_need(json, "type"), (const char *const[]){type, NULL}, 0);
     *accessor = (Accessor){
         .count = (uint32_t)json_integer(json_need(json, "count"), 0, LEVEL_VERTICES_MAX, 0),

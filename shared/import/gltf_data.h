@@ -62,8 +62,8 @@ typedef struct {
 // The item that an index names. NULL if the index is absent, or once the document has failed.
 GltfItem *gltf_item(const GltfList *list, Json index);
 
-// `type` is "SCALAR" for indices, "VEC3", "VEC4" or "MAT4". False if the index is absent or the accessor is
-// refused.
+// `type` is "SCALAR" for indices, "TIME" for other scalars, "VEC3", "VEC4" or "MAT4". False if the index is
+// absent or the accessor is refused.
 bool gltf_accessor(Gltf *gltf, Json index, const char *type, Accessor *accessor);
 // The same for a primitive's attribute, or with a NULL name for its indices. Draco may hold either.
 bool gltf_attribute(Gltf *gltf, Json primitive, const char *name, const char *type, Accessor *accessor);
@@ -104,13 +104,18 @@ typedef struct {
     Json node;
     const NodeMarks *marks;
     Affine transform;
-    Aabb bounds; // of what it holds, in its own frame; may be empty
+    Aabb bounds;     // of what it holds, in its own frame; may be empty
+    uint32_t number; // from gltf_add_node
 } Marker;
 
 // A spawn, or an entity of one size, which stands on the marker.
 void gltf_add_standing(LevelBuilder *builder, const Marker *marker);
 // An entity that comes in sizes. False, with a warning, if none can have that shape.
 bool gltf_add_box(LevelBuilder *builder, const Marker *marker);
+// One of a kind's sorts, whose centre is that of what the marker holds.
+void gltf_add_sort(LevelBuilder *builder, const Marker *marker);
+// For modes.
+uint32_t gltf_add_node(LevelBuilder *builder, const Marker *marker);
 void gltf_add_volume(LevelBuilder *builder, const Marker *marker);
 // Among the volumes from `first` on.
 void gltf_order_checkpoints(LevelBuilder *builder, uint32_t first, const char *file);
@@ -123,6 +128,15 @@ typedef struct {
 
 // How a platform moves. False if it does not.
 bool gltf_read_course(Gltf *gltf, const Marker *marker, Course *course);
+
+// gltf_animation.c
+typedef struct {
+    Keyframe *items; // from malloc
+    uint32_t count;
+} Keyframes;
+
+// How a node moves from where it is at rest, with whatever moves its ancestors. None if nothing does.
+Keyframes gltf_read_keyframes(Gltf *gltf, const GltfItem *node, const Affine *file, Warnings *warnings);
 
 static inline Json gltf_extension(Json object, const char *name) {
     return json_get(json_get(object, "extensions"), name);

@@ -3,6 +3,7 @@
 
 #include "import/gltf_data.h"
 #include "import/level_json.h"
+#include "text/plain_text.h"
 #include "world/player.h"
 
 #define CLEARANCE 0.01
@@ -61,6 +62,23 @@ bool gltf_add_box(LevelBuilder *builder, const Marker *marker) {
     if (check_place(marker->node, box.position))
         builder_place(builder, kind->name, (Placement){box.position, facing(&marker->transform), box.size});
     return true;
+}
+
+void gltf_add_sort(LevelBuilder *builder, const Marker *marker) {
+    Vec3 centre = aabb_is_empty(marker->bounds) ? VEC3_ZERO : aabb_centre(marker->bounds);
+    Placement placement = {affine_point(&marker->transform, centre), facing(&marker->transform),
+                           .node = marker->number};
+    plain_text_copy(placement.sort, KIND_NAME_MAX, marker->marks->sort);
+    plain_text_copy(placement.name, NODE_NAME_MAX, node_name(marker->node));
+    if (check_place(marker->node, placement.position))
+        builder_place_sort(builder, marker->marks->kind, placement, marker->marks->extras);
+}
+
+uint32_t gltf_add_node(LevelBuilder *builder, const Marker *marker) {
+    const char *name = node_name(marker->node);
+    if (!name[0] && !marker->marks->sort) return 0;
+    return builder_node(builder, name, marker->transform.origin, facing(&marker->transform),
+                        marker->marks->extras);
 }
 
 void gltf_add_volume(LevelBuilder *builder, const Marker *marker) {

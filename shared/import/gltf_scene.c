@@ -151,6 +151,17 @@ static void place_contents(Gltf *gltf, const GltfItem *item, const NodeMarks *ma
         place_node(gltf, child_at(gltf, index), *scope);
 }
 
+static void check_loop(Json node, const Keyframes *keyframes, Warnings *warnings) {
+    const Pose *first = &keyframes->items[0].pose, *last = &keyframes->items[keyframes->count - 1].pose;
+    if (vec3_distance(first->position, last->position) > 0.01 ||
+        quat_degrees_between(first->rotation, last->rotation) > 0.1)
+        warn(warnings,
+             "%s: the platform \"%.60s\" ends its animation elsewhere than it starts, so it jumps on each "
+             "loop; "
+             "end on a copy of the first keyframe, or give it the property \"driven\"",
+             json_file_name(node), node_name(node));
+}
+
 // False if it does not move.
 static bool place_platform(Gltf *gltf, const GltfItem *item, const Marker *marker, NodeShapes shapes,
                            Scope scope) {
@@ -162,8 +173,15 @@ static bool place_platform(Gltf *gltf, const GltfItem *item, const Marker *marke
     } *parts = calloc(1, sizeof *parts);
 
     bool moves = parts && gltf_read_course(gltf, marker, &parts->course);
+    Keyframes keyframes = {0};
+    if (parts && !moves && !json_failed(item->json))
+        keyframes = gltf_read_keyframes(gltf, item, &scope.file->transform, &level->warnings);
+    moves |= keyframes.count > 0;
     if (moves) {
         const Course *course = &parts->course;
+        Json driven = json_get(marker->marks->extras, "driven");
+        if (node_switch(driven, false) && !vec3_is_zero(course->spin))
+            json_fail(driven, "a driven platform cannot spin; give it keyframes that turn it");
         scope.solids = &parts->piece;
         scope.origin = course->path[0];
         place_contents(gltf, item, marker->marks, shapes, &scope);
@@ -171,8 +189,13 @@ static bool place_platform(Gltf *gltf, const GltfItem *item, const Marker *marke
             warn(&level->warnings, "%s: the platform \"%.60s\" has no mesh", json_file_name(item->json),
                  node_name(item->json));
         builder_platform(level, VEC3_ZERO, course->spin, course->path, course->count, course->speed);
+        builder_platform_name(level, marker->marks->name, node_switch(driven, false));
+        builder_platform_keyframes(level, keyframes.items, keyframes.count);
         builder_platform_geometry(level, &parts->piece);
+        if (keyframes.count && !node_switch(driven, false))
+            check_loop(item->json, &keyframes, &level->warnings);
     }
+    free(keyframes.items);
     if (!parts) json_fail(item->json, "out of memory");
     free(parts);
     return moves;
@@ -209,8 +232,16 @@ static void note_if_unused(Json node, const NodeMarks *marks, LevelBuilder *leve
 static bool play_role(Gltf *gltf, const GltfItem *item, Marker marker, NodeShapes shapes, Scope *scope) {
     LevelBuilder *level = scope->file->builder;
     Role role = marker.marks->role;
-    node_check_extras(item->json, marker.marks, &level->warnings);
+    node_check_extras(gltf->ruleset, item->json, marker.marks, &level->warnings);
     note_if_unused(item->json, marker.marks, level);
+    if (marker.marks->sort) {
+        Survey survey = {0};
+        measure_subtree(gltf, item, own_frame(scope), &survey);
+        marker.bounds = bounds_of(survey);
+        gltf_add_sort(level, &marker);
+        scope->solids = NULL;
+        return false;
+    }
     place_volume(gltf, item, marker, shapes, scope);
     bool is_box = role == ROLE_ENTITY && marker.marks->kind->placing.size_max > 0;
     bool stands = role == ROLE_ENTITY && !is_box;
@@ -226,7 +257,8 @@ static bool play_role(Gltf *gltf, const GltfItem *item, Marker marker, NodeShape
     // Many kits have a piece that is just called "platform".
     if (scope->solids == level && strncasecmp(marker.marks->name, "platform", strlen("platform")) != 0)
         warn(&level->warnings,
-             "%s: \"%.60s\" is left as fixed geometry: a platform needs a \"spin\", a \"path\" or children "
+             "%s: \"%.60s\" is left as fixed geometry: a platform needs keyframes, a \"spin\", a \"path\" or "
+             "children "
              "named \"waypoint\"",
              json_file_name(item->json), node_name(item->json));
     return false;
@@ -247,6 +279,7 @@ static void place_node(Gltf *gltf, const GltfItem *item, Scope scope) {
         builder_ignore(level, node_name(node), "it is marked to be left out");
     scope.ignored |= marks.role == ROLE_IGNORED;
     Marker marker = {node, &marks, scope.transform, AABB_EMPTY};
+    marker.number = gltf_add_node(level, &marker);
     if (scope.ignored || !play_role(gltf, item, marker, shapes, &scope))
         place_contents(gltf, item, &marks, shapes, &scope);
     if (level->problem) json_fail(node, "%s", level->problem);

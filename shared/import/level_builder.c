@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json_copy.h"
 #include "base/text.h"
 #include "text/plain_text.h"
 
@@ -83,6 +84,21 @@ void builder_platform(LevelBuilder *builder, Vec3 rotation, Vec3 spin, const Vec
     }
 }
 
+void builder_platform_keyframes(LevelBuilder *builder, const Keyframe *keyframes, uint32_t count) {
+    for (uint32_t i = 0; i < count && !builder->problem; i++) {
+        PlatformSource *platform = &builder->source.platforms[builder->source.platform_count - 1];
+        platform->keyframes =
+            append(builder, platform->keyframes, &platform->keyframe_count, &keyframes[i], sizeof *keyframes);
+    }
+}
+
+void builder_platform_name(LevelBuilder *builder, const char *name, bool driven) {
+    if (builder->problem) return;
+    PlatformSource *platform = &builder->source.platforms[builder->source.platform_count - 1];
+    plain_text_copy(platform->name, NODE_NAME_MAX, name);
+    platform->driven = driven;
+}
+
 void builder_platform_box(LevelBuilder *builder, SolidBox box) {
     LevelSource *source = &builder->source;
     if (!builder->problem) add_box(builder, &source->platforms[source->platform_count - 1].geometry, box);
@@ -109,6 +125,69 @@ void builder_place(LevelBuilder *builder, const char *kind, Placement placement)
     Placements *list = kind ? &builder->source.entities : &builder->source.spawns;
     snprintf(placement.kind, sizeof placement.kind, "%s", kind ? kind : "");
     list->items = append(builder, list->items, &list->count, &placement, sizeof placement);
+}
+
+// Other tools keep what they like in a glTF node, so what is too much is no reason to refuse the level.
+static char *keep_properties(LevelBuilder *builder, const char *name, Json properties) {
+    char text[NODE_PROPERTIES_MAX + 1];
+    if (!json_present(properties) || json_failed(properties) || builder->problem) return NULL;
+    if (json_to_text(properties, text, NODE_PROPERTIES_MAX)) {
+        char *kept = strdup(text);
+        if (!kept) builder->problem = "out of memory";
+        return kept;
+    }
+    Error error;
+    json_check(properties, &error);
+    json_forget_failure(properties);
+    warn(&builder->warnings, "%s; so modes cannot read the properties of \"%.60s\"", error.message, name);
+    return NULL;
+}
+
+uint32_t builder_node(LevelBuilder *builder, const char *name, Vec3 position, double yaw, Json properties) {
+    LevelSource *source = &builder->source;
+    if (source->node_count == LEVEL_NODES_MAX) {
+        warn(&builder->warnings, "modes can find only the first 262,144 nodes, and not \"%.60s\"", name);
+        return 0;
+    }
+    Node node = {.position = position, .yaw = yaw};
+    plain_text_copy(node.name, NODE_NAME_MAX, name);
+    source->nodes = append(builder, source->nodes, &source->node_count, &node, sizeof node);
+    if (builder->problem) return 0;
+    source->nodes[source->node_count - 1].properties = keep_properties(builder, name, properties);
+    return source->node_count;
+}
+
+const EntityKind *kind_with_sort(const Ruleset *ruleset, const char *sort) {
+    for (uint32_t number = 0; number < KINDS_MAX; number++) {
+        const EntityKind *kind = placeable_kind(ruleset, number);
+        if (kind && kind->placing.sorts && ruleset_sort(ruleset, kind->placing.sorts, sort) >= 0) return kind;
+    }
+    return NULL;
+}
+
+static Vec3 read_preset(Json json, const Field *field) {
+    double limit = INT32_MAX / field->steps;
+    if (field_value_count(field) == 3) return json_vec3(json, -limit, limit, VEC3_ZERO);
+    if (!field_is_flag(field)) return vec3(json_number(json, -limit, limit, 0), 0, 0);
+    return vec3(json_is_number(json) ? (double)json_integer(json, 0, 1, 0) : json_bool(json, false), 0, 0);
+}
+
+void builder_place_sort(LevelBuilder *builder, const EntityKind *kind, Placement placement, Json properties) {
+    LevelSource *source = &builder->source;
+    const Ruleset *ruleset = builder->ruleset;
+    const Installed *sort = mechanic_sort(
+        ruleset, kind->placing.sorts, (uint32_t)ruleset_sort(ruleset, kind->placing.sorts, placement.sort));
+    const Field *fields = &ruleset->layouts[sort->part_kind].fields[sort->first_field];
+    placement.first_preset = source->preset_count;
+    for (const Field *field = fields; field < fields + sort->field_count; field++) {
+        Preset preset = {0};
+        plain_text_copy(preset.field, KIND_NAME_MAX, strchr(field->name, '.') + 1);
+        if (!json_present(json_get(properties, preset.field))) continue;
+        preset.value = read_preset(json_get(properties, preset.field), field);
+        source->presets = append(builder, source->presets, &source->preset_count, &preset, sizeof preset);
+    }
+    placement.preset_count = source->preset_count - placement.first_preset;
+    builder_place(builder, kind->name, placement);
 }
 
 void builder_volume(LevelBuilder *builder, Volume volume, const char *name) {

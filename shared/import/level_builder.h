@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/json.h"
 #include "import/survey.h"
 #include "world/ruleset.h"
 
@@ -53,6 +54,9 @@ void builder_box(LevelBuilder *builder, SolidBox box);
 // Copies the path. The platform has no geometry until builder_platform_box gives it some.
 void builder_platform(LevelBuilder *builder, Vec3 rotation, Vec3 spin, const Vec3 *path, uint32_t path_count,
                       double speed);
+// Each is for the latest platform. The first copies the keyframes.
+void builder_platform_keyframes(LevelBuilder *builder, const Keyframe *keyframes, uint32_t count);
+void builder_platform_name(LevelBuilder *builder, const char *name, bool driven);
 // Adds to the latest platform, in that platform's frame.
 void builder_platform_box(LevelBuilder *builder, SolidBox box);
 
@@ -63,6 +67,13 @@ void builder_platform_geometry(LevelBuilder *builder, LevelBuilder *piece);
 const EntityKind *placeable_kind(const Ruleset *ruleset, uint32_t number);
 // With no kind, it is a spawn.
 void builder_place(LevelBuilder *builder, const char *kind, Placement placement);
+
+// For modes. `properties` may be absent. Returns what a Placement calls it.
+uint32_t builder_node(LevelBuilder *builder, const char *name, Vec3 position, double yaw, Json properties);
+// The kind that has a sort of that name, or NULL.
+const EntityKind *kind_with_sort(const Ruleset *ruleset, const char *sort);
+// One of a kind's sorts, which the placement names. Properties that are named as its state is set that.
+void builder_place_sort(LevelBuilder *builder, const EntityKind *kind, Placement placement, Json properties);
 
 // Checkpoints go in the order of the course.
 void builder_volume(LevelBuilder *builder, Volume volume, const char *name);

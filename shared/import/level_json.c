@@ -2,11 +2,15 @@
 
 #include <string.h>
 
+#include "base/json_copy.h"
 #include "base/tuning_json.h"
 #include "import/mesh_file.h"
+#include "text/plain_text.h"
 
 #define BOX_SIZE_MIN 0.001
 #define SCALE_MAX 1e6
+#define TURN_MAX 3600.0
+#define TURN_STEP 2.0 // degrees between the keyframes of a turn
 
 static Vec3 read_rotation(Json object) {
     return json_vec3(json_get(object, "rotation"), -ANGLE_MAX, ANGLE_MAX, VEC3_ZERO);
@@ -60,9 +64,43 @@ static void read_box(Json json, LevelBuilder *builder) {
     builder_box(builder, box);
 }
 
+static const char *read_name(Json object) {
+    Json name = json_get(object, "name");
+    if (strlen(json_text(name, "")) > NODE_NAME_MAX) json_expected(name, "at most %d bytes", NODE_NAME_MAX);
+    return json_text(name, "");
+}
+
+// A swing about a hinge, as keyframes.
+static void read_turn(Json platform, LevelBuilder *builder, Vec3 centre) {
+    Vec3 turn = json_vec3(json_get(platform, "turn"), -TURN_MAX, TURN_MAX, VEC3_ZERO);
+    Vec3 hinge = json_vec3(json_get(platform, "hinge"), -PLATFORM_RADIUS_MAX, PLATFORM_RADIUS_MAX, VEC3_ZERO);
+    uint32_t steps = 1 + (uint32_t)(vec3_length(turn) / TURN_STEP);
+    for (uint32_t i = 0; i <= steps && json_present(json_get(platform, "turn")); i++) {
+        Quat rotation = quat_from_turn(vec3_scale(turn, i / (double)steps));
+        Keyframe key = {i, {vec3_sub(vec3_add(centre, hinge), quat_rotate(rotation, hinge)), rotation}};
+        builder_platform_keyframes(builder, &key, 1);
+    }
+}
+
+static void check_drive(Json json, bool driven, uint32_t path_count) {
+    Json turn = json_get(json, "turn"), hinge = json_get(json, "hinge");
+    if (json_present(hinge) && !json_present(turn)) json_fail(hinge, "a hinge goes with a \"turn\"");
+    if (json_present(turn) && !driven)
+        json_fail(
+            turn,
+            "a turn is for a platform with \"driven\": true; one that goes round by itself has a \"spin\"");
+    if (!driven) return;
+    if (json_present(turn) == (path_count > 1))
+        json_fail(json, "a driven platform needs either a \"path\" of two points or more, or a \"turn\"");
+    if (json_present(json_get(json, "spin")))
+        json_fail(json_get(json, "spin"), "a driven platform has a \"turn\", and no spin");
+    if (!read_name(json)[0])
+        json_fail(json, "a driven platform needs a \"name\", by which the mode finds it");
+}
+
 static void read_platform(Json json, LevelBuilder *builder) {
-    JSON_OBJECT_OF(json, "position", "path", "size", "file", "scale", "rotation", "spin", "speed",
-                   "hookable");
+    JSON_OBJECT_OF(json, "position", "path", "size", "file", "scale", "rotation", "spin", "speed", "hookable",
+                   "name", "driven", "turn", "hinge");
     Json position = json_get(json, "position"), points = json_get(json, "path");
     Vec3 path[PLATFORM_PATH_MAX] = {json_position(position)};
     uint32_t count = 0;
@@ -76,6 +114,10 @@ static void read_platform(Json json, LevelBuilder *builder) {
     double speed =
         json_number(json_get(json, "speed"), 0, PLATFORM_SPEED_MAX, count > 1 ? PATH_SPEED_DEFAULT : 0);
     builder_platform(builder, read_rotation(json), spin, path, count ? count : 1, speed);
+    bool driven = json_bool(json_get(json, "driven"), false);
+    builder_platform_name(builder, read_name(json), driven);
+    read_turn(json, builder, path[0]);
+    check_drive(json, driven, count);
     read_platform_shape(json, builder);
 }
 
@@ -83,6 +125,28 @@ static Placement read_placement(Json json) {
     Placement placement = {.position = json_position(json_get(json, "position"))};
     placement.yaw = json_number(json_get(json, "yaw"), -ANGLE_MAX, ANGLE_MAX, 0);
     return placement;
+}
+
+static void read_sort(Json json, LevelBuilder *builder, const EntityKind *kind) {
+    const Placing *placing = &kind->placing;
+    JSON_OBJECT_OF(json, "kind", "name", "position", "size", "yaw", "properties");
+    const char *names[SORTS_MAX + 1];
+    Json size = json_get(json, "size"), properties = json_get(json, "properties");
+    Placement placement = read_placement(json);
+    if (json_present(size)) placement.size = json_size(size, placing->size_min, placing->size_max);
+    plain_text_copy(placement.name, NODE_NAME_MAX, read_name(json));
+    json_object(properties);
+    char text[NODE_PROPERTIES_MAX + 1];
+    if (json_present(properties)) json_to_text(properties, text, NODE_PROPERTIES_MAX);
+    Json sort = json_need(json, "kind");
+    if (json_text(sort, NULL) && !ruleset_sort_names(builder->ruleset, placing->sorts, names)[0])
+        json_fail(sort, "no %s is declared; name the game whose game.lua has it, as with --game", kind->name);
+    if (json_failed(json)) return;
+    int number = json_choice(sort, names, 0);
+    if (json_failed(json)) return;
+    plain_text_copy(placement.sort, KIND_NAME_MAX, names[number]);
+    placement.node = builder_node(builder, placement.name, placement.position, placement.yaw, properties);
+    builder_place_sort(builder, kind, placement, properties);
 }
 
 static void read_entity(Json json, LevelBuilder *builder, const EntityKind *kind) {
@@ -104,7 +168,7 @@ static void read_entities(Json level, LevelBuilder *builder) {
         if (!kind) continue;
         json_list(json_get(level, kind->plural), 0, kind->placing.count_max);
         JSON_FOR_EACH (item, json_get(level, kind->plural))
-            read_entity(item, builder, kind);
+            (kind->placing.sorts ? read_sort : read_entity)(item, builder, kind);
     }
 }
 

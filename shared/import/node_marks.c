@@ -70,11 +70,16 @@ static bool ends_with(const char *name, size_t length, const Tag *tag) {
                           : strchr(tag->collides ? "-_$" : SEPARATORS, name[length - size - 1]) != NULL;
 }
 
+static const EntityKind *tagged_kind(const Ruleset *ruleset, uint32_t number) {
+    const EntityKind *kind = placeable_kind(ruleset, number);
+    return kind && !kind->placing.sorts ? kind : NULL;
+}
+
 // The name of a kind that can be placed is a tag too.
 static bool find_tag_at_end(const Ruleset *ruleset, const char *name, size_t length, Tag *tag) {
     for (uint32_t i = 0; i < COUNT_OF(TAGS) + KINDS_MAX; i++) {
         const EntityKind *kind =
-            i < COUNT_OF(TAGS) ? NULL : placeable_kind(ruleset, (uint32_t)(i - COUNT_OF(TAGS)));
+            i < COUNT_OF(TAGS) ? NULL : tagged_kind(ruleset, (uint32_t)(i - COUNT_OF(TAGS)));
         *tag = i < COUNT_OF(TAGS) ? TAGS[i] : (Tag){kind ? kind->name : NULL, ROLE_ENTITY, .kind = kind};
         if (tag->text && ends_with(name, length, tag)) return true;
     }
@@ -133,8 +138,7 @@ static void read_name(const Ruleset *ruleset, NodeMarks *marks, Json node) {
     set_name(marks, name + start, end > start ? end - start : strlen(name + start));
 }
 
-// Older Blenders have no boolean properties, and write 0 or 1.
-static bool read_switch(Json json, bool fallback) {
+bool node_switch(Json json, bool fallback) {
     bool is_digits = json_is_text(json) && text_to_number(json_text(json, ""), true, &(double){0});
     return json_is_number(json) || is_digits ? json_integer(json, 0, 1, fallback) : json_bool(json, fallback);
 }
@@ -143,7 +147,7 @@ static void read_role(const Ruleset *ruleset, NodeMarks *marks) {
     const char *names[ROLE_ENTITY + KINDS_MAX + 1] = {0};
     memcpy(names, ROLE_NAMES, sizeof ROLE_NAMES);
     for (uint32_t number = 0, count = ROLE_ENTITY; number < KINDS_MAX; number++)
-        if (placeable_kind(ruleset, number)) names[count++] = ruleset->kinds[number]->name;
+        if (tagged_kind(ruleset, number)) names[count++] = ruleset->kinds[number]->name;
     Json type = json_get(marks->extras, "type");
     int named = json_is_text(type) ? names_match(names, json_text(type, "")) : -1;
     named = json_choice(json_get(marks->extras, "grapnel"), names, named);
@@ -154,12 +158,18 @@ static void read_role(const Ruleset *ruleset, NodeMarks *marks) {
 
 static void read_extras(const Ruleset *ruleset, NodeMarks *marks) {
     read_role(ruleset, marks);
-    marks->unhookable = !read_switch(json_get(marks->extras, "hookable"), !marks->unhookable);
+    Json sort = json_get(marks->extras, "kind");
+    const EntityKind *kind = json_is_text(sort) ? kind_with_sort(ruleset, json_text(sort, "")) : NULL;
+    if (kind) *marks = (NodeMarks){ROLE_ENTITY, kind, json_text(sort, ""), .extras = marks->extras};
+    if (kind) return;
+    marks->unhookable = !node_switch(json_get(marks->extras, "hookable"), !marks->unhookable);
     if (marks->role == ROLE_SPAWN)
         marks->team = (uint32_t)json_integer(json_get(marks->extras, "team"), 0, SPAWN_TEAM_MAX, marks->team);
     if (marks->role == ROLE_CHECKPOINT || marks->role == ROLE_WAYPOINT)
         marks->order = json_number(json_get(marks->extras, "order"), 0, ORDER_MAX, marks->order);
-    const char *name = role_is_volume(marks->role) ? json_text(json_get(marks->extras, "name"), NULL) : NULL;
+    Json given = json_get(marks->extras, "name");
+    bool takes_name = role_is_volume(marks->role) || (marks->role == ROLE_PLATFORM && json_is_text(given));
+    const char *name = takes_name ? json_text(given, NULL) : NULL;
     if (name) text_printable(marks->name, sizeof marks->name, name);
 }
 
@@ -171,9 +181,24 @@ NodeMarks node_marks(const Ruleset *ruleset, Json node) {
     return marks;
 }
 
-void node_check_extras(Json node, const NodeMarks *marks, Warnings *warnings) {
-    static const char *const KEYS[] = {"grapnel", "hookable", "type", "team", "order",    "name",
-                                       "size",    "speed",    "spin", "path", "velocity", NULL};
+// Other tools may have a "kind" of their own, so one that is not declared is only a warning.
+static void check_sort(const Ruleset *ruleset, Json node, Json sort, Warnings *warnings) {
+    for (uint32_t number = 0; number < KINDS_MAX && json_is_text(sort); number++) {
+        const EntityKind *kind = placeable_kind(ruleset, number);
+        const char *names[SORTS_MAX + 1];
+        if (kind && kind->placing.sorts && ruleset_sort_names(ruleset, kind->placing.sorts, names)[0])
+            warn(warnings,
+                 "%s: the node \"%.60s\" has the kind \"%.60s\", and the game declares no such %s; %s",
+                 json_file_name(node), node_name(node), json_text(sort, ""), kind->name,
+                 names_advise(names, json_text(sort, "")).text);
+    }
+}
+
+void node_check_extras(const Ruleset *ruleset, Json node, const NodeMarks *marks, Warnings *warnings) {
+    if (marks->sort) return;
+    check_sort(ruleset, node, json_get(marks->extras, "kind"), warnings);
+    static const char *const KEYS[] = {"grapnel", "hookable", "type", "team",     "order",  "name", "size",
+                                       "speed",   "spin",     "path", "velocity", "driven", NULL};
     static const char *const KEYS_OF_ANY_NODE[] = {"grapnel", "hookable", NULL};
     const char *const *keys = marks->role == ROLE_NONE ? KEYS_OF_ANY_NODE : KEYS;
     JSON_FOR_EACH (member, marks->extras) {

@@ -27,7 +27,8 @@ typedef struct {
 } Search;
 
 bool surface_is_hookable(const World *world, EntityId body, uint32_t surface) {
-    if (world_find(world, body)) return world_traits(world, id_kind(body)) & TRAIT_HOOKABLE;
+    const Entity *entity = world_find(world, body);
+    if (entity) return entity_traits(world, entity) & (TRAIT_HOOKABLE | TRAIT_TOWABLE);
     return !(surface & SURFACE_UNHOOKABLE);
 }
 

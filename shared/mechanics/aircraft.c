@@ -18,7 +18,7 @@ static const AircraftTuning *tuning_of(const World *world) {
 }
 
 // One that was placed a little into the ground is lifted onto it.
-static void park(const World *world, Entity *entity, const Placement *placement) {
+static void park(World *world, Entity *entity, const Placement *placement) {
     Aircraft *aircraft = (Aircraft *)entity;
     entity->half_size = AIRCRAFT_HALF_SIZE;
     entity->position = placement->position;
@@ -37,28 +37,28 @@ static Player *pilot_of(const World *world, const Aircraft *aircraft) {
     return pilot && pilot->vehicle == aircraft->entity.id ? pilot : NULL;
 }
 
-static void destroy(World *world, Aircraft *aircraft, EntityId attacker) {
+static void destroy(World *world, Aircraft *aircraft, Wound wound) {
     Entity *entity = &aircraft->entity;
     world_emit(world, (Event){.type = &EVENT_AIRCRAFT_DESTROYED,
                               .serial = id_serial(entity->id),
                               .actor = entity->owner,
                               .subject = entity->id,
-                              .value = (int32_t)attacker,
+                              .value = (int32_t)wound.attacker,
                               .point = entity->position});
     Player *pilot = pilot_of(world, aircraft);
     if (pilot) {
         pilot->vehicle = 0;
         pilot->entity.position = entity->position;
         pilot->entity.velocity = VEC3_ZERO;
-        world_hurt(world, &pilot->entity, attacker, pilot->health);
+        world_hurt(world, &pilot->entity, (Wound){pilot->health, wound.weapon, wound.attacker});
     }
     world_place_again(world, entity);
 }
 
-static void hurt(World *world, Entity *entity, EntityId attacker, double damage) {
+static void hurt(World *world, Entity *entity, Wound wound) {
     Aircraft *aircraft = (Aircraft *)entity;
-    aircraft->health -= round_to_int(clamp(damage, 0, aircraft->health));
-    if (aircraft->health <= 0) destroy(world, aircraft, attacker);
+    aircraft->health -= round_to_int(clamp(wound.damage, 0, aircraft->health));
+    if (aircraft->health <= 0) destroy(world, aircraft, wound);
 }
 
 static void step(World *world, Entity *entity) {
@@ -75,7 +75,7 @@ static void step(World *world, Entity *entity) {
     bool lost = world->respawns ? world_is_outside(world, &world->tuning, entity->position)
                                 : !vec3_within(entity->position, WORLD_LIMIT);
     if (crashed || lost)
-        destroy(world, aircraft, 0);
+        destroy(world, aircraft, (Wound){.weapon = "crash"});
     else if (world->respawns && aircraft->empty_ticks > world_ticks(world, tuning_of(world)->abandon_time))
         world_place_again(world, entity);
 }
@@ -105,7 +105,7 @@ static void board(World *world, Player *player, Aircraft *aircraft) {
     }
     if (entity->asleep)
         entity->velocity = vec3_scale(entity_forward(&aircraft->entity), tuning_of(world)->cruise_speed);
-    entity_claim(entity, player->entity.id, true);
+    entity_claim(world, entity, player->entity.id, true);
     aircraft->pilot = player->entity.id;
     aircraft->empty_ticks = 0;
     player->vehicle = entity->id;
@@ -234,7 +234,7 @@ static const EntityKind AIRCRAFT_KIND = {
     .size = sizeof(Aircraft),
     .fields = FIELDS,
     .prediction = PREDICT_BODY,
-    .traits = TRAIT_SOLID_AT_REST | TRAIT_HOOKABLE | TRAIT_TARGET,
+    .traits = TRAIT_SOLID_AT_REST | TRAIT_HOOKABLE | TRAIT_TARGET | TRAIT_MORTAL,
     .slots_per_player = 1,
     .steps_first = true,
     .placing = {.count_max = 256, .height = AIRCRAFT_PARKED_HEIGHT, .reach = 7, .place = park},

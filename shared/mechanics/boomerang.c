@@ -78,6 +78,8 @@ static Vec3 choose_goal(const World *world, Boomerang *boomerang, Vec3 eye, Vec3
 
 static void throw_on_press(World *world, Player *player, Intent *intent) {
     if (!(intent->input.pressed & BUTTON_THROW) || boomerang_of(world, player)) return;
+    uint32_t weapon = (uint32_t)ruleset_sort(world->ruleset, &ARSENAL_MECHANIC, BOOMERANG_MECHANIC.name);
+    if (!arsenal_spend(&(Bearer){world, player, intent->tuning}, weapon)) return;
     const BoomerangTuning *tuning = tuning_of(world);
     player_thrower(world, player)->throws++;
     Boomerang *boomerang = (Boomerang *)world_spawn_as(world, latest_id(world, player));
@@ -85,7 +87,7 @@ static void throw_on_press(World *world, Player *player, Intent *intent) {
         world->pools[KIND_BOOMERANG].refused++;
         return;
     }
-    entity_claim(&boomerang->entity, player->entity.id, true);
+    entity_claim(world, &boomerang->entity, player->entity.id, true);
     boomerang->serial = player_thrower(world, player)->throws;
     boomerang->view_lag = intent->input.view_lag;
     boomerang->speed = tuning->speed;
@@ -159,7 +161,7 @@ static void stick(const World *world, Boomerang *boomerang, const PathPoint *at,
 
 // `at` is where it touched.
 static void strike(World *world, Boomerang *boomerang, const Entity *thrower, PathPoint at,
-                   const Contact *contact) {
+                   const Contact *contact, BodyPart part) {
     Entity *victim = world_find(world, contact->body);
     bool outbound = boomerang->phase == BOOMERANG_OUTBOUND;
     bool hunts = outbound && tuning_of(world)->style == BOOMERANG_HUNTING;
@@ -176,7 +178,9 @@ static void strike(World *world, Boomerang *boomerang, const Entity *thrower, Pa
         at.direction = vec3_add_scaled(at.direction, contact->normal, -2 * into);
         head_home(world, boomerang, thrower, &at, true);
     }
-    if (victim) world_hurt(world, victim, thrower->id, tuning_of(world)->damage);
+    if (victim)
+        world_hurt(world, victim,
+                   (Wound){tuning_of(world)->damage, BOOMERANG_MECHANIC.name, thrower->id, (uint8_t)part});
     if (outbound) explode_if_armed(world, boomerang, at.position);
 }
 
@@ -240,7 +244,7 @@ static void fly(World *world, Boomerang *boomerang, const Entity *thrower) {
     if (homebound && reaches_thrower(world, thrower, shot.from, now.position))
         give_back(world, boomerang, thrower, &EVENT_BOOMERANG_CAUGHT);
     else if (hit)
-        strike(world, boomerang, thrower, now, &contact);
+        strike(world, boomerang, thrower, now, &contact, shot_part(world, &shot, &contact));
     else if (!homebound)
         fly_out(world, boomerang, thrower, &now);
     else if (now.seconds_left <= 0)
@@ -309,6 +313,7 @@ static const char *const PAYLOADS[] = {"none", "bomb", NULL};
 #define KEY(member) .shared = true, .name = TUNING_KEY(BoomerangTuning, boomerang, member)
 
 static const TuningKey KEYS[] = {
+    SUPPLY_KEYS("boomerang"),
     {KEY(range), 25, 1, 500, "m", "Farthest target, and longest throw, with three blades"},
     {KEY(aim_cone), 15, 0, 180, "degrees", "Farthest from the aim that it looks for a target"},
     {KEY(curve), CURVE_CUBIC, .help = "The outward curve; a quadratic has no arrival angle",
@@ -339,6 +344,7 @@ static const TuningKey KEYS[] = {
 
 const Mechanic BOOMERANG_MECHANIC = {
     .name = "boomerang",
+    .sort_of = &ARSENAL_MECHANIC,
     .tuning = KEYS,
     .buttons = (const Button[]){{"throw", BUTTON_THROW, .meets_players = true}, {0}},
     .events = {&EVENT_BOOMERANG_THROWN, &EVENT_BOOMERANG_HIT, &EVENT_BOOMERANG_BOUNCED,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "math/bezier.h"
-#include "world/world.h"
+#include "mechanics/arsenal.h"
 
 enum { KIND_BOOMERANG = 4, BUTTON_THROW = 1 << 7 };
 
@@ -34,6 +34,7 @@ typedef enum { CURVE_CUBIC, CURVE_QUADRATIC } CurveDegree;
 typedef enum { PAYLOAD_NONE, PAYLOAD_BOMB } Payload;
 
 typedef struct {
+    Supply supply;
     double range, aim_cone, curve, launch_angle, arrival_angle, reach_factor;
     double speed, spin, easing, blades, blade_effect, payload;
     double style, radius, damage, return_width, replan_distance, replan_interval;

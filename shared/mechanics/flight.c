@@ -124,7 +124,7 @@ static double sweep_hull(const Collider *collider, const Pose *start, Vec3 delta
 // The platform goes through the tick in strides that are too short to cross the hull.
 static double sweep_platform(const World *world, uint32_t index, const Pose *start, Vec3 delta) {
     const Platform *platform = &world->level->platforms[index];
-    double travel = platform_speed_bound(platform, platform->radius) * world->dt;
+    double travel = platform_speed_bound(platform, world_moment(world, 0), platform->radius) * world->dt;
     int strides = 1 + (int)clamp(travel / PLATFORM_STRIDE, 0, STRIDES_MAX - 1);
     for (int i = 0; i < strides; i++) {
         Collider collider = {.body = platform_id(index),

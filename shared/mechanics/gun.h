@@ -1,34 +1,21 @@
-// Firing, on foot and from a vehicle. A bullet is a function of its launch and the tick. No field changes in
-// flight, so it is sent once.
+// The trigger. It fires the weapon in hand, or a vehicle's. The stock gun is the first of the weapons.
 #pragma once
 
-#include "mechanics/shot.h"
+#include "mechanics/bullet.h"
 
-enum { KIND_BULLET = 6, BUTTON_FIRE = 1 << 6 };
-
-typedef struct {
-    Entity entity; // its position and velocity are those of the launch; its owner is the shooter
-    double radius, gravity, lifetime, damage;
-    EntityId vehicle; // that it was fired from
-    uint16_t serial;  // of its events
-    uint16_t view_lag;
-    uint8_t collision;
-} Bullet;
+enum { BUTTON_FIRE = 1 << 6, FIREARM_KEYS = sizeof(Firearm) / sizeof(double) };
 
 typedef struct {
     uint16_t shots;
-    double reload_time; // left until the next shot
+    double wait; // until the next shot, of whatever weapon
 } Gunner;
 
 typedef struct {
-    double speed, inherit, radius, gravity, rate, damage, lifetime, collision;
-} Weapon;
-
-typedef struct {
+    Handling handling;
     Weapon on_foot, mounted;
 } GunTuning;
 
-extern const EventType EVENT_BULLET_FIRED, EVENT_BULLET_HIT;
+// Its first FIREARM_KEYS keys are those that any weapon has.
 extern const Mechanic GUN_MECHANIC;
 
 static inline Gunner *player_gunner(const World *world, const Player *player) {
@@ -38,10 +25,3 @@ static inline Gunner *player_gunner(const World *world, const Player *player) {
 static inline GunTuning *gun_tuning(const Tuning *tuning) {
     return mechanic_tuning(tuning, &GUN_MECHANIC);
 }
-
-// Nobody's bullet, which is at `position` on this tick and moves from the next. The weapon's speed, inherit
-// and rate are not read. NULL when the pool is full.
-Bullet *bullet_spawn(World *world, Vec3 position, Vec3 velocity, const Weapon *weapon);
-
-// With its position and velocity at that moment.
-Entity bullet_at(const World *world, const Entity *entity, Moment moment);

@@ -7,6 +7,8 @@
 #include "movement/momentum.h"
 
 #define GRAZING_SINE 0.1
+// Watchers are sent a rope's length in steps of this.
+#define LENGTH_STEP 0.125
 
 const char *const REASON_NAMES[] = {"none",           "out_of_range", "no_surface", "not_hookable",
                                     "obstructed",     "outside_aim",  "cooldown",   "bad_length",
@@ -26,7 +28,8 @@ static Scenery seen_by(const World *world, const Player *player, uint16_t view_l
     return (Scenery){
         .world = world,
         .platforms = true,
-        .traits = TRAIT_HOOKABLE | TRAIT_SOLID,
+        .traits = TRAIT_HOOKABLE | TRAIT_SOLID | TRAIT_TOWABLE,
+        .ignore = player->entity.id,
         .viewer = player->entity.id,
         .lag_ticks = view_lag / (double)LAG_STEPS,
     };
@@ -178,6 +181,7 @@ void rope_release(World *world, Player *player, uint32_t hand, Reason reason) {
     if (!rope->attached) return;
     rope->attached = false;
     rope->wrap_count = 0;
+    rope->reeling = 0;
     rope->ticks = rope->blocked_ticks = 0;
     memset(rope->wraps, 0, sizeof rope->wraps);
     rope->root = (GridPoint){0};
@@ -220,6 +224,7 @@ static void press(World *world, Player *player, uint32_t hand, const Intent *int
         return;
     }
     *rope = (Rope){.attached = true, .presses = rope->presses, .body = claim->body, .anchor = claim->point};
+    if (rope_is_on_player(rope)) rope->anchor = (GridPoint){0};
     RopeLine line;
     RopeAnchor anchor;
     rope_line(world, rope, &line);
@@ -227,6 +232,8 @@ static void press(World *world, Player *player, uint32_t hand, const Intent *int
     // Both ends at the same instant. Otherwise the first tick would yank by the anchor's travel.
     Vec3 position = entity_position(world->level, &player->entity, world_moment(world, -1));
     rope->length = vec3_distance(position, anchor.start);
+    // They may have moved already, or not yet, so the rope starts with room for either.
+    if (rope_is_on_player(rope)) rope->length += vec3_length(anchor.velocity) * world->dt;
     rope_wraps_start(world, rope, anchor.start, position);
     emit(world, player, hand,
          (Event){.type = &EVENT_HOOK_ATTACHED, .subject = rope->body, .point = line.points[0]});
@@ -243,6 +250,8 @@ static void handle_ropes(World *world, Player *player, Intent *intent) {
         bool was_attached = rope->attached;
         if (input->pressed & hand_button(hand)) press(world, player, hand, intent);
         if (!rope->attached) continue;
+        if (rope_is_on_player(rope))
+            rope->reeling = (int8_t)(!!(input->held & BUTTON_REEL_OUT) - !!(input->held & BUTTON_REEL_IN));
         RopeLine line;
         if (!rope_line(world, rope, &line)) {
             rope_release(world, player, hand, REASON_ANCHOR_GONE);
@@ -260,25 +269,59 @@ static void restart(World *world, Player *player) {
     }
 }
 
-typedef struct {
-    Rope ropes[HANDS];
-} Ropes;
+// Watchers know a rope only roughly. It is taken to hang straight from its last wrap, to be taut if it nearly
+// is, and to be reeling if it is getting shorter.
+static void resume(const World *world, Player *player, Rope *rope) {
+    RopeLine line;
+    rope->ticks = world_ticks(world, 60);
+    if (rope_is_on_player(rope) || !rope_line(world, rope, &line)) return;
+    Vec3 pivot = line.points[line.count - 1],
+         position = entity_position(world->level, &player->entity, world_moment(world, -1));
+    if (rope->wrap_count)
+        *rope = (Rope){true, .ticks = rope->ticks, .anchor = grid_from_vec3(pivot),
+                       .length = rope->length - line.wrapped_length};
+    rope_wraps_start(world, rope, pivot, position);
+    double distance = vec3_distance(position, pivot);
+    if (distance < rope->length - LENGTH_STEP) return;
+    rope->length = distance;
+    Vec3 outward = vec3_normalize(vec3_sub(position, pivot));
+    Vec3 velocity = vec3_sub(entity_velocity(world->level, &player->entity, world_moment(world, 0)),
+                             body_velocity_at(world, rope->body, pivot));
+    double reel_speed = rope_tuning(&world->tuning)->reel_speed;
+    if (fabs(vec3_dot(velocity, outward) + reel_speed) > reel_speed / 4) return;
+    rope->reeling = -1;
+    entity_set_relative_velocity(
+        world, &player->entity,
+        vec3_add_scaled(entity_relative_velocity(world, &player->entity), outward, reel_speed));
+}
+
+static void reckon(World *world, Player *player, Intent *intent) {
+    for (Rope *rope = player_ropes(world, player); rope < player_ropes(world, player) + HANDS; rope++) {
+        if (rope->attached && !rope->ticks) resume(world, player, rope);
+        if (rope->reeling) intent->input.held |= rope->reeling < 0 ? BUTTON_REEL_IN : BUTTON_REEL_OUT;
+    }
+    intent->velocity_before = player->entity.velocity;
+}
 
 // clang-format off
 #define ROPE_FIELDS(hand, length_streaming)                                                \
-    {FIELD(Ropes, ropes[hand].attached), STREAM_RARELY, .value_max = 1},                    \
-    {FIELD(Ropes, ropes[hand].anchor), STREAM_RARELY, 64 / GRID_STEPS},                     \
-    {FIELD(Ropes, ropes[hand].length), length_streaming, 8},                                \
-    {FIELD(Ropes, ropes[hand].body), STREAM_RARELY, .essential = true},                     \
-    {FIELD(Ropes, ropes[hand].wrap_count), STREAM_RARELY, .value_max = ROPE_WRAPS_MAX},     \
-    {FIELD(Ropes, ropes[hand].wraps), STREAM_RARELY, 64 / GRID_STEPS},                      \
-    {FIELD(Ropes, ropes[hand].root)},                                                       \
-    {FIELD(Ropes, ropes[hand].presses)},                                                    \
-    {FIELD(Ropes, ropes[hand].ticks)},                                                      \
-    {FIELD(Ropes, ropes[hand].blocked_ticks)}
+    {FIELD(Hands, ropes[hand].attached), STREAM_RARELY, .value_max = 1},                    \
+    {FIELD(Hands, ropes[hand].anchor), STREAM_RARELY, 64 / GRID_STEPS},                     \
+    {FIELD(Hands, ropes[hand].length), length_streaming, 1 / LENGTH_STEP},                  \
+    {FIELD(Hands, ropes[hand].body), STREAM_RARELY, .essential = true},                     \
+    {FIELD(Hands, ropes[hand].wrap_count), STREAM_RARELY, .value_max = ROPE_WRAPS_MAX},     \
+    {FIELD(Hands, ropes[hand].wraps), STREAM_RARELY, 64 / GRID_STEPS},                      \
+    {FIELD(Hands, ropes[hand].reeling), STREAM_RARELY},                                     \
+    {FIELD(Hands, ropes[hand].root)},                                                       \
+    {FIELD(Hands, ropes[hand].presses)},                                                    \
+    {FIELD(Hands, ropes[hand].ticks)},                                                      \
+    {FIELD(Hands, ropes[hand].blocked_ticks)}
 // clang-format on
 
-static const Field FIELDS[] = {ROPE_FIELDS(0, STREAM_OFTEN), ROPE_FIELDS(1, STREAM_RARELY), {0}};
+static const Field FIELDS[] = {ROPE_FIELDS(0, STREAM_OFTEN),
+                               ROPE_FIELDS(1, STREAM_RARELY),
+                               {FIELD(Hands, is_towed), .value_max = 1},
+                               {0}};
 
 static const char *const OBSTRUCTIONS[] = {"release", "wrap", "ignore", NULL};
 
@@ -332,10 +375,11 @@ const Mechanic ROPE_MECHANIC = {
     .buttons = BUTTONS,
     .events = {&EVENT_HOOK_ATTACHED, &EVENT_HOOK_REFUSED, &EVENT_HOOK_RELEASED, &EVENT_HOOK_MISSED, &CUE_HOOK,
                &CUE_RELEASE},
-    .part_size = sizeof(Ropes),
+    .part_size = sizeof(Hands),
     .part_fields = FIELDS,
     .complete_input = fill_in_claims,
     .move = handle_ropes,
+    .reckon = reckon,
     .restart = restart,
     .solo = true,
 };

@@ -12,6 +12,7 @@ enum { ROPE_WRAPS_MAX = 8 };
 typedef struct {
     uint8_t attached;
     uint8_t wrap_count;
+    int8_t reeling;         // -1 in and 1 out, on a player, whose client must know. Otherwise 0
     uint16_t presses;       // tells this rope's events apart
     uint16_t ticks;         // since it attached or let go
     uint16_t blocked_ticks; // with something in its way
@@ -21,6 +22,11 @@ typedef struct {
     // A line through free space, from the anchor's end, that pulls tight to the rope.
     GridPoint root, wraps[ROPE_WRAPS_MAX];
 } Rope;
+
+typedef struct {
+    Rope ropes[HANDS];
+    uint8_t is_towed; // a rope between players has pulled them in this tick
+} Hands;
 
 typedef enum { OBSTRUCTION_RELEASE, OBSTRUCTION_WRAP, OBSTRUCTION_IGNORE } Obstruction;
 
@@ -59,9 +65,13 @@ extern const char *const REASON_NAMES[REASON_COUNT + 1];
 extern const EventType EVENT_HOOK_ATTACHED, EVENT_HOOK_REFUSED, EVENT_HOOK_RELEASED, EVENT_HOOK_MISSED;
 extern const Mechanic ROPE_MECHANIC;
 
+static inline Hands *player_hands(const World *world, const Player *player) {
+    return mechanic_part(world->ruleset, &ROPE_MECHANIC, player);
+}
+
 // One for each hand.
 static inline Rope *player_ropes(const World *world, const Player *player) {
-    return mechanic_part(world->ruleset, &ROPE_MECHANIC, player);
+    return player_hands(world, player)->ropes;
 }
 
 static inline RopeTuning *rope_tuning(const Tuning *tuning) {
@@ -91,6 +101,11 @@ Claim hook_claim_at(const World *world, const RopeTuning *tuning, const Player *
                     uint16_t view_lag);
 
 // ---- Attached ropes
+
+// Such a rope pulls as tow.h says, and not as a tether.
+static inline bool rope_is_on_player(const Rope *rope) {
+    return rope->attached && id_kind(rope->body) == KIND_PLAYER;
+}
 
 // A rope's fixed part as it is stored and drawn: the anchor, then each wrap, or a corner round a run of them.
 typedef struct {

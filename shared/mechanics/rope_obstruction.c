@@ -49,6 +49,10 @@ bool rope_is_obstructed(const World *world, const Tuning *tuning, const Rope *ro
                               aabb_between(span.before.from, span.before.to));
         // What passed through may have gone some way since.
         box = aabb_grow(box, vec3_splat(tuning->max_speed * world->dt));
+        scenery.along = &span.now;
+        scenery.along_margin = max_of(vec3_distance(span.now.from, span.before.from),
+                                      vec3_distance(span.now.to, span.before.to)) +
+                               tuning->max_speed * world->dt;
         scenery_visit(&scenery, &box, meet_collider, &span);
     }
     return span.obstructed;

@@ -27,11 +27,13 @@ typedef struct {
     const Entity *before, *after; // of a target
     RoundedBox shape;             // the same
     double radius;                // of a sphere that holds it
+    bool is_still;                // as it is at the end
 } MovingBody;
 
 // `t` runs from 0 to 1 over the tick.
 static Pose pose_at(const MovingBody *body, double t) {
     const World *world = body->world;
+    if (body->is_still) t = 1;
     Moment moment = world_moment(world, t - 1);
     if (body->platform) return platform_pose(body->platform, moment);
     Entity blend = entity_blend(world->level, body->before, world_moment(world, -1), body->after, t);
@@ -40,10 +42,9 @@ static Pose pose_at(const MovingBody *body, double t) {
 }
 
 static double radians_turned(const MovingBody *body, const Pose *start, const Pose *end) {
-    if (body->platform)
-        return (double)body->platform->millidegrees_per_second * body->world->dt * RADIANS_PER_DEGREE / 1000;
-    Quat turn = quat_multiply(end->rotation, quat_inverse(start->rotation));
-    return 2 * RADIANS_PER_DEGREE * atan2_degrees(vec3_length(vec3(turn.x, turn.y, turn.z)), fabs(turn.w));
+    if (body->platform && !body->is_still)
+        return platform_turn_rate(body->platform, world_moment(body->world, 0)) * body->world->dt;
+    return quat_degrees_between(start->rotation, end->rotation) * RADIANS_PER_DEGREE;
 }
 
 // 0 if the shot stays out of the body's reach.
@@ -116,6 +117,15 @@ static Entity one_tick_before(const World *world, const Shot *shot, const Entity
     return before;
 }
 
+// A wide swing would otherwise reach through a thin wall, or behind.
+static bool is_in_sight(const World *world, const Shot *shot, Vec3 point) {
+    if (shot->radius == 0) return true;
+    Scenery walls = {.world = world, .platforms = true};
+    Contact wall;
+    return vec3_dot(vec3_sub(point, shot->from), vec3_sub(shot->to, shot->from)) >= 0 &&
+           !scenery_cast_ray(&walls, (Ray){shot->from, point, VIEW_TOLERANCE}, &wall);
+}
+
 typedef struct {
     const World *world;
     const Shot *shot;
@@ -132,8 +142,9 @@ static void meet_target(void *context, const Entity *target) {
     Aabb path = aabb_between(shot->from, shot->to);
     double stride = (world->tuning.max_speed + vec3_length(after.velocity)) * world->dt;
     if (!entity_may_reach(world->level, &after, &path, shot->radius + stride + SEARCH_MARGIN)) return;
-    Entity before = one_tick_before(world, shot, target, &after);
-    MovingBody body = {world, target->id, NULL, &before, &after, {target->half_size, 0}};
+    Entity before = shot->is_instant ? after : one_tick_before(world, shot, target, &after);
+    MovingBody body = {
+        world, target->id, NULL, &before, &after, {target->half_size, 0}, .is_still = shot->is_instant};
     if (id_kind(target->id) == KIND_PLAYER) {
         Shape capsule = player_shape(&after);
         body.shape = (RoundedBox){{0, capsule.half_segment, 0}, capsule.radius};
@@ -144,10 +155,13 @@ static void meet_target(void *context, const Entity *target) {
     bool seen_exactly = !shot->view_lag || after.asleep || target->owner == shot->shooter;
     if (!seen_exactly && !world->predicting_for) body.shape.radius += VIEW_TOLERANCE;
     body.radius = vec3_length(body.shape.half_size) + body.shape.radius;
-    meet_body(&body, shot, search->best);
+    Contact contact = *search->best;
+    meet_body(&body, shot, &contact);
+    if (contact.body == target->id && (!shot->is_instant || is_in_sight(world, shot, contact.point)))
+        *search->best = contact;
 }
 
-bool shot_cast(World *world, const Shot *shot, Contact *contact) {
+static void meet_scenery(const World *world, const Shot *shot, Contact *contact) {
     const Level *level = world->level;
     SphereCast cast = {shot->from, shot->to, shot->radius, CAST_SWEEP};
     if (shot->mode == COLLISION_DISCRETE) cast.method = CAST_OVERLAP;
@@ -160,11 +174,29 @@ bool shot_cast(World *world, const Shot *shot, Contact *contact) {
     level_platforms_near(level, &path, &near);
     for (uint32_t i = 0; i < near.count; i++) {
         const Platform *platform = &level->platforms[near.indices[i]];
-        meet_body(&(MovingBody){world, platform_id(near.indices[i]), platform, .radius = platform->radius},
+        meet_body(&(MovingBody){world, platform_id(near.indices[i]), platform, .radius = platform->radius,
+                                .is_still = shot->is_instant},
                   shot, contact);
     }
+}
+
+bool shot_cast(World *world, const Shot *shot, Contact *contact) {
+    Shot line = *shot;
+    if (shot->is_instant) line.radius = 0;
+    meet_scenery(world, &line, contact);
+    Vec3 end = contact_found(contact) && shot->is_instant ? contact->point : shot->to;
+    Aabb path = aabb_grow(aabb_between(shot->from, end), vec3_splat(shot->radius));
     if (!shot->passes_targets)
         targets_visit(world, &path, (shot->view_lag / (double)LAG_STEPS + 1) * world->dt, meet_target,
                       &(TargetSearch){world, shot, contact});
     return contact_found(contact);
+}
+
+BodyPart shot_part(const World *world, const Shot *shot, const Contact *contact) {
+    const Entity *player = world_find_kind(world, KIND_PLAYER, contact->body);
+    Entity after;
+    if (!player || !shot_sees(world, player, shot->shooter, shot->view_lag, &after)) return PART_NONE;
+    Entity before = shot->is_instant ? after : one_tick_before(world, shot, player, &after);
+    MovingBody body = {world, player->id, NULL, &before, &after, .is_still = shot->is_instant};
+    return player_part_at(&after, contact->point.y - pose_at(&body, contact->fraction).position.y);
 }

@@ -24,11 +24,15 @@ typedef struct {
     EntityId shooter, vehicle; // it passes through both
     uint16_t view_lag;         // targets are where the shooter saw them
     bool passes_targets;       // it meets only the level and its platforms
+    bool is_instant;           // all of it is at the end of the tick. Its radius counts only against targets
 } Shot;
 
 // The first contact, with its point and normal in the world at that instant. Changes no state. Every target
 // must have taken its step.
 bool shot_cast(World *world, const Shot *shot, Contact *contact);
+
+// Where that was on a player, as the shooter saw them. PART_NONE for anything else.
+BodyPart shot_part(const World *world, const Shot *shot, const Contact *contact);
 
 // False if the shooter saw no such target.
 bool shot_sees(const World *world, const Entity *target, EntityId shooter, uint16_t view_lag, Entity *seen);

@@ -98,6 +98,10 @@ void tethers_begin(Tethers *tethers, const Motion *motion, Player *player, uint3
     for (uint32_t hand = 0; hand < HANDS; hand++) {
         Rope *rope = &ropes[hand];
         RopeAnchor anchor;
+        if (rope_is_on_player(rope)) {
+            reel(world, tethers->tuning, player, rope, held);
+            continue;
+        }
         if (!rope->attached || !rope_anchor(world, motion->tuning, rope, &anchor)) continue;
         Tether *tether = &tethers->items[tethers->count];
         tether->hand = hand;
@@ -183,7 +187,7 @@ static void react(Tethers *tethers, Tether *tether, const Motion *motion, Vec3 c
     Vec3 reaction = rope_path_is_wrapped(&tether->path)
                         ? vec3_scale(pull_on_anchor(tether), vec3_length(change))
                         : vec3_negate(change);
-    entity_claim(tether->body, motion->entity->id, true);
+    entity_claim(motion->world, tether->body, motion->entity->id, true);
     body_push(motion->world, tether->body, reaction, motion->entity->id);
     note_push(tethers, motion, tether->body, reaction);
 }
@@ -219,7 +223,7 @@ static void drag(Tethers *tethers, Tether *tether, Motion *motion, EntityId grou
                           tethers->tuning->drag_acceleration * world->dt);
     Vec3 change = vec3_scale(pull_on_anchor(tether), speed);
     EntityId player = motion->entity->id;
-    entity_claim(tether->body, player, true);
+    entity_claim(world, tether->body, player, true);
     body_push(world, tether->body, vec3(0, change.y, 0), player);
     body_push(world, body_base(world, tether->body), vec3_flat(change), player);
     if (under) body_push(world, under, vec3_scale(vec3_flat(tether->outward), -speed), player);

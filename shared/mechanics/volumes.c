@@ -145,7 +145,7 @@ static void cross(World *world, Player *player, Intent *intent) {
     visitor->sensed_at = place;
     visitor->sensed_teleports = entity->teleports;
     if (passage.killed)
-        world_hurt(world, entity, 0, player->health);
+        world_hurt(world, entity, (Wound){player->health, "kill_zone"});
     else if (passage.pad && !intent->carried)
         launch(world, player, passage.pad->velocity);
 }

@@ -3,6 +3,7 @@
 #include "mechanics/ground.h"
 #include "mechanics/rope.h"
 #include "mechanics/tether.h"
+#include "movement/jostle.h"
 #include "movement/momentum.h"
 #include "movement/shove.h"
 
@@ -14,6 +15,9 @@
 #define ROUNDING 1e-9
 // A softer landing, as from a stair, makes no sound.
 #define LANDING_SPEED_MIN 2.0
+// How finely watchers know what a player asks for: in steps to the end of a stick, and to 1 m/s.
+#define MOVE_STEPS 4.0
+#define PACE_STEPS 4.0
 
 const EventType EVENT_SQUEEZED = {"squeezed", .point = "where a platform has put the player"};
 static const EventType CUE_JUMP = {"jump", .point = "the player", .is_cue = true};
@@ -32,7 +36,10 @@ typedef struct {
 } Move;
 
 static void stand_on(Walker *walker, const Footing *footing) {
-    *walker = (Walker){true, walker->air_ticks, footing->body, footing->normal, footing->slope};
+    walker->grounded = true;
+    walker->ground = footing->body;
+    walker->ground_normal = footing->normal;
+    walker->ground_slope = footing->slope;
 }
 
 // The slope turns with its platform, as the velocity has.
@@ -41,7 +48,8 @@ static Footing footing_of(const World *world, const Player *player, const Walker
     const Platform *carrier =
         player->entity.frame ? level_platform(world->level, player->entity.frame) : NULL;
     if (carrier && !vec3_is_zero(footing.slope))
-        footing.slope = vec3_turn(footing.slope, sincos_degrees(carrier->source->spin.y * world->dt));
+        footing.slope =
+            vec3_turn(footing.slope, sincos_degrees(platform_yaw_step(carrier, world_moment(world, 0))));
     return footing;
 }
 
@@ -72,7 +80,9 @@ static bool accelerate_on_ground(Move *move, const Footing *footing, const Inten
         return false;
     }
     bool skidding = vec3_distance(velocity, under) > tuning->speed * 1.01;
-    double rate = tuning->acceleration;
+    // Otherwise one who stands idle would hold as well as one who pulls.
+    bool is_dragged = player_hands(motion->world, move->player)->is_towed && vec3_is_zero(wish);
+    double rate = is_dragged ? min_of(tuning->skid_friction, tuning->acceleration) : tuning->acceleration;
     if (skidding) {
         // However slippery the ground, a climb costs what it lifts.
         double climb =
@@ -181,7 +191,7 @@ static EntityId next_frame(const Move *move, bool walked) {
         return motion_frame_of(motion, walker->ground);
     }
     const Platform *platform = level_platform(world->level, motion->entity->frame);
-    if (!platform || move->tethers.count || (walked && platform_tilts(platform))) return 0;
+    if (!platform || move->tethers.count || (walked && platform->tilts)) return 0;
     count_tick(&walker->air_ticks);
     bool follows =
         walker->air_ticks <= world_ticks(world, move->tuning->max_air_time) && is_beneath(motion, platform);
@@ -217,7 +227,7 @@ static void report_squeeze(const Move *move) {
     const Motion *motion = &move->motion;
     world_emit(motion->world, (Event){&EVENT_SQUEEZED, motion->entity->id, .serial = ++move->player->serial,
                                       .point = motion->position});
-    world_hurt(motion->world, motion->entity, 0, motion->tuning->health.squeeze_damage);
+    world_hurt(motion->world, motion->entity, (Wound){motion->tuning->health.squeeze_damage, "squeeze"});
 }
 
 // Steers, jumps, and lets the ropes pull. Then it walks or flies. Returns whether it walked.
@@ -237,6 +247,9 @@ static bool travel(Move *move, const Intent *intent, Vec3 wish) {
     on_foot = on_foot && !jumps;
     tethers_pull(tethers, motion, walker->ground, on_foot);
     motion_cap_speed(motion, tethers_reference_velocity(tethers), speed_before);
+    Vec3 unhindered = motion->velocity;
+    jostle(motion, on_foot);
+    if (on_foot) motion->velocity.y += along_slope(vec3_sub(motion->velocity, unhindered), footing.slope).y;
 
     Slide touched;
     touched.count = 0;
@@ -291,6 +304,31 @@ static void move_player(World *world, Player *player, Intent *intent) {
     shove_by_traffic(world, &player->entity, motion->start);
     report_cues(&move);
     if (motion->squeezed) report_squeeze(&move);
+    player_hands(world, player)->is_towed = false;
+}
+
+static void show_and_move(World *world, Player *player, Intent *intent) {
+    Walker *walker = player_walker(world, player);
+    for (int axis = 0; axis < 2; axis++)
+        walker->move[axis] = (int8_t)round_to_int(axis_to_real(intent->input.move[axis]) * MOVE_STEPS);
+    walker->pace = (uint8_t)round_to_int(
+        clamp(walk_tuning(intent->tuning)->speed * intent->speed_scale * PACE_STEPS, 1, UINT8_MAX));
+    move_player(world, player, intent);
+}
+
+static void reckon(World *world, Player *player, Intent *intent) {
+    const Walker *walker = player_walker(world, player);
+    bool is_idle = !walker->move[0] && !walker->move[1] && vec3_is_zero(player->entity.velocity);
+    // Settling to the ground would take them off the wire's grid.
+    if (is_idle && walker->grounded) return;
+    for (int axis = 0; axis < 2; axis++)
+        intent->input.move[axis] = axis_from_real(walker->move[axis] / MOVE_STEPS);
+    intent->speed_scale =
+        walker->pace / PACE_STEPS / max_of(walk_tuning(intent->tuning)->speed, 1 / PACE_STEPS);
+    // Without their controls, they go on as they are going.
+    intent->guided = walker->pace == 0;
+    intent->guided_velocity = vec3_flat(entity_relative_velocity(world, &player->entity));
+    move_player(world, player, intent);
 }
 
 static void restart(World *world, Player *player) {
@@ -303,6 +341,8 @@ static const Field FIELDS[] = {
     {FIELD(Walker, ground), .essential = true},
     {FIELD(Walker, ground_normal)},
     {FIELD(Walker, ground_slope)},
+    {FIELD(Walker, move), STREAM_RARELY, .is_control = true},
+    {FIELD(Walker, pace), STREAM_RARELY, .is_control = true},
     {0},
 };
 
@@ -328,7 +368,8 @@ const Mechanic WALK_MECHANIC = {
     .events = {&EVENT_SQUEEZED, &CUE_JUMP, &CUE_LAND},
     .part_size = sizeof(Walker),
     .part_fields = FIELDS,
-    .move = move_player,
+    .move = show_and_move,
+    .reckon = reckon,
     .restart = restart,
     .solo = true,
 };

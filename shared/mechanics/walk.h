@@ -11,6 +11,9 @@ typedef struct {
     EntityId ground;
     Vec3 ground_normal;
     Vec3 ground_slope; // level, uphill, and as long as the rise per metre
+    // What the player last asked for, roughly, so that watchers can carry them on.
+    int8_t move[2];
+    uint8_t pace; // their walking speed; 0 if this was not sent
 } Walker;
 
 typedef struct {
@@ -30,5 +33,7 @@ static inline WalkTuning *walk_tuning(const Tuning *tuning) {
 }
 
 static inline void walker_leave_ground(Walker *walker) {
-    *walker = (Walker){.air_ticks = walker->air_ticks};
+    walker->grounded = false;
+    walker->ground = 0;
+    walker->ground_normal = walker->ground_slope = VEC3_ZERO;
 }

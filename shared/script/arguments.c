@@ -114,9 +114,10 @@ static const TuningKey *as_key(const Turn *turn, const void *member) {
 static int self_get(lua_State *lua) {
     const Turn *turn = turn_of(lua);
     const Field *field = find_member(lua);
+    assert(field);
     const TuningKey *key = as_key(turn, field);
     const void *value = key ? (const void *)&turn->intent->tuning->values[key->index]
-                            : (const uint8_t *)turn->player + field->offset;
+                            : (const uint8_t *)turn->self + field->offset;
     if (key && key->choices)
         lua_pushboolean(lua, *(const double *)value != 0);
     else if (key || field->size == sizeof(double))
@@ -131,22 +132,29 @@ static int self_get(lua_State *lua) {
 static int self_set(lua_State *lua) {
     const Turn *turn = turn_of(lua);
     const Field *field = find_member(lua);
+    assert(field);
     const TuningKey *key = as_key(turn, field);
     if (key)
         script_error(lua, "%s is tuning, which a hook only reads; declare it in state to change it",
                      key->name);
-    void *value = (uint8_t *)turn->player + field->offset;
+    void *value = (uint8_t *)turn->self + field->offset;
     if (field->size == sizeof(double))
         *(double *)value = check_number(lua, 3, field->name, -FIELD_REAL_MAX, FIELD_REAL_MAX);
     else if (field_is_flag(field))
         *(uint8_t *)value = check_boolean(lua, 3, field->name);
     else
         *(Vec3 *)value = check_vector(lua, 3, field->name);
+    if (turn->hook != HOOK_TAKE) return 0;
+    for (uint32_t i = 0; i < field_value_count(field); i++)
+        if (fabs(field_value(field, turn->self, i)) > THING_STATE_MAX)
+            script_error(lua, "%s takes -2e6 to 2e6", field->name);
+    field_snap(field, turn->self);
     return 0;
 }
 
-static void make_self(lua_State *lua, Turn *turn, const Ruleset *ruleset, const DeclaredAbility *ability) {
-    const Field *fields = ruleset->layouts[KIND_PLAYER].fields + ability->installed->first_field;
+static void make_self(lua_State *lua, Turn *turn, const Ruleset *ruleset, const Scripted *ability) {
+    const Field *fields =
+        ruleset->layouts[ability->installed->part_kind].fields + ability->installed->first_field;
     const TuningKey *keys = ruleset->keys + ability->installed->first_key;
     lua_newtable(lua);
     for (uint32_t i = 0; i < ability->field_count; i++)
@@ -170,7 +178,10 @@ enum {
     HEIGHT,
     RADIUS,
     GRAVITY_SCALE,
-    SPEED_SCALE
+    SPEED_SCALE,
+    WEAPON,
+    AMMO,
+    RESERVE
 };
 
 static void put_vector(lua_State *lua, const char *name, Vec3 vector) {
@@ -205,11 +216,23 @@ static void push_ropes(lua_State *lua, const World *world, const Player *player)
     }
 }
 
+void push_rounds(lua_State *lua, uint32_t rounds) {
+    if (rounds == AMMO_ENDLESS)
+        lua_pushnumber(lua, INFINITY);
+    else
+        lua_pushinteger(lua, rounds);
+}
+
+static Bearer bearer_of(const Turn *turn) {
+    return (Bearer){turn->world, turn->player, turn->intent->tuning};
+}
+
 static int player_get(lua_State *lua) {
     const Turn *turn = turn_of(lua);
     const World *world = turn->world;
     const Player *player = turn->player;
     const ApiMember *member = find_member(lua);
+    Bearer bearer = bearer_of(turn);
     switch (member ? member - PREDICTED_PLAYER_API : -1) {
     case POSITION:
         vector_push(lua, entity_position(world->level, &player->entity, world_moment(world, 0)));
@@ -224,6 +247,9 @@ static int player_get(lua_State *lua) {
     case RADIUS: lua_pushnumber(lua, player_radius(player)); break;
     case GRAVITY_SCALE: lua_pushnumber(lua, turn->gravity_scale); break;
     case SPEED_SCALE: lua_pushnumber(lua, turn->speed_scale); break;
+    case WEAPON: lua_pushstring(lua, weapon_name(world->ruleset, arsenal_equipped(&bearer))); break;
+    case AMMO: push_rounds(lua, arsenal_clip(&bearer, arsenal_equipped(&bearer))); break;
+    case RESERVE: push_rounds(lua, arsenal_reserve(&bearer, arsenal_equipped(&bearer))); break;
     default: break; // a method, which has been pushed
     }
     return 1;
@@ -275,7 +301,7 @@ static Turn *begin_method(lua_State *lua, const char *method, double instruction
 static Turn *begin_event(lua_State *lua, const char *method) {
     Turn *turn = begin_method(lua, method, ACTION_INSTRUCTIONS);
     if (++turn->events > EVENTS_PER_PHASE_MAX)
-        script_error(lua, "a player's %s hooks may call cue and hurt %d times in a tick",
+        script_error(lua, "a player's %s hooks may call cue, hurt, equip, reload and give %d times in a tick",
                      HOOK_NAMES[turn->hook], EVENTS_PER_PHASE_MAX);
     return turn;
 }
@@ -289,7 +315,8 @@ static int push(lua_State *lua) {
 
 static int hurt(lua_State *lua) {
     const Turn *turn = begin_event(lua, "hurt");
-    world_hurt(turn->world, &turn->player->entity, 0, check_number(lua, 2, "player:hurt", 0, DAMAGE_MAX));
+    world_hurt(turn->world, &turn->player->entity,
+               (Wound){check_number(lua, 2, "player:hurt", 0, DAMAGE_MAX), turn->name});
     return 0;
 }
 
@@ -309,6 +336,35 @@ static int cue(lua_State *lua) {
         script_error(lua, "player:cue takes a name of 1 to %d bytes, such as \"dash\"", EVENT_NAME_MAX);
     player_cue(turn->world, turn->player, plain);
     return 0;
+}
+
+static uint32_t check_weapon(lua_State *lua, const Turn *turn) {
+    const char *names[SORTS_MAX + 1],
+        *name = lua_type(lua, 2) == LUA_TSTRING ? lua_tostring(lua, 2) : luaL_typename(lua, 2);
+    int weapon = names_find(ruleset_sort_names(turn->world->ruleset, &ARSENAL_MECHANIC, names), name);
+    if (weapon < 0) script_error(lua, "there is no weapon \"%s\"; %s", name, names_advise(names, name).text);
+    return (uint32_t)weapon;
+}
+
+static int equip(lua_State *lua) {
+    Bearer bearer = bearer_of(begin_event(lua, "equip"));
+    uint32_t weapon = check_weapon(lua, turn_of(lua));
+    arsenal_equip(&bearer, weapon);
+    lua_pushboolean(lua, arsenal_equipped(&bearer) == weapon);
+    return 1;
+}
+
+static int reload(lua_State *lua) {
+    Bearer bearer = bearer_of(begin_event(lua, "reload"));
+    lua_pushboolean(lua, arsenal_reload(&bearer));
+    return 1;
+}
+
+static int give(lua_State *lua) {
+    Bearer bearer = bearer_of(begin_event(lua, "give"));
+    double rounds = lua_isnoneornil(lua, 3) ? 0 : check_number(lua, 3, "player:give", 0, AMMO_MAX);
+    lua_pushboolean(lua, arsenal_give(&bearer, check_weapon(lua, turn_of(lua)), (uint32_t)rounds));
+    return 1;
 }
 
 const ApiMember HIT_API[] = {
@@ -352,6 +408,15 @@ const ApiMember PREDICTED_PLAYER_API[] = {
     {"gravity_scale", "number",
      "Settable in `before_move`, for this tick. Each ability starts from 1, and they multiply"},
     {"speed_scale", "number", "The same for `walk.speed`"},
+    {"weapon", "string?", "The one in hand"},
+    {"ammo", "number", "What it can fire without reloading; `math.huge` if that never ends"},
+    {"reserve", "number", "What it has besides"},
+    {"equip", "fun(self: PredictedPlayer, weapon: string): boolean",
+     "Takes it in hand. False if they lack it", equip},
+    {"reload", "fun(self: PredictedPlayer): boolean",
+     "Starts a reload. False if there is no need, or no ammo", reload},
+    {"give", "fun(self: PredictedPlayer, weapon: string, rounds?: integer): boolean",
+     "Gives the weapon, and adds rounds up to its `max_ammo`. False if that changed nothing", give},
     {"push", "fun(self: PredictedPlayer, velocity: Vector)", "Adds to their velocity", push},
     {"hurt", "fun(self: PredictedPlayer, damage: number)", "Takes health. Fractions add up", hurt},
     {"heal", "fun(self: PredictedPlayer, points: number)", "Gives health, up to `health.max`", heal},
@@ -482,8 +547,9 @@ void arguments_create(lua_State *lua, const Game *game, Turn *turn, Arguments *a
     arguments->input = luaL_ref(lua, LUA_REGISTRYINDEX);
     make_contacts(lua, turn);
     arguments->contacts = luaL_ref(lua, LUA_REGISTRYINDEX);
-    for (uint32_t i = 0; i < game->ability_count; i++) {
-        make_self(lua, turn, game->ruleset, &game->abilities[i]);
+    for (uint32_t i = 0; i < SCRIPTED_MAX; i++) {
+        if (!game->scripted[i].installed) continue;
+        make_self(lua, turn, game->ruleset, &game->scripted[i]);
         arguments->selves[i] = luaL_ref(lua, LUA_REGISTRYINDEX);
     }
 }

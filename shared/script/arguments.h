@@ -12,16 +12,22 @@ typedef struct {
     Player *player;
     Intent *intent;
     Hook hook;
+    const char *name;                  // of the ability or the thing
+    Entity *self;                      // the player, or the thing that they are taking
     double gravity_scale, speed_scale; // this ability's own
-    uint32_t events;                   // that the player's hooks of this kind have asked for in this tick
+    int32_t instructions;              // that the player's hooks of this kind have run in this tick
+    uint32_t events;                   // and have asked for
 } Turn;
 
 // References in the registry.
 typedef struct {
-    int player, input, contacts, selves[ABILITIES_MAX];
+    int player, input, contacts, selves[SCRIPTED_MAX];
 } Arguments;
 
 extern const ApiMember PREDICTED_PLAYER_API[], INPUT_API[], CONTACT_API[], ROPE_API[], HIT_API[];
 
 // In a call on a Machine. The turn must outlive the state.
 void arguments_create(lua_State *lua, const Game *game, Turn *turn, Arguments *arguments);
+
+// AMMO_ENDLESS is math.huge.
+void push_rounds(lua_State *lua, uint32_t rounds);

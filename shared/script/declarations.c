@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "script/key_names.h"
 #include "script/traceback.h"
 #include "script/vector.h"
 #include "text/names.h"
@@ -10,7 +11,7 @@
 
 #define SHOWN_STEPS 1000
 
-const char *const HOOK_NAMES[HOOKS + 1] = {"before_move", "after_move"};
+const char *const HOOK_NAMES[HOOKS + 1] = {"before_move", "after_move", "take"};
 
 enum { NAME = 1, OPTIONS };
 
@@ -31,22 +32,29 @@ static const char *check_name(lua_State *lua, int index, const char *what) {
 }
 
 static const char *keep(DeclaredName *kept, const char *group, const char *name) {
-    snprintf(kept->text, sizeof kept->text, "%s%s%s", group, *group ? "." : "", name);
+    kept->text[0] = '\0';
+    text_append(kept->text, sizeof kept->text, "%s%s%s", group, *group ? "." : "", name);
     return kept->text;
 }
 
-static void check_options(lua_State *lua, const char *what, const ApiMember *options) {
+// Of the table on top.
+static void check_keys(lua_State *lua, const char *what, const ApiMember *options) {
     const char *known[API_MEMBERS_MAX + 1];
     api_names(options, known);
-    if (!lua_istable(lua, OPTIONS))
-        script_error(lua, "%s \"%s\" needs a table of options after its name, not %s", what,
-                     lua_tostring(lua, NAME), luaL_typename(lua, OPTIONS));
-    for (lua_pushnil(lua); lua_next(lua, OPTIONS); lua_pop(lua, 1)) {
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
         const char *option = check_name(lua, -2, "an option");
         if (names_find(known, option) < 0)
             script_error(lua, "%s \"%s\" has no option \"%s\"; %s", what, lua_tostring(lua, NAME), option,
                          names_advise(known, option).text);
     }
+}
+
+static void check_options(lua_State *lua, const char *what, const ApiMember *options) {
+    if (!lua_istable(lua, OPTIONS))
+        script_error(lua, "%s \"%s\" needs a table of options after its name, not %s", what,
+                     lua_tostring(lua, NAME), luaL_typename(lua, OPTIONS));
+    lua_settop(lua, OPTIONS);
+    check_keys(lua, what, options);
 }
 
 // Pushes it. False if it is left out.
@@ -69,71 +77,10 @@ const ApiMember BUTTON_OPTIONS_API[] = {
     {0},
 };
 
-// A browser's names for the keys' places, whatever is printed on them.
-static bool is_key(const char *key) {
-    static const char *const NAMED[] = {"Space",
-                                        "ShiftLeft",
-                                        "ShiftRight",
-                                        "ControlLeft",
-                                        "ControlRight",
-                                        "AltLeft",
-                                        "AltRight",
-                                        "Tab",
-                                        "CapsLock",
-                                        "Enter",
-                                        "Backspace",
-                                        "ArrowUp",
-                                        "ArrowDown",
-                                        "ArrowLeft",
-                                        "ArrowRight",
-                                        "Backquote",
-                                        "Minus",
-                                        "Equal",
-                                        "BracketLeft",
-                                        "BracketRight",
-                                        "Backslash",
-                                        "Semicolon",
-                                        "Quote",
-                                        "Comma",
-                                        "Period",
-                                        "Slash",
-                                        "Insert",
-                                        "Delete",
-                                        "Home",
-                                        "End",
-                                        "PageUp",
-                                        "PageDown",
-                                        "F10",
-                                        "F11",
-                                        "F12",
-                                        "NumpadAdd",
-                                        "NumpadSubtract",
-                                        "NumpadMultiply",
-                                        "NumpadDivide",
-                                        "NumpadDecimal",
-                                        "NumpadEnter",
-                                        "IntlBackslash",
-                                        NULL};
-
-    static const struct {
-        const char *stem;
-        char first, last;
-    } RUNS[] = {
-        {"Key", 'A', 'Z'}, {"Digit", '0', '9'}, {"Numpad", '0', '9'}, {"F", '1', '9'}, {"Mouse", '0', '4'}};
-
-    for (size_t i = 0; i < COUNT_OF(RUNS); i++) {
-        size_t stem = strlen(RUNS[i].stem);
-        if (strlen(key) == stem + 1 && strncmp(key, RUNS[i].stem, stem) == 0 && key[stem] >= RUNS[i].first &&
-            key[stem] <= RUNS[i].last)
-            return true;
-    }
-    return names_find(NAMED, key) >= 0;
-}
-
 static const char *read_key(lua_State *lua) {
     if (!get_option(lua, "key", LUA_TSTRING)) return "";
     const char *key = lua_tostring(lua, -1);
-    if (!is_key(key))
+    if (!is_key_name(key))
         script_error(lua,
                      "there is no key \"%s\"; write a browser's code for it, such as \"KeyQ\", \"Digit1\", "
                      "\"Space\", \"ShiftLeft\", \"ControlLeft\" or \"Mouse2\"",
@@ -214,11 +161,11 @@ static void check_size(lua_State *lua, const char *name, double value) {
         script_error(lua, "%s.%s must be a number from -1e9 to 1e9", lua_tostring(lua, NAME), name);
 }
 
-static void read_tuning(lua_State *lua, DeclaredAbility *ability) {
-    const char *names[ABILITY_KEYS_MAX];
+static void read_tuning(lua_State *lua, Scripted *ability) {
+    const char *names[ABILITY_KEYS_MAX + 1] = {0};
     if (!get_option(lua, "tuning", LUA_TTABLE)) return;
     ability->key_count = list_names(lua, "tuning", names, ABILITY_KEYS_MAX);
-    for (uint32_t i = 0; i < ability->key_count; i++, lua_pop(lua, 1)) {
+    for (uint32_t i = 0; names[i]; i++, lua_pop(lua, 1)) {
         int type = lua_getfield(lua, -1, names[i]);
         TuningKey *key = &ability->keys[i];
         *key = (TuningKey){keep(&ability->key_names[i], ability->name.text, names[i]), i,
@@ -233,14 +180,21 @@ static void read_tuning(lua_State *lua, DeclaredAbility *ability) {
 }
 
 // The value is on top. Each number has eight bytes, a boolean too, so none needs aligning.
-static void read_field(lua_State *lua, Game *game, DeclaredAbility *ability, Field *field) {
+static void read_field(lua_State *lua, Game *game, Scripted *ability, Field *field) {
     Vec3 value = vec3(lua_tonumber(lua, -1), 0, 0);
     bool is_flag = lua_isboolean(lua, -1), is_vector = !is_flag && lua_type(lua, -1) != LUA_TNUMBER;
     if (is_vector && !vector_read(lua, -1, &value))
         script_error(lua, "the state %s.%s must be a number, a boolean or a vec(), not a %s",
                      ability->name.text, field->name, luaL_typename(lua, -1));
     uint32_t count = is_vector ? 3 : 1;
-    game->state_numbers += count;
+    bool is_thing = ability->mechanic.sort_of != NULL;
+    *(is_thing ? &game->thing_numbers : &game->state_numbers) += count;
+    if (is_thing && (game->thing_numbers > THING_NUMBERS_MAX ||
+                     ability->mechanic.part_size / sizeof(double) + count > STATE_NUMBERS_MAX))
+        script_error(lua,
+                     "%s.%s does not fit: one thing may have %d numbers of state, and all of them together "
+                     "%d, a vector counting as three",
+                     ability->name.text, field->name, STATE_NUMBERS_MAX, THING_NUMBERS_MAX);
     if (game->state_numbers > STATE_NUMBERS_MAX)
         script_error(lua,
                      "%s.%s does not fit: all abilities together may have %d numbers of state, a vector "
@@ -250,17 +204,20 @@ static void read_field(lua_State *lua, Game *game, DeclaredAbility *ability, Fie
     field->size = (uint16_t)(is_flag ? 1 : count * sizeof(double));
     field->type = is_flag ? FIELD_U8 : FIELD_F64;
     field->value_max = is_flag;
+    field->streaming = is_thing ? STREAM_RARELY : STREAM_NEVER;
     field->steps = is_flag ? 1 : SHOWN_STEPS;
     ability->mechanic.part_size += count * (uint32_t)sizeof(double);
     double values[] = {is_flag ? lua_toboolean(lua, -1) : value.x, value.y, value.z};
     if (!field_set(field, ability->initial, values)) check_size(lua, field->name, NAN);
+    if (is_thing && !vec3_within(value, THING_STATE_MAX))
+        script_error(lua, "%s.%s must be from -2e6 to 2e6", ability->name.text, field->name);
 }
 
-static void read_state(lua_State *lua, Game *game, DeclaredAbility *ability) {
-    const char *names[STATE_NUMBERS_MAX];
+static void read_state(lua_State *lua, Game *game, Scripted *ability) {
+    const char *names[STATE_NUMBERS_MAX + 1] = {0};
     if (!get_option(lua, "state", LUA_TTABLE)) return;
     ability->field_count = list_names(lua, "state", names, STATE_NUMBERS_MAX);
-    for (uint32_t i = 0; i < ability->field_count; i++, lua_pop(lua, 1)) {
+    for (uint32_t i = 0; names[i]; i++, lua_pop(lua, 1)) {
         for (const TuningKey *key = ability->keys; key->name; key++)
             if (strcmp(strchr(key->name, '.') + 1, names[i]) == 0)
                 script_error(lua, "%s is both tuning and state; rename one of them", key->name);
@@ -270,7 +227,7 @@ static void read_state(lua_State *lua, Game *game, DeclaredAbility *ability) {
     }
 }
 
-static void read_shown(lua_State *lua, DeclaredAbility *ability) {
+static void read_shown(lua_State *lua, Scripted *ability) {
     const char *names[STATE_NUMBERS_MAX + 1] = {0};
     for (uint32_t i = 0; i < ability->field_count; i++)
         names[i] = ability->fields[i].name;
@@ -288,26 +245,33 @@ static void read_shown(lua_State *lua, DeclaredAbility *ability) {
 }
 
 // Its tuning nests under its name in JSON, so that must be no other group's or key's.
-static void check_unused(lua_State *lua, const Game *game, const char *name) {
+static void check_unused(lua_State *lua, const Game *game, const char *name, const char *what) {
     const Ruleset *ruleset = game->ruleset;
-    bool taken = false;
     for (uint32_t i = 0; i < game->ability_count; i++)
-        if (strcmp(game->abilities[i].name.text, name) == 0)
-            script_error(lua, "the ability \"%s\" is declared twice", name);
-    for (const Installed *each = ruleset->mechanics; each->mechanic; each++)
-        taken |= strcmp(each->mechanic->name, name) == 0;
+        if (strcmp(game->scripted[i].name.text, name) == 0)
+            script_error(lua, "the ability \"%s\" is declared twice, or also as a weapon", name);
+    for (uint32_t i = 0; i < game->weapon_count; i++)
+        if (strcmp(game->weapons[i].name.text, name) == 0)
+            script_error(lua, "the weapon \"%s\" is declared twice, or also as an ability", name);
+    bool taken = ruleset_has_name(ruleset, NULL, name);
     for (const TuningKey *key = ruleset->keys; key < ruleset->keys + ruleset->key_count; key++)
         taken |= strcspn(key->name, ".") == strlen(name) && strncmp(key->name, name, strlen(name)) == 0;
-    if (taken) script_error(lua, "\"%s\" is the name of something built in; give the ability another", name);
+    if (taken) script_error(lua, "\"%s\" is the name of something built in; give %s another", name, what);
+}
+
+static const Installed *install(lua_State *lua, Game *game, const Mechanic *mechanic, const char *what) {
+    const char *problem = ruleset_add(game->ruleset, mechanic);
+    if (problem) script_error(lua, "%s \"%s\" does not fit: %s", what, mechanic->name, problem);
+    return ruleset_find(game->ruleset, mechanic);
 }
 
 void declare_ability(lua_State *lua, Game *game) {
     const char *name = check_name(lua, NAME, "an ability");
     check_options(lua, "the ability", ABILITY_OPTIONS_API);
-    check_unused(lua, game, name);
+    check_unused(lua, game, name, "the ability");
     if (game->ability_count == ABILITIES_MAX)
         script_error(lua, "a game may declare at most %d abilities", ABILITIES_MAX);
-    DeclaredAbility *ability = &game->abilities[game->ability_count];
+    Scripted *ability = &game->scripted[game->ability_count];
     ability->mechanic = (Mechanic){.name = keep(&ability->name, "", name),
                                    .tuning = ability->keys,
                                    .part_fields = ability->fields,
@@ -316,10 +280,196 @@ void declare_ability(lua_State *lua, Game *game) {
     read_tuning(lua, ability);
     read_state(lua, game, ability);
     read_shown(lua, ability);
-    for (Hook hook = 0; hook < HOOKS; hook++)
+    for (Hook hook = 0; hook <= HOOK_AFTER_MOVE; hook++)
         ability->has_hook[hook] = get_option(lua, HOOK_NAMES[hook], LUA_TFUNCTION);
-    const char *problem = ruleset_add(game->ruleset, &ability->mechanic);
-    if (problem) script_error(lua, "the ability \"%s\" does not fit: %s", name, problem);
-    ability->installed = ruleset_find(game->ruleset, &ability->mechanic);
+    ability->installed = install(lua, game, &ability->mechanic, "the ability");
     game->ability_count++;
+}
+
+// ---- Weapons. Each has the stock gun's keys, under its own name.
+
+const ApiMember WEAPON_OPTIONS_API[] = {
+    {"damage", "number?", "Health that each bullet takes. 20, or 0 with a splash"},
+    {"rate", "number?", "Shots a second. 2"},
+    {"range", "number?", "Farthest that a shot goes, in metres. An instant one's is 1,000"},
+    {"speed", "number?", "Of a bullet, in m/s. Without it, a shot arrives at once"},
+    {"radius", "number?",
+     "Of a bullet: 0.1. An instant shot's is 0, and counts only against targets, as melee needs"},
+    {"clip", "integer?", "Shots between reloads. Without it, it never reloads"},
+    {"reload_time", "number?", "In seconds. 1.5"},
+    {"switch_time", "number?", "Wait after it is taken in hand. 0"},
+    {"ammo", "integer?", "Rounds that a life starts with, the clip included. Without it, they never run out"},
+    {"max_ammo", "integer?", "Most that giving brings them to"},
+    {"given", "boolean?", "False if a life starts without it"},
+    {"pellets", "integer?", "Bullets for each round, up to 24"},
+    {"spread", "number?", "Farthest from the aim that a bullet goes, in degrees"},
+    {"gravity", "number?", "Pull on a bullet, in m/s². 0"},
+    {"inherit", "number?", "Share of the shooter's velocity that a bullet keeps. 0"},
+    {"lifetime", "number?", "Longest flight, in seconds. 10"},
+    {"bounces", "integer?", "How often a bullet glances off what has no health"},
+    {"bounciness", "number?", "Share of its speed that a bounce keeps. 0.5"},
+    {"fuse", "number?",
+     "Seconds after which a bullet goes off. Until then, only what has health sets it off"},
+    {"splash", "SplashOptions?", "A blast where it ends"},
+    {"collision", "string?", "`discrete`, `continuous`, `speculative` or, by default, `continuous_dynamic`"},
+    {0},
+};
+
+const ApiMember SPLASH_OPTIONS_API[] = {
+    {"radius", "number", "Distance at which it has faded to nothing"},
+    {"damage", "number?", "At its centre"},
+    {"push", "number?", "Speed that it adds there, in m/s"},
+    {"self_damage", "number?", "Share of the damage that the shooter takes. 1"},
+    {0},
+};
+
+// The value is on top.
+static double check_value(lua_State *lua, const TuningKey *key) {
+    if (key->choices == TUNING_SWITCH) {
+        if (!lua_isboolean(lua, -1)) script_error(lua, "%s must be true or false", key->name);
+        return lua_toboolean(lua, -1);
+    }
+    if (key->choices) {
+        int choice = lua_type(lua, -1) == LUA_TSTRING ? names_find(key->choices, lua_tostring(lua, -1)) : -1;
+        if (choice < 0) script_error(lua, "%s must be %s", key->name, names_list(key->choices).text);
+        return choice;
+    }
+    double value = lua_type(lua, -1) == LUA_TNUMBER ? lua_tonumber(lua, -1) : NAN;
+    if (value >= key->min && value <= key->max && (!key->whole || value == floor(value))) return value;
+    char range[64] = "";
+    text_append(range, sizeof range, "%snumber from %.15g to %.15g", key->whole ? "whole " : "", key->min,
+                key->max);
+    script_error(lua, "%s must be a %s", key->name, range);
+}
+
+static bool has_option(lua_State *lua, const char *option) {
+    bool has = lua_getfield(lua, OPTIONS, option) != LUA_TNIL;
+    lua_pop(lua, 1);
+    return has;
+}
+
+static Firearm usual_firearm(lua_State *lua, const Ruleset *ruleset) {
+    Tuning stock = tuning_default(ruleset);
+    Firearm firearm = {gun_tuning(&stock)->handling, gun_tuning(&stock)->on_foot};
+    firearm.handling.supply.given = 1;
+    firearm.weapon.instant = !has_option(lua, "speed");
+    firearm.weapon.radius = has_option(lua, "speed") ? 0.1 : 0;
+    firearm.weapon.damage = has_option(lua, "splash") ? 0 : firearm.weapon.damage;
+    firearm.weapon.rate = 2;
+    firearm.weapon.lifetime = 10;
+    return firearm;
+}
+
+// Leaves the splash's table, or nil, after the options.
+static void check_weapon(lua_State *lua, const char *name) {
+    static const char *const OF_FLIGHT[] = {"gravity", "inherit",    "lifetime",
+                                            "bounces", "bounciness", "fuse"};
+    for (size_t i = 0; i < COUNT_OF(OF_FLIGHT); i++)
+        if (has_option(lua, OF_FLIGHT[i]) && !has_option(lua, "speed"))
+            script_error(lua, "the weapon \"%s\" has %s, so it needs a speed: without one, a shot is instant",
+                         name, OF_FLIGHT[i]);
+    if (!get_option(lua, "splash", LUA_TTABLE)) return;
+    check_keys(lua, "the splash of", SPLASH_OPTIONS_API);
+    if (lua_getfield(lua, -1, "radius") == LUA_TNIL)
+        script_error(lua, "the splash of \"%s\" needs a radius", name);
+    lua_pop(lua, 1);
+}
+
+void declare_weapon(lua_State *lua, Game *game) {
+    const char *name = check_name(lua, NAME, "a weapon");
+    check_options(lua, "the weapon", WEAPON_OPTIONS_API);
+    check_unused(lua, game, name, "the weapon");
+    if (game->weapon_count == GAME_WEAPONS_MAX)
+        script_error(lua, "a game may declare at most %d weapons", GAME_WEAPONS_MAX);
+    check_weapon(lua, name);
+    DeclaredWeapon *weapon = &game->weapons[game->weapon_count];
+    double usual[FIREARM_KEYS];
+    Firearm firearm = usual_firearm(lua, game->ruleset);
+    memcpy(usual, &firearm, sizeof usual);
+    for (uint32_t i = 0; i < FIREARM_KEYS; i++, lua_settop(lua, OPTIONS + 1)) {
+        TuningKey *key = &weapon->keys[i];
+        *key = GUN_MECHANIC.tuning[i];
+        const char *path = strchr(key->name, '.') + 1, *inner = strchr(path, '.');
+        key->name = keep(&weapon->key_names[i], name, path);
+        key->initial = usual[key->index];
+        if (inner && !lua_istable(lua, OPTIONS + 1)) continue;
+        if (lua_getfield(lua, OPTIONS + (inner != NULL), inner ? inner + 1 : path) != LUA_TNIL)
+            key->initial = check_value(lua, key);
+    }
+    weapon->mechanic = (Mechanic){keep(&weapon->name, "", name), &ARSENAL_MECHANIC, &WEAPON_IS_HELD,
+                                  weapon->keys, .solo = true};
+    install(lua, game, &weapon->mechanic, "the weapon");
+    // A game with weapons of its own starts without the stock one.
+    game->ruleset->keys[ruleset_key(game->ruleset, "gun.given")->index].initial = 0;
+    game->weapon_count++;
+}
+
+// ---- Things
+
+const ApiMember THING_OPTIONS_API[] = {
+    {"size", "number|Vector?", "Of its box, from 0.2 to 20 m on each side. 1"},
+    {"model", "string?", "The file of its art"},
+    {"state", "table<string, number|boolean|Vector>?",
+     "Numbers that every client can read, kept to a thousandth. A level's properties of the same names set "
+     "them"},
+    {"take", "fun(self: Ability, player: PredictedPlayer): boolean?",
+     "Makes it a pickup. It runs while a player touches it, and the thing goes unless it returns false"},
+    {"respawn_time", "number?",
+     "Seconds until it is back, once taken or destroyed. Without it, it stays away"},
+    {"solid", "boolean?", "It stops players, bodies and shots"},
+    {"hookable", "boolean?", "By default, whether it is solid"},
+    {"health", "number?", "Shots hit it, and destroy it when this is gone"},
+    {"loose", "boolean?", "It falls, and ropes and blasts move it. Otherwise it stays where it is put"},
+    {0},
+};
+
+static double read_number(lua_State *lua, const char *option, double min, double max) {
+    if (lua_getfield(lua, OPTIONS, option) == LUA_TNIL) return 0;
+    DeclaredName name;
+    return check_value(lua,
+                       &(TuningKey){keep(&name, lua_tostring(lua, NAME), option), .min = min, .max = max});
+}
+
+static Vec3 read_size(lua_State *lua) {
+    int type = lua_getfield(lua, OPTIONS, "size");
+    Vec3 size = vec3_splat(type == LUA_TNIL ? 1 : lua_tonumber(lua, -1));
+    bool is_size = type == LUA_TNIL || type == LUA_TNUMBER || vector_read(lua, -1, &size);
+    if (!is_size || !vec3_within(size, BODY_SIZE_MAX) ||
+        !(min_of(size.x, min_of(size.y, size.z)) >= BODY_SIZE_MIN))
+        script_error(lua, "%s.size must be a number or a vec(), from 0.2 to 20 m on each side",
+                     lua_tostring(lua, NAME));
+    return size;
+}
+
+static bool read_flag(lua_State *lua, const char *option, bool usual) {
+    return get_option(lua, option, LUA_TBOOLEAN) ? lua_toboolean(lua, -1) : usual;
+}
+
+void declare_thing(lua_State *lua, Game *game) {
+    const char *name = check_name(lua, NAME, "a thing");
+    check_options(lua, "the thing", THING_OPTIONS_API);
+    if (ruleset_has_name(game->ruleset, &THING_MECHANIC, name))
+        script_error(lua, "the thing \"%s\" is declared twice", name);
+    const EntityKind *stock = ruleset_kind(game->ruleset, name, NULL);
+    if (stock && stock->placing.place && !stock->placing.sorts)
+        script_error(lua, "\"%s\" is the name of something built in; give the thing another", name);
+    if (game->thing_count == THING_SORTS_MAX)
+        script_error(lua, "a game may declare at most %d things", THING_SORTS_MAX);
+    Scripted *thing = &game->scripted[ABILITIES_MAX + game->thing_count];
+    thing->mechanic = (Mechanic){
+        keep(&thing->name, "", name),   &THING_MECHANIC, &thing->thing, .part_fields = thing->fields,
+        .part_initial = thing->initial, .solo = true};
+    ThingSort *sort = &thing->thing;
+    sort->size = read_size(lua);
+    sort->health = read_number(lua, "health", 0.001, HEALTH_MAX);
+    sort->respawn_time = read_number(lua, "respawn_time", 0.001, 86400);
+    sort->solid = read_flag(lua, "solid", false);
+    sort->hookable = read_flag(lua, "hookable", sort->solid);
+    sort->loose = read_flag(lua, "loose", false);
+    get_option(lua, "model", LUA_TSTRING);
+    thing->has_hook[HOOK_TAKE] = get_option(lua, HOOK_NAMES[HOOK_TAKE], LUA_TFUNCTION);
+    lua_settop(lua, OPTIONS);
+    read_state(lua, game, thing);
+    thing->installed = install(lua, game, &thing->mechanic, "the thing");
+    game->thing_count++;
 }

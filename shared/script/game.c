@@ -37,6 +37,9 @@ const ApiClass GAME_API[] = {
     {"Vector", "v", VECTOR_API},
     {"ButtonOptions", NULL, BUTTON_OPTIONS_API},
     {"AbilityOptions", NULL, ABILITY_OPTIONS_API},
+    {"WeaponOptions", NULL, WEAPON_OPTIONS_API},
+    {"SplashOptions", NULL, SPLASH_OPTIONS_API},
+    {"ThingOptions", NULL, THING_OPTIONS_API},
     {"PredictedPlayer", "player", PREDICTED_PLAYER_API},
     {"Input", "input", INPUT_API},
     {"Contact", "contact", CONTACT_API},
@@ -51,8 +54,8 @@ typedef struct {
     Turn turn;
     const Game *game;
     Arguments arguments;
-    int hooks[ABILITIES_MAX][HOOKS];
-    uint64_t quiet_until[ABILITIES_MAX][HOOKS]; // a hook that fails mostly does so on every tick
+    int hooks[SCRIPTED_MAX][HOOKS];
+    uint64_t quiet_until[SCRIPTED_MAX][HOOKS]; // a hook that fails mostly does so on every tick
     double allowance;
     double prints_until; // the tick by which all that it has printed is paid for
 } Run;
@@ -82,7 +85,7 @@ static void report_failure(Run *run, uint32_t ability, const char *failure) {
     *quiet_until = world->tick + world_ticks(world, REPORT_SECONDS);
     char text[SCRIPT_ERROR_SIZE + 128];
     snprintf(text, sizeof text, "%s; this call of %s.%s changed nothing", failure,
-             run->game->abilities[ability].name.text, HOOK_NAMES[run->turn.hook]);
+             run->game->scripted[ability].name.text, HOOK_NAMES[run->turn.hook]);
     tell(world, true, text);
 }
 
@@ -91,23 +94,35 @@ static bool call_hook(Run *run, uint32_t ability) {
     Machine *machine = &run->machine;
     lua_State *lua = machine->lua;
     turn->gravity_scale = turn->speed_scale = 1;
+    turn->name = run->game->scripted[ability].name.text;
     machine->random.state =
         hash_word(turn->world->tick, turn->player->entity.id) + ability * HOOKS + turn->hook;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, run->hooks[ability][turn->hook]);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, run->arguments.selves[ability]);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, run->arguments.player);
-    lua_rawgeti(lua, LUA_REGISTRYINDEX,
-                turn->hook == HOOK_BEFORE_MOVE ? run->arguments.input : run->arguments.contacts);
-    lua_pushnumber(lua, turn->world->dt);
-    bool done = machine_call(machine, 4, &HOOK_BUDGET);
+    if (turn->hook != HOOK_TAKE) {
+        lua_rawgeti(lua, LUA_REGISTRYINDEX,
+                    turn->hook == HOOK_BEFORE_MOVE ? run->arguments.input : run->arguments.contacts);
+        lua_pushnumber(lua, turn->world->dt);
+    }
+    bool done = machine_call(machine, turn->hook == HOOK_TAKE ? 2 : 4, &HOOK_BUDGET);
+    turn->instructions += machine->instructions;
     const Heap *heap = &machine->heap;
     run->allowance -=
         machine->instructions + (double)(heap->taken + heap->refusals * heap->held) / BYTES_PER_INSTRUCTION;
     return done;
 }
 
-static void run_hook(Run *run, uint32_t ability) {
+// Returns whether it ran to its end.
+static bool run_hook(Run *run, uint32_t ability) {
     Turn *turn = &run->turn;
+    if (turn->player->health <= 0 || turn->player->vehicle ||
+        !run->game->scripted[ability].has_hook[turn->hook] || run->allowance <= 0)
+        return false;
+    if (turn->instructions >= PHASE_INSTRUCTIONS_MAX) {
+        report_failure(run, ability, "game.lua: the abilities before it used up the tick's budget");
+        return false;
+    }
     World *world = turn->world;
     Intent *intent = turn->intent;
     AnyEntity before;
@@ -117,7 +132,7 @@ static void run_hook(Run *run, uint32_t ability) {
     if (call_hook(run, ability)) {
         intent->gravity_scale *= turn->gravity_scale;
         intent->speed_scale *= turn->speed_scale;
-        return;
+        return true;
     }
     memcpy(turn->player, &before, size);
     world->event_count = event_count;
@@ -125,22 +140,29 @@ static void run_hook(Run *run, uint32_t ability) {
     intent->input.held = held;
     intent->input.pressed = pressed;
     report_failure(run, ability, run->machine.error);
+    return false;
 }
 
 static void run_hooks(World *world, Player *player, Intent *intent, Hook hook) {
     Run *run = world->script_run;
-    const Game *game = run->game;
-    int32_t instructions = 0;
-    run->turn = (Turn){world, player, intent, hook};
-    for (uint32_t i = 0; i < game->ability_count && player->health > 0 && !player->vehicle; i++) {
-        if (!game->abilities[i].has_hook[hook] || run->allowance <= 0) continue;
-        if (instructions < PHASE_INSTRUCTIONS_MAX) {
-            run_hook(run, i);
-            instructions += run->machine.instructions;
-        } else {
-            report_failure(run, i, "game.lua: the abilities before it used up the tick's budget");
-        }
-    }
+    run->turn = (Turn){world, player, intent, hook, .self = &player->entity};
+    for (uint32_t i = 0; i < run->game->ability_count; i++)
+        run_hook(run, i);
+}
+
+static void offer(void *context, Thing *thing) {
+    Run *run = context;
+    World *world = run->turn.world;
+    if (thing->sort >= run->game->thing_count) return;
+    AnyEntity before;
+    memcpy(&before, thing, world->pools[KIND_THING].size);
+    run->turn.self = &thing->entity;
+    if (!run_hook(run, ABILITIES_MAX + thing->sort))
+        memcpy(thing, &before, world->pools[KIND_THING].size);
+    else if (!run->machine.returned_false)
+        thing_take(world, thing, run->turn.player);
+    else if (layout_first_difference(world->pools[KIND_THING].layout, thing, &before))
+        world_note_change(world, &thing->entity);
 }
 
 static void before_move(World *world, Player *player, Intent *intent) {
@@ -149,6 +171,9 @@ static void before_move(World *world, Player *player, Intent *intent) {
 
 static void after_move(World *world, Player *player, Intent *intent) {
     run_hooks(world, player, intent, HOOK_AFTER_MOVE);
+    Run *run = world->script_run;
+    run->turn = (Turn){world, player, intent, HOOK_TAKE};
+    if (run->game->thing_count) things_visit_touched(world, player, offer, run);
 }
 
 bool game_renew_allowance(World *world, double instructions) {
@@ -200,12 +225,11 @@ static void destroy(RulesetScript *script) {
 static const char *add_driver(Game *game) {
     Mechanic *driver = &game->driver;
     *driver = (Mechanic){.name = "game.lua", .buttons = game->buttons, .solo = true};
-    for (const DeclaredAbility *each = game->abilities; each < game->abilities + game->ability_count;
-         each++) {
+    for (const Scripted *each = game->scripted; each < game->scripted + SCRIPTED_MAX; each++) {
         if (each->has_hook[HOOK_BEFORE_MOVE]) driver->before_move = before_move;
-        if (each->has_hook[HOOK_AFTER_MOVE]) driver->after_move = after_move;
+        if (each->has_hook[HOOK_AFTER_MOVE] || each->has_hook[HOOK_TAKE]) driver->after_move = after_move;
+        driver->reads_contacts |= each->has_hook[HOOK_AFTER_MOVE];
     }
-    driver->reads_contacts = driver->after_move != NULL;
     game->script.source = (const uint8_t *)game->package.bytes;
     game->script.size = (uint32_t)game->package.size;
     if (driver->before_move || driver->after_move) game->script.open = open_run;

@@ -1,5 +1,6 @@
-// A studio's game: game.lua declares buttons and abilities, and they become mechanics like any other. Their
-// state is rows in a player's field table, so checking, correcting and recording it takes no code here.
+// A studio's game: game.lua declares buttons, abilities, weapons and things, and they become mechanics like
+// any other. Their state is rows in a player's field table, so checking, correcting and recording it takes no
+// code here.
 //
 // Both ends make the ruleset from the same source.
 #pragma once

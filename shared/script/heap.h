@@ -23,6 +23,6 @@ typedef struct {
 } Heap;
 
 // A lua_Alloc.
-void *heap_allocate(void *heap, void *block, size_t old_size, size_t size);
+void *heap_allocate(void *context, void *block, size_t old_size, size_t size);
 // After its state has been closed.
 void heap_free(Heap *heap);

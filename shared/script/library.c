@@ -63,7 +63,8 @@ static int math_random(lua_State *lua) {
     lua_Integer high = luaL_checkinteger(lua, lua_gettop(lua) > 1 ? 2 : 1);
     luaL_argcheck(lua, low <= high, lua_gettop(lua), "interval is empty");
     uint64_t count = (uint64_t)high - (uint64_t)low + 1, drawn = random_next(random);
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + (count ? drawn % count : drawn)));
+    uint64_t result = (uint64_t)low + (count ? drawn % count : drawn);
+    lua_pushinteger(lua, (lua_Integer)result);
     return 1;
 }
 

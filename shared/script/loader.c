@@ -20,7 +20,7 @@ typedef struct {
     Game *declaring; // the same, on the first run
     const GameFiles *files;
     int (*hooks)[HOOKS];
-    uint32_t ability_count;
+    uint32_t ability_count, thing_count;
 } Loader;
 
 // It is gone once the script has loaded.
@@ -45,21 +45,40 @@ static int button(lua_State *lua) {
     return 0;
 }
 
-static int ability(lua_State *lua) {
-    Loader *loader = loader_for(lua, "ability()");
+static int weapon(lua_State *lua) {
+    const Loader *loader = loader_for(lua, "weapon()");
     machine_charge(lua, DECLARATION_INSTRUCTIONS);
-    if (loader->declaring) {
-        declare_ability(lua, loader->declaring);
-        return 0;
-    }
-    if (loader->ability_count == loader->game->ability_count || !lua_istable(lua, 2))
-        script_error(lua, "it declares other abilities than it did the first time");
+    if (loader->declaring) declare_weapon(lua, loader->declaring);
+    return 0;
+}
+
+static void keep_hooks(lua_State *lua, const Loader *loader, uint32_t place) {
+    if (place >= SCRIPTED_MAX || !loader->game->scripted[place].installed || !lua_istable(lua, 2))
+        script_error(lua, "it declares other things than it did the first time");
     for (Hook hook = 0; hook < HOOKS; hook++) {
         lua_getfield(lua, 2, HOOK_NAMES[hook]);
         add_root(lua);
-        loader->hooks[loader->ability_count][hook] = luaL_ref(lua, LUA_REGISTRYINDEX);
+        loader->hooks[place][hook] = luaL_ref(lua, LUA_REGISTRYINDEX);
     }
-    loader->ability_count++;
+}
+
+static int ability(lua_State *lua) {
+    Loader *loader = loader_for(lua, "ability()");
+    machine_charge(lua, DECLARATION_INSTRUCTIONS);
+    if (loader->declaring)
+        declare_ability(lua, loader->declaring);
+    else
+        keep_hooks(lua, loader, loader->ability_count++);
+    return 0;
+}
+
+static int thing(lua_State *lua) {
+    Loader *loader = loader_for(lua, "thing()");
+    machine_charge(lua, DECLARATION_INSTRUCTIONS);
+    if (loader->declaring)
+        declare_thing(lua, loader->declaring);
+    else
+        keep_hooks(lua, loader, ABILITIES_MAX + loader->thing_count++);
     return 0;
 }
 
@@ -90,6 +109,10 @@ const ApiMember DECLARATIONS_API[] = {
     {"button", "fun(name: string, options?: ButtonOptions)", "Declares a button", button},
     {"ability", "fun(name: string, options: AbilityOptions)",
      "Declares an ability. They run in the order declared", ability},
+    {"weapon", "fun(name: string, options: WeaponOptions)",
+     "Declares a weapon. Each option is also a tuning key, such as `rifle.damage`", weapon},
+    {"thing", "fun(name: string, options: ThingOptions)",
+     "Declares a kind of thing, for levels and modes to place", thing},
     REQUIRE_API(require),
     {0},
 };
@@ -130,7 +153,8 @@ bool loader_declare(Machine *machine, Game *game, const GameFiles *files) {
     return load(machine, &(Loader){game, game, files});
 }
 
-bool loader_run(Machine *machine, const Game *game, int hooks[ABILITIES_MAX][HOOKS]) {
+bool loader_run(Machine *machine, const Game *game, int hooks[SCRIPTED_MAX][HOOKS]) {
     Loader loader = {game, .hooks = hooks};
-    return load(machine, &loader) && loader.ability_count == game->ability_count;
+    return load(machine, &loader) && loader.ability_count == game->ability_count &&
+           loader.thing_count == game->thing_count;
 }

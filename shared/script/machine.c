@@ -82,8 +82,10 @@ bool machine_call(Machine *machine, int arguments, const Budget *budget) {
     machine->error[0] = '\0';
     lua_sethook(lua, on_instructions, LUA_MASKCOUNT,
                 machine->frozen && machine->assigns_upvalues ? 1 : HOOK_INSTRUCTIONS);
-    if (lua_pcall(lua, arguments, 0, MESSAGE_HANDLER) == LUA_OK) return true;
-    if (!machine->error[0]) snprintf(machine->error, SCRIPT_ERROR_SIZE, "calls are nested too deeply");
+    bool done = lua_pcall(lua, arguments, 1, MESSAGE_HANDLER) == LUA_OK;
+    machine->returned_false = done && lua_isboolean(lua, -1) && !lua_toboolean(lua, -1);
+    if (!done && !machine->error[0])
+        snprintf(machine->error, SCRIPT_ERROR_SIZE, "calls are nested too deeply");
     lua_pop(lua, 1);
-    return false;
+    return done;
 }

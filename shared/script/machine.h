@@ -31,6 +31,7 @@ typedef struct {
     // Of the latest call.
     const Budget *budget;
     int32_t instructions;
+    bool returned_false;
     char error[SCRIPT_ERROR_SIZE];
 } Machine;
 

@@ -3,8 +3,44 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "support/duel.h"
 #include "support/games.h"
 #include "support/link_trial.h"
+
+static void print_shots(double seconds) {
+    const LinkConditions links[] = {link_of(150, 30, 5), link_of(250, 30, 5), link_of(400, 30, 5)};
+    puts("\n| Shots that count, with 30 ms of jitter and 5% loss | 150 ms | 250 ms | 400 ms "
+         "|\n|---|---|---|---|");
+    for (const TrialWeapon *weapon = TRIAL_WEAPON_LIST; weapon < TRIAL_WEAPON_LIST + TRIAL_WEAPONS;
+         weapon++) {
+        printf("| %s |", weapon->name);
+        for (size_t i = 0; i < COUNT_OF(links); i++) {
+            LinkResult result = weapon_trial(weapon, links[i], 32, seconds);
+            printf(" %.1f%% of %llu |", 100 * result.confirmed_share, (unsigned long long)result.screen_hits);
+        }
+        puts("");
+    }
+    printf("| Aimed at one who strafes |");
+    for (size_t i = 0; i < COUNT_OF(links); i++)
+        printf(" %.1f%% |", 100 * strafing_trial(links[i], 4 * seconds));
+    puts("");
+}
+
+static void print_scenes(double seconds) {
+    static const char *const TOUCHINGS[] = {"Pulling a moving player", "Being pulled by one",
+                                            "Standing in the way of one", "Walking into the back of one",
+                                            "Running at one who dodges"};
+    LinkConditions link = link_of(150, 30, 5);
+    puts("\n| At 150 ms, 30 ms of jitter and 5% loss | Result |\n|---|---|");
+    for (Scene scene = 0; scene < SCENES; scene++) {
+        SceneResult result = scene_trial(scene, link, seconds);
+        printf("| %s | %llu corrections in %u times, %llu of them for a late input |\n", SCENE_NAMES[scene],
+               (unsigned long long)result.corrections, result.times, (unsigned long long)result.late);
+    }
+    for (Touching how = 0; how <= TOUCH_SCRUM; how++)
+        printf("| %s | Own drawn position within %.0f cm, 99%% |\n", TOUCHINGS[how],
+               100 * touching_trial(how, link, 4 * seconds));
+}
 
 int main(int argc, char **argv) {
     static const struct {
@@ -43,5 +79,7 @@ int main(int argc, char **argv) {
            "mismatches.\n",
            100 * mashed.corrected_share, (unsigned long long)mashed.totals.corrections_mismatch);
     ruleset_destroy(moves);
+    print_shots(seconds);
+    print_scenes(seconds);
     return 0;
 }

@@ -120,22 +120,22 @@ static void serialize_schema(Stream *stream, Schema *schema) {
 }
 
 // A kind with a field for each way of streaming. It is made up, so the real tables may grow.
-static Schema made_up = {.kind_count = 8,
+static Schema made_up = {.kind_count = 13,
                          .event_count = 1,
                          .events = {&EVENT_HURT},
                          .button_count = 1,
                          .buttons = {{"dash", 1 << 16}},
-                         .kinds[7] = {.name = "made_up",
-                                      .capacity = 100,
-                                      .field_count = 6,
-                                      .fields = {
-                                          {"place", 0, 24, FIELD_F64, STREAM_POSITION, 128},
-                                          {"speed", 0, 24, FIELD_F64, STREAM_VELOCITY, 2},
-                                          {"turn", 0, 8, FIELD_F64, STREAM_ANGLE, 0.5},
-                                          {"fuel", 0, 2, FIELD_U16, STREAM_OFTEN, 1},
-                                          {"marks", 0, 8, FIELD_I32, STREAM_RARELY, 1},
-                                          {"secret", 0, 1, FIELD_U8, STREAM_NEVER, 1},
-                                      }}};
+                         .kinds[12] = {.name = "made_up",
+                                       .capacity = 100,
+                                       .field_count = 6,
+                                       .fields = {
+                                           {"place", 0, 24, FIELD_F64, STREAM_POSITION, 128},
+                                           {"speed", 0, 24, FIELD_F64, STREAM_VELOCITY, 2},
+                                           {"turn", 0, 8, FIELD_F64, STREAM_ANGLE, 0.5},
+                                           {"fuel", 0, 2, FIELD_U16, STREAM_OFTEN, 1},
+                                           {"marks", 0, 8, FIELD_I32, STREAM_RARELY, 1},
+                                           {"secret", 0, 1, FIELD_U8, STREAM_NEVER, 1},
+                                       }}};
 
 typedef struct {
     RecordHeader headers[3];
@@ -145,7 +145,7 @@ typedef struct {
 static Schema received;
 
 static void serialize_view(Stream *stream, const int32_t *base, uint32_t age, int32_t *view) {
-    const KindSchema *kind = &received.kinds[7];
+    const KindSchema *kind = &received.kinds[12];
     if (view_delta_frequent(stream, kind, base, age, view, true))
         view_delta_rare(stream, kind, base + kind->frequent_count, view + kind->frequent_count);
 }
@@ -160,7 +160,7 @@ static void serialize_records(Stream *stream, Records *records) {
 }
 
 TEST(a_schema_and_records_by_it) {
-    for (int kind = 0; kind < 7; kind++)
+    for (int kind = 0; kind < 12; kind++)
         made_up.kinds[kind].name = "";
     assert_writes(serialize_schema, &made_up);
     Stream stream = stream_reader(written, written_size);

@@ -40,3 +40,10 @@ ability("edge", {
     self.turns = self.turns + 37
   end,
 })
+
+weapon("scatter", {
+  speed = 25, rate = 3, gravity = 9, pellets = 3, spread = 6, bounces = 3, fuse = 1.2, clip = 5,
+  splash = { radius = 4, damage = 6, push = 5 },
+})
+
+thing("barrel", { solid = true, loose = true, health = 60, respawn_time = 3 })

@@ -34,6 +34,7 @@ static Tuning chapter_tuning(const Ruleset *ruleset, uint32_t chapter) {
     boomerang_tuning(&tuning)->curve = chapter / 4 % 2 ? CURVE_QUADRATIC : CURVE_CUBIC;
     boomerang_tuning(&tuning)->payload = chapter % 3 ? PAYLOAD_NONE : PAYLOAD_BOMB;
     aircraft_tuning(&tuning)->abandon_time = 5;
+    tuning.body.solid = tuning.body.hookable = ruleset->script != NULL;
     return tuning;
 }
 
@@ -41,6 +42,9 @@ static uint64_t play(World *world, History *history, Census *census, uint32_t ti
     Input inputs[PLAYERS] = {0};
     for (uint32_t i = 0; i < PLAYERS; i++)
         driver_join(world, i + 1);
+    FOR_EACH_ENTITY (player, world, KIND_PLAYER)
+        world_place(world, &(Placement){vec3_add(player->position, vec3(1, 3, 1)), .kind = "thing",
+                                        .sort = "barrel"});
     uint64_t hash = HASH_START;
     for (uint32_t tick = 0; tick < ticks; tick++) {
         if (tick % CHAPTER_TICKS == 0) world->tuning = chapter_tuning(world->ruleset, tick / CHAPTER_TICKS);

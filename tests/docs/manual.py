@@ -52,6 +52,8 @@ def tuning_row(name: str, key: Schema) -> list[str]:
     if "anyOf" in key:
         choices = ", ".join(f"`{choice}`" for choice in key["anyOf"][0]["enum"])
         return [f"`{name}`", f"`{key['default']}`", choices, key["description"]]
+    if "boolean" in key["type"]:
+        return [f"`{name}`", f"`{json.dumps(key['default'])}`", "`true`, `false`", key["description"]]
     allowed = f"{key['minimum']} to {key['maximum']}" + (", whole" if "integer" in key["type"] else "")
     return [f"`{name}`", str(key["default"]), allowed, key["description"]]
 

@@ -98,7 +98,8 @@ static void probe(const Place *place, Json schema) {
     JSON_FOR_EACH (form, json_get(schema, "anyOf"))
         if (!json_present(json_get(form, "examples"))) probe(place, form);
     if (json_present(json_get(schema, "enum"))) probe_names(place, json_get(schema, "enum"), "0");
-    if (strcmp(type, "object") == 0) probe_object(place, schema);
+    if (strcmp(type, "object") == 0 && json_present(json_get(schema, "properties")))
+        probe_object(place, schema);
     if (strcmp(type, "array") == 0) probe_list(place, schema);
     if (strcmp(type, "boolean") == 0) assert_refusal(place, "0", "true or false");
     if (strcmp(type, "string") == 0 && !json_present(json_get(schema, "pattern")))

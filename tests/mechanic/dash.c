@@ -39,7 +39,7 @@ static bool is_in_reach(const World *world, const Player *player, const Entity *
 // ---- Orbs
 
 // Asleep, it is the same in every client's world.
-static void place_orb(const World *world, Entity *entity, const Placement *placement) {
+static void place_orb(World *world, Entity *entity, const Placement *placement) {
     entity->position = placement->position;
     entity_sleep(world, entity);
 }
@@ -56,7 +56,7 @@ static void take_orbs(World *world, Player *player, Dasher *dasher, const DashTu
         if (dasher->charges >= CHARGES_MAX || !is_in_reach(world, player, entity, tuning->reach)) continue;
         Orb *orb = (Orb *)entity;
         dasher->charges++;
-        entity_claim(entity, player->entity.id, true);
+        entity_claim(world, entity, player->entity.id, true);
         entity->hidden = true;
         orb->takings++;
         orb->wait = world_ticks(world, tuning->orb_time);
@@ -71,7 +71,7 @@ static void dash(World *world, Player *player, Dasher *dasher, const DashTuning 
     if (dasher->charges)
         dasher->charges--;
     else
-        world_hurt(world, entity, entity->id, tuning->health_cost);
+        world_hurt(world, entity, (Wound){tuning->health_cost, "test", entity->id});
     dasher->wait = world_ticks(world, tuning->cooldown);
     dasher->from = position_of(world, entity);
     entity_set_relative_velocity(world, entity, vec3_scale(aim_direction(aim), tuning->speed));

@@ -74,7 +74,7 @@ def main(compiler):
                 unused.append(missing)
             else:
                 problems += [f"{source.relative_to(ROOT)}: {name}{path}" for path in sorted(missing)]
-    assert {"Entity", "Player", "Ropes", "Dasher", "Orb"} <= checked, f"only {checked} were found"
+    assert {"Entity", "Player", "Hands", "Dasher", "Orb"} <= checked, f"only {checked} were found"
     problems += [f"Entity{path}" for path in set.intersection(*unused) if path[1:] not in NOT_STATE]
     print("checked", *sorted(checked))
     sys.exit("\n".join(f"{problem} is in no field table" for problem in problems) or None)

@@ -33,7 +33,7 @@ static void stir(FakeMatch *match) {
     SinCos turn = sincos_degrees(180 * match->now);
     FOR_EACH_ENTITY (crate, match->world, KIND_CRATE) {
         uint32_t row = id_index(crate->id) / COLUMNS, column = id_index(crate->id) % COLUMNS;
-        entity_claim(crate, 0, false);
+        entity_claim(match->world, crate, 0, false);
         crate->position =
             vec3(row * ROW_METRES + ORBIT_METRES * turn.cos, 20, 8 + column * 5 + ORBIT_METRES * turn.sin);
         crate->velocity = vec3_scale(vec3(-turn.sin, 0, turn.cos), ORBIT_METRES * 3.14159);

@@ -154,7 +154,7 @@ TEST(the_same_controls_give_the_servers_motion_and_events_bit_for_bit) {
     shadow_a_bot(&shadow, "playground", BEHAVIOR_FIGHT);
     shadow_a_bot(&shadow, "skies", BEHAVIOR_FLY);
     assert_memory_equal(shadow.offline_events, shadow.online_events, sizeof shadow.online_events);
-    for (uint32_t kind = KIND_PLAYER; kind < stock_ruleset()->kind_count; kind++)
+    for (uint32_t kind = KIND_PLAYER; kind <= KIND_BULLET; kind++)
         assert_in_range(shadow.moving[kind], 30, UINT32_MAX);
     const EventType *wanted[] = {&EVENT_HOOK_ATTACHED, &EVENT_BULLET_HIT, &EVENT_AIRCRAFT_BOARDED,
                                  &EVENT_BOOMERANG_THROWN};

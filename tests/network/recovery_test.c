@@ -197,7 +197,7 @@ TEST(a_shot_that_never_happened_does_not_hide_the_next) {
     FakeMatch *match = open_yard(NULL, 200, 1);
     Guest *guest = match->guests;
     guest->controls.pitch = 45;
-    world_hurt(match->world, &guest_player(guest)->entity, 0, 1000);
+    world_hurt(match->world, &guest_player(guest)->entity, (Wound){1000, "test"});
     stage_hold(guest, GN_BUTTON_FIRE, 0, 0.02);
     stage_hold(guest, 0, 0, 3);
     assert_int_equal(guest_take_events(guest, "bullet_fired", NULL), 1);

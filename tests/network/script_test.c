@@ -56,7 +56,7 @@ TEST(a_script_hears_of_all_that_happens) {
     fake_match_run(game->match, 0.5);
     const char *lines[] = {"join ada\nspawn ada\njoin bo\nspawn bo\n",
                            "trigger ada trigger gate\n",
-                           "hit bo ada 20\ndeath bo ada\n",
+                           "hit bo ada 20 gun body\ndeath bo ada gun body\n",
                            "press ada 7\n",
                            "spawn bo\nfalse true\n",
                            "hook ada 12\n",

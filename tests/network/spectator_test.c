@@ -65,7 +65,7 @@ TEST(a_spectator_sees_bodies_ropes_and_names_and_casts_rays) {
 
     // A ray meets a falling crate where it is drawn.
     Entity *falling = world_find(match->world, (EntityId)crate);
-    entity_claim(falling, 0, false);
+    entity_claim(match->world, falling, 0, false);
     falling->position.y = 100;
     fake_match_run(match, 1.5);
     gn_hit hit = {sizeof hit};
@@ -161,7 +161,7 @@ enum { HEAP = 250 };
 
 static void stir_crates(FakeMatch *match) {
     FOR_EACH_ENTITY (crate, match->world, KIND_CRATE) {
-        entity_claim(crate, 0, false);
+        entity_claim(match->world, crate, 0, false);
         crate->position.y = random_between(&match->random, 5, 15);
         crate->velocity = vec3(0, random_between(&match->random, -9, 9), 0);
     }

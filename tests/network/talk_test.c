@@ -95,7 +95,7 @@ TEST(a_scoreboard_has_the_dead_the_far_and_the_absent) {
           *absent = join_as(match, "absent");
     fake_match_settle(match);
     guest_player(far)->entity.position.x = 9000;
-    world_hurt(match->world, &guest_player(dead)->entity, 0, 1000);
+    world_hurt(match->world, &guest_player(dead)->entity, (Wound){1000, "test"});
     absent->offline = true;
     FOR_EACH_GUEST(guest, match) {
         guest_player(guest)->score = 10 + (int32_t)(guest - match->guests);

@@ -70,7 +70,7 @@ TEST(a_teleport_leaves_and_enters_and_skips_what_lies_between) {
     assert_string_equal(crossings(&arena), "+0");
     entity_teleport(&player->entity, vec3(40, 1, 0));
     arena_step(&arena, 5);
-    world_hurt(arena.world, &player->entity, 0, 1000);
+    world_hurt(arena.world, &player->entity, (Wound){1000, "test"});
     arena_step(&arena, 5);
     assert_string_equal(crossings(&arena), "+0-0+2-2");
     arena_free(&arena);

@@ -338,7 +338,7 @@ TEST(a_lip_of_3_cm_is_a_seam_and_one_of_5_cm_is_a_wall) {
         }
         if (how == 1) crate->velocity.x = 13;
         if (how == 1 && top) top->velocity.x = 13;
-        if (how == 1) entity_claim(crate, 0, false);
+        if (how == 1) entity_claim(arena.world, crate, 0, false);
         run_for(3);
         assert_between(crate->position.x, lip > 0.03 ? 2 : 6, lip > 0.03 ? 2.5 : 12);
         assert_near(crate->position.y, lip > 0.03 ? 0.5 : 0.5 + lip, 0.003);

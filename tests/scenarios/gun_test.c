@@ -110,7 +110,7 @@ TEST(a_bullet_and_an_aircraft_that_cross_in_mid_tick_meet) {
         Aircraft *aircraft = add_aircraft(vec3(0, 100, 0), 0, 120);
         // Through the tail, which is gone by the end of the tick, as the bullet is.
         bullet_spawn(arena.world, vec3(0, 102, 3), vec3(0, -240, 0),
-                     &(Weapon){.lifetime = 1, .damage = 10, .collision = i / 2});
+                     &(Weapon){.lifetime = 1, .damage = 10, .collision = i >> 1});
         run(5);
         assert_int_equal(aircraft->health, i / 2 >= COLLISION_CONTINUOUS_DYNAMIC ? 190 : 200);
         finish();

@@ -178,7 +178,7 @@ TEST(a_body_that_someone_else_moves_is_judged_as_it_was_seen) {
         Player *player = start(VEC3_ZERO), *owner = arena_add_player(&arena, vec3(0, 90, 0));
         Crate *crate = crate_spawn(arena.world, &(Placement){{-10, 20, 10.5}, 0, {1, 1, 1}});
         crate->entity.velocity.x = 30;
-        entity_claim(&crate->entity, owner->entity.id, true);
+        entity_claim(arena.world, &crate->entity, owner->entity.id, true);
         step(31);
         // It was straight ahead on tick 20, and this is tick 32.
         *arena_input(&arena, player) = (Input){

@@ -382,9 +382,9 @@ TEST(the_dead_do_nothing_and_respawn_whole) {
     arena_start(&arena, 60);
     arena.world->respawns = true;
     Player *player = arena_stand_player(&arena, VEC3_ZERO);
-    world_hurt(arena.world, &player->entity, 0, 60);
+    world_hurt(arena.world, &player->entity, (Wound){60, "test"});
     assert_int_equal(player->health, 40);
-    world_hurt(arena.world, &player->entity, 0, 1e9);
+    world_hurt(arena.world, &player->entity, (Wound){1e9, "test"});
     assert_int_equal(player->health, 0);
     arena_walk(&arena, player, EAST);
     arena_step(&arena, 119);

@@ -69,6 +69,13 @@ void source_place(LevelSource *source, const char *kind, Vec3 position, double y
     snprintf(placements->items[placements->count - 1].kind, KIND_NAME_MAX, "%s", kind ? kind : "");
 }
 
+Placement *source_place_thing(LevelSource *source, const char *sort, Vec3 position) {
+    source_place(source, "thing", position, 0, 0);
+    Placement *placement = &source->entities.items[source->entities.count - 1];
+    snprintf(placement->sort, sizeof placement->sort, "%s", sort);
+    return placement;
+}
+
 Level *source_build(LevelSource *source) {
     const char *problem;
     Level *level = level_create(source, &problem);

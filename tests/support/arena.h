@@ -31,6 +31,7 @@ PlatformSource *source_add_platform(LevelSource *source, Vec3 position, Vec3 siz
 void source_set_path(PlatformSource *platform, Vec3 end, double speed);
 // With no kind, it is a spawn.
 void source_place(LevelSource *source, const char *kind, Vec3 position, double yaw, double size);
+Placement *source_place_thing(LevelSource *source, const char *sort, Vec3 position);
 Level *source_build(LevelSource *source);
 
 // Nobody respawns until `world->respawns` is set.

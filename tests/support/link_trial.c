@@ -54,13 +54,9 @@ static void record_view(Guest *guest) {
         notes->errors[(size_t)min_of(vec3_distance(drawn, truth) * MILLIMETRES, ERROR_BINS - 1)]++;
     }
     // From the prediction itself: the public queue mixes in the server's reports.
-    // Beyond the cap the prediction no longer tests what is drawn, so no hit counts as confirmed.
-    const Match *view = guest->client->match;
-    bool capped = view->timeline.present - view->timeline.view > view->welcome.rewind_ticks_max;
     const World *predicted = guest->client->match->prediction.world;
     for (const Event *event = predicted->events; event < predicted->events + predicted->event_count; event++)
-        if (is_hit_on_player(event))
-            notes->on_screen[id_index(event->actor)][event->serial] = capped ? UINT32_MAX : event->subject;
+        if (is_hit_on_player(event)) notes->on_screen[id_index(event->actor)][event->serial] = event->subject;
 }
 
 static void summarise(const Observations *notes, LinkResult *result) {

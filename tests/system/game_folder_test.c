@@ -119,9 +119,10 @@ TEST(a_scenario_plays_a_game_and_its_mode) {
                  "[{\"position\": [3, 0, 0], \"inputs\": [{\"tick\": 1, \"hold\": [\"dash\"]}]}]}");
     Process *sim = run(0, "grapnel-sim run", "run.json");
     assert_contains(sim->out, "\"position\": [3, 0.1, 0], \"velocity\": [0, 6, 0]");
-    assert_contains(sim->out, "\"height\": 1.8, \"ropes\": [], \"abilities\": {\"dash\": {\"count\": 1}");
+    assert_contains(sim->out, "\"height\": 1.8, \"weapon\": \"gun\", \"ammo\": null, \"reserve\": null, "
+                              "\"ropes\": [], \"abilities\": {\"dash\": {\"count\": 1}");
     assert_contains(sim->out, "{\"type\": \"cue\", \"player\": 0, \"name\": \"dash\"");
-    assert_contains(sim->out, "{\"type\": \"hurt\", \"player\": 0, \"damage\": 7");
+    assert_contains(sim->out, "{\"type\": \"hurt\", \"player\": 0, \"weapon\": \"mode\", \"damage\": 7");
     assert_contains(sim->err, "game.lua:5: player has no \"fly\"");
     scratch_text("other.lua", "print('instead')");
     scratch_text("run.json", "{\"game\": \"./played\", \"mode\": \"other.lua\", \"ticks\": 1}");
@@ -144,6 +145,9 @@ TEST(the_samples_pass_their_own_tests) {
     Process *sim = process_start("grapnel-sim test moves");
     assert_int_equal(process_wait(sim), 0);
     assert_contains(sim->out, "6 passed and 0 failed");
+    sim = process_start("grapnel-sim test arena");
+    assert_int_equal(process_wait(sim), 0);
+    assert_contains(sim->out, "10 passed and 0 failed");
 }
 
 TEST(a_failing_test_says_where_and_the_rest_still_run) {

@@ -235,8 +235,8 @@ static bool reserves(End *from, End *to, Channel channel, uint16_t sequence, uin
 }
 
 TEST(only_a_client_reserves_for_fragments_and_only_for_likely_ones) {
-    assert_true(reserves(&server, &client, CHANNEL_RELIABLE, 1024, 60));
-    assert_false(reserves(&server, &client, CHANNEL_RELIABLE, 1, 61));
+    assert_true(reserves(&server, &client, CHANNEL_RELIABLE, 1024, 109));
+    assert_false(reserves(&server, &client, CHANNEL_RELIABLE, 1, 112));
     assert_false(reserves(&server, &client, CHANNEL_RELIABLE, 1, 1 << 20));
     assert_false(reserves(&server, &client, CHANNEL_RELIABLE, 1025, 2));
     assert_false(reserves(&server, &client, CHANNEL_UNRELIABLE, 1, 2));

@@ -79,7 +79,7 @@ TEST(a_mistake_in_a_declaration_names_its_line_and_gives_advice) {
         {"ability('a', {tuning = {n = 1}, state = {n = 1}})", "both tuning and state"},
         {"ability('a', {state = {wait = 1}, shown = {'wiat'}})", "did you mean \"wait\"?"},
         {"ability('a', {state = {wait = 1}, shown = {wait = true}})", "a list of names"},
-        {"for i = 1, 14 do ability('a' .. i, {state = {v = vec(0, 0, 0)}}) end", "a14.v does not fit"},
+        {"for i = 1, 14 do ability('a' .. i, {state = {v = vec(0, 0, 0)}}) end", "a13.v does not fit"},
         {"for i = 1, 33 do ability('a' .. i, {}) end", "at most 32 abilities"},
         {"for i = 1, 17 do button('b' .. i) end", "at most 16 buttons"},
         {"button('jump')", "built in"},
@@ -106,8 +106,8 @@ TEST(the_most_that_may_be_declared_fits) {
     Ruleset *ruleset =
         game_of("for i = 1, 16 do button('b' .. i) end\n"
                 "for i = 1, 32 do ability(('a'):rep(21) .. i, {tuning = {x = 1, y = 2, z = 3},\n"
-                "  state = {[('s'):rep(23)] = 0, more = i <= 8 and 0 or nil}}) end");
-    assert_int_equal(ruleset->layouts[KIND_PLAYER].count - ruleset->script->first_field, 40);
+                "  state = {[('s'):rep(23)] = 0, more = i <= 4 and 0 or nil}}) end");
+    assert_int_equal(ruleset->layouts[KIND_PLAYER].count - ruleset->script->first_field, 36);
     assert_null(ruleset->script->open); // it has no hook, so a world needs no Lua
     ruleset_destroy(ruleset);
 }

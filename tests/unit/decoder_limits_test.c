@@ -65,8 +65,10 @@ static const char *problem_with_placements(int list, uint32_t count) {
             for (int real = 0; real < 7; real++)
                 stream_real(&stream, real < 4 ? 0 : 1); // position, yaw and size
             stream_small(&stream, 0, 0);                // team
+            if (list) stream_bool(&stream, false);      // no sort
         }
     }
+    stream_small(&stream, 0, 0); // presets
     stream_small(&stream, 0, 0); // volumes
     return problem_with(&stream);
 }

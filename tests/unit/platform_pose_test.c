@@ -49,7 +49,7 @@ TEST(a_platform_keeps_within_its_reach_and_its_speed_bound) {
             Aabb reach = aabb_grow(platform->reach, vec3_splat(1e-9));
             assert_true(aabb_contains(&reach, &(Aabb){point, point}));
             assert_between(vec3_distance(point, pose_to_world(&before, corner)) * 600, 0,
-                           platform_speed_bound(platform, vec3_length(corner)) + 1e-6);
+                           platform_speed_bound(platform, (Moment){tick, 0, 60}, vec3_length(corner)) + 1e-6);
         }
         level_destroy(level);
     }

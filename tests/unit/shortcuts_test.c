@@ -28,7 +28,7 @@ static void start_yard(Arena *arena) {
 
 static void kick_a_crate(World *world, Random random) {
     Entity *crate = world_slot(world, KIND_CRATE, random_below(&random, CRATES));
-    entity_claim(crate, 0, false);
+    entity_claim(world, crate, 0, false);
     crate->velocity = random_vec3(&random, 70);
 }
 

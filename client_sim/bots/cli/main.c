@@ -14,9 +14,9 @@ typedef struct {
     bool json, quiet;
 } Flags;
 
-static const char *const CHEATS[] = {"none",      "speed",       "far_hook",         "air_hook",
-                                     "wall_hook", "rope_length", "backdate_release", "rapid_fire",
-                                     "rewind",    NULL};
+static const char *const CHEATS[] = {
+    "none",       "speed",  "far_hook", "air_hook", "wall_hook", "rope_length", "backdate_release",
+    "rapid_fire", "rewind", "ammo",     "reload",   "switch",    "reach",       NULL};
 
 static const Option OPTIONS[] = {
     {"connect", OPTION_TEXT, offsetof(Flags, connect), "127.0.0.1:7777", "HOST:PORT", "The server"},

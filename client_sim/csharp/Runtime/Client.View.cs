@@ -19,6 +19,20 @@ namespace Grapnel
             fixed (ulong* first = ids) return (int)Native.gn_client_list(Handle, kind, first, SizeOf(ids));
         }
 
+        /// <summary>The same for every player in the room, those out of view in a crowd too.</summary>
+        public int ListEveryone(ulong[] ids)
+        {
+            fixed (ulong* first = ids) return (int)Native.gn_client_list_everyone(Handle, first, SizeOf(ids));
+        }
+
+        public bool TryGetStanding(ulong id, out Standing standing)
+        {
+            var result = new Standing { size = (uint)sizeof(Standing) };
+            bool found = Native.gn_client_get_standing(Handle, id, &result);
+            standing = result;
+            return found;
+        }
+
         public bool TryGetBody(ulong id, out Body body)
         {
             var result = new Body { size = (uint)sizeof(Body) };

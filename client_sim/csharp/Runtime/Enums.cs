@@ -28,10 +28,10 @@ namespace Grapnel
         Fire = 1 << 6, Throw = 1 << 7, Use = 1 << 8, Spare = 1 << 9,
     }
 
-    public enum Kind : uint { None, Platform, Player, Aircraft, Boomerang, Crate, Bullet, Max = 15 }
+    public enum Kind : uint { None, Platform, Player, Aircraft, Boomerang, Crate, Bullet, Thing, Max = 15 }
 
     [Flags]
-    public enum BodyFlags : uint { Predicted = 1, Resting = 1 << 1, Hidden = 1 << 2 }
+    public enum BodyFlags : uint { Predicted = 1, Resting = 1 << 1, Hidden = 1 << 2, Carried = 1 << 3, Solid = 1 << 4 }
 
     [Flags]
     public enum Surface : uint { Unhookable = 1 }

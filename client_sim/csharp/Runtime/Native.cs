@@ -59,6 +59,10 @@ namespace Grapnel
         public static extern void gn_client_watch(IntPtr client, ulong player, Vec3 position);
         [DllImport(Library, CallingConvention = C)]
         public static extern UIntPtr gn_client_list(IntPtr client, Kind kind, ulong* ids, UIntPtr capacity);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern UIntPtr gn_client_list_everyone(IntPtr client, ulong* ids, UIntPtr capacity);
+        [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
+        public static extern bool gn_client_get_standing(IntPtr client, ulong id, Standing* standing);
         [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
         public static extern bool gn_client_get_body(IntPtr client, ulong id, Body* body);
         [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]

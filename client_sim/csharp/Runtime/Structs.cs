@@ -65,6 +65,8 @@ namespace Grapnel
         public Vec3 Position, Velocity;
         public Quat Rotation;
         public Vec3 HalfSize;
+        /// <summary>The level's name for a platform or a thing; a thing's kind or a bullet's weapon.</summary>
+        public Utf8Text Name, Sort;
     }
 
     public unsafe struct Rope
@@ -98,9 +100,22 @@ namespace Grapnel
         /// <summary>0 for none.</summary>
         public uint Team;
         uint frozen;
+        /// <summary>In hand, or empty. Call ToString before the next update to keep it.</summary>
+        public Utf8Text Weapon;
+        /// <summary>What it can fire without reloading, and has besides; -1 never runs out.</summary>
+        public int Ammo, Reserve;
+        /// <summary>Seconds left; known only of the client's own player.</summary>
+        public double Reloading;
 
         public bool Grounded => grounded != 0;
         public bool Frozen => frozen != 0;
+    }
+
+    public struct Standing
+    {
+        internal uint size;
+        public uint Team;
+        public int Score;
     }
 
     /// <summary>Something that the server's mode shows, such as a timer or a team's score.</summary>
@@ -156,6 +171,8 @@ namespace Grapnel
         public Vec3 Point;
         /// <summary>Of a "chat" or "message" event. Call ToString before the next poll to keep them.</summary>
         public Utf8Text Text, Name;
+        /// <summary>Of a shot, a wound or a death: what did it, and "head", "body" or "legs".</summary>
+        public Utf8Text Weapon, Part;
     }
 
     public struct Stats

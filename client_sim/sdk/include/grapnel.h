@@ -214,13 +214,16 @@ typedef enum gn_kind {
     GN_KIND_BOOMERANG,
     GN_KIND_CRATE,
     GN_KIND_BULLET,
+    GN_KIND_THING,   /* whatever a game declares with thing() */
     GN_KIND_MAX = 15 /* a server may have kinds of its own, up to this number */
 } gn_kind;
 
 enum {
     GN_BODY_PREDICTED = 1,    /* shown in the present; other bodies trail by the view delay */
     GN_BODY_RESTING = 1 << 1, /* a crate at rest, or a parked aircraft */
-    GN_BODY_HIDDEN = 1 << 2   /* a player who is dead or in an aircraft */
+    GN_BODY_HIDDEN = 1 << 2,  /* a player who is dead or in an aircraft, or a thing that is away */
+    GN_BODY_CARRIED = 1 << 3, /* by its owner */
+    GN_BODY_SOLID = 1 << 4    /* a body that stops players */
 };
 
 typedef struct gn_body {
@@ -234,6 +237,9 @@ typedef struct gn_body {
     gn_vec3 position, velocity;
     gn_quat rotation;
     gn_vec3 half_size; /* of its box, or of the box around it */
+    /* Either may be "", and both last until the next update. */
+    const char *name; /* that the level gives a platform or a thing */
+    const char *sort; /* a thing's declared kind, or a bullet's weapon */
 } gn_body;
 
 enum { GN_HANDS = 2, GN_ROPE_POINTS_MAX = 10 };
@@ -255,11 +261,21 @@ typedef struct gn_player {
     double facing;
     double yaw, pitch; /* the aim */
     int32_t health, score;
-    gn_id crate;     /* held */
-    gn_id aircraft;  /* flown */
-    uint32_t team;   /* 0 for none */
-    uint32_t frozen; /* held still by the mode */
+    gn_id crate;           /* held */
+    gn_id aircraft;        /* flown */
+    uint32_t team;         /* 0 for none */
+    uint32_t frozen;       /* held still by the mode */
+    const char *weapon;    /* in hand, or ""; lasts until the next update */
+    int32_t ammo, reserve; /* what it can fire without reloading, and has besides; -1 never runs out */
+    double reloading;      /* seconds left; known only of the client's own player */
 } gn_player;
+
+/* What a scoreboard needs. */
+typedef struct gn_standing {
+    uint32_t size;
+    uint32_t team;
+    int32_t score;
+} gn_standing;
 
 /* 0 until it first plays, and for a spectator. */
 gn_id gn_client_player_id(const gn_client *client);
@@ -275,7 +291,12 @@ void gn_client_watch(gn_client *client, gn_id player, gn_vec3 position);
 /* Writes up to `capacity` ids, and returns how many there are. */
 size_t gn_client_list(const gn_client *client, gn_kind kind, gn_id *ids, size_t capacity);
 
+/* The same for every player in the room. In a crowd, gn_client_list has only those who are in view, and the
+ * rest have nothing but a name and a standing, which may be a second old. */
+size_t gn_client_list_everyone(const gn_client *client, gn_id *ids, size_t capacity);
+
 /* Each returns false if there is no such thing now. */
+bool gn_client_get_standing(const gn_client *client, gn_id id, gn_standing *standing);
 bool gn_client_get_body(const gn_client *client, gn_id id, gn_body *body);
 bool gn_client_get_player(const gn_client *client, gn_id id, gn_player *player);
 bool gn_client_get_rope(const gn_client *client, gn_id player, uint32_t hand, gn_rope *rope);
@@ -380,9 +401,12 @@ typedef struct gn_event {
     gn_id player, subject;
     gn_vec3 point;
     /* Of a "chat" event, where the server's lines have no name, or a "message". A cue and a volume's events
-     * have their name. Otherwise they are empty. Both are valid UTF-8 without control characters, and last
-     * until the next poll. */
+     * have their name, and a thing's its kind. Otherwise they are empty. Both are valid UTF-8 without control
+     * characters, and last until the next poll. */
     const char *text, *name;
+    /* Of a shot, a wound or a death, or else "": what did it, and "head", "body" or "legs" if it hit a
+     * player. They last until the next poll. */
+    const char *weapon, *part;
 } gn_event;
 
 bool gn_client_poll_event(gn_client *client, gn_event *event);

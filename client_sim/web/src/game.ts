@@ -15,7 +15,7 @@ import { Menu } from './ui/menu';
 import { ModePanel } from './ui/mode';
 import { NetworkPanel } from './ui/network';
 import type { Notice } from './ui/notice';
-import { NameTags, showScores } from './ui/players';
+import { NameTags, Scoreboard } from './ui/players';
 import { ReplayBar } from './ui/replay_bar';
 
 export const RELOAD = { label: 'Reload', run: () => location.reload() };
@@ -33,6 +33,7 @@ export class Game {
     private readonly steering: Steering;
     private readonly menu: Menu;
     private status: Status | undefined;
+    private readonly scoreboard = new Scoreboard();
     private levelName = '';
 
     constructor(
@@ -129,6 +130,6 @@ export class Game {
             part.update(frame);
         showHelpFor(frame);
         byId('scores').hidden = !this.steering.isHeld('scores');
-        if (!byId('scores').hidden) showScores(frame, this.levelName);
+        if (!byId('scores').hidden) this.scoreboard.show(frame, this.levelName);
     }
 }

@@ -11,6 +11,7 @@ import type {
     PlayerState,
     Quat,
     Rope,
+    Standing,
     State,
     Stats,
     Triangles,
@@ -82,6 +83,8 @@ export interface Frame {
     /** The person's own player, or the one followed. */
     subject?: Player;
     players: Player[];
+    /** Everyone in the room, in view or not. */
+    standings: (Standing & { id: number; name: string })[];
     bodies: Body[];
     events: GameEvent[];
     /** The game's own. */

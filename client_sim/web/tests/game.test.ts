@@ -20,6 +20,17 @@ test('predicts the sample moves, and lists their keys', async (t) => {
     await tab.assertExactPrediction();
 });
 
+test("shows a game's weapons, and predicts their ammo", async (t) => {
+    const server = await Server.start(t, {}, '--game', 'arena');
+    const tab = await Tab.play(t, server.url);
+    await tab.shows('#weapon', 'rifle · 30');
+    await tab.page.keyboard.press('3');
+    await tab.shows('#weapon', 'rocket · 5');
+    await tab.holding('f', () => tab.shows('#weapon', /rocket · [0-4]/));
+    await tab.holding('Tab', () => tab.shows('#scores-title', 'arena · 1 player'));
+    await tab.assertExactPrediction();
+});
+
 const FLAWED = `button("boom", { label = "${MARKUP}" })
 ability("boom", { state = { n = 0 }, before_move = function(self, player, input)
   if input.held.boom then error("${MARKUP}") end

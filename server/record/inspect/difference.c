@@ -13,7 +13,7 @@ static void name_field(Difference *difference, const World *world, uint32_t kind
 
 bool difference_from_digest(const World *world, const Digest *recorded, Difference *difference) {
     Digest ours;
-    digest_take(&ours, world);
+    digest_take(&ours, world, NULL);
     *difference = (Difference){0};
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         const Layout *layout = world->pools[kind].layout;

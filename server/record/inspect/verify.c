@@ -23,6 +23,7 @@ typedef struct {
     Input *inputs, *inputs_before;
     Digest digest_before;
     uint64_t compared_tick;
+    ReplayCursor cursor, verdicts; // the second is past those of this step that have been used
 } Verifier;
 
 // For `return CONCLUDE(...)`: false stops the run.
@@ -127,13 +128,32 @@ static bool take_command(Verifier *verifier, Stream *body) {
            differs(verifier, &(Difference){"player.alive", "a recorded command does not fit"});
 }
 
+// The verdicts of a step come before it, in order.
+static double judge(void *context, const Player *victim, const Wound *wound) {
+    Verifier *verifier = context;
+    ReplayCursor next = verifier->verdicts;
+    for (ReplayRecord record; replay_next(&next, &record) && record.type != REPLAY_STEP;
+         verifier->verdicts = next) {
+        Command command = {0};
+        if (record.type == REPLAY_COMMAND)
+            command_serialize(&record.body, verifier->world->ruleset, &command);
+        if (command.type != COMMAND_VERDICT || command.verdict.wound < verifier->world->wound_count) continue;
+        bool fits =
+            command.verdict.wound == verifier->world->wound_count && command.subject == victim->entity.id;
+        return fits ? command.verdict.damage : wound->damage;
+    }
+    return wound->damage;
+}
+
 static bool take_step(Verifier *verifier, Stream *body) {
     World *world = verifier->world;
     if (!verifier->history.rows) return damaged(verifier, "the first state is missing");
     if (verifier->compared_tick != world->tick) return damaged(verifier, "the hash before is missing");
     step_inputs_serialize(body, world, verifier->inputs, verifier->inputs_before);
     if (body->failed) return damaged(verifier, "the inputs are malformed");
+    world->judge = (Judge){judge, verifier};
     world_step(world, verifier->inputs);
+    verifier->verdicts = verifier->cursor;
     history_record(&verifier->history);
     return true;
 }
@@ -160,9 +180,9 @@ static bool take(Verifier *verifier, ReplayRecord *record) {
 
 static bool run(Verifier *verifier) {
     const Replay *replay = verifier->replay;
-    ReplayCursor cursor = replay->start;
-    for (ReplayRecord record; replay_next(&cursor, &record);) {
-        verifier->result->tick = cursor.tick;
+    verifier->cursor = verifier->verdicts = replay->start;
+    for (ReplayRecord record; replay_next(&verifier->cursor, &record);) {
+        verifier->result->tick = verifier->cursor.tick;
         if (!take(verifier, &record)) return false;
     }
     uint64_t last = verifier->result->tick = verifier->compared_tick;

@@ -35,6 +35,7 @@ static bool build(Level *level) {
     for (uint32_t i = 0; i < source->platform_count; i++) {
         if (!platform_build(&level->platforms[i], &source->platforms[i])) return false;
         level->platforms[i].index = i;
+        if (source->platforms[i].driven) level->platforms[i].drive = level->driven_count++;
         level->bounds = aabb_union(level->bounds, level->platforms[i].reach);
         strips_add(&level->platform_strips[i / STRIP_BITS], footprint_of(&level->platforms[i].reach, 0),
                    i % STRIP_BITS);

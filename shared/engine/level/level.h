@@ -13,7 +13,7 @@ typedef struct {
     Strips platform_strips[LEVEL_PLATFORMS_MAX / STRIP_BITS]; // of their reaches
     Bvh volume_tree;
     uint32_t volume_order[LEVEL_VOLUMES_MAX];
-    uint32_t checkpoint_count;
+    uint32_t checkpoint_count, driven_count;
 } Level;
 
 // Takes the source's arrays and leaves it empty, whether or not it succeeds. On failure it returns NULL

@@ -37,6 +37,21 @@ static const char *geometry_problem(const Geometry *geometry, double limit) {
     return NULL;
 }
 
+static const char *keyframes_problem(const PlatformSource *platform) {
+    if (platform->keyframe_count == 1 || platform->keyframe_count > PLATFORM_KEYFRAMES_MAX)
+        return "a platform's keyframes are too few or too many";
+    for (uint32_t i = 0; i < platform->keyframe_count; i++) {
+        const Keyframe *key = &platform->keyframes[i];
+        Quat turn = key->pose.rotation;
+        bool in_order = i ? key->seconds - key[-1].seconds >= KEYFRAME_GAP_MIN / 2 : key->seconds == 0;
+        if (!in_order || !(key->seconds <= KEYFRAME_SECONDS_MAX) ||
+            !vec3_within(key->pose.position, WORLD_LIMIT) ||
+            !(fabs(vec3_length_squared(vec3(turn.x, turn.y, turn.z)) + turn.w * turn.w - 1) < 1e-6))
+            return "a platform's keyframe is out of order or out of range";
+    }
+    return NULL;
+}
+
 static const char *platform_problem(const PlatformSource *platform) {
     if (platform->path_count == 0 || platform->path_count > PLATFORM_PATH_MAX)
         return "a platform's path is empty or too long";
@@ -46,7 +61,8 @@ static const char *platform_problem(const PlatformSource *platform) {
         return "a platform's rotation or spin is out of range";
     if (!(platform->speed >= 0 && platform->speed <= PLATFORM_SPEED_MAX))
         return "a platform's speed is out of range";
-    return geometry_problem(&platform->geometry, PLATFORM_RADIUS_MAX);
+    const char *problem = keyframes_problem(platform);
+    return problem ? problem : geometry_problem(&platform->geometry, PLATFORM_RADIUS_MAX);
 }
 
 static bool placements_valid(const Placements *placements, uint32_t count_max) {
@@ -85,7 +101,10 @@ const char *level_source_problem(const LevelSource *source) {
     if (!placements_valid(&source->entities, LEVEL_ENTITIES_MAX))
         return "entities are too many or out of bounds";
     for (uint32_t i = 0; i < source->entities.count; i++) {
-        Vec3 size = source->entities.items[i].size;
+        const Placement *each = &source->entities.items[i];
+        if ((uint64_t)each->first_preset + each->preset_count > source->preset_count)
+            return "an entity's presets are missing";
+        Vec3 size = each->size;
         if (!vec3_is_zero(size) && !size_within(size, BODY_SIZE_MIN, BODY_SIZE_MAX))
             return "an entity's size is out of range";
     }
@@ -100,7 +119,12 @@ void level_source_free(LevelSource *source) {
     for (uint32_t i = 0; i < source->platform_count; i++) {
         geometry_free(&source->platforms[i].geometry);
         free(source->platforms[i].path);
+        free(source->platforms[i].keyframes);
     }
+    for (uint32_t i = 0; i < source->node_count; i++)
+        free(source->nodes[i].properties);
+    free(source->nodes);
+    free(source->presets);
     free(source->platforms);
     free(source->volumes);
     free(source->spawns.items);

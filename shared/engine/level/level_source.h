@@ -8,6 +8,8 @@
 #define PLATFORM_SPIN_MAX 3600.0 // degrees/s about each axis
 #define PLATFORM_SPEED_MAX 500.0
 #define PLATFORM_RADIUS_MAX 1000.0
+#define KEYFRAME_SECONDS_MAX 3600.0
+#define KEYFRAME_GAP_MIN 0.001
 #define BODY_SIZE_MIN 0.2
 #define BODY_SIZE_MAX 20.0
 
@@ -21,16 +23,31 @@ enum {
     LEVEL_VOLUMES_MAX = 4096,
     PLATFORM_PATH_MAX = 256,
     SPAWN_TEAM_MAX = 255,
-    KIND_NAME_MAX = 31, // bytes
+    PLATFORM_KEYFRAMES_MAX = 16384,
+    LEVEL_PRESETS_MAX = 262144,
+    LEVEL_NODES_MAX = 262144,
+    KIND_NAME_MAX = 31, // bytes, as are the next two
+    NODE_NAME_MAX = 63,
+    NODE_PROPERTIES_MAX = 16384,
 };
 
 typedef struct {
-    Geometry geometry; // about the platform's own centre
-    Vec3 rotation;     // at tick 0, in degrees
-    Vec3 spin;         // degrees/s: its direction is the axis, in the world's frame
-    Vec3 *path;        // one point for a platform that stays in place
+    double seconds;
+    Pose pose; // its rotation follows the platform's own
+} Keyframe;
+
+typedef struct {
+    char name[NODE_NAME_MAX + 1]; // may be empty
+    Geometry geometry;            // about the platform's own centre
+    Vec3 rotation;                // at tick 0, in degrees
+    Vec3 spin;                    // degrees/s: its direction is the axis, in the world's frame
+    Vec3 *path;                   // one point for a platform that stays in place
     uint32_t path_count;
     double speed;
+    // If there are any, it plays these in a loop, and has no path or spin. The first is at 0 s.
+    Keyframe *keyframes;
+    uint32_t keyframe_count;
+    bool driven; // it stays where it was last sent along its path or its keyframes
 } PlatformSource;
 
 // Where a player or any other entity starts.
@@ -40,7 +57,25 @@ typedef struct {
     Vec3 size;                    // zero unless its kind comes in sizes
     uint32_t team;                // of a spawn; 0 for anyone
     char kind[KIND_NAME_MAX + 1]; // empty for a spawn
+    char sort[KIND_NAME_MAX + 1]; // where its kind has sorts
+    char name[NODE_NAME_MAX + 1];
+    uint32_t first_preset, preset_count; // in its level
+    uint32_t node;                       // 1 more than the index of its Node, or 0
 } Placement;
+
+// What one field of a placed entity starts as.
+typedef struct {
+    char field[KIND_NAME_MAX + 1];
+    Vec3 value;
+} Preset;
+
+// Something that a level's author named or gave properties. Only modes read these, and they are never sent.
+typedef struct {
+    char name[NODE_NAME_MAX + 1];
+    Vec3 position;
+    double yaw;
+    char *properties; // JSON; NULL for none
+} Node;
 
 typedef struct {
     Placement *items;
@@ -60,6 +95,9 @@ typedef struct {
     Placements spawns, entities;
     Volume *volumes; // checkpoints are in the order of the course
     uint32_t volume_count;
+    Preset *presets;
+    Node *nodes;
+    uint32_t preset_count, node_count;
 } LevelSource;
 
 // Platforms' too.

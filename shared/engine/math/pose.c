@@ -40,6 +40,11 @@ Quat quat_blend(Quat a, Quat b, double t) {
     return quat_normalize((Quat){lerp(a.x, b.x, t), lerp(a.y, b.y, t), lerp(a.z, b.z, t), lerp(a.w, b.w, t)});
 }
 
+double quat_degrees_between(Quat a, Quat b) {
+    Quat turn = quat_multiply(b, quat_inverse(a));
+    return 2 * atan2_degrees(vec3_length(vec3(turn.x, turn.y, turn.z)), fabs(turn.w));
+}
+
 static Vec3 rotated_half_size(Quat rotation, Vec3 half) {
     Vec3 x = vec3_abs(quat_rotate(rotation, vec3(half.x, 0, 0)));
     Vec3 y = vec3_abs(quat_rotate(rotation, vec3(0, half.y, 0)));

@@ -26,6 +26,8 @@ Quat quat_multiply(Quat a, Quat b);
 Quat quat_normalize(Quat q);
 // Along the shorter arc. Meant for rotations a few ticks apart.
 Quat quat_blend(Quat a, Quat b, double t);
+// From 0 to 180.
+double quat_degrees_between(Quat a, Quat b);
 
 static inline Quat quat_inverse(Quat q) {
     return (Quat){-q.x, -q.y, -q.z, q.w};

@@ -28,9 +28,9 @@ static void ride(Motion *motion, const Platform *platform, const Pose *before) {
     const World *world = motion->world;
     motion->carrier = platform_pose(platform, world_moment(world, 0));
     motion->start = motion->position = pose_to_world(before, motion->entity->position);
-    if (platform_tilts(platform))
+    if (platform->tilts)
         motion->velocity = vec3_turn(quat_rotate(before->rotation, motion->velocity),
-                                     sincos_degrees(platform->source->spin.y * world->dt));
+                                     sincos_degrees(platform_yaw_step(platform, world_moment(world, 0))));
     else
         motion->velocity = quat_rotate(motion->carrier.rotation, motion->velocity);
     Vec3 carry = carry_between(motion, before, &motion->carrier);
@@ -39,7 +39,7 @@ static void ride(Motion *motion, const Platform *platform, const Pose *before) {
 }
 
 static double platform_travel(const World *world, const Platform *platform) {
-    return platform_speed_bound(platform, 2 * PLATFORM_RADIUS_MAX) * world->dt;
+    return platform_speed_bound(platform, world_moment(world, 0), 2 * PLATFORM_RADIUS_MAX) * world->dt;
 }
 
 // The most that any platform but `except` can close on the body in this tick, or 0 if none comes near.

@@ -10,7 +10,8 @@ Shape body_shape(const World *world, const Entity *body) {
 }
 
 Entity *movable_body(const World *world, EntityId id) {
-    return world_traits(world, id_kind(id)) & TRAIT_DRAGGABLE ? world_find(world, id) : NULL;
+    Entity *body = id && !world->reckoning ? world_find(world, id) : NULL;
+    return body && (entity_traits(world, body) & TRAIT_DRAGGABLE) ? body : NULL;
 }
 
 Entity *body_base(const World *world, Entity *body) {
@@ -29,9 +30,9 @@ Entity *body_base(const World *world, Entity *body) {
 }
 
 void body_push(const World *world, Entity *body, Vec3 change, EntityId player) {
-    if (vec3_is_zero(change)) return;
+    if (vec3_is_zero(change) || world->reckoning) return;
     EntityId owner = player ? player : body->owner;
-    entity_claim(body, owner, body->handled && body->owner == owner);
+    entity_claim(world, body, owner, body->handled && body->owner == owner);
     entity_set_relative_velocity(world, body, vec3_add(entity_relative_velocity(world, body), change));
 }
 

@@ -98,12 +98,12 @@ void shove_by_traffic(const World *world, Entity *player, Vec3 start) {
 
 static void meet_standing_body(void *context, Entity *body) {
     const Encounter *encounter = context;
+    if (!(entity_traits(encounter->world, body) & TRAIT_SOLID) || body->hidden) return;
     Pose pose = entity_pose(encounter->world->level, body, world_moment(encounter->world, 0));
     shove(encounter->world, encounter->player, encounter->player->position, body, &pose);
 }
 
 void shove_out_of_bodies(const World *world, Entity *player) {
-    Aabb place = {player->position, player->position};
-    bodies_visit_with(world, TRAIT_SOLID, &place, player_height((const Player *)player), meet_standing_body,
-                      &(Encounter){world, player});
+    Aabb place = aabb_around(player->position, vec3_splat(player_height((const Player *)player)));
+    bodies_visit_with(world, TRAIT_SOLID, &place, 0, meet_standing_body, &(Encounter){world, player});
 }

@@ -14,12 +14,14 @@ typedef enum {
     COMMAND_SET_TUNING, // tuning
     COMMAND_PLACE,      // placement
     COMMAND_SET_FIELD,  // field
-    // The subject of these is a player.
-    COMMAND_TELEPORT, // placement
-    COMMAND_PUSH,     // push
-    COMMAND_HURT,     // hurt
+    COMMAND_TELEPORT,   // placement, of a player
+    COMMAND_PUSH,       // push, of a player
+    COMMAND_HURT,       // hurt
     COMMAND_RESPAWN,
     COMMAND_TUNE_PLAYER, // player_tuning
+    COMMAND_ORDER,       // order
+    // What a Judge made of a wound in the step that follows. A replay keeps it, and a world ignores it.
+    COMMAND_VERDICT, // verdict
     COMMAND_TYPES,
 } CommandType;
 
@@ -38,7 +40,18 @@ typedef struct {
         struct {
             EntityId attacker;
             double damage;
+            char weapon[EVENT_NAME_MAX + 1];
         } hurt;
+
+        struct {
+            uint32_t mechanic; // its place in the ruleset
+            Order order;
+        };
+
+        struct {
+            uint32_t wound; // counting those of the step from 1
+            double damage;
+        } verdict;
 
         struct {
             uint32_t index; // in the subject's layout
@@ -50,3 +63,10 @@ typedef struct {
 // False if it does not fit this world, as when its subject is not there. One that adds an entity and has
 // no subject yet gets it.
 bool command_apply(World *world, Command *command);
+
+static inline Command command_order(const Ruleset *ruleset, const Mechanic *mechanic, EntityId subject,
+                                    Order order) {
+    return (Command){COMMAND_ORDER, subject,
+                     .mechanic = (uint32_t)(ruleset_find(ruleset, mechanic) - ruleset->mechanics),
+                     .order = order};
+}

@@ -9,8 +9,13 @@
 #include "text/plain_text.h"
 #include "world/frame.h"
 
-const EventType EVENT_HURT = {"hurt", "the attacker", "the player", "damage"};
-const EventType EVENT_DIED = {"died", "the attacker", "the player", "damage", .is_public = true};
+const char *const BODY_PART_NAMES[] = {"none", "head", "body", "legs", NULL};
+
+const EventType EVENT_HURT = {
+    "hurt", "the attacker", "the player", "damage", .reasons = BODY_PART_NAMES, .is_blow = true};
+const EventType EVENT_DIED = {
+    "died",          "the attacker",   "the player", "damage", .reasons = BODY_PART_NAMES,
+    .is_blow = true, .is_public = true};
 const EventType EVENT_RESPAWNED = {"respawned", .point = "the player"};
 const EventType EVENT_CUE = {"cue", .point = "where it happened", .is_cue = true};
 
@@ -48,7 +53,7 @@ static void start_life(World *world, Player *player, uint32_t spawn_choice) {
     player->health = (int32_t)tuning->health.max;
     player->damage_owed = player->dead_ticks = 0;
     for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++)
-        if (each->mechanic->part_initial)
+        if (each->mechanic->part_initial && each->part_kind == KIND_PLAYER)
             memcpy((uint8_t *)player + each->part_offset, each->mechanic->part_initial,
                    each->mechanic->part_size);
     Placement spawn = world_choose_spawn(world, player->team, spawn_choice);
@@ -85,10 +90,32 @@ static bool is_due_to_respawn(const World *world, const Player *player, const Tu
                             entity_position(world->level, &player->entity, world_moment(world, 0)));
 }
 
+void player_reckon(World *world, Player *player) {
+    if (player->entity.hidden) return;
+    Intent intent = {{.aim = aim_from_degrees(player->aim_yaw, player->aim_pitch)},
+                     &world->tuning,
+                     .gravity_scale = 1,
+                     .speed_scale = 1,
+                     .velocity_before = player->entity.velocity};
+    uint32_t event_count = world->event_count;
+    world->reckoning = true;
+    for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++)
+        if (each->mechanic->reckon) each->mechanic->reckon(world, player, &intent);
+    world->reckoning = false;
+    world->event_count = event_count;
+}
+
 // A dead body still falls and rides, so that it is never left inside anything.
 static void step(World *world, Entity *entity) {
     const Ruleset *ruleset = world->ruleset;
     Player *player = (Player *)entity;
+    if (entity->ghost) {
+        for (uint32_t i = 0; i < COMPANIONS_MAX; i++)
+            if (world->companions[i] == entity->id)
+                player->aim_yaw = wrap_degrees(player->aim_yaw + world->companion_turns[i]);
+        player_reckon(world, player);
+        return;
+    }
     Tuning scratch;
     Intent intent = {*world_input(world, entity->id),
                      player_tuning(world, player, &scratch),
@@ -109,6 +136,9 @@ static void step(World *world, Entity *entity) {
 // After the move, when the player is clear of everything.
 static void fit(World *world, Player *player, Intent *intent) {
     player_fit(world, player, intent->tuning);
+    player->entity.traits = (intent->tuning->body.solid != 0 ? TRAIT_BLOCKS : 0) |
+                            (intent->tuning->body.hookable != 0 ? TRAIT_TOWABLE : 0);
+    world_note_traits(world, &player->entity);
 }
 
 // Returns the whole points to take now. Healing is negative.
@@ -125,17 +155,31 @@ void player_heal(Player *player, const Tuning *tuning, double points) {
         player->health = (int32_t)min_of(player->health - settle(player, -points), tuning->health.max);
 }
 
-static void hurt(World *world, Entity *entity, EntityId attacker, double damage) {
+// Only in a step: between steps, damage is a command's, and so the judge's own doing.
+static double judge(World *world, const Player *player, const Wound *wound) {
+    if (!world->inputs || player->health <= 0 || !(wound->damage > 0)) return wound->damage;
+    world->wound_count++;
+    return world->judge.judge ? world->judge.judge(world->judge.context, player, wound) : wound->damage;
+}
+
+static void hurt(World *world, Entity *entity, Wound wound) {
     Player *player = (Player *)entity;
-    Player *scorer = attacker == entity->id ? NULL : world_find_kind(world, KIND_PLAYER, attacker);
+    Player *scorer =
+        wound.attacker == entity->id ? NULL : world_find_kind(world, KIND_PLAYER, wound.attacker);
     bool friendly = scorer && player->team && scorer->team == player->team;
-    if (friendly) damage *= world->tuning.health.friendly_fire;
+    if (friendly) wound.damage *= world->tuning.health.friendly_fire;
+    double damage = judge(world, player, &wound);
     int32_t lost = player->health > 0 ? (int32_t)min_of(settle(player, damage), player->health) : 0;
     if (lost <= 0) return;
     player->health -= lost;
-    Event event = {&EVENT_HURT,      entity->id,
-                   attacker,         lost,
-                   ++player->serial, .point = entity_position(world->level, entity, world_moment(world, 0))};
+    Event event = {&EVENT_HURT,
+                   entity->id,
+                   wound.attacker,
+                   lost,
+                   ++player->serial,
+                   wound.part,
+                   entity_position(world->level, entity, world_moment(world, 0))};
+    plain_text_copy(event.name, EVENT_NAME_MAX, wound.weapon);
     world_emit(world, event);
     if (player->health > 0) return;
     entity->hidden = true;
@@ -152,6 +196,7 @@ static const Field FIELDS[] = {
     {FIELD(Entity, frame), STREAM_RARELY},
     {FIELD(Entity, hidden), STREAM_RARELY, .value_max = 1},
     {FIELD(Entity, teleports), STREAM_RARELY},
+    {FIELD(Entity, traits), STREAM_RARELY},
     {FIELD(Entity, half_size), STREAM_RARELY, 500},
     {FIELD(Player, aim_yaw), STREAM_ANGLE, 256 / 360.0},
     {FIELD(Player, aim_pitch), STREAM_OFTEN, 128 / 360.0},
@@ -176,7 +221,8 @@ static const EntityKind PLAYER_KIND = {
     .size = sizeof(Player),
     .fields = FIELDS,
     .prediction = PREDICT_BODY,
-    .traits = TRAIT_TARGET,
+    .traits = TRAIT_TARGET | TRAIT_MORTAL,
+    .optional_traits = TRAIT_BLOCKS | TRAIT_TOWABLE,
     .slots_per_player = 1,
     .step = step,
     .hurt = hurt,
@@ -202,6 +248,11 @@ static const TuningKey KEYS[] = {
      "Radius of a player's capsule, as far as half its height allows"},
     {KEY(body.height), PLAYER_DEFAULT_HEIGHT, PLAYER_HEIGHT_MIN, PLAYER_HEIGHT_MAX, "m",
      "Height of a player's capsule"},
+    {KEY(body.solid),
+     .help = "Whether players block each other. A player's own value decides for all whom they meet",
+     .choices = TUNING_SWITCH},
+    {KEY(body.hookable), .help = "Whether a hook takes hold of a player. The rope then pulls both",
+     .choices = TUNING_SWITCH},
     {0},
 };
 

@@ -17,7 +17,7 @@ static void adopt(const World *world, Entity *body) {
         double distance = vec3_distance(entity_position(world->level, player, now), position);
         if (distance >= nearest) continue;
         nearest = distance;
-        entity_claim(body, player->id, false);
+        entity_claim(world, body, player->id, false);
     }
 }
 
@@ -40,9 +40,9 @@ void predicted_sets_update(World *world) {
     world->checked_count = 0;
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         if (kind == KIND_PLAYER || !is_checked(world_prediction(world, kind))) continue;
-        bool is_solid = world_traits(world, kind) & TRAIT_SOLID;
-        FOR_EACH_ENTITY (body, world, kind) {
+        FOR_EACH_ACTIVE (body, world, kind) {
             if (body->asleep || body->ghost) continue;
+            bool is_solid = entity_traits(world, body) & TRAIT_SOLID;
             if (is_solid && !world->predicting_for && !world_find(world, body->owner)) adopt(world, body);
             if (body->owner) world->checked[world->checked_count++] = body;
         }

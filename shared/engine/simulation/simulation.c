@@ -11,6 +11,8 @@ enum { EVENTS_PER_ENTITY = 16 };
 // Of a mirror's events only one player's are read, and any beyond these still come from the server.
 enum { MIRROR_EVENTS = 256 };
 
+enum { PREFETCHING_PLAYERS = 16 };
+
 static const Field FOREIGN_FIELDS[] = {
     {FIELD(Entity, owner)},     {FIELD(Entity, frame)},     {FIELD(Entity, asleep)},
     {FIELD(Entity, hidden)},    {FIELD(Entity, teleports)}, {FIELD(Entity, position)},
@@ -33,11 +35,19 @@ static bool allocate_pool(World *world, uint32_t number, const WorldOptions *opt
         pool->placed = placements_count(&world->level->source.entities, pool->kind->name);
     pool->capacity = options->capacity[number];
     if (!pool->capacity && !options->mirror)
-        pool->capacity =
-            pool->kind->slots_per_player * options->players + pool->kind->slots_spare + pool->placed;
+        pool->capacity = pool->kind->slots_per_player * options->players + pool->kind->slots_spare +
+                         pool->placed +
+                         (pool->kind->more_slots ? pool->kind->more_slots(world, options->players) : 0);
+    pool->traits = pool->kind->traits;
     pool->capacity = (uint32_t)min_of(pool->capacity, ENTITIES_PER_KIND_MAX);
     pool->slots = calloc(pool->capacity + 1, pool->size);
-    if (options->mirror || !(pool->kind->traits & (TRAIT_SOLID | TRAIT_SOLID_AT_REST))) return pool->slots;
+    if (pool->kind->rests && (!options->mirror || options->stirs)) {
+        pool->activity = activity_create(pool->capacity);
+        pool->resting = resting_grid_create(pool->capacity);
+        return pool->slots && pool->activity && pool->resting;
+    }
+    if (options->mirror || !(world_traits(world, number) & (TRAIT_SOLID | TRAIT_SOLID_AT_REST)))
+        return pool->slots;
     pool->index.blocks = calloc(pool->capacity / STRIP_BITS + 1, sizeof(BodyBlock));
     return pool->slots && pool->index.blocks;
 }
@@ -55,9 +65,10 @@ static bool allocate(World *world, const WorldOptions *options) {
     world->player_tunings = calloc(world->pools[KIND_PLAYER].capacity + 1, sizeof(PlayerTuning));
     world->first_owned = calloc(world->pools[KIND_PLAYER].capacity + 1, sizeof(uint32_t));
     world->next_owned = calloc(slots, sizeof(uint32_t));
-    world->known_poses = calloc(options->level->source.platform_count + 1, sizeof *world->known_poses);
+    world->platforms = calloc(options->level->source.platform_count + 1, sizeof *world->platforms);
+    world->meetings = calloc(world->pools[KIND_PLAYER].capacity * MEETINGS_PER_PLAYER + 1, sizeof(Meeting));
     return world->player_tunings && world->events && world->checked && world->targets.links &&
-           world->first_owned && world->next_owned && world->known_poses;
+           world->first_owned && world->next_owned && world->platforms && world->meetings;
 }
 
 static void populate(World *world) {
@@ -90,19 +101,25 @@ World *world_create(const WorldOptions *options) {
         world_destroy(world);
         return NULL;
     }
+    for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++)
+        if (each->mechanic->open) each->mechanic->open(world);
     if (!options->mirror) populate(world);
     return world;
 }
 
 void world_destroy(World *world) {
     if (!world) return;
-    if (world->script_run) world->ruleset->script->close(world->script_run);
+    const RulesetScript *script = world->ruleset->script;
+    if (script && world->script_run) script->close(world->script_run);
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         free(world->pools[kind].slots);
+        free(world->pools[kind].activity);
         free(world->pools[kind].index.blocks);
+        free(world->pools[kind].resting);
     }
     free(world->player_tunings);
-    free(world->known_poses);
+    free(world->platforms);
+    free(world->meetings);
     free(world->events);
     free(world->checked);
     free(world->first_owned);
@@ -111,13 +128,21 @@ void world_destroy(World *world) {
     free(world);
 }
 
-// A client steps one player, and need not look at a thousand slots to find it.
+// A client steps a few players, and need not look at a thousand slots to find them.
+static Entity *next_local_player(const World *world, uint32_t index) {
+    EntityId next = id_index(world->predicting_for) >= index ? world->predicting_for : 0;
+    for (const EntityId *id = world->companions; id < world->companions + COMPANIONS_MAX && *id; id++)
+        if (id_index(*id) >= index && (!next || id_index(*id) < id_index(next)) && world_find(world, *id))
+            next = *id;
+    return next ? world_find(world, next) : NULL;
+}
+
 static Entity *next_to_step(const World *world, uint32_t kind, uint32_t index) {
     EntityId local = world->predicting_for;
-    if (local && kind == KIND_PLAYER) return index <= id_index(local) ? world_find(world, local) : NULL;
-    Entity *entity = world_next(world, kind, index);
+    if (local && kind == KIND_PLAYER) return next_local_player(world, index);
+    Entity *entity = world_next_active(world, kind, index);
     while (local && entity && (entity->ghost || entity->owner != local))
-        entity = world_next(world, kind, id_index(entity->id) + 1);
+        entity = world_next_active(world, kind, id_index(entity->id) + 1);
     return entity;
 }
 
@@ -138,12 +163,27 @@ static void step_kinds(World *world, bool first) {
         if (each->kind && each->mechanic->kind->steps_first == first) step_kind(world, each->kind);
 }
 
-static void complete_inputs(const World *world) {
+static void complete_inputs(const World *world, const Mechanic *mechanic) {
+    for (const Entity *player = next_to_step(world, KIND_PLAYER, 0); player;
+         player = next_to_step(world, KIND_PLAYER, id_index(player->id) + 1))
+        if (!player->ghost)
+            mechanic->complete_input(world, (const Player *)player, world_input(world, player->id));
+}
+
+static void prepare_players(World *world) {
     for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++) {
-        if (!each->mechanic->complete_input) continue;
-        for (const Entity *player = next_to_step(world, KIND_PLAYER, 0); player;
-             player = next_to_step(world, KIND_PLAYER, id_index(player->id) + 1))
-            each->mechanic->complete_input(world, (const Player *)player, world_input(world, player->id));
+        if (each->mechanic->complete_input) complete_inputs(world, each->mechanic);
+        if (each->mechanic->before_players) each->mechanic->before_players(world);
+    }
+}
+
+static void let_rest(const World *world) {
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
+        const Pool *pool = &world->pools[kind];
+        if (!pool->activity || !pool->used) continue;
+        if (activity_tick(pool->activity)) resting_grid_fill(pool->resting, world, kind);
+        if (!world->predicting_for && world->pools[KIND_PLAYER].used >= PREFETCHING_PLAYERS)
+            resting_grid_prefetch(pool->resting);
     }
 }
 
@@ -151,13 +191,15 @@ static void complete_inputs(const World *world) {
 void world_step(World *world, Input *inputs) {
     world->tick++;
     world->inputs = inputs;
-    world->event_count = world->removed_count = 0;
-    world->targets.built = false;
+    world->event_count = world->changed_count = world->meeting_count = world->wound_count = 0;
+    let_rest(world);
+    world->targets.built = false; // a mode's ray may have built it
     body_index_open(world);
     step_kinds(world, true);
-    complete_inputs(world);
+    prepare_players(world);
     step_kinds(world, false);
     predicted_sets_update(world);
     body_index_close(world);
     world->inputs = NULL;
+    world->targets.built = false;
 }

@@ -21,6 +21,7 @@ typedef struct {
     // A client's world. It starts empty, and has exactly the server's `capacity`, also of kinds that its
     // ruleset lacks. A slot has room for `size` bytes or more.
     bool mirror;
+    bool stirs; // whoever fills this mirror stirs what they change, so what rests can be skipped
     uint32_t size[KINDS_MAX];
 } WorldOptions;
 
@@ -34,6 +35,10 @@ Player *world_add_player(World *world);
 void player_respawn(World *world, Player *player);
 // They arrive at rest, having let go of everything, and with the health that they had.
 void player_teleport(World *world, Player *player, const Placement *placement);
+
+// For a client: one tick, the world's, of another's player, by the controls that they were last seen to hold.
+// It may be a copy. Nothing else changes.
+void player_reckon(World *world, Player *player);
 
 // Up to health.max. The dead stay dead.
 void player_heal(Player *player, const Tuning *tuning, double points);

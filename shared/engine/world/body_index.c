@@ -3,6 +3,8 @@
 #include "math/bits.h"
 #include "world/scenery.h"
 
+#include <string.h>
+
 #define ROUNDING 0.001
 #define SLAB_WIDTH 2.0 // so that one holds few bodies, however they are piled
 
@@ -93,9 +95,26 @@ void body_index_close(World *world) {
         world->pools[kind].index.count = 0;
 }
 
+static uint32_t visit_resting(const World *world, uint32_t kind, uint32_t traits, const Aabb *box,
+                              double margin, BodyVisitor *visit, void *context) {
+    const Pool *pool = &world->pools[kind];
+    uint64_t slots[ENTITIES_PER_KIND_MAX / 64 + 1];
+    uint32_t looked_at = 0, words = pool->used / 64 + 1;
+    memcpy(slots, pool->activity->bits, words * sizeof *slots);
+    resting_grid_find(pool->resting, box, traits, slots);
+    for (uint32_t word = 0; word < words; word++) {
+        for (uint64_t left = slots[word]; left; left &= left - 1, looked_at++) {
+            Entity *body = world_slot(world, kind, 64 * word + lowest_bit(left));
+            if (may_reach(world, body, box, margin)) visit(context, body);
+        }
+    }
+    return looked_at;
+}
+
 uint32_t bodies_visit(const World *world, uint32_t kind, const Aabb *box, double margin, BodyVisitor *visit,
                       void *context) {
     const Pool *pool = &world->pools[kind];
+    if (pool->resting) return visit_resting(world, kind, 0, box, margin, visit, context);
     StripRun runs[3] = {{0}};
     uint32_t looked_at = 0;
     Aabb searched = aabb_grow(*box, vec3_splat(margin));
@@ -116,7 +135,12 @@ uint32_t bodies_visit(const World *world, uint32_t kind, const Aabb *box, double
 
 void bodies_visit_with(const World *world, uint32_t traits, const Aabb *box, double margin,
                        BodyVisitor *visit, void *context) {
-    for (uint32_t kind = 0; kind < world->kind_count; kind++)
-        if (world->pools[kind].used && (world_traits(world, kind) & traits))
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
+        const Pool *pool = &world->pools[kind];
+        if (!pool->used || !(pool->traits & traits)) continue;
+        if (pool->resting)
+            visit_resting(world, kind, traits, box, margin, visit, context);
+        else
             bodies_visit(world, kind, box, margin, visit, context);
+    }
 }

@@ -28,11 +28,11 @@ void body_index_note_spawn(const World *world, EntityId id);
 
 typedef void BodyVisitor(void *context, Entity *body);
 
-// Visits, in the order of their slots, the living bodies that may be within `margin` of the box. A margin
-// also allows for platforms being elsewhere, so it serves for the past too. Returns how many slots it had to
-// look at.
+// Visits, in the order of their slots, the living bodies that may be within `margin` of the box. The margin
+// is for the past: it allows for platforms being elsewhere, and is ignored for what has long been at rest.
+// Returns how many slots it had to look at.
 uint32_t bodies_visit(const World *world, uint32_t kind, const Aabb *box, double margin, BodyVisitor *visit,
                       void *context);
-// The same for every kind with any of these traits.
+// The same for every kind of which some may have any of these traits. Not all that are visited do.
 void bodies_visit_with(const World *world, uint32_t traits, const Aabb *box, double margin,
                        BodyVisitor *visit, void *context);

@@ -44,8 +44,11 @@ static inline uint32_t id_generation(EntityId id) {
 // The first member of every kind's struct. A kind's table lists the members that it uses.
 typedef struct {
     EntityId id;
-    EntityId owner;    // the player who moved it last, and whose client predicts it
-    EntityId frame;    // the platform that carries it; position, velocity and yaw are relative to that
+    EntityId owner; // the player who moved it last, and whose client predicts it
+    // The platform that carries it; position, velocity and yaw are relative to that. What a player carries
+    // has that player, and only world_unpack can tell where it is.
+    EntityId frame;
+    uint16_t traits;   // those that it has of its kind's optional ones
     uint8_t alive;     // the slot is in use
     uint8_t ghost;     // on a client: placed from snapshots, not simulated
     uint8_t asleep;    // at rest on the wire's grid, so every client's copy is exact
@@ -74,9 +77,24 @@ enum {
     TRAIT_HOOKABLE = 1 << 2,
     TRAIT_DRAGGABLE = 1 << 3, // pulls and blows move it
     TRAIT_TARGET = 1 << 4,    // shots hit it, and its past is kept for lag compensation
+    TRAIT_FALLS = 1 << 5,     // it wakes when what it rests on moves
+    TRAIT_MORTAL = 1 << 6,    // it has health, so a grenade goes off against it
+    // Of players, who meet each other by other rules than they do bodies.
+    TRAIT_BLOCKS = 1 << 7,
+    TRAIT_TOWABLE = 1 << 8,
 };
 
+struct Mechanic;
 typedef struct World World;
+
+typedef enum { PART_NONE, PART_HEAD, PART_BODY, PART_LEGS } BodyPart;
+
+typedef struct {
+    double damage;
+    const char *weapon; // or whatever else did it
+    EntityId attacker;
+    uint8_t part; // of a player whom a shot hit
+} Wound;
 
 // What a client does with the entities of a kind, besides drawing them from snapshots.
 typedef enum {
@@ -96,12 +114,13 @@ static inline bool is_checked(PredictionClass prediction) {
 
 // How levels and modes may put one down.
 typedef struct {
-    uint32_t count_max;        // in a level
-    double size_min, size_max; // of each side; both 0 if it has one size
-    double height;             // of its centre, when one of those stands on a marker
-    double reach;              // how far from its centre a spawn is in its way, whichever way it faces
+    uint32_t count_max;           // in a level
+    double size_min, size_max;    // of each side; both 0 if it has one size
+    double height;                // of its centre, when one of those stands on a marker
+    double reach;                 // how far from its centre a spawn is in its way, whichever way it faces
+    const struct Mechanic *sorts; // whose sorts are what is placed, by their own names; or NULL
     // The entity is new, and zeroed.
-    void (*place)(const World *world, Entity *entity, const Placement *placement);
+    void (*place)(World *world, Entity *entity, const Placement *placement);
 } Placing;
 
 typedef struct {
@@ -110,18 +129,24 @@ typedef struct {
     uint32_t size;
     const Field *fields;
     PredictionClass prediction;
-    uint32_t traits;
+    uint32_t traits, optional_traits;
     // Slots: one for each that the level places, and these.
     uint32_t slots_per_player, slots_spare;
     bool steps_first; // before the players, and not after
+    // There may be thousands, and one that nothing has stirred for a while costs no time. Its step must
+    // stir it for as long as it has anything to do. See activity.h.
+    bool rests;
+    bool is_everywhere; // it is no body, and clients need it wherever they are
 
     // The rest is optional.
     Placing placing;
+    // Where the level or the tuning decides how many are needed. The pools are not there yet.
+    uint32_t (*more_slots)(const World *world, uint32_t players);
     void (*step)(World *world, Entity *entity);
     // For a kind that is a function of time and so is not streamed: where it is at any moment. It may read
     // only streamed fields, and of a tick only the low half.
     Entity (*at)(const World *world, const Entity *entity, Moment moment);
-    void (*hurt)(World *world, Entity *entity, EntityId attacker, double damage);
+    void (*hurt)(World *world, Entity *entity, Wound wound);
     // After a command has removed it.
     void (*removed)(World *world, const Entity *entity);
 } EntityKind;

@@ -15,6 +15,7 @@ typedef struct {
     const char *value; // one word, which is its key in a trace
     EventValue value_type;
     const char *const *reasons; // their names by number, from "none"; ends with NULL
+    bool is_blow;               // its name is a weapon's, and its reason a BodyPart
     bool is_public;             // everyone is told, and not only its actor and its subject
     // It is for sounds and effects. Bystanders get it as they see it happen, and it may be lost. It has no
     // serial, and reaches a game as a "cue" of this type's name.
@@ -33,6 +34,8 @@ typedef struct {
     Vec3 point;
     char name[EVENT_NAME_MAX + 1]; // empty for most types
 } Event;
+
+extern const char *const BODY_PART_NAMES[];
 
 // The number may have come from a newer server.
 static inline const char *event_reason_name(const Event *event) {

@@ -181,15 +181,14 @@ uint32_t layout_exact_bytes(const Layout *layout, const void *state) {
     return bytes;
 }
 
+void field_snap(const Field *field, void *state) {
+    int32_t values[VIEW_VALUES_MAX] = {0};
+    if (field->streaming != STREAM_NEVER) field_quantise(field, state, values);
+    memset((uint8_t *)state + field->offset, 0, field->size);
+    if (field->streaming != STREAM_NEVER) field_dequantise(field, values, state);
+}
+
 void layout_snap(const Layout *layout, void *state) {
-    for (const Field *field = layout->fields; field < layout->fields + layout->count; field++) {
-        if (field->streaming == STREAM_NEVER) {
-            memset((uint8_t *)state + field->offset, 0, field->size);
-            continue;
-        }
-        int32_t values[VIEW_VALUES_MAX] = {0};
-        field_quantise(field, state, values);
-        memset((uint8_t *)state + field->offset, 0, field->size);
-        field_dequantise(field, values, state);
-    }
+    for (const Field *field = layout->fields; field < layout->fields + layout->count; field++)
+        field_snap(field, state);
 }

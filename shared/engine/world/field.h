@@ -50,12 +50,14 @@ typedef struct {
     double steps;       // on the wire, per unit; 0 means 1
     uint32_t value_max; // from 0 to this; 0 for any. Set it on a count or an index: state comes from outside
     bool essential;     // it names an entity that its owner's prediction needs, however far away
+    bool is_control;    // it serves only to reckon a player, so it is sent as zero while no client needs to
 } Field;
 
 // clang-format off
 #define FIELD_TYPE_OF(member) _Generic((member),                                                \
     uint8_t: FIELD_U8, uint8_t *: FIELD_U8, int8_t: FIELD_I8, int8_t *: FIELD_I8,               \
-    uint16_t: FIELD_U16, int32_t: FIELD_I32, int32_t *: FIELD_I32, uint32_t: FIELD_U32,         \
+    uint16_t: FIELD_U16, uint16_t *: FIELD_U16, int32_t: FIELD_I32, int32_t *: FIELD_I32,       \
+    uint32_t: FIELD_U32, uint32_t *: FIELD_U32,                                                 \
     uint64_t: FIELD_U64, GridPoint: FIELD_I32, GridPoint *: FIELD_I32,                          \
     double: FIELD_F64, double *: FIELD_F64, Vec3: FIELD_F64, Vec3 *: FIELD_F64, Quat: FIELD_F64)
 // clang-format on
@@ -67,7 +69,7 @@ typedef struct {
 
 enum {
     FIELD_NAME_MAX = 47, // bytes; also of an event's or a button's name
-    LAYOUT_FIELDS_MAX = 112,
+    LAYOUT_FIELDS_MAX = 120,
     LAYOUT_PIECES_MAX = 2 * LAYOUT_FIELDS_MAX,
     VIEW_VALUES_MAX = 256, // that one entity streams
 };
@@ -110,7 +112,8 @@ uint32_t layout_exact_bytes(const Layout *layout, const void *state);
 // Whether state from outside is safe to simulate.
 bool layout_accepts(const Layout *layout, const void *state);
 
-// Leaves only what watchers are sent, as they will read it. Their copy is then exact.
+// Each leaves only what watchers are sent, as they will read it. Their copy is then exact.
+void field_snap(const Field *field, void *state);
 void layout_snap(const Layout *layout, void *state);
 
 static inline uint32_t field_type_shift(FieldType type) {

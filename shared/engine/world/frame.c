@@ -50,6 +50,16 @@ Pose entity_pose(const Level *level, const Entity *entity, Moment moment) {
     return pose;
 }
 
+Entity world_unpack(const World *world, const Entity *entity) {
+    Entity copy = *entity;
+    const Entity *carrier = world_find_kind(world, KIND_PLAYER, entity->frame);
+    if (!carrier) return copy;
+    Moment now = world_moment(world, 0);
+    entity_unpack(&copy, entity_position(world->level, carrier, now), entity_yaw(world->level, carrier, now));
+    copy.velocity = entity_velocity(world->level, carrier, now);
+    return copy;
+}
+
 Vec3 entity_relative_velocity(const World *world, const Entity *entity) {
     if (!entity->frame) return entity->velocity;
     return quat_rotate(frame_pose(world->level, entity->frame, world_moment(world, 0)).rotation,

@@ -20,6 +20,22 @@ Vec3 entity_velocity(const Level *level, const Entity *entity, Moment moment);
 double entity_yaw(const Level *level, const Entity *entity, Moment moment);
 Pose entity_pose(const Level *level, const Entity *entity, Moment moment);
 
+// Restates one that a player carries, who is at that pose, in the world's frame.
+static inline void entity_unpack(Entity *carried, Vec3 position, double yaw) {
+    carried->position = vec3_add(position, vec3_turn(carried->position, sincos_degrees(yaw)));
+    carried->yaw = wrap_degrees(carried->yaw + yaw);
+    carried->frame = 0;
+}
+
+// A copy for which the calls above hold, even if a player carries it.
+Entity world_unpack(const World *world, const Entity *entity);
+
+static inline Vec3 world_locate(const World *world, const Entity *entity) {
+    if (id_kind(entity->frame) != KIND_PLAYER)
+        return entity_position(world->level, entity, world_moment(world, 0));
+    return world_unpack(world, entity).position;
+}
+
 // Of one whose whole attitude is its tilt.
 static inline Vec3 entity_forward(const Entity *entity) {
     return quat_rotate(quat_normalize(entity->tilt), vec3(0, 0, -1));

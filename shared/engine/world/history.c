@@ -20,7 +20,7 @@ static bool recall(const void *context, EntityId id, Moment when, Entity *then) 
     if (!(world_traits(history->world, id_kind(id)) & TRAIT_TARGET)) return false;
     double ticks_ago = clamp(-when.fraction, 0, (double)(when.tick - history->oldest_tick));
     double whole = -floor(-ticks_ago);
-    Moment before = {when.tick - (uint64_t)whole, 0, when.tick_rate};
+    Moment before = {when.tick - (uint64_t)whole, 0, when.tick_rate, history->world->platforms};
     const Entity *a = state_at(history, before.tick, id), *b = state_at(history, before.tick + 1, id);
     if (!a) return false;
     *then = b ? entity_blend(history->world->level, a, before, b, whole - ticks_ago) : *a;
@@ -52,7 +52,7 @@ void history_record(History *history) {
         history->oldest_tick = world->tick - history->depth + 1;
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         if (!(world_traits(world, kind) & TRAIT_TARGET)) continue;
-        for (uint32_t index = 0; index < world->pools[kind].used; index++)
+        FOR_EACH_ACTIVE_SLOT (index, &world->pools[kind])
             *history_cell(history, world->tick, kind, index) = *world_slot(world, kind, index);
     }
 }

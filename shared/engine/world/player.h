@@ -10,6 +10,9 @@
 #define PLAYER_USUAL_HALF_SIZE vec3(PLAYER_DEFAULT_RADIUS, PLAYER_DEFAULT_HEIGHT / 2, PLAYER_DEFAULT_RADIUS)
 #define PLAYER_HEIGHT_MIN 0.2
 #define PLAYER_HEIGHT_MAX 20.0
+// Shares of their height.
+#define PLAYER_HEAD_FROM 0.8
+#define PLAYER_BODY_FROM 0.4
 
 enum { HEALTH_MAX = 1000000, SCORE_MAX = 1000000000 };
 
@@ -43,6 +46,12 @@ static inline double player_radius(const Player *player) {
 
 static inline double player_height(const Player *player) {
     return 2 * player_half_size(&player->entity).y;
+}
+
+// By how far above their centre a point is.
+static inline BodyPart player_part_at(const Entity *player, double height) {
+    double share = 0.5 + height / (2 * player_half_size(player).y);
+    return share >= PLAYER_HEAD_FROM ? PART_HEAD : share >= PLAYER_BODY_FROM ? PART_BODY : PART_LEGS;
 }
 
 static inline Shape player_shape(const Entity *player) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "math/hash.h"
+#include "text/names.h"
 
 Ruleset *ruleset_create(void) {
     Ruleset *ruleset = calloc(1, sizeof *ruleset);
@@ -44,6 +45,31 @@ uint32_t ruleset_button(const Ruleset *ruleset, const char *name) {
     return 0;
 }
 
+const char *const *ruleset_sort_names(const Ruleset *ruleset, const Mechanic *mechanic,
+                                      const char *names[SORTS_MAX + 1]) {
+    const Installed *installed = ruleset_find(ruleset, mechanic);
+    for (uint32_t i = 0; i < installed->sort_count; i++)
+        names[i] = ruleset->mechanics[installed->sorts[i]].mechanic->name;
+    names[installed->sort_count] = NULL;
+    return names;
+}
+
+int ruleset_sort(const Ruleset *ruleset, const Mechanic *mechanic, const char *name) {
+    const char *names[SORTS_MAX + 1];
+    return names_find(ruleset_sort_names(ruleset, mechanic, names), name);
+}
+
+bool ruleset_has_name(const Ruleset *ruleset, const Mechanic *sort_of, const char *name) {
+    for (const Installed *each = ruleset->mechanics; each->mechanic; each++) {
+        const Mechanic *other = each->mechanic;
+        bool is_rival = sort_of && sort_of->kind
+                            ? other->sort_of == sort_of
+                            : each->part_kind == KIND_PLAYER && (other->part_fields || other->tuning);
+        if (is_rival && strcmp(other->name, name) == 0) return true;
+    }
+    return false;
+}
+
 static uint64_t hash_name(uint64_t hash, const char *name) {
     return hash_bytes(hash, name, strlen(name) + 1);
 }
@@ -77,7 +103,7 @@ static bool has_field(const EntityKind *kind, size_t offset) {
 static const char *check_prediction(const EntityKind *kind) {
     if (kind->number == KIND_PLAYER) return NULL;
     if (kind->prediction != PREDICT_BODY &&
-        (kind->traits & (TRAIT_SOLID | TRAIT_SOLID_AT_REST | TRAIT_HOOKABLE)))
+        ((kind->traits | kind->optional_traits) & (TRAIT_SOLID | TRAIT_SOLID_AT_REST | TRAIT_HOOKABLE)))
         return "what players run into or hook must be PREDICT_BODY, or clients would lack it";
     if (kind->prediction == PREDICT_SHOT && !kind->at)
         return "a PREDICT_SHOT is never rolled back, so it needs `at`";
@@ -120,12 +146,25 @@ static const char *qualify(Ruleset *ruleset, const char *group, const char *memb
     return name;
 }
 
+static const char *add_sort(Ruleset *ruleset, Installed *installed) {
+    installed->part_kind = KIND_PLAYER;
+    if (!installed->mechanic->sort_of) return NULL;
+    Installed *owner = ruleset->mechanics;
+    while (owner < installed && owner->mechanic != installed->mechanic->sort_of)
+        owner++;
+    if (owner == installed) return "it comes before the mechanic of which it is a sort";
+    if (owner->sort_count == SORTS_MAX) return "there are too many of its like";
+    owner->sorts[owner->sort_count++] = (uint8_t)(installed - ruleset->mechanics);
+    if (owner->kind) installed->part_kind = owner->kind;
+    return NULL;
+}
+
 static const char *add_part(Ruleset *ruleset, Installed *installed) {
     const Mechanic *mechanic = installed->mechanic;
     if (mechanic->part_size && !mechanic->part_fields) return "its part of a player has no fields";
     if (!are_within(mechanic->part_fields, mechanic->part_size)) return "a field lies outside its part_size";
-    Layout *layout = &ruleset->layouts[KIND_PLAYER];
-    uint32_t *size = &ruleset->sizes[KIND_PLAYER];
+    Layout *layout = &ruleset->layouts[installed->part_kind];
+    uint32_t *size = &ruleset->sizes[installed->part_kind];
     installed->part_offset = (uint16_t)*size;
     installed->first_field = (uint8_t)layout->count;
     *size += state_aligned(mechanic->part_size);
@@ -139,7 +178,7 @@ static const char *add_part(Ruleset *ruleset, Installed *installed) {
         installed->field_count++;
     }
     fits &= layout_exact_bytes(layout, NULL) <= PLAYER_EXACT_BYTES_MAX;
-    return fits ? NULL : "a player has no room for so much state";
+    return fits ? NULL : "there is no room for so much state";
 }
 
 static TuningKey complete_key(TuningKey key, uint32_t first_key) {
@@ -226,13 +265,11 @@ static void order_abilities(Ruleset *ruleset) {
 }
 
 const char *ruleset_add(Ruleset *ruleset, const Mechanic *mechanic) {
-    static const char *(*const STEPS[])(Ruleset *, Installed *) = {add_kind,    add_part,   add_tuning,
-                                                                   add_buttons, add_events, check_names};
+    static const char *(*const STEPS[])(Ruleset *, Installed *) = {
+        add_kind, add_sort, add_part, add_tuning, add_buttons, add_events, check_names};
     // The last place stays empty, and ends a search.
     if (ruleset->mechanic_count + 1 == MECHANICS_MAX) return "there are too many mechanics";
-    for (uint32_t i = 0; i < ruleset->mechanic_count; i++)
-        if (strcmp(ruleset->mechanics[i].mechanic->name, mechanic->name) == 0)
-            return "another mechanic has that name";
+    if (ruleset_has_name(ruleset, mechanic->sort_of, mechanic->name)) return "another mechanic has that name";
     Installed *installed = &ruleset->mechanics[ruleset->mechanic_count++];
     installed->mechanic = mechanic;
     for (size_t i = 0; i < COUNT_OF(STEPS); i++) {

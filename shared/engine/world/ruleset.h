@@ -12,7 +12,8 @@
 #include "world/tuning.h"
 
 enum {
-    MECHANICS_MAX = 48,
+    MECHANICS_MAX = 112,
+    SORTS_MAX = 48, // of one mechanic
     EVENT_TYPES_MAX = 128,
     BUTTON_BITS = 32,
     MECHANIC_EVENTS_MAX = 12,
@@ -57,9 +58,21 @@ typedef struct {
 
 typedef void Ability(World *world, Player *player, Intent *intent);
 
-// Every member is optional but the name. Tables end with {0}.
+// What a command asks of a mechanic, which gives the members their meaning. It may have come from a file.
 typedef struct {
+    uint32_t verb, target;
+    EntityId other;
+    Vec3 vector;
+    double number;
+} Order;
+
+// Every member is optional but the name. Tables end with {0}.
+typedef struct Mechanic {
     const char *name;
+    // It is one of that mechanic's sorts, as a rifle is one of the weapons. If that one has a kind, this
+    // one's part is in each of that kind, and not in players.
+    const struct Mechanic *sort_of;
+    const void *sort; // what that one needs to know of it
     const TuningKey *tuning;
     const Button *buttons;
     const EventType *events[MECHANIC_EVENTS_MAX];
@@ -70,13 +83,21 @@ typedef struct {
     const Field *part_fields;
     const void *part_initial; // copied over it as each life begins
 
+    // Once a world has its pools.
+    void (*open)(World *world);
     // Before any player moves, when the world is as their step will find it. The input is changed for good.
     void (*complete_input)(const World *world, const Player *player, Input *input);
+    // After that, for what acts between players and so must not depend on who moves first.
+    void (*before_players)(World *world);
     // Each runs for each player in each tick: every mechanic's first, then every mechanic's second, and so
     // on.
     Ability *before_move, *move, *after_move;
+    // In place of those three, where a client carries another's player on from what watchers are sent.
+    Ability *reckon;
     // The player is about to be somewhere else, in a new life or the same one, and lets go of everything.
     void (*restart)(World *world, Player *player);
+    // Between steps. `subject` may be NULL. False if the order does not fit.
+    bool (*obey)(World *world, Entity *subject, const Order *order);
 
     // It looks at no other player, but while a button that `meets_players` is down or a projectile of the
     // player's is out. If all mechanics say so, a client saves placing the others in most ticks.
@@ -88,8 +109,9 @@ typedef struct {
 typedef struct {
     const Mechanic *mechanic;
     uint16_t part_offset, first_key;
-    uint8_t first_field, field_count; // in the player's layout
+    uint8_t part_kind, first_field, field_count; // in the layout of that kind
     uint8_t kind, first_button;
+    uint8_t sort_count, sorts[SORTS_MAX]; // their places among the mechanics
 } Installed;
 
 // Where a script's errors go, and what it prints. The text is one line, and may hold anything printable.
@@ -141,6 +163,13 @@ const TuningKey *ruleset_key(const Ruleset *ruleset, const char *name);
 const EntityKind *ruleset_kind(const Ruleset *ruleset, const char *name, uint32_t *number);
 const EventType *ruleset_event(const Ruleset *ruleset, const char *name);
 uint32_t ruleset_button(const Ruleset *ruleset, const char *name);
+// Whether a mechanic of that name would give its fields or its keys the names of another's.
+bool ruleset_has_name(const Ruleset *ruleset, const Mechanic *sort_of, const char *name);
+// The number of one of that mechanic's sorts, or -1.
+int ruleset_sort(const Ruleset *ruleset, const Mechanic *mechanic, const char *name);
+// They end with NULL.
+const char *const *ruleset_sort_names(const Ruleset *ruleset, const Mechanic *mechanic,
+                                      const char *names[SORTS_MAX + 1]);
 
 // ---- How a mechanic finds its own. Its header wraps these in functions with types.
 
@@ -157,6 +186,13 @@ static inline void *mechanic_part(const Ruleset *ruleset, const Mechanic *mechan
 
 static inline void *mechanic_tuning(const Tuning *tuning, const Mechanic *mechanic) {
     return (double *)&tuning->values[ruleset_find(tuning->ruleset, mechanic)->first_key];
+}
+
+// By number. NULL past the last.
+static inline const Installed *mechanic_sort(const Ruleset *ruleset, const Mechanic *mechanic,
+                                             uint32_t sort) {
+    const Installed *installed = ruleset_find(ruleset, mechanic);
+    return sort < installed->sort_count ? &ruleset->mechanics[installed->sorts[sort]] : NULL;
 }
 
 // The number of its kind.

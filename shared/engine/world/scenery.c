@@ -12,7 +12,7 @@ static Collider platform_collider(const Scenery *scenery, uint32_t index) {
 
 static bool entity_collider(const Scenery *scenery, const Entity *entity, Collider *collider) {
     const World *world = scenery->world;
-    uint32_t traits = world_traits(world, id_kind(entity->id)) & scenery->traits;
+    uint32_t traits = entity_traits(world, entity) & scenery->traits;
     if (!entity->asleep) traits &= ~(uint32_t)TRAIT_SOLID_AT_REST;
     if (!traits || entity->hidden || entity->id == scenery->ignore || (entity->frame && scenery->skip_riders))
         return false;
@@ -37,6 +37,13 @@ static void offer_body(void *context, Entity *body) {
     if (body->asleep && search->lag > 0 &&
         !entity_may_reach(search->scenery->world->level, body, search->box, search->lag * ASLEEP_DRIFT))
         return;
+    const Scenery *scenery = search->scenery;
+    if (scenery->along && body->asleep && !body->frame && search->lag == 0) {
+        Vec3 nearest;
+        segments_closest(scenery->along->from, scenery->along->to, body->position, body->position, &nearest);
+        if (vec3_distance(nearest, body->position) > vec3_length(body->half_size) + scenery->along_margin)
+            return;
+    }
     Collider collider;
     if (entity_collider(search->scenery, body, &collider)) search->visit(search->context, &collider);
 }

@@ -15,6 +15,9 @@ typedef struct {
     // To see what a player saw: platforms `late_ticks` ago, and entities `lag_ticks` before that.
     EntityId viewer;
     double late_ticks, lag_ticks;
+    // Optional: a body that is farther than that from this line does not matter.
+    const Ray *along;
+    double along_margin;
 } Scenery;
 
 // What stops a player, or any solid body.

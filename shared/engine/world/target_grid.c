@@ -34,7 +34,7 @@ static void build(const World *world, TargetGrid *grid) {
     Moment now = world_moment(world, 0);
     TargetLink *link = grid->links;
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
-        if (!(world_traits(world, kind) & TRAIT_TARGET)) continue;
+        if (!(world_traits(world, kind) & TRAIT_TARGET) || world->pools[kind].kind->rests) continue;
         FOR_EACH_ENTITY (entity, world, kind) {
             Vec3 position = entity_position(world->level, entity, now);
             double radius = radius_of(world, entity);
@@ -63,12 +63,27 @@ static void search_list(const Search *search, const TargetLink *link) {
     }
 }
 
+typedef struct {
+    const World *world;
+    const Search *search;
+} RestingSearch;
+
+static void offer_body(void *context, Entity *body) {
+    const RestingSearch *resting = context;
+    if (entity_traits(resting->world, body) & TRAIT_TARGET)
+        resting->search->visit(resting->search->context, body);
+}
+
 void targets_visit(World *world, const Aabb *box, double seconds, TargetVisitor *visit, void *context) {
     TargetGrid *grid = &world->targets;
     if (!grid->built) build(world, grid);
     // A target may have been going faster than it is now, until a wall stopped it.
     Search search = {aabb_grow(*box, vec3_splat(world->tuning.max_speed * seconds)), seconds, visit, context};
     search_list(&search, grid->unwieldy);
+    for (uint32_t kind = 0; kind < world->kind_count; kind++)
+        if ((world->pools[kind].traits & TRAIT_TARGET) && world->pools[kind].kind->rests)
+            bodies_visit(world, kind, box, world->tuning.max_speed * seconds, offer_body,
+                         &(RestingSearch){world, &search});
     Aabb area = aabb_grow(search.box, vec3_splat(CELL_RADIUS_MAX + CELL_SPEED_MAX * seconds));
     int32_t first_x = cell_along(area.min.x), last_x = cell_along(area.max.x);
     int32_t first_z = cell_along(area.min.z), last_z = cell_along(area.max.z);

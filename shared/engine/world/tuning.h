@@ -4,7 +4,7 @@
 
 #include "math/scalar.h"
 
-enum { TUNING_KEYS_MAX = 384, TUNING_NAME_MAX = 63, PLAYER_TUNING_KEYS_MAX = 16 };
+enum { TUNING_KEYS_MAX = 704, TUNING_NAME_MAX = 63, PLAYER_TUNING_KEYS_MAX = 16 };
 
 enum { TUNED_KEY_BYTES = sizeof(uint32_t) + sizeof(double) }; // in a correction
 
@@ -40,7 +40,7 @@ typedef struct {
             } health;
 
             struct {
-                double radius, height;
+                double radius, height, solid, hookable;
             } body;
         };
 

@@ -28,6 +28,7 @@ Entity *world_spawn_as(World *world, EntityId id) {
     entity->alive = true;
     entity->born = world->tick;
     if (id_index(id) >= pool->used) pool->used = id_index(id) + 1;
+    world_stir(world, entity);
     body_index_note_spawn(world, id);
     return entity;
 }
@@ -42,10 +43,15 @@ Entity *world_spawn(World *world, uint32_t kind, uint32_t first_index) {
     return NULL;
 }
 
+void world_note_change(World *world, const Entity *body) {
+    world_stir(world, body);
+    if (world_prediction(world, id_kind(body->id)) == PREDICT_BODY && world->changed_count < CHANGES_NOTED)
+        world->changed[world->changed_count++] = body->id;
+}
+
 void world_remove(World *world, Entity *entity) {
     entity->alive = false;
-    if (world_prediction(world, id_kind(entity->id)) == PREDICT_BODY && world->removed_count < REMOVALS_NOTED)
-        world->removed[world->removed_count++] = entity->id;
+    world_note_change(world, entity);
 }
 
 // It takes a slot of the level's only as a last resort, since it would come back where the level's one does.
@@ -59,7 +65,7 @@ Entity *world_place(World *world, const Placement *placement) {
         index++;
     Entity *entity = world_spawn(world, number, index < pool->capacity ? index : 0);
     if (entity) kind->placing.place(world, entity, placement);
-    return entity;
+    return entity && entity->alive ? entity : NULL;
 }
 
 bool world_place_again(World *world, Entity *entity) {
@@ -92,7 +98,8 @@ void world_emit(World *world, Event event) {
         world->events_dropped++;
 }
 
-void entity_claim(Entity *entity, EntityId player, bool handled) {
+void entity_claim(const World *world, Entity *entity, EntityId player, bool handled) {
+    world_stir(world, entity);
     entity->asleep = entity->ghost = false;
     entity->owner = player;
     entity->handled = handled;
@@ -104,11 +111,12 @@ void entity_sleep(const World *world, Entity *entity) {
     layout_snap(world->pools[id_kind(entity->id)].layout, entity);
 }
 
-void world_hurt(World *world, Entity *entity, EntityId attacker, double damage) {
+void world_hurt(World *world, Entity *entity, Wound wound) {
     const EntityKind *kind = world_kind_of(world, entity);
     bool predicted = entity->id == world->predicting_for ||
                      (entity->owner == world->predicting_for && !entity->ghost && !entity->asleep);
-    if (kind->hurt && (!world->predicting_for || predicted)) kind->hurt(world, entity, attacker, damage);
+    if (kind->hurt && !world->reckoning && (!world->predicting_for || predicted))
+        kind->hurt(world, entity, wound);
 }
 
 bool world_is_outside(const World *world, const Tuning *tuning, Vec3 position) {

@@ -87,12 +87,26 @@ export class Client {
     }
 
     list(kind: Kind): number[] {
+        return this.ids((out, capacity) => this.c.gn_client_list(this.self, kind, out, capacity));
+    }
+
+    everyone(): number[] {
+        return this.ids((out, capacity) => this.c.gn_client_list_everyone(this.self, out, capacity));
+    }
+
+    private ids(write: (out: number, capacity: number) => number): number[] {
         return this.heap.scope(() => {
-            const ids = array(u64, this.c.gn_client_list(this.self, kind, 0, 0));
+            const ids = array(u64, write(0, 0));
             const pointer = this.heap.allocate(ids.size);
-            this.c.gn_client_list(this.self, kind, pointer, ids.size / u64.size);
+            write(pointer, ids.size / u64.size);
             return ids.read(this.heap, pointer);
         });
+    }
+
+    standing(id: number) {
+        return this.fetch(structs.standing, (out) =>
+            this.c.gn_client_get_standing(this.self, BigInt(id), out),
+        );
     }
 
     body(id: number) {

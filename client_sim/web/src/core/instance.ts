@@ -23,6 +23,8 @@ export interface Exports extends Allocator {
     gn_client_player_id(client: Pointer): bigint;
     gn_client_player_name(client: Pointer, id: bigint): Pointer;
     gn_client_list(client: Pointer, kind: Kind, ids: Pointer, capacity: number): number;
+    gn_client_list_everyone(client: Pointer, ids: Pointer, capacity: number): number;
+    gn_client_get_standing(client: Pointer, id: bigint, standing: Pointer): number;
     gn_client_get_body(client: Pointer, id: bigint, body: Pointer): number;
     gn_client_get_player(client: Pointer, id: bigint, player: Pointer): number;
     gn_client_get_rope(client: Pointer, id: bigint, hand: number, rope: Pointer): number;

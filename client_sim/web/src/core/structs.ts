@@ -42,6 +42,8 @@ export const body = sized({
     velocity: vec3,
     rotation: quat,
     halfSize: vec3,
+    name: text,
+    sort: text,
 });
 
 export const rope = sized({ pointCount: u32, length: f64, slack: f64, body: u64, points: array(vec3, 10) });
@@ -57,7 +59,13 @@ export const player = sized({
     aircraft: u64,
     team: u32,
     frozen: u32,
+    weapon: text,
+    ammo: i32,
+    reserve: i32,
+    reloading: f64,
 });
+
+export const standing = sized({ team: u32, score: i32 });
 
 export const value = sized({ type: u32 as Type<ValueType>, number: f64, point: vec3, name: text, text });
 
@@ -84,6 +92,8 @@ export const event = sized({
     point: vec3,
     text,
     name: text,
+    weapon: text,
+    part: text,
 });
 
 export const stats = sized({

@@ -7,6 +7,7 @@ export type Quat = Value<typeof structs.quat>;
 export type Controls = Value<typeof structs.controls>;
 export type Body = Value<typeof structs.body>;
 export type PlayerState = Value<typeof structs.player>;
+export type Standing = Value<typeof structs.standing>;
 export type Rope = Value<typeof structs.rope>;
 export type Volume = Value<typeof structs.volume>;
 export type Button = Value<typeof structs.button>;
@@ -37,6 +38,7 @@ export enum Kind {
     Boomerang,
     Crate,
     Bullet,
+    Thing,
 }
 
 export enum VolumeKind {
@@ -80,5 +82,7 @@ export const BUTTONS = [
 
 export const BODY_RESTING = 1 << 1;
 export const BODY_HIDDEN = 1 << 2;
+export const BODY_CARRIED = 1 << 3;
+export const BODY_SOLID = 1 << 4;
 export const SURFACE_UNHOOKABLE = 1;
 export const KEY_SIZE = 32;

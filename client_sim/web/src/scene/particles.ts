@@ -53,12 +53,13 @@ function burstsFor(event: GameEvent): Burst[] {
     switch (event.type) {
         case 'bomb_exploded':
             return blast(event.value / 100);
+        case 'cue':
+            if (event.name === 'explosion') return blast(event.value / 200);
+            return event.name === 'impact' ? [sparks(9, FLASH, EMBER)] : [];
+        case 'thing_destroyed':
+            return blast(2);
         case 'aircraft_destroyed':
             return blast(10);
-        case 'bullet_hit':
-        case 'boomerang_hit':
-        case 'boomerang_bounced':
-            return [sparks(9, FLASH, EMBER)];
         case 'hook_attached':
             return [sparks(8, new Color('white'))];
         case 'died':

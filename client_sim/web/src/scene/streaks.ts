@@ -1,6 +1,6 @@
 // What shows motion: trails, tracers, exhaust, and the air rushing past the camera.
 import { Color, MathUtils, Vector3 } from 'three';
-import { BODY_HIDDEN, BODY_RESTING, Kind, type Body } from '../core/types';
+import { BODY_HIDDEN, BODY_RESTING, Kind, type Body, type Vec3 } from '../core/types';
 import type { Frame } from '../messages';
 import { playerColor } from '../palette';
 import type { Lens } from './lens';
@@ -10,6 +10,7 @@ import { Strokes } from './strokes';
 const TRAIL = { seconds: 0.9, step: 0.04, speedMin: 9 };
 const WIND = { motes: 160, spread: 30, speedMin: 12, speedFull: 40 };
 const TRACER = new Color('#ffe27a');
+const BEAM_SECONDS = 0.12;
 const FLAME = new Color('#ff8a2c');
 const WHITE = new Color('white');
 
@@ -22,6 +23,7 @@ interface Trail {
 
 export class Streaks extends Strokes {
     private readonly trails = new Map<string, Trail>();
+    private beams: { from: Vec3; to: Vec3; time: number }[] = [];
     private readonly motes = Array.from({ length: WIND.motes }, () =>
         new Vector3().random().multiplyScalar(WIND.spread),
     );
@@ -44,6 +46,7 @@ export class Streaks extends Strokes {
                     this.trail(frame, body, 0, true, 0.1, playerColor(body.owner));
                 if (body.kind === Kind.Aircraft && !(body.flags & BODY_RESTING)) this.exhaust(frame, body);
             }
+            this.drawBeams(frame);
             this.rush(new Vector3().copy(frame.camera.velocity));
         });
         for (const [key, trail] of this.trails) if (trail.seen !== frame.time) this.trails.delete(key);
@@ -53,6 +56,24 @@ export class Streaks extends Strokes {
         const tail = new Vector3().copy(bullet.velocity).multiplyScalar(-0.04).add(bullet.position);
         const radius = Math.max(bullet.halfSize.x, 0.06);
         this.line(TRACER, { at: bullet.position, radius }, { at: tail, radius, opacity: 0.1 });
+    }
+
+    /** An instant shot has no bullet to follow. */
+    private drawBeams({ events, players, bodies, time, cut }: Frame): void {
+        this.beams = this.beams.filter((beam) => !cut && time - beam.time < BEAM_SECONDS);
+        for (const { type, name, player, subject, point } of events) {
+            if (type !== 'cue' || name !== 'tracer') continue;
+            const source = [...players, ...bodies].find(({ id }) => id === (player || subject));
+            if (source) this.beams.push({ from: source.position, to: point, time });
+        }
+        for (const beam of this.beams) {
+            const opacity = 1 - (time - beam.time) / BEAM_SECONDS;
+            this.line(
+                TRACER,
+                { at: beam.from, radius: 0.01, opacity },
+                { at: beam.to, radius: 0.05, opacity },
+            );
+        }
     }
 
     private exhaust(frame: Frame, body: Body): void {

@@ -41,6 +41,13 @@ function hintFor({ playing, subject, prospects, tuning }: Frame, speed: number):
     return prospects.unhookable ? 'No hook holds on that' : '';
 }
 
+/** The stock gun never runs out, so it needs no line. */
+function weaponLine({ weapon, ammo, reserve, reloading }: Player): string {
+    if (ammo < 0) return weapon === 'gun' ? '' : weapon;
+    const rounds = reloading > 0 ? 'reloading…' : String(ammo);
+    return weapon && `${weapon} · ${rounds}${reserve > 0 ? ` / ${reserve}` : ''}`;
+}
+
 export function pin(target: HTMLElement, place: ReturnType<Project>): void {
     target.hidden = !place;
     if (place) target.style.translate = `${place.x.toFixed(1)}px ${place.y.toFixed(1)}px`;
@@ -72,6 +79,7 @@ export class Hud {
 
         byId('vitals').hidden = !subject;
         setText(byId('health'), String(subject?.health ?? 0));
+        setText(byId('weapon'), subject ? weaponLine(subject) : '');
         byId('health-bar').style.scale = `${(subject?.health ?? 0) / frame.tuning.healthMax} 1`;
 
         const ahead =

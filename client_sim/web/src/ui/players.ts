@@ -6,7 +6,6 @@ import { playerColor } from '../palette';
 import { pin, type Project } from './hud';
 
 const TAGS_MAX = 12;
-const SCORES_MAX = 16;
 
 export function coloredName(id: number, name: string): HTMLElement {
     const made = element('bdi', 'name', name);
@@ -40,20 +39,27 @@ export class NameTags {
     }
 }
 
-/** The leaders, and the subject wherever it stands. */
-export function showScores({ players, subject }: Frame, levelName: string): void {
-    setText(
-        byId('scores-title'),
-        `${levelName} · ${players.length} ${players.length === 1 ? 'player' : 'players'}`,
-    );
-    const rows = [...players]
-        .sort((a, b) => b.score - a.score || a.id - b.id)
-        .flatMap((player, rank) => {
-            const own = player.id === subject?.id;
-            if (rank >= SCORES_MAX && !own) return [];
-            const made = row(String(rank + 1), coloredName(player.id, player.name), String(player.score));
-            made.classList.toggle('own', own);
-            return made;
-        });
-    byId('scores-rows').replaceChildren(...rows);
+/** Everyone in the room. The subject's row stays in sight, and the wheel scrolls the rest. */
+export class Scoreboard {
+    private shown = '';
+
+    constructor() {
+        addEventListener('wheel', ({ deltaY }) => byId('scores').scrollBy(0, deltaY), { passive: true });
+    }
+
+    show({ standings, subject }: Frame, levelName: string): void {
+        const content = JSON.stringify([standings, subject?.id, levelName]);
+        if (content === this.shown) return;
+        this.shown = content;
+        const count = standings.length;
+        setText(byId('scores-title'), `${levelName} · ${count} ${count === 1 ? 'player' : 'players'}`);
+        const rows = [...standings]
+            .sort((a, b) => b.score - a.score || a.id - b.id)
+            .map(({ id, name, score }, rank) => {
+                const made = row(String(rank + 1), coloredName(id, name), String(score));
+                made.classList.toggle('own', id === subject?.id);
+                return made;
+            });
+        byId('scores-rows').replaceChildren(...rows);
+    }
 }

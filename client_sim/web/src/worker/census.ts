@@ -2,9 +2,9 @@
 import { Quaternion, Vector3 } from 'three';
 import type { Client } from '../core/client';
 import { BODY_HIDDEN, Kind, type Body, type Vec3 } from '../core/types';
-import type { Player } from '../messages';
+import type { Frame, Player } from '../messages';
 
-const BODY_KINDS = [Kind.Platform, Kind.Aircraft, Kind.Boomerang, Kind.Crate, Kind.Bullet];
+const BODY_KINDS = [Kind.Platform, Kind.Aircraft, Kind.Boomerang, Kind.Crate, Kind.Bullet, Kind.Thing];
 const SIGHT_RANGE = 70;
 
 interface Footing {
@@ -31,6 +31,14 @@ export class Census {
             return { ...body, ...state, name: client.playerName(id), ropes, gait, inSight: false };
         });
         return { players, bodies };
+    }
+
+    standings(): Frame['standings'] {
+        const { client } = this;
+        return client.everyone().flatMap((id) => {
+            const standing = client.standing(id);
+            return standing ? { ...standing, id, name: client.playerName(id) } : [];
+        });
     }
 
     markInSight(players: Player[], eye: Vec3): void {

@@ -85,6 +85,7 @@ export class Session {
             playing: own !== 0,
             subject,
             players,
+            standings: this.census.standings(),
             bodies,
             events,
             buttons: client.buttons().filter(({ label }) => label),
