@@ -137,7 +137,8 @@ static void place_active_again(const Prediction *prediction) {
     for (uint32_t kind = 0; kind < prediction->world->kind_count; kind++)
         if (prediction->world->pools[kind].activity)
             FOR_EACH_ACTIVE_SLOT (index, &prediction->world->pools[kind])
-                keep_until(prediction, entity_id(kind, index, 0), prediction->world->tick);
+                if (!world_slot(prediction->world, kind, index)->ghost)
+                    keep_until(prediction, entity_id(kind, index, 0), prediction->world->tick);
 }
 
 static void step(Prediction *prediction, Input *input) {
@@ -391,8 +392,12 @@ static void restore(Prediction *prediction, uint64_t tick, const ExactState *exa
     bool skips_ticks = tick > world->tick;
     rewind_shots(prediction, tick);
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
-        // Of a kind that rests, all that the prediction has touched is waiting to be placed again already.
-        if (world->pools[kind].activity) continue;
+        // Of a kind that rests, the prediction has touched only what is active or waiting to be placed again.
+        if (world->pools[kind].activity) {
+            FOR_EACH_ACTIVE_SLOT (index, &world->pools[kind])
+                if (index < prediction->replica->kinds[kind].used) place_again(prediction, kind, index);
+            continue;
+        }
         FOR_EACH_ENTITY (entity, world, kind) {
             if (world_prediction(world, kind) != PREDICT_SHOT || entity->born > tick || skips_ticks)
                 world_remove(world, entity);

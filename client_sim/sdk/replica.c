@@ -138,9 +138,9 @@ static void read_record(Replica *replica, Stream *stream, uint64_t tick, uint32_
         return;
     ReplicaSlot *slot = slot_of(replica, kind, index);
     Sample *sample = replica_place(replica, kind, index, tick);
-    uint64_t sets_before = slot->sets_taken;
+    uint8_t set_before = replica_newest(replica, kind, index)->rare;
     sample->id = age == RECORD_GONE ? 0 : read_view(replica, stream, tick, kind, index, age);
-    if (kind == KIND_PLAYER && sample->id && slot->sets_taken != sets_before) note_traits(replica, sample);
+    if (kind == KIND_PLAYER && sample->id && sample->rare != set_before) note_traits(replica, sample);
     sample->tick = tick;
     sample->sparse = replica->in_crowd && slot->newest_tick < replica->newest_tick;
     if (tick > slot->newest_tick) slot->newest_tick = tick;

@@ -88,6 +88,10 @@ static int filter(lua_State *lua, int first) {
         bool matches = true;
         for (int key = 0; key < 2 && first + key < list; key++, lua_pop(lua, 1)) {
             lua_getfield(lua, -1, KEYS[key]);
+            if (key == 1 && lua_rawlen(lua, -1) == 0) { // a blow goes by its weapon
+                lua_pop(lua, 1);
+                lua_getfield(lua, -1, "weapon");
+            }
             matches &= lua_isnil(lua, first + key) || lua_rawequal(lua, -1, first + key);
         }
         if (matches) lua_rawseti(lua, list + 1, (lua_Integer)lua_rawlen(lua, list + 1) + 1);
@@ -95,6 +99,16 @@ static int filter(lua_State *lua, int first) {
     }
     lua_pop(lua, 1);
     return 1;
+}
+
+// A misspelt type would make a test that nothing happened pass for ever.
+static void check_event_type(lua_State *lua, int index) {
+    const Ruleset *ruleset = check_match(lua)->world->ruleset;
+    const char *names[EVENT_TYPES_MAX + 3] = {"chat", "message"};
+    for (uint32_t i = 0, count = 2; i < ruleset->event_count; i++)
+        if (!ruleset->events[i]->is_cue || ruleset->events[i] == &EVENT_CUE)
+            names[count++] = ruleset->events[i]->name;
+    if (!lua_isnoneornil(lua, index)) check_choice(lua, index, names, "type of event");
 }
 
 // ---- A tester
@@ -193,6 +207,19 @@ static int set(lua_State *lua) {
     return arrange(lua, command);
 }
 
+static int give(lua_State *lua) {
+    const Ruleset *ruleset = check_guest(lua, 1)->match->world->ruleset;
+    const char *names[SORTS_MAX + 1];
+    Order order = {
+        ARSENAL_GIVE,
+        (uint32_t)check_choice(lua, 2, ruleset_sort_names(ruleset, &ARSENAL_MECHANIC, names), "weapon")};
+    bool has_rounds = !lua_isnoneornil(lua, 3);
+    Order limit = {ARSENAL_LIMIT, order.target, .number = has_rounds ? check_whole(lua, 3, 0, AMMO_MAX) : 0};
+    arrange(lua, command_order(ruleset, &ARSENAL_MECHANIC, 0, order));
+    if (has_rounds) arrange(lua, command_order(ruleset, &ARSENAL_MECHANIC, 0, limit));
+    return arrange(lua, command_order(ruleset, &ARSENAL_MECHANIC, 0, (Order){ARSENAL_EQUIP, order.target}));
+}
+
 static int sees(lua_State *lua) {
     if (!push_seen(lua, check_guest(lua, 1), gn_client_player_id(check_guest(lua, 2)->client)))
         lua_pushnil(lua);
@@ -223,6 +250,7 @@ static int finds(lua_State *lua) {
 
 static int events(lua_State *lua) {
     luaL_checkudata(lua, 1, TESTER_TYPE);
+    check_event_type(lua, 2);
     lua_getiuservalue(lua, 1, 1);
     return filter(lua, 2);
 }
@@ -269,7 +297,7 @@ static const ApiMember TESTER_API[] = {
     {"client", "PlayerState", "As their own client draws them"},
     {"corrections", "integer", "Since `join`, `teleport` or `set` returned"},
     {"mismatches", "integer", "Those of them that no late input explains"},
-    {"mismatched_field", "string", "What differed in the last mismatch, such as `dash.wait`"},
+    {"mismatched_field", "string?", "What differed in the last mismatch, such as `dash.wait`"},
     {"closed", "string?", "Why their connection ended, if it has"},
     {"press", "fun(self: Tester, ...: string|integer)",
      "Taps buttons for one tick. 1 to 7 are the spare ones", press},
@@ -282,6 +310,8 @@ static const ApiMember TESTER_API[] = {
      teleport},
     {"set", "fun(self: Tester, field: string, value: any)",
      "The same for a field, such as `health` or `dash.wait`", set},
+    {"arm", "fun(self: Tester, weapon: string, rounds?: integer)", "The same, to put a weapon in their hand",
+     give},
     {"sees", "fun(self: Tester, other: Tester): PlayerState?", "Another, as this one's client draws them",
      sees},
     {"finds", "fun(self: Tester, name: string): {position: Vector, present: boolean}?",
@@ -313,7 +343,10 @@ static int get_member(lua_State *lua) {
     case MISMATCHES:
         lua_pushinteger(lua, (lua_Integer)(stats.corrections_mismatch - settled.corrections_mismatch));
         break;
-    case MISMATCHED_FIELD: lua_pushstring(lua, stats.mismatched_field); break;
+    case MISMATCHED_FIELD:
+        lua_pushstring(lua, stats.corrections_mismatch > settled.corrections_mismatch ? stats.mismatched_field
+                                                                                      : NULL);
+        break;
     default:
         lua_pushstring(lua, gn_client_state(guest->client) == GN_STATE_CLOSED
                                 ? gn_client_status_text(guest->client)
@@ -427,7 +460,7 @@ static int expect(lua_State *lua) {
 }
 
 static int server_events(lua_State *lua) {
-    check_match(lua);
+    check_event_type(lua, 1);
     lua_getfield(lua, LUA_REGISTRYINDEX, SERVER_EVENTS);
     return filter(lua, 1);
 }

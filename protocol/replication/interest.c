@@ -167,6 +167,11 @@ static void add_essentials(Interest *interest, const Player *player) {
         add_essential(interest, set.entities[i]->id);
     for (uint32_t i = 0; i < interest->essential_count; i++)
         add_essential(interest, (EntityId)field_value(interest->essentials[i], player, 0));
+    // What they have just taken is asleep, but their client would put it back for want of news.
+    for (uint32_t kind = 0; kind < interest->world->kind_count; kind++)
+        if (interest->world->pools[kind].activity)
+            FOR_EACH_ACTIVE (entity, interest->world, kind)
+                if (entity->hidden && entity->owner == player->entity.id) add_essential(interest, entity->id);
 }
 
 static void look_in_crowd(Gaze *gaze, Horizon *horizon, uint32_t snapshot_rate) {

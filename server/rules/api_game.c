@@ -31,11 +31,12 @@ static int players(lua_State *lua) {
 }
 
 // As a shot of that player's would go, if they had fired it in their latest step.
-static bool cast_as(lua_State *lua, const Player *shooter, Ray line, Contact *contact, BodyPart *part) {
+static bool cast_as(lua_State *lua, EntityId source, Ray line, Contact *contact, BodyPart *part) {
     const Rules *rules = rules_of(lua);
     if (rules->world->inputs)
         luaL_error(lua, "a \"damage\" function runs inside the step, so its rays cannot meet players");
-    Shot shot = {line.from, line.to, 0, COLLISION_CONTINUOUS_DYNAMIC, .is_instant = true};
+    Shot shot = {line.from, line.to, 0, COLLISION_CONTINUOUS_DYNAMIC, .vehicle = source, .is_instant = true};
+    const Player *shooter = world_find_kind(rules->world, KIND_PLAYER, source);
     if (shooter) {
         shot.shooter = shooter->entity.id;
         shot.vehicle = shooter->vehicle;
@@ -53,9 +54,9 @@ static int ray(lua_State *lua) {
         .world = rules_of(lua)->world, .platforms = true, .traits = TRAIT_HOOKABLE | TRAIT_SOLID};
     Contact contact;
     BodyPart part = PART_NONE;
-    bool found = lua_toboolean(lua, 3) ? cast_as(lua, lua_isboolean(lua, 3) ? NULL : check_player(lua, 3),
-                                                 line, &contact, &part)
-                                       : scenery_cast_ray(&scenery, line, &contact);
+    bool found = lua_toboolean(lua, 3)
+                     ? cast_as(lua, lua_isboolean(lua, 3) ? 0 : check_attacker(lua, 3), line, &contact, &part)
+                     : scenery_cast_ray(&scenery, line, &contact);
     if (!found) {
         lua_pushnil(lua);
         return 1;
@@ -174,12 +175,12 @@ static const ApiMember ROOM_API[] = {
     {"platform", "fun(name: string): Platform", "All that have the name, as one. An unknown name is an error",
      game_platform},
     {"ray",
-     "fun(from: Vector, to: Vector, shooter?: Player|true): {point: Vector, normal: Vector, thing: "
+     "fun(from: Vector, to: Vector, shooter?: Player|Thing|true): {point: Vector, normal: Vector, thing: "
      "Thing|integer?, player: Player?, part: string?}?",
-     "The first hit (`point`, `normal` and perhaps `thing`), or nil. With a shooter it meets what a shot "
-     "would, where "
-     "they saw it, and may give `player` and `part`. With `true`, everyone is where they are now, and nobody "
-     "is passed over",
+     "The first hit (`point`, `normal` and perhaps `thing`), or nil. With a shooter it passes over them, "
+     "meets "
+     "what a shot would, where they saw it, and may give `player` and `part`. With `true`, nobody is passed "
+     "over",
      ray},
     {"show", "fun(name: string, value: any)", "Sets one of the room's values. Nil removes it", show},
     {"send", "fun(name: string, text?: string|table): boolean",

@@ -122,11 +122,15 @@ static int push(lua_State *lua) {
     return order(lua, &(Command){COMMAND_PUSH, .push = check_vector(lua, 2, PUSH_SPEED_MAX)});
 }
 
+EntityId check_attacker(lua_State *lua, int index) {
+    const EntityId *thing = luaL_testudata(lua, index, THING_TYPE);
+    const Player *player = thing || lua_isnoneornil(lua, index) ? NULL : check_player(lua, index);
+    return thing ? *thing : player ? player->entity.id : 0;
+}
+
 static int hurt(lua_State *lua) {
     check_player(lua, 1);
-    const Player *attacker = lua_isnoneornil(lua, 3) ? NULL : check_player(lua, 3);
-    Command command = {COMMAND_HURT,
-                       .hurt = {attacker ? attacker->entity.id : 0, check_number(lua, 2, 0, DAMAGE_MAX)}};
+    Command command = {COMMAND_HURT, .hurt = {check_attacker(lua, 3), check_number(lua, 2, 0, DAMAGE_MAX)}};
     snprintf(command.hurt.weapon, sizeof command.hurt.weapon, "%s",
              lua_isnoneornil(lua, 4) ? "mode" : check_text(lua, 4, 1, EVENT_NAME_MAX));
     return order(lua, &command);
@@ -259,7 +263,7 @@ const ApiMember PLAYER_API[] = {
     {"teleport", "fun(self: Player, position: Vector, yaw?: number)",
      "They arrive at rest, without ropes, crates or aircraft", teleport},
     {"push", "fun(self: Player, velocity: Vector)", "Adds to their velocity, unless they are a pilot", push},
-    {"hurt", "fun(self: Player, damage: number, attacker?: Player, weapon?: string)",
+    {"hurt", "fun(self: Player, damage: number, attacker?: Player|Thing, weapon?: string)",
      "As a weapon would, but `damage` is not asked. Fractions add up", hurt},
     {"give", "fun(self: Player, weapon: string, rounds?: integer): boolean",
      "Gives it for this life, and adds rounds up to its `max_ammo`. `\"gun\"` and `\"boomerang\"` are "
@@ -434,7 +438,7 @@ static int set_member(lua_State *lua) {
     default:
         return luaL_error(lua,
                           "a player's \"%s\" cannot be set: only team, score, health and frozen can. "
-                          "Keep your own in player.data",
+                          "Weapons have equip(), give() and limit(), and player.data is for your own notes",
                           name);
     }
 }

@@ -9,7 +9,6 @@
 #include "rules/rules_state.h"
 #include "world/frame.h"
 
-#define THING_TYPE "thing"
 #define PLATFORM_TYPE "platform"
 
 // A search looks at this many for the price of an instruction.
@@ -18,7 +17,7 @@
 // ---- Things. A handle outlasts its thing, and its user value is the script's `data`.
 
 typedef struct {
-    EntityId id;
+    EntityId id; // first, for check_attacker
     uint8_t sort;
     const Placement *placement;
 } Handle;
@@ -103,6 +102,8 @@ static int attach(lua_State *lua) {
     const Entity *thing = check_placed(lua, 1);
     Vec3 offset = vec3(0, player && thing ? player_height(player) / 2 + thing->half_size.y : 0, 0);
     if (!lua_isnoneornil(lua, 3)) offset = check_vector(lua, 3, BODY_SIZE_MAX);
+    if (player && thing)
+        attendee_of(rules_of(lua), player->entity.id)->touching[MEETINGS_PER_PLAYER - 1] = thing->id;
     return order(lua, (Order){THING_ATTACH, .other = player ? player->entity.id : 0, .vector = offset});
 }
 
@@ -112,11 +113,6 @@ static int throw_thing(lua_State *lua) {
 
 static int drop(lua_State *lua) {
     return order(lua, (Order){THING_THROW});
-}
-
-static EntityId check_attacker(lua_State *lua, int index) {
-    const Player *player = lua_isnoneornil(lua, index) ? NULL : check_player(lua, index);
-    return player ? player->entity.id : 0;
 }
 
 static int fire(lua_State *lua) {

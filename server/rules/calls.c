@@ -25,20 +25,24 @@ const ApiMember HANDLERS_API[HANDLERS + 1] = {
     [ON_TRIGGER_EXIT] = {"trigger_exit", "fun(player: Player, volume: Volume)",
                          "They left it, died in it or were teleported out"},
     [ON_DAMAGE] = {"damage",
-                   "fun(player: Player, attacker: Player?, damage: number, weapon: string, part: string?): "
+                   "fun(player: Player, attacker: Player?, damage: number, weapon: string, part: string?, "
+                   "thing: Thing?): "
                    "number|boolean?",
                    "Before a wound lands. Return another number, or `false` to refuse it. It runs inside the "
                    "step, so it "
                    "can read the world but not change it"},
     [ON_HIT] = {"hit",
-                "fun(player: Player, attacker: Player?, damage: integer, weapon: string, part: string?)",
-                "They lost health. `attacker` may be nil. A shot's `part` is `head`, `body` or `legs`"},
-    [ON_DEATH] = {"death", "fun(player: Player, killer: Player?, weapon: string, part: string?)",
+                "fun(player: Player, attacker: Player?, damage: integer, weapon: string, part: string?, "
+                "thing: Thing?)",
+                "They lost health. `attacker` may be nil. A shot's `part` is `head`, `body` or `legs`. "
+                "`thing` is the attacker, if one is"},
+    [ON_DEATH] = {"death",
+                  "fun(player: Player, killer: Player?, weapon: string, part: string?, thing: Thing?)",
                   "After the last `hit`. `killer` may be nil"},
     [ON_TOUCH] = {"touch", "fun(player: Player, thing: Thing)", "They began to touch it"},
     [ON_TAKE] = {"take", "fun(player: Player, thing: Thing)", "They took a pickup"},
     [ON_DROP] = {"drop", "fun(thing: Thing, player: Player?)",
-                 "Its carrier died, left or was teleported, and it is falling"},
+                 "Its carrier died, left or was teleported, and it is falling. One who has left is nil"},
     [ON_DESTROY] = {"destroy", "fun(thing: Thing, attacker: Player?)", "Its health is gone"},
     [ON_HOOK] = {"hook", "fun(player: Player, point: Vector)", "Their hook took hold"},
     [ON_CUE] = {"cue", "fun(player: Player, name: string, point: Vector)",

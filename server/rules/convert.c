@@ -22,8 +22,14 @@ void shelf_set(lua_State *lua, int shelf, lua_Integer key) {
 }
 
 static void refuse(lua_State *lua, int index, const char *expected) {
-    luaL_error(lua, "expected %s, found %s", expected,
-               lua_type(lua, index) == LUA_TNUMBER ? lua_tostring(lua, index) : luaL_typename(lua, index));
+    const char *found =
+        lua_type(lua, index) == LUA_TNUMBER ? lua_tostring(lua, index) : luaL_typename(lua, index);
+    const char *problem = lua_pushfstring(lua, "expected %s, found %s", expected, found);
+    lua_Debug call;
+    bool is_argument = index > 0 && lua_getstack(lua, 0, &call) && lua_getinfo(lua, "n", &call) &&
+                       call.name && strcmp(call.namewhat, "metamethod") != 0;
+    if (is_argument) luaL_argerror(lua, index, problem);
+    luaL_error(lua, "%s", problem);
 }
 
 static double check_range(lua_State *lua, int index, double min, double max, bool whole) {

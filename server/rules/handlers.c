@@ -24,6 +24,7 @@ static void push_blow(lua_State *lua, const Call *call) {
     if (call->handler == ON_HIT) lua_pushinteger(lua, call->value);
     lua_pushstring(lua, call->name);
     lua_pushstring(lua, call->part ? BODY_PART_NAMES[call->part] : NULL);
+    if (id_kind(call->other) == KIND_THING) push_thing(lua, call->other);
 }
 
 static void push_details(lua_State *lua, const Call *call) {
@@ -52,15 +53,27 @@ static void push_details(lua_State *lua, const Call *call) {
     }
 }
 
+static double check_verdict(lua_State *lua, double damage) {
+    if (lua_isboolean(lua, -1)) return damage * lua_toboolean(lua, -1);
+    double verdict = lua_type(lua, -1) == LUA_TNUMBER ? lua_tonumber(lua, -1) : NAN;
+    if (!(verdict >= 0 && verdict <= DAMAGE_MAX))
+        luaL_error(lua, "a \"damage\" function must return nothing, false or a number from 0 to 1e9, not %s",
+                   luaL_tolstring(lua, -1, NULL));
+    return verdict;
+}
+
 static void call_handler(lua_State *lua, const void *argument) {
     const Call *call = argument;
     shelf_get(lua, SHELF_HANDLERS, call->handler);
     if (call->player) push_player(lua, call->player);
+    int first_detail = lua_gettop(lua) + 1;
     push_details(lua, call);
+    // An earlier call may have removed the thing, and put another in its place.
+    bool is_about_thing = call->handler == ON_TOUCH || call->handler == ON_TAKE || call->handler == ON_DROP ||
+                          call->handler == ON_DESTROY;
+    if (is_about_thing && lua_isnil(lua, first_detail)) return;
     sandbox_call(lua, lua_gettop(lua) - 1, 1);
-    if (call->damage && !lua_isnil(lua, -1))
-        *call->damage = lua_isboolean(lua, -1) ? *call->damage * lua_toboolean(lua, -1)
-                                               : check_number(lua, -1, 0, DAMAGE_MAX);
+    if (call->damage && !lua_isnil(lua, -1)) *call->damage = check_verdict(lua, *call->damage);
     if (call->vetoed) *call->vetoed = lua_isboolean(lua, -1) && !lua_toboolean(lua, -1);
 }
 
@@ -153,18 +166,24 @@ void rules_queue_events(Rules *rules) {
     }
 }
 
-// The world's list is in the order of the players.
+// The world's list is in the order of the players. What one carries counts as touched, so that it can be
+// thrown without being caught at once.
 void rules_queue_touches(Rules *rules) {
     const World *world = rules->world;
     const Meeting *meeting = world->meetings, *end = meeting + world->meeting_count;
     for (uint32_t index = 0; index < world->pools[KIND_PLAYER].used; index++) {
         EntityId *before = rules->attendees[index].touching, now[MEETINGS_PER_PLAYER] = {0};
-        for (uint32_t count = 0; meeting < end && id_index(meeting->player) == index; meeting++) {
+        uint32_t count = 0;
+        for (; meeting < end && id_index(meeting->player) == index; meeting++) {
             bool is_new = true;
             for (uint32_t i = 0; i < MEETINGS_PER_PLAYER; i++)
                 is_new &= before[i] != meeting->body;
             if (is_new) rules_queue_about_player(rules, (Call){ON_TOUCH, meeting->player, meeting->body});
             now[count++] = meeting->body;
+        }
+        for (uint32_t i = 0; i < MEETINGS_PER_PLAYER && count < MEETINGS_PER_PLAYER; i++) {
+            const Entity *thing = before[i] ? world_find(world, before[i]) : NULL;
+            if (thing && thing->frame == world_slot(world, KIND_PLAYER, index)->id) now[count++] = thing->id;
         }
         memcpy(before, now, sizeof now);
     }

@@ -209,6 +209,10 @@ void push_player(lua_State *lua, EntityId id);
 // NULL once they have left.
 Player *check_player(lua_State *lua, int index);
 uint32_t check_weapon(lua_State *lua, int index);
+// A player or a thing. 0 for nil, or a player who is gone.
+EntityId check_attacker(lua_State *lua, int index);
+
+#define THING_TYPE "thing"
 // With no mechanic, `player.abilities`. Otherwise that one's part of the entity.
 void push_state_handle(lua_State *lua, EntityId entity, const Installed *mechanic);
 int say_with_options(lua_State *lua, const Player *player, int first);

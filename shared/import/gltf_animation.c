@@ -201,7 +201,7 @@ static void thin_out(Keyframes *keyframes, uint32_t *ends) {
     Keyframe *keys = keyframes->items;
     uint32_t kept = 1, start = 0, waiting = 1;
     ends[0] = keyframes->count - 1;
-    while (waiting > 0) {
+    while (waiting > 0 && kept + waiting <= PLATFORM_KEYFRAMES_MAX) {
         uint32_t end = ends[waiting - 1], worst = 0;
         const Keyframe *from = &keys[kept - 1], *to = &keys[end];
         double most = 1;
@@ -222,7 +222,7 @@ static void thin_out(Keyframes *keyframes, uint32_t *ends) {
             waiting--;
         }
     }
-    keyframes->count = kept;
+    keyframes->count = kept + waiting;
 }
 
 static bool is_still(const Keyframes *keyframes) {
@@ -257,9 +257,10 @@ Keyframes gltf_read_keyframes(Gltf *gltf, const GltfItem *node, const Affine *fi
         json_fail(node->json, "out of memory");
         return (Keyframes){0};
     }
-    for (const GltfItem *each = node; each && chain->depth < NODE_DEPTH_MAX;
-         each = each->is_root ? NULL : each->parent)
+    for (const GltfItem *each = node; chain->depth < NODE_DEPTH_MAX; each = each->parent) {
         read_link(gltf, each, chain);
+        if (each->is_root || !each->parent) break;
+    }
     if (!(chain->seconds <= KEYFRAME_SECONDS_MAX))
         json_fail(node->json, "its animation may last at most %g s", KEYFRAME_SECONDS_MAX);
     Keyframes keyframes = {0};

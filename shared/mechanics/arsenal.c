@@ -136,11 +136,15 @@ bool arsenal_give(const Bearer *bearer, uint32_t weapon, uint32_t rounds) {
     bool is_new = !arsenal_has(bearer, weapon);
     uint32_t before = rounds_of(bearer, weapon);
     bool gains = rounds > 0 && before < supply->max_ammo;
+    if (!is_new && !gains) return false;
+    // They go to the reserve, or a clip that was loaded short would fill without a reload.
+    if (!is_new && clip_size(bearer, weapon) > 0)
+        arsenal->spent[weapon] = (uint16_t)(clip_size(bearer, weapon) - arsenal_clip(bearer, weapon));
     if (gains) set_rounds(bearer, weapon, (uint32_t)min_of((double)before + rounds, supply->max_ammo));
     arsenal->given |= (uint16_t)(is_new << weapon);
     arsenal->taken &= (uint16_t) ~(1u << weapon);
     settle(bearer);
-    return is_new || gains;
+    return true;
 }
 
 // ---- The mechanic
@@ -155,6 +159,11 @@ static void count_down(World *world, Player *player, Intent *intent) {
     }
     if (arsenal->clip == 0 || world->tick % SETTLING_TICKS == 0)
         settle(&(Bearer){world, player, intent->tuning});
+}
+
+static void restart(World *world, Player *player) {
+    Tuning scratch;
+    settle(&(Bearer){world, player, player_tuning(world, player, &scratch)});
 }
 
 static bool obey(World *world, Entity *subject, const Order *order) {
@@ -195,6 +204,7 @@ const Mechanic ARSENAL_MECHANIC = {
     .part_fields = FIELDS,
     .part_initial = &(const Arsenal){0},
     .before_move = count_down,
+    .restart = restart,
     .obey = obey,
     .solo = true,
 };

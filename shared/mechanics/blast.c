@@ -12,7 +12,7 @@ static double strength_at(const World *world, const Blast *blast, const Entity *
     Vec3 half_size = id_kind(target->id) == KIND_PLAYER ? player_excess(target) : target->half_size;
     Vec3 outside = vec3_max(vec3_sub(vec3_abs(pose_to_local(&pose, centre)), half_size), VEC3_ZERO);
     double strength = 1 - vec3_length(outside) / blast->splash.radius;
-    Scenery walls = {.world = world, .platforms = true};
+    Scenery walls = {.world = world, .platforms = true, .traits = TRAIT_SHELTERS, .ignore = target->id};
     Contact wall;
     return strength > 0 && !scenery_cast_ray(&walls, (Ray){centre, pose.position, 0}, &wall) ? strength : 0;
 }

@@ -42,9 +42,8 @@ static void emit(World *world, const Bullet *bullet, Event event) {
 // ---- Launching
 
 static double life_of(const Weapon *weapon) {
-    if (weapon->fuse > 0) return weapon->fuse;
-    return weapon->range > 0 && weapon->speed > 0 ? min_of(weapon->lifetime, weapon->range / weapon->speed)
-                                                  : weapon->lifetime;
+    double seconds = weapon->fuse > 0 ? weapon->fuse : weapon->lifetime;
+    return weapon->range > 0 && weapon->speed > 0 ? min_of(seconds, weapon->range / weapon->speed) : seconds;
 }
 
 Bullet *bullet_spawn(World *world, Vec3 position, Vec3 velocity, const Weapon *weapon) {
@@ -60,7 +59,7 @@ Bullet *bullet_spawn(World *world, Vec3 position, Vec3 velocity, const Weapon *w
     bullet->splash = weapon->splash;
     bullet->collision = (uint8_t)weapon->collision;
     bullet->is_instant = weapon->instant != 0;
-    bullet->bounces = bullet->is_instant ? 0 : (uint8_t)weapon->bounces;
+    bullet->bounces = (uint8_t)(bullet->is_instant ? 0 : weapon->bounces);
     bullet->has_fuse = !bullet->is_instant && weapon->fuse > 0;
     bullet->serial = id_serial(bullet->entity.id);
     return bullet;
@@ -92,6 +91,8 @@ static void fire_pellet(World *world, const Firing *firing) {
     bullet->weapon = (uint8_t)firing->number;
     bullet->vehicle = firing->vehicle;
     bullet->attacker = firing->attacker;
+    const Player *attacker = world_find_kind(world, KIND_PLAYER, firing->attacker);
+    bullet->team = attacker ? attacker->team : 0;
     bullet->serial = serial;
     bullet->view_lag = firing->view_lag;
     emit(world, bullet, (Event){&EVENT_BULLET_FIRED, .point = firing->muzzle});
@@ -127,10 +128,12 @@ Entity bullet_at(const World *world, const Entity *entity, Moment moment) {
     return placed;
 }
 
-// A plain bullet changes nothing that its shooter predicts, so it need not be flown again.
-static void note_change(const World *world, const Bullet *bullet) {
-    if (world->journal.note &&
-        (bullet->splash.radius > 0 || bullet->bounces || bullet->bounced || bullet->has_fuse))
+// A plain bullet need not be flown again, unless it has hit something that its shooter predicts.
+static void note_change(const World *world, const Bullet *bullet, EntityId hit) {
+    if (!world->journal.note) return;
+    const Entity *target = world_find(world, hit);
+    if (bullet->splash.radius > 0 || bullet->bounces || bullet->bounced || bullet->has_fuse ||
+        (target && target->owner == world->predicting_for))
         world->journal.note(world->journal.context, &bullet->entity);
 }
 
@@ -139,12 +142,14 @@ static void explode(World *world, const Bullet *bullet, Vec3 centre) {
     emit(world, bullet, (Event){&EVENT_BULLET_EXPLODED, .point = centre});
     world_emit(world, (Event){&CUE_EXPLOSION, bullet->entity.owner,
                               .value = round_to_int(bullet->splash.radius * 100), .point = centre});
-    blast_strike(world, &(Blast){bullet->splash,
-                                 centre,
-                                 0,
-                                 bullet->entity.owner,
-                                 bullet->view_lag,
-                                 {.weapon = name_of(world, bullet), .attacker = bullet->attacker}});
+    blast_strike(
+        world,
+        &(Blast){bullet->splash,
+                 centre,
+                 0,
+                 bullet->entity.owner,
+                 bullet->view_lag,
+                 {.weapon = name_of(world, bullet), .attacker = bullet->attacker, .team = bullet->team}});
 }
 
 // Where its centre was last in the open.
@@ -162,7 +167,8 @@ static void strike(World *world, const Bullet *bullet, const Shot *shot, const C
     world_emit(world, (Event){&CUE_IMPACT, bullet->entity.owner, contact->body, .point = contact->point});
     Entity *target = world_find(world, contact->body);
     if (target)
-        world_hurt(world, target, (Wound){bullet->damage, name_of(world, bullet), bullet->attacker, part});
+        world_hurt(world, target,
+                   (Wound){bullet->damage, name_of(world, bullet), bullet->attacker, part, bullet->team});
     explode(world, bullet, stop_of(shot, contact));
 }
 
@@ -219,7 +225,7 @@ static void step(World *world, Entity *entity) {
     Contact contact;
     bool hit = !entity->asleep && shot_cast(world, &shot, &contact);
     bool ends = bullet->is_instant || age >= bullet->lifetime || !vec3_within(shot.to, WORLD_LIMIT);
-    if (hit || ends) note_change(world, bullet);
+    if (hit || ends) note_change(world, bullet, hit ? contact.body : 0);
     if (bullet->is_instant)
         world_emit(world, (Event){&CUE_TRACER, entity->owner, entity->owner ? 0 : bullet->vehicle,
                                   .point = hit ? contact.point : shot.to});
@@ -229,9 +235,10 @@ static void step(World *world, Entity *entity) {
     }
     if (hit) {
         strike(world, bullet, &shot, &contact);
-    } else if (ends && bullet->has_fuse) {
+    } else if (ends) {
         Entity last = bullet_at(world, entity, world_moment(world, 0));
-        explode(world, bullet, entity_position(world->level, &last, world_moment(world, 0)));
+        explode(world, bullet,
+                bullet->is_instant ? shot.to : entity_position(world->level, &last, world_moment(world, 0)));
     }
     if (hit || ends) world_remove(world, entity);
 }
@@ -270,6 +277,7 @@ static const Field FIELDS[] = {
     {FIELD(Bullet, splash.self_damage)},
     {FIELD(Bullet, vehicle)},
     {FIELD(Bullet, attacker)},
+    {FIELD(Bullet, team)},
     {FIELD(Bullet, serial)},
     {FIELD(Bullet, view_lag)},
     {FIELD(Bullet, collision), .value_max = COLLISION_MODES - 1},

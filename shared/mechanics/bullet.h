@@ -35,6 +35,7 @@ typedef struct {
     uint8_t collision, weapon, bounces; // that it has left
     uint8_t is_instant;
     uint8_t has_fuse; // it goes off at the end of its life, and not on the scenery
+    uint8_t team;     // the attacker's
 } Bullet;
 
 extern const EventType EVENT_BULLET_FIRED, EVENT_BULLET_HIT;

@@ -20,6 +20,12 @@ static int32_t ticks_until(const World *world, uint32_t tick) {
     return (int32_t)(tick - (uint32_t)world->tick);
 }
 
+// A move that is still a whole warning away can be replaced. Nearer ones may have begun on a client, so they
+// are kept half a warning apart, and there is room for them all.
+static double space_out(double warning, int32_t until_last) {
+    return until_last >= warning ? until_last : max_of(warning, until_last + ceil(warning / 2));
+}
+
 // The oldest move goes, unless it is the one under way. Then the last gives way, which has yet to start.
 static void make_room(const World *world, Drive *drive, uint32_t start) {
     if (drive->starts[LAST] == start || (drive->ticks[0] && ticks_until(world, drive->starts[1]) >= 0))
@@ -43,7 +49,7 @@ static bool obey(World *world, Entity *subject, const Order *order) {
     Driver *driver = (Driver *)(world_find(world, id) ? world_find(world, id) : world_spawn_as(world, id));
     Drive *drive = &driver->drive;
     driver->entity.asleep = true;
-    if (drive->ticks[LAST]) warning = max_of(warning, ticks_until(world, drive->starts[LAST]));
+    if (drive->ticks[LAST]) warning = space_out(warning, ticks_until(world, drive->starts[LAST]));
     uint32_t start = (uint32_t)world->tick + (uint32_t)warning;
     make_room(world, drive, start);
     drive->ticks[LAST] = 0;

@@ -148,6 +148,7 @@ typedef struct {
 static void sweep_crate(void *context, Entity *crate) {
     CrateSweep *sweep = context;
     const World *world = sweep->world;
+    if (crate->hidden || !(entity_traits(world, crate) & TRAIT_SOLID)) return;
     Collider collider = {crate->id, NULL, crate->half_size,
                          entity_pose(world->level, crate, world_moment(world, -1))};
     Vec3 delta = vec3_add_scaled(sweep->delta, entity_velocity(world->level, crate, world_moment(world, 0)),

@@ -190,6 +190,13 @@ void rope_release(World *world, Player *player, uint32_t hand, Reason reason) {
     emit(world, player, hand, cue_at(world, &CUE_RELEASE, &player->entity));
 }
 
+void ropes_release_from(World *world, EntityId body) {
+    FOR_EACH_ENTITY (player, world, KIND_PLAYER)
+        for (uint32_t hand = 0; hand < HANDS && !player->ghost; hand++)
+            if (player_ropes(world, (Player *)player)[hand].body == body)
+                rope_release(world, (Player *)player, hand, REASON_ANCHOR_GONE);
+}
+
 // By name, since walking depends on ropes.
 static bool is_grounded(const World *world, const Player *player) {
     return field_value(layout_find(world->pools[KIND_PLAYER].layout, "walk.grounded"), player, 0) != 0;

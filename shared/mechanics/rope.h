@@ -130,6 +130,8 @@ typedef struct {
 bool rope_anchor(const World *world, const Tuning *tuning, const Rope *rope, RopeAnchor *anchor);
 
 void rope_release(World *world, Player *player, uint32_t hand, Reason reason);
+// For a body that goes away, or is put elsewhere.
+void ropes_release_from(World *world, EntityId body);
 
 // Tells apart the events of the hand's latest press.
 static inline uint16_t rope_serial(const Rope *ropes, uint32_t hand) {

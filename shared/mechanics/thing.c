@@ -5,6 +5,7 @@
 #include "collision/sphere_cast.h"
 #include "mechanics/bullet.h"
 #include "mechanics/crate.h"
+#include "mechanics/rope.h"
 #include "mechanics/tumble.h"
 #include "simulation/command.h"
 #include "text/plain_text.h"
@@ -16,7 +17,8 @@
 #define LINGERING_SECONDS 1.0
 
 enum {
-    BODILY_TRAITS = TRAIT_SOLID | TRAIT_HOOKABLE | TRAIT_DRAGGABLE | TRAIT_TARGET | TRAIT_FALLS | TRAIT_MORTAL
+    BODILY_TRAITS = TRAIT_SOLID | TRAIT_HOOKABLE | TRAIT_DRAGGABLE | TRAIT_TARGET | TRAIT_FALLS |
+                    TRAIT_MORTAL | TRAIT_SHELTERS
 };
 
 const EventType EVENT_THING_TAKEN = {"thing_taken", "the thing", "the thing"};
@@ -49,15 +51,20 @@ static void emit(World *world, const Thing *thing, const EventType *type, Entity
 
 static void take_on_traits(World *world, Thing *thing, bool falls) {
     const ThingSort *sort = sort_of(world, thing);
-    thing->entity.traits = (sort->solid ? TRAIT_SOLID | TRAIT_TARGET : 0) |
-                           (sort->hookable ? TRAIT_HOOKABLE : 0) |
-                           (sort->health > 0 ? TRAIT_TARGET | TRAIT_MORTAL : 0) |
-                           (sort->loose ? TRAIT_DRAGGABLE : 0) | (falls ? TRAIT_FALLS : 0);
+    thing->entity.traits =
+        (sort->solid ? TRAIT_SOLID | TRAIT_TARGET : 0) | (sort->solid && !sort->loose ? TRAIT_SHELTERS : 0) |
+        (sort->hookable ? TRAIT_HOOKABLE : 0) | (sort->health > 0 ? TRAIT_TARGET | TRAIT_MORTAL : 0) |
+        (sort->loose ? TRAIT_DRAGGABLE : 0) | (falls ? TRAIT_FALLS : 0);
     world_note_traits(world, &thing->entity);
 }
 
 static void lift(World *world, const Thing *thing) {
     if (thing->entity.traits & TRAIT_SOLID) drop_what_it_bore(world, &thing->entity);
+}
+
+static void take_away(World *world, const Thing *thing) {
+    lift(world, thing);
+    if (thing->entity.traits & TRAIT_HOOKABLE) ropes_release_from(world, thing->entity.id);
 }
 
 static void put_down(World *world, Thing *thing, Vec3 position, double yaw, bool falls) {
@@ -101,7 +108,7 @@ static void place(World *world, Entity *entity, const Placement *placement) {
 }
 
 static void attach(World *world, Thing *thing, const Entity *carrier, Vec3 offset) {
-    lift(world, thing);
+    take_away(world, thing);
     put_down(world, thing, offset, 0, false);
     thing->entity.frame = thing->entity.owner = carrier->id;
     thing->entity.traits = 0;
@@ -147,7 +154,7 @@ static void go_away(World *world, Thing *thing) {
     thing->entity.hidden = true;
     thing->returns = thing->expires = 0;
     if (!thing->entity.asleep) entity_sleep(world, &thing->entity);
-    lift(world, thing);
+    take_away(world, thing);
     world_note_change(world, &thing->entity);
 }
 
@@ -162,6 +169,7 @@ static void use_up(World *world, Thing *thing) {
 }
 
 static void go_home(World *world, Thing *thing, const Placement *home) {
+    take_away(world, thing);
     put_down(world, thing, home->position, home->yaw, sort_of(world, thing)->loose);
 }
 
@@ -202,12 +210,14 @@ typedef struct {
     void *context;
 } Passage;
 
-// A client does not step what it does not own, so a pickup's return is a matter of the tick alone.
+// A client does not step what it does not own, so a pickup's return is a matter of the tick alone. A loose
+// one has to go home first.
 static void offer(void *context, Entity *entity) {
     const Passage *passage = context;
     const World *world = passage->world;
     Thing *thing = (Thing *)entity;
-    if ((entity->hidden && !has_come(world, thing->returns)) || is_carried(thing)) return;
+    bool is_away = entity->hidden && (!has_come(world, thing->returns) || sort_of(world, thing)->loose);
+    if (is_away || is_carried(thing)) return;
     Pose pose = entity_pose(world->level, entity, world_moment(world, 0));
     RoundedBox box = {vec3_add(entity->half_size, vec3(0, passage->shape.half_segment, 0)), 0};
     SphereCast cast = {pose_to_local(&pose, passage->from), pose_to_local(&pose, passage->to),
@@ -314,7 +324,7 @@ static bool obey(World *world, Entity *subject, const Order *order) {
     world_stir(world, subject);
     switch (order->verb) {
     case THING_MOVE:
-        lift(world, thing);
+        take_away(world, thing);
         put_down(world, thing, order->vector, order->number, sort_of(world, thing)->loose);
         return true;
     case THING_PRESENT:

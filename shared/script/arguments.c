@@ -34,7 +34,9 @@ static void refuse_member(lua_State *lua) {
         names[count++] = lua_tostring(lua, -2);
     const char *nearest = names_nearest(names, wanted);
     if (strcmp(object, "self") == 0 && !nearest)
-        script_error(lua, "self has no \"%s\"; declare it in the ability's state or tuning", wanted);
+        script_error(
+            lua, "self has no \"%s\"; declare it in state or tuning. A hook's arguments begin (self, player)",
+            wanted);
     script_error(lua, "%s has no \"%s\"; %s", object, wanted, names_advise(names, wanted).text);
 }
 

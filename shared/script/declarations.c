@@ -368,6 +368,9 @@ static void check_weapon(lua_State *lua, const char *name) {
         if (has_option(lua, OF_FLIGHT[i]) && !has_option(lua, "speed"))
             script_error(lua, "the weapon \"%s\" has %s, so it needs a speed: without one, a shot is instant",
                          name, OF_FLIGHT[i]);
+    if (has_option(lua, "max_ammo") && !has_option(lua, "ammo"))
+        script_error(lua, "the weapon \"%s\" has max_ammo, so it needs ammo: without that, it never runs out",
+                     name);
     if (!get_option(lua, "splash", LUA_TTABLE)) return;
     check_keys(lua, "the splash of", SPLASH_OPTIONS_API);
     if (lua_getfield(lua, -1, "radius") == LUA_TNIL)

@@ -11,7 +11,10 @@ static const char GAME[] =
     "weapon('rifle', {damage = 10, rate = 5, clip = 20}) weapon('rocket', {speed = 30, given = false, ammo = "
     "0, splash = {radius = 4, push = 9}})\n"
     "thing('coin', {state = {worth = 1}, take = function(self, player) player:hurt(self.worth) end})\n"
-    "thing('flag', {state = {team = 0}}) thing('barrel', {solid = true, loose = true, health = 25})";
+    "thing('flag', {state = {team = 0}}) thing('barrel', {solid = true, loose = true, health = 25})\n"
+    "weapon('mine', {speed = 1, given = false, fuse = 2, splash = {radius = 30, damage = 50}})\n"
+    "thing('gem', {loose = true, respawn_time = 1, take = function() end})\n"
+    "thing('post', {solid = true, health = 5, size = vec(4, 4, 0.5)})";
 
 static const char LEVEL[] =
     "{\"boxes\": [{\"position\": [0, -0.5, 0], \"size\": [200, 1, 200]}],"
@@ -119,6 +122,124 @@ TEST(a_damage_function_that_changes_the_world_is_told_where_to) {
     assert_int_equal(guest_player(bo)->health, 90);
     assert_contains(game->errors, "mode.lua:3: a \"damage\" function can only decide");
     game->errors[0] = '\0';
+    close_yard(game);
+}
+
+TEST(a_rope_lets_go_of_a_thing_that_goes_away_or_elsewhere) {
+    static const char *const FATES[] = {"post:hurt(9)", "post.present = false", "post:move(vec(80, 9, 0))",
+                                        "post:attach(a)"};
+    for (size_t i = 0; i < COUNT_OF(FATES); i++) {
+        char mode[200] = "";
+        text_append(mode, sizeof mode, "post = game.spawn('post', vec(0, 9, -9)) function acts.go(a) %s end",
+                    FATES[i]);
+        Scripted *game = open_yard(mode, NULL);
+        Guest *ada = scripted_join(game, "ada", 50);
+        guest_aim_at(ada, vec3(0, 9, -9));
+        stage_hold(ada, GN_BUTTON_HOOK, 0, 0.5);
+        assert_true(player_field(game->match->world, guest_player(ada), "rope.ropes[0].attached"));
+        act(game, "go", 0.5);
+        assert_false(player_field(game->match->world, guest_player(ada), "rope.ropes[0].attached"));
+        assert_near(vec3_length(guest_player(ada)->entity.velocity), 0, 0.01);
+        close_yard(game);
+    }
+}
+
+TEST(what_is_thrown_is_not_touched_again_until_it_has_left) {
+    Scripted *game =
+        open_yard("game.on('touch', function(player, thing) print('touch') thing:attach(player) end)\n"
+                  "function acts.give(a) game.thing('red'):attach(a) end\n"
+                  "function acts.throw() game.thing('red'):throw(vec(8, 3, 0)) end",
+                  NULL);
+    Guest *ada = scripted_join(game, "ada", 50);
+    act(game, "give", 0.5);
+    act(game, "throw", 2);
+    assert_string_equal(game->printed, "");
+    assert_true(find(ada->client, GN_KIND_THING, "red").position.x > 3);
+    ada->controls.move_right = 1;
+    fake_match_run(game->match, 3);
+    assert_string_equal(game->printed, "touch\n");
+    close_yard(game);
+}
+
+TEST(a_turret_sees_past_itself_and_is_named_as_the_attacker) {
+    Scripted *game =
+        open_yard("post = game.spawn('post', vec(0, 2, 9))\n"
+                  "game.on('hit', function(_, attacker, _, _, _, thing) print(attacker, thing == post) end)\n"
+                  "function acts.go(a) print(game.ray(post.position, a.position, post).player)\n"
+                  "  post:fire('rifle', a.position - post.position) end",
+                  NULL);
+    scripted_join(game, "ada", 50);
+    act(game, "go", 0.5);
+    assert_string_equal(game->printed, "ada\nnil true\n");
+    close_yard(game);
+}
+
+TEST(a_loose_pickup_comes_back_at_home_and_not_where_it_was_taken) {
+    Scripted *game = open_level(
+        scratch_text("level.json",
+                     "{\"boxes\": [{\"position\": [0, -0.5, 0], \"size\": [99, 1, 99]}],"
+                     " \"things\": [{\"kind\": \"gem\", \"name\": \"gem\", \"position\": [9, 0.5, 0]}],"
+                     " \"spawns\": [{\"position\": [0, 0.91, 0]}]}"),
+        "game.on('take', function() print('take') end) function acts.go(a) "
+        "game.thing('gem'):move(a.position) end",
+        NULL);
+    Guest *ada = scripted_join(game, "ada", 50);
+    act(game, "go", 3.5);
+    assert_string_equal(game->printed, "take\n");
+    assert_near(find(ada->client, GN_KIND_THING, "gem").position.x, 9, 0.01);
+    close_yard(game);
+}
+
+TEST(a_lift_that_is_sent_to_and_fro_corrects_no_rider) {
+    Scripted *game = open_yard(
+        "function acts.board(a) a:teleport(vec(20, 3, 0)) end\n"
+        "function acts.go() local up = false\n"
+        "  game.every(0, function() up = not up game.platform('door'):move_to(up and 1 or 0, 4) end) end",
+        NULL);
+    Guest *ada = scripted_join(game, "ada", 200);
+    act(game, "board", 2);
+    uint64_t before = guest_stats(ada).corrections;
+    act(game, "go", 5);
+    assert_int_equal(guest_stats(ada).corrections, before);
+    close_yard(game);
+}
+
+TEST(a_shot_spares_the_team_of_one_who_has_left) {
+    Scripted *game = open_yard("game.on('join', function(p) p.team = 1 end)\n"
+                               "function acts.go(a) game.thing('red'):fire('mine', vec(0, 1, 0), a) end",
+                               NULL);
+    Guest *ada = scripted_join(game, "ada", 50), *bo = scripted_join(game, "bo", 50);
+    act(game, "go", 0.2);
+    guest_leave(ada);
+    fake_match_run(game->match, 3);
+    assert_int_equal(guest_player(bo)->health, 100);
+    act(game, "go", 3);
+    assert_true(guest_player(bo)->health < 100);
+    close_yard(game);
+}
+
+TEST(a_new_life_has_its_first_weapon_in_hand_at_once) {
+    Scripted *game =
+        open_yard("function acts.go(a) a:respawn() a:give('gun') print(a.weapon, a.ammo) end", NULL);
+    scripted_join(game, "ada", 50);
+    act(game, "go", 0.2);
+    assert_string_equal(game->printed, "rifle 20\n");
+    close_yard(game);
+}
+
+TEST(a_fixed_solid_thing_shelters_from_a_blast) {
+    Scripted *game =
+        open_yard("post = game.spawn('post', vec(0, 2, 1)) post.health = 1000\n"
+                  "function acts.go() game.spawn('flag', vec(0, 9, 2)):fire('rocket', vec(0, -1, 0)) end\n"
+                  "function acts.open() post:remove() end",
+                  NULL);
+    Guest *ada = scripted_join(game, "ada", 50);
+    Vec3 start = guest_player(ada)->entity.position;
+    act(game, "go", 1);
+    assert_near(vec3_distance(guest_player(ada)->entity.position, start), 0, 0.01);
+    act(game, "open", 0.1);
+    act(game, "go", 1);
+    assert_true(vec3_distance(guest_player(ada)->entity.position, start) > 0.1);
     close_yard(game);
 }
 
@@ -248,6 +369,14 @@ int main(void) {
         cmocka_unit_test(spectators_late_joiners_and_replays_are_shown_it_all),
         cmocka_unit_test(things_at_rest_cost_no_bytes),
         cmocka_unit_test(a_crowds_scoreboard_has_those_who_are_out_of_view),
+        cmocka_unit_test(a_rope_lets_go_of_a_thing_that_goes_away_or_elsewhere),
+        cmocka_unit_test(what_is_thrown_is_not_touched_again_until_it_has_left),
+        cmocka_unit_test(a_turret_sees_past_itself_and_is_named_as_the_attacker),
+        cmocka_unit_test(a_fixed_solid_thing_shelters_from_a_blast),
+        cmocka_unit_test(a_loose_pickup_comes_back_at_home_and_not_where_it_was_taken),
+        cmocka_unit_test(a_lift_that_is_sent_to_and_fro_corrects_no_rider),
+        cmocka_unit_test(a_shot_spares_the_team_of_one_who_has_left),
+        cmocka_unit_test(a_new_life_has_its_first_weapon_in_hand_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

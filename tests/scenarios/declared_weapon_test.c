@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "mechanics/aircraft.h"
 #include "mechanics/gun.h"
 #include "support/arena.h"
 #include "support/games.h"
@@ -94,6 +95,34 @@ TEST(a_splash_fades_with_distance_and_spares_its_shooter_a_share) {
     disarm();
 }
 
+TEST(a_shot_that_meets_nothing_goes_off_at_its_range) {
+    static const char *const WEAPONS[] = {
+        "weapon('w', {range = 10, splash = {radius = 1}})",
+        "weapon('w', {range = 10, speed = 20, splash = {radius = 1}})",
+        "weapon('w', {range = 10, speed = 20, fuse = 2, splash = {radius = 1}})"};
+    for (size_t i = 0; i < COUNT_OF(WEAPONS); i++) {
+        fire_once(arm(WEAPONS[i]), vec3(0, 0, -1));
+        arena_step(&arena, 40);
+        assert_near(arena_last_event(&arena, ruleset_event(arena.ruleset, "bullet_exploded"))->point.z, -10,
+                    0.34);
+        disarm();
+    }
+}
+
+TEST(an_aircraft_crashes_only_into_things_that_are_solid) {
+    for (int is_solid = 0; is_solid < 2; is_solid++) {
+        arena.ruleset = game_of("thing('gem', {size = 9}) thing('wall', {size = 9, solid = true})");
+        source_place_thing(&arena.source, "wall", vec3(900, 500, 0));
+        source_place_thing(&arena.source, is_solid ? "wall" : "gem", vec3(0, 500, -15));
+        arena_start(&arena, 60);
+        EntityId id =
+            aircraft_start_flying(arena.world, arena_add_player(&arena, vec3(0, 500, 0)))->entity.id;
+        arena_step(&arena, 30);
+        assert_int_equal(world_find(arena.world, id) == NULL, is_solid);
+        disarm();
+    }
+}
+
 TEST(a_grenade_rebounds_by_its_bounciness_and_goes_off_on_its_fuse) {
     Player *player = arm("weapon('grenade', {speed = 20, gravity = 20, bounces = 2, bounciness = 0.5, fuse = "
                          "4, splash = {radius = 1}})");
@@ -145,6 +174,16 @@ TEST(a_clip_reloads_from_the_reserve_until_all_is_spent) {
     disarm();
 }
 
+TEST(rounds_that_are_given_do_not_fill_a_short_clip) {
+    Player *player = arm("weapon('w', {clip = 30, ammo = 5})");
+    Bearer bearer = {arena.world, player, &arena.world->tuning};
+    uint32_t weapon = arsenal_equipped(&bearer);
+    assert_true(arsenal_give(&bearer, weapon, 60));
+    assert_int_equal(arsenal_clip(&bearer, weapon), 5);
+    assert_int_equal(arsenal_reserve(&bearer, weapon), 60);
+    disarm();
+}
+
 TEST(switching_neither_shortens_a_wait_nor_fills_a_clip) {
     Player *player = arm("weapon('a', {rate = 2, clip = 2, reload_time = 1}) weapon('b', {rate = 2, clip = "
                          "2, reload_time = 1})\n"
@@ -164,6 +203,7 @@ TEST(a_mistake_names_its_line_and_its_cause) {
         {"weapon('w', {rate = 500})", "w.rate must be a number from 0 to 128"},
         {"weapon('w', {pellets = 25})", "w.pellets must be a whole number from 1 to 24"},
         {"weapon('w', {fuse = 2})", "needs a speed"},
+        {"weapon('w', {max_ammo = 2})", "needs ammo"},
         {"weapon('w', {splash = {damage = 3}})", "needs a radius"},
         {"weapon('w', {splash = {radius = 3, psuh = 1}})", "did you mean \"push\"?"},
         {"weapon('w', {speed = 1, collision = 'ray'})", "discrete"},
@@ -200,6 +240,9 @@ int main(void) {
         cmocka_unit_test(a_clip_reloads_from_the_reserve_until_all_is_spent),
         cmocka_unit_test(switching_neither_shortens_a_wait_nor_fills_a_clip),
         cmocka_unit_test(a_mistake_names_its_line_and_its_cause),
+        cmocka_unit_test(a_shot_that_meets_nothing_goes_off_at_its_range),
+        cmocka_unit_test(rounds_that_are_given_do_not_fill_a_short_clip),
+        cmocka_unit_test(an_aircraft_crashes_only_into_things_that_are_solid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

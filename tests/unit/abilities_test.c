@@ -142,7 +142,7 @@ TEST(a_hook_that_fails_is_named_and_changes_nothing) {
         {"", "load('')", "global 'load'"},
         {"", "ability('b', {})", "only while the game loads"},
         {"", "require('other')", "only while the game loads"},
-        {"", "self.other = 1", "declare it in the ability's state"},
+        {"", "self.other = 1", "declare it in state or tuning"},
         {"", "self.t = 1", "a.t is tuning"},
         {"", "self.n = 0/0", "a.n was given a NaN"},
         {"", "self.n = math.huge", "a.n takes"},

@@ -27,7 +27,7 @@ test("shows a game's weapons, and predicts their ammo", async (t) => {
     await tab.page.keyboard.press('3');
     await tab.shows('#weapon', 'rocket · 5');
     await tab.holding('f', () => tab.shows('#weapon', /rocket · [0-4]/));
-    await tab.holding('Tab', () => tab.shows('#scores-title', 'arena · 1 player'));
+    await tab.holding('Tab', () => tab.shows('#scores-title', '· 1 player'));
     await tab.assertExactPrediction();
 });
 

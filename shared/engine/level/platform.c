@@ -6,7 +6,11 @@ enum { MILLIDEGREES_PER_TURN = 360000, MICROSECONDS = 1000000 };
 #define BLEND_SPEED_UP 1.06
 
 static Aabb spin_reach(const Platform *platform) {
-    Aabb at_rest = pose_box_to_world(&(Pose){VEC3_ZERO, platform->rest_rotation}, platform->mesh.bounds);
+    const PlatformSource *source = platform->source;
+    Quat first = source->keyframe_count
+                     ? quat_multiply(source->keyframes->pose.rotation, platform->rest_rotation)
+                     : platform->rest_rotation;
+    Aabb at_rest = pose_box_to_world(&(Pose){VEC3_ZERO, first}, platform->mesh.bounds);
     if (platform->turn_rate_max == 0) return at_rest;
     Aabb sphere = aabb_around(VEC3_ZERO, vec3_splat(platform->radius));
     if (platform->tilts) return sphere;

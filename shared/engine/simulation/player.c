@@ -166,7 +166,8 @@ static void hurt(World *world, Entity *entity, Wound wound) {
     Player *player = (Player *)entity;
     Player *scorer =
         wound.attacker == entity->id ? NULL : world_find_kind(world, KIND_PLAYER, wound.attacker);
-    bool friendly = scorer && player->team && scorer->team == player->team;
+    bool friendly =
+        wound.attacker != entity->id && player->team && (scorer ? scorer->team : wound.team) == player->team;
     if (friendly) wound.damage *= world->tuning.health.friendly_fire;
     double damage = judge(world, player, &wound);
     int32_t lost = player->health > 0 ? (int32_t)min_of(settle(player, damage), player->health) : 0;

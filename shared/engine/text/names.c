@@ -114,6 +114,8 @@ Advice names_advise(const char *const *names, const char *wrong) {
     const char *nearest = names_nearest(names, wrong);
     if (nearest)
         text_append(advice.text, sizeof advice.text, "did you mean \"%s\"?", nearest);
+    else if (!names[0])
+        text_append(advice.text, sizeof advice.text, "there are none");
     else
         text_append(advice.text, sizeof advice.text, "expected %s", names_list(names).text);
     return advice;

@@ -82,6 +82,7 @@ enum {
     // Of players, who meet each other by other rules than they do bodies.
     TRAIT_BLOCKS = 1 << 7,
     TRAIT_TOWABLE = 1 << 8,
+    TRAIT_SHELTERS = 1 << 9, // from a blast, as a wall does
 };
 
 struct Mechanic;
@@ -94,6 +95,7 @@ typedef struct {
     const char *weapon; // or whatever else did it
     EntityId attacker;
     uint8_t part; // of a player whom a shot hit
+    uint8_t team; // the attacker's when they fired, in case they have left since
 } Wound;
 
 // What a client does with the entities of a kind, besides drawing them from snapshots.
