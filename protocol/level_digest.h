@@ -29,6 +29,10 @@ static inline bool digests_match(const LevelDigest *a, const LevelDigest *b) {
     return memcmp(a->bytes, b->bytes, SHA256_BYTES) == 0;
 }
 
+static inline bool digest_is_zero(const LevelDigest *digest) {
+    return digests_match(digest, &(LevelDigest){0});
+}
+
 static inline DigestText digest_text(const LevelDigest *digest) {
     DigestText result;
     for (size_t i = 0; i < SHA256_BYTES; i++)

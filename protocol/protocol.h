@@ -57,6 +57,8 @@ typedef enum {
     MESSAGE_GAME,
     MESSAGE_PARTING,
     MESSAGE_STANDINGS,
+    MESSAGE_BULLETIN,
+    MESSAGE_RENAME,
 } MessageType;
 
 static inline void message_type_serialize(Stream *stream, MessageType type) {

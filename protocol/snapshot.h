@@ -16,7 +16,8 @@ typedef enum {
     DIVERGENCE_NONE,
     DIVERGENCE_MISSING_INPUT, // the server had to guess
     DIVERGENCE_REFUSED_CLAIM,
-    DIVERGENCE_MISMATCH, // the checksums differed, as when another player interferes
+    DIVERGENCE_MISMATCH,     // the checksums differed
+    DIVERGENCE_OTHER_PLAYER, // they did, in a fight or in touch with someone
     DIVERGENCES,
 } Divergence;
 

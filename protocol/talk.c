@@ -23,6 +23,17 @@ void standings_serialize(Stream *stream, Standings *standings) {
     }
 }
 
+void bulletin_serialize(Stream *stream, Bulletin *bulletin) {
+    message_type_serialize(stream, MESSAGE_BULLETIN);
+    stream_bytes(stream, bulletin->art.bytes, SHA256_BYTES);
+    plain_text_serialize(stream, bulletin->problem, PROBLEM_MAX);
+}
+
+void rename_serialize(Stream *stream, char name[PLAYER_NAME_MAX + 1]) {
+    message_type_serialize(stream, MESSAGE_RENAME);
+    plain_text_serialize(stream, name, PLAYER_NAME_MAX);
+}
+
 void say_serialize(Stream *stream, char text[CHAT_LINE_MAX + 1]) {
     message_type_serialize(stream, MESSAGE_SAY);
     plain_text_serialize(stream, text, CHAT_LINE_MAX);

@@ -1,6 +1,7 @@
 // Names and chat, all on the reliable channel. Whatever is read here has been made plain text.
 #pragma once
 
+#include "level_digest.h"
 #include "pace.h"
 #include "plain_text.h"
 #include "protocol.h"
@@ -12,6 +13,7 @@ enum {
     STANDINGS_MAX = 80,      // the same
     TALK_MESSAGE_BYTES_MAX = 1100,
     CHAT_BURST_LINES = 4,
+    PROBLEM_MAX = 600, // bytes
 };
 
 // What a player may keep up, after the burst.
@@ -46,6 +48,14 @@ typedef struct {
     char text[CHAT_LINE_MAX + 1];
 } ChatLine;
 
+// What follows a welcome, and may change while its match goes on. Zeroed, it need not be sent.
+typedef struct {
+    LevelDigest art;
+    char problem[PROBLEM_MAX + 1]; // with the files that were last saved
+} Bulletin;
+
+void bulletin_serialize(Stream *stream, Bulletin *bulletin);
+void rename_serialize(Stream *stream, char name[PLAYER_NAME_MAX + 1]);
 void roster_serialize(Stream *stream, Roster *roster);
 void standings_serialize(Stream *stream, Standings *standings);
 void say_serialize(Stream *stream, char text[CHAT_LINE_MAX + 1]);

@@ -15,7 +15,7 @@ add_library(grapnel_lobby STATIC ${sources})
 target_link_libraries(grapnel_lobby PUBLIC grapnel_room grapnel_transport grapnel_store)
 
 # grapnel-sim loads a game with this too, so that it is the server's very match.
-file(GLOB sources CONFIGURE_DEPENDS common/*.c)
+file(GLOB sources CONFIGURE_DEPENDS common/*.c art/*.c)
 add_library(grapnel_common STATIC ${sources})
 target_link_libraries(grapnel_common PUBLIC grapnel_rules grapnel_store grapnel_import)
 

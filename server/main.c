@@ -23,8 +23,12 @@ static void print_check(const MatchSetup *setup) {
     const Warnings *warnings = &setup->notes.warnings;
     for (uint32_t i = 0; i < warnings->count && i < WARNINGS_KEPT; i++)
         fprintf(stderr, "grapnel-server: warning: %s\n", warnings->kept[i].message);
+    if (warnings->count > WARNINGS_KEPT)
+        fprintf(stderr, "grapnel-server: warning: and %u more\n", warnings->count - WARNINGS_KEPT);
     printf("The configuration is good. The level has %u triangles, and is %u bytes to download.\n",
            setup->level->mesh.triangle_count, setup->compiled.size);
+    if (setup->art.count > 1)
+        printf("The art is %zu bytes, in %u files.\n", setup->art.bytes, setup->art.count);
 }
 
 enum { OWN_MAPPING_BYTES = 64 << 10 };

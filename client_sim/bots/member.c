@@ -94,6 +94,7 @@ void stats_add_counts(gn_stats *sums, const gn_stats *stats) {
     sums->corrections_missing_input += stats->corrections_missing_input;
     sums->corrections_refused_claim += stats->corrections_refused_claim;
     sums->corrections_mismatch += stats->corrections_mismatch;
+    sums->corrections_other_player += stats->corrections_other_player;
     sums->snapshots += stats->snapshots;
     sums->entities_seen += stats->entities_seen;
     sums->malformed += stats->malformed;

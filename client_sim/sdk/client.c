@@ -78,6 +78,14 @@ const char *gn_client_server_key(const gn_client *client) {
     return client->server_key;
 }
 
+const char *gn_client_art(const gn_client *client) {
+    return client->match ? client->match->art.text : "";
+}
+
+const char *gn_client_server_problem(const gn_client *client) {
+    return client->match ? client->match->problem : "";
+}
+
 static double or_zero(double value) {
     return isfinite(value) ? value : 0;
 }

@@ -43,17 +43,29 @@ bool gn_client_poll_event(gn_client *client, gn_event *out) {
     return true;
 }
 
-bool gn_client_say(gn_client *client, const char *text) {
-    char line[CHAT_LINE_MAX + 1] = "";
-    plain_text_copy(line, CHAT_LINE_MAX, text ? text : "");
+static bool speak(gn_client *client, char *text, void (*serialize)(Stream *, char *)) {
     bool in_match = client->match && !client->resuming && client->phase != PHASE_CLOSED;
-    if (!in_match || !client->transport.send || !line[0] ||
+    if (!in_match || !client->transport.send || !text[0] ||
         !pace_allows(&client->chat, client->now, CHAT_SECONDS_PER_LINE, CHAT_BURST_LINES))
         return false;
     uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
-    say_serialize(&stream, line);
+    serialize(&stream, text);
     client_send(client, CHANNEL_RELIABLE, &stream);
+    return true;
+}
+
+bool gn_client_say(gn_client *client, const char *text) {
+    char line[CHAT_LINE_MAX + 1] = "";
+    plain_text_copy(line, CHAT_LINE_MAX, text ? text : "");
+    return speak(client, line, say_serialize);
+}
+
+bool gn_client_rename(gn_client *client, const char *name) {
+    char plain[PLAYER_NAME_MAX + 1] = "";
+    plain_text_copy(plain, PLAYER_NAME_MAX, name ? name : "");
+    if (!speak(client, plain, rename_serialize)) return false;
+    memcpy(client->hello.name, plain, sizeof plain);
     return true;
 }
 

@@ -120,6 +120,10 @@ static const Player *show_player(const gn_client *client, gn_id id, AnyEntity *a
     return shown ? (const Player *)any : NULL;
 }
 
+static int32_t rounds_public(uint32_t rounds) {
+    return rounds == AMMO_ENDLESS ? -1 : (int32_t)rounds;
+}
+
 bool gn_client_get_player(const gn_client *client, gn_id id, gn_player *out) {
     AnyEntity any;
     const Player *player = show_player(client, id, &any);
@@ -137,10 +141,23 @@ bool gn_client_get_player(const gn_client *client, gn_id id, gn_player *out) {
         .team = player->team,
         .frozen = player->frozen,
         .weapon = schema_sort(&client->match->schema, ARSENAL_MECHANIC.name, arsenal->equipped),
-        .ammo = arsenal->clip == AMMO_ENDLESS ? -1 : arsenal->clip,
-        .reserve = arsenal->reserve == AMMO_ENDLESS ? -1 : arsenal->reserve,
+        .ammo = rounds_public(arsenal->clip),
+        .reserve = rounds_public(arsenal->reserve),
         .reloading = arsenal->reloading * world_of(client)->dt,
     };
+    struct_give(out, &result, sizeof result);
+    return true;
+}
+
+bool gn_client_get_weapon(const gn_client *client, uint32_t index, gn_weapon *out) {
+    if (!gn_client_player_id(client)) return false;
+    World *world = client->match->prediction.world;
+    Player *player = prediction_player(&client->match->prediction);
+    if (index >= WEAPONS_MAX || !weapon_name(world->ruleset, index)) return false;
+    Tuning scratch;
+    Bearer bearer = {world, player, player_tuning(world, player, &scratch)};
+    gn_weapon result = {0, arsenal_has(&bearer, index), rounds_public(arsenal_clip(&bearer, index)),
+                        rounds_public(arsenal_reserve(&bearer, index)), weapon_name(world->ruleset, index)};
     struct_give(out, &result, sizeof result);
     return true;
 }
@@ -314,7 +331,8 @@ bool gn_client_find_hook(const gn_client *client, double yaw, double pitch, gn_h
 
 // ---- The level
 
-_Static_assert(GN_SURFACE_UNHOOKABLE == (int)SURFACE_UNHOOKABLE, "surfaces pass through unchanged");
+_Static_assert(GN_SURFACE_UNHOOKABLE == (int)SURFACE_UNHOOKABLE && GN_SURFACE_HAS_ART == (int)SURFACE_HAS_ART,
+               "surfaces pass through unchanged");
 
 _Static_assert(GN_VOLUME_JUMP_PAD == (int)VOLUME_JUMP_PAD, "and so do the kinds of volume");
 

@@ -70,6 +70,16 @@ static bool receive_parting(gn_client *client, const uint8_t *bytes, size_t size
     return !stream.failed;
 }
 
+static bool receive_bulletin(Match *match, const uint8_t *bytes, size_t size) {
+    Bulletin bulletin = {0};
+    Stream stream = stream_reader(bytes, size);
+    bulletin_serialize(&stream, &bulletin);
+    if (stream.failed) return false;
+    match->art = digest_is_zero(&bulletin.art) ? (DigestText){""} : digest_text(&bulletin.art);
+    memcpy(match->problem, bulletin.problem, sizeof match->problem);
+    return true;
+}
+
 // False if it is malformed.
 static bool dispatch(gn_client *client, const uint8_t *bytes, size_t size) {
     Match *match = client_newest_match(client);
@@ -90,6 +100,7 @@ static bool dispatch(gn_client *client, const uint8_t *bytes, size_t size) {
     case MESSAGE_ROSTER: return !playing || match_receive_roster(match, bytes, size);
     case MESSAGE_STANDINGS: return !playing || match_receive_standings(match, bytes, size);
     case MESSAGE_TUNING: return !welcomed || match_receive_tuning(match, bytes, size);
+    case MESSAGE_BULLETIN: return !welcomed || receive_bulletin(match, bytes, size);
     case MESSAGE_VALUES: return !playing || match_receive_values(match, bytes, size);
     case MESSAGE_MODE: return !playing || event_queue_receive_message(&client->events, bytes, size);
     case MESSAGE_CHAT: return !greeted || event_queue_receive_chat(&client->events, bytes, size);
@@ -164,7 +175,8 @@ static const char *explain(uint32_t reason) {
 static void close_as_told(gn_client *client, uint32_t reason) {
     char why[sizeof client->message];
     snprintf(why, sizeof why, "%s%s%s", explain(reason), client->parting[0] ? ": " : "", client->parting);
-    client_close(client, reason, why);
+    // It may be only one room that is full.
+    client_close(client, reason, reason == CLOSE_FULL && client->parting[0] ? client->parting : why);
 }
 
 // The transport's own handshake takes several round trips, and only its bytes show that it is getting on.

@@ -104,9 +104,10 @@ void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t siz
 
     match->spectating = client->hello.spectator;
     // Another token means another player.
-    if (memcmp(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES) != 0 ||
-        client_is_changing_level(client))
-        event_queue_forget(&client->events);
+    bool is_new = memcmp(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES) != 0;
+    if (is_new || client_is_changing_level(client)) event_queue_forget(&client->events);
+    snprintf(client->message, sizeof client->message, "%s",
+             is_new && client->resuming ? "the server no longer had your place, so this is a new match" : "");
     memcpy(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES);
     if (!check_simulation(client, match)) return;
     client->stats.tick_rate = match->welcome.tick_rate;

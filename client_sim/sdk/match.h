@@ -60,6 +60,8 @@ typedef struct {
     ExactState exact;
     Schema schema;
     char script_error[GAME_PROBLEM_SIZE]; // the latest
+    DigestText art;                       // empty for none
+    char problem[PROBLEM_MAX + 1];
 } Match;
 
 // `welcome` and `schema` must have been read into it. False when out of memory; match_clear is safe either

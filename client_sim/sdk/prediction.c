@@ -481,6 +481,8 @@ static void count_correction(Match *match, const char *field) {
         stats->corrections_missing_input++;
     else if (match->divergence == DIVERGENCE_REFUSED_CLAIM)
         stats->corrections_refused_claim++;
+    else if (match->divergence == DIVERGENCE_OTHER_PLAYER)
+        stats->corrections_other_player++;
     else
         stats->corrections_mismatch++;
     if (match->divergence == DIVERGENCE_MISMATCH) stats->mismatched_field = field;

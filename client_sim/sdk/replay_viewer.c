@@ -179,6 +179,12 @@ static void start(gn_client *client, const uint8_t *bytes, size_t size) {
     }
     client->match = match;
     client->stats.tick_rate = match->welcome.tick_rate;
+    const Replay *replay = &viewer_of(client)->replay;
+    if (!replay->finished)
+        snprintf(
+            client->message, sizeof client->message,
+            "the replay breaks off at %.1f s: its file is cut short or damaged, or was still being written",
+            replay_seconds_at(replay, replay->last_tick));
     seek(client, 0);
 }
 

@@ -84,6 +84,9 @@ void annotations_write(const Ruleset *ruleset, FILE *out) {
     fputs("\n---@class Vector\n---@operator add(Vector): Vector\n---@operator sub(Vector): Vector\n"
           "---@operator mul(number): Vector\n---@operator div(number): Vector\n---@operator unm: Vector\n",
           out);
+    fputs("\n---@alias Color string # such as \"#ff8a3d\"\n---@alias ModelFile string # a .glb or .gltf\n"
+          "---@alias SoundFile string\n---@alias ImageFile string\n",
+          out);
     write_part("mode.lua", MODE_API, out);
     write_part("Tests", TEST_API, out);
     write_game(ruleset, out);

@@ -296,7 +296,7 @@ static const ApiMember TESTER_API[] = {
     {"server", "PlayerState", "As the server has them now"},
     {"client", "PlayerState", "As their own client draws them"},
     {"corrections", "integer", "Since `join`, `teleport` or `set` returned"},
-    {"mismatches", "integer", "Those of them that no late input explains"},
+    {"mismatches", "integer", "Those of them that no late input and no other player explains"},
     {"mismatched_field", "string?", "What differed in the last mismatch, such as `dash.wait`"},
     {"closed", "string?", "Why their connection ended, if it has"},
     {"press", "fun(self: Tester, ...: string|integer)",

@@ -1,8 +1,8 @@
 // node build.js OUT: bundles both pages into OUT/web and OUT/operator.
 // CMake installs the packages in its own tree and runs this from there, so they are found from the working folder.
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const packages = resolve('node_modules');
@@ -11,13 +11,31 @@ const esbuild = createRequire(`${packages}/`)('esbuild');
 
 const PAGES = {
     web: {
-        scripts: { main: 'src/main.ts', worker: 'src/worker/main.ts' },
-        bundled: ['three', 'fzstd', '@noble/ciphers', '@noble/curves', '@noble/hashes'],
+        scripts: {
+            main: 'src/main.ts',
+            worker: 'src/worker/main.ts',
+            basis_worker: 'src/art/basis_worker.ts',
+        },
+        copied: [
+            'draco/gltf/draco_wasm_wrapper.js',
+            'draco/gltf/draco_decoder.wasm',
+            'basis/basis_transcoder.js',
+            'basis/basis_transcoder.wasm',
+        ],
+        bundled: ['three', 'fzstd', 'xxhash-wasm', '@noble/ciphers', '@noble/curves', '@noble/hashes'],
     },
-    operator: { scripts: { main: 'src/operator/main.ts' }, bundled: [] },
+    operator: { scripts: { main: 'src/operator/main.ts' }, copied: [], bundled: [] },
 };
 
-for (const [page, { scripts, bundled }] of Object.entries(PAGES)) {
+const DECODERS =
+    'The decoders that three ships: Draco and Basis Universal, under the Apache License 2.0, and meshoptimizer, under the MIT License.';
+
+function licenceOf(name) {
+    const file = readdirSync(join(packages, name)).find((each) => each.startsWith('LICENSE'));
+    return `${name}\n\n${readFileSync(join(packages, name, file), 'utf8')}`;
+}
+
+for (const [page, { scripts, copied, bundled }] of Object.entries(PAGES)) {
     const outdir = resolve(process.argv[2], page);
     esbuild.buildSync({
         absWorkingDir: source,
@@ -25,14 +43,16 @@ for (const [page, { scripts, bundled }] of Object.entries(PAGES)) {
         nodePaths: [packages],
         loader: { '.glsl': 'text' },
         target: ['chrome111', 'firefox115', 'safari16.4'],
+        format: 'esm',
         bundle: true,
         minify: true,
         outdir,
     });
     copyFileSync(join(source, 'pages', page, 'index.html'), join(outdir, 'index.html'));
     copyFileSync(join(source, 'pages/icon.svg'), join(outdir, 'icon.svg'));
-    const licences = bundled.map(
-        (name) => `${name}\n\n${readFileSync(join(packages, name, 'LICENSE'), 'utf8')}`,
-    );
-    if (licences.length > 0) writeFileSync(join(outdir, 'licenses.txt'), licences.join('\n\n'));
+    for (const file of copied)
+        copyFileSync(join(packages, 'three/examples/jsm/libs', file), join(outdir, basename(file)));
+    if (bundled.length > 0)
+        writeFileSync(join(outdir, 'licenses.txt'), [...bundled.map(licenceOf), DECODERS].join('\n\n'));
 }
+copyFileSync(join(source, 'src/grapnel.d.ts'), resolve(process.argv[2], 'web/grapnel.d.ts'));

@@ -6,7 +6,7 @@ if(NOT EXISTS node_modules/.installed-${wanted})
                           --fetch-retries=0 --fetch-timeout=30000
                   RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE why)
   if(failed)
-    message(WARNING "The web pages are not built, because npm could not fetch three, fzstd and esbuild:\n${why}")
+    message(WARNING "The web pages are not built, because npm could not fetch three, esbuild and the rest:\n${why}")
     return()
   endif()
   file(TOUCH node_modules/.installed-${wanted})

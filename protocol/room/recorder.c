@@ -98,10 +98,14 @@ void recorder_note_command(Recorder *recorder, Command *command) {
     replay_end_record(&recorder->chunk, REPLAY_COMMAND, &stream);
 }
 
-void recorder_note_join(Recorder *recorder, EntityId player, const char *name) {
+void recorder_note_name(Recorder *recorder, EntityId player, const char *name) {
     if (recorder) snprintf(recorder->names[id_index(player)], sizeof *recorder->names, "%s", name);
-    recorder_note_command(recorder, &(Command){.type = COMMAND_ADD_PLAYER, .subject = player});
     if (is_recording(recorder)) write_name(recorder, player);
+}
+
+void recorder_note_join(Recorder *recorder, EntityId player, const char *name) {
+    recorder_note_command(recorder, &(Command){.type = COMMAND_ADD_PLAYER, .subject = player});
+    recorder_note_name(recorder, player, name);
 }
 
 void recorder_note_leave(Recorder *recorder, EntityId player) {

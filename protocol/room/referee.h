@@ -18,6 +18,7 @@ struct Referee {
     void (*message)(void *context, Player *player, const ModeMessage *message);
     // In the middle of a step, so it may give no command. Returns the damage that lands.
     double (*wound)(void *context, const Player *victim, const Wound *wound);
+    void (*rename)(void *context, Player *player); // the name that `join` was given has changed
 };
 
 // For this level only: it must be set before anyone plays on it. It may be NULL.

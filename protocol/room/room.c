@@ -138,6 +138,9 @@ void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
     case MESSAGE_SAY:
         if (seat->joined) seat_receive_say(room, seat, &stream);
         break;
+    case MESSAGE_RENAME:
+        if (seat->joined) seat_receive_rename(room, seat, &stream);
+        break;
     case MESSAGE_MODE:
         if (seat->state == SEAT_PLAYING && !seat->spectator) seat_receive_mode_message(room, seat, &stream);
         break;

@@ -24,6 +24,7 @@ typedef enum {
     NOTICE_VACATED, // the seat is free again, whether or not its holder ever played
     NOTICE_VIOLATION,
     NOTICE_CHAT,
+    NOTICE_RENAMED,
     NOTICE_TYPES,
 } NoticeType;
 
@@ -68,6 +69,7 @@ typedef struct {
     uint32_t input_rate;          // 0 for the tick rate
     Recorder *recorder;           // may be NULL; must outlive the room, and stays through a change of level
     uint32_t capacity[KINDS_MAX]; // as in WorldOptions
+    LevelDigest art;              // all zero for none
 } RoomOptions;
 
 // Totals since the room began, but for the first three.
@@ -111,6 +113,8 @@ Input *room_inputs(Room *room);
 Seat *room_find(const Room *room, uint32_t member);
 // Ends the connection, and gives the seat up.
 void room_dismiss(Room *room, Seat *seat, CloseReason reason);
+// Words for its client to show with the reason, if it is dismissed next.
+void room_explain(const Room *room, const Seat *seat, const char *why);
 
 void room_tick(Room *room);
 
@@ -124,6 +128,10 @@ void room_change_tuning(Room *room, const Tuning *tuning);
 
 // A chat line from the server to everyone, made plain text and cut to CHAT_LINE_MAX.
 void room_say(Room *room, const char *text);
+
+// Each tells everyone at once. An empty text ends the problem.
+void room_change_art(Room *room, const LevelDigest *art);
+void room_show_problem(Room *room, const char *text);
 
 // Halves every snapshot rate that many times, but not to below 10 a second. 0 restores them.
 void room_shed_load(Room *room, uint32_t halvings);

@@ -1,17 +1,41 @@
 // Who is told of each of the world's events.
 #include "room/room_state.h"
 
+#include "mechanics/bullet.h"
+#include "world/frame.h"
+
 static Seat *seat_of(const Room *room, EntityId id) {
     return world_find_kind(room->world, KIND_PLAYER, id) ? room->seat_of_player[id_index(id)] : NULL;
+}
+
+// A blast pushes those whom it does not hurt, too.
+static void note_blast(Room *room, const Event *cue) {
+    FOR_EACH_SEAT(seat, room) {
+        const Entity *player = seat->player ? &seat->player->entity : NULL;
+        if (player && player->id != cue->actor &&
+            vec3_distance(world_locate(room->world, player), cue->point) <
+                cue->value / 100.0 + player->half_size.y)
+            seat->session.agreement.fought_tick = room->world->tick;
+    }
+}
+
+static void note_fight(const Room *room, const Event *event, Seat *actor, Seat *subject) {
+    bool is_attack =
+        event->subject && event->subject != event->actor && (subject || event->type == &EVENT_HURT);
+    if (!is_attack && event->type != &EVENT_RESPAWNED) return;
+    if (actor) actor->session.agreement.fought_tick = room->world->tick;
+    if (subject) subject->session.agreement.fought_tick = room->world->tick;
 }
 
 static void deliver(Room *room, const Event *event) {
     if (room->options.host.event) room->options.host.event(room->options.host.context, event);
     if (event->type->is_cue) {
+        if (event->type == &CUE_EXPLOSION) note_blast(room, event);
         cue_board_add(room->cues, event);
         return;
     }
     Seat *actor = seat_of(room, event->actor), *subject = seat_of(room, event->subject);
+    note_fight(room, event, actor, subject);
     room->stats.hooks_accepted += event->type == &EVENT_HOOK_ATTACHED;
     if (event->type == &EVENT_HOOK_REFUSED && actor) seat_note_refusal(room, actor, event);
     if (event->type->is_public) {

@@ -119,12 +119,7 @@ void room_kick(Room *room, const Player *player, const char *why) {
     Seat *seat = seat_of(room, player);
     if (seat->leaving || seat->dismissal_tick) return;
     seat_dismiss_in(room, seat, PARTING_SECONDS, CLOSE_KICKED_BY_MODE);
-    char line[CHAT_LINE_MAX + 1];
-    plain_text_copy(line, CHAT_LINE_MAX, why);
-    uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
-    Stream stream = stream_writer(buffer, sizeof buffer);
-    parting_serialize(&stream, line);
-    if (seat->connection.peer) seat_send(room, seat, CHANNEL_RELIABLE, &stream);
+    room_explain(room, seat, why);
 }
 
 // A client keeps to its burst, but a stall can bunch its messages together.

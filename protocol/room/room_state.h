@@ -18,6 +18,7 @@ typedef struct {
     uint8_t divergence;     // why exact state is being sent, if it is
     uint64_t diverged_tick; // only a prediction built on exact state from here on counts
     uint64_t matched_tick;  // the newest on which the checksums were compared, and equal
+    uint64_t fought_tick;   // the newest on which they struck another, were struck, or came back to life
 } Agreement;
 
 // Begins anew when a client connects, or comes back.
@@ -91,6 +92,7 @@ struct Room {
     Pace chat, mode_sent;
     bool has_new_names;
     uint64_t names_due_tick, standings_due_tick;
+    char problem[PROBLEM_MAX + 1];
 
     // Made anew for each level.
     uint16_t level_number;
@@ -197,6 +199,8 @@ RosterEntry seat_roster_entry(const Seat *seat);
 void seat_send_roster(Room *room, Seat *seat);
 void room_spread_names(Room *room);
 void seat_receive_say(Room *room, Seat *seat, Stream *stream);
+void seat_receive_rename(Room *room, Seat *seat, Stream *stream);
+void seat_send_bulletin(Room *room, const Seat *seat);
 
 // standings.c
 void seat_send_standings(Room *room, const Seat *seat);

@@ -6,6 +6,7 @@
 // correction that the client has applied, and only a checksum that was built on it counts.
 #include "input_packet.h"
 #include "mechanics/rope.h"
+#include "mechanics/tow.h"
 #include "room/room_state.h"
 #include "world/frame.h"
 #include "world/scenery.h"
@@ -14,6 +15,9 @@
 // Of each new measure of the round trip. Slow, so that one late packet buys no rewind.
 #define ROUND_SMOOTHING (1.0 / 16)
 #define CONTROLS_SECONDS 5.0
+// Within these of a blow or a solid player, a mismatch is put down to that.
+#define FIGHT_SECONDS 0.5
+#define TOUCH_METRES 3.0
 
 // ---- Agreement
 
@@ -41,6 +45,21 @@ static void diverge(Room *room, Seat *seat, Divergence cause) {
     seat->corrections++;
 }
 
+static bool is_anothers_doing(const Room *room, const Seat *seat) {
+    const World *world = room->world;
+    const Entity *own = &seat->player->entity;
+    uint64_t fought = seat->session.agreement.fought_tick;
+    if (fought && world->tick - fought <= world_ticks(world, FIGHT_SECONDS)) return true;
+    if (!(world->pools[KIND_PLAYER].traits & (TRAIT_BLOCKS | TRAIT_TOWABLE))) return false;
+    FOR_EACH_ENTITY (other, world, KIND_PLAYER) {
+        bool is_near = ((own->traits | other->traits) & TRAIT_BLOCKS) &&
+                       vec3_distance(world_locate(world, own), world_locate(world, other)) < TOUCH_METRES;
+        if (other != own && (is_near || players_are_roped(world, seat->player, (const Player *)other)))
+            return true;
+    }
+    return false;
+}
+
 void seat_check_prediction(Room *room, Seat *seat) {
     const Session *session = &seat->session;
     if (!session->input_was_theirs) {
@@ -60,7 +79,7 @@ void seat_check_prediction(Room *room, Seat *seat) {
         return;
     }
     room->stats.mismatches++;
-    diverge(room, seat, DIVERGENCE_MISMATCH);
+    diverge(room, seat, is_anothers_doing(room, seat) ? DIVERGENCE_OTHER_PLAYER : DIVERGENCE_MISMATCH);
 }
 
 static bool is_behind_a_wall(const World *world, const Player *player, const Claim *claim) {

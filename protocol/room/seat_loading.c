@@ -66,6 +66,7 @@ void seat_welcome(Room *room, Seat *seat) {
         return;
     }
     send_welcome(room, seat);
+    if (room->problem[0] || !digest_is_zero(&room->options.art)) seat_send_bulletin(room, seat);
     seat_announce_tuning(room, seat);
 }
 

@@ -1,5 +1,5 @@
-// Names and chat. Both are paced for the room as a whole, so that however large it is, a client whose link
-// stalls does not gather more reliable messages than a transport will hold.
+// Names, chat and the bulletin. The first two are paced for the room as a whole, so that however large it is,
+// a client whose link stalls does not gather more reliable messages than a transport will hold.
 #include "room/room_state.h"
 
 #define SECONDS_BETWEEN_ROSTERS 0.25
@@ -53,6 +53,56 @@ void room_spread_names(Room *room) {
     room->has_new_names = false;
     room->names_due_tick = room_tick_in(room, SECONDS_BETWEEN_ROSTERS);
     send_names(room, NULL);
+}
+
+void seat_receive_rename(Room *room, Seat *seat, Stream *stream) {
+    char name[PLAYER_NAME_MAX + 1];
+    rename_serialize(stream, name);
+    if (stream->failed || !name[0] ||
+        !pace_allows(&seat->chat, room_seconds(room), CHAT_SECONDS_PER_LINE, SEAT_BURST_LINES))
+        return;
+    memcpy(seat->name, name, sizeof name);
+    seat_notify(room, seat, (Notice){NOTICE_RENAMED});
+    if (!seat->player) return;
+    seat->name_is_news = room->has_new_names = true;
+    recorder_note_name(room->options.recorder, seat->player->entity.id, name);
+    if (room->referee) room->referee->rename(room->referee->context, seat->player);
+}
+
+void room_explain(const Room *room, const Seat *seat, const char *why) {
+    char line[CHAT_LINE_MAX + 1];
+    plain_text_copy(line, CHAT_LINE_MAX, why);
+    uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    parting_serialize(&stream, line);
+    if (seat->connection.peer && line[0]) seat_send(room, seat, CHANNEL_RELIABLE, &stream);
+}
+
+void seat_send_bulletin(Room *room, const Seat *seat) {
+    Bulletin bulletin = {room->options.art};
+    memcpy(bulletin.problem, room->problem, sizeof bulletin.problem);
+    uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    bulletin_serialize(&stream, &bulletin);
+    seat_send(room, seat, CHANNEL_RELIABLE, &stream);
+}
+
+static void spread_bulletin(Room *room) {
+    FOR_EACH_SEAT(seat, room) {
+        if (seat->connection.peer) seat_send_bulletin(room, seat);
+    }
+}
+
+void room_change_art(Room *room, const LevelDigest *art) {
+    if (digests_match(&room->options.art, art)) return;
+    room->options.art = *art;
+    spread_bulletin(room);
+}
+
+void room_show_problem(Room *room, const char *text) {
+    if (!room->problem[0] && !text[0]) return;
+    plain_text_copy(room->problem, PROBLEM_MAX, text);
+    spread_bulletin(room);
 }
 
 // To one seat, or if NULL to all that are connected.

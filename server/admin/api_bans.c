@@ -56,12 +56,25 @@ static void finish_ban(StoreJob *job, const char *refusal) {
     api_job_finish(&own->api);
 }
 
+// The latest whom it covers, here or gone.
+static const char *name_for(const Ban *ban, const MemberRoster *roster) {
+    for (uint32_t i = roster->count; i-- > 0;)
+        if (ban_covers(ban, roster->members[i].address.ip, roster->members[i].id))
+            return roster->members[i].name;
+    const Departure *left;
+    for (uint32_t age = 0; (left = roster_departure(roster, age)); age++)
+        if (ban_covers(ban, left->ip, left->id)) return left->name;
+    return "";
+}
+
 void api_ban(ApiCall *call) {
-    JSON_OBJECT_OF(call->body, "address", "player_id", "reason", "seconds");
+    JSON_OBJECT_OF(call->body, "address", "player_id", "name", "reason", "seconds");
     int64_t seconds = json_integer(json_get(call->body, "seconds"), 1, DURATION_SECONDS_MAX, 0);
     Ban ban = {.created = time(NULL)};
     if (seconds) ban.expires = ban.created + seconds;
     ban_read(call->body, &ban);
+    if (!ban.name[0] && (ban.player_id[0] || ban.prefix_bits == 32))
+        snprintf(ban.name, sizeof ban.name, "%s", name_for(&ban, &call->server->lobby->roster));
     BanJob *own = api_job_create(call, sizeof *own);
     if (!own) return;
     own->unsaved.ban = ban;

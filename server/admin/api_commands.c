@@ -21,7 +21,7 @@ void api_kick(ApiCall *call) {
     uint32_t removed = 0;
     for (const Member *member = roster->members; member < roster->members + roster->count; member++) {
         if (id ? strcmp(member->id, id) != 0 : member->number != number) continue;
-        server_dismiss(call->server, member, CLOSE_KICKED_BY_OPERATOR);
+        server_dismiss(call->server, member, CLOSE_KICKED_BY_OPERATOR, "");
         removed++;
     }
     if (removed == 0) {

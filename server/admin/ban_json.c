@@ -33,6 +33,7 @@ void ban_read(Json object, Ban *ban) {
     read_trimmed(address, address_text);
     read_trimmed(player_id, ban->player_id);
     json_bounded_text(get_given(object, "reason"), ban->reason, sizeof ban->reason);
+    json_bounded_text(get_given(object, "name"), ban->name, sizeof ban->name);
     if (!address_text[0] == !ban->player_id[0])
         json_fail(object, "give either \"address\" or \"player_id\"");
     else if (address_text[0] && !ban_set_address(ban, address_text))
@@ -47,7 +48,7 @@ Json ban_export_items(Json document) {
 
 Ban ban_export_read_item(Json item, int64_t now) {
     Ban ban = {0};
-    if (!JSON_OBJECT_OF(item, "address", "player_id", "reason", "created", "expires")) return ban;
+    if (!JSON_OBJECT_OF(item, "address", "player_id", "name", "reason", "created", "expires")) return ban;
     ban.created = json_integer(get_given(item, "created"), 0, UNIX_TIME_MAX, now);
     ban.expires = json_integer(get_given(item, "expires"), 1, UNIX_TIME_MAX, 0);
     ban_read(item, &ban);
@@ -62,6 +63,7 @@ void ban_write(JsonWriter *writer, const char *key, const Ban *ban) {
         json_put_text(writer, "player_id", ban->player_id);
     else
         json_put_text(writer, "address", address);
+    if (ban->name[0]) json_put_text(writer, "name", ban->name);
     json_put_text(writer, "reason", ban->reason);
     json_put_integer(writer, "created", ban->created);
     if (ban->expires) json_put_integer(writer, "expires", ban->expires);

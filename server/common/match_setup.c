@@ -1,4 +1,5 @@
 #include "common/match_setup.h"
+#include "script/game.h"
 #include "text/plain_text.h"
 
 #include <stdlib.h>
@@ -33,8 +34,13 @@ static bool fill(MatchSetup *setup, const Config *config, const char *source, Er
     setup->room.level = setup->level =
         level_open_tuned(source, tunings, &setup->room.tuning, SPAWNS_REQUIRED, &setup->notes, error);
     if (!setup->level) return false;
-    return level_encode(setup->level, &setup->compiled) ||
-           FAIL(error, "%s: too large to send: the limit is %d MiB", source, LEVEL_BYTES_MAX >> 20);
+    if (!level_encode(setup->level, &setup->compiled))
+        return FAIL(error, "%s: too large to send: the limit is %d MiB", source, LEVEL_BYTES_MAX >> 20);
+    ArtSources sources = {config->settings.game_folder.folder, game_looks(setup->ruleset), setup->source,
+                          &setup->level->source, &setup->compiled.digest};
+    bool has_art = art_load(&setup->art, &sources, &setup->notes.warnings);
+    setup->room.art = setup->art.digest;
+    return has_art || FAIL(error, "there is no memory for the game's art");
 }
 
 static bool take_script(MatchSetup *setup, const Config *config, const Script *script, Error *error) {
@@ -85,6 +91,7 @@ MatchSetup *match_setup_hold(MatchSetup *setup) {
 
 void match_setup_release(MatchSetup *setup) {
     if (!setup || atomic_fetch_sub(&setup->holders, 1) > 1) return;
+    art_free(&setup->art);
     level_destroy(setup->level);
     ruleset_destroy(setup->ruleset);
     script_free(&setup->script);

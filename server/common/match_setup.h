@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "art/art.h"
 #include "common/config.h"
 #include "import/levels/level_open.h"
 #include "rules/rules.h"
@@ -15,6 +16,7 @@ typedef struct {
     Level *level;
     CompiledLevel compiled;
     LevelNotes notes;
+    Art art;
     Script script;
     RoomOptions room; // all but the host and the first tick
 } MatchSetup;

@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     uint32_t room, member;
     CloseReason reason;
+    char why[CHAT_LINE_MAX + 1]; // may be empty
 } Dismissal;
 
 typedef struct {
@@ -93,7 +94,8 @@ typedef struct {
 
 typedef struct {
     LinkId link;
-    uint32_t reason; // a CloseReason, or a redirect
+    uint32_t reason;             // a CloseReason, or a redirect
+    char why[CHAT_LINE_MAX + 1]; // may be empty
 } Closing;
 
 // A message on a link that the front holds.

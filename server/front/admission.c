@@ -11,7 +11,7 @@ static void admit(Server *server, const Caller *caller, Verdict verdict) {
     const MemberRoster *roster = &server->lobby->roster;
     const Member *member = roster_find(roster, verdict.member),
                  *replaced = roster_find(roster, verdict.replaces);
-    if (replaced) server_dismiss(server, replaced, CLOSE_REPLACED);
+    if (replaced) server_dismiss(server, replaced, CLOSE_REPLACED, "");
     Admission admission = {caller->link,
                            verdict.room,
                            verdict.member,
@@ -30,7 +30,9 @@ Verdict server_take_call(Server *server, const Caller *caller) {
     if (verdict.type == VERDICT_REFUSE) {
         counters_note_refusal(&server->counters, server->log, &server->report.refusals_quiet_until_ns,
                               caller->address, verdict.refusal);
-        if (!caller->link.relayed) worker_turn_away(called, (Closing){caller->link, verdict.refusal});
+        Closing closing = {caller->link, verdict.refusal};
+        memcpy(closing.why, verdict.why, sizeof closing.why);
+        if (!caller->link.relayed) worker_turn_away(called, closing);
     } else if (verdict.type == VERDICT_PROVE) {
         worker_prove_password(called, caller->link);
     } else if (verdict.type == VERDICT_REDIRECT) {
@@ -91,7 +93,7 @@ static void finish_spend(StoreJob *job, const char *refusal) {
     } else if (holder->ticket.state == TICKET_UNSPENT) {
         CloseReason reason = refusal ? CLOSE_OVERLOADED : CLOSE_TOKEN_USED;
         server->counters.refusals[reason]++;
-        server_dismiss(server, holder, reason);
+        server_dismiss(server, holder, reason, "");
     }
     free(own);
 }
@@ -123,10 +125,12 @@ uint32_t server_remove_banned(Server *server) {
     const MemberRoster *roster = &server->lobby->roster;
     uint32_t removed = 0;
     for (Member *member = roster->members; member < roster->members + roster->count; member++) {
-        if (member->is_banned || !lobby_is_banned(server->lobby, member->address.ip, member->id, time(NULL)))
+        char why[CHAT_LINE_MAX + 1];
+        if (member->is_banned ||
+            !lobby_is_banned(server->lobby, member->address.ip, member->id, time(NULL), why))
             continue;
         member->is_banned = true;
-        server_dismiss(server, member, CLOSE_BANNED);
+        server_dismiss(server, member, CLOSE_BANNED, why);
         removed++;
     }
     return removed;

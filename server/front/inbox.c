@@ -19,9 +19,10 @@ static void on_notice(void *owner, const void *message, size_t size) {
     const SeatNotice *notice = message;
     Member *member = roster_find(&server->lobby->roster, notice->member);
     if (!member) return;
+    if (notice->type == NOTICE_SEATED || notice->type == NOTICE_RENAMED)
+        memcpy(member->name, notice->name, sizeof member->name);
     if (notice->type == NOTICE_SEATED) {
         member->seated = true;
-        memcpy(member->name, notice->name, sizeof member->name);
         memcpy(member->resume_token, notice->resume_token, RESUME_TOKEN_BYTES);
     }
     if (notice->type == NOTICE_HELD && member->ticket.state == TICKET_UNSPENT)
@@ -35,7 +36,7 @@ static void on_notice(void *owner, const void *message, size_t size) {
     report_notice(server->log, member, notice);
     if (notice->type != NOTICE_VACATED) return;
     if (member->ticket.state == TICKET_SPENT) server_refund_ticket(server, &member->ticket);
-    roster_remove(&server->lobby->roster, member, time(NULL));
+    roster_remove(&server->lobby->roster, member, time(NULL), notice->detail);
     server_continue_drain(server);
 }
 

@@ -9,6 +9,26 @@ void relay_lose(Server *server, RelaySocket *socket, CloseReason reason) {
     worker_lose(server->workers[socket->link.worker].worker, (Closing){socket->link, reason});
 }
 
+static void send_to(Server *server, RelaySocket *socket, Channel channel, const uint8_t *bytes, size_t size) {
+    uint8_t frame[1 + SERVER_MESSAGE_BYTES_MAX + CIPHER_OVERHEAD_MAX];
+    if (socket->is_sealed) {
+        frame[0] = (uint8_t)channel;
+        cipher_seal(&socket->cipher, channel, bytes, size, frame + 1);
+        size += 1 + cipher_overhead(channel);
+        bytes = frame;
+    }
+    server->counters.traffic.bytes_out += size;
+    socket->send(socket, channel, bytes, size);
+}
+
+// Nothing has been queued yet, so this cannot be what closes the socket.
+static void explain(Server *server, RelaySocket *socket, char why[CHAT_LINE_MAX + 1]) {
+    uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    parting_serialize(&stream, why);
+    send_to(server, socket, CHANNEL_RELIABLE, buffer, stream_bytes_used(&stream));
+}
+
 static bool greet(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size,
                   CloseReason *refusal) {
     Relay *relay = &server->relay;
@@ -28,6 +48,7 @@ static bool greet(Server *server, RelaySocket *socket, const uint8_t *bytes, siz
                                  caller.hello.password, server->config->admission.connect.password);
     Verdict verdict = server_take_call(server, &caller);
     *refusal = verdict.refusal;
+    if (verdict.why[0]) explain(server, socket, verdict.why);
     if (verdict.type == VERDICT_REFUSE) return false;
     socket->link = caller.link;
     socket->link.worker = lobby_worker_of(server->lobby, verdict.room);
@@ -96,18 +117,7 @@ void relay_on_message(void *owner, const void *message, size_t size) {
     Server *server = owner;
     const Relayed *relayed = message;
     RelaySocket *socket = find(server, relayed->link);
-    if (!socket) return;
-    const uint8_t *bytes = relayed->bytes;
-    uint8_t frame[1 + SERVER_MESSAGE_BYTES_MAX + CIPHER_OVERHEAD_MAX];
-    size -= sizeof *relayed;
-    if (socket->is_sealed) {
-        frame[0] = (uint8_t)relayed->channel;
-        cipher_seal(&socket->cipher, relayed->channel, bytes, size, frame + 1);
-        size += 1 + cipher_overhead(relayed->channel);
-        bytes = frame;
-    }
-    server->counters.traffic.bytes_out += size;
-    socket->send(socket, relayed->channel, bytes, size);
+    if (socket) send_to(server, socket, relayed->channel, relayed->bytes, size - sizeof *relayed);
 }
 
 void relay_on_closing(void *server, const void *message, size_t size) {

@@ -19,6 +19,7 @@ static bool describe(const SeatNotice *notice, char *what, size_t size) {
     case NOTICE_RESUMED: text_append(what, size, "came back"); break;
     case NOTICE_DROPPED: text_append(what, size, "dropped, and has %g s to come back", RESUME_SECONDS); break;
     case NOTICE_CHAT: text_append(what, size, "said"); break;
+    case NOTICE_RENAMED: text_append(what, size, "changed their name"); break;
     case NOTICE_VIOLATION:
         text_append(what, size, "broke a rule (%s), score %.0f", violation_name(notice->detail),
                     notice->conduct.score);

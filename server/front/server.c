@@ -7,8 +7,10 @@
 
 enum { BURST_REFUSAL_LINES = 20 };
 
-void server_dismiss(Server *server, const Member *member, CloseReason reason) {
-    worker_dismiss(server_worker_of(server, member->room), (Dismissal){member->room, member->number, reason});
+void server_dismiss(Server *server, const Member *member, CloseReason reason, const char *why) {
+    Dismissal dismissal = {member->room, member->number, reason};
+    snprintf(dismissal.why, sizeof dismissal.why, "%s", why);
+    worker_dismiss(server_worker_of(server, member->room), dismissal);
 }
 
 void server_say(Server *server, const char *text) {

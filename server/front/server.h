@@ -88,7 +88,7 @@ Counters server_counters(const Server *server);
 EventStream server_event_stream(const Server *server);
 
 // The member stays in the roster until its worker has acted.
-void server_dismiss(Server *server, const Member *member, CloseReason reason);
+void server_dismiss(Server *server, const Member *member, CloseReason reason, const char *why);
 void server_say(Server *server, const char *text);
 void server_answer_script(Server *server, ScriptAddress to, const char *json, const char *failure);
 // `room` may be EVERY_ROOM. False if a worker is too busy.

@@ -45,6 +45,17 @@ MatchSetup *server_find_setup(const Server *server, const char *digest) {
     return NULL;
 }
 
+MatchSetup *server_find_art(const Server *server, const char *path, Bytes *bytes) {
+    RoomSetup own = {server->setup, server->room_setups};
+    for (const RoomSetup *kept = &own; kept; kept = kept->next) {
+        const Blob *blob = art_find(&kept->setup->art, path);
+        if (!blob) continue;
+        *bytes = blob->bytes;
+        return kept->setup;
+    }
+    return NULL;
+}
+
 MatchSetup *server_setup_of_room(const Server *server, uint32_t room) {
     const MemberRoster *roster = &server->lobby->roster;
     if (!server->room_setups) return server->setup;
@@ -126,6 +137,22 @@ static void fail(Server *server, const char *failure, ChangeDone *done, void *co
     if (done) done(context, failure, "");
 }
 
+// The author is looking at the game. Players learn no path, and nothing that the config says.
+static void show_problem(const Server *server, const Change *change) {
+    char problem[PROBLEM_MAX + 1] = "";
+    for (const char *word = change->error.message; *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        const char *slash = memchr(word, '.', length) ? memrchr(word, '/', length) : NULL;
+        const char *shown = slash ? slash + 1 : word;
+        text_append(problem, sizeof problem, "%.*s ", (int)(word + length - shown), shown);
+        word += length;
+    }
+    if (!change->config)
+        snprintf(problem, sizeof problem, "the config has a mistake, which the server's log names");
+    for (uint32_t i = 0; i < server->worker_count; i++)
+        worker_show_problem(server->workers[i].worker, problem);
+}
+
 static void begin_next(Server *server);
 
 static void finish(uv_work_t *work, int status) {
@@ -137,6 +164,8 @@ static void finish(uv_work_t *work, int status) {
     if (server->stopping || !change->setup) {
         fail(server, server->stopping ? "the server is stopping" : change->error.message, change->done,
              change->context);
+        if (change->is_reload && server->config->settings.watch && !server->stopping)
+            show_problem(server, change);
     } else {
         adopt(server, change);
         char remark[sizeof change->fixed + 64] = "";

@@ -18,6 +18,8 @@ void server_change_room_level(Server *server, ScriptAddress asker, const char *s
 void server_drop_unused_setups(Server *server);
 // The server's own or a room's, by its level's digest. NULL if there is none.
 MatchSetup *server_find_setup(const Server *server, const char *digest);
+// The same for one that has that file of art.
+MatchSetup *server_find_art(const Server *server, const char *path, Bytes *bytes);
 // What a room has lately reported to be playing, and what the fullest room has.
 MatchSetup *server_setup_of_room(const Server *server, uint32_t room);
 MatchSetup *server_shown_setup(const Server *server);

@@ -12,7 +12,11 @@
 
 #define CONTENT_POLICY                                                                                       \
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; "           \
-    "img-src 'self' data: blob:; connect-src 'self' ws: wss: blob: data:"
+    "worker-src 'self' blob:; img-src 'self' data: blob:; connect-src 'self' ws: wss: blob: data:"
+
+// The script says why.
+#define DECODER_PATH "/basis_worker.js"
+#define DECODER_POLICY "default-src 'none'; script-src blob: 'unsafe-eval'"
 
 static const char *const TYPES[][2] = {
     {".html", "text/html; charset=utf-8"},
@@ -27,6 +31,16 @@ static const char *const TYPES[][2] = {
     {".jpg", "image/jpeg"},
     {".ico", "image/x-icon"},
     {".woff2", "font/woff2"},
+    {".mjs", "text/javascript; charset=utf-8"},
+    {".ts", HTTP_TEXT},
+    {".jpeg", "image/jpeg"},
+    {".webp", "image/webp"},
+    {".gif", "image/gif"},
+    {".glb", "model/gltf-binary"},
+    {".gltf", "model/gltf+json"},
+    {".ogg", "audio/ogg"},
+    {".mp3", "audio/mpeg"},
+    {".wav", "audio/wav"},
 };
 
 Pages pages_find(const char *name, bool may_be_framed) {
@@ -37,7 +51,7 @@ Pages pages_find(const char *name, bool may_be_framed) {
     return pages;
 }
 
-static const char *type_of(const char *path) {
+const char *content_type_of(const char *path) {
     for (size_t i = 0; i < COUNT_OF(TYPES); i++)
         if (path_has_extension(path, TYPES[i][0])) return TYPES[i][1];
     return "application/octet-stream";
@@ -54,7 +68,8 @@ static bool send_file(const Pages *pages, HttpRequest *request, int file, const 
     char tag[64], headers[512];
     snprintf(tag, sizeof tag, "\"%lx-%lx-%lx\"", (long)status.st_size, (long)status.st_mtim.tv_sec,
              status.st_mtim.tv_nsec);
-    snprintf(headers, sizeof headers, "ETag: %s\r\nContent-Security-Policy: " CONTENT_POLICY "%s\r\n", tag,
+    snprintf(headers, sizeof headers, "ETag: %s\r\nContent-Security-Policy: %s%s\r\n", tag,
+             strcmp(http_head(request)->path, DECODER_PATH) == 0 ? DECODER_POLICY : CONTENT_POLICY,
              pages->may_be_framed ? "" : "; frame-ancestors 'none'");
     HttpReply reply = {304, NULL, headers};
     if (!strstr(http_head(request)->if_none_match, tag)) {
@@ -77,7 +92,7 @@ void pages_serve(const Pages *pages, HttpRequest *request) {
     snprintf(path, sizeof path, "%s%s", pages->folder, is_index ? "/index.html" : head->path);
     bool is_inside = head->path[0] == '/' && !strstr(head->path, "/.");
     int file = is_inside ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-    bool sent = file >= 0 && send_file(pages, request, file, type_of(path));
+    bool sent = file >= 0 && send_file(pages, request, file, content_type_of(path));
     if (file >= 0) close(file);
     if (sent) return;
     if (is_index)

@@ -11,3 +11,6 @@ typedef struct {
 Pages pages_find(const char *name, bool may_be_framed);
 // Answers with the file, or with what is missing.
 void pages_serve(const Pages *pages, HttpRequest *request);
+
+// By its extension.
+const char *content_type_of(const char *path);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "store/spent_tokens.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     Member member;
     uint32_t members_of_worker[THREADS_MAX];
     CloseReason refusal;
+    char why[CHAT_LINE_MAX + 1];
 } Application;
 
 Lobby *lobby_create(LobbyShape shape, const AdmissionRules *rules, const uint8_t *server_key, Store *store) {
@@ -127,15 +129,30 @@ static bool identify(Application *application) {
     return check_password(application);
 }
 
-static bool is_covered(const Lobby *lobby, uint32_t ip, const char *id, int64_t now) {
-    for (const UnsavedBan *unsaved = lobby->unsaved_bans; unsaved; unsaved = unsaved->next)
-        if (ban_covers(&unsaved->ban, ip, id) && (!unsaved->ban.expires || unsaved->ban.expires > now))
-            return true;
-    return bans_cover(store_reader(lobby->store), ip, id, now);
+// It tells of the ban that lasts longest.
+static bool is_covered(const Lobby *lobby, uint32_t ip, const char *id, int64_t now,
+                       char why[CHAT_LINE_MAX + 1]) {
+    Ban ban;
+    bool covered = bans_cover(store_reader(lobby->store), ip, id, now, &ban);
+    for (const UnsavedBan *unsaved = lobby->unsaved_bans; unsaved; unsaved = unsaved->next) {
+        if (!ban_covers(&unsaved->ban, ip, id) ||
+            ban_end(&unsaved->ban) <= (covered ? ban_end(&ban) - 1 : now))
+            continue;
+        ban = unsaved->ban;
+        covered = true;
+    }
+    if (!covered) return false;
+    char until[64] = "for good";
+    if (ban.expires)
+        strftime(until, sizeof until, "until %Y-%m-%d %H:%M UTC",
+                 gmtime_r(&(time_t){ban.expires + 59}, &(struct tm){0}));
+    snprintf(why, CHAT_LINE_MAX + 1, "%s%s%s", ban.reason, ban.reason[0] ? ", " : "", until);
+    return true;
 }
 
-bool lobby_is_banned(const Lobby *lobby, uint32_t ip, const char *id, int64_t now) {
-    bool covered = is_covered(lobby, ip, id, now);
+bool lobby_is_banned(const Lobby *lobby, uint32_t ip, const char *id, int64_t now,
+                     char why[CHAT_LINE_MAX + 1]) {
+    bool covered = is_covered(lobby, ip, id, now, why);
     database_check(store_reader(lobby->store), &(Error){0});
     return covered;
 }
@@ -153,9 +170,17 @@ void lobby_forget_unsaved_ban(Lobby *lobby, const UnsavedBan *ban) {
 }
 
 static bool check_ban(Application *application, const char *id) {
-    bool banned =
-        is_covered(application->lobby, application->caller->address.ip, id, application->now.unix_seconds);
+    bool banned = is_covered(application->lobby, application->caller->address.ip, id,
+                             application->now.unix_seconds, application->why);
     return check_store(application) && (!banned || refuse(application, CLOSE_BANNED));
+}
+
+// One whose link was down did not hear of it, and their client would simply join again.
+static bool check_kick(Application *application) {
+    const Departure *left =
+        roster_find_kicked(&application->lobby->roster, application->caller->hello.resume_token,
+                           application->now.unix_seconds - 2 * (int64_t)RESUME_SECONDS);
+    return !left || refuse(application, left->reason);
 }
 
 static bool check_address(Application *application) {
@@ -199,8 +224,16 @@ static bool choose_room(Application *application) {
             lobby->roster.rooms[room].players + lobby->roster.rooms[room].spectators;
     application->refusal = CLOSE_FULL;
     if (name[0]) {
-        if (!lobby_find_room(lobby, name, &member->room)) return refuse(application, CLOSE_NO_SUCH_ROOM);
-        return has_place(application, member->room);
+        bool exists = lobby_find_room(lobby, name, &member->room);
+        if (exists && has_place(application, member->room)) return true;
+        if (!exists && lobby->shape.rooms == 1)
+            snprintf(application->why, sizeof application->why, "its only room is 1");
+        else if (!exists)
+            snprintf(application->why, sizeof application->why, "its rooms are 1 to %u", lobby->shape.rooms);
+        else if (application->refusal == CLOSE_FULL)
+            snprintf(application->why, sizeof application->why, "room %s %s", name,
+                     member->spectator ? "has no place for another spectator" : "is full");
+        return exists ? false : refuse(application, CLOSE_NO_SUCH_ROOM);
     }
     bool found = false;
     for (uint32_t room = 0; room < lobby->shape.rooms; room++) {
@@ -234,6 +267,12 @@ static bool check_place(Application *application, const Member *known) {
            check_address(application) && choose_room(application);
 }
 
+static Verdict refusal_of(const Application *application) {
+    Verdict verdict = {VERDICT_REFUSE, application->refusal};
+    memcpy(verdict.why, application->why, sizeof verdict.why);
+    return verdict;
+}
+
 Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now) {
     Application application = {
         lobby,
@@ -244,15 +283,15 @@ Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now) {
     };
     if (caller->credentials.wants_proof) {
         bool passed = check_ban(&application, NULL) && check_password(&application);
-        return (Verdict){passed ? VERDICT_PROVE : VERDICT_REFUSE, application.refusal};
+        return passed ? (Verdict){VERDICT_PROVE} : refusal_of(&application);
     }
     // A resume token stands for the password or the connect token that first let its holder in.
     Member *known = roster_find_resuming(&lobby->roster, caller->hello.resume_token), *namesake = NULL;
     if (known && (known->has_left || known->spectator != caller->hello.spectator)) known = NULL;
     bool passed = check_attempts(&application) && check_ban(&application, known ? known->id : NULL) &&
-                  (known || check_credentials(&application, &namesake));
+                  (known || (check_kick(&application) && check_credentials(&application, &namesake)));
     if (can_take_over(&application, namesake)) known = namesake;
-    if (!passed || !check_place(&application, known)) return (Verdict){VERDICT_REFUSE, application.refusal};
+    if (!passed || !check_place(&application, known)) return refusal_of(&application);
 
     Member *member = known ? known : &application.member;
     if (!caller->link.relayed && lobby_worker_of(lobby, member->room) != caller->link.worker)

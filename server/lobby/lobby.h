@@ -7,6 +7,7 @@
 #include "lobby/roster.h"
 #include "store/bans.h"
 #include "store/store.h"
+#include "talk.h"
 
 // Room n is on worker n modulo `workers`.
 typedef struct {
@@ -49,7 +50,8 @@ typedef struct {
     VerdictType type;
     CloseReason refusal;
     uint32_t room, member;
-    uint32_t replaces; // a member with the same id, who must go; or 0
+    uint32_t replaces;           // a member with the same id, who must go; or 0
+    char why[CHAT_LINE_MAX + 1]; // more on a refusal, for the player; may be empty
 } Verdict;
 
 // The pointers are borrowed. NULL when out of memory.
@@ -60,7 +62,8 @@ void lobby_destroy(Lobby *lobby);
 Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now);
 
 // `ip` is in network order, and `id` may be NULL.
-bool lobby_is_banned(const Lobby *lobby, uint32_t ip, const char *id, int64_t now);
+bool lobby_is_banned(const Lobby *lobby, uint32_t ip, const char *id, int64_t now,
+                     char why[CHAT_LINE_MAX + 1]);
 // It is borrowed from the one call to the other.
 void lobby_note_unsaved_ban(Lobby *lobby, UnsavedBan *ban);
 void lobby_forget_unsaved_ban(Lobby *lobby, const UnsavedBan *ban);

@@ -30,10 +30,11 @@ Member *roster_add(MemberRoster *roster, const Member *member) {
     return added;
 }
 
-void roster_remove(MemberRoster *roster, Member *member, int64_t now) {
+void roster_remove(MemberRoster *roster, Member *member, int64_t now, CloseReason reason) {
     if (member->seated) {
         Departure *left = &roster->departures[roster->departure_count++ % DEPARTURES_KEPT];
-        *left = (Departure){member->number, member->address.ip, now};
+        *left = (Departure){member->number, member->address.ip, now, .reason = reason};
+        memcpy(left->resume_token, member->resume_token, RESUME_TOKEN_BYTES);
         memcpy(left->id, member->id, sizeof left->id);
         memcpy(left->name, member->name, sizeof left->name);
     }
@@ -82,6 +83,17 @@ const Departure *roster_find_departure(const MemberRoster *roster, const char *i
     for (uint32_t age = 0; (left = roster_departure(roster, age)); age++)
         if (strcmp(left->id, id) == 0) break;
     return left;
+}
+
+const Departure *roster_find_kicked(const MemberRoster *roster, const uint8_t token[RESUME_TOKEN_BYTES],
+                                    int64_t since) {
+    const Departure *left;
+    for (uint32_t age = 0; (left = roster_departure(roster, age)) && left->time >= since; age++) {
+        bool was_kicked = left->reason == CLOSE_KICKED_BY_OPERATOR || left->reason == CLOSE_KICKED_BY_MODE ||
+                          left->reason == CLOSE_KICKED_FOR_VIOLATIONS;
+        if (was_kicked && sodium_memcmp(left->resume_token, token, RESUME_TOKEN_BYTES) == 0) return left;
+    }
+    return NULL;
 }
 
 uint32_t roster_count_at(const MemberRoster *roster, uint32_t ip) {

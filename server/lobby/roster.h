@@ -42,6 +42,8 @@ typedef struct {
     uint32_t number, ip;
     int64_t time; // Unix
     char id[PLAYER_ID_MAX + 1], name[PLAYER_NAME_MAX + 1];
+    CloseReason reason;
+    uint8_t resume_token[RESUME_TOKEN_BYTES];
 } Departure;
 
 // Adding or removing a member moves the others.
@@ -60,7 +62,7 @@ void roster_free(MemberRoster *roster);
 
 // Gives it a number. Its room must have a place.
 Member *roster_add(MemberRoster *roster, const Member *member);
-void roster_remove(MemberRoster *roster, Member *member, int64_t now);
+void roster_remove(MemberRoster *roster, Member *member, int64_t now, CloseReason reason);
 
 // Each gives NULL if there is none.
 Member *roster_find(const MemberRoster *roster, uint32_t number);
@@ -70,5 +72,7 @@ Member *roster_find_id(const MemberRoster *roster, const char *id);
 // Age 0 is the latest.
 const Departure *roster_departure(const MemberRoster *roster, uint32_t age);
 const Departure *roster_find_departure(const MemberRoster *roster, const char *id);
+const Departure *roster_find_kicked(const MemberRoster *roster, const uint8_t token[RESUME_TOKEN_BYTES],
+                                    int64_t since);
 
 uint32_t roster_count_at(const MemberRoster *roster, uint32_t ip);

@@ -6,6 +6,7 @@
 
 #include "math/prefetch.h"
 #include "net/enet_overrides.h"
+#include "talk.h"
 #include "transport/cookie.h"
 #include "transport/goodbye.h"
 
@@ -50,6 +51,8 @@ typedef struct {
     bool is_not_reading;
     uint32_t close_reason;
     double goodbye_due;
+    uint8_t parting[CHAT_LINE_MAX + 4]; // the message, which goes again with each goodbye
+    size_t parting_size;
     KeyExchange exchange;
     uint8_t offer[OFFER_BYTES];
     Credentials credentials;
@@ -70,7 +73,10 @@ struct Gateway {
 // The room is in the middle of sending, so it hears of a full queue only later.
 static void send_sealed(Link *link, Channel channel, const void *bytes, size_t size) {
     Connection *connection = (Connection *)link;
-    if (!connection->is_not_reading && !udp_send(connection->peer, &connection->cipher, channel, bytes, size))
+    if (*(const uint8_t *)bytes == MESSAGE_PARTING && size <= sizeof connection->parting)
+        memcpy(connection->parting, bytes, connection->parting_size = size);
+    else if (!connection->is_not_reading &&
+             !udp_send(connection->peer, &connection->cipher, channel, bytes, size))
         connection->is_not_reading = true;
 }
 
@@ -84,6 +90,9 @@ static void set_patience(Link *link, double seconds) {
 }
 
 static void say_goodbye(Connection *connection) {
+    if (connection->parting_size)
+        udp_send(connection->peer, &connection->cipher, CHANNEL_UNRELIABLE, connection->parting,
+                 connection->parting_size);
     goodbye_send(connection->peer, &connection->cipher, connection->close_reason);
     connection->goodbye_due = connection->gateway->now + SECONDS_BETWEEN_GOODBYES;
 }

@@ -62,7 +62,10 @@ void push_player(lua_State *lua, EntityId id) {
     }
     shelf_get(lua, SHELF_PLAYERS, id_index(id));
     Handle *handle = lua_touserdata(lua, -1);
-    if (handle && handle->entity == id) return;
+    if (handle && handle->entity == id) {
+        memcpy(handle->name, attendee->name, sizeof handle->name);
+        return;
+    }
     lua_pop(lua, 1);
     handle = lua_newuserdatauv(lua, sizeof *handle, 1);
     handle->entity = id;
@@ -386,8 +389,10 @@ static void push_state(lua_State *lua, Player *player, Member member) {
 
 static int get_member(lua_State *lua) {
     Player *player = check_player(lua, 1);
-    const Handle *handle = lua_touserdata(lua, 1);
+    Handle *handle = lua_touserdata(lua, 1);
     int member = check_member(lua, 2, PLAYER_API, "player member");
+    if (player && member == MEMBER_NAME)
+        snprintf(handle->name, sizeof handle->name, "%s", attendee_of(rules_of(lua), handle->entity)->name);
     if (PLAYER_API[member].function)
         lua_pushcfunction(lua, PLAYER_API[member].function);
     else if (member == MEMBER_ID || member == MEMBER_NAME)

@@ -20,6 +20,7 @@ const ApiMember HANDLERS_API[HANDLERS + 1] = {
                  "Before their first step on this level. A team and tuning that are set here hold for their "
                  "first life. Reconnecting is neither a leave nor a join"},
     [ON_LEAVE] = {"leave", "fun(player: Player)", "They left, or the run is ending. They can still be read"},
+    [ON_RENAME] = {"rename", "fun(player: Player)", "They changed their name"},
     [ON_SPAWN] = {"spawn", "fun(player: Player)", "At the start of each life"},
     [ON_TRIGGER] = {"trigger", "fun(player: Player, volume: Volume)", "They entered a volume of any kind"},
     [ON_TRIGGER_EXIT] = {"trigger_exit", "fun(player: Player, volume: Volume)",

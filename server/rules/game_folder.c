@@ -89,28 +89,32 @@ static bool is_private_name(const char *name) {
            text_matches(name, "config.json") || path_has_extension(name, "_test.lua");
 }
 
-// By the file itself, since a link gives it another name.
-static bool check_public(const char *folder, const ScriptFile *file, Error *error) {
-    const char *path = file->real_name;
+// By the file itself, since a link gives it another name. What cannot be looked at counts as private.
+static bool find_private_name(const char *folder, const char *path, char name[PATH_SIZE]) {
     struct stat wanted, other;
     DIR *listing = opendir(folder);
-    if (!listing || fstatat(dirfd(listing), path, &wanted, 0) != 0) {
-        error_set(error, "%s: cannot read: %s", path, strerror(errno));
-        if (listing) closedir(listing);
-        return false;
+    snprintf(name, PATH_SIZE, "%s", path_file_name(path));
+    bool found = !listing || fstatat(dirfd(listing), path, &wanted, 0) != 0 || is_private_name(name);
+    for (const struct dirent *item; !found && (item = readdir(listing));) {
+        found = is_private_name(item->d_name) && fstatat(dirfd(listing), item->d_name, &other, 0) == 0 &&
+                other.st_dev == wanted.st_dev && other.st_ino == wanted.st_ino;
+        if (found) snprintf(name, PATH_SIZE, "%s", item->d_name);
     }
-    const char *private = is_private_name(path_file_name(path)) ? path_file_name(path) : NULL;
-    for (const struct dirent *item; !private && (item = readdir(listing));)
-        if (is_private_name(item->d_name) && fstatat(dirfd(listing), item->d_name, &other, 0) == 0 &&
-            other.st_dev == wanted.st_dev && other.st_ino == wanted.st_ino)
-    private = item->d_name;
-    if (private)
-        error_set(error,
-                  "%s never leaves the server, and all that game.lua loads goes to clients; move what "
-                  "both need to a file of its own",
-                  private);
-    closedir(listing);
-    return !private;
+    if (listing) closedir(listing);
+    return found;
+}
+
+bool game_folder_keeps_private(const char *folder, const char *path) {
+    return find_private_name(folder, path, (char[PATH_SIZE]){0});
+}
+
+static bool check_public(const char *folder, const ScriptFile *file, Error *error) {
+    char name[PATH_SIZE];
+    return !find_private_name(folder, file->real_name, name) ||
+           FAIL(error,
+                "%s never leaves the server, and all that game.lua loads goes to clients; move what "
+                "both need to a file of its own",
+                name);
 }
 
 typedef struct {

@@ -15,3 +15,6 @@ bool game_folder_open(GameFolder *game, const char *name_or_path, const char *fr
 
 // Runs game.lua, which may print to `log`. Without one it gives the stock ruleset. NULL after an error.
 Ruleset *game_folder_ruleset(const GameFolder *game, ScriptLog log, Error *error);
+
+// Whether that file is the mode, the config, the bots' script or a test, by whatever name.
+bool game_folder_keeps_private(const char *folder, const char *path);

@@ -8,6 +8,7 @@
 typedef enum {
     ON_JOIN,
     ON_LEAVE,
+    ON_RENAME,
     ON_SPAWN,
     ON_TRIGGER,
     ON_TRIGGER_EXIT,

@@ -218,8 +218,12 @@ static void on_message(void *context, Player *player, const ModeMessage *message
     hear(context, (Call){ON_MESSAGE, player->entity.id, .name = message->name, .text = message->text});
 }
 
+static void on_rename(void *context, Player *player) {
+    hear(context, (Call){ON_RENAME, player->entity.id});
+}
+
 Referee rules_referee(Rules *rules) {
-    return (Referee){rules, on_tick, on_join, on_leave, on_chat, on_message, rules_judge};
+    return (Referee){rules, on_tick, on_join, on_leave, on_chat, on_message, rules_judge, on_rename};
 }
 
 void rules_tell(Rules *rules, const char *name, const char *json) {

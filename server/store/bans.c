@@ -45,7 +45,7 @@ static Sql about(const char *text, const Ban *ban, int64_t now, char address[BAN
     return (Sql){text,
                  {SQL_INTEGER(now), SQL_TEXT(of_player ? "player" : "address"),
                   SQL_TEXT(of_player ? ban->player_id : address), SQL_TEXT(ban->reason),
-                  SQL_INTEGER(ban->expires)}};
+                  SQL_INTEGER(ban->expires), SQL_TEXT(ban->name)}};
 }
 
 // When the ban on that target ends: 0 if there is none, and INT64_MAX for never.
@@ -56,20 +56,33 @@ static int64_t end_of_ban(Database *database, const Ban *target, int64_t now) {
                                    target, now, address));
 }
 
+static void consider(Database *database, const Ban *target, int64_t now, int64_t *latest, Ban *longest) {
+    int64_t end = end_of_ban(database, target, now);
+    if (end <= *latest) return;
+    *latest = end;
+    longest->expires = end == INT64_MAX ? 0 : end;
+    char address[BAN_ADDRESS_TEXT_SIZE];
+    Sql key = about(NULL, target, now, address);
+    SQL_FOR_EACH (row, database, "SELECT reason FROM bans WHERE kind = ? AND target = ?",
+                  {key.values[1], key.values[2]})
+        snprintf(longest->reason, sizeof longest->reason, "%s", sql_text(row, 0));
+}
+
 // An address is in one range of each size, so that is 33 look-ups by key, which share one snapshot.
-bool bans_cover(Database *database, uint32_t ip, const char *player_id, int64_t now) {
-    bool covered = false;
+bool bans_cover(Database *database, uint32_t ip, const char *player_id, int64_t now, Ban *longest) {
+    int64_t latest = 0;
+    *longest = (Ban){0};
     SQL_FOR_EACH (row, database, "SELECT 1 FROM bans LIMIT 1") {
         Ban target = {0};
-        for (; target.prefix_bits <= 32 && !covered; target.prefix_bits++) {
+        for (; target.prefix_bits <= 32; target.prefix_bits++) {
             target.network = ntohl(ip) & prefix_mask(target.prefix_bits);
-            covered = end_of_ban(database, &target, now);
+            consider(database, &target, now, &latest, longest);
         }
         target = (Ban){0};
         ban_trim(player_id ? player_id : "", target.player_id);
-        covered = covered || (target.player_id[0] && end_of_ban(database, &target, now));
+        if (target.player_id[0]) consider(database, &target, now, &latest, longest);
     }
-    return covered;
+    return latest > 0;
 }
 
 uint32_t bans_count(Database *database, int64_t now) {
@@ -79,11 +92,12 @@ uint32_t bans_count(Database *database, int64_t now) {
 
 void bans_list(Database *database, int64_t now, void (*take)(void *context, const Ban *ban), void *context) {
     SQL_FOR_EACH (row, database,
-                  "SELECT kind = 'player', target, reason, created, expires FROM bans"
+                  "SELECT kind = 'player', target, reason, created, expires, name FROM bans"
                   " WHERE " IN_FORCE " ORDER BY kind, target",
                   {SQL_INTEGER(now)}) {
         Ban ban = {.created = sqlite3_column_int64(row, 3), .expires = sqlite3_column_int64(row, 4)};
         snprintf(ban.reason, sizeof ban.reason, "%s", sql_text(row, 2));
+        snprintf(ban.name, sizeof ban.name, "%s", sql_text(row, 5));
         if (sqlite3_column_int(row, 0)) snprintf(ban.player_id, sizeof ban.player_id, "%s", sql_text(row, 1));
         if (ban.player_id[0] || ban_set_address(&ban, sql_text(row, 1))) take(context, &ban);
     }
@@ -95,9 +109,10 @@ int64_t bans_revision(Database *database) {
 
 static void put(Database *database, const Ban *ban) {
     char address[BAN_ADDRESS_TEXT_SIZE];
-    sql_run(database,
-            about("REPLACE INTO bans (created, kind, target, reason, expires) VALUES (?, ?, ?, ?, ?)", ban,
-                  ban->created, address));
+    sql_run(
+        database,
+        about("REPLACE INTO bans (created, kind, target, reason, expires, name) VALUES (?, ?, ?, ?, ?, ?)",
+              ban, ban->created, address));
 }
 
 static void settle(Database *database, int64_t now) {
@@ -122,7 +137,7 @@ bool bans_lift(Database *database, const Ban *target, int64_t now) {
 BanCounts bans_import(Database *database, const Ban *bans, uint32_t count, int64_t now) {
     BanCounts counts = {0};
     for (const Ban *ban = bans; ban < bans + count; ban++) {
-        int64_t had = end_of_ban(database, ban, now), ends = ban->expires ? ban->expires : INT64_MAX;
+        int64_t had = end_of_ban(database, ban, now), ends = ban_end(ban);
         if (ends <= now) {
             counts.expired++;
         } else if (ends <= had) {

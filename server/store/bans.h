@@ -5,7 +5,7 @@
 
 #include "store/database.h"
 
-enum { BAN_PLAYER_ID_MAX = 64, BAN_REASON_MAX = 127, BAN_ADDRESS_TEXT_SIZE = 20 }; // bytes
+enum { BAN_PLAYER_ID_MAX = 64, BAN_REASON_MAX = 127, BAN_NAME_MAX = 31, BAN_ADDRESS_TEXT_SIZE = 20 }; // bytes
 
 enum { BANS_MAX = 50000 };
 
@@ -15,8 +15,13 @@ typedef struct {
     uint32_t prefix_bits; // 32 for one address
     char player_id[BAN_PLAYER_ID_MAX + 1];
     char reason[BAN_REASON_MAX + 1];
-    int64_t created, expires; // Unix time. A ban that expires at 0 is for good
+    int64_t created, expires;    // Unix time. A ban that expires at 0 is for good
+    char name[BAN_NAME_MAX + 1]; // of whoever it was meant for, if that is known
 } Ban;
+
+static inline int64_t ban_end(const Ban *ban) {
+    return ban->expires ? ban->expires : INT64_MAX;
+}
 
 // Reads "203.0.113.7" or "203.0.113.0/24". Bits beyond the prefix are cleared.
 bool ban_set_address(Ban *ban, const char *text);
@@ -29,7 +34,8 @@ bool ban_covers(const Ban *ban, uint32_t ip, const char *player_id);
 
 // ---- In the database. Each counts only the bans that are in force at `now`.
 
-bool bans_cover(Database *database, uint32_t ip, const char *player_id, int64_t now);
+// `longest` gets the reason and the end of the one that lasts longest.
+bool bans_cover(Database *database, uint32_t ip, const char *player_id, int64_t now, Ban *longest);
 uint32_t bans_count(Database *database, int64_t now);
 // Addresses first.
 void bans_list(Database *database, int64_t now, void (*take)(void *context, const Ban *ban), void *context);

@@ -53,6 +53,7 @@ static const char *const MIGRATIONS[] = {
     " record_bytes = record_bytes + length(CAST(new.value AS BLOB)) - length(CAST(old.value AS BLOB)); END;"
     "CREATE TRIGGER record_removed AFTER DELETE ON records BEGIN UPDATE totals SET records = records - 1,"
     " record_bytes = record_bytes - length(CAST(old.key || old.value AS BLOB)); END;",
+    "ALTER TABLE bans ADD name TEXT NOT NULL DEFAULT '';",
 };
 
 enum { OLDEST_VERSION = 2, NEWEST_VERSION = OLDEST_VERSION + COUNT_OF(MIGRATIONS) };

@@ -50,7 +50,7 @@ typedef struct {
 // One statement and its parameters. The text is a literal, by whose address the statement is cached.
 typedef struct {
     const char *text;
-    SqlValue values[5];
+    SqlValue values[6];
 } Sql;
 
 // Runs it to its end, and gives the first column of its last row, or 0.

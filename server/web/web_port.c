@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "http/pages.h"
-#include "web/level_route.h"
+#include "web/file_route.h"
 #include "web/web_player.h"
 
 // Beside its players' sockets, for pages being fetched. A browser opens six at once.
@@ -16,7 +16,7 @@ typedef struct {
     HttpServer *http;
     Pages pages;
     bool is_on_loopback;
-    LevelRoute levels;
+    FileRoute files;
     uint64_t hints_quiet_until_ms;
 } WebPort;
 
@@ -82,8 +82,8 @@ static void route(void *context, HttpRequest *request) {
         http_reply_error(request, 429, "too many connections from one address");
     else if (strcmp(head->path, "/play") == 0)
         play(port, request, visitor);
-    else if (strncmp(head->path, LEVEL_ROUTE, strlen(LEVEL_ROUTE)) == 0)
-        level_route_serve(&port->levels, request);
+    else if (file_route_has(head->path))
+        file_route_serve(&port->files, request);
     else
         pages_serve(&port->pages, request);
 }
@@ -94,7 +94,7 @@ static bool open_port(Server *server, void **state, Error *error) {
     WebPort *port = *state = malloc(sizeof *port);
     if (!port) return FAIL(error, "out of memory");
     *port = (WebPort){server, .pages = pages_find("web", true), address_is_loopback(config->address.ip)};
-    level_route_open(&port->levels, server);
+    file_route_open(&port->files, server);
     HttpOptions options = {
         .flag = "--web-port",
         .ip = config->address.ip,
@@ -112,7 +112,7 @@ static bool open_port(Server *server, void **state, Error *error) {
 }
 
 static void close_port(void *state) {
-    level_route_close(&((WebPort *)state)->levels);
+    file_route_close(&((WebPort *)state)->files);
     http_close(((WebPort *)state)->http);
 }
 

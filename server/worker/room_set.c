@@ -26,6 +26,7 @@ typedef struct {
     Recorder *recorder;
     RoomScript *script;     // may be NULL
     MatchSetup *next_setup; // to begin once the script has ended, or NULL
+    MatchSetup *art_setup;  // a later one that the match has gone on under, or NULL
 } OpenRoom;
 
 struct RoomSet {
@@ -35,6 +36,7 @@ struct RoomSet {
     ScriptPool scripts;
     uint64_t runs; // of scripts, so far
     bool scripts_stopped;
+    char problem[PROBLEM_MAX + 1];
     RoomStats closed_totals;
     uint32_t count, capacity;
     OpenRoom rooms[];
@@ -172,6 +174,7 @@ static void close_room(RoomSet *set, OpenRoom *open) {
     recorder_destroy(open->recorder);
     match_setup_release(open->setup);
     match_setup_release(open->next_setup);
+    match_setup_release(open->art_setup);
     *open = set->rooms[--set->count];
 }
 
@@ -208,6 +211,7 @@ Room *room_set_open(RoomSet *set, uint32_t index) {
     room = room_create(&options);
     if (room) {
         set->rooms[set->count++] = (OpenRoom){index, room, match_setup_hold(set->setup), options.recorder};
+        room_show_problem(room, set->problem);
         start_script(set, &set->rooms[set->count - 1], NULL);
         return room;
     }
@@ -228,7 +232,9 @@ static void begin_next_setup(RoomSet *set, OpenRoom *open) {
     RoomOptions options = options_for(set, setup);
     if (room_change_level(open->room, &options)) {
         match_setup_release(open->setup);
+        match_setup_release(open->art_setup);
         open->setup = setup;
+        open->art_setup = NULL;
         start_script(set, open, carry);
     } else {
         match_setup_release(setup);
@@ -272,12 +278,24 @@ void room_set_tick(RoomSet *set, uint32_t halvings) {
 static void change_setup(OpenRoom *open, MatchSetup *setup, bool restart) {
     Rules *rules = rules_in(open);
     if (restart || open->next_setup || !match_setup_continues(open->setup, setup) ||
-        (rules && rules_are_suspended(rules)))
+        (rules && rules_are_suspended(rules))) {
         end_run(open, setup);
-    else if (rules)
+        return;
+    }
+    MatchSetup *before = open->art_setup;
+    open->art_setup = match_setup_hold(setup);
+    match_setup_release(before);
+    room_change_art(open->room, &setup->art.digest);
+    if (rules)
         rules_change_tuning(rules, &setup->room.tuning);
     else
         room_change_tuning(open->room, &setup->room.tuning);
+}
+
+void room_set_show_problem(RoomSet *set, const char *text) {
+    snprintf(set->problem, sizeof set->problem, "%s", text);
+    FOR_EACH_ROOM (open, set)
+        room_show_problem(open->room, text);
 }
 
 void room_set_change_setup(RoomSet *set, MatchSetup *setup, bool restart) {
@@ -286,6 +304,7 @@ void room_set_change_setup(RoomSet *set, MatchSetup *setup, bool restart) {
     bool is_reload = !restart && strcmp(before->source, setup->source) == 0 &&
                      strcmp(before->script.name, setup->script.name) == 0;
     match_setup_release(before);
+    room_set_show_problem(set, "");
     FOR_EACH_ROOM (open, set) {
         if (is_reload && open->script && !open->next_setup && strcmp(open->setup->source, setup->source) != 0)
             ask_to_reload(open->script);

@@ -35,6 +35,8 @@ void room_set_tick(RoomSet *set, uint32_t halvings);
 void room_set_change_setup(RoomSet *set, MatchSetup *setup, bool restart);
 // The same for one room, whose script asked for it. The room keeps that level until the server's changes.
 void room_set_change_room_setup(RoomSet *set, ScriptAddress asker, MatchSetup *setup, bool restart);
+// Until the next change of setup.
+void room_set_show_problem(RoomSet *set, const char *text);
 void room_set_say(RoomSet *set, const char *text);
 
 // NULL if that run has ended.

@@ -71,7 +71,7 @@ static void pass_notice(void *context, const Notice *notice) {
     if (notice->resume_token) memcpy(message.resume_token, notice->resume_token, RESUME_TOKEN_BYTES);
     snprintf(message.name, sizeof message.name, "%s", notice->name ? notice->name : "");
     snprintf(message.text, sizeof message.text, "%s", notice->text ? notice->text : "");
-    if (notice->type == NOTICE_VIOLATION || notice->type == NOTICE_CHAT)
+    if (notice->type == NOTICE_VIOLATION || notice->type == NOTICE_CHAT || notice->type == NOTICE_RENAMED)
         mailbox_offer(front->mailbox, front->on_notice, &message, sizeof message, NULL, 0);
     else
         mailbox_post(front->mailbox, front->on_notice, &message, sizeof message);
@@ -280,7 +280,13 @@ static void turn_away(void *owner, const void *message, size_t size) {
     (void)size;
     const Closing *closing = message;
     Link *link = take_caller(owner, closing->link);
-    if (link) link_close(link, closing->reason);
+    if (!link) return;
+    uint8_t buffer[TALK_MESSAGE_BYTES_MAX];
+    Stream stream = stream_writer(buffer, sizeof buffer);
+    Closing copy = *closing;
+    parting_serialize(&stream, copy.why);
+    if (closing->why[0]) link->send(link, CHANNEL_RELIABLE, buffer, stream_bytes_used(&stream));
+    link_close(link, closing->reason);
 }
 
 void worker_turn_away(Worker *worker, Closing closing) {
@@ -313,7 +319,9 @@ static void dismiss(void *owner, const void *message, size_t size) {
     const Dismissal *dismissal = message;
     Room *room = room_set_find(((Worker *)owner)->rooms, dismissal->room);
     Seat *found = room ? room_find(room, dismissal->member) : NULL;
-    if (found) room_dismiss(room, found, dismissal->reason);
+    if (!found) return;
+    room_explain(room, found, dismissal->why);
+    room_dismiss(room, found, dismissal->reason);
 }
 
 void worker_dismiss(Worker *worker, Dismissal dismissal) {
@@ -341,6 +349,15 @@ static void say(void *owner, const void *text, size_t size) {
 
 void worker_say(Worker *worker, const char *text) {
     mailbox_offer(worker->mailbox, say, text, strlen(text) + 1, NULL, 0);
+}
+
+static void show_problem(void *owner, const void *text, size_t size) {
+    (void)size;
+    room_set_show_problem(((Worker *)owner)->rooms, text);
+}
+
+void worker_show_problem(Worker *worker, const char *text) {
+    mailbox_offer(worker->mailbox, show_problem, text, strlen(text) + 1, NULL, 0);
 }
 
 static void answer(void *owner, const void *message, size_t size) {

@@ -37,6 +37,7 @@ void worker_release(Worker *worker, uint32_t room, uint32_t member);
 void worker_dismiss(Worker *worker, Dismissal dismissal);
 
 void worker_change_setup(Worker *worker, MatchSetup *setup, bool restart, const ConnectRules *connect);
+void worker_show_problem(Worker *worker, const char *text);
 void worker_say(Worker *worker, const char *text);
 void worker_answer(Worker *worker, const Query *query, const uint8_t *bytes, size_t size);
 

@@ -121,6 +121,11 @@ bool path_has_extension(const char *path, const char *extension) {
     return length >= ending && strcasecmp(path + length - ending, extension) == 0;
 }
 
+const char *path_within(const char *folder, const char *path) {
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
 const char *path_file_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

@@ -29,6 +29,8 @@ void bytes_free(Bytes *bytes);
 // Whatever the case. The extension has its dot.
 bool path_has_extension(const char *path, const char *extension);
 const char *path_file_name(const char *path);
+// The rest of a path that lies in or under the folder, or NULL. Both are real paths.
+const char *path_within(const char *folder, const char *path);
 
 // Where a reference written in the file `from` points. Backslashes are separators. Percent-escapes are
 // decoded, unless only the file spelt as written exists. False when the result is too long.

@@ -83,12 +83,6 @@ bool script_module_file(const char *module, char name[SCRIPT_FILE_NAME_SIZE], Er
     return true;
 }
 
-// NULL if it lies outside. Both are real paths.
-static const char *within(const char *folder, const char *path) {
-    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
-    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
-}
-
 bool script_folder_read(const char *folder, const char *module, ScriptFile *file, Error *error) {
     char path[PATH_SIZE], real_folder[PATH_MAX], real_path[PATH_MAX];
     file->source = (Bytes){0};
@@ -104,7 +98,7 @@ bool script_folder_read(const char *folder, const char *module, ScriptFile *file
                    ? FAIL(error, "%s: cannot open: %s", path, strerror(errno))
                    : FAIL(error, "there is no file %s%s", path,
                           path_has_extension(module, ".lua") ? "; leave \".lua\" out of the name" : "");
-    const char *real_name = within(real_folder, real_path);
+    const char *real_name = path_within(real_folder, real_path);
     if (!real_name) return FAIL(error, "%s: a link leads outside the script's folder", path);
     if (!S_ISREG(status.st_mode)) return FAIL(error, "%s: this is not an ordinary file", path);
     snprintf(file->real_name, sizeof file->real_name, "%s", real_name);

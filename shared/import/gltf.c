@@ -135,14 +135,31 @@ static bool split_glb(const char *path, const Bytes *bytes, Span *text, Span *bi
     return text->data || FAIL(error, "%s: the file has no JSON chunk", path);
 }
 
-bool gltf_read(const char *path, Bytes *bytes, const MeshTarget *target, Error *error) {
-    Span text = {0}, binary = {0};
-    if (strncmp(bytes->data, "glTF", 4) != 0) {
-        if (path_has_extension(path, ".glb") && bytes->data[0] != '{')
-            return FAIL(error, "%s: this is not a GLB file: it does not start with \"glTF\"", path);
-        return read_document(json_read_bytes(path, bytes, error), binary, target, error);
-    }
+// Takes the bytes of a file that is all JSON. Those of a GLB hold `binary`.
+static Json open_document(const char *path, Bytes *bytes, Span *binary, Error *error) {
+    Span text = {0};
     Bytes copy;
-    return split_glb(path, bytes, &text, &binary, error) && bytes_copy(&copy, text.data, text.size, error) &&
-           read_document(json_read_bytes(path, &copy, error), binary, target, error);
+    if (strncmp(bytes->data, "glTF", 4) == 0)
+        return split_glb(path, bytes, &text, binary, error) && bytes_copy(&copy, text.data, text.size, error)
+                   ? json_read_bytes(path, &copy, error)
+                   : (Json){0};
+    if (!path_has_extension(path, ".glb") || bytes->data[0] == '{')
+        return json_read_bytes(path, bytes, error);
+    error_set(error, "%s: this is not a GLB file: it does not start with \"glTF\"", path);
+    return (Json){0};
+}
+
+bool gltf_read(const char *path, Bytes *bytes, const MeshTarget *target, Error *error) {
+    Span binary = {0};
+    Json root = open_document(path, bytes, &binary, error);
+    return read_document(root, binary, target, error);
+}
+
+Json gltf_read_json(const char *path, const Bytes *bytes, Error *error) {
+    Bytes own = *bytes;
+    bool is_glb = strncmp(bytes->data, "glTF", 4) == 0;
+    if (!is_glb && !bytes_copy(&own, bytes->data, bytes->size, error)) return (Json){0};
+    Json root = open_document(path, &own, &(Span){0}, error);
+    if (!is_glb) bytes_free(&own);
+    return root;
 }

@@ -15,6 +15,7 @@ typedef struct {
     Vec3 origin;          // of that platform
     bool only_declared;   // the file, or the platform, says which of its parts collide
     bool ignored, hidden, under_trigger;
+    bool only_drawn;         // in a thing, or in decoration
     const NodeMarks *volume; // the node that trigger shapes below it belong to
 } Scope;
 
@@ -53,7 +54,7 @@ static bool survey_node(Gltf *gltf, GltfItem *item, bool under_trigger, int dept
     NodeMarks marks = node_marks(gltf->ruleset, node);
     NodeShapes shapes = gltf_node_shapes(node, under_trigger);
     json_list(children, 0, JSON_VALUES_MAX);
-    bool is_marked = marks.role != ROLE_NONE || marks.collides || marks.unhookable;
+    bool is_marked = marks.role != ROLE_NONE || marks.collides || marks.unhookable || marks.is_decoration;
     item->has_mesh = json_present(json_get(node, "mesh")) ||
                      (is_marked && gltf->is_quantised && adopt_packed_meshes(gltf, node));
     item->has_colliders = json_present(shapes.collider) || (marks.collides && item->has_mesh);
@@ -113,6 +114,19 @@ static Aabb own_bounds(Gltf *gltf, const GltfItem *item, Json shape, const Scope
     return bounds_of(survey);
 }
 
+static void link_art(const Gltf *gltf, const GltfItem *item, const Scope *scope, SceneNode link) {
+    link.node = (uint32_t)(item - gltf->nodes.items);
+    if (scope->surface & SURFACE_HAS_ART) builder_scene_node(scope->file->builder, link);
+}
+
+static void leave_undrawn(Gltf *gltf, const GltfItem *item, const Scope *scope) {
+    link_art(gltf, item, scope, (SceneNode){0});
+    JSON_FOR_EACH (index, json_get(item->json, "children")) {
+        const GltfItem *child = child_at(gltf, index);
+        if (child && child->holds_parents_mesh) link_art(gltf, child, scope, (SceneNode){0});
+    }
+}
+
 static void place_geometry(Gltf *gltf, const GltfItem *item, const NodeMarks *marks, NodeShapes shapes,
                            const Scope *scope) {
     LevelBuilder *level = scope->file->builder;
@@ -122,6 +136,8 @@ static void place_geometry(Gltf *gltf, const GltfItem *item, const NodeMarks *ma
     bool is_marked = marks->collides || marks->unhookable,
          is_trigger = shapes.is_trigger || json_present(shapes.trigger);
     bool collides = may_collide && (is_marked || !(scope->only_declared || is_trigger));
+    if (!(solid || (scope->only_drawn && !scope->ignored && !is_marker)) || scope->hidden || marks->is_unseen)
+        leave_undrawn(gltf, item, scope);
     MeshTarget in_level = {NULL, scope->transform, scope->surface, .root = scope->file->transform},
                target = in_level;
     target.builder = scope->solids;
@@ -192,6 +208,7 @@ static bool place_platform(Gltf *gltf, const GltfItem *item, const Marker *marke
         builder_platform_name(level, marker->marks->name, node_switch(driven, false));
         builder_platform_keyframes(level, keyframes.items, keyframes.count);
         builder_platform_geometry(level, &parts->piece);
+        link_art(gltf, item, &scope, (SceneNode){.platform = level->source.platform_count});
         if (keyframes.count && !node_switch(driven, false))
             check_loop(item->json, &keyframes, &level->warnings);
     }
@@ -239,6 +256,8 @@ static bool play_role(Gltf *gltf, const GltfItem *item, Marker marker, NodeShape
         measure_subtree(gltf, item, own_frame(scope), &survey);
         marker.bounds = bounds_of(survey);
         gltf_add_sort(level, &marker);
+        link_art(gltf, item, scope, (SceneNode){.placement = level->source.entities.count});
+        scope->only_drawn = true;
         scope->solids = NULL;
         return false;
     }
@@ -274,6 +293,10 @@ static void place_node(Gltf *gltf, const GltfItem *item, Scope scope) {
     Affine local = gltf_node_transform(node);
     scope.transform = affine_multiply(&scope.transform, &local);
     scope.under_trigger = shapes.is_trigger_body;
+    if (marks.is_decoration) {
+        scope.solids = NULL;
+        scope.only_drawn = true;
+    }
     if (marks.unhookable) scope.surface |= SURFACE_UNHOOKABLE;
     if (marks.role == ROLE_IGNORED && !scope.ignored)
         builder_ignore(level, node_name(node), "it is marked to be left out");
@@ -309,9 +332,22 @@ static void find_roots(Gltf *gltf) {
     }
 }
 
+// Bare geometry looks better as clients draw it for themselves.
+static bool has_looks(const Gltf *gltf) {
+    bool found = json_present(json_first(json_get(gltf->root, "materials")));
+    for (uint32_t i = 0; i < gltf->meshes.count; i++)
+        JSON_FOR_EACH (primitive, json_get(gltf->meshes.items[i].json, "primitives"))
+            found |= json_present(json_get(json_get(primitive, "attributes"), "COLOR_0"));
+    return found;
+}
+
 void gltf_place_scene(Gltf *gltf, const MeshTarget *target) {
     LevelBuilder *level = target->builder;
     Scope scope = {target, target->transform, target->surface, level};
+    if (has_looks(gltf)) {
+        scope.surface |= SURFACE_HAS_ART;
+        builder_scene(level, json_file_name(gltf->root), &target->transform);
+    }
     uint32_t first_volume = level->source.volume_count;
     GltfItem *nodes = gltf->nodes.items;
     find_parents(gltf);

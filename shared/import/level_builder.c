@@ -104,6 +104,31 @@ void builder_platform_box(LevelBuilder *builder, SolidBox box) {
     if (!builder->problem) add_box(builder, &source->platforms[source->platform_count - 1].geometry, box);
 }
 
+void builder_scene(LevelBuilder *builder, const char *path, const Affine *transform) {
+    LevelSource *source = &builder->source;
+    LevelScene scene = {.axes = {transform->x, transform->y, transform->z}, .origin = transform->origin};
+    source->scenes = append(builder, source->scenes, &source->scene_count, &scene, sizeof scene);
+    if (builder->problem) return;
+    source->scenes[source->scene_count - 1].path = strdup(path);
+    if (!source->scenes[source->scene_count - 1].path) builder->problem = "out of memory";
+}
+
+void builder_scene_node(LevelBuilder *builder, SceneNode node) {
+    if (builder->problem) return;
+    LevelScene *scene = &builder->source.scenes[builder->source.scene_count - 1];
+    scene->nodes = append(builder, scene->nodes, &scene->node_count, &node, sizeof node);
+}
+
+// A platform's file brings nothing but its fixed geometry.
+static void adopt_scene(LevelBuilder *builder, const LevelScene *scene) {
+    builder_scene(builder, scene->path,
+                  &(Affine){scene->axes[0], scene->axes[1], scene->axes[2], scene->origin});
+    if (builder->problem) return;
+    builder->source.scenes[builder->source.scene_count - 1].platform = builder->source.platform_count;
+    for (uint32_t i = 0; i < scene->node_count; i++)
+        builder_scene_node(builder, (SceneNode){scene->nodes[i].node});
+}
+
 void builder_platform_geometry(LevelBuilder *builder, LevelBuilder *piece) {
     if (!builder->problem) builder->problem = piece->problem;
     if (builder_has_room(builder, piece->triangles)) {
@@ -111,6 +136,7 @@ void builder_platform_geometry(LevelBuilder *builder, LevelBuilder *piece) {
         builder->source.platforms[builder->source.platform_count - 1].geometry = piece->source.geometry;
         piece->source.geometry = (Geometry){0};
     }
+    if (piece->source.scene_count && !builder->problem) adopt_scene(builder, piece->source.scenes);
     for (uint32_t i = 0; i < piece->warnings.count && i < WARNINGS_KEPT; i++)
         warn(&builder->warnings, "%s", piece->warnings.kept[i].message);
     level_source_free(&piece->source);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "import/affine.h"
 #include "import/survey.h"
 #include "world/ruleset.h"
 
@@ -74,6 +75,10 @@ uint32_t builder_node(LevelBuilder *builder, const char *name, Vec3 position, do
 const EntityKind *kind_with_sort(const Ruleset *ruleset, const char *sort);
 // One of a kind's sorts, which the placement names. Properties that are named as its state is set that.
 void builder_place_sort(LevelBuilder *builder, const EntityKind *kind, Placement placement, Json properties);
+
+void builder_scene(LevelBuilder *builder, const char *path, const Affine *transform);
+// Of the latest scene.
+void builder_scene_node(LevelBuilder *builder, SceneNode node);
 
 // Checkpoints go in the order of the course.
 void builder_volume(LevelBuilder *builder, Volume volume, const char *name);

@@ -19,6 +19,7 @@ typedef struct {
     Role role;
     bool collides, unhookable, team;
     const EntityKind *kind;
+    bool is_decoration;
 } Tag;
 
 static const Tag TAGS[] = {
@@ -40,6 +41,7 @@ static const Tag TAGS[] = {
     {"colonly", ROLE_NONE, .collides = true},
     {"convcol", ROLE_NONE, .collides = true},
     {"convcolonly", ROLE_NONE, .collides = true},
+    {"nocol", ROLE_NONE, .is_decoration = true},
     {"nohook", ROLE_NONE, .unhookable = true},
     {"team", ROLE_NONE, .team = true},
 };
@@ -102,6 +104,8 @@ static size_t read_suffixes(const Ruleset *ruleset, NodeMarks *marks, const char
         if (!find_tag_at_end(ruleset, name, end, tag)) return length;
         double number = number_in(name + end, length - end);
         marks->collides |= tag->collides;
+        marks->is_unseen |= tag->collides && strstr(tag->text, "only");
+        marks->is_decoration |= tag->is_decoration;
         marks->unhookable |= tag->unhookable;
         if (tag->team) marks->team = (uint32_t)min_of(number, SPAWN_TEAM_MAX);
         if (tag->role != ROLE_NONE && marks->role == ROLE_NONE) {

@@ -22,6 +22,8 @@ typedef struct {
     const EntityKind *kind; // of an entity
     const char *sort;       // the same, if its kind has sorts
     bool collides;          // it has one of Godot's suffixes for that
+    bool is_unseen;         // one of those says that it only collides
+    bool is_decoration;     // it is only drawn
     bool unhookable;
     uint32_t team;
     double order;                 // among checkpoints, or a platform's waypoints

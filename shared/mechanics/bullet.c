@@ -23,8 +23,7 @@ static const EventType CUE_SHOT = {"shot", .point = "the shooter", .is_cue = tru
 static const EventType CUE_TRACER = {"tracer", "the thing that fired, if one did",
                                      "where an instant shot ended", .is_cue = true};
 static const EventType CUE_BOUNCE = {"bounce", .point = "on the surface", .is_cue = true};
-static const EventType CUE_EXPLOSION = {"explosion", .point = "its centre", .value = "radius_cm",
-                                        .is_cue = true};
+const EventType CUE_EXPLOSION = {"explosion", .point = "its centre", .value = "radius_cm", .is_cue = true};
 
 static const char *name_of(const World *world, const Bullet *bullet) {
     const char *name = weapon_name(world->ruleset, bullet->weapon);

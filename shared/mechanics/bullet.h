@@ -38,7 +38,7 @@ typedef struct {
     uint8_t team;     // the attacker's
 } Bullet;
 
-extern const EventType EVENT_BULLET_FIRED, EVENT_BULLET_HIT;
+extern const EventType EVENT_BULLET_FIRED, EVENT_BULLET_HIT, CUE_EXPLOSION;
 extern const Mechanic BULLET_MECHANIC;
 
 // Nobody's bullet, which is at `position` on this tick and moves from the next. NULL when the pool is full.

@@ -66,6 +66,15 @@ static bool get_option(lua_State *lua, const char *option, int type) {
     return found == type;
 }
 
+// Looks come last among a declaration's options, from the label on.
+static void read_looks(lua_State *lua, Game *game, const char *what, const ApiMember *options) {
+    lua_settop(lua, OPTIONS);
+    DeclaredName group;
+    if (game->keeps_looks)
+        looks_read(lua, &game->looks, keep(&group, what, lua_tostring(lua, NAME)),
+                   options + api_find(options, "label"));
+}
+
 // ---- Buttons
 
 const ApiMember BUTTON_OPTIONS_API[] = {
@@ -134,6 +143,10 @@ const ApiMember ABILITY_OPTIONS_API[] = {
      "Runs on each tick, before the rope and walking"},
     {"after_move", "fun(self: Ability, player: PredictedPlayer, contacts: Contact[], dt: number)?",
      "Runs after them"},
+    {"label", "string?", "For the HUD. By default, its button's or its name"},
+    {"timer", "string?",
+     "The state that counts its cooldown down, in seconds, for the HUD. By default `wait`, if it has that"},
+    {"gauge", "string?", "The state that the HUD shows as a share of what it starts as, such as fuel"},
     {0},
 };
 
@@ -244,6 +257,34 @@ static void read_shown(lua_State *lua, Scripted *ability) {
     }
 }
 
+static const Field *find_number(const Scripted *ability, const char *name) {
+    for (const Field *field = ability->fields; field->name; field++)
+        if (field->size == sizeof(double) && strcmp(field->name, name) == 0) return field;
+    return NULL;
+}
+
+// NULL if the option is left out.
+static const Field *read_meter(lua_State *lua, const Scripted *ability, const char *option) {
+    if (!get_option(lua, option, LUA_TSTRING)) return NULL;
+    const Field *field = find_number(ability, lua_tostring(lua, -1));
+    if (!field)
+        script_error(lua, "%s names \"%s\", which is not a number in the state of \"%s\"", option,
+                     lua_tostring(lua, -1), ability->name.text);
+    return field;
+}
+
+static void read_meters(lua_State *lua, Game *game, const Scripted *ability) {
+    const Field *timer = read_meter(lua, ability, "timer"), *gauge = read_meter(lua, ability, "gauge");
+    read_looks(lua, game, "ability", ABILITY_OPTIONS_API);
+    if (!game->keeps_looks) return;
+    DeclaredName group;
+    keep(&group, "ability", ability->name.text);
+    if (gauge)
+        looks_add_number(lua, &game->looks, group.text, "full", field_value(gauge, ability->initial, 0));
+    if (!timer && !gauge && find_number(ability, "wait"))
+        looks_add_text(lua, &game->looks, group.text, "timer", "wait");
+}
+
 // Its tuning nests under its name in JSON, so that must be no other group's or key's.
 static void check_unused(lua_State *lua, const Game *game, const char *name, const char *what) {
     const Ruleset *ruleset = game->ruleset;
@@ -282,6 +323,7 @@ void declare_ability(lua_State *lua, Game *game) {
     read_shown(lua, ability);
     for (Hook hook = 0; hook <= HOOK_AFTER_MOVE; hook++)
         ability->has_hook[hook] = get_option(lua, HOOK_NAMES[hook], LUA_TFUNCTION);
+    read_meters(lua, game, ability);
     ability->installed = install(lua, game, &ability->mechanic, "the ability");
     game->ability_count++;
 }
@@ -312,6 +354,10 @@ const ApiMember WEAPON_OPTIONS_API[] = {
      "Seconds after which a bullet goes off. Until then, only what has health sets it off"},
     {"splash", "SplashOptions?", "A blast where it ends"},
     {"collision", "string?", "`discrete`, `continuous`, `speculative` or, by default, `continuous_dynamic`"},
+    {"label", "string?", "For the HUD. By default, its name"},
+    {"model", "ModelFile?", "What its holder carries, with its origin at the grip"},
+    {"shot_model", "ModelFile?", "Its bullet"},
+    {"sound", "SoundFile?", "Of a shot"},
     {0},
 };
 
@@ -401,6 +447,7 @@ void declare_weapon(lua_State *lua, Game *game) {
     }
     weapon->mechanic = (Mechanic){keep(&weapon->name, "", name), &ARSENAL_MECHANIC, &WEAPON_IS_HELD,
                                   weapon->keys, .solo = true};
+    read_looks(lua, game, "weapon", WEAPON_OPTIONS_API);
     install(lua, game, &weapon->mechanic, "the weapon");
     // A game with weapons of its own starts without the stock one.
     game->ruleset->keys[ruleset_key(game->ruleset, "gun.given")->index].initial = 0;
@@ -411,7 +458,6 @@ void declare_weapon(lua_State *lua, Game *game) {
 
 const ApiMember THING_OPTIONS_API[] = {
     {"size", "number|Vector?", "Of its box, from 0.2 to 20 m on each side. 1"},
-    {"model", "string?", "The file of its art"},
     {"state", "table<string, number|boolean|Vector>?",
      "Numbers that every client can read, kept to a thousandth. A level's properties of the same names set "
      "them"},
@@ -423,6 +469,10 @@ const ApiMember THING_OPTIONS_API[] = {
     {"hookable", "boolean?", "By default, whether it is solid"},
     {"health", "number?", "Shots hit it, and destroy it when this is gone"},
     {"loose", "boolean?", "It falls, and ropes and blasts move it. Otherwise it stays where it is put"},
+    {"label", "string?", "Gives it a marker on the HUD, with this text"},
+    {"model", "ModelFile?", "It is scaled to fit the box. By default, the level's own art for it"},
+    {"scale", "number?", "Draws the model at that scale instead, standing on the box's floor"},
+    {"sound", "SoundFile?", "Of its being taken"},
     {0},
 };
 
@@ -469,9 +519,8 @@ void declare_thing(lua_State *lua, Game *game) {
     sort->solid = read_flag(lua, "solid", false);
     sort->hookable = read_flag(lua, "hookable", sort->solid);
     sort->loose = read_flag(lua, "loose", false);
-    get_option(lua, "model", LUA_TSTRING);
     thing->has_hook[HOOK_TAKE] = get_option(lua, HOOK_NAMES[HOOK_TAKE], LUA_TFUNCTION);
-    lua_settop(lua, OPTIONS);
+    read_looks(lua, game, "thing", THING_OPTIONS_API);
     read_state(lua, game, thing);
     thing->installed = install(lua, game, &thing->mechanic, "the thing");
     game->thing_count++;

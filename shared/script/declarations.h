@@ -4,6 +4,7 @@
 #include "mechanics/gun.h"
 #include "mechanics/thing.h"
 #include "script/api.h"
+#include "script/looks.h"
 #include "script/package.h"
 
 enum {
@@ -56,7 +57,9 @@ typedef struct {
     RulesetScript script; // first, so that its pointer is also this one
     Ruleset *ruleset;
     Package package;
-    Mechanic driver; // has the buttons, and runs every ability's hooks
+    Looks looks;
+    bool keeps_looks; // a client has no use for them
+    Mechanic driver;  // has the buttons, and runs every ability's hooks
     uint32_t ability_count, thing_count, weapon_count, button_count, state_numbers, thing_numbers;
     Button buttons[GAME_BUTTONS_MAX + 1];
     DeclaredButton button_texts[GAME_BUTTONS_MAX];

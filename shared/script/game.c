@@ -40,6 +40,13 @@ const ApiClass GAME_API[] = {
     {"WeaponOptions", NULL, WEAPON_OPTIONS_API},
     {"SplashOptions", NULL, SPLASH_OPTIONS_API},
     {"ThingOptions", NULL, THING_OPTIONS_API},
+    {"LookOptions", NULL, LOOK_OPTIONS_API},
+    {"SkyOptions", NULL, SKY_OPTIONS_API},
+    {"FogOptions", NULL, FOG_OPTIONS_API},
+    {"SunOptions", NULL, SUN_OPTIONS_API},
+    {"TeamOptions", NULL, TEAM_OPTIONS_API},
+    {"CharacterOptions", NULL, CHARACTER_OPTIONS_API},
+    {"SoundOptions", NULL, SOUND_OPTIONS_API},
     {"PredictedPlayer", "player", PREDICTED_PLAYER_API},
     {"Input", "input", INPUT_API},
     {"Contact", "contact", CONTACT_API},
@@ -219,6 +226,7 @@ static void *open_run(const RulesetScript *script, World *world) {
 
 static void destroy(RulesetScript *script) {
     free(((Game *)script)->package.bytes);
+    free(((Game *)script)->looks.items);
     free(script);
 }
 
@@ -245,6 +253,7 @@ static Ruleset *create(const GameFiles *files, const uint8_t *bytes, size_t size
         game->script = (RulesetScript){
             .first_field = ruleset->layouts[KIND_PLAYER].count, .close = close_run, .destroy = destroy};
         game->ruleset = ruleset;
+        game->keeps_looks = files != NULL;
         ruleset->script = &game->script;
     }
     if (files) machine.log = files->log;
@@ -262,4 +271,9 @@ Ruleset *game_ruleset_from_files(const GameFiles *files, char problem[GAME_PROBL
 
 Ruleset *game_ruleset_from_package(const uint8_t *bytes, size_t size, char problem[GAME_PROBLEM_SIZE]) {
     return create(NULL, bytes, size, problem);
+}
+
+const Looks *game_looks(const Ruleset *ruleset) {
+    static const Looks NONE;
+    return ruleset->script ? &((const Game *)ruleset->script)->looks : &NONE;
 }

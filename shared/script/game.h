@@ -6,6 +6,7 @@
 #pragma once
 
 #include "script/api.h"
+#include "script/looks.h"
 #include "world/world.h"
 
 enum { GAME_PROBLEM_SIZE = 768 };
@@ -25,6 +26,9 @@ typedef struct {
 // packs what game.lua requires. The second takes such a package, and does not trust it.
 Ruleset *game_ruleset_from_files(const GameFiles *files, char problem[GAME_PROBLEM_SIZE]);
 Ruleset *game_ruleset_from_package(const uint8_t *bytes, size_t size, char problem[GAME_PROBLEM_SIZE]);
+
+// Only a ruleset that was made from files has any.
+const Looks *game_looks(const Ruleset *ruleset);
 
 // A client's hooks may run that many more instructions, after which they are left out. There is no limit
 // until the first call. Returns whether the last allowance ran out.

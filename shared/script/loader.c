@@ -6,7 +6,7 @@
 #include "script/modules.h"
 #include "script/traceback.h"
 
-enum { DECLARATION_INSTRUCTIONS = 1000 };
+enum { DECLARATION_INSTRUCTIONS = 1000, LOOK_INSTRUCTIONS = 100 };
 
 static const Budget LOADING = {500000, 4 << 20, 136 << 10};
 // It runs nothing of the script's, and gives each table two more.
@@ -82,6 +82,25 @@ static int thing(lua_State *lua) {
     return 0;
 }
 
+static int declare_looks(lua_State *lua, const char *function, void (*declare)(lua_State *, Looks *)) {
+    const Loader *loader = loader_for(lua, function);
+    machine_charge(lua, LOOK_INSTRUCTIONS);
+    if (loader->declaring && loader->declaring->keeps_looks) declare(lua, &loader->declaring->looks);
+    return 0;
+}
+
+static int look(lua_State *lua) {
+    return declare_looks(lua, "look()", declare_look);
+}
+
+static int character(lua_State *lua) {
+    return declare_looks(lua, "character()", declare_character);
+}
+
+static int sound(lua_State *lua) {
+    return declare_looks(lua, "sound()", declare_sound);
+}
+
 // ---- require
 
 static const char *find_text(lua_State *lua, const Loader *loader, const char *module, const char *file) {
@@ -113,6 +132,12 @@ const ApiMember DECLARATIONS_API[] = {
      "Declares a weapon. Each option is also a tuning key, such as `rifle.damage`", weapon},
     {"thing", "fun(name: string, options: ThingOptions)",
      "Declares a kind of thing, for levels and modes to place", thing},
+    {"look", "fun(options: LookOptions)", "Declares the sky, the teams and the camera", look},
+    {"character", "fun(name: string, options: CharacterOptions|ModelFile)",
+     "Declares a player's model. Each wears the first, or the one that their value `_character` names",
+     character},
+    {"sound", "fun(cue: string, options: SoundOptions|SoundFile)",
+     "Gives a cue a sound, in place of any that is built in", sound},
     REQUIRE_API(require),
     {0},
 };

@@ -25,6 +25,7 @@ static class HeaderTests
         ["bool"] = typeof(bool), ["void"] = typeof(void),
         ["gn_state"] = typeof(ClientState), ["gn_event"] = typeof(GameEvent),
         ["gn_button"] = typeof(ButtonInfo),
+        ["gn_weapon"] = typeof(Weapon),
         ["gn_value"] = typeof(ModeValue), ["gn_value_type"] = typeof(ModeValueType),
     };
 

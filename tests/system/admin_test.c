@@ -233,6 +233,27 @@ TEST(a_ban_removes_its_player_and_survives_a_kill) {
     assert_int_equal(operated_stop(server, SIGTERM), 0);
 }
 
+TEST(a_banned_player_is_told_why_and_until_when_on_either_transport) {
+    for (Carrier carrier = OVER_UDP; carrier <= OVER_WEBSOCKET; carrier++) {
+        Operated *server = operated_start("told", "--password sesame");
+        gn_client *client =
+            operated_join(server, carrier, (gn_client_options){.name = "ada", .password = "sesame"});
+        assert_true(gn_client_rename(client, "bo"));
+        AWAIT(server, has_logged(server, "changed their name"));
+        Answer answer = api_ask(server, "ban", "{\"address\": \"127.0.0.1\", \"reason\": \"спам\"}");
+        assert_contains(answer.body, "\"name\": \"bo\"");
+        assert_int_equal(await_close(server, client), GN_CLOSE_BANNED);
+        assert_string_equal(gn_client_status_text(client), "banned from this server: спам, for good");
+        api_ask(server, "bans", "{\"bans\": [{\"address\": \"127.0.0.0/8\", \"expires\": 4102444800}]}");
+        api_ask(server, "unban", "{\"address\": \"127.0.0.1\"}");
+        client = operated_join(server, carrier, (gn_client_options){.password = "sesame"});
+        assert_string_equal(gn_client_status_text(client),
+                            "banned from this server: until 2100-01-01 00:00 UTC");
+        api_ask(server, "unban", "{\"address\": \"127.0.0.0/8\"}");
+        assert_int_equal(operated_stop(server, SIGINT), 0);
+    }
+}
+
 TEST(the_level_changes_under_its_players_and_a_broken_one_changes_nothing) {
     char flags[PATH_SIZE];
     snprintf(flags, sizeof flags, "--config %s", scratch_text("config.json", "{\"level\": \"playground\"}"));
@@ -277,6 +298,7 @@ int main(void) {
         cmocka_unit_test(the_operator_sees_talks_to_and_kicks_players),
         cmocka_unit_test(a_ban_removes_its_player_and_survives_a_kill),
         cmocka_unit_test(the_level_changes_under_its_players_and_a_broken_one_changes_nothing),
+        cmocka_unit_test(a_banned_player_is_told_why_and_until_when_on_either_transport),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

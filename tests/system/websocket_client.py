@@ -10,6 +10,8 @@ import sys
 
 import websockets
 
+MESSAGE_PARTING = 18  # the words that come before a refusal
+
 
 async def greet(port, hello_file, *headers):
     extra = [tuple(header.split(":", 1)) for header in headers]
@@ -17,7 +19,9 @@ async def greet(port, hello_file, *headers):
     try:
         async with websockets.connect(f"ws://127.0.0.1:{port}/play", extra_headers=extra, local_addr=source) as socket:
             await socket.send(pathlib.Path(hello_file).read_bytes())
-            print("message", (await socket.recv())[0])
+            while (kind := (await socket.recv())[0]) == MESSAGE_PARTING:
+                pass
+            print("message", kind)
             await socket.close(4001)
     except websockets.InvalidStatusCode as refusal:
         print("status", refusal.status_code)

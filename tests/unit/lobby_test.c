@@ -110,7 +110,7 @@ TEST(a_token_is_good_once_on_one_server_until_it_expires) {
     assert_int_equal(refusal(door, bearer(&backend, server, now + 9, "3")), CLOSE_NO_SUCH_ROOM);
     door->rules.require_token = true;
     assert_int_equal(refusal(door, caller_at("192.0.2.1", "sesame")), CLOSE_TOKEN_NEEDED);
-    roster_remove(&door->lobby->roster, member, 0);
+    roster_remove(&door->lobby->roster, member, 0, CLOSE_LEFT);
     admitted(door, bearer(&door->key, server, now + 9, ""));
     door_close(door);
 }
@@ -153,7 +153,7 @@ TEST(a_token_is_not_spent_by_a_full_room_or_a_redirect) {
     caller.link.worker = other.link.worker = 1;
     Member *first = admitted(door, other);
     assert_int_equal(refusal(door, caller), CLOSE_FULL);
-    roster_remove(&door->lobby->roster, first, 0);
+    roster_remove(&door->lobby->roster, first, 0, CLOSE_LEFT);
     admitted(door, caller);
     door_close(door);
 }
@@ -240,7 +240,7 @@ TEST(a_thread_takes_no_more_than_its_port_has_slots_for) {
     for (int i = 0; i < PLAYERS_MAX; i++)
         roster_add(&door->lobby->roster, &(Member){.room = (uint32_t)i % 5});
     assert_int_equal(refusal(door, (Caller){.exempt = true}), CLOSE_FULL);
-    roster_remove(&door->lobby->roster, door->lobby->roster.members, 0);
+    roster_remove(&door->lobby->roster, door->lobby->roster.members, 0, CLOSE_LEFT);
     admitted(door, (Caller){.exempt = true});
     door_close(door);
 }

@@ -61,7 +61,7 @@ static Ban address_ban(const char *text) {
 }
 
 static bool bans(Database *database, const char *address, const char *player_id) {
-    return bans_cover(database, inet_addr(address), player_id, time(NULL));
+    return bans_cover(database, inet_addr(address), player_id, time(NULL), &(Ban){0});
 }
 
 TEST(a_ban_covers_its_range_or_its_player_until_it_expires) {
@@ -75,8 +75,8 @@ TEST(a_ban_covers_its_range_or_its_player_until_it_expires) {
     assert_true(bans(database, "203.0.113.0", NULL) && bans(database, "203.0.113.127", "bo"));
     assert_false(bans(database, "203.0.113.128", "") || bans(database, "198.51.100.8", "anna"));
     assert_true(bans(database, "198.51.100.9", NULL) && bans(database, "10.0.0.1", list[3].player_id));
-    assert_true(bans_cover(database, 0, "ann", soon - 1));
-    assert_false(bans_cover(database, 0, "ann", soon));
+    assert_true(bans_cover(database, 0, "ann", soon - 1, &(Ban){0}));
+    assert_false(bans_cover(database, 0, "ann", soon, &(Ban){0}));
 
     Ban inside = address_ban("203.0.113.5");
     assert_false(bans_lift(database, &inside, 0));
@@ -99,7 +99,7 @@ TEST(in_an_import_the_longer_ban_wins_and_each_row_is_counted_once) {
                   {.player_id = "new", .expires = 300},      {.player_id = "new"}};
     BanCounts counts = bans_import(database, rows, COUNT_OF(rows), 100);
     assert_true(counts.added == 1 && counts.merged == 2 && counts.skipped == 2 && counts.expired == 1);
-    assert_true(bans_cover(database, 0, "briefly", 899) && bans_count(database, 900) == 2);
+    assert_true(bans_cover(database, 0, "briefly", 899, &(Ban){0}) && bans_count(database, 900) == 2);
     finish(database);
 }
 
@@ -199,7 +199,8 @@ TEST(only_an_event_that_nobody_took_counts_as_dropped) {
 
 TEST(the_stored_sample_of_each_schema_opens_whole) {
     static const char *const SAME[] = {
-        "SELECT count(*) FROM (SELECT * FROM released.bans EXCEPT SELECT * FROM main.bans)",
+        ("SELECT count(*) FROM (SELECT * FROM released.bans EXCEPT SELECT kind, target, reason, created, "
+         "expires FROM main.bans)"),
         "SELECT count(*) FROM (SELECT * FROM released.records EXCEPT SELECT * FROM main.records)",
         "SELECT count(*) FROM (SELECT * FROM released.spent_tokens EXCEPT SELECT * FROM main.spent_tokens)",
         ("SELECT records != 3 OR record_bytes != (SELECT sum(length(hex(key)) + length(hex(value))) / 2"
@@ -215,6 +216,10 @@ TEST(the_stored_sample_of_each_schema_opens_whole) {
     EventStream stream = events_stream(database);
     assert_true(stream.newest == 2 && events_waiting(&stream) == 1 && bans(database, "10.0.0.1", "steam:42"));
     assert_string_equal(ask(database, (RecordQuery){RECORD_ADD, "wins/ada", 1}, ""), "4");
+    finish(database);
+
+    database = open_at(copy_of("4.db", contents(SAMPLES "store_schema_4.db")));
+    assert_int_equal(sql_run(database, (Sql){"SELECT count(*) FROM bans WHERE name = 'ada'"}), 1);
     finish(database);
 }
 

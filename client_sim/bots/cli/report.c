@@ -47,9 +47,10 @@ void report_summary(const Report *report) {
         printf("Closed       %u: %s\n", closing->bots, closing->message);
     if (!totals->connected) return;
     printf("Corrections  %" PRIu64 " in %" PRIu64 " ticks (%.3f%%): %" PRIu64 " missing input, %" PRIu64
-           " refused claim, %" PRIu64 " mismatch\n",
+           " refused claim, %" PRIu64 " other player, %" PRIu64 " mismatch\n",
            sums->corrections, sums->ticks, percent(sums->corrections, sums->ticks),
-           sums->corrections_missing_input, sums->corrections_refused_claim, sums->corrections_mismatch);
+           sums->corrections_missing_input, sums->corrections_refused_claim, sums->corrections_other_player,
+           sums->corrections_mismatch);
     if (totals->mismatched_field[0]) printf("Mismatch     in %s\n", totals->mismatched_field);
     printf("Cues         %" PRIu64 " predicted\n", sums->cues);
     printf("Hooks        %" PRIu64 " accepted, %" PRIu64 " refused\n", sums->hooks_accepted,
@@ -135,6 +136,7 @@ void report_json(const Report *report) {
     json_open_object(&json, "corrections_by_cause");
     json_put_integer(&json, "missing_input", (int64_t)sums->corrections_missing_input);
     json_put_integer(&json, "refused_claim", (int64_t)sums->corrections_refused_claim);
+    json_put_integer(&json, "other_player", (int64_t)sums->corrections_other_player);
     json_put_integer(&json, "mismatch", (int64_t)sums->corrections_mismatch);
     json_close_object(&json);
     json_put_text(&json, "mismatched_field", totals->mismatched_field);

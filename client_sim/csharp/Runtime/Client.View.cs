@@ -107,6 +107,15 @@ namespace Grapnel
             return found;
         }
 
+        /// <summary>The game's weapons, from 0 until it gives false, and what this player has of each.</summary>
+        public bool GetWeapon(int index, out Weapon weapon)
+        {
+            var result = new Weapon { size = (uint)sizeof(Weapon) };
+            bool found = Native.gn_client_get_weapon(Handle, (uint)index, &result);
+            weapon = result;
+            return found;
+        }
+
         public Utf8Text KindName(Kind kind) => new Utf8Text(Native.gn_client_kind_name(Handle, kind));
 
         /// <summary>Empty past the last field.</summary>

@@ -119,6 +119,15 @@ namespace Grapnel
         /// <summary>False if the line is blank, the client is in no match, or it speaks too often.</summary>
         public bool Say(string text) => Native.gn_client_say(Handle, Utf8Text.Encode(text ?? "", nameof(text)));
 
+        /// <summary>It fails as Say does.</summary>
+        public bool Rename(string name) => Native.gn_client_rename(Handle, Utf8Text.Encode(name ?? "", nameof(name)));
+
+        /// <summary>Empty, or the digest of the list of art that the web port has at /art/DIGEST.json.</summary>
+        public Utf8Text Art => Native.gn_client_art(Handle);
+
+        /// <summary>Why a server that watches its files has not taken up the last save, or empty.</summary>
+        public Utf8Text ServerProblem => Native.gn_client_server_problem(Handle);
+
         /// <summary>Where a spectator's camera is: with that player, or at the position if it is 0.</summary>
         public void Watch(ulong player, Vec3 position) =>
             Native.gn_client_watch(Handle, player, Axes.Vector(position));

@@ -34,7 +34,7 @@ namespace Grapnel
     public enum BodyFlags : uint { Predicted = 1, Resting = 1 << 1, Hidden = 1 << 2, Carried = 1 << 3, Solid = 1 << 4 }
 
     [Flags]
-    public enum Surface : uint { Unhookable = 1 }
+    public enum Surface : uint { Unhookable = 1, HasArt = 2 }
 
     public enum VolumeKind : uint { Trigger, Checkpoint, KillZone, JumpPad }
 

@@ -18,6 +18,14 @@ namespace Grapnel
         [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
         public static extern bool gn_client_give_level(IntPtr client, byte[] bytes, UIntPtr size);
         [DllImport(Library, CallingConvention = C)]
+        public static extern Utf8Text gn_client_art(IntPtr client);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern Utf8Text gn_client_server_problem(IntPtr client);
+        [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
+        public static extern bool gn_client_rename(IntPtr client, byte[] name);
+        [DllImport(Library, CallingConvention = C)] [return: MarshalAs(UnmanagedType.U1)]
+        public static extern bool gn_client_get_weapon(IntPtr client, uint index, Weapon* weapon);
+        [DllImport(Library, CallingConvention = C)]
         public static extern void gn_level_cache_destroy(IntPtr cache);
         [DllImport(Library, CallingConvention = C)]
         public static extern IntPtr gn_client_connect(byte[] address, NativeClientOptions* options);

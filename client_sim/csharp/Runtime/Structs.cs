@@ -142,6 +142,17 @@ namespace Grapnel
         public Vec3 Velocity;
     }
 
+    public struct Weapon
+    {
+        internal uint size;
+        uint owned;
+        /// <summary>-1 never runs out.</summary>
+        public int Ammo, Reserve;
+        public Utf8Text Name;
+
+        public bool Owned => owned != 0;
+    }
+
     public struct ButtonInfo
     {
         internal uint size;
@@ -188,6 +199,7 @@ namespace Grapnel
         public Utf8Text ScriptError;
         public ulong Cues;
         public Utf8Text MismatchedField;
+        public ulong CorrectionsOtherPlayer;
     }
 
     public struct LinkConditions

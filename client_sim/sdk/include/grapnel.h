@@ -110,6 +110,13 @@ const char *gn_client_wanted_level(const gn_client *client);
  * connection instead. */
 bool gn_client_give_level(gn_client *client, const uint8_t *bytes, size_t size);
 
+/* The digest of the game's art as 64 digits, or "" if it has none. The server's web port has a list of the
+ * files at /art/DIGITS.json. It may change at any update. */
+const char *gn_client_art(const gn_client *client);
+
+/* Why a server that watches its files has not taken up the last save, or "". */
+const char *gn_client_server_problem(const gn_client *client);
+
 typedef enum gn_close_reason {
     GN_CLOSE_LOST,
     GN_CLOSE_LEFT,
@@ -270,6 +277,14 @@ typedef struct gn_player {
     double reloading;      /* seconds left; known only of the client's own player */
 } gn_player;
 
+/* One of the game's weapons, and what the client's own player has of it. */
+typedef struct gn_weapon {
+    uint32_t size;
+    uint32_t owned;
+    int32_t ammo, reserve; /* as in gn_player */
+    const char *name;      /* lasts until the next update */
+} gn_weapon;
+
 /* What a scoreboard needs. */
 typedef struct gn_standing {
     uint32_t size;
@@ -300,6 +315,9 @@ bool gn_client_get_standing(const gn_client *client, gn_id id, gn_standing *stan
 bool gn_client_get_body(const gn_client *client, gn_id id, gn_body *body);
 bool gn_client_get_player(const gn_client *client, gn_id id, gn_player *player);
 bool gn_client_get_rope(const gn_client *client, gn_id player, uint32_t hand, gn_rope *rope);
+
+/* They are numbered from 0, and it returns false past the last, or without a player. */
+bool gn_client_get_weapon(const gn_client *client, uint32_t index, gn_weapon *weapon);
 
 /* The box around the level. */
 bool gn_client_get_bounds(const gn_client *client, gn_vec3 *min, gn_vec3 *max);
@@ -342,7 +360,10 @@ bool gn_client_get_button(const gn_client *client, uint32_t index, gn_button *bu
 const char *gn_client_level_name(const gn_client *client);
 uint64_t gn_client_level_hash(const gn_client *client);
 
-enum { GN_SURFACE_UNHOOKABLE = 1 };
+enum {
+    GN_SURFACE_UNHOOKABLE = 1,
+    GN_SURFACE_HAS_ART = 1 << 1 /* the level's art stands for it; see gn_client_art */
+};
 
 /* The triangles that players collide with. `body` is 0 for all that never moves, in the world's frame, or a
  * platform, in the frame of its gn_body. Writes up to `capacity` of them from number `first` on, and returns
@@ -417,6 +438,10 @@ enum { GN_CHAT_LINE_MAX = 200 }; /* bytes */
  * if the client is not in a match, or if it is over the limit: four lines at once, then one every 2 s. */
 bool gn_client_say(gn_client *client, const char *text);
 
+/* Changes the name, cut to 31 bytes, and nothing else. It fails as gn_client_say does, and counts as a line.
+ */
+bool gn_client_rename(gn_client *client, const char *name);
+
 /* ---- The mode: the script that gives the server its rules ---- */
 
 typedef enum gn_value_type {
@@ -464,11 +489,12 @@ typedef struct gn_stats {
     uint64_t hooks_accepted, hooks_refused; /* by the server */
     uint64_t bytes_down, bytes_up;          /* as the transport counts them: for UDP, its payload */
     uint64_t resumes;
-    double distance;              /* travelled, by the server's positions */
-    gn_vec3 server_position;      /* the player's, in the newest snapshot */
-    const char *script_error;     /* the game's latest, or ""; lasts until the next update */
-    uint64_t cues;                /* the player's own that it predicted */
-    const char *mismatched_field; /* as corrected_field, but of the last mismatch */
+    double distance;                   /* travelled, by the server's positions */
+    gn_vec3 server_position;           /* the player's, in the newest snapshot */
+    const char *script_error;          /* the game's latest, or ""; lasts until the next update */
+    uint64_t cues;                     /* the player's own that it predicted */
+    const char *mismatched_field;      /* as corrected_field, but of the last mismatch */
+    uint64_t corrections_other_player; /* in a fight, or in touch with someone */
 } gn_stats;
 
 void gn_client_get_stats(const gn_client *client, gn_stats *stats);
@@ -490,7 +516,8 @@ void gn_client_set_link_conditions(gn_client *client, const gn_link_conditions *
 
 /* A spectator of a recorded match, which gn_client_update plays and the usual getters show. A replay file is
  * zstd frames: pass what they inflate to, which is copied, and may be cut short anywhere. Returns NULL only
- * when out of memory. A broken replay gives a client in GN_STATE_CLOSED, now or on reaching the damage. */
+ * when out of memory. A broken replay gives a client in GN_STATE_CLOSED, now or on reaching the damage. Of
+ * one that merely lacks its end, gn_client_status_text says where it breaks off. */
 gn_client *gn_replay_open(const uint8_t *bytes, size_t size);
 
 /* In seconds. The position rests at the end. Both are 0 for any other client. */

@@ -123,6 +123,10 @@ static gn_transport_status receive(UdpTransport *udp, UdpEvent *event, gn_transp
         if (!event->bytes) return reliable ? give_up(udp, out, CLOSE_LOST) : GN_TRANSPORT_IDLE;
         if (!reliable && goodbye_read(event->bytes, event->size, &reason))
             return take_goodbye(udp, reason, out);
+        if (!reliable && event->size && event->bytes[0] == MESSAGE_PARTING) {
+            *out = (gn_transport_event){out->size, event->bytes, event->size};
+            return GN_TRANSPORT_MESSAGE;
+        }
     }
     if (login->step == LOGIN_DONE) {
         udp->has_place = true;

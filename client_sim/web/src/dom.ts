@@ -34,3 +34,15 @@ export function onSubmit(form: HTMLElement, handle: () => void): void {
         handle();
     });
 }
+
+/** Gives a list that many children, making any that it lacks, and returns them. */
+export function resize(list: HTMLElement, count: number, make: () => HTMLElement): HTMLElement[] {
+    while (list.childElementCount > count) list.lastElementChild?.remove();
+    while (list.childElementCount < count) list.append(make());
+    return [...list.children] as HTMLElement[];
+}
+
+/** Of the element's children, in turn. */
+export function setTexts(target: HTMLElement, ...texts: string[]): void {
+    texts.forEach((text, i) => setText(target.children[i] as HTMLElement, text));
+}

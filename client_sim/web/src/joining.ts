@@ -2,7 +2,8 @@
 import { CloseReason, State, type Options } from './core/types';
 import type { Request, Status } from './messages';
 import { isConfidential, takeToken } from './secrets';
-import { playerKey, type Settings } from './storage';
+import { forgetParameter, playerKey, type Settings } from './storage';
+import { sentence } from './text';
 import type { Notice } from './ui/notice';
 
 const NEEDS_TLS =
@@ -20,7 +21,7 @@ export class Joining {
     private readonly url = socketUrl();
     private readonly confidential = isConfidential(this.url);
     private readonly query = new URLSearchParams(location.search);
-    private readonly token = takeToken();
+    private token = takeToken();
     private password: string | undefined;
     spectator = this.query.has('spectate');
 
@@ -28,7 +29,18 @@ export class Joining {
         private readonly settings: Settings,
         private readonly notice: Notice,
         private readonly send: (request: Request) => void,
-    ) {}
+    ) {
+        addEventListener('hashchange', () => {
+            const token = takeToken();
+            if (!token) return;
+            this.token = token;
+            this.join();
+        });
+    }
+
+    get hasToken(): boolean {
+        return this.confidential && this.token !== undefined;
+    }
 
     /** Any player that this page had leaves. */
     join(): void {
@@ -60,7 +72,7 @@ export class Joining {
     }
 
     private explainClose({ reason, message, isReplay }: Status): void {
-        const why = `${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
+        const why = sentence(message);
         const aboutPassword = [
             CloseReason.PasswordNeeded,
             CloseReason.WrongPassword,
@@ -76,7 +88,18 @@ export class Joining {
                 this.join();
             });
         } else {
-            this.notice.problem('Not connected', why, { label: 'Try again', run: () => this.join() });
+            const again = { label: 'Try again', run: () => this.join() };
+            const elsewhere = { label: 'Join another room', run: () => this.joinAnyRoom() };
+            const isAboutRoom =
+                this.query.get('room') && [CloseReason.Full, CloseReason.NoSuchRoom].includes(reason);
+            if (isAboutRoom) this.notice.problem('Not connected', why, elsewhere, again);
+            else this.notice.problem('Not connected', why, again);
         }
+    }
+
+    private joinAnyRoom(): void {
+        this.query.delete('room');
+        forgetParameter('room');
+        this.join();
     }
 }

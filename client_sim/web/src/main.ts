@@ -1,8 +1,9 @@
 // Starts the game, or says what this browser lacks.
 import { byId } from './dom';
 import { Game, RELOAD } from './game';
+import { Readings } from './readings';
 import { qualityNamed } from './scene/quality';
-import { Stage } from './scene/stage';
+import { createRenderer, Stage } from './scene/stage';
 import { loadSettings } from './storage';
 import { Notice } from './ui/notice';
 
@@ -17,23 +18,21 @@ function start(notice: Notice): void {
             'No WebAssembly',
             'The game needs WebAssembly, which this browser lacks or has turned off.',
         );
-    const canvas = byId('stage', HTMLCanvasElement);
     const quality = qualityNamed(settings.quality);
-    const context = canvas.getContext('webgl2', {
-        antialias: quality.antialias,
-        alpha: false,
-        powerPreference: 'high-performance',
-    });
-    if (!context)
+    const renderer = createRenderer(quality);
+    if (!renderer)
         return notice.problem(
             'No WebGL',
             'The game needs WebGL 2. Turn on hardware acceleration in this browser, or try another.',
         );
-    canvas.addEventListener('webglcontextlost', () =>
-        notice.problem('The picture was lost', 'The browser took away the graphics card.', RELOAD),
-    );
-    canvas.addEventListener('webglcontextrestored', () => notice.clear());
-    new Game(canvas, new Stage(canvas, context, quality), settings, notice).start();
+    // These do not bubble, and a canvas that has been replaced sends none.
+    const holder = byId('stage');
+    const lost = () =>
+        notice.problem('The picture was lost', 'The browser took away the graphics card.', RELOAD);
+    holder.addEventListener('webglcontextlost', lost, { capture: true });
+    holder.addEventListener('webglcontextrestored', () => notice.clear(), { capture: true });
+    const readings = new Readings();
+    new Game(new Stage(holder, renderer, quality, readings), readings, settings, notice).start();
 }
 
 start(new Notice());

@@ -17,6 +17,7 @@ import type {
     Triangles,
     Vec3,
     Volume,
+    Weapon,
 } from './core/types';
 
 export const AIRCRAFT_VIEWS = ['chase', 'cockpit', 'nose'] as const;
@@ -26,6 +27,7 @@ export type AircraftView = (typeof AIRCRAFT_VIEWS)[number];
 export interface Intent {
     controls: Controls;
     aircraftView: AircraftView;
+    firstPerson: boolean;
     /** The player that a spectator follows, or 0 to fly freely. */
     follow: number;
     rise: number;
@@ -37,12 +39,18 @@ export interface Link {
     loss: number;
 }
 
+/** A body's field, or with no body, a tuning key. */
+export interface Question {
+    id: number;
+    name: string;
+}
+
 export type Request =
     | { type: 'join'; url: string; options: Options }
     | { type: 'replay'; file: Blob }
     | { type: 'intent'; intent: Intent }
-    | { type: 'frame' }
-    | { type: 'say'; text: string }
+    | { type: 'frame'; questions: Question[] }
+    | { type: 'say' | 'rename'; text: string }
     | { type: 'send'; name: string; text: string }
     | { type: 'link'; link: Link }
     | { type: 'seek'; seconds: number }
@@ -50,6 +58,8 @@ export type Request =
 
 export interface Player extends Body, PlayerState {
     name: string;
+    /** That the mode has them wear, or empty. */
+    character: string;
     ropes: (Rope | undefined)[];
     /** Velocity without the carry of a platform. */
     gait: Vec3;
@@ -58,7 +68,7 @@ export interface Player extends Body, PlayerState {
 }
 
 export interface Camera {
-    view: 'behind' | 'free' | AircraftView;
+    view: 'behind' | 'eyes' | 'free' | AircraftView;
     position: Vec3;
     rotation: Quat;
     velocity: Vec3;
@@ -89,6 +99,10 @@ export interface Frame {
     events: GameEvent[];
     /** The game's own. */
     buttons: Button[];
+    /** Those that the person's own player has. */
+    weapons: Weapon[];
+    /** To the request's questions, in their order. */
+    answers: number[][];
     values: { room: ModeValue[]; subject: ModeValue[] };
     camera: Camera;
     prospects: Prospects;
@@ -99,6 +113,8 @@ export interface Frame {
 
 export interface Level {
     name: string;
+    /** The first digits of its digest. */
+    hash: string;
     bounds: { min: Vec3; max: Vec3 };
     scenery: Triangles;
     volumes: Volume[];
@@ -117,6 +133,7 @@ export type Reply =
     | { type: 'status'; status: Status }
     | { type: 'level'; level: Level }
     | { type: 'frame'; frame?: Frame }
-    | { type: 'unsaid' }
+    | { type: 'said' | 'renamed'; sent: boolean }
+    | { type: 'bulletin'; artUrl: string; problem: string }
     | { type: 'bad replay'; message: string }
     | { type: 'crash'; message: string };

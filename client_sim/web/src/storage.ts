@@ -6,6 +6,9 @@ export interface Settings {
     quality: string;
     turnKeys: boolean;
     sensitivity: number;
+    volume: number;
+    /** Those that have been rebound, in the form of a query string. */
+    keys: string;
 }
 
 type Store = 'localStorage' | 'sessionStorage';
@@ -36,6 +39,8 @@ export function loadSettings(): Settings {
         quality: setting('quality') ?? 'auto',
         turnKeys: setting('turnKeys') !== 'false',
         sensitivity: Number(setting('sensitivity')) || 1,
+        volume: Math.min(Math.abs(Number(setting('volume') ?? 0.7)) || 0, 1),
+        keys: setting('keys') ?? '',
     };
     saveSettings(settings);
     return settings;
@@ -43,6 +48,13 @@ export function loadSettings(): Settings {
 
 export function saveSettings(settings: Partial<Settings>): void {
     for (const [key, value] of Object.entries(settings)) remember('localStorage', key, String(value));
+}
+
+/** A link's choice must not come back on a reload, once the person has made their own. */
+export function forgetParameter(name: string): void {
+    const url = new URL(location.href);
+    url.searchParams.delete(name);
+    history.replaceState(null, '', url);
 }
 
 /** The secret from which servers derive this player's lasting id. */

@@ -1,12 +1,9 @@
 // A game that the page was built without: its buttons, and its moves predicted.
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { MARKUP, Tab } from './support/browser';
-import { cleanUp } from './support/clean_up';
 import { Server } from './support/server';
+import { Folder } from './support/studio';
 
 test('predicts the sample moves, and lists their keys', async (t) => {
     const server = await Server.start(t, {}, '--game', 'moves');
@@ -37,15 +34,15 @@ ability("boom", { state = { n = 0 }, before_move = function(self, player, input)
 end })`;
 
 test('takes up a saved game, and names its errors and its mismatches', async (t) => {
-    const folder = mkdtempSync(join(tmpdir(), 'grapnel-game-'));
-    cleanUp(t, () => rmSync(folder, { recursive: true }));
-    writeFileSync(join(folder, 'game.lua'), '');
-    writeFileSync(join(folder, 'mode.lua'), 'game.on("press", function(p) p.abilities.boom.n = 1 end)');
-    const server = await Server.start(t, {}, '--watch', '--game', folder);
+    const game = new Folder(t, {
+        'game.lua': '',
+        'mode.lua': 'game.on("press", function(p) p.abilities.boom.n = 1 end)',
+    });
+    const server = await Server.start(t, {}, '--watch', '--game', game.path);
     const tab = await Tab.play(t, server.url);
     await tab.page.keyboard.press('h');
     await tab.shows('#help-rows', /Turn 45/);
-    writeFileSync(join(folder, 'game.lua'), FLAWED);
+    game.save('game.lua', FLAWED);
     await tab.shows('#help-rows', `${MARKUP}\tQ`);
     await tab.page.keyboard.press('n');
     await tab.holding('q', () => tab.shows('#network-figures', `game.lua:3: ${MARKUP}`));

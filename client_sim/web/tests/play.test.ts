@@ -127,6 +127,8 @@ test('hits a bot with the boomerang, and downs it with the gun', async (t) => {
     await until(health, (share) => share === '65%');
     await tab.holding('f', () => tab.shows('#news-lines', 'ada downed'));
     await tab.holding('Tab', () => tab.shows('#scores .own', /1\s+ada\s+[1-9]/));
+    await tab.assertExactPrediction();
+    await tab.figure('· other player', (count) => count > 0);
 });
 
 test('a gamepad walks, looks, hooks, boards and flies', async (t) => {

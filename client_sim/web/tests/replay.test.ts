@@ -31,6 +31,16 @@ test('a replay inflates to the bytes that zstd gives, within a limit', async () 
     await assert.rejects(inflate(zeros(9)), /more than 1 MiB/);
 });
 
+test('no damaged byte of a replay passes for play', async () => {
+    const whole = execFileSync('zstd', ['-d'], { input: sample });
+    for (let at = sample.length >> 1; at < sample.length; at += 97) {
+        const damaged = Uint8Array.from(sample);
+        damaged[at] ^= 0x10;
+        const read = Buffer.concat(await inflateReplay(new Blob([damaged])));
+        assert.deepEqual(read, whole.subarray(0, read.length));
+    }
+});
+
 test('opens a replay with shadows on, and pauses, seeks and speeds it', async (t) => {
     const server = await Server.start(t);
     const tab = await Tab.open(t, `${server.url}?quality=medium`);
@@ -53,11 +63,21 @@ test('opens a replay with shadows on, and pauses, seeks and speeds it', async (t
 
     await tab.page.fill('#replay-position', '1.5');
     await tab.page.selectOption('#replay-speed', '4');
+    await tab.shows('#replay-time', '0:01.5 /');
+    await tab.shows('#replay-pause', 'Play');
+    await tab.page.click('#replay-pause');
     await tab.shows('#chat-lines', '<b>hello</b>');
     await tab.shows('#replay-time', '0:09.7 /');
+    await tab.shows('#replay-pause', 'Play');
+    await tab.hides('#replay-warning');
+
+    await tab.page.selectOption('#replay-speed', '0.1');
+    await tab.page.click('#replay-pause');
+    await tab.shows('#replay-time', /^0:00/);
+    assert.equal(await tab.text('#chat-lines'), '');
 });
 
-test('a broken replay is explained and the match goes on, and one cut short plays', async (t) => {
+test('a broken replay is explained and the match goes on, and one that breaks off says where', async (t) => {
     const server = await Server.start(t);
     const tab = await Tab.open(t, `${server.url}?quality=low`);
     await tab.shows('#activity', /./);
@@ -79,4 +99,5 @@ test('a broken replay is explained and the match goes on, and one cut short play
 
     await open(tab, sample.subarray(0, Math.floor(0.8 * sample.length)));
     await tab.shows('#replay-time', /\/ 0:0[1-8]/);
+    await tab.shows('#replay-warning', /breaks off at [1-8]\.\d s/);
 });

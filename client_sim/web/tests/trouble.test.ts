@@ -15,7 +15,7 @@ async function enterPassword(tab: Tab, password: string): Promise<void> {
 
 test('without WebGL, the page says so', async (t) => {
     const server = await Server.start(t);
-    const browser = await launch('--disable-3d-apis');
+    const browser = await launch({ webGl: false });
     cleanUp(t, () => browser.close());
     const tab = await Tab.open(t, server.url, { browser });
     await tab.shows('#notice', 'needs WebGL 2');
@@ -28,6 +28,8 @@ test('a password is asked for, a wrong one is named, and the right one gets in o
     await tab.shows('#notice', 'needs a password');
     await enterPassword(tab, 'sesame');
     await tab.shows('#notice', 'password is wrong');
+    await enterPassword(tab, 'é'.repeat(70));
+    await tab.shows('#notice', '7 letters too long');
     await enterPassword(tab, 'sésame');
     await tab.shows('#activity', /./);
     await tab.hides('#notice');
@@ -65,7 +67,9 @@ test('a plain http:// link plays, and a wiretap reads nothing of the game', asyn
 test('a lost connection is shown and mended with the same player, and a shutdown is named', async (t) => {
     const server = await Server.start(t);
     const relay = await Relay.start(t, server);
-    const tab = await Tab.open(t, `http://127.0.0.1:${relay.port}/?quality=low`, { expected: /WebSocket/ });
+    const tab = await Tab.open(t, `http://127.0.0.1:${relay.port}/?quality=low`, {
+        expected: /WebSocket|ws:/,
+    });
     await tab.shows('#activity', /./);
     await tab.holding('w', () => server.sees(({ z }) => z < -3));
 
@@ -79,6 +83,31 @@ test('a lost connection is shown and mended with the same player, and a shutdown
 
     server.terminate();
     await tab.shows('#notice', 'shutting down');
+});
+
+test('a full room and a wrong room are named, and offer another', async (t) => {
+    const server = await Server.start(t, {}, '--rooms', '2', '--room-size', '1');
+    await server.addBots(1, 'idle');
+    for (const [room, why] of [
+        ['1', 'Room 1 is full'],
+        ['lobby', 'its rooms are 1 to 2'],
+    ]) {
+        const tab = await Tab.open(t, `${server.url}?quality=low&room=${room}`);
+        await tab.shows('#notice', why);
+        if (room === '1') continue;
+        await tab.page.keyboard.press('Enter');
+        await tab.shows('#activity', /./);
+        assert.doesNotMatch(tab.page.url(), /room=/);
+    }
+});
+
+test('after a crash, a player is told that the match is new', async (t) => {
+    const server = await Server.start(t);
+    const tab = await Tab.open(t, `${server.url}?quality=low`, { expected: /WebSocket|ws:/ });
+    await tab.shows('#activity', /./);
+    await server.crash();
+    await Server.start(t, {}, '--web-port', String(server.ports.web));
+    await tab.shows('#chat-lines', 'this is a new match');
 });
 
 test('an oversized or malformed frame closes that socket alone', async (t) => {

@@ -5,6 +5,7 @@
 local settings = game.settings
 local COUNTDOWN, TIME_LIMIT = settings.countdown or 5, settings.time_limit or 300
 local GRACE, RESULTS = settings.grace or 30, settings.results or 6
+local RESULTS_SHOWN = 10
 
 local course = {}
 for _, volume in ipairs(game.level.volumes) do
@@ -81,8 +82,22 @@ local function release(player)
   if player.data.in_first then pass(player) end -- the start may lie inside the first checkpoint
 end
 
+local function show_results(list)
+  for place = 1, RESULTS_SHOWN do
+    local result = list[place]
+    game.show("result" .. place, result and ("%s, %.2f s"):format(result.name, result.time))
+  end
+end
+
 local function results()
   enter("results", RESULTS, countdown)
+  for _, player in ipairs(game.players()) do
+    player:show("banner", nil)
+    player:show("goal", nil)
+    if player.data.started then player:show("lap", "did not finish") end
+    player.data.started = nil
+  end
+  show_results(finishers)
   game.show("banner", finishers[1] and finishers[1].name .. " wins" or "Nobody finished")
   game.emit("race_ended", { finishers = #finishers, winner = finishers[1] })
 end
@@ -95,6 +110,7 @@ end
 
 function countdown()
   finishers = {}
+  show_results(finishers)
   enter("countdown", COUNTDOWN, race)
   game.show("banner", "Get ready")
   for _, player in ipairs(game.players()) do line_up(player) end

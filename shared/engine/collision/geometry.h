@@ -3,7 +3,10 @@
 
 #include "math/pose.h"
 
-enum { SURFACE_UNHOOKABLE = 1 };
+enum {
+    SURFACE_UNHOOKABLE = 1,
+    SURFACE_HAS_ART = 1 << 1, // it is from one of the level's scenes
+};
 
 typedef struct {
     float xyz[3];

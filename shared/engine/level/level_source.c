@@ -123,6 +123,11 @@ void level_source_free(LevelSource *source) {
     }
     for (uint32_t i = 0; i < source->node_count; i++)
         free(source->nodes[i].properties);
+    for (uint32_t i = 0; i < source->scene_count; i++) {
+        free(source->scenes[i].path);
+        free(source->scenes[i].nodes);
+    }
+    free(source->scenes);
     free(source->nodes);
     free(source->presets);
     free(source->platforms);

@@ -77,6 +77,21 @@ typedef struct {
     char *properties; // JSON; NULL for none
 } Node;
 
+// A node of a scene that is not simply drawn where it stands. With neither link, its own mesh is not drawn.
+typedef struct {
+    uint32_t node;
+    uint32_t platform, placement; // 1 more than the index of what it moves with, or 0
+} SceneNode;
+
+// A glTF file with looks of its own, as the level places it. Only the server knows these, too.
+typedef struct {
+    char *path;
+    Vec3 axes[3], origin;
+    uint32_t platform; // as above; it is then placed in that one's frame
+    SceneNode *nodes;
+    uint32_t node_count;
+} LevelScene;
+
 typedef struct {
     Placement *items;
     uint32_t count;
@@ -97,7 +112,8 @@ typedef struct {
     uint32_t volume_count;
     Preset *presets;
     Node *nodes;
-    uint32_t preset_count, node_count;
+    LevelScene *scenes;
+    uint32_t preset_count, node_count, scene_count;
 } LevelSource;
 
 // Platforms' too.

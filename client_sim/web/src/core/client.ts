@@ -10,6 +10,8 @@ import {
     type Options,
     type Triangles,
     type Vec3,
+    type Volume,
+    type Weapon,
 } from './types';
 
 export class Client {
@@ -69,6 +71,8 @@ export class Client {
     levelName = () => this.heap.text(this.c.gn_client_level_name(this.self));
     levelHash = () => this.c.gn_client_level_hash(this.self);
     wantedLevel = () => this.heap.text(this.c.gn_client_wanted_level(this.self));
+    art = () => this.heap.text(this.c.gn_client_art(this.self));
+    serverProblem = () => this.heap.text(this.c.gn_client_server_problem(this.self));
     replayDuration = () => this.c.gn_replay_duration(this.self);
     replayPosition = () => this.c.gn_replay_position(this.self);
     seek = (seconds: number) => this.c.gn_replay_seek(this.self, seconds);
@@ -119,10 +123,6 @@ export class Client {
 
     rope(id: number, hand: number) {
         return this.fetch(structs.rope, (out) => this.c.gn_client_get_rope(this.self, BigInt(id), hand, out));
-    }
-
-    volume(index: number) {
-        return this.fetch(structs.volume, (out) => this.c.gn_client_get_volume(this.self, index, out));
     }
 
     findHook(yaw: number, pitch: number) {
@@ -204,12 +204,34 @@ export class Client {
         return this.heap.scope(() => this.c.gn_client_button(this.self, this.heap.putText(name)) >>> 0);
     }
 
+    /** Calls a getter for each number from 0, until it has no more. */
+    private fetchAll<T>(type: Type<T>, getter: (index: number, pointer: number) => number): T[] {
+        const all: T[] = [];
+        for (let next; (next = this.fetch(type, (out) => getter(all.length, out)));) all.push(next);
+        return all;
+    }
+
     /** Those that the game declares have a label. */
     buttons(): Button[] {
-        const buttons: Button[] = [];
-        const next = (out: number) => this.c.gn_client_get_button(this.self, buttons.length, out);
-        for (let button; (button = this.fetch(structs.button, next));) buttons.push(button);
-        return buttons;
+        return this.fetchAll(structs.button, (index, out) =>
+            this.c.gn_client_get_button(this.self, index, out),
+        );
+    }
+
+    weapons(): Weapon[] {
+        return this.fetchAll(structs.weapon, (index, out) =>
+            this.c.gn_client_get_weapon(this.self, index, out),
+        );
+    }
+
+    volumes(): Volume[] {
+        return this.fetchAll(structs.volume, (index, out) =>
+            this.c.gn_client_get_volume(this.self, index, out),
+        );
+    }
+
+    rename(name: string): boolean {
+        return this.heap.scope(() => this.c.gn_client_rename(this.self, this.heap.putText(name)) !== 0);
     }
 
     say(line: string): boolean {
@@ -222,13 +244,17 @@ export class Client {
         );
     }
 
+    value(id: number, name: string) {
+        return this.fetch(structs.value, (out) =>
+            this.c.gn_client_get_value(this.self, BigInt(id), this.heap.putText(name), out),
+        );
+    }
+
     /** A player's, or with 0, the room's. */
     values(id: number): ModeValue[] {
-        const values: ModeValue[] = [];
-        const next = (out: number) =>
-            this.c.gn_client_get_value_at(this.self, BigInt(id), values.length, out);
-        for (let value; (value = this.fetch(structs.value, next));) values.push(value);
-        return values;
+        return this.fetchAll(structs.value, (index, out) =>
+            this.c.gn_client_get_value_at(this.self, BigInt(id), index, out),
+        );
     }
 
     watch(id: number, position: Vec3): void {

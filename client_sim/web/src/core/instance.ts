@@ -15,6 +15,8 @@ export interface Exports extends Allocator {
     gn_client_close_reason(client: Pointer): CloseReason;
     gn_client_status_text(client: Pointer): Pointer;
     gn_client_wanted_level(client: Pointer): Pointer;
+    gn_client_art(client: Pointer): Pointer;
+    gn_client_server_problem(client: Pointer): Pointer;
     gn_client_give_level(client: Pointer, bytes: Pointer, size: number): number;
 
     gn_client_set_controls(client: Pointer, controls: Pointer): void;
@@ -28,6 +30,7 @@ export interface Exports extends Allocator {
     gn_client_get_body(client: Pointer, id: bigint, body: Pointer): number;
     gn_client_get_player(client: Pointer, id: bigint, player: Pointer): number;
     gn_client_get_rope(client: Pointer, id: bigint, hand: number, rope: Pointer): number;
+    gn_client_get_weapon(client: Pointer, index: number, weapon: Pointer): number;
     gn_client_get_bounds(client: Pointer, min: Pointer, max: Pointer): number;
     gn_client_tuning(client: Pointer, key: Pointer): number;
     gn_client_kind(client: Pointer, name: Pointer): Kind;
@@ -57,7 +60,9 @@ export interface Exports extends Allocator {
     gn_client_cast_ray(client: Pointer, from: Pointer, to: Pointer, hit: Pointer): number;
     gn_client_poll_event(client: Pointer, event: Pointer): number;
     gn_client_say(client: Pointer, text: Pointer): number;
+    gn_client_rename(client: Pointer, name: Pointer): number;
     gn_client_send(client: Pointer, name: Pointer, text: Pointer): number;
+    gn_client_get_value(client: Pointer, id: bigint, name: Pointer, value: Pointer): number;
     gn_client_get_value_at(client: Pointer, id: bigint, index: number, value: Pointer): number;
     gn_client_watch(client: Pointer, id: bigint, position: Pointer): void;
     gn_client_get_stats(client: Pointer, stats: Pointer): void;

@@ -65,6 +65,8 @@ export const player = sized({
     reloading: f64,
 });
 
+export const weapon = sized({ owned: u32, ammo: i32, reserve: i32, name: text });
+
 export const standing = sized({ team: u32, score: i32 });
 
 export const value = sized({ type: u32 as Type<ValueType>, number: f64, point: vec3, name: text, text });
@@ -122,6 +124,7 @@ export const stats = sized({
     scriptError: text,
     cues: u64,
     mismatchedField: text,
+    correctionsOtherPlayer: u64,
 });
 
 export const linkConditions = sized({ lossBurst: u32, seed: u64, roundTrip: f64, jitter: f64, loss: f64 });

@@ -8,6 +8,7 @@ export type Controls = Value<typeof structs.controls>;
 export type Body = Value<typeof structs.body>;
 export type PlayerState = Value<typeof structs.player>;
 export type Standing = Value<typeof structs.standing>;
+export type Weapon = Value<typeof structs.weapon>;
 export type Rope = Value<typeof structs.rope>;
 export type Volume = Value<typeof structs.volume>;
 export type Button = Value<typeof structs.button>;
@@ -59,10 +60,12 @@ export enum ValueType {
 export enum CloseReason {
     Lost = 0,
     Left = 1,
+    Full = 3,
     PasswordNeeded = 13,
     WrongPassword = 14,
     TooManyGuesses = 15,
     TokenNeeded = 16,
+    NoSuchRoom = 25,
 }
 
 export const SPARE_BUTTONS = ['spare1', 'spare2', 'spare3', 'spare4', 'spare5', 'spare6', 'spare7'] as const;
@@ -85,4 +88,5 @@ export const BODY_HIDDEN = 1 << 2;
 export const BODY_CARRIED = 1 << 3;
 export const BODY_SOLID = 1 << 4;
 export const SURFACE_UNHOOKABLE = 1;
+export const SURFACE_HAS_ART = 1 << 1;
 export const KEY_SIZE = 32;

@@ -1,4 +1,5 @@
 // Keyboard, mouse and gamepads, as named inputs that are each held from 0 to 1.
+import { byId } from '../dom';
 
 export interface Listener {
     /** Returns whether the game has a use for that input. */
@@ -41,7 +42,9 @@ export class Devices {
     constructor(private readonly listener: Listener) {
         addEventListener('keydown', (event) => {
             if (belongsToPage(event, listener)) return;
-            if (event.repeat ? this.keys.has(event.code) : this.press(event.code)) event.preventDefault();
+            const isUsed = event.repeat ? this.keys.has(event.code) : this.press(event.code);
+            // Tab must also lead into the menu.
+            if (isUsed && !(event.code === 'Tab' && !byId('menu').hidden)) event.preventDefault();
         });
         addEventListener('keyup', (event) => this.release(event.code));
         addEventListener('mousedown', (event) => {
@@ -52,7 +55,7 @@ export class Devices {
             if (document.pointerLockElement) listener.moved(event.movementX, event.movementY);
         });
         addEventListener('contextmenu', (event) => {
-            if (event.target instanceof HTMLCanvasElement) event.preventDefault();
+            if (event.target instanceof Element && event.target.closest('#stage')) event.preventDefault();
         });
         // The release would go to another window.
         addEventListener('blur', () => this.release(...this.keys));

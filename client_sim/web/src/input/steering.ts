@@ -1,10 +1,12 @@
 // Turns inputs into what the person intends.
 import { MathUtils, Quaternion, Vector3 } from 'three';
-import { BUTTONS, type Button, type Vec3 } from '../core/types';
+import { BUTTONS, type Vec3 } from '../core/types';
 import { AIRCRAFT_VIEWS, type Frame, type Intent } from '../messages';
 import type { Settings } from '../storage';
-import { actionsByInput, type Action, type Situation } from './bindings';
+import type { Action, Situation } from './bindings';
 import { Devices, PRESS_THRESHOLD } from './devices';
+import type { Keymap } from './keymap';
+import { Touch } from './touch';
 
 const POLL_MS = 8;
 const MOUSE_DEGREES_PER_PIXEL = 0.12;
@@ -16,14 +18,9 @@ const DRIFT = { afterMs: 2500, stiffness: 1.5 };
 /** In flight the mouse pushes a stick, which springs back. */
 const MOUSE_STICK = { pixels: 160, spring: 2.5 };
 
-export function situationOf(frame: Frame): Situation {
+function situationOf(frame: Frame): Situation {
     if (!frame.playing) return 'watching';
     return frame.subject?.aircraft ? 'flight' : 'foot';
-}
-
-/** It changes whenever the bindings do. */
-export function controlsOf(frame: Frame): string {
-    return JSON.stringify([situationOf(frame), frame.buttons]);
 }
 
 /** The yaw of a vector that is long enough to have a steady one. */
@@ -37,10 +34,8 @@ function wrapDegrees(angle: number): number {
 
 export class Steering {
     private readonly devices: Devices;
-    private situation: Situation = 'foot';
-    private buttons: Button[] = [];
-    private actions = actionsByInput(this.situation, this.buttons);
-    private controls = '';
+    private readonly touch: Touch;
+    private firstPerson = false;
     private strengths = new Map<Action, number>();
     private readonly look = { yaw: 0, pitch: 0 };
     private readonly stick = { pitch: 0, roll: 0 };
@@ -56,18 +51,23 @@ export class Steering {
 
     constructor(
         private readonly settings: Settings,
+        private readonly keymap: Keymap,
         private readonly send: (intent: Intent) => void,
         private readonly onAction: (action: Action) => void,
     ) {
-        this.devices = new Devices({
-            pressed: (input) => {
-                this.actions.get(input)?.forEach((action) => this.press(action));
-                return this.actions.has(input);
-            },
-            uses: (input) => this.actions.has(input),
+        const common = {
             changed: () => this.poll(),
-            moved: (right, down) => this.move(right, down),
+            moved: (right: number, down: number) => this.move(right, down),
+        };
+        this.devices = new Devices({
+            ...common,
+            pressed: (input) => {
+                keymap.actions.get(input)?.forEach((action) => this.press(action));
+                return keymap.actions.has(input);
+            },
+            uses: (input) => keymap.actions.has(input),
         });
+        this.touch = new Touch({ ...common, pressed: (action) => this.press(action) });
         setInterval(() => this.poll(), POLL_MS);
     }
 
@@ -76,15 +76,11 @@ export class Steering {
     }
 
     /** Keeps up with what the game did: a new life, a flight, or the loss of the player who was followed. */
-    observe(frame: Frame): void {
+    observe(frame: Frame, firstPerson: boolean): void {
         const { subject } = frame;
-        if (controlsOf(frame) !== this.controls) {
-            this.controls = controlsOf(frame);
-            this.actions = actionsByInput(
-                (this.situation = situationOf(frame)),
-                (this.buttons = frame.buttons),
-            );
-        }
+        this.firstPerson = firstPerson;
+        this.keymap.follow(situationOf(frame), frame.buttons);
+        this.touch.update(frame, this.keymap.situation);
         this.playerIds = frame.players.map(({ id }) => id).sort((a, b) => a - b);
         if (!this.free && !this.playerIds.includes(this.follow)) this.follow = this.playerIds[0] ?? 0;
         const life = subject ? `${subject.id} ${subject.teleports}` : '';
@@ -109,9 +105,11 @@ export class Steering {
         this.advance(seconds);
         this.devices.pollGamepads();
         this.strengths = new Map();
+        const hold = (action: Action, value: number) =>
+            this.strengths.set(action, Math.max(value, this.strength(action)));
         for (const [input, value] of this.devices.held())
-            for (const action of this.actions.get(input) ?? [])
-                this.strengths.set(action, Math.max(value, this.strength(action)));
+            for (const action of this.keymap.actions.get(input) ?? []) hold(action, value);
+        for (const [action, value] of this.touch.held()) hold(action, value);
         this.send(this.intent());
     }
 
@@ -138,7 +136,7 @@ export class Steering {
 
     private move(right: number, down: number): void {
         const { sensitivity } = this.settings;
-        if (this.situation === 'flight') {
+        if (this.keymap.situation === 'flight') {
             this.stick.roll = MathUtils.clamp(
                 this.stick.roll + (right * sensitivity) / MOUSE_STICK.pixels,
                 -1,
@@ -180,10 +178,10 @@ export class Steering {
     }
 
     private intent(): Intent {
-        const flying = this.situation === 'flight';
+        const flying = this.keymap.situation === 'flight';
         const held = [
             ...BUTTONS.map((action, place) => (this.isHeld(action) ? 1 << place : 0)),
-            ...this.buttons.map(({ bit }) => (this.isHeld(`game ${bit}`) ? bit : 0)),
+            ...this.keymap.buttons.map(({ name, bit }) => (this.isHeld(`game ${name}`) ? bit : 0)),
         ];
         return {
             controls: {
@@ -198,6 +196,7 @@ export class Steering {
                 brake: this.strength('brake'),
             },
             aircraftView: AIRCRAFT_VIEWS[this.viewIndex],
+            firstPerson: this.firstPerson,
             follow: this.free ? 0 : this.follow,
             rise: this.axis('rise', 'sink'),
             hurry: this.isHeld('hurry'),

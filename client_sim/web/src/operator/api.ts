@@ -7,6 +7,7 @@ export interface Member {
     address: string;
     transport: string;
     spectator: boolean;
+    state: 'playing' | 'loading' | 'away';
     position?: [number, number, number];
     round_trip_ms: number;
     loss_ratio: number;
@@ -49,6 +50,8 @@ export interface HeightMap {
 export interface Ban {
     player_id?: string;
     address?: string;
+    name?: string;
+    created?: number;
     reason?: string;
     expires?: number;
 }

@@ -1,12 +1,13 @@
 // What the operator sees, and can do.
 import { byId, onSubmit, setText } from '../dom';
 import { messageOf } from '../errors';
-import type { Api, Ban, Member, Room, Status } from './api';
+import { BYTES_MAX, limitText } from '../text';
+import type { Api, Member, Room, Status } from './api';
+import { BanList, banTarget } from './ban_list';
 import { Charts } from './charts';
 import { LiveMap } from './live_map';
 import { LiveTable } from './live_table';
 
-const BANS_SHOWN_MAX = 200;
 const BANS_REFRESH_MS = 15000;
 
 function summary(status: Status): string {
@@ -21,8 +22,14 @@ function summary(status: Status): string {
     ].join(' · ');
 }
 
-function banTarget(ban: Ban): string {
-    return ban.player_id ?? ban.address ?? '';
+function connectionOf({ transport, spectator, state }: Member): string {
+    if (state === 'away') return 'dropped';
+    return transport + (state === 'loading' ? ', loading' : spectator ? ', watching' : '');
+}
+
+export function showHealth(word: string): void {
+    setText(byId('health'), word);
+    byId('health').classList.toggle('bad', word !== 'healthy');
 }
 
 export class Dashboard {
@@ -43,10 +50,12 @@ export class Dashboard {
             member.name,
             member.player_id,
             member.address,
-            member.transport + (member.spectator ? ', watching' : ''),
-            `${member.round_trip_ms.toFixed(0)} ms`,
-            `${(100 * member.loss_ratio).toFixed(1)}%`,
+            connectionOf(member),
+            ...(member.state === 'away'
+                ? ['', '']
+                : [`${member.round_trip_ms.toFixed(0)} ms`, `${(100 * member.loss_ratio).toFixed(1)}%`]),
         ],
+        isFaded: ({ state }) => state === 'away',
         actions: {
             Kick: (member) => this.order(this.api.kick(member), `Kicked ${member.name}.`),
             'Ban…': (member) => this.accuse(member),
@@ -56,23 +65,26 @@ export class Dashboard {
         key: ([reason]) => reason,
         cells: ([reason, count]) => [reason, String(count)],
     });
-    private readonly bans = new LiveTable<Ban>(byId('bans'), {
-        key: (ban) => JSON.stringify([ban.player_id, ban.address]),
-        cells: (ban) => [
-            banTarget(ban),
-            ban.reason ?? '',
-            ban.expires ? new Date(1000 * ban.expires).toLocaleString() : 'never',
-        ],
-        actions: { Unban: (ban) => this.order(this.api.unban(ban), `Unbanned ${banTarget(ban)}.`) },
-    });
+    private readonly bans = new BanList((ban) =>
+        this.order(this.api.unban(ban), `Unbanned ${ban.name ?? banTarget(ban)}.`),
+    );
 
     constructor(public api: Api) {
         const line = byId('say-text', HTMLInputElement);
+        const lineFits = limitText(line, byId('say-problem'), BYTES_MAX.line);
         onSubmit(byId('say'), () => {
-            this.order(this.api.say(line.value), 'Said to every room.');
-            line.value = '';
+            if (lineFits())
+                this.order(
+                    this.api.say(line.value).then(() => (line.value = '')),
+                    'Said to every room.',
+                );
         });
-        onSubmit(byId('ban-form'), () => this.ban());
+        const reasonFits = limitText(
+            byId('ban-reason', HTMLInputElement),
+            byId('ban-problem'),
+            BYTES_MAX.banReason,
+        );
+        onSubmit(byId('ban-form'), () => (reasonFits() ? this.ban() : undefined));
         byId('ban-cancel').onclick = () => byId('ban', HTMLDialogElement).close();
     }
 
@@ -80,13 +92,13 @@ export class Dashboard {
         const status = await this.api.status();
         byId('dashboard').hidden = false;
         setText(byId('summary'), summary(status));
-        setText(byId('health'), !status.healthy ? 'stalled' : status.draining ? 'draining' : 'healthy');
-        byId('health').classList.toggle('bad', !status.healthy || status.draining);
+        showHealth(!status.healthy ? 'stalled' : status.draining ? 'draining' : 'healthy');
         this.charts.update(status);
         this.rooms.update(status.rooms);
         this.refusals.update(Object.entries(status.refusals).filter(([, count]) => count > 0));
-        const room = status.rooms.find(({ name }) => name === this.roomName) ?? status.rooms.at(0);
-        setText(byId('room-title'), room ? `Room ${room.name}` : 'No room is open');
+        const busiest = status.rooms.find(({ players }) => players.length > 0) ?? status.rooms.at(0);
+        const room = status.rooms.find(({ name }) => name === this.roomName) ?? busiest;
+        setText(byId('room-title'), room ? `Room ${room.name} · ${room.level.name}` : 'No room is open');
         this.members.update(room?.players ?? []);
         const { hash } = (room ?? status).level;
         if (this.map.hash !== hash) this.map.setLevel(await this.api.map(hash));
@@ -96,12 +108,7 @@ export class Dashboard {
 
     private async refreshBans(): Promise<void> {
         this.bansReadAt = performance.now();
-        const { bans } = await this.api.bans();
-        setText(
-            byId('bans-title'),
-            bans.length > BANS_SHOWN_MAX ? `Bans (${BANS_SHOWN_MAX} of ${bans.length})` : 'Bans',
-        );
-        this.bans.update(bans.slice(-BANS_SHOWN_MAX));
+        this.bans.update((await this.api.bans()).bans);
     }
 
     private order(request: Promise<unknown>, done: string): void {
@@ -120,16 +127,21 @@ export class Dashboard {
         this.accused = member;
         setText(byId('ban-title'), `Ban ${member.name}`);
         byId('ban-form', HTMLFormElement).reset();
+        setText(byId('ban-problem'), '');
         byId('ban', HTMLDialogElement).showModal();
     }
 
     private ban(): void {
-        byId('ban', HTMLDialogElement).close();
         if (!this.accused) return;
         const { name, player_id, address } = this.accused;
         const target = byId('ban-by', HTMLSelectElement).value === 'address' ? { address } : { player_id };
         const seconds = Number(byId('ban-seconds', HTMLSelectElement).value) || undefined;
         const reason = byId('ban-reason', HTMLInputElement).value;
-        this.order(this.api.ban({ ...target, seconds, reason }), `Banned ${name}.`);
+        const request = this.api.ban({ ...target, name, seconds, reason });
+        request.then(
+            () => byId('ban', HTMLDialogElement).close(),
+            (error: unknown) => setText(byId('ban-problem'), `That failed: ${messageOf(error)}.`),
+        );
+        this.order(request, `Banned ${name}.`);
     }
 }

@@ -3,6 +3,7 @@ import { element, row, setText } from '../dom';
 export interface TableSpec<T> {
     key(item: T): string;
     cells(item: T): string[];
+    isFaded?(item: T): boolean;
     actions?: Record<string, (item: T) => void>;
 }
 
@@ -20,6 +21,10 @@ export class LiveTable<T> {
         return [...this.rows.values()].find((entry) => entry.row.matches(':hover'))?.item;
     }
 
+    clear(): void {
+        this.update([]);
+    }
+
     update(items: T[]): void {
         const wanted = new Map(items.map((item) => [this.spec.key(item), item]));
         for (const [key, entry] of this.rows) {
@@ -30,13 +35,19 @@ export class LiveTable<T> {
         for (const [key, item] of wanted) {
             const entry = this.rows.get(key) ?? this.addRow(key, item);
             entry.item = item;
-            this.spec.cells(item).forEach((text, i) => setText(entry.row.cells[i], text));
+            entry.row.classList.toggle('faded', this.spec.isFaded?.(item) ?? false);
+            this.spec
+                .cells(item)
+                .forEach((text, i) => setText(entry.row.cells[i], (entry.row.cells[i].title = text)));
         }
     }
 
     private addRow(key: string, item: T) {
         const buttons = Object.entries(this.spec.actions ?? {}).map(([label, act]) =>
-            Object.assign(element('button', '', label), { onclick: () => act(entry.item) }),
+            // By a double click's second half, the next row may have moved under the pointer.
+            Object.assign(element('button', '', label), {
+                onclick: ({ detail }: MouseEvent) => (detail > 1 ? undefined : act(entry.item)),
+            }),
         );
         const entry = { item, row: row(...this.spec.cells(item), element('span', 'actions', ...buttons)) };
         this.rows.set(key, entry);

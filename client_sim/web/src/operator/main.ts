@@ -4,7 +4,7 @@ import { messageOf } from '../errors';
 import { isConfidential, takeToken } from '../secrets';
 import { adminToken } from '../storage';
 import { Api, WrongToken } from './api';
-import { Dashboard } from './dashboard';
+import { Dashboard, showHealth } from './dashboard';
 
 const REFRESH_MS = 500;
 
@@ -29,6 +29,7 @@ async function watch(token: string): Promise<void> {
             setText(byId('trouble'), '');
         } catch (error) {
             if (error instanceof WrongToken) return askForToken('The server does not accept that token.');
+            showHealth('unreachable');
             setText(byId('trouble'), `Out of date: ${messageOf(error)}. Trying again…`);
         }
         await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));

@@ -1,6 +1,6 @@
 // Turns a level's triangles into meshes that carry what surface.glsl needs.
 import { BufferAttribute, BufferGeometry, Color, Group, Mesh, Triangle, Vector2, Vector3 } from 'three';
-import { SURFACE_UNHOOKABLE, type Triangles } from '../core/types';
+import { SURFACE_HAS_ART, SURFACE_UNHOOKABLE, type Triangles } from '../core/types';
 import { findPieces, type Piece } from './pieces';
 import { streetMarkings } from './streets';
 import { surfaceMaterial } from './surface_material';
@@ -108,6 +108,15 @@ function buildMeshes(source: Triangles, finishOf: (index: number) => Finish): Gr
         }
     }
     return group;
+}
+
+/** Those that the level's art does not stand for. */
+export function withoutArt({ corners, surfaces }: Triangles): Triangles {
+    const isBare = (index: number) => !(surfaces[index] & SURFACE_HAS_ART);
+    return {
+        corners: corners.filter((_, i) => isBare(Math.floor(i / 9))),
+        surfaces: surfaces.filter((_, i) => isBare(i)),
+    };
 }
 
 export function buildScenery(source: Triangles): Group {

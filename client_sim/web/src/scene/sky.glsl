@@ -1,11 +1,12 @@
 // The sky, and a sea under the level. Colours are as displayed, so that the horizon meets the fog exactly.
-uniform vec3 sun, haze;
+uniform vec3 sun, haze, middle, top, ground;
+uniform bool hasGround, hasClouds;
 uniform float seaLevel, hazeDensity, time;
 varying vec3 vDirection;
 
 vec3 sky(vec3 direction) {
-    vec3 color = mix(haze, vec3(0.5, 0.72, 0.93), smoothstep(0.0, 0.22, direction.y));
-    color = mix(color, vec3(0.17, 0.4, 0.82), smoothstep(0.1, 0.9, direction.y));
+    vec3 color = mix(haze, middle, smoothstep(0.0, 0.22, direction.y));
+    color = mix(color, top, smoothstep(0.1, 0.9, direction.y));
     float toSun = max(dot(direction, sun), 0.0);
     color += vec3(0.5, 0.33, 0.1) * pow(toSun, 12.0) * smoothstep(0.0, 0.2, direction.y);
     return color + vec3(1.0, 0.9, 0.7) * (smoothstep(0.9992, 0.9996, toSun) + 0.4 * pow(toSun, 300.0));
@@ -29,5 +30,8 @@ vec3 sea(vec3 direction) {
 
 void main() {
     vec3 direction = normalize(vDirection);
-    gl_FragColor = vec4(direction.y > 0.0 ? clouded(sky(direction), direction) : sea(direction), 1.0);
+    vec3 color;
+    if (direction.y > 0.0) color = hasClouds ? clouded(sky(direction), direction) : sky(direction);
+    else color = hasGround ? mix(haze, ground, smoothstep(0.0, 0.5, -direction.y)) : sea(direction);
+    gl_FragColor = vec4(color, 1.0);
 }

@@ -1,7 +1,6 @@
 // Draws frames.
 import {
     CapsuleGeometry,
-    Group,
     MathUtils,
     Mesh,
     MeshBasicMaterial,
@@ -11,28 +10,51 @@ import {
     Scene,
     WebGLRenderer,
 } from 'three';
+import { Art } from '../art/art';
+import { ModelReader } from '../art/model';
+import { VolumeKind } from '../core/types';
 import type { Frame, Level } from '../messages';
+import type { Readings } from '../readings';
 import { Atmosphere, daylight } from './atmosphere';
 import { Characters } from './characters';
-import { FIELD_OF_VIEW, Lens } from './lens';
-import { buildPlatform, buildScenery } from './level_mesh';
+import { Lamps } from './lamps';
+import { FIELD_OF_VIEW, isOnFoot, Lens } from './lens';
 import { cockpit } from './models';
 import { Particles } from './particles';
 import { Props } from './props';
 import type { Quality } from './quality';
+import { Scenery } from './scenery';
 import { Streaks } from './streaks';
 import { Volumes } from './volumes';
 
+/** Undefined without WebGL 2. Antialiasing is fixed for the life of a canvas, so each quality has its own. */
+export function createRenderer({ antialias, shadowSize }: Quality): WebGLRenderer | undefined {
+    const canvas = document.createElement('canvas');
+    const context = canvas.getContext('webgl2', {
+        antialias,
+        alpha: false,
+        powerPreference: 'high-performance',
+    });
+    if (!context) return undefined;
+    const renderer = new WebGLRenderer({ canvas, context });
+    renderer.toneMapping = NeutralToneMapping;
+    renderer.shadowMap.enabled = shadowSize > 0;
+    renderer.autoClear = false;
+    return renderer;
+}
+
 export class Stage {
     readonly lens = new Lens();
+    readonly art: Art;
     showGhost = false;
 
-    private readonly renderer: WebGLRenderer;
     private readonly scene = new Scene();
-    private readonly atmosphere: Atmosphere;
-    private readonly characters = new Characters(this.lens);
+    private readonly atmosphere = new Atmosphere(this.scene);
+    private readonly scenery = new Scenery();
+    private readonly lamps = new Lamps();
+    private readonly characters: Characters;
+    private readonly props: Props;
     private readonly streaks = new Streaks(this.lens);
-    private readonly props = new Props(this.lens);
     private readonly particles = new Particles(this.lens);
     private readonly volumes = new Volumes();
     private readonly ghost = new Mesh(
@@ -43,49 +65,62 @@ export class Stage {
     private readonly cockpit = new Mesh(cockpit, new MeshLambertMaterial({ vertexColors: true }));
     private readonly cockpitScene = new Scene().add(this.cockpit, ...daylight());
     private readonly cockpitCamera = new PerspectiveCamera(FIELD_OF_VIEW.cockpit, 1, 0.01, 10);
-    private scenery = new Group();
-    private platforms = new Map<number, Group>();
+    private level: Level | undefined;
+    private dressedAt: number | undefined;
     private time = 0;
 
     constructor(
-        private readonly canvas: HTMLCanvasElement,
-        context: WebGL2RenderingContext,
-        private readonly quality: Quality,
+        private readonly holder: HTMLElement,
+        private renderer: WebGLRenderer,
+        private quality: Quality,
+        readings: Readings,
     ) {
-        this.renderer = new WebGLRenderer({ canvas, context });
-        this.renderer.toneMapping = NeutralToneMapping;
-        this.renderer.shadowMap.enabled = quality.shadowSize > 0;
-        this.renderer.autoClear = false;
-        this.atmosphere = new Atmosphere(this.scene, quality.shadowSize);
-        this.scene.add(this.characters, this.streaks, this.props, this.particles, this.volumes, this.ghost);
+        this.art = new Art(new ModelReader(renderer));
+        this.characters = new Characters(this.lens, this.art);
+        this.props = new Props(this.lens, this.art, readings);
+        this.scene.add(
+            this.scenery,
+            this.lamps,
+            this.characters,
+            this.streaks,
+            this.props,
+            this.particles,
+            this.volumes,
+            this.ghost,
+        );
+        this.atmosphere.setShadowSize(quality.shadowSize);
+        holder.replaceChildren(renderer.domElement);
+    }
+
+    setQuality(quality: Quality): void {
+        const renderer = createRenderer(quality);
+        if (!renderer) return;
+        this.holder.replaceChildren(renderer.domElement);
+        this.renderer.dispose();
+        this.renderer.forceContextLoss();
+        Object.assign(this, { renderer, quality });
+        this.atmosphere.setShadowSize(quality.shadowSize);
     }
 
     setLevel(level: Level): void {
-        this.scenery.removeFromParent().traverse((part) => {
-            if (part instanceof Mesh) (part as Mesh).geometry.dispose();
-        });
-        this.scenery = buildScenery(level.scenery);
-        this.platforms = new Map(level.platforms.map(({ id, triangles }) => [id, buildPlatform(triangles)]));
-        for (const platform of this.platforms.values()) this.scenery.add(platform);
-        this.scene.add(this.scenery);
-        this.volumes.show(level.volumes);
+        this.level = level;
+        this.dressedAt = undefined;
         this.atmosphere.fit(level.bounds);
     }
 
     draw(frame: Frame): void {
         const seconds = MathUtils.clamp(frame.time - this.time, 0, 0.25);
         this.time = frame.time;
+        if (this.level && this.dressedAt !== this.art.revision) this.dress(this.level);
         this.fitCanvas();
         this.lens.place(frame.camera, seconds);
-        for (const body of frame.bodies) {
-            this.platforms.get(body.id)?.position.copy(body.position);
-            this.platforms.get(body.id)?.quaternion.copy(body.rotation);
-        }
+        this.scenery.update(frame);
+        this.lamps.update(this.lens.position);
         this.ghost.visible = this.showGhost && frame.playing;
         this.ghost.position.copy(frame.stats.serverPosition);
-        this.atmosphere.update(seconds, frame.camera.view !== 'behind' && frame.camera.view !== 'free');
+        this.atmosphere.update(seconds, !isOnFoot(frame.camera) && frame.camera.view !== 'free');
         this.characters.update(frame, frame.cut ? 1 : seconds);
-        this.props.update(frame);
+        this.props.update(frame, seconds, this.scenery.art);
         this.streaks.update(frame);
         this.particles.update(frame, seconds);
 
@@ -97,11 +132,26 @@ export class Stage {
         this.renderer.render(this.cockpitScene, this.cockpitCamera);
     }
 
+    private dress(level: Level): void {
+        this.dressedAt = this.art.revision;
+        this.scenery.show(level, this.art);
+        const lights = this.scenery.art?.lights ?? [];
+        this.lamps.show(lights);
+        this.atmosphere.dress(this.art, lights);
+        // An author who has drawn the level has not asked for its triggers and kill zones to glow.
+        this.volumes.show(
+            level.volumes.filter(
+                ({ kind }) =>
+                    !this.scenery.art || kind === VolumeKind.Checkpoint || kind === VolumeKind.JumpPad,
+            ),
+        );
+    }
+
     private fitCanvas(): void {
         const ratio = Math.min(devicePixelRatio, this.quality.pixelRatioMax);
         const [width, height] = [innerWidth, innerHeight].map((size) => Math.ceil(Math.max(size, 1) * ratio));
-        if (width !== this.canvas.width || height !== this.canvas.height)
-            this.renderer.setSize(width, height, false);
+        const canvas = this.renderer.domElement;
+        if (width !== canvas.width || height !== canvas.height) this.renderer.setSize(width, height, false);
         this.lens.aspect = this.cockpitCamera.aspect = width / height;
         this.cockpitCamera.updateProjectionMatrix();
     }

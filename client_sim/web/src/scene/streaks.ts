@@ -37,7 +37,8 @@ export class Streaks extends Strokes {
         this.redraw(() => {
             for (const player of frame.players) {
                 const fast = new Vector3().copy(player.gait).length() > TRAIL.speedMin;
-                if (!(player.flags & BODY_HIDDEN))
+                const isViewer = frame.camera.view === 'eyes' && player.id === frame.subject?.id;
+                if (!(player.flags & BODY_HIDDEN) && !isViewer)
                     this.trail(frame, player, 0, fast, 0.16, playerColor(player.id));
             }
             for (const body of frame.bodies) {

@@ -2,25 +2,36 @@
 import { Euler, MathUtils, Quaternion, Vector3 } from 'three';
 import type { Vec3 } from '../core/types';
 import { byId, setText } from '../dom';
+import type { Action } from '../input/bindings';
+import type { Keymap } from '../input/keymap';
+import { isTouching } from '../input/touch';
 import type { Frame, Player } from '../messages';
 
 export type Project = (point: Vec3) => { x: number; y: number } | undefined;
 
 const GUNSIGHT_RANGE = 400;
 
-const HINTS = {
-    Down: '',
-    Flying: 'Mouse steers · W throttle · V view · X bail out',
-    Swinging: 'Shift reels in · let go to fly',
-    Roped: 'Shift reels in · C reels out',
-    Pushing: 'W and S push and pull',
-    Riding: '',
-    Airborne: '',
-    Running: '',
-    Standing: '',
+type Activity =
+    'Down' | 'Flying' | 'Swinging' | 'Roped' | 'Pushing' | 'Riding' | 'Airborne' | 'Running' | 'Standing';
+type Hints = Partial<Record<Activity | 'stall' | 'aircraft' | 'crate', string>>;
+
+/** An action in braces stands for its key. */
+const HINTS: Hints = {
+    Flying: 'Mouse steers · {throttle} throttle · {view} view · {use} bail out',
+    Swinging: '{reelIn} reels in · let go to fly',
+    Roped: '{reelIn} reels in · {reelOut} reels out',
+    Pushing: '{forward} and {back} push and pull',
+    stall: 'Stall! {throttle} for throttle',
+    aircraft: '{use} boards the aircraft',
+    crate: 'Hold {grab} to grab the crate',
+};
+const TOUCH_HINTS: Hints = {
+    Swinging: 'Push up to reel in · let go to fly',
+    Roped: 'Push up to reel in',
+    stall: 'Stall! Hold Throttle',
 };
 
-function activityOf(player: Player): keyof typeof HINTS {
+function activityOf(player: Player): Activity {
     if (player.health <= 0) return 'Down';
     if (player.aircraft) return 'Flying';
     if (player.ropes.some(Boolean)) return player.grounded ? 'Roped' : 'Swinging';
@@ -30,22 +41,15 @@ function activityOf(player: Player): keyof typeof HINTS {
     return Math.hypot(player.gait.x, player.gait.z) > 0.5 ? 'Running' : 'Standing';
 }
 
-function hintFor({ playing, subject, prospects, tuning }: Frame, speed: number): string {
+function hintFor({ playing, subject, prospects, tuning }: Frame, speed: number, keymap: Keymap): string {
     if (!playing || !subject) return subject ? `Following ${subject.name}` : 'Free camera';
     if (subject.health <= 0) return 'Respawning…';
-    if (subject.aircraft && speed < tuning.stallSpeed) return 'Stall! W for throttle';
-    const hint = HINTS[activityOf(subject)];
-    if (hint) return hint;
-    if (prospects.near)
-        return prospects.near === 'aircraft' ? 'X boards the aircraft' : 'Hold G to grab the crate';
+    const hints = isTouching() ? TOUCH_HINTS : HINTS;
+    const isStalling = subject.aircraft && speed < tuning.stallSpeed;
+    const hint =
+        hints[isStalling ? 'stall' : activityOf(subject)] ?? (prospects.near && hints[prospects.near]);
+    if (hint) return hint.replace(/{(\w+)}/g, (_, action: Action) => keymap.nameOf(action));
     return prospects.unhookable ? 'No hook holds on that' : '';
-}
-
-/** The stock gun never runs out, so it needs no line. */
-function weaponLine({ weapon, ammo, reserve, reloading }: Player): string {
-    if (ammo < 0) return weapon === 'gun' ? '' : weapon;
-    const rounds = reloading > 0 ? 'reloading…' : String(ammo);
-    return weapon && `${weapon} · ${rounds}${reserve > 0 ? ` / ${reserve}` : ''}`;
 }
 
 export function pin(target: HTMLElement, place: ReturnType<Project>): void {
@@ -58,7 +62,10 @@ function flash(target: HTMLElement): void {
 }
 
 export class Hud {
-    constructor(private readonly project: Project) {}
+    constructor(
+        private readonly project: Project,
+        private readonly keymap: Keymap,
+    ) {}
 
     update(frame: Frame): void {
         const { subject, camera, prospects } = frame;
@@ -75,11 +82,10 @@ export class Hud {
         );
         setText(byId('activity'), subject ? activityOf(subject) : '');
         setText(byId('view'), aircraft ? `· ${camera.view}` : '');
-        setText(byId('hint'), hintFor(frame, speed));
+        setText(byId('hint'), hintFor(frame, speed, this.keymap));
 
         byId('vitals').hidden = !subject;
         setText(byId('health'), String(subject?.health ?? 0));
-        setText(byId('weapon'), subject ? weaponLine(subject) : '');
         byId('health-bar').style.scale = `${(subject?.health ?? 0) / frame.tuning.healthMax} 1`;
 
         const ahead =
@@ -89,6 +95,14 @@ export class Hud {
                 .add(aircraft.position);
         pin(byId('gunsight'), ahead && this.project(ahead));
         pin(byId('reticle'), prospects.hook && this.project(prospects.hook));
+        for (const key of document.querySelectorAll<HTMLElement>('kbd[data-action]'))
+            setText(
+                key,
+                key.dataset.action
+                    ?.split(' ')
+                    .map((action) => this.keymap.nameOf(action as Action))
+                    .join('') ?? '',
+            );
         byId('crosshair').hidden = !frame.playing || aircraft !== undefined;
         byId('crosshair').classList.toggle('refused', prospects.unhookable);
 

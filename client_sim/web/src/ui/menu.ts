@@ -1,9 +1,14 @@
 // The menu, which is up until the person starts to play, and again after Esc.
-import { byId } from '../dom';
-import { saveSettings, type Settings } from '../storage';
+import { byId, setText } from '../dom';
+import { isTouching } from '../input/touch';
+import { forgetParameter, saveSettings, type Settings } from '../storage';
+import { BYTES_MAX, limitText } from '../text';
 
 export interface MenuActions {
-    rejoin(spectator?: boolean): void;
+    changeRole(spectator: boolean): void;
+    rename(): void;
+    changeQuality(): void;
+    showControls(): void;
     openReplay(file: File): void;
 }
 
@@ -12,24 +17,24 @@ export class Menu {
     private watching = false;
 
     constructor(
-        canvas: HTMLCanvasElement,
+        private readonly stage: HTMLElement,
         private readonly settings: Settings,
         private readonly actions: MenuActions,
     ) {
-        const capture = () => {
-            this.hide();
-            // A browser refuses for a moment after Esc. The next click works.
-            if (!document.pointerLockElement)
-                Promise.resolve(canvas.requestPointerLock()).catch(() => this.show());
+        stage.addEventListener('click', () => this.play());
+        byId('play').onclick = () => this.play();
+        byId('role').onclick = () => {
+            actions.changeRole(!this.watching);
+            byId('play').focus();
         };
-        canvas.addEventListener('click', capture);
-        byId('play').addEventListener('click', capture);
-        byId('role').addEventListener('click', () => actions.rejoin(!this.watching));
+        byId('controls').onclick = () => actions.showControls();
+        byId('touch-menu').onclick = () => this.open();
         document.addEventListener('pointerlockchange', () => {
-            if (!document.pointerLockElement) this.show();
+            document.body.classList.toggle('captured', document.pointerLockElement !== null);
+            if (!document.pointerLockElement) this.open();
         });
-        addEventListener('keydown', ({ code }) => {
-            if (code === 'Escape') this.show();
+        addEventListener('keydown', ({ code, target }) => {
+            if (code === 'Escape' && target !== byId('chat-input')) this.open();
         });
         this.bindSettings();
         this.bindReplays();
@@ -37,50 +42,73 @@ export class Menu {
 
     show(): void {
         this.panel.hidden = false;
+        document.body.classList.remove('playing');
     }
 
     hide(): void {
         if (this.panel.hidden) return;
         this.panel.hidden = true;
+        document.body.classList.add('playing');
         if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     }
 
-    setWatching(watching: boolean): void {
-        if (watching === this.watching) return;
+    /** A token lets its holder in once, so they cannot leave to come back in another role. */
+    setRole(watching: boolean, canChange: boolean): void {
         this.watching = watching;
-        byId('play').textContent = watching ? 'Click to look around' : 'Click to play';
-        byId('role').textContent = watching ? 'Join the game' : 'Spectate';
+        setText(byId('play-what'), watching ? 'look around' : 'play');
+        setText(byId('role'), watching ? 'Join the game' : 'Spectate');
+        byId('role').hidden = !canChange;
         byId('primer').hidden = watching;
+    }
+
+    setTitle(title: string): void {
+        setText(byId('title'), title);
+        if (document.title !== title) document.title = title;
+    }
+
+    /** A question that is being asked keeps the keyboard. */
+    private open(): void {
+        this.show();
+        if (byId('notice').hidden) byId('play').focus();
+    }
+
+    private play(): void {
+        this.hide();
+        // A browser refuses for a moment after Esc. The next click works.
+        if (!isTouching() && !document.pointerLockElement)
+            Promise.resolve(this.stage.requestPointerLock()).catch(() => this.open());
     }
 
     private change(changes: Partial<Settings>): void {
         Object.assign(this.settings, changes);
         saveSettings(changes);
+        Object.keys(changes).forEach(forgetParameter);
     }
 
     private bindSettings(): void {
         const name = byId('name', HTMLInputElement);
-        const quality = byId('quality', HTMLSelectElement);
-        const turnKeys = byId('turn-keys', HTMLInputElement);
-        const sensitivity = byId('sensitivity', HTMLInputElement);
+        const fits = limitText(name, byId('name-problem'), BYTES_MAX.name);
         name.value = this.settings.name;
-        quality.value = this.settings.quality;
-        turnKeys.checked = this.settings.turnKeys;
-        sensitivity.valueAsNumber = this.settings.sensitivity;
         name.onchange = () => {
+            if (!name.value.trim()) name.value = this.settings.name;
+            if (!fits() || name.value === this.settings.name) return;
             this.change({ name: name.value });
-            this.actions.rejoin();
+            this.actions.rename();
         };
-        // Antialiasing is fixed for the life of a canvas.
+        const quality = byId('quality', HTMLSelectElement);
+        quality.value = this.settings.quality;
         quality.onchange = () => {
             this.change({ quality: quality.value });
-            const url = new URL(location.href);
-            url.searchParams.delete('quality');
-            history.replaceState(null, '', url);
-            location.reload();
+            this.actions.changeQuality();
         };
+        const turnKeys = byId('turn-keys', HTMLInputElement);
+        turnKeys.checked = this.settings.turnKeys;
         turnKeys.onchange = () => this.change({ turnKeys: turnKeys.checked });
-        sensitivity.onchange = () => this.change({ sensitivity: sensitivity.valueAsNumber });
+        for (const key of ['sensitivity', 'volume'] as const) {
+            const slider = byId(key, HTMLInputElement);
+            slider.valueAsNumber = this.settings[key];
+            slider.oninput = () => this.change({ [key]: slider.valueAsNumber });
+        }
     }
 
     private bindReplays(): void {

@@ -1,9 +1,7 @@
 // What the server's mode shows. Its messages pass to and from any other script on the page, as DOM events.
-import { Vector3 } from 'three';
 import { ValueType, type ModeValue } from '../core/types';
-import { byId, element, setText } from '../dom';
+import { byId, element, resize, setText, setTexts } from '../dom';
 import type { Frame, Request } from '../messages';
-import { pin, type Project } from './hud';
 
 export interface ModeMessage {
     name: string;
@@ -17,6 +15,9 @@ declare global {
     }
 }
 
+/** The lines of a list of results, in the order of their numbers. */
+const RESULT = /^result(\d+)$/;
+
 function valueText({ type, number, text }: ModeValue): string {
     if (type === ValueType.Number) return String(Math.round(number * 100) / 100);
     if (type === ValueType.Stopwatch) return `${number.toFixed(1)} s`;
@@ -27,45 +28,39 @@ function valueText({ type, number, text }: ModeValue): string {
 
 function list(target: HTMLElement, values: ModeValue[]): void {
     const shown = values.filter(
-        (value) => valueText(value) && value.name !== 'banner' && !value.name.startsWith('_'),
+        (value) =>
+            valueText(value) &&
+            value.name !== 'banner' &&
+            !value.name.startsWith('_') &&
+            !RESULT.test(value.name),
     );
-    while (target.childElementCount > shown.length) target.lastElementChild?.remove();
-    while (target.childElementCount < shown.length)
-        target.append(element('li', '', element('bdi', 'label'), ' ', element('bdi', 'figure')));
-    const cells = target.querySelectorAll('bdi');
-    shown.forEach((value, i) => {
-        setText(cells[2 * i], value.name);
-        setText(cells[2 * i + 1], valueText(value));
-    });
+    const make = () => element('li', '', element('bdi', 'label'), ' ', element('bdi', 'figure'));
+    resize(target, shown.length, make).forEach((item, i) =>
+        setTexts(item, shown[i].name, valueText(shown[i])),
+    );
+}
+
+function listResults(values: ModeValue[]): void {
+    const place = ({ name }: ModeValue) => Number(RESULT.exec(name)?.[1]);
+    const results = values.filter(({ name }) => RESULT.test(name)).sort((a, b) => place(a) - place(b));
+    resize(byId('results'), results.length, () => element('li', '', element('bdi', ''))).forEach((item, i) =>
+        setTexts(item, valueText(results[i])),
+    );
 }
 
 export class ModePanel {
-    constructor(
-        private readonly project: Project,
-        send: (request: Request) => void,
-    ) {
+    constructor(send: (request: Request) => void) {
         addEventListener('grapnel:send', ({ detail }) =>
             send({ type: 'send', name: detail.name ?? '', text: detail.text ?? '' }),
         );
     }
 
-    update({ values, events, subject, camera }: Frame): void {
+    update({ values, events }: Frame): void {
         list(byId('room-values'), values.room);
         list(byId('own-values'), values.subject);
-        const find = (wanted: string) =>
-            [...values.subject, ...values.room].find(({ name }) => name === wanted);
-        const [banner, goal] = [find('banner'), find('goal')];
+        listResults(values.room);
+        const banner = [...values.subject, ...values.room].find(({ name }) => name === 'banner');
         setText(byId('banner'), banner ? valueText(banner) : '');
-        const point = goal?.type === ValueType.Point ? goal.point : undefined;
-        pin(byId('goal'), point && this.project(point));
-        if (point)
-            setText(
-                byId('goal'),
-                `${new Vector3()
-                    .copy(point)
-                    .distanceTo((subject ?? camera).position)
-                    .toFixed(0)} m`,
-            );
         for (const { type, name, text } of events)
             if (type === 'message')
                 dispatchEvent(new CustomEvent('grapnel:message', { detail: { name, text } }));

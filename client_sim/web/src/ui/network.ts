@@ -26,6 +26,7 @@ function describe(
         Corrections: String(stats.corrections),
         '· late input': String(stats.correctionsMissingInput),
         '· refused hook': String(stats.correctionsRefusedClaim),
+        '· other player': String(stats.correctionsOtherPlayer),
         '· mismatch': String(stats.correctionsMismatch),
         ...(stats.mismatchedField && { '· last in': stats.mismatchedField }),
         ...(stats.scriptError && { 'Script error': stats.scriptError }),

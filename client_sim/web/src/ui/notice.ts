@@ -1,5 +1,6 @@
 // The one place that says why there is no game to see.
 import { byId, onSubmit } from '../dom';
+import { BYTES_MAX, limitText } from '../text';
 
 interface Offer {
     label: string;
@@ -10,10 +11,12 @@ export class Notice {
     private readonly form = byId('notice');
     private readonly secret = byId('notice-secret', HTMLInputElement);
     private readonly button = byId('notice-button');
+    private readonly other = byId('notice-other');
     private offer: Offer | undefined;
 
     constructor() {
-        onSubmit(this.form, () => this.offer?.run());
+        const fits = limitText(this.secret, byId('notice-problem'), BYTES_MAX.password);
+        onSubmit(this.form, () => (fits() ? this.offer?.run() : undefined));
     }
 
     clear(): void {
@@ -24,8 +27,10 @@ export class Notice {
         this.show(title, '');
     }
 
-    problem(title: string, text: string, offer?: Offer): void {
+    problem(title: string, text: string, offer?: Offer, other?: Offer): void {
         this.show(title, text, offer);
+        Object.assign(this.other, { hidden: !other, textContent: other?.label, onclick: other?.run });
+        this.button.focus();
         if (document.pointerLockElement) document.exitPointerLock();
     }
 
@@ -42,7 +47,8 @@ export class Notice {
         this.button.textContent = offer?.label ?? '';
         this.button.hidden = !offer;
         this.secret.value = '';
-        this.secret.hidden = true;
+        this.secret.hidden = this.other.hidden = true;
+        byId('notice-problem').textContent = '';
         this.form.hidden = false;
     }
 }

@@ -1,8 +1,8 @@
-// Names over heads, and the scoreboard.
+// Names over heads, the teams, and the scoreboard.
 import { Vector3 } from 'three';
-import { byId, element, row, setText } from '../dom';
+import { byId, element, resize, row, setText, setTexts } from '../dom';
 import type { Frame, Player } from '../messages';
-import { playerColor } from '../palette';
+import { playerColor, teamColor, teamName } from '../palette';
 import { pin, type Project } from './hud';
 
 const TAGS_MAX = 12;
@@ -39,6 +39,22 @@ export class NameTags {
     }
 }
 
+function teamsOf(standings: Frame['standings']): number[] {
+    return [...new Set(standings.map(({ team }) => team))].sort((a, b) => a - b);
+}
+
+/** Each team, with how many it has. */
+export function showTeams({ standings, subject }: Frame): void {
+    const teams = teamsOf(standings).filter(Boolean);
+    resize(byId('teams'), teams.length, () =>
+        element('li', '', element('bdi', ''), element('span', '')),
+    ).forEach((item, i) => {
+        setTexts(item, teamName(teams[i]), `×${standings.filter(({ team }) => team === teams[i]).length}`);
+        item.style.setProperty('--color', teamColor(teams[i]).getStyle());
+        item.classList.toggle('own', teams[i] === subject?.team);
+    });
+}
+
 /** Everyone in the room. The subject's row stays in sight, and the wheel scrolls the rest. */
 export class Scoreboard {
     private shown = '';
@@ -53,13 +69,24 @@ export class Scoreboard {
         this.shown = content;
         const count = standings.length;
         setText(byId('scores-title'), `${levelName} · ${count} ${count === 1 ? 'player' : 'players'}`);
-        const rows = [...standings]
-            .sort((a, b) => b.score - a.score || a.id - b.id)
-            .map(({ id, name, score }, rank) => {
+        const ranked = [...standings].sort((a, b) => b.score - a.score || a.id - b.id);
+        const rows = teamsOf(standings).flatMap((team) => {
+            const members = ranked.filter((standing) => standing.team === team);
+            const lines = members.map(({ id, name, score }, rank) => {
                 const made = row(String(rank + 1), coloredName(id, name), String(score));
                 made.classList.toggle('own', id === subject?.id);
                 return made;
             });
+            if (!team) return lines;
+            const heading = row(
+                '',
+                element('bdi', '', teamName(team)),
+                String(members.reduce((sum, { score }) => sum + score, 0)),
+            );
+            heading.className = 'team';
+            heading.style.setProperty('--color', teamColor(team).getStyle());
+            return [heading, ...lines];
+        });
         byId('scores-rows').replaceChildren(...rows);
     }
 }

@@ -1,9 +1,9 @@
-// Hooks and shots leave from the player's centre, but the person aims with a camera above and behind it.
+// Hooks and shots leave from the player's centre, but the person aims with a camera above it.
 import { Box3, MathUtils, Quaternion, Ray, Vector3 } from 'three';
 import type { Client } from '../core/client';
 import { BODY_HIDDEN, Kind, type Body, type Hit } from '../core/types';
-import type { Player, Prospects } from '../messages';
-import { pivotOf, rotationOf, type Look } from './camera';
+import type { Intent, Player, Prospects } from '../messages';
+import { pivotOf, rotationOf } from './camera';
 
 const AIM_RANGE = 400;
 
@@ -21,10 +21,16 @@ function rangeToPlayer(client: Client, sight: Ray): number {
 }
 
 /** The pitch from the player to what is under the crosshair. The camera is straight behind, so the yaw is its own. */
-export function findAim(client: Client, look: Look): { pitch: number; hit?: Hit } {
+export function findAim(
+    client: Client,
+    { controls: look, firstPerson }: Intent,
+): { pitch: number; hit?: Hit } {
     const own = client.body(client.playerId());
     if (!own) return { pitch: look.pitch };
-    const sight = new Ray(pivotOf(client, own), new Vector3(0, 0, -1).applyQuaternion(rotationOf(look)));
+    const sight = new Ray(
+        pivotOf(client, own, firstPerson),
+        new Vector3(0, 0, -1).applyQuaternion(rotationOf(look)),
+    );
     const hit = client.castRay(sight.origin, sight.at(AIM_RANGE, new Vector3()));
     const range = Math.min(
         hit ? sight.origin.distanceTo(hit.point) : AIM_RANGE,
@@ -43,10 +49,10 @@ function gapTo(body: Body, player: Player): number {
         .distanceToPoint(local);
 }
 
-export function findProspects(client: Client, player: Player, bodies: Body[], look: Look): Prospects {
+export function findProspects(client: Client, player: Player, bodies: Body[], intent: Intent): Prospects {
     if (player.flags & BODY_HIDDEN) return { unhookable: false };
-    const { pitch, hit } = findAim(client, look);
-    const hook = client.findHook(look.yaw, pitch)?.point;
+    const { pitch, hit } = findAim(client, intent);
+    const hook = client.findHook(intent.controls.yaw, pitch)?.point;
     const within = (kind: Kind, reach: number) =>
         bodies.some((body) => body.kind === kind && gapTo(body, player) < reach);
     const prospects: Prospects = { hook, unhookable: !hook && hit?.hookable === 0 };

@@ -10,6 +10,8 @@ export interface Look {
 }
 
 const PIVOT_OVER_HEAD = 0.4;
+/** Of the way from the centre to the top of the head. */
+const EYE_SHARE = 0.75;
 const USUAL_HALF_HEIGHT = 0.9;
 const BOOM = { still: 5.2, rushing: 6 };
 const CLEARANCE = 0.35;
@@ -43,8 +45,9 @@ function clearShare(client: Client, from: Vec3, offset: Vector3): number {
         : 1;
 }
 
-/** The point above the player's head that the camera looks through. */
-export function pivotOf(client: Client, { position: centre, halfSize }: Body): Vector3 {
+/** The point that the camera looks through: the player's eyes, or above their head. */
+export function pivotOf(client: Client, { position: centre, halfSize }: Body, firstPerson = false): Vector3 {
+    if (firstPerson) return new Vector3(0, EYE_SHARE * halfSize.y, 0).add(centre);
     const rise = new Vector3(0, halfSize.y + PIVOT_OVER_HEAD, 0);
     return rise.multiplyScalar(clearShare(client, centre, rise)).add(centre);
 }
@@ -67,6 +70,10 @@ export class CameraRig {
         }
         this.rotation.copy(rotationOf(intent.controls));
         if (!subject) return this.describe('free', this.roam(intent, seconds));
+        if (intent.firstPerson && subject.health > 0) {
+            this.position.copy(pivotOf(this.client, subject, true));
+            return this.describe('eyes', subject.gait);
+        }
         this.trail(subject, seconds);
         return this.describe('behind', subject.gait);
     }

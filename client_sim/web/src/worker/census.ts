@@ -28,7 +28,15 @@ export class Census {
             if (!body || !state) return [];
             const ropes = [client.rope(id, 0), client.rope(id, 1)];
             const gait = this.gait(body, before.get(id), seconds);
-            return { ...body, ...state, name: client.playerName(id), ropes, gait, inSight: false };
+            return {
+                ...body,
+                ...state,
+                name: client.playerName(id),
+                character: client.value(id, '_character')?.text ?? '',
+                ropes,
+                gait,
+                inSight: false,
+            };
         });
         return { players, bodies };
     }

@@ -1,9 +1,10 @@
+// A replay file is zstd frames, each with a checksum. fzstd skips those, so damage would pass for play.
 import { Decompress } from 'fzstd';
+import xxhash from 'xxhash-wasm';
 
 const INFLATED_MIB_MAX = 640;
 /** The format's advice to encoders. fzstd would take 2 GiB, and copy it all for each block. */
 const WINDOW_BYTES_MAX = 8 << 20;
-const READ_BYTES = 1 << 20;
 /** Even this little can inflate to 16 MiB. */
 const PUSH_BYTES = 512;
 const BREATH_MS = 10;
@@ -11,17 +12,24 @@ const ZSTD_MAGIC = 0xfd2fb528;
 
 class TooLarge extends Error {}
 
-/** The file in small parts, with pauses in which the match in hand keeps ticking. */
-async function* partsOf(file: Blob): AsyncIterable<Uint8Array> {
-    let breathedAt = performance.now();
-    for (let start = 0; start < file.size; start += READ_BYTES) {
-        const bytes = new Uint8Array(await file.slice(start, start + READ_BYTES).arrayBuffer());
-        for (let at = 0; at < bytes.length; at += PUSH_BYTES) {
-            yield bytes.subarray(at, at + PUSH_BYTES);
-            if (performance.now() - breathedAt < BREATH_MS) continue;
-            await new Promise((resolve) => setTimeout(resolve));
-            breathedAt = performance.now();
+/** Up to the first that is cut short, or is none. The layout is in RFC 8878. */
+function* framesOf(file: Uint8Array): Iterable<{ bytes: Uint8Array; checksum?: number }> {
+    const view = new DataView(file.buffer);
+    for (let start = 0; start + 5 <= file.length && view.getUint32(start, true) === ZSTD_MAGIC;) {
+        const flags = file[start + 4];
+        const single = (flags >> 5) & 1;
+        let end = start + 6 - single + [0, 1, 2, 4][flags & 3] + [single, 2, 4, 8][flags >> 6];
+        for (let block = 0; !(block & 1) && end <= file.length;) {
+            block = file[end] | (file[end + 1] << 8) | (file[end + 2] << 16);
+            end += 3 + (((block >> 1) & 3) === 1 ? 1 : block >> 3);
         }
+        end += flags & 4;
+        if (end > file.length) return;
+        yield {
+            bytes: file.subarray(start, end),
+            checksum: flags & 4 ? view.getUint32(end - 4, true) : undefined,
+        };
+        start = end;
     }
 }
 
@@ -35,24 +43,36 @@ export async function inflateReplay(file: Blob, mibMax = INFLATED_MIB_MAX): Prom
     if (head.byteLength === 0) throw new Error('the file is empty');
     if (head.byteLength < 4 || head.getUint32(0, true) !== ZSTD_MAGIC)
         throw new Error('this is not a replay file');
+    if (file.size > mibMax << 20) throw new Error(`it is larger than ${mibMax} MiB`);
 
-    const pieces: Uint8Array[] = [];
-    let [read, inflated] = [0, 0];
-    const inflater: Decompress = new Decompress((piece) => {
-        if (piece.length === 0) return;
-        if (windowSize(inflater) > WINDOW_BYTES_MAX) throw new TooLarge('its zstd window is over 8 MiB');
-        inflated += piece.length;
-        if (inflated > mibMax << 20) throw new TooLarge(`it inflates to more than ${mibMax} MiB`);
-        pieces.push(piece);
-    });
-    for await (const part of partsOf(file)) {
+    const hashes = await xxhash();
+    const whole: Uint8Array[][] = [];
+    let [inflated, breathedAt] = [0, performance.now()];
+    for (const { bytes, checksum } of framesOf(new Uint8Array(await file.arrayBuffer()))) {
+        const [pieces, hash] = [[] as Uint8Array[], hashes.create64()];
+        const inflater: Decompress = new Decompress((piece) => {
+            if (piece.length === 0) return;
+            if (windowSize(inflater) > WINDOW_BYTES_MAX) throw new TooLarge('its zstd window is over 8 MiB');
+            if ((inflated += piece.length) > mibMax << 20)
+                throw new TooLarge(`it inflates to more than ${mibMax} MiB`);
+            pieces.push(piece);
+            hash.update(piece);
+        });
         try {
-            inflater.push(part, (read += part.length) === file.size);
+            for (let at = 0; at < bytes.length; at += PUSH_BYTES) {
+                inflater.push(bytes.subarray(at, at + PUSH_BYTES), at + PUSH_BYTES >= bytes.length);
+                if (performance.now() - breathedAt < BREATH_MS) continue;
+                // The match in hand keeps ticking.
+                await new Promise((resolve) => setTimeout(resolve));
+                breathedAt = performance.now();
+            }
         } catch (error) {
             if (error instanceof TooLarge) throw error;
             break;
         }
+        if (checksum !== undefined && checksum !== Number(BigInt.asUintN(32, hash.digest()))) break;
+        whole.push(pieces);
     }
-    if (inflated === 0) throw new Error('the file is damaged, or cut short before its first second');
-    return pieces;
+    if (whole.length === 0) throw new Error('the file is damaged, or cut short before its first second');
+    return whole.flat();
 }

@@ -3,9 +3,13 @@
 /** A download that stands still for this long is given up. */
 const STALL_MS = 8000;
 
+export function onWebPort(socketUrl: string, path: string): URL {
+    return new URL(path, socketUrl.replace(/^ws/, 'http'));
+}
+
 /** Undefined if it cannot be had this way. */
 export async function fetchLevel(socketUrl: string, digest: string): Promise<Uint8Array | undefined> {
-    const url = new URL(`levels/${digest}.level`, socketUrl.replace(/^ws/, 'http'));
+    const url = onWebPort(socketUrl, `levels/${digest}.level`);
     if (url.origin !== location.origin) return undefined; // the page's policy forbids it
     const abort = new AbortController();
     const watch = () => setTimeout(() => abort.abort(), STALL_MS);

@@ -52,12 +52,13 @@ async function handle(request: Request): Promise<void> {
         case 'replay':
             return openReplay(request.file);
         case 'frame':
-            return reply({ type: 'frame', frame: session?.frame() });
+            return reply({ type: 'frame', frame: session?.frame(request.questions) });
         case 'intent':
             return session?.intend(request.intent);
         case 'say':
-            if (!session?.client.say(request.text)) reply({ type: 'unsaid' });
-            return;
+            return reply({ type: 'said', sent: session?.client.say(request.text) ?? false });
+        case 'rename':
+            return reply({ type: 'renamed', sent: session?.client.rename(request.text) ?? false });
         case 'send':
             session?.client.send(request.name, request.text);
             return;

@@ -1,11 +1,11 @@
 // One client, from joining or opening a replay until the next.
 import type { Client } from '../core/client';
 import { Kind, State } from '../core/types';
-import type { Frame, Intent, Level, Reply } from '../messages';
+import type { Frame, Intent, Level, Question, Reply } from '../messages';
 import { findAim, findProspects } from './aim';
 import { CameraRig } from './camera';
 import { Census } from './census';
-import { fetchLevel } from './level_fetch';
+import { fetchLevel, onWebPort } from './level_fetch';
 
 const IDLE_UPDATE_SECONDS = 1 / 60;
 
@@ -17,6 +17,7 @@ export class Session {
     private intent: Intent | undefined;
     private timer: ReturnType<typeof setTimeout> | undefined;
     private reported = '';
+    private bulletin = '';
     private levelHash = 0n;
     private fetching = '';
     private speed = 1;
@@ -62,7 +63,7 @@ export class Session {
         this.client.setSpeed((this.speed = speed));
     }
 
-    frame(): Frame | undefined {
+    frame(questions: Question[]): Frame | undefined {
         const { client, intent, cut } = this;
         this.update();
         if (!this.levelHash || !intent) return undefined;
@@ -89,12 +90,12 @@ export class Session {
             bodies,
             events,
             buttons: client.buttons().filter(({ label }) => label),
+            weapons: client.weapons().filter(({ owned }) => owned),
+            answers: questions.map(({ id, name }) => (id ? client.field(id, name) : [client.tuning(name)])),
             values: { room: client.values(0), subject: subject ? client.values(subject.id) : [] },
             camera,
             prospects:
-                own && subject
-                    ? findProspects(client, subject, bodies, intent.controls)
-                    : { unhookable: false },
+                own && subject ? findProspects(client, subject, bodies, intent) : { unhookable: false },
             stats: client.stats(),
             tuning: {
                 healthMax: client.tuning('health.max'),
@@ -121,7 +122,7 @@ export class Session {
     private steer(): void {
         if (!this.intent || !this.client.playerId()) return;
         const { controls } = this.intent;
-        this.client.setControls({ ...controls, pitch: findAim(this.client, controls).pitch });
+        this.client.setControls({ ...controls, pitch: findAim(this.client, this.intent).pitch });
     }
 
     private fetchWantedLevel(): void {
@@ -148,6 +149,7 @@ export class Session {
             this.cut = true;
             this.reply({ type: 'level', level: this.readLevel() });
         }
+        this.reportBulletin();
         const [state, message] = [client.state(), client.message()];
         if (`${state} ${message}` === this.reported) return;
         this.reported = `${state} ${message}`;
@@ -161,12 +163,19 @@ export class Session {
         this.reply({ type: 'status', status });
     }
 
+    /** A replay has none, and is drawn with the art of the match that came before it. */
+    private reportBulletin(): void {
+        const [art, problem] = [this.client.art(), this.client.serverProblem()];
+        if (!this.url || !this.levelHash || `${art} ${problem}` === this.bulletin) return;
+        this.bulletin = `${art} ${problem}`;
+        this.reply({ type: 'bulletin', artUrl: art && onWebPort(this.url, `art/${art}.json`).href, problem });
+    }
+
     private readLevel(): Level {
         const { client } = this;
-        const volumes = [];
-        for (let volume; (volume = client.volume(volumes.length));) volumes.push(volume);
         return {
-            volumes,
+            volumes: client.volumes(),
+            hash: BigInt.asUintN(64, this.levelHash).toString(16).padStart(16, '0'),
             name: client.levelName(),
             bounds: client.bounds(),
             scenery: client.triangles(0),

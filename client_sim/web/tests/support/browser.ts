@@ -1,10 +1,11 @@
-// Pages in a real Chromium, seen and driven as a person would.
+// Pages in a real Chromium or Firefox, seen and driven as a person would.
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { after, type TestContext } from 'node:test';
-import { chromium, type Browser, type Page } from 'playwright-core';
+import { chromium, firefox, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
 import { cleanUp } from './clean_up';
+import { measureColors, type Patch, type PureColor } from './colors';
 import { DEADLINE_MS, until } from './wait';
 
 /** A name for loopback that pages cannot tell from a public host's. */
@@ -14,10 +15,34 @@ export const MARKUP = '<img src=x onerror=alert(1)>';
 const VIEWPORT = { width: 640, height: 400 };
 const MOUSE_DEGREES_PER_PIXEL = 0.12;
 
-export function launch(...flags: string[]): Promise<Browser> {
-    const onPath = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'chromium'));
-    const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
-    assert.ok(executablePath, 'chromium is not on the PATH, and CHROMIUM does not name it');
+const IN_FIREFOX = process.env.BROWSER === 'firefox';
+
+/** The options of a test that needs what only Chromium's own protocol gives. */
+export const CHROMIUM_ONLY = { skip: IN_FIREFOX && 'it needs Chromium' };
+
+function find(variable: string, ...names: string[]): string {
+    const onPath = (process.env.PATH ?? '')
+        .split(delimiter)
+        .flatMap((folder) => names.map((name) => join(folder, name)));
+    const path = process.env[variable] ?? onPath.find((each) => existsSync(each));
+    assert.ok(path, `${names[0]} is not on the PATH, and ${variable} does not name it`);
+    return path;
+}
+
+export function launch({ webGl = true } = {}): Promise<Browser> {
+    // Its WebGL needs a display.
+    if (IN_FIREFOX)
+        return firefox.launch({
+            channel: 'moz-firefox',
+            executablePath: find('FIREFOX', 'firefox-esr', 'firefox'),
+            headless: false,
+            firefoxUserPrefs: {
+                'network.dns.localDomains': PUBLIC_HOST,
+                'network.proxy.type': 0,
+                'webgl.disabled': !webGl,
+            },
+        });
+    const [executablePath, flags] = [find('CHROMIUM', 'chromium'), webGl ? [] : ['--disable-3d-apis']];
     const network = [
         '--no-proxy-server',
         `--host-resolver-rules=MAP ${PUBLIC_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
@@ -36,6 +61,7 @@ export interface TabOptions {
     /** Console errors that the test provokes. Any other fails it. */
     expected?: RegExp;
     browser?: Browser;
+    device?: BrowserContextOptions;
     /** Runs in the page before its own scripts. */
     prepare?: () => void;
 }
@@ -47,7 +73,11 @@ export class Tab {
 
     static async open(t: TestContext, url: string, options: TabOptions = {}): Promise<Tab> {
         const browser = options.browser ?? (await (shared ??= launch()));
-        const page = await browser.newPage({ viewport: VIEWPORT, ignoreHTTPSErrors: true });
+        const page = await browser.newPage({
+            viewport: VIEWPORT,
+            ignoreHTTPSErrors: true,
+            ...options.device,
+        });
         const errors: string[] = [];
         page.setDefaultTimeout(DEADLINE_MS);
         page.on('pageerror', (error) => errors.push(error.message));
@@ -57,7 +87,7 @@ export class Tab {
                 errors.push(message.text());
         });
         page.on('request', (request) => {
-            if (new URL(request.url()).origin !== new URL(url).origin)
+            if (/^(http|ws)/.test(request.url()) && new URL(request.url()).host !== new URL(url).host)
                 errors.push(`it fetched ${request.url()}`);
         });
         cleanUp(t, async () => {
@@ -105,6 +135,18 @@ export class Tab {
     figure(name: string, passes: (value: number) => boolean = Number.isFinite): Promise<number> {
         const read = async () => (await this.text('#network-figures')).split('\n');
         return until(() => read().then((lines) => parseFloat(lines[lines.indexOf(name) + 1])), passes);
+    }
+
+    /** How much of the picture has each of a few pure colours, and where its middle is. All are from 0 to 1. */
+    async colors(): Promise<Record<PureColor, Patch>> {
+        const picture = (
+            await this.page.screenshot({ style: '#hud, .panel { visibility: hidden }' })
+        ).toString('base64');
+        return this.page.evaluate(measureColors, picture);
+    }
+
+    async sees(color: PureColor, passes = ({ share }: Patch) => share > 0.002): Promise<Patch> {
+        return until(async () => (await this.colors())[color], passes);
     }
 
     async look(rightDegrees: number, upDegrees: number): Promise<void> {

@@ -26,7 +26,8 @@ export class Server {
     static async start(t: TestContext, level: object = {}, ...flags: string[]): Promise<Server> {
         const server = new Server();
         cleanUp(t, () => server.end());
-        const ports = ['--bind', '127.0.0.1', '--port', '0', '--web-port', '0', '--admin-port', '0'];
+        const free = ['--port', '--web-port', '--admin-port'].filter((flag) => !flags.includes(flag));
+        const ports = ['--bind', '127.0.0.1', ...free.flatMap((flag) => [flag, '0'])];
         const child = server.run(
             'grapnel-server',
             ...ports,
@@ -114,6 +115,10 @@ export class Server {
 
     terminate(): void {
         this.children[0].kill('SIGTERM');
+    }
+
+    async crash(): Promise<void> {
+        if (this.children[0].kill('SIGKILL')) await once(this.children[0], 'exit');
     }
 
     private run(program: string, ...flags: string[]): ChildProcess {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 
 /** Generous, since software WebGL on a busy machine can take seconds for a frame. */
-export const DEADLINE_MS = 60000;
+export const DEADLINE_MS = 1000 * Number(process.env.GRAPNEL_TEST_PATIENCE ?? 60);
 
 /** Reads until the value passes, and returns it. */
 export async function until<T>(
