@@ -1,4 +1,5 @@
 #include "a2s.h"
+#include "math/scalar.h"
 
 #include <stdio.h>
 
@@ -51,7 +52,7 @@ void a2s_info_serialize(Stream *stream, A2sInfo *info) {
     stream_u16(stream, 0); // Steam's id for the game
     info->players = serialize_count(stream, info->players);
     info->players_max = serialize_count(stream, info->players_max);
-    stream_u8(stream, 0);   // bots, which to the server are players
+    info->bots = (uint32_t)min_of(serialize_count(stream, info->bots), info->players);
     stream_u8(stream, 'd'); // dedicated
     stream_u8(stream, 'l'); // on Linux
     info->has_password = stream_u8(stream, info->has_password);

@@ -15,7 +15,7 @@ typedef struct {
 // A count above 255 is sent as 255.
 typedef struct {
     char name[A2S_TEXT_MAX + 1], map[A2S_TEXT_MAX + 1], version[A2S_TEXT_MAX + 1];
-    uint32_t players, players_max;
+    uint32_t players, players_max, bots; // as server browsers expect, the first includes the last
     bool has_password;
 } A2sInfo;
 

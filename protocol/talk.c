@@ -18,6 +18,7 @@ void standings_serialize(Stream *stream, Standings *standings) {
     for (ScoreLine *each = standings->entries; each < standings->entries + standings->count; each++) {
         each->player = stream_u32(stream, each->player);
         each->is_present = stream_bool(stream, each->is_present);
+        each->is_bot = stream_bool(stream, each->is_bot);
         each->score = (int32_t)stream_small(stream, (uint32_t)each->score, 3);
         each->team = (uint8_t)stream_count(stream, each->team, UINT8_MAX);
     }

@@ -24,6 +24,9 @@ typedef struct {
     char name[PLAYER_NAME_MAX + 1];
 } RosterEntry;
 
+// In a replay, this byte follows a roster that names a bot.
+enum { ROSTER_BOT_MARK = 1 };
+
 // Some of the players. An entry stands until another has its slot.
 typedef struct {
     uint32_t count;
@@ -35,7 +38,7 @@ typedef struct {
     EntityId player;
     int32_t score;
     uint8_t team;
-    bool is_present;
+    bool is_present, is_bot;
 } ScoreLine;
 
 typedef struct {

@@ -7,6 +7,7 @@ target_link_libraries(grapnel_access PUBLIC grapnel_base grapnel_transport)
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET GLOBAL libuv)
 add_subdirectory(record)
 add_subdirectory(rules)
+add_subdirectory(bots)
 add_subdirectory(store)
 add_subdirectory(http)
 
@@ -17,7 +18,7 @@ target_link_libraries(grapnel_lobby PUBLIC grapnel_room grapnel_transport grapne
 # grapnel-sim loads a game with this too, so that it is the server's very match.
 file(GLOB sources CONFIGURE_DEPENDS common/*.c art/*.c)
 add_library(grapnel_common STATIC ${sources})
-target_link_libraries(grapnel_common PUBLIC grapnel_rules grapnel_store grapnel_import)
+target_link_libraries(grapnel_common PUBLIC grapnel_brain grapnel_store grapnel_import)
 
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl)
 file(GLOB sources CONFIGURE_DEPENDS main.c net/*.c worker/*.c front/*.c admin/*.c web/*.c fleet/*.c)

@@ -5,26 +5,28 @@
 // Thinking more often than the fastest tick would change nothing.
 #define THINK_SECONDS_MIN (1 / 140.0)
 
-const char *const BEHAVIOR_NAMES[] = {"mixed", "idle",  "walk", "swing", "ride",
-                                      "crate", "fight", "fly",  "mash",  NULL};
+const char *const BEHAVIOR_NAMES[] = {"mixed", "idle", "walk", "swing", "ride", "crate",
+                                      "fight", "fly",  "mash", "play",  NULL};
 
-static Bot knowing_nothing(gn_client *client, Behavior behavior, uint64_t seed) {
+static Bot knowing_nothing(gn_client *client, Behavior behavior, Playbook *playbook, uint64_t seed) {
     return (Bot){.client = client,
                  .behavior = behavior,
                  .current = behavior,
                  .random = seed,
                  .self.size = sizeof(gn_body),
                  .player.size = sizeof(gn_player),
-                 .now = -INFINITY};
+                 .now = -INFINITY,
+                 .pilot = {playbook, client, seed}};
 }
 
-Bot *bot_create(gn_client *client, Behavior behavior, uint64_t seed) {
+Bot *bot_create(gn_client *client, Behavior behavior, Playbook *playbook, uint64_t seed) {
     Bot *bot = malloc(sizeof *bot);
-    if (bot) *bot = knowing_nothing(client, behavior, seed);
+    if (bot) *bot = knowing_nothing(client, behavior, playbook, seed);
     return bot;
 }
 
 void bot_destroy(Bot *bot) {
+    if (bot) autopilot_rest(&bot->pilot);
     free(bot);
 }
 
@@ -47,9 +49,7 @@ static void vary(Bot *bot) {
 }
 
 static void behave(Bot *bot) {
-    if (bot->player.frozen ||
-        (bot->behavior == BEHAVIOR_MIXED && !bot->player.aircraft && behave_by_mode(bot)))
-        return;
+    if (bot->player.frozen) return;
     bool busy = true;
     switch (bot->player.aircraft ? BEHAVIOR_FLY : bot->current) {
     case BEHAVIOR_IDLE: break;
@@ -66,7 +66,8 @@ static void behave(Bot *bot) {
 
 void bot_think(Bot *bot, double now) {
     if (gn_client_state(bot->client) == GN_STATE_LOADING) {
-        *bot = knowing_nothing(bot->client, bot->behavior, bot->random);
+        autopilot_rest(&bot->pilot);
+        *bot = knowing_nothing(bot->client, bot->behavior, bot->pilot.playbook, bot->random);
         gn_client_set_controls(bot->client, &bot->controls);
         return;
     }
@@ -80,6 +81,11 @@ void bot_think(Bot *bot, double now) {
     bot->controls =
         (gn_controls){sizeof bot->controls, .yaw = bot->controls.yaw, .pitch = bot->controls.pitch};
     if (bot->behavior == BEHAVIOR_MIXED) vary(bot);
-    if (bot->player.health > 0) behave(bot);
+    bool plays = bot->behavior == BEHAVIOR_PLAY ||
+                 (bot->behavior == BEHAVIOR_MIXED && autopilot_has_game(&bot->pilot));
+    if (plays && !bot->player.aircraft)
+        bot->controls = autopilot_steer(&bot->pilot);
+    else if (bot->player.health > 0)
+        behave(bot);
     gn_client_set_controls(bot->client, &bot->controls);
 }

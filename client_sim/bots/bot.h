@@ -1,7 +1,7 @@
-// A player made of code. It knows the game only through grapnel.h, as any client does.
+// A player made of code. Most behaviours try one mechanic, through grapnel.h alone. `play` is a Autopilot's.
 #pragma once
 
-#include "grapnel.h"
+#include "playbook.h"
 
 typedef enum {
     BEHAVIOR_MIXED,
@@ -13,6 +13,7 @@ typedef enum {
     BEHAVIOR_FIGHT,
     BEHAVIOR_FLY,
     BEHAVIOR_MASH,
+    BEHAVIOR_PLAY,
     BEHAVIOR_COUNT,
 } Behavior;
 
@@ -21,8 +22,8 @@ extern const char *const BEHAVIOR_NAMES[BEHAVIOR_COUNT + 1];
 
 typedef struct Bot Bot;
 
-// The client stays the caller's. NULL when out of memory.
-Bot *bot_create(gn_client *client, Behavior behavior, uint64_t seed);
+// The client stays the caller's, and must outlive it. NULL when out of memory.
+Bot *bot_create(gn_client *client, Behavior behavior, Playbook *playbook, uint64_t seed);
 void bot_destroy(Bot *bot);
 
 // Looks at the client's view, and sets its controls. Call it before each update.

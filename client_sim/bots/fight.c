@@ -7,22 +7,17 @@
 #define BOOMERANG_RANGE 22.0
 #define STANDING_SPEED 0.5
 
-static bool is_friend(const Bot *bot, gn_id id) {
-    gn_player other = {sizeof other};
-    return id == bot->self.id || (bot->player.team && gn_client_get_player(bot->client, id, &other) &&
-                                  other.team == bot->player.team);
-}
-
-// Whoever stands still may have just come, and be reading the controls. A mode's teams or goal come first.
+// Whoever stands still may have just come, and be reading the controls.
 static bool is_spared(const Bot *bot, const gn_body *other) {
-    gn_value goal = {sizeof goal};
-    return bot->behavior == BEHAVIOR_MIXED && length(other->velocity) < STANDING_SPEED && !bot->player.team &&
-           !gn_client_get_value(bot->client, 0, "goal", &goal);
+    gn_player player = {sizeof player};
+    return other->id == bot->self.id ||
+           (bot->behavior == BEHAVIOR_MIXED && length(other->velocity) < STANDING_SPEED) ||
+           (bot->player.team && gn_client_get_player(bot->client, other->id, &player) &&
+            player.team == bot->player.team);
 }
 
 static double cost(const Bot *bot, const gn_body *other) {
-    if (is_friend(bot, other->id) || is_spared(bot, other) || (other->flags & GN_BODY_HIDDEN))
-        return INFINITY;
+    if (is_spared(bot, other) || (other->flags & GN_BODY_HIDDEN)) return INFINITY;
     return 1 + length(minus(other->position, bot->self.position));
 }
 

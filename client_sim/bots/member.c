@@ -9,7 +9,8 @@ static bool is_light(const SwarmOptions *options, uint32_t index) {
     return index * full % options->count >= full;
 }
 
-void member_start(Member *member, const SwarmOptions *options, gn_level_cache *levels, double now) {
+void member_start(Member *member, const SwarmOptions *options, gn_level_cache *levels, Playbook *playbook,
+                  double now) {
     member->light = is_light(options, member->index);
     char name[32];
     snprintf(name, sizeof name, "bot %u", member->index);
@@ -30,7 +31,7 @@ void member_start(Member *member, const SwarmOptions *options, gn_level_cache *l
     member->started_at = now;
     member->client = gn_client_connect(options->address, &client);
     if (member->client && client_start_cheating(member->client, options->cheat))
-        member->bot = bot_create(member->client, options->behavior, link.seed);
+        member->bot = bot_create(member->client, options->behavior, playbook, link.seed);
     member->due = member->bot ? now : INFINITY;
     if (!member->bot) return;
     gn_client_set_link_conditions(member->client, &link);

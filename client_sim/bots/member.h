@@ -17,7 +17,8 @@ typedef struct Member {
     uint64_t snapshots, corrections; // as of those two times
 } Member;
 
-void member_start(Member *member, const SwarmOptions *options, gn_level_cache *levels, double now);
+void member_start(Member *member, const SwarmOptions *options, gn_level_cache *levels, Playbook *playbook,
+                  double now);
 void member_update(Member *member, Histogram measures[MEASURE_COUNT], double now);
 void member_add_to(const Member *member, SwarmTotals *totals, double now);
 void member_stop(Member *member);

@@ -42,6 +42,7 @@ struct Bot {
     uint32_t mashed; // the buttons that it has down
 
     Task task;
+    Autopilot pilot;
 };
 
 #define DEGREES_PER_RADIAN 57.29577951308232
@@ -119,5 +120,3 @@ bool behave_fight(Bot *bot);
 bool behave_fly(Bot *bot);
 // Walks about, and presses jump and the game's own buttons at random.
 void behave_mash(Bot *bot);
-// What the server's mode is about, if it has a goal or teams.
-bool behave_by_mode(Bot *bot);

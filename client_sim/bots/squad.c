@@ -13,6 +13,7 @@ enum { SLOTS = 64, NAP_SLOTS_MAX = 20, UPDATES_PER_CLOCK_READ = 8, STARTS_PER_PA
 struct Squad {
     const SwarmOptions *options;
     gn_level_cache *levels;
+    Playbook playbook;
     double start;
     uint64_t slot; // the first that has not run, counted from the start
     Member *wheel[SLOTS];
@@ -27,6 +28,7 @@ Squad *squad_create(const SwarmOptions *options, uint32_t first, uint32_t step, 
     if (!squad) return NULL;
     squad->options = options;
     squad->start = start;
+    squad->playbook = options->playbook;
     squad->count = count;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = first + i * step;
@@ -80,7 +82,7 @@ double squad_run(Squad *squad) {
     double now = swarm_clock();
     for (int i = 0; i < STARTS_PER_PASS && next_start(squad) <= now; i++) {
         Member *member = &squad->members[squad->started++];
-        member_start(member, squad->options, squad->levels, now);
+        member_start(member, squad->options, squad->levels, &squad->playbook, now);
         schedule(squad, member);
     }
     while (slot_end(squad, squad->slot) <= now && !squad->wheel[squad->slot % SLOTS])

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t light;                                   // how many of them read no other body
     uint32_t threads;                                 // 0 is one
     double ramp;                                      // seconds over which they start
+    Playbook playbook;                                // of which each thread takes a copy
 } SwarmOptions;
 
 // Times are in milliseconds. All but joins are weighted by time, or a stall would be one sample of thousands.

@@ -15,6 +15,7 @@ FakeMatch *fake_match_start(const RoomOptions *options, uint64_t seed) {
     chosen.host.game_log = options->host.game_log;
     chosen.host.event = options->host.event;
     match->random = (Random){seed};
+    match->playbook = (Playbook){BOT_SKILL_USUAL, .waits = true};
     match->cache = gn_level_cache_create();
     match->room = room_create(&chosen);
     if (!match->cache || !match->room) abort();
@@ -63,7 +64,7 @@ Guest *fake_match_join(FakeMatch *match, LinkConditions link, const gn_client_op
 Guest *fake_match_add_bot(FakeMatch *match, LinkConditions link, Behavior behavior, Cheat cheat) {
     Guest *guest = fake_match_join(match, link, NULL);
     client_start_cheating(guest->client, guest->cheat = cheat);
-    guest->bot = bot_create(guest->client, behavior, random_next(&match->random));
+    guest->bot = bot_create(guest->client, behavior, &match->playbook, random_next(&match->random));
     return guest;
 }
 

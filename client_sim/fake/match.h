@@ -47,6 +47,7 @@ struct FakeMatch {
     Downloads downloads;
     World *world;
     gn_level_cache *cache;
+    Playbook playbook;
     Random random;
     double now;
     uint64_t ticks;

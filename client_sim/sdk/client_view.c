@@ -187,7 +187,8 @@ bool gn_client_get_standing(const gn_client *client, gn_id id, gn_standing *out)
     const ScoreLine *distant = client->match ? far_standing(client->match, id_index((EntityId)id)) : NULL;
     if (!player && !(distant && distant->player == id)) return false;
     gn_standing standing = {.team = player ? player->team : distant->team,
-                            .score = player ? player->score : distant->score};
+                            .score = player ? player->score : distant->score,
+                            .bot = player ? player->is_bot : distant->is_bot};
     struct_give(out, &standing, sizeof standing);
     return true;
 }

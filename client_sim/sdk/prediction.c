@@ -462,7 +462,9 @@ static const char *roll_back(Prediction *prediction, const ExactState *exact, bo
         prediction->first_tick = tick + 1;
         return NULL;
     }
-    const ExactState *predicted = &prediction_at(prediction, tick)->state;
+    ExactState *predicted = &prediction_at(prediction, tick)->state;
+    ((Player *)predicted->entities)->score =
+        ((const Player *)exact->entities)->score; // which is never predicted
     const char *field = first_difference(world, predicted, exact);
     if (!field && same_entities(world, predicted, exact)) {
         if (in_touch) replay_from(prediction, tick, exact);

@@ -100,6 +100,8 @@ bool view_show(const Match *match, gn_id public_id, Entity *entity, size_t size,
         if (public_id >= LOCAL_ID || !show_past(match, id, &whole.entity, needed)) return false;
         if (is_echo(match, &whole.entity)) return false;
     }
+    const ScoreLine *told = id == world->predicting_for ? &match->standings[id_index(id)] : NULL;
+    if (told && told->player == id && needed >= sizeof(Player)) ((Player *)&whole)->score = told->score;
     if (type->at)
         whole.entity =
             type->at(world, &whole.entity,

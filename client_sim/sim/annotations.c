@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "bots/bot_script.h"
 #include "rules/rules.h"
 #include "script/game.h"
 #include "sim/test_api.h"
@@ -88,6 +89,7 @@ void annotations_write(const Ruleset *ruleset, FILE *out) {
           "---@alias SoundFile string\n---@alias ImageFile string\n",
           out);
     write_part("mode.lua", MODE_API, out);
+    write_part("bot.lua", BOT_API, out);
     write_part("Tests", TEST_API, out);
     write_game(ruleset, out);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/json_writer.h"
+#include "sim/level_ways.h"
 
 static uint32_t count_volumes(const Level *level, VolumeKind kind) {
     uint32_t count = 0;
@@ -47,7 +48,8 @@ static void print_ignored(const IgnoredNodes *ignored, FILE *out) {
         fprintf(out, "ignored     and %" PRIu32 " more\n", ignored->count - IGNORED_NODES_KEPT);
 }
 
-void level_report_text(const Level *level, const Ruleset *ruleset, const LevelNotes *notes, FILE *out) {
+void level_report_text(const Level *level, const Ruleset *ruleset, const LevelNotes *notes,
+                       const Navigation *navigation, FILE *out) {
     const LevelSource *source = &level->source;
     Survey survey = notes->exported;
     Vec3 min = survey.bounds.min, max = survey.bounds.max, size = vec3_sub(max, min);
@@ -69,6 +71,11 @@ void level_report_text(const Level *level, const Ruleset *ruleset, const LevelNo
     fprintf(out, "spawns      %" PRIu32 "%s\n", source->spawns.count,
             notes->spawns_were_found ? " (found by the loader)" : "");
     print_volumes(level, out);
+    fprintf(out, "navigation  %" PRIu32 " polygons", navigation->polygon_count);
+    for (LinkType type = 0; type < LINK_TYPES; type++)
+        fprintf(out, ", %" PRIu32 " %s", ways_count(navigation, type),
+                type == LINK_PAD ? "throws by pads" : LINK_NAMES[type]);
+    fputc('\n', out);
     print_ignored(&notes->ignored, out);
     print_warnings(&notes->warnings, out);
 }
@@ -115,7 +122,8 @@ static void write_ignored(JsonWriter *writer, const IgnoredNodes *ignored) {
     json_close_list(writer);
 }
 
-void level_report_json(const Level *level, const Ruleset *ruleset, const LevelNotes *notes, FILE *out) {
+void level_report_json(const Level *level, const Ruleset *ruleset, const LevelNotes *notes,
+                       const Navigation *navigation, FILE *out) {
     Survey survey = notes->exported;
     JsonWriter writer = {.out = out};
     json_open_object(&writer, NULL);
@@ -136,6 +144,11 @@ void level_report_json(const Level *level, const Ruleset *ruleset, const LevelNo
     }
     json_close_list(&writer);
     write_volumes(&writer, level);
+    json_open_object(&writer, "navigation");
+    json_put_integer(&writer, "polygons", navigation->polygon_count);
+    for (LinkType type = 0; type < LINK_TYPES; type++)
+        json_put_integer(&writer, LINK_NAMES[type], ways_count(navigation, type));
+    json_close_object(&writer);
     write_ignored(&writer, &notes->ignored);
     json_put_integer(&writer, "warning_count", notes->warnings.count);
     json_open_list(&writer, "warnings");

@@ -10,6 +10,8 @@
 #include "sim/annotations.h"
 #include "sim/level_compile.h"
 #include "sim/level_report.h"
+#include "sim/level_ways.h"
+#include "sim/new_game.h"
 #include "sim/plot.h"
 #include "sim/test_runner.h"
 #include "sim/trace.h"
@@ -23,7 +25,8 @@ typedef struct {
 static const Option OPTIONS[] = {
     {"game", OPTION_TEXT, offsetof(Flags, game), NULL, "NAME|DIR", "the game that the level is for"},
     {"json", OPTION_SWITCH, offsetof(Flags, json), .help = "print the level's report as JSON"},
-    {"svg", OPTION_PATH, offsetof(Flags, svg), NULL, "FILE", "also draw the run"},
+    {"svg", OPTION_PATH, offsetof(Flags, svg), NULL, "FILE",
+     "also draw the run, or the ways that bots find through the level"},
     {"into", OPTION_PATH, offsetof(Flags, into), NULL, "FOLDER",
      "compile for a game to ship, not for offline play"},
     {"tick-rate", OPTION_INTEGER, offsetof(Flags, tick_rate), NULL, "N",
@@ -33,10 +36,11 @@ static const Option OPTIONS[] = {
 
 static const Program PROGRAM = {
     .name = "grapnel-sim",
-    .usage = "level NAME|FILE [--game NAME|DIR] [--json]\nrun SCENARIO [--svg FILE]\n"
+    .usage = "new DIR\nlevel NAME|FILE [--game NAME|DIR] [--json] [--svg FILE]\nrun SCENARIO [--svg FILE]\n"
              "compile NAME|FILE OUTPUT [--game NAME|DIR] [--tick-rate N]\n"
              "compile NAME|FILE --into FOLDER [--game NAME|DIR]\ntest NAME|DIR [PATTERN]\ntypes [NAME|DIR]",
     .summary =
+        "new      makes a folder with a small working game and its test.\n"
         "level    loads a level as the server would, and reports on it. It takes city, playground, skies,\n"
         "         or a .json, .obj, .gltf or .glb file.\n"
         "run      steps a scenario through the simulation, and prints one line of JSON for each tick.\n"
@@ -64,23 +68,66 @@ static Ruleset *ruleset_of(const Config *config, Error *error) {
     return config ? game_folder_ruleset(&config->settings.game_folder, (ScriptLog){0}, error) : NULL;
 }
 
+// A slip such as `run --svg a.json b.json` must not overwrite a scenario or a level.
+static bool open_picture(const char *path, FILE **svg, Error *error) {
+    static const char *const INPUTS[] = {".json", ".glb", ".gltf", ".obj"};
+    for (size_t i = 0; path && i < COUNT_OF(INPUTS); i++)
+        if (path_has_extension(path, INPUTS[i]))
+            return FAIL(error, "--svg: expected a file to draw into, found \"%s\"", path);
+    *svg = path ? fopen(path, "w") : NULL;
+    return !path || *svg || FAIL(error, "%s: cannot write: %s", path, strerror(errno));
+}
+
+static int close_picture(const char *path, FILE *svg, int status, Error *error) {
+    bool damaged = svg && ferror(svg);
+    return (svg && fclose(svg) != 0) || damaged
+               ? fail_with(EXIT_FAILURE, error, "%s: cannot write: %s", path, strerror(errno))
+               : status;
+}
+
+static int report_on(const Terrain *terrain, LevelNotes *notes, const Flags *flags, Error *error) {
+    FILE *svg;
+    if (!open_picture(flags->svg, &svg, error)) return EXIT_BAD_INPUT;
+    NavigationOrder *order = navigation_order(terrain->level, 0, terrain->tuning, terrain->tick_rate);
+    const Navigation *navigation = order ? navigation_await(order) : NULL;
+    if (navigation) {
+        ways_check(navigation, terrain->level, terrain->tuning, !notes->spawns_were_found, &notes->warnings);
+        (flags->json ? level_report_json : level_report_text)(terrain->level, terrain->tuning->ruleset, notes,
+                                                              navigation, stdout);
+        if (svg) ways_draw(navigation, terrain->level, terrain->tuning, svg);
+    }
+    int status = navigation ? EXIT_SUCCESS : fail_with(EXIT_FAILURE, error, "out of memory");
+    navigation_order_end(order);
+    return close_picture(flags->svg, svg, status, error);
+}
+
 static int report_level(const Options *options, const Flags *flags, Error *error) {
-    Config *config = config_of_game(flags->game, NULL, NULL, error);
+    if (options->argument_count == 1 && !flags->game)
+        return fail_with(EXIT_BAD_INPUT, error, "level needs a built-in name or a file");
+    Config *config =
+        config_of_game(flags->game, options->argument_count > 1 ? options->arguments[1] : NULL, NULL, error);
     Ruleset *ruleset = ruleset_of(config, error);
-    Level *level = NULL;
-    LevelNotes notes;
+    int status = EXIT_BAD_INPUT;
     if (ruleset) {
         Tuning tuning = tuning_default(ruleset);
         Json tunings[2];
+        LevelNotes notes;
         config_tunings(config, tunings);
-        level = level_open_tuned(options->arguments[1], tunings, &tuning, SPAWNS_WANTED, &notes, error);
+        Level *level =
+            level_open_tuned(config->settings.level, tunings, &tuning, SPAWNS_WANTED, &notes, error);
+        if (level)
+            status = report_on(&(Terrain){level, &tuning, (uint32_t)config->settings.tick_rate}, &notes,
+                               flags, error);
+        level_destroy(level);
     }
-    int status = level ? EXIT_SUCCESS : EXIT_BAD_INPUT;
-    if (level) (flags->json ? level_report_json : level_report_text)(level, ruleset, &notes, stdout);
-    level_destroy(level);
     ruleset_destroy(ruleset);
     config_free(config);
     return status;
+}
+
+static int make_game(const Options *options, const Flags *flags, Error *error) {
+    (void)flags;
+    return new_game(options->arguments[1], error);
 }
 
 static int print_types(const Options *options, const Flags *flags, Error *error) {
@@ -117,23 +164,13 @@ static int play(const Scenario *scenario, const char *title, FILE *svg, Error *e
 }
 
 static int play_and_draw(const Scenario *scenario, const char *title, const char *svg_path, Error *error) {
-    FILE *svg = svg_path ? fopen(svg_path, "w") : NULL;
-    if (svg_path && !svg)
-        return fail_with(EXIT_BAD_INPUT, error, "%s: cannot write: %s", svg_path, strerror(errno));
-    int status = play(scenario, title, svg, error);
-    if (!svg) return status;
-    bool damaged = ferror(svg);
-    if (fclose(svg) != 0 || damaged)
-        return fail_with(EXIT_FAILURE, error, "%s: cannot write: %s", svg_path, strerror(errno));
-    return status;
+    FILE *svg;
+    if (!open_picture(svg_path, &svg, error)) return EXIT_BAD_INPUT;
+    return close_picture(svg_path, svg, play(scenario, title, svg, error), error);
 }
 
 static int run_scenario(const Options *options, const Flags *flags, Error *error) {
     const char *path = options->arguments[1];
-    // A slip such as `run --svg a.json b.json` must not overwrite a scenario.
-    if (flags->svg && path_has_extension(flags->svg, ".json"))
-        return fail_with(EXIT_BAD_INPUT, error, "--svg: expected a file to draw into, found \"%s\"",
-                         flags->svg);
     Ruleset *stock = stock_ruleset_create();
     if (!stock) return fail_with(EXIT_FAILURE, error, "out of memory");
     Scenario scenario;
@@ -170,11 +207,12 @@ static const struct {
     uint32_t arguments_max;
     const char *flags[4];
 } COMMANDS[] = {
-    {"level", report_level, "a built-in name or a file", 1, {"game", "json"}},
+    {"level", report_level, NULL, 1, {"game", "json", "svg"}},
     {"run", run_scenario, "a scenario file", 1, {"svg", "json"}},
     {"compile", compile, NULL, 2, {"game", "into", "tick-rate"}},
     {"test", run_tests, "a game's folder or a built-in name", 2},
     {"types", print_types, NULL, 1, {"game"}},
+    {"new", make_game, "a folder to make", 1},
 };
 
 static int dispatch(const Options *options, const Flags *flags, Error *error) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mechanics/arsenal.h"
+#include "mechanics/thing.h"
 #include "rules/convert.h"
 #include "script/arguments.h"
 #include "script/traceback.h"
@@ -125,26 +126,17 @@ static Player *check_server_player(lua_State *lua) {
     return player;
 }
 
-static uint32_t check_buttons(lua_State *lua) {
-    const Ruleset *ruleset = check_guest(lua, 1)->match->world->ruleset;
-    const char *names[BUTTON_BITS + 1] = {0};
-    for (uint32_t i = 0; i < ruleset->button_count; i++)
-        names[i] = ruleset->buttons[i].name;
-    uint32_t bits = 0;
-    for (int i = 2; i == 2 || i <= lua_gettop(lua); i++)
-        bits |= lua_type(lua, i) == LUA_TNUMBER
-                    ? (uint32_t)GN_BUTTON_SPARE << (check_whole(lua, i, 1, GN_SPARE_BUTTONS) - 1)
-                    : ruleset->buttons[check_choice(lua, i, names, "button")].bit;
-    return bits;
+static uint32_t check_own_buttons(lua_State *lua) {
+    return check_buttons(lua, 2, check_guest(lua, 1)->match->world->ruleset);
 }
 
 static int hold(lua_State *lua) {
-    check_guest(lua, 1)->controls.buttons |= check_buttons(lua);
+    check_guest(lua, 1)->controls.buttons |= check_own_buttons(lua);
     return 0;
 }
 
 static int release(lua_State *lua) {
-    check_guest(lua, 1)->controls.buttons &= ~check_buttons(lua);
+    check_guest(lua, 1)->controls.buttons &= ~check_own_buttons(lua);
     return 0;
 }
 
@@ -154,7 +146,7 @@ static int press(lua_State *lua) {
     release(lua);
     gn_client_set_controls(tester->guest->client, &tester->guest->controls);
     hold(lua);
-    tester->taps |= check_buttons(lua);
+    tester->taps |= check_own_buttons(lua);
     tester->tapped_at = guest_stats(tester->guest).ticks;
     return 0;
 }
@@ -209,10 +201,7 @@ static int set(lua_State *lua) {
 
 static int give(lua_State *lua) {
     const Ruleset *ruleset = check_guest(lua, 1)->match->world->ruleset;
-    const char *names[SORTS_MAX + 1];
-    Order order = {
-        ARSENAL_GIVE,
-        (uint32_t)check_choice(lua, 2, ruleset_sort_names(ruleset, &ARSENAL_MECHANIC, names), "weapon")};
+    Order order = {ARSENAL_GIVE, check_weapon_of(lua, 2, ruleset)};
     bool has_rounds = !lua_isnoneornil(lua, 3);
     Order limit = {ARSENAL_LIMIT, order.target, .number = has_rounds ? check_whole(lua, 3, 0, AMMO_MAX) : 0};
     arrange(lua, command_order(ruleset, &ARSENAL_MECHANIC, 0, order));
@@ -224,6 +213,17 @@ static int sees(lua_State *lua) {
     if (!push_seen(lua, check_guest(lua, 1), gn_client_player_id(check_guest(lua, 2)->client)))
         lua_pushnil(lua);
     return 1;
+}
+
+static void put_thing_state(lua_State *lua, const Match *match, gn_id id) {
+    AnyEntity thing;
+    const World *world = match->prediction.world;
+    const Installed *sort = view_show(match, id, &thing.entity, sizeof thing, &(bool){0})
+                                ? thing_sort(world, (const Thing *)&thing)
+                                : NULL;
+    if (!sort) return;
+    push_part(lua, world, sort, &thing);
+    lua_setfield(lua, -2, "state");
 }
 
 static int finds(lua_State *lua) {
@@ -241,6 +241,8 @@ static int finds(lua_State *lua) {
             put_vector(lua, "position", vec3(body.position.x, body.position.y, body.position.z));
             lua_pushboolean(lua, !(body.flags & GN_BODY_HIDDEN));
             lua_setfield(lua, -2, "present");
+            if (body.flags & GN_BODY_CARRIED) put_integer(lua, "carrier", (lua_Integer)body.owner);
+            if (body.kind == GN_KIND_THING) put_thing_state(lua, client->match, body.id);
             return 1;
         }
     }
@@ -314,8 +316,12 @@ static const ApiMember TESTER_API[] = {
      give},
     {"sees", "fun(self: Tester, other: Tester): PlayerState?", "Another, as this one's client draws them",
      sees},
-    {"finds", "fun(self: Tester, name: string): {position: Vector, present: boolean}?",
-     "A thing or a platform by its name or its kind, as their client draws it", finds},
+    {"finds",
+     "fun(self: Tester, name: string): {position: Vector, present: boolean, carrier: integer?, state: "
+     "table?}?",
+     "A thing or a platform by its name or its kind, as their client draws it: `position`, `present`, "
+     "`carrier` and `state`",
+     finds},
     {"events", "fun(self: Tester, type?: string, name?: string): Event[]",
      "All that their client has given, or those of one type and name", events},
     {"shown", "fun(self: Tester, name: string): any",
@@ -362,7 +368,9 @@ static const ApiMember JOIN_API[] = {
     {"ping", "number?", "The round trip, in milliseconds"},
     {"jitter", "number?", "In milliseconds"},
     {"loss", "number?", "In percent"},
-    {"bot", "string?", "A behaviour of `grapnel-bots`, such as `mash`, which then has the controls"},
+    {"bot", "string?",
+     "A behaviour of `grapnel-bots`, which then has the controls. `play` follows `bot.lua`, and `mash` tries "
+     "every button"},
     {0},
 };
 
@@ -370,6 +378,7 @@ static const ApiMember TEST_OPTIONS_API[] = {
     {"level", "string?", "A built-in name, or a file in the game's folder"},
     {"mode", "string?", "The same"},
     {"tuning", "table?", "Up to 16 keys, on top of the game's"},
+    {"fill", "integer?", "As `--fill`. Tests have no bots but for this and the mode's own"},
     {"seed", "integer?", "For the network and the bots"},
     {0},
 };
@@ -418,7 +427,8 @@ static int join(lua_State *lua) {
     guest->controls.yaw = prediction_player(&guest->client->match->prediction)->aim_yaw;
     pass_time(lua, 0.75 + 4 * link.delay); // for the clocks to settle
     if (behavior >= 0)
-        guest->bot = bot_create(guest->client, (Behavior)behavior, random_next(&match->random));
+        guest->bot =
+            bot_create(guest->client, (Behavior)behavior, &match->playbook, random_next(&match->random));
     tester->settled = guest_stats(guest);
     return 1;
 }

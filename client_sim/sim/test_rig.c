@@ -56,14 +56,23 @@ static void take_server_event(void *context, const Event *event) {
     append(rig->lua);
 }
 
+static void start_crew(Rig *rig) {
+    CrewOptions options = match_setup_crew(rig->setup, (ScriptLog){take_line, rig});
+    options.waits = true;
+    rig->crew = room_crew_start(rig->match->room, &options, rig->match->random.state);
+    room_change_fill(rig->match->room, rig->fill, rig->setup->room.bot_skill);
+}
+
 static void change_level(Rig *rig) {
     Error error;
     MatchSetup *next = match_setup_load(rig->config, rig->level_wanted, &rig->setup->script, &error);
     if (next) {
         local_mode_stop(&rig->mode);
+        room_crew_stop(rig->crew);
         fake_match_restart(rig->match, &next->room);
         match_setup_release(rig->setup);
         rig->setup = next;
+        start_crew(rig);
     }
     rig->level_wanted[0] = '\0';
     if (!next || !local_mode_start(&rig->mode, rig->match->room, &next->script, next->source, &error))
@@ -91,9 +100,9 @@ static void after_tick(FakeMatch *match) {
     local_mode_tick(&rig->mode);
 }
 
-bool rig_start(Rig *rig, const Config *config, MatchSetup *setup, const Tuning *tuning, uint64_t seed,
-               Error *error) {
-    *rig = (Rig){rig->lua, config, match_setup_hold(setup)};
+bool rig_start(Rig *rig, const Config *config, MatchSetup *setup, const Tuning *tuning, uint32_t fill,
+               uint64_t seed, Error *error) {
+    *rig = (Rig){rig->lua, config, match_setup_hold(setup), .fill = fill};
     static const char *const LISTS[] = {TESTERS, SERVER_EVENTS, EMITTED};
     for (size_t i = 0; i < COUNT_OF(LISTS); i++) {
         lua_newtable(rig->lua);
@@ -105,6 +114,11 @@ bool rig_start(Rig *rig, const Config *config, MatchSetup *setup, const Tuning *
     rig->match = fake_match_start(&options, seed);
     rig->match->data = rig;
     rig->match->after_tick = after_tick;
+    start_crew(rig);
+    bool has_script = setup->bot_script.source.data;
+    if (has_script && !script_copy(&rig->bot_script, &setup->bot_script, error)) return false;
+    rig->match->playbook =
+        (Playbook){setup->room.bot_skill, has_script ? &rig->bot_script : NULL, {take_line, rig}, true};
     return local_mode_open(&rig->mode, (RulesHost){rig, take_request, take_line}, error) &&
            local_mode_start(&rig->mode, rig->match->room, &setup->script, setup->source, error);
 }
@@ -116,7 +130,9 @@ void rig_stop(Rig *rig) {
         ((Tester *)lua_touserdata(lua, -1))->guest = NULL;
     lua_pop(lua, 1);
     local_mode_close(&rig->mode);
+    room_crew_stop(rig->crew);
     fake_match_stop(rig->match);
+    script_free(&rig->bot_script);
     match_setup_release(rig->setup);
     rig->match = NULL;
 }

@@ -2,6 +2,7 @@
 // lists.
 #pragma once
 
+#include "bots/room_crew.h"
 #include "common/match_setup.h"
 #include "fake/match.h"
 #include "sim/local_mode.h"
@@ -26,6 +27,9 @@ typedef struct {
     MatchSetup *setup;
     FakeMatch *match; // NULL between tests
     LocalMode mode;
+    RoomCrew *crew;
+    uint32_t fill;
+    Script bot_script; // the first setup's, since clients' bots outlast a level
     char level_wanted[PATH_SIZE];
     bool has_failed; // a script has, which fails the test
     Error failure;
@@ -38,6 +42,6 @@ static inline void append(lua_State *lua) {
 }
 
 // It holds the setup. Call rig_stop whatever the result.
-bool rig_start(Rig *rig, const Config *config, MatchSetup *setup, const Tuning *tuning, uint64_t seed,
-               Error *error);
+bool rig_start(Rig *rig, const Config *config, MatchSetup *setup, const Tuning *tuning, uint32_t fill,
+               uint64_t seed, Error *error);
 void rig_stop(Rig *rig);

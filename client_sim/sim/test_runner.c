@@ -130,8 +130,9 @@ static int run_test(lua_State *lua) {
     Tuning tuning = setup->room.tuning;
     tuning_apply(&tuning, &changes);
     int32_t seed = lua_getfield(lua, 2, "seed") == LUA_TNIL ? 1 : check_whole(lua, -1, 0, INT32_MAX);
+    int32_t fill = lua_getfield(lua, 2, "fill") == LUA_TNIL ? 0 : check_whole(lua, -1, 0, PLAYERS_MAX);
     if (!rig_start(&runner->rig, runner->own_config ? runner->own_config : runner->config, setup, &tuning,
-                   (uint64_t)seed, &error))
+                   (uint32_t)fill, (uint64_t)seed, &error))
         script_error(lua, "%s", error.message);
     lua_settop(lua, 1);
     lua_call(lua, 0, 0);

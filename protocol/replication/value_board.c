@@ -35,6 +35,13 @@ static Slot *find_slot(Slot *first, const Value *value) {
     return value->type == VALUE_NONE ? NULL : vacant;
 }
 
+const Value *value_board_get(const ValueBoard *board, EntityId owner, const char *name) {
+    const Slot *first = board ? &board->slots[value_first_slot(owner)] : NULL;
+    for (const Slot *slot = first; first && slot < first + value_places(owner); slot++)
+        if (value_belongs_to(&slot->value, owner) && strcmp(slot->value.name, name) == 0) return &slot->value;
+    return NULL;
+}
+
 static bool is_same(const Value *a, const Value *b) {
     return a->owner == b->owner && a->type == b->type && a->number == b->number &&
            vec3_is_zero(vec3_sub(a->point, b->point)) && strcmp(a->text, b->text) == 0;

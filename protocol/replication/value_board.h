@@ -13,6 +13,9 @@ void value_board_destroy(ValueBoard *board);
 // By owner and name; VALUE_NONE removes. False if the owner has no place left.
 bool value_board_set(ValueBoard *board, const Value *value);
 
+// NULL if there is none, or no board.
+const Value *value_board_get(const ValueBoard *board, EntityId owner, const char *name);
+
 // `revision` is the reader's, and 0 at first. Both take a NULL board.
 bool value_board_has_news(const ValueBoard *board, uint64_t revision);
 // Writes one message with as much of the news as fits, and returns the reader's next revision.

@@ -36,6 +36,7 @@ struct Recorder {
     ReplaySink sink;
     char room[ROOM_NAME_MAX + 1];
     char names[PLAYERS_MAX][PLAYER_NAME_MAX + 1]; // by player index
+    bool are_bots[PLAYERS_MAX];
     ReplayBuffer chunk;
     OpenFile file;
     uint32_t idle_ticks; // until it may try another file
@@ -88,6 +89,7 @@ static void write_name(Recorder *recorder, EntityId player) {
     memcpy(roster.entries[0].name, recorder->names[id_index(player)], sizeof *recorder->names);
     Stream stream = replay_begin_record(&recorder->chunk, TALK_MESSAGE_BYTES_MAX);
     roster_serialize(&stream, &roster);
+    if (recorder->are_bots[id_index(player)]) stream_u8(&stream, ROSTER_BOT_MARK);
     replay_end_record(&recorder->chunk, REPLAY_ROSTER, &stream);
 }
 
@@ -103,7 +105,8 @@ void recorder_note_name(Recorder *recorder, EntityId player, const char *name) {
     if (is_recording(recorder)) write_name(recorder, player);
 }
 
-void recorder_note_join(Recorder *recorder, EntityId player, const char *name) {
+void recorder_note_join(Recorder *recorder, EntityId player, const char *name, bool is_bot) {
+    if (recorder) recorder->are_bots[id_index(player)] = is_bot;
     recorder_note_command(recorder, &(Command){.type = COMMAND_ADD_PLAYER, .subject = player});
     recorder_note_name(recorder, player, name);
 }

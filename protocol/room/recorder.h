@@ -50,7 +50,7 @@ void recorder_note_tick(Recorder *recorder, const RecordedTick *tick);
 
 // For whatever has just changed the world between two steps. A change of tuning is noticed without this.
 void recorder_note_command(Recorder *recorder, Command *command);
-void recorder_note_join(Recorder *recorder, EntityId player, const char *name);
+void recorder_note_join(Recorder *recorder, EntityId player, const char *name, bool is_bot);
 void recorder_note_name(Recorder *recorder, EntityId player, const char *name);
 void recorder_note_leave(Recorder *recorder, EntityId player);
 // Those that a command has added to the world's, from that index on.

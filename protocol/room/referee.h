@@ -55,3 +55,24 @@ void room_kick(Room *room, const Player *player, const char *why);
 
 // A chat line that the referee held back.
 void room_pass_line(Room *room, EntityId speaker, const char *text);
+
+// ---- The room's own bots, which last until they are kicked, a person needs the seat, or the level changes
+
+typedef struct {
+    const char *name, *id; // which last as long as the seat
+} SeatIdentity;
+
+// The referee is not told. `name` may be empty, and a negative skill is the room's. NULL if it is full.
+Player *room_add_bot(Room *room, const char *name, double skill, SeatIdentity *identity);
+
+typedef struct {
+    void *context;
+    Input (*drive)(void *context, const Player *bot, double skill); // before each step
+    void (*dismiss)(void *context, const Player *bot);
+} BotDriver;
+
+// For this level only. With NULL, bots stand still.
+void room_set_driver(Room *room, const BotDriver *driver);
+// For a driver. The first gives NULL if there is none, and the second false if it is over a client's rate.
+const Value *room_value(const Room *room, EntityId owner, const char *name);
+bool room_hear_bot(Room *room, EntityId bot, const ModeMessage *message);

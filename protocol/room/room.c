@@ -22,6 +22,7 @@ static bool open_level(Room *room, uint64_t tick) {
     room->world = world_create(&world);
     room->source = (FeedSource){0};
     room->referee = NULL;
+    room->driver = NULL;
     room->values = NULL;
     room->cues = NULL;
     room->history = calloc(1, sizeof(History));
@@ -59,6 +60,7 @@ static void seat_everyone(Room *room) {
     FOR_EACH_SEAT(seat, room) {
         seat->entities = &room->feeds[seat - room->seats];
         seat->player = NULL;
+        if (seat->is_bot) room_dismiss(room, seat, CLOSE_LEFT);
         if (seat->connection.peer) seat_welcome(room, seat);
     }
 }
@@ -162,9 +164,12 @@ void room_tick(Room *room) {
         if (seat + 2 < room->seats + room->seat_count) seat_prefetch(seat + 2);
         if (seat->state != SEAT_FREE) seat_review(room, seat);
     }
+    if (room->options.fill || room->bot_count) room_fill(room);
     if (room->referee) room->referee->tick(room->referee->context);
     FOR_EACH_SEAT(seat, room) {
-        if (seat->player && seat->state != SEAT_PUPPET)
+        if (seat->player && seat->is_bot)
+            seat_drive_bot(room, seat);
+        else if (seat->player && seat->state != SEAT_PUPPET)
             seat_take_input(room, seat, &room->inputs[id_index(seat->player->entity.id)]);
         seat->connection.messages_owed = max_of(seat->connection.messages_owed - MESSAGES_PER_TICK, 0);
     }
@@ -187,6 +192,7 @@ void room_tick(Room *room) {
         if (seat->state != SEAT_PLAYING) continue;
         room->stats.player_ticks += !seat->spectator;
         if (!seat->spectator) seat_check_prediction(room, seat);
+        if (!seat->spectator) seat_send_own_score(room, seat);
         seat_send_snapshot_if_due(room, seat);
         if (room->values) seat_send_values(room, seat);
     }
@@ -197,7 +203,7 @@ void room_shed_load(Room *room, uint32_t halvings) {
 }
 
 bool room_is_empty(const Room *room) {
-    return room->seats_taken == 0;
+    return room->seats_taken == room->bot_count;
 }
 
 Input *room_inputs(Room *room) {
@@ -212,6 +218,7 @@ World *room_world(const Room *room) {
 
 RoomStats room_stats(const Room *room) {
     RoomStats stats = room->stats;
+    stats.bots = room->bot_count;
     FOR_EACH_SEAT(seat, room) {
         if (seat->state != SEAT_PLAYING) continue;
         stats.spectators += seat->spectator;
@@ -238,7 +245,10 @@ static SeatReport report_on(const Room *room, const Seat *seat) {
         .loss = seat->connection.meter.loss,
         .corrections = seat->corrections,
         .level = room->options.compiled->digest,
+        .is_bot = seat->is_bot,
+        .bot_number = seat->bot_number,
     };
+    if (seat->is_bot) memcpy(report.name, seat->name, sizeof report.name);
     if (!seat->player) return report;
     report.player = seat->player->entity.id;
     report.yaw = entity_yaw(world->level, &seat->player->entity, world_moment(world, 0));

@@ -14,6 +14,8 @@ typedef struct Room Room;
 typedef struct Seat Seat;
 typedef struct Referee Referee;
 
+#define BOT_SKILL_USUAL 0.5
+
 typedef enum {
     NOTICE_SEATED, // admitted, and yet to load the level
     NOTICE_HELD,   // ready to play, and waiting for room_release
@@ -70,11 +72,13 @@ typedef struct {
     Recorder *recorder;           // may be NULL; must outlive the room, and stays through a change of level
     uint32_t capacity[KINDS_MAX]; // as in WorldOptions
     LevelDigest art;              // all zero for none
+    uint32_t fill;                // bots make up the players to this many, while anyone is there
+    double bot_skill;
 } RoomOptions;
 
-// Totals since the room began, but for the first three.
+// Totals since the room began, but for the first four.
 typedef struct {
-    uint64_t players, spectators, ropes;
+    uint64_t players, spectators, bots, ropes;
     uint64_t player_ticks;
     uint64_t inputs_guessed, inputs_late, inputs_stale, inputs_too_early;
     uint64_t snapshots, snapshot_bytes, records, exact_states, mismatches;
@@ -129,6 +133,9 @@ void room_change_tuning(Room *room, const Tuning *tuning);
 // A chat line from the server to everyone, made plain text and cut to CHAT_LINE_MAX.
 void room_say(Room *room, const char *text);
 
+// As RoomOptions has them. Bots that are there keep their skill.
+void room_change_fill(Room *room, uint32_t fill, double bot_skill);
+
 // Each tells everyone at once. An empty text ends the problem.
 void room_change_art(Room *room, const LevelDigest *art);
 void room_show_problem(Room *room, const char *text);
@@ -136,7 +143,7 @@ void room_show_problem(Room *room, const char *text);
 // Halves every snapshot rate that many times, but not to below 10 a second. 0 restores them.
 void room_shed_load(Room *room, uint32_t halvings);
 
-// No seat is taken or kept, so the room can do without ticks.
+// No person's seat is taken or kept, so the room can do without ticks.
 bool room_is_empty(const Room *room);
 // One for each seat that is not free, and returns how many. `reports` has room for size + spectators.
 uint32_t room_report(const Room *room, SeatReport *reports);

@@ -47,6 +47,7 @@ bool room_command(Room *room, Command *command) {
     recorder_note_command(room->options.recorder, command);
     recorder_note_events(room->options.recorder, world, first_event);
     room_deliver_events(room, first_event);
+    room_note_command(room, command);
     return true;
 }
 
@@ -57,6 +58,10 @@ const Input *room_input(const Room *room, const Player *player) {
 bool room_show(Room *room, const Value *value) {
     if (!room->values) room->values = value_board_create(room->options.size);
     return room->values && value_board_set(room->values, value);
+}
+
+const Value *room_value(const Room *room, EntityId owner, const char *name) {
+    return value_board_get(room->values, owner, name);
 }
 
 void seat_send_values(Room *room, Seat *seat) {

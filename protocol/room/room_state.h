@@ -54,7 +54,8 @@ typedef struct {
     bool input_was_theirs; // in this tick
     Agreement agreement;
     uint64_t values_revision;
-    Pace values_pace;
+    Pace values_pace, score_pace;
+    int32_t told_score;
 } Session;
 
 struct Seat {
@@ -64,15 +65,18 @@ struct Seat {
     char name[PLAYER_NAME_MAX + 1], id[PLAYER_ID_MAX + 1];
     uint8_t resume_token[RESUME_TOKEN_BYTES];
     bool spectator;
-    bool joined;    // it has been ready, on this level or an earlier one
-    Player *player; // NULL for a spectator, and until it is ready on this level
-    bool leaving;   // for good, as soon as the referee has seen them off
+    bool is_bot, is_filler; // the second is the room's doing, and not the mode's
+    bool joined;            // it has been ready, on this level or an earlier one
+    Player *player;         // NULL for a spectator, and until it is ready on this level
+    bool leaving;           // for good, as soon as the referee has seen them off
     CloseReason leaving_reason;
     uint64_t dismissal_tick; // 0 unless it is about to be closed, for `leaving_reason`
     bool name_is_news;
     Conduct conduct;
     Pace chat, mode_sent, mode_heard;
     uint64_t corrections;
+    uint32_t bot_number;
+    double skill;
     Connection connection;
     Session session;
     LevelDownload level;
@@ -84,7 +88,7 @@ struct Seat {
 struct Room {
     RoomOptions options;
     Seat *seats; // the players', and then the spectators'
-    uint32_t seat_count, seats_taken;
+    uint32_t seat_count, seats_taken, bot_count, bots_added;
     Seat **seat_of_player; // by player index
     Input *inputs;         // the same
     RoomStats stats;
@@ -106,6 +110,9 @@ struct Room {
     CueBoard *cues;
     ScoreLine *standings; // as last sent, by player index
     const Referee *referee;
+    const BotDriver *driver;
+    EntityId taker; // of the latest pickup
+    uint64_t taken_tick;
     ValueBoard *values; // NULL until there is one
 
     bool has_next_tuning;
@@ -125,6 +132,7 @@ static inline void seat_send(const Room *room, const Seat *seat, Channel channel
 }
 
 static inline void seat_notify(const Room *room, const Seat *seat, Notice notice) {
+    if (seat->is_bot) return;
     notice.member = seat->member;
     notice.name = seat->name;
     notice.conduct = &seat->conduct;
@@ -164,6 +172,8 @@ static inline bool acknowledges_old_level(const Room *room, uint64_t snapshot_ti
 
 // room_events.c. It delivers the world's events from that index on.
 void room_deliver_events(Room *room, uint32_t first);
+// A thing that a mode moves in answer to a pickup, as when a flag goes home, is that player's doing.
+void room_note_command(Room *room, const Command *command);
 
 // room_tuning.c
 void room_advance_tuning(Room *room);
@@ -175,6 +185,14 @@ void seat_receive_mode_message(Room *room, Seat *seat, Stream *stream);
 
 // seat.c: joining, leaving and coming back. A review applies deadlines and the kick score.
 void seat_review(Room *room, Seat *seat);
+// It has no player yet. NULL if the room is full.
+Seat *room_take_clientless_seat(Room *room, const char *name, uint32_t member);
+// The bot that should make way, or NULL.
+Seat *room_choose_leaver(const Room *room, bool only_fillers);
+
+// seat_bots.c
+void room_fill(Room *room);
+void seat_drive_bot(Room *room, const Seat *seat);
 
 // seat_loading.c. A download must be stopped before its connection goes.
 void seat_welcome(Room *room, Seat *seat);
@@ -203,5 +221,6 @@ void seat_receive_rename(Room *room, Seat *seat, Stream *stream);
 void seat_send_bulletin(Room *room, const Seat *seat);
 
 // standings.c
-void seat_send_standings(Room *room, const Seat *seat);
+void seat_send_standings(Room *room, Seat *seat);
+void seat_send_own_score(Room *room, Seat *seat);
 void room_spread_standings(Room *room);

@@ -21,14 +21,16 @@ static void vacate(Room *room, Seat *seat, uint32_t reason) {
     }
     if (seat->player) {
         if (room->referee && !room->referee->leave(room->referee->context, seat->player)) return;
+        if (seat->is_bot && room->driver) room->driver->dismiss(room->driver->context, seat->player);
         room->seat_of_player[id_index(seat->player->entity.id)] = NULL;
         world_remove(room->world, &seat->player->entity);
         recorder_note_leave(room->options.recorder, seat->player->entity.id);
     }
     notify(room, seat, NOTICE_VACATED, seat->leaving_reason);
     room->seats_taken--;
+    room->bot_count -= seat->is_bot;
     seat->state = SEAT_FREE;
-    seat->joined = seat->leaving = false;
+    seat->joined = seat->leaving = seat->is_bot = seat->is_filler = false;
     seat->dismissal_tick = 0;
     seat->player = NULL;
 }
@@ -53,20 +55,23 @@ void room_disconnected(Room *room, Seat *seat, uint32_t reason) {
 
 Seat *room_find(const Room *room, uint32_t member) {
     FOR_EACH_SEAT(seat, room) {
-        if (seat->state != SEAT_FREE && !seat->leaving && seat->member == member) return seat;
+        if (seat->state != SEAT_FREE && !seat->leaving && !seat->is_bot && seat->member == member)
+            return seat;
     }
     return NULL;
 }
 
-// The member's own, or else the first that is free.
-static Seat *find_seat(const Room *room, const Hello *hello, uint32_t member) {
-    Seat *own = room_find(room, member);
-    if (own) return own;
-    Seat *first = room->seats + (hello->spectator ? room->options.size : 0);
-    for (Seat *seat = first;
-         seat < first + (hello->spectator ? room->options.spectators : room->options.size); seat++)
+static Seat *find_free_seat(const Room *room, bool is_spectator) {
+    Seat *first = room->seats + (is_spectator ? room->options.size : 0);
+    for (Seat *seat = first; seat < first + (is_spectator ? room->options.spectators : room->options.size);
+         seat++)
         if (seat->state == SEAT_FREE) return seat;
     return NULL;
+}
+
+static Seat *find_seat(const Room *room, const Hello *hello, uint32_t member) {
+    Seat *own = room_find(room, member);
+    return own ? own : find_free_seat(room, hello->spectator);
 }
 
 static void take_seat(Room *room, Seat *seat, const Hello *hello, uint32_t member) {
@@ -84,11 +89,33 @@ static void take_seat(Room *room, Seat *seat, const Hello *hello, uint32_t membe
                  (unsigned)member);
 }
 
+// From the largest team, and of equals the one with the most bots, so that a mode which fills the smaller
+// team spreads the people too. Fillers go before a mode's own.
+Seat *room_choose_leaver(const Room *room, bool only_fillers) {
+    uint64_t ranks[UINT8_MAX + 1] = {0}, best = 0;
+    FOR_EACH_SEAT(seat, room) {
+        if (seat->player && !seat->leaving) ranks[seat->player->team] += PLAYERS_MAX + 1 + seat->is_bot;
+    }
+    Seat *chosen = NULL;
+    FOR_EACH_SEAT(seat, room) {
+        if (seat->state != SEAT_PUPPET || !seat->is_bot || (only_fillers && !seat->is_filler)) continue;
+        uint64_t rank = ranks[seat->player->team] + ((uint64_t)seat->is_filler << 32);
+        if (rank >= best) best = rank, chosen = seat;
+    }
+    return chosen;
+}
+
 Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, CloseReason *refusal) {
     bool other_simulation = hello->simulation_version != SIMULATION_VERSION;
     bool unwelcome = other_simulation && room->options.refuse_other_simulations;
     *refusal = unwelcome ? CLOSE_SIMULATION_VERSION : CLOSE_FULL;
     Seat *seat = unwelcome ? NULL : find_seat(room, hello, member);
+    Seat *leaver = seat || unwelcome || hello->spectator ? NULL : room_choose_leaver(room, false);
+    if (leaver) {
+        room_dismiss(room, leaver, CLOSE_LEFT);
+        seat = find_seat(room, hello, member);
+        *refusal = CLOSE_OVERLOADED; // if the referee is too busy to see it off
+    }
     if (!seat) return NULL;
     if (seat->state == SEAT_FREE || memcmp(seat->resume_token, hello->resume_token, RESUME_TOKEN_BYTES) != 0)
         room->options.host.fill_random(room->options.host.context, seat->resume_token, RESUME_TOKEN_BYTES);
@@ -102,16 +129,22 @@ Seat *room_admit(Room *room, void *peer, const Hello *hello, uint32_t member, Cl
     return seat;
 }
 
-Player *room_add_puppet(Room *room, const char *name, uint32_t member) {
+Seat *room_take_clientless_seat(Room *room, const char *name, uint32_t member) {
     Hello hello = {0};
     plain_text_copy(hello.name, PLAYER_NAME_MAX, name);
-    Seat *seat = find_seat(room, &hello, member);
+    Seat *seat = find_free_seat(room, false);
     if (!seat) return NULL;
     take_seat(room, seat, &hello, member);
-    seat_identify(seat, seat->name);
     seat->state = SEAT_PUPPET;
     seat->deadline_tick = UINT64_MAX;
     seat->connection = (Connection){0};
+    return seat;
+}
+
+Player *room_add_puppet(Room *room, const char *name, uint32_t member) {
+    Seat *seat = room_take_clientless_seat(room, name, member);
+    if (!seat) return NULL;
+    seat_identify(seat, seat->name);
     seat_add_player(room, seat);
     if (room->referee) room->referee->join(room->referee->context, seat->player, seat->name, seat->id);
     return seat->player;

@@ -128,7 +128,7 @@ static void take_progress(Room *room, Seat *seat, const LevelProgress *progress)
 void seat_add_player(Room *room, Seat *seat) {
     seat->player = world_add_player(room->world); // there is one for every seat
     uint32_t index = id_index(seat->player->entity.id);
-    recorder_note_join(room->options.recorder, seat->player->entity.id, seat->name);
+    recorder_note_join(room->options.recorder, seat->player->entity.id, seat->name, seat->is_bot);
     seat->name_is_news = room->has_new_names = true;
     room->inputs[index] = (Input){0};
     room->seat_of_player[index] = seat;

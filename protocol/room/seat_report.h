@@ -2,7 +2,11 @@
 #pragma once
 
 #include "level_digest.h"
+#include "protocol.h"
 #include "world/entity.h"
+
+// A bot's id is this and its number.
+#define BOT_ID_PREFIX "#bot-"
 
 typedef enum { SEAT_FREE, SEAT_LOADING, SEAT_PLAYING, SEAT_AWAY, SEAT_PUPPET } SeatState;
 
@@ -19,4 +23,9 @@ typedef struct {
     double loss;       // the share of recent snapshots that were never acknowledged
     uint64_t corrections;
     LevelDigest level;
+
+    // A bot is no member, so the host knows it only by these. `room` is left to the host.
+    bool is_bot;
+    uint32_t room, bot_number;
+    char name[PLAYER_NAME_MAX + 1];
 } SeatReport;

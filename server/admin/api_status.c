@@ -19,13 +19,14 @@ static void put_member(JsonWriter *writer, const Member *member) {
     json_put_integer(writer, "number", member->number);
     json_put_text(writer, "player_id", member->id);
     json_put_text(writer, "name", member->name);
-    json_put_text(writer, "address", inet_ntop(AF_INET, &member->address.ip, address, sizeof address));
-    json_put_text(writer, "transport", member->relayed ? "websocket" : "udp");
+    json_put_text(writer, "address",
+                  report->is_bot ? "" : inet_ntop(AF_INET, &member->address.ip, address, sizeof address));
+    json_put_text(writer, "transport", report->is_bot ? "bot" : member->relayed ? "websocket" : "udp");
     json_put_bool(writer, "spectator", member->spectator);
     json_put_text(writer, "state",
-                  report->state == SEAT_PLAYING ? "playing"
-                  : report->state == SEAT_AWAY  ? "away"
-                                                : "loading");
+                  report->state == SEAT_PLAYING || report->is_bot ? "playing"
+                  : report->state == SEAT_AWAY                    ? "away"
+                                                                  : "loading");
     if (report->player) {
         Vec3 at = report->position;
         json_put_vec3(writer, "position", (Vec3){hundredths(at.x), hundredths(at.y), hundredths(at.z)});
@@ -33,6 +34,16 @@ static void put_member(JsonWriter *writer, const Member *member) {
     json_put_number(writer, "round_trip_ms", round(report->round_trip * 1000));
     json_put_number(writer, "loss_ratio", hundredths(report->loss));
     json_close_object(writer);
+}
+
+static void put_bots(JsonWriter *writer, const WorkerView *worker, uint32_t room) {
+    for (uint32_t i = 0; i < worker->bot_count; i++) {
+        if (worker->bots[i].room != room) continue;
+        Member bot = {.report = worker->bots[i]};
+        snprintf(bot.id, sizeof bot.id, BOT_ID_PREFIX "%u", bot.report.bot_number);
+        memcpy(bot.name, bot.report.name, sizeof bot.name);
+        put_member(writer, &bot);
+    }
 }
 
 static void put_rooms(JsonWriter *writer, const Server *server) {
@@ -48,6 +59,7 @@ static void put_rooms(JsonWriter *writer, const Server *server) {
         json_open_list(writer, "players");
         for (const Member *member = roster->members; member < roster->members + roster->count; member++)
             if (member->room == room && member->seated) put_member(writer, member);
+        put_bots(writer, &server->workers[lobby_worker_of(lobby, room)], room);
         json_close_list(writer);
         json_close_object(writer);
     }
@@ -85,6 +97,7 @@ void api_status(ApiCall *call) {
     json_put_integer(writer, "spectators", lobby->roster.total.spectators);
     json_put_integer(writer, "capacity", lobby->shape.rooms * lobby->shape.room_size.players);
     Counters counters = server_counters(server);
+    json_put_integer(writer, "bots", (int64_t)counters.rooms.bots);
     put_counters(writer, &counters);
     put_rooms(writer, server);
     api_finish(call);

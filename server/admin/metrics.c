@@ -71,6 +71,7 @@ static void write_players(FILE *out, const Server *server, const Counters *count
         rooms_used += lobby->roster.rooms[room].players + lobby->roster.rooms[room].spectators > 0;
     gauge(out, "players", lobby->roster.total.players, "Players, with those whose place is being kept.");
     gauge(out, "spectators", lobby->roster.total.spectators, "Spectators.");
+    gauge(out, "bots", (double)counters->rooms.bots, "The rooms' own bots, which do not count as players.");
     gauge(out, "player_capacity", lobby->shape.rooms * lobby->shape.room_size.players, "Places for players.");
     gauge(out, "rooms_occupied", rooms_used, "Rooms with anyone in them.");
     gauge(out, "draining", lobby->draining, "1 while nobody new is admitted.");

@@ -27,7 +27,7 @@ typedef struct {
 
 static bool keep(Gathering *gathering, Blob *blob, const char *name) {
     Art *art = gathering->art;
-    ArtFile *files = blob ? realloc(art->files, (art->count + 1) * sizeof *files) : NULL;
+    ArtFile *files = realloc(art->files, (art->count + 1) * sizeof *files);
     if (files) art->files = files;
     char *copy = files ? strdup(name) : NULL;
     if (!copy) {
@@ -60,18 +60,23 @@ static const Blob *add_file(Gathering *gathering, const char *path, ArtType type
     }
     Blob *blob = blob_share(&bytes);
     error_set(error, "out of memory");
+    if (!blob) {
+        gathering->is_out_of_memory = true;
+        return NULL;
+    }
     char url[sizeof ART_ROUTE + sizeof(DigestText) + 8] = ART_ROUTE;
     const char *name = url + strlen(ART_ROUTE), *extension = strrchr(path_file_name(path), '.');
-    if (blob) text_append(url, sizeof url, "%s", digest_text(&blob->digest).text);
+    text_append(url, sizeof url, "%s", digest_text(&blob->digest).text);
     if (extension && strspn(extension + 1, "abcdefghijklmnopqrstuvwxyz0123456789") == strlen(extension + 1))
         text_append(url, sizeof url, "%s", extension);
-    if (blob && !web_name && find_named(art, name))
+    size_t size = blob->bytes.size;
+    DigestText digest = digest_text(&blob->digest);
+    if (!web_name && find_named(art, name))
         blob_release(blob);
     else if (!keep(gathering, blob, web_name ? web_name : name))
         return NULL;
-    json_put_text(&gathering->json, web_name ? "digest" : "url",
-                  web_name ? digest_text(&blob->digest).text : url);
-    json_put_integer(&gathering->json, "size", (int64_t)blob->bytes.size);
+    json_put_text(&gathering->json, web_name ? "digest" : "url", web_name ? digest.text : url);
+    json_put_integer(&gathering->json, "size", (int64_t)size);
     return web_name ? blob : find_named(art, name);
 }
 

@@ -16,11 +16,11 @@ typedef struct {
     const char *password, *token_key, *exempt_addresses;
     const char *admin_bind, *trusted_proxies, *allowed_origins;
     bool check, record, strict_simulation, require_token, limit_loopback;
-    int32_t port, web_port, admin_port, rooms, room_size, spectators, threads;
+    int32_t port, web_port, admin_port, rooms, room_size, spectators, threads, fill;
     int32_t tick_rate, snapshot_rate, input_rate;
     int32_t players_per_address, connects_per_minute;
     int32_t event_wait, replay_limit, status_interval, log_format;
-    double max_rewind, kick_score;
+    double max_rewind, kick_score, bot_skill;
     bool schema, watch;
     bool agones;
     int32_t agones_wait, agones_linger, agones_grace;

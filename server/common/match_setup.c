@@ -17,6 +17,8 @@ static RoomOptions room_options(const Settings *settings, const Ruleset *ruleset
         .rewind_seconds_max = settings->max_rewind,
         .kick_score = settings->kick_score,
         .refuse_other_simulations = settings->strict_simulation,
+        .fill = (uint32_t)settings->fill,
+        .bot_skill = settings->bot_skill,
     };
 }
 
@@ -43,6 +45,15 @@ static bool fill(MatchSetup *setup, const Config *config, const char *source, Er
     return has_art || FAIL(error, "there is no memory for the game's art");
 }
 
+// Its ways are not looked for until a bot needs them.
+static bool prepare_bots(MatchSetup *setup, const Config *config, Error *error) {
+    const char *path = config->settings.game_folder.bot;
+    setup->navigation = navigation_order(setup->level, digest_hash(&setup->compiled.digest),
+                                         &setup->room.tuning, setup->room.tick_rate);
+    if (!setup->navigation) return FAIL(error, "out of memory");
+    return !path[0] || bot_script_load(&setup->bot_script, path, config->trial_log, error);
+}
+
 static bool take_script(MatchSetup *setup, const Config *config, const Script *script, Error *error) {
     if (script) return script_copy(&setup->script, script, error);
     config_forget_failures(config);
@@ -57,6 +68,7 @@ MatchSetup *match_setup_load(const Config *config, const char *source, const Scr
     }
     atomic_init(&setup->holders, 1);
     if (take_script(setup, config, script, error) && fill(setup, config, source, error) &&
+        prepare_bots(setup, config, error) &&
         rules_check(&setup->room, &setup->script, setup->source, config->trial_log, error))
         return setup;
     match_setup_release(setup);
@@ -91,6 +103,8 @@ MatchSetup *match_setup_hold(MatchSetup *setup) {
 
 void match_setup_release(MatchSetup *setup) {
     if (!setup || atomic_fetch_sub(&setup->holders, 1) > 1) return;
+    navigation_order_end(setup->navigation);
+    script_free(&setup->bot_script);
     art_free(&setup->art);
     level_destroy(setup->level);
     ruleset_destroy(setup->ruleset);

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "art/art.h"
+#include "bots/crew.h"
 #include "common/config.h"
 #include "import/levels/level_open.h"
 #include "rules/rules.h"
@@ -17,7 +18,8 @@ typedef struct {
     CompiledLevel compiled;
     LevelNotes notes;
     Art art;
-    Script script;
+    Script script, bot_script; // the second is zeroed without one
+    NavigationOrder *navigation;
     RoomOptions room; // all but the host and the first tick
 } MatchSetup;
 
@@ -32,8 +34,12 @@ MatchSetup *match_setup_hold(MatchSetup *setup);
 // Takes NULL.
 void match_setup_release(MatchSetup *setup);
 
-// Whether a match on one can go on under the other, with at most its tuning changed.
+// Whether a match on one can go on under the other, with at most its tuning, art and bots changed.
 bool match_setup_continues(const MatchSetup *before, const MatchSetup *after);
+
+static inline CrewOptions match_setup_crew(const MatchSetup *setup, ScriptLog log) {
+    return (CrewOptions){setup->navigation, .script = &setup->bot_script, .log = log};
+}
 
 // For a ScriptLog whose context is a FILE. The text comes out as one plain line.
 void print_script_line(void *file, bool is_error, const char *text);

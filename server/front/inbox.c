@@ -1,5 +1,6 @@
 #include "front/inbox.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 #include "front/admission.h"
@@ -40,13 +41,28 @@ static void on_notice(void *owner, const void *message, size_t size) {
     server_continue_drain(server);
 }
 
+static void note_bot(WorkerView *worker, const SeatReport *report) {
+    if (worker->bot_count == worker->bot_capacity) {
+        SeatReport *bots = realloc(worker->bots, (2 * worker->bot_capacity + 16) * sizeof *bots);
+        if (!bots) return;
+        worker->bots = bots;
+        worker->bot_capacity = 2 * worker->bot_capacity + 16;
+    }
+    worker->bots[worker->bot_count++] = *report;
+}
+
 static void on_status(void *owner, const void *message, size_t size) {
     Server *server = owner;
     const WorkerStatus *status = message;
     server->workers[status->worker].counters = status->counters;
     server->workers[status->worker].heard_ns = uv_hrtime();
     server->lobby->overloaded[status->worker] = status->overloaded;
+    server->workers[status->worker].bot_count = 0;
     for (size_t i = 0; i < (size - sizeof *status) / sizeof(SeatReport); i++) {
+        if (status->seats[i].is_bot) {
+            note_bot(&server->workers[status->worker], &status->seats[i]);
+            continue;
+        }
         Member *member = roster_find(&server->lobby->roster, status->seats[i].member);
         if (member) member->report = status->seats[i];
     }

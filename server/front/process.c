@@ -180,6 +180,8 @@ static bool open_workers(Server *server, Error *error) {
                              .log = server->log,
                              .front = front_inbox(server)};
     options.front.on_stopped = on_worker_stopped;
+    if (server->data_dir)
+        text_append(options.navigation_folder, PATH_SIZE, "%s/navigation", server->data_dir);
     if (server->archive) options.replays = archive_sink(server->archive);
     for (; options.index < shape.workers; options.index++) {
         options.rooms = (shape.rooms - options.index + shape.workers - 1) / shape.workers;
@@ -275,8 +277,10 @@ static int serve(Process *process) {
     uv_run(&server->loop, UV_RUN_DEFAULT);
     for (int i = 0; i < SERVICES_MAX; i++)
         if (process->service_states[i]) process->services[i]->free(process->service_states[i]);
-    for (uint32_t i = 0; i < server->worker_count; i++)
+    for (uint32_t i = 0; i < server->worker_count; i++) {
         worker_destroy(server->workers[i].worker);
+        free(server->workers[i].bots);
+    }
     bool recorded_all = archive_close(server->archive);
     if (status != EXIT_SUCCESS) return status;
     Counters counters = server_counters(server);

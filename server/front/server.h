@@ -12,6 +12,8 @@ typedef struct {
     Worker *worker;
     Counters counters;
     uint64_t heard_ns; // when its ticks last advanced
+    SeatReport *bots;  // of its rooms
+    uint32_t bot_count, bot_capacity;
 } WorkerView;
 
 // A service that decides when the server stops. SIGTERM goes to it, and the end of a drain stops nothing.

@@ -10,8 +10,10 @@ static bool is_private(const Lobby *lobby) {
 
 static void describe_server(const Server *server, Stream *stream) {
     const Lobby *lobby = server->lobby;
+    uint32_t bots = (uint32_t)server_counters(server).rooms.bots;
     A2sInfo info = {.version = GRAPNEL_VERSION,
-                    .players = lobby->roster.total.players,
+                    .players = lobby->roster.total.players + bots,
+                    .bots = bots,
                     .players_max = lobby->shape.rooms * lobby->shape.room_size.players,
                     .has_password = is_private(lobby)};
     text_printable(info.name, sizeof info.name, server->config->settings.name);

@@ -16,7 +16,7 @@
 
 // The script says why.
 #define DECODER_PATH "/basis_worker.js"
-#define DECODER_POLICY "default-src 'none'; script-src blob: 'unsafe-eval'"
+#define DECODER_POLICY "default-src 'none'; script-src 'unsafe-eval'"
 
 static const char *const TYPES[][2] = {
     {".html", "text/html; charset=utf-8"},

@@ -150,6 +150,10 @@ static const ApiMember ROOM_API[] = {
     {"cancel", "fun(timer: integer?)", "Stops a timer. Nil is allowed", game_cancel},
     {"now", "fun(): number", "Seconds since the run began", now},
     {"players", "fun(): Player[]", "A new list of the players", players},
+    {"add_bot", "fun(options?: {name: string?, skill: number?}): Player?",
+     "Seats a bot for this run, and returns it, or nil if the room is full. `join` follows. `skill` is from "
+     "0 to 1",
+     game_add_bot},
     {"room", "string", "The room's name"},
     {"settings", "table", "The config's `mode_settings`, as written, or an empty table"},
     {"carry", "table",

@@ -17,12 +17,14 @@
 typedef struct {
     EntityId entity;
     char name[PLAYER_NAME_MAX + 1], id[PLAYER_ID_MAX + 1];
+    bool is_bot;
 } Handle;
 
 // In the order of PLAYER_API.
 typedef enum {
     MEMBER_ID,
     MEMBER_NAME,
+    MEMBER_BOT,
     MEMBER_DATA,
     MEMBER_ABILITIES,
     MEMBER_PRESENT, // these last
@@ -44,31 +46,31 @@ typedef enum {
 // A command is also written to the replay, so this bounds what a script can add to that.
 enum { COMMAND_INSTRUCTIONS = 50 };
 
-bool issue(lua_State *lua, Command *command) {
+static void prepare_change(lua_State *lua) {
     if (rules_of(lua)->world->inputs)
         luaL_error(lua,
                    "a \"damage\" function can only decide; change the world in \"hit\", which follows it");
     sandbox_charge(lua, COMMAND_INSTRUCTIONS);
+}
+
+bool issue(lua_State *lua, Command *command) {
+    prepare_change(lua);
     return room_command(rules_of(lua)->room, command);
 }
 
-void push_player(lua_State *lua, EntityId id) {
-    const Rules *rules = rules_of(lua);
-    const Attendee *attendee =
-        world_find_kind(rules->world, KIND_PLAYER, id) ? &rules->attendees[id_index(id)] : NULL;
-    if (!attendee || attendee->presence < PRESENCE_PLAYING) {
-        lua_pushnil(lua);
-        return;
-    }
+static void push_handle(lua_State *lua, const Player *player) {
+    EntityId id = player->entity.id;
+    const Attendee *attendee = attendee_of(rules_of(lua), id);
     shelf_get(lua, SHELF_PLAYERS, id_index(id));
     Handle *handle = lua_touserdata(lua, -1);
     if (handle && handle->entity == id) {
-        memcpy(handle->name, attendee->name, sizeof handle->name);
+        snprintf(handle->name, sizeof handle->name, "%s", attendee->name);
         return;
     }
     lua_pop(lua, 1);
     handle = lua_newuserdatauv(lua, sizeof *handle, 1);
     handle->entity = id;
+    handle->is_bot = player->is_bot;
     snprintf(handle->name, sizeof handle->name, "%s", attendee->name);
     snprintf(handle->id, sizeof handle->id, "%s", attendee->id);
     lua_newtable(lua);
@@ -76,6 +78,39 @@ void push_player(lua_State *lua, EntityId id) {
     luaL_setmetatable(lua, PLAYER_TYPE);
     lua_pushvalue(lua, -1);
     shelf_set(lua, SHELF_PLAYERS, id_index(id));
+}
+
+void push_player(lua_State *lua, EntityId id) {
+    const Player *player = world_find_kind(rules_of(lua)->world, KIND_PLAYER, id);
+    if (player && attendee_of(rules_of(lua), id)->presence >= PRESENCE_PLAYING)
+        push_handle(lua, player);
+    else
+        lua_pushnil(lua);
+}
+
+int game_add_bot(lua_State *lua) {
+    static const char *const OPTIONS[] = {"name", "skill", NULL};
+    Rules *rules = rules_of(lua);
+    const char *name = lua_type(lua, 1) == LUA_TSTRING ? check_text(lua, 1, 1, PLAYER_NAME_MAX) : "";
+    double skill = -1;
+    lua_settop(lua, 1);
+    if (!name[0] && !lua_isnil(lua, 1)) luaL_checktype(lua, 1, LUA_TTABLE);
+    for (lua_pushnil(lua); lua_istable(lua, 1) && lua_next(lua, 1); lua_pop(lua, 1)) {
+        if (check_choice(lua, -2, OPTIONS, "option") == 0)
+            name = check_text(lua, -1, 1, PLAYER_NAME_MAX);
+        else
+            skill = check_number(lua, -1, 0, 1);
+    }
+    prepare_change(lua);
+    SeatIdentity identity;
+    Player *player = rules->stage == RUN_PLAYING ? room_add_bot(rules->room, name, skill, &identity) : NULL;
+    if (!player) {
+        lua_pushnil(lua);
+        return 1;
+    }
+    rules->referee.join(rules, player, identity.name, identity.id);
+    push_handle(lua, player);
+    return 1;
 }
 
 Player *check_player(lua_State *lua, int index) {
@@ -140,9 +175,7 @@ static int hurt(lua_State *lua) {
 }
 
 uint32_t check_weapon(lua_State *lua, int index) {
-    const char *names[SORTS_MAX + 1];
-    return (uint32_t)check_choice(
-        lua, index, ruleset_sort_names(rules_of(lua)->world->ruleset, &ARSENAL_MECHANIC, names), "weapon");
+    return check_weapon_of(lua, index, rules_of(lua)->world->ruleset);
 }
 
 static int order_weapon(lua_State *lua, ArsenalVerb verb, double usual_rounds) {
@@ -177,10 +210,7 @@ static int rounds(lua_State *lua) {
     uint32_t weapon = check_weapon(lua, 2);
     Tuning scratch;
     Bearer bearer = {world, player, player ? player_tuning(world, player, &scratch) : NULL};
-    if (!player || !arsenal_has(&bearer, weapon)) return 0;
-    push_rounds(lua, (uint32_t)min_of(arsenal_clip(&bearer, weapon) + arsenal_reserve(&bearer, weapon),
-                                      AMMO_ENDLESS));
-    return 1;
+    return player ? push_weapon_rounds(lua, &bearer, weapon) : 0;
 }
 
 static int respawn(lua_State *lua) {
@@ -197,6 +227,15 @@ static int tune(lua_State *lua) {
                           .player_tuning = check_tuning(lua, rules->world->ruleset, 2, true)});
     if (!is_unhurt || !attendee_of(rules, player->entity.id)->takes_full_health) return 0;
     return set_named(lua, "health", player_tuning(rules->world, player, &scratch)->health.max);
+}
+
+static int heal(lua_State *lua) {
+    const Player *player = check_player(lua, 1);
+    double points = check_number(lua, 2, 0, HEALTH_MAX);
+    Tuning scratch;
+    double most = player ? player_tuning(rules_of(lua)->world, player, &scratch)->health.max : 0;
+    if (!player || player->health <= 0 || player->health >= most) return 0;
+    return set_named(lua, "health", min_of(player->health + round_to_int(points), most));
 }
 
 static int kick(lua_State *lua) {
@@ -247,6 +286,7 @@ static int say(lua_State *lua) {
 const ApiMember PLAYER_API[] = {
     {"id", "string", "The id that they were admitted by"},
     {"name", "string", "The name that they chose"},
+    {"bot", "boolean", "Whether they are one of the room's own bots"},
     {"data", "table", "A table for your own use"},
     {"abilities", "Abilities", "Each ability's state, to read and set: `player.abilities.dash.wait`"},
     {"present", "boolean", "False once they have left"},
@@ -268,6 +308,7 @@ const ApiMember PLAYER_API[] = {
     {"push", "fun(self: Player, velocity: Vector)", "Adds to their velocity, unless they are a pilot", push},
     {"hurt", "fun(self: Player, damage: number, attacker?: Player|Thing, weapon?: string)",
      "As a weapon would, but `damage` is not asked. Fractions add up", hurt},
+    {"heal", "fun(self: Player, points: number)", "Gives whole points of health, up to `health.max`", heal},
     {"give", "fun(self: Player, weapon: string, rounds?: integer): boolean",
      "Gives it for this life, and adds rounds up to its `max_ammo`. `\"gun\"` and `\"boomerang\"` are "
      "weapons too",
@@ -291,7 +332,9 @@ const ApiMember PLAYER_API[] = {
     {"say", "fun(self: Player, text: string, options?: {speaker: Player?}): boolean",
      "As `game.say`, to them alone", say},
     {"kick", "fun(self: Player, reason?: string)",
-     "Tells them why, and ends their visit a quarter of a second later. They may come back", kick},
+     "Tells them why, and ends their visit a quarter of a second later. They may come back. It also removes "
+     "a bot",
+     kick},
     {0},
 };
 
@@ -397,6 +440,8 @@ static int get_member(lua_State *lua) {
         lua_pushcfunction(lua, PLAYER_API[member].function);
     else if (member == MEMBER_ID || member == MEMBER_NAME)
         lua_pushstring(lua, member == MEMBER_ID ? handle->id : handle->name);
+    else if (member == MEMBER_BOT)
+        lua_pushboolean(lua, handle->is_bot);
     else if (member == MEMBER_DATA)
         lua_getiuservalue(lua, 1, 1);
     else if (member == MEMBER_ABILITIES)

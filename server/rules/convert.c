@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/tuning_json.h"
+#include "script/arguments.h"
 #include "script/traceback.h"
 
 enum { TUNING_DEPTH_MAX = 3 };
@@ -165,4 +166,38 @@ PlayerTuning check_tuning(lua_State *lua, const Ruleset *ruleset, int index, boo
     luaL_checktype(lua, index, LUA_TTABLE);
     read_tuning(lua, ruleset, index, "", 1, &tuning, for_player);
     return tuning;
+}
+
+uint32_t check_weapon_of(lua_State *lua, int index, const Ruleset *ruleset) {
+    const char *names[SORTS_MAX + 1];
+    return (uint32_t)check_choice(lua, index, ruleset_sort_names(ruleset, &ARSENAL_MECHANIC, names),
+                                  "weapon");
+}
+
+int push_weapon_rounds(lua_State *lua, const Bearer *bearer, uint32_t weapon) {
+    if (!arsenal_has(bearer, weapon)) return 0;
+    push_rounds(
+        lua, (uint32_t)min_of(arsenal_clip(bearer, weapon) + arsenal_reserve(bearer, weapon), AMMO_ENDLESS));
+    return 1;
+}
+
+uint32_t check_buttons(lua_State *lua, int first, const Ruleset *ruleset) {
+    const char *names[BUTTON_BITS + 1] = {0};
+    for (uint32_t i = 0; i < ruleset->button_count; i++)
+        names[i] = ruleset->buttons[i].name;
+    uint32_t bits = 0;
+    for (int i = first; i == first || i <= lua_gettop(lua); i++)
+        bits |= lua_type(lua, i) == LUA_TNUMBER
+                    ? (uint32_t)FIRST_SPARE_BUTTON << (check_whole(lua, i, 1, SPARE_BUTTONS) - 1)
+                    : ruleset->buttons[check_choice(lua, i, names, "button")].bit;
+    return bits;
+}
+
+void push_part(lua_State *lua, const World *world, const Installed *mechanic, const void *entity) {
+    const Field *fields = &world->pools[mechanic->part_kind].layout->fields[mechanic->first_field];
+    lua_createtable(lua, 0, mechanic->field_count);
+    for (const Field *field = fields; field < fields + mechanic->field_count; field++) {
+        push_field(lua, field, entity);
+        lua_setfield(lua, -2, strchr(field->name, '.') + 1);
+    }
 }

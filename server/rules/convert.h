@@ -1,11 +1,16 @@
 // Between Lua's values and ours. Each check raises an error that says what was expected.
 #pragma once
 
+#include "mechanics/arsenal.h"
 #include "rules/sandbox.h"
 #include "script/vector.h"
 #include "world/world.h"
 
-enum { ENCODED_BYTES_MAX = 16384 };
+enum {
+    ENCODED_BYTES_MAX = 16384,
+    SPARE_BUTTONS = 7,
+    FIRST_SPARE_BUTTON = BUTTONS_SPARE & (0 - BUTTONS_SPARE)
+};
 
 void shelf_get(lua_State *lua, int shelf, lua_Integer key);
 // Takes the value on top.
@@ -40,8 +45,16 @@ static inline void put_integer(lua_State *lua, const char *key, lua_Integer valu
 
 // A flag is a boolean, three real numbers are a vector, and any other array is a list.
 void push_field(lua_State *lua, const Field *field, const void *state);
+// A table of that mechanic's state in the entity.
+void push_part(lua_State *lua, const World *world, const Installed *mechanic, const void *entity);
 // Values that the field can hold, of which it has at most three.
 void check_field_values(lua_State *lua, int index, const Field *field, double values[3]);
+
+uint32_t check_weapon_of(lua_State *lua, int index, const Ruleset *ruleset);
+// All that they have for it. Returns 0, having pushed nothing, if they lack it.
+int push_weapon_rounds(lua_State *lua, const Bearer *bearer, uint32_t weapon);
+// The bits of those that the arguments from `first` on name. A number is a spare one.
+uint32_t check_buttons(lua_State *lua, int first, const Ruleset *ruleset);
 
 // Keys nest, or have dots. Nil is none.
 PlayerTuning check_tuning(lua_State *lua, const Ruleset *ruleset, int index, bool for_player);

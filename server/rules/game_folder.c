@@ -23,7 +23,7 @@ static bool is_folder(const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool find_built_in(const char *name, char folder[PATH_SIZE]) {
+bool game_folder_find_built_in(const char *name, char folder[PATH_SIZE]) {
     char program[PATH_SIZE] = "";
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) return false;
     snprintf(folder, PATH_SIZE, "%s/share/grapnel/games/%s", dirname(dirname(program)), name);
@@ -34,7 +34,7 @@ static bool find_folder(const char *name, const char *from, char folder[PATH_SIZ
     bool bare = !strpbrk(name, "./\\");
     if (bare && from && path_resolve(folder, from, name) && is_folder(folder)) return true;
     if (snprintf(folder, PATH_SIZE, "%s", name) < PATH_SIZE && is_folder(folder)) return true;
-    return bare && find_built_in(name, folder);
+    return bare && game_folder_find_built_in(name, folder);
 }
 
 // One that is added later is a change to watch for, too. A broken link counts as there, so that it is
@@ -50,7 +50,7 @@ static bool find_file(const char *folder, const char *name, char path[PATH_SIZE]
 
 // Every file is optional, so one that Windows or a Mac would have found must not be passed over in silence.
 static bool check_spelling(const char *folder, Error *error) {
-    static const char *const NAMES[] = {"game.lua", "mode.lua", "config.json", NULL};
+    static const char *const NAMES[] = {"game.lua", "mode.lua", "bot.lua", "config.json", NULL};
     DIR *listing = opendir(folder);
     if (!listing) return FAIL(error, "%s: cannot read the folder: %s", folder, strerror(errno));
     bool right = true;
@@ -73,12 +73,13 @@ bool game_folder_open(GameFolder *game, const char *name_or_path, const char *fr
         return access(name_or_path, F_OK) == 0
                    ? FAIL(error, "%s: a game is a folder, so name the one that this file is in", name_or_path)
                    : FAIL(error,
-                          "there is no folder \"%.200s\", and no built-in game of that name, such as moves",
+                          "there is no folder \"%.200s\", and no built-in game of that name, such as skyline",
                           name_or_path);
     for (size_t end = strlen(game->folder); end > 1 && game->folder[end - 1] == '/'; end--)
         game->folder[end - 1] = '\0';
     return check_spelling(game->folder, error) && find_file(game->folder, "game.lua", game->game, error) &&
            find_file(game->folder, "mode.lua", game->mode, error) &&
+           find_file(game->folder, "bot.lua", game->bot, error) &&
            find_file(game->folder, "config.json", game->config, error);
 }
 

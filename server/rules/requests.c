@@ -1,5 +1,6 @@
 // What a script asks of its host: records, emitted events and another level. Answers come on a later tick.
 #include <stdio.h>
+#include <string.h>
 
 #include "rules/convert.h"
 #include "rules/rules_state.h"
@@ -72,6 +73,8 @@ static RulesRequest about_record(lua_State *lua, RecordVerb verb) {
     RulesRequest made = {REQUEST_RECORD, .query.verb = verb, .name = "", .json = ""};
     snprintf(made.query.key, sizeof made.query.key, "%s",
              check_text(lua, 1, verb != RECORD_LIST, RECORD_KEY_MAX));
+    // So that a mode which knows nothing of bots keeps them off its leaderboards.
+    made.query.is_void = strstr(made.query.key, BOT_ID_PREFIX);
     return made;
 }
 

@@ -4,7 +4,6 @@
 #include "rules/convert.h"
 #include "rules/rules_state.h"
 #include "script/modules.h"
-#include "script/traceback.h"
 
 enum { LOADING_BUDGETS = 10 };
 
@@ -15,18 +14,7 @@ void rules_change_tuning(Rules *rules, const Tuning *tuning) {
 
 static void find_module(lua_State *lua, const char *module, const char *file) {
     const RulesOptions *options = &rules_of(lua)->options;
-    Error error;
-    if (!package_find(&options->script->modules, file) && options->open_script &&
-        !script_read_module(options->open_script, module, &error))
-        script_error(lua, "%s", error.message);
-    const char *text = package_find(&options->script->modules, file);
-    if (!text)
-        script_error(lua,
-                     "%s was not found when the mode loaded. If its name is worked out, require it at the "
-                     "top of the file",
-                     file);
-    sandbox_charge(lua, (double)strlen(text));
-    module_compile(lua, file, text);
+    script_compile_module(lua, options->script, options->open_script, module, file);
 }
 
 static int require(lua_State *lua) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "room/referee.h"
+#include "rules/convert.h"
 #include "rules/rules.h"
 #include "rules/sandbox.h"
 
@@ -55,8 +56,6 @@ enum {
     CALLBACKS_MAX = 4096,
     LEVEL_SECONDS_MIN = 1,
     TUNING_INSTRUCTIONS = 300,
-    SPARE_BUTTONS = 7,
-    FIRST_SPARE_BUTTON = BUTTONS_SPARE & (0 - BUTTONS_SPARE),
 };
 
 typedef struct {
@@ -207,6 +206,7 @@ void rules_apply_tuning(Rules *rules);
 // api_player.c. It pushes nil for one whom the script does not know.
 void open_players(lua_State *lua);
 void push_player(lua_State *lua, EntityId id);
+int game_add_bot(lua_State *lua);
 // NULL once they have left.
 Player *check_player(lua_State *lua, int index);
 uint32_t check_weapon(lua_State *lua, int index);

@@ -8,6 +8,9 @@
 #include "base/script_folder.h"
 #include "base/text.h"
 #include "import/levels/level_open.h"
+#include "rules/sandbox.h"
+#include "script/modules.h"
+#include "script/traceback.h"
 
 enum { SETTING_MAX = 1000000, ROTATION_MAX = 256 };
 
@@ -168,6 +171,22 @@ void script_free(Script *script) {
     bytes_free(&script->settings);
     free(script->modules.bytes);
     script->modules = (Package){0};
+}
+
+void script_compile_module(lua_State *lua, const Script *script, Script *open_script, const char *module,
+                           const char *file) {
+    Error error;
+    if (!package_find(&script->modules, file) && open_script &&
+        !script_read_module(open_script, module, &error))
+        script_error(lua, "%s", error.message);
+    const char *text = package_find(&script->modules, file);
+    if (!text)
+        script_error(lua,
+                     "%s was not found when the mode loaded. If its name is worked out, require it at the "
+                     "top of the file",
+                     file);
+    sandbox_charge(lua, (double)strlen(text));
+    module_compile(lua, file, text);
 }
 
 bool script_equal(const Script *a, const Script *b) {

@@ -1,5 +1,7 @@
-// A mode's source, as it was when it was read.
+// The source of a mode or of bot.lua, as it was when it was read.
 #pragma once
+
+#include <lauxlib.h>
 
 #include "base/json.h"
 #include "script/package.h"
@@ -25,6 +27,10 @@ void script_free(Script *script);
 
 // Adds it to the modules.
 bool script_read_module(Script *script, const char *module, Error *error);
+
+// For a ModuleFinder in a sandbox. `open_script` is the same script if it may still read the disk, or NULL.
+void script_compile_module(lua_State *lua, const Script *script, Script *open_script, const char *module,
+                           const char *file);
 
 bool script_equal(const Script *a, const Script *b);
 

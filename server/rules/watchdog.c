@@ -68,6 +68,10 @@ bool watchdog_start(lua_State *lua) {
         struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM};
         event._sigev_un._tid = gettid();
         if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &watch.timer) != 0) return false;
+        sigset_t own;
+        sigemptyset(&own);
+        sigaddset(&own, SIGVTALRM);
+        pthread_sigmask(SIG_UNBLOCK, &own, NULL);
         struct timespec gap = {.tv_nsec = LOOK_MILLISECONDS * 1000000L};
         timer_settime(watch.timer, 0, &(struct itimerspec){gap, gap}, NULL);
     }

@@ -64,6 +64,13 @@ void records_query(Database *database, const RecordQuery *query, const char *val
         json_close_list(answer);
         return;
     }
+    if (query->is_void && query->verb != RECORD_GET) {
+        if (query->verb == RECORD_SET)
+            json_put_raw(answer, NULL, *value ? value : "null");
+        else
+            json_put_number(answer, NULL, query->number);
+        return;
+    }
     if (query->verb != RECORD_GET) change(database, query, value);
     SQL_FOR_EACH (row, database, "SELECT coalesce((SELECT value FROM records WHERE key = ?), 'null')",
                   {SQL_TEXT(query->key)})

@@ -21,6 +21,7 @@ typedef struct {
     double number;                // to add or compare
     RecordOrder order;            // of a list, as is the count. By value, it has only numbers
     uint32_t count;
+    bool is_void; // a change is answered as for a new record, and is not stored
 } RecordQuery;
 
 typedef struct Database Database;

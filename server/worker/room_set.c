@@ -6,6 +6,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "bots/room_crew.h"
+
 // How long the end of a run waits for the answers to its script.
 #define ENDING_SECONDS 9.0
 #define HURRIED_ENDING_SECONDS 3.0
@@ -24,9 +26,10 @@ typedef struct {
     Room *room;
     MatchSetup *setup; // whose level it plays
     Recorder *recorder;
-    RoomScript *script;     // may be NULL
-    MatchSetup *next_setup; // to begin once the script has ended, or NULL
-    MatchSetup *art_setup;  // a later one that the match has gone on under, or NULL
+    RoomScript *script;      // may be NULL
+    MatchSetup *next_setup;  // to begin once the script has ended, or NULL
+    MatchSetup *later_setup; // a later one that the match has gone on under, or NULL
+    RoomCrew *crew;          // of the later of those two
 } OpenRoom;
 
 struct RoomSet {
@@ -151,6 +154,25 @@ static void log_for_game(void *log, bool is_error, const char *text) {
         log_event(log, LOG_INFO, (LogField[]){{"text", text}, {0}}, "the game printed");
 }
 
+static void log_for_bots(void *log, bool is_error, const char *text) {
+    if (is_error)
+        log_error(log, "bots: %s", text);
+    else
+        log_event(log, LOG_INFO, (LogField[]){{"text", text}, {0}}, "a bot printed");
+}
+
+static void stop_crew(OpenRoom *open) {
+    room_crew_stop(open->crew);
+    open->crew = NULL;
+}
+
+static void start_crew(const RoomSet *set, OpenRoom *open) {
+    CrewOptions options = match_setup_crew(open->later_setup ? open->later_setup : open->setup,
+                                           (ScriptLog){log_for_bots, set->host.log});
+    options.folder = set->host.navigation_folder;
+    open->crew = room_crew_start(open->room, &options, randombytes_random());
+}
+
 static RoomOptions options_for(const RoomSet *set, const MatchSetup *setup) {
     RoomOptions options = setup->room;
     options.host =
@@ -168,13 +190,15 @@ RoomSet *room_set_create(uint32_t rooms, MatchSetup *setup, RoomSetHost host) {
 
 static void close_room(RoomSet *set, OpenRoom *open) {
     stop_script(open);
+    stop_crew(open);
     RoomStats stats = room_stats(open->room);
+    stats.bots = 0;
     room_stats_add(&set->closed_totals, &stats);
     room_destroy(open->room);
     recorder_destroy(open->recorder);
     match_setup_release(open->setup);
     match_setup_release(open->next_setup);
-    match_setup_release(open->art_setup);
+    match_setup_release(open->later_setup);
     *open = set->rooms[--set->count];
 }
 
@@ -212,6 +236,7 @@ Room *room_set_open(RoomSet *set, uint32_t index) {
     if (room) {
         set->rooms[set->count++] = (OpenRoom){index, room, match_setup_hold(set->setup), options.recorder};
         room_show_problem(room, set->problem);
+        start_crew(set, &set->rooms[set->count - 1]);
         start_script(set, &set->rooms[set->count - 1], NULL);
         return room;
     }
@@ -229,18 +254,20 @@ static void begin_next_setup(RoomSet *set, OpenRoom *open) {
     bool same_mode = rules_in(open) && strcmp(open->setup->script.name, setup->script.name) == 0;
     char *carry = same_mode && rules_carry(rules_in(open)) ? strdup(rules_carry(rules_in(open))) : NULL;
     stop_script(open);
+    stop_crew(open);
     RoomOptions options = options_for(set, setup);
     if (room_change_level(open->room, &options)) {
         match_setup_release(open->setup);
-        match_setup_release(open->art_setup);
+        match_setup_release(open->later_setup);
         open->setup = setup;
-        open->art_setup = NULL;
+        open->later_setup = NULL;
         start_script(set, open, carry);
     } else {
         match_setup_release(setup);
         log_error(set->host.log,
                   "there is no memory for the new level, so a room keeps the old one, without rules");
     }
+    start_crew(set, open);
     free(carry);
 }
 
@@ -275,16 +302,19 @@ void room_set_tick(RoomSet *set, uint32_t halvings) {
     }
 }
 
-static void change_setup(OpenRoom *open, MatchSetup *setup, bool restart) {
+static void change_setup(const RoomSet *set, OpenRoom *open, MatchSetup *setup, bool restart) {
     Rules *rules = rules_in(open);
     if (restart || open->next_setup || !match_setup_continues(open->setup, setup) ||
         (rules && rules_are_suspended(rules))) {
         end_run(open, setup);
         return;
     }
-    MatchSetup *before = open->art_setup;
-    open->art_setup = match_setup_hold(setup);
+    stop_crew(open);
+    MatchSetup *before = open->later_setup;
+    open->later_setup = match_setup_hold(setup);
     match_setup_release(before);
+    start_crew(set, open);
+    room_change_fill(open->room, setup->room.fill, setup->room.bot_skill);
     room_change_art(open->room, &setup->art.digest);
     if (rules)
         rules_change_tuning(rules, &setup->room.tuning);
@@ -309,7 +339,7 @@ void room_set_change_setup(RoomSet *set, MatchSetup *setup, bool restart) {
         if (is_reload && open->script && !open->next_setup && strcmp(open->setup->source, setup->source) != 0)
             ask_to_reload(open->script);
         else
-            change_setup(open, setup, restart);
+            change_setup(set, open, setup, restart);
     }
 }
 
@@ -323,7 +353,7 @@ void room_set_change_room_setup(RoomSet *set, ScriptAddress asker, MatchSetup *s
     OpenRoom *open = find_run(set, asker);
     if (!open) return;
     if (rules_in(open)) rules_forget(rules_in(open), asker.ticket);
-    if (!open->next_setup) change_setup(open, setup, restart);
+    if (!open->next_setup) change_setup(set, open, setup, restart);
 }
 
 Rules *room_set_find_rules(const RoomSet *set, ScriptAddress address) {
@@ -373,6 +403,7 @@ RoomStats room_set_stats(const RoomSet *set) {
 uint32_t room_set_report(const RoomSet *set, SeatReport *reports) {
     uint32_t count = 0;
     FOR_EACH_ROOM (open, set)
-        count += room_report(open->room, reports + count);
+        for (uint32_t end = count + room_report(open->room, reports + count); count < end; count++)
+            reports[count].room = open->index;
     return count;
 }

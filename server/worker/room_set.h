@@ -13,6 +13,7 @@ typedef struct {
     Log *log;
     ReplaySink replays; // all zero for none
     Downloads *downloads;
+    const char *navigation_folder; // may be NULL
 } RoomSetHost;
 
 // It holds the setup. NULL when out of memory.

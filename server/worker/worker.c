@@ -176,7 +176,8 @@ Worker *worker_create(const WorkerOptions *options) {
         .mailbox = mailbox_create(worker, NULL),
         .rooms = room_set_create(options->rooms, options->setup,
                                  (RoomSetHost){worker, pass_notice, &worker->options.front, options->log,
-                                               options->replays, &worker->downloads}),
+                                               options->replays, &worker->downloads,
+                                               worker->options.navigation_folder}),
         .relayed = calloc(options->relay_slots, sizeof(RelayedLink)),
         .status = calloc(1, sizeof(WorkerStatus) + places * sizeof(SeatReport)),
     };

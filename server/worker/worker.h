@@ -16,7 +16,8 @@ typedef struct {
     MatchSetup *setup;
     Log *log;
     FrontInbox front;
-    ReplaySink replays; // all zero for none
+    ReplaySink replays;                // all zero for none
+    char navigation_folder[PATH_SIZE]; // empty for none
 } WorkerOptions;
 
 // Opens its port. NULL with errno set.

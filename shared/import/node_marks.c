@@ -17,9 +17,8 @@ static const char *const ROLE_NAMES[] = {"trigger",  "checkpoint", "kill_zone", 
 typedef struct {
     const char *text;
     Role role;
-    bool collides, unhookable, team;
+    bool collides, unhookable, team, is_decoration;
     const EntityKind *kind;
-    bool is_decoration;
 } Tag;
 
 static const Tag TAGS[] = {

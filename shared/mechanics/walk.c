@@ -316,6 +316,11 @@ static void show_and_move(World *world, Player *player, Intent *intent) {
     move_player(world, player, intent);
 }
 
+double walker_pace(const Walker *walker, const WalkTuning *tuning) {
+    return walker->pace && walker->pace < UINT8_MAX ? walker->pace / PACE_STEPS
+                                                    : max_of(tuning->speed, 1 / PACE_STEPS);
+}
+
 static void reckon(World *world, Player *player, Intent *intent) {
     const Walker *walker = player_walker(world, player);
     bool is_idle = !walker->move[0] && !walker->move[1] && vec3_is_zero(player->entity.velocity);

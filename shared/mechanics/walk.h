@@ -32,6 +32,9 @@ static inline WalkTuning *walk_tuning(const Tuning *tuning) {
     return mechanic_tuning(tuning, &WALK_MECHANIC);
 }
 
+// Their walking speed in the last tick, as abilities scaled it.
+double walker_pace(const Walker *walker, const WalkTuning *tuning);
+
 static inline void walker_leave_ground(Walker *walker) {
     walker->grounded = false;
     walker->ground = 0;

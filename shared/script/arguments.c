@@ -113,13 +113,19 @@ static const TuningKey *as_key(const Turn *turn, const void *member) {
     return (uintptr_t)member - (uintptr_t)ruleset->keys < sizeof ruleset->keys ? member : NULL;
 }
 
+// Any ability's state is the player's, and a thing's is its own.
+static uint8_t *owner_of(lua_State *lua) {
+    const Turn *turn = turn_of(lua);
+    return (uint8_t *)(detail_of(lua) ? turn->self : &turn->player->entity);
+}
+
 static int self_get(lua_State *lua) {
     const Turn *turn = turn_of(lua);
     const Field *field = find_member(lua);
     assert(field);
     const TuningKey *key = as_key(turn, field);
-    const void *value = key ? (const void *)&turn->intent->tuning->values[key->index]
-                            : (const uint8_t *)turn->self + field->offset;
+    const void *value =
+        key ? (const void *)&turn->intent->tuning->values[key->index] : owner_of(lua) + field->offset;
     if (key && key->choices)
         lua_pushboolean(lua, *(const double *)value != 0);
     else if (key || field->size == sizeof(double))
@@ -139,14 +145,14 @@ static int self_set(lua_State *lua) {
     if (key)
         script_error(lua, "%s is tuning, which a hook only reads; declare it in state to change it",
                      key->name);
-    void *value = (uint8_t *)turn->self + field->offset;
+    void *value = owner_of(lua) + field->offset;
     if (field->size == sizeof(double))
         *(double *)value = check_number(lua, 3, field->name, -FIELD_REAL_MAX, FIELD_REAL_MAX);
     else if (field_is_flag(field))
         *(uint8_t *)value = check_boolean(lua, 3, field->name);
     else
         *(Vec3 *)value = check_vector(lua, 3, field->name);
-    if (turn->hook != HOOK_TAKE) return 0;
+    if (!detail_of(lua)) return 0;
     for (uint32_t i = 0; i < field_value_count(field); i++)
         if (fabs(field_value(field, turn->self, i)) > THING_STATE_MAX)
             script_error(lua, "%s takes -2e6 to 2e6", field->name);
@@ -154,7 +160,8 @@ static int self_set(lua_State *lua) {
     return 0;
 }
 
-static void make_self(lua_State *lua, Turn *turn, const Ruleset *ruleset, const Scripted *ability) {
+static void make_self(lua_State *lua, Turn *turn, const Ruleset *ruleset, const Scripted *ability,
+                      const char *name) {
     const Field *fields =
         ruleset->layouts[ability->installed->part_kind].fields + ability->installed->first_field;
     const TuningKey *keys = ruleset->keys + ability->installed->first_key;
@@ -163,7 +170,8 @@ static void make_self(lua_State *lua, Turn *turn, const Ruleset *ruleset, const 
         add_member(lua, strchr(fields[i].name, '.') + 1, &fields[i]);
     for (uint32_t i = 0; i < ability->key_count; i++)
         add_member(lua, strchr(keys[i].name, '.') + 1, &keys[i]);
-    make_object(lua, turn, "self", NULL, self_get, self_set);
+    make_object(lua, turn, name, ability->installed->part_kind == KIND_THING ? ability : NULL, self_get,
+                self_set);
 }
 
 // ---- player
@@ -324,8 +332,9 @@ static int hurt(lua_State *lua) {
 
 static int heal(lua_State *lua) {
     const Turn *turn = begin_method(lua, "heal", ACTION_INSTRUCTIONS);
+    lua_pushboolean(lua, turn->player->health < turn->intent->tuning->health.max);
     player_heal(turn->player, turn->intent->tuning, check_number(lua, 2, "player:heal", 0, DAMAGE_MAX));
-    return 0;
+    return 1;
 }
 
 static int cue(lua_State *lua) {
@@ -413,6 +422,7 @@ const ApiMember PREDICTED_PLAYER_API[] = {
     {"weapon", "string?", "The one in hand"},
     {"ammo", "number", "What it can fire without reloading; `math.huge` if that never ends"},
     {"reserve", "number", "What it has besides"},
+    {"abilities", "Abilities", "Each ability's `self`, to read and set: `player.abilities.dash.wait`"},
     {"equip", "fun(self: PredictedPlayer, weapon: string): boolean",
      "Takes it in hand. False if they lack it", equip},
     {"reload", "fun(self: PredictedPlayer): boolean",
@@ -421,16 +431,33 @@ const ApiMember PREDICTED_PLAYER_API[] = {
      "Gives the weapon, and adds rounds up to its `max_ammo`. False if that changed nothing", give},
     {"push", "fun(self: PredictedPlayer, velocity: Vector)", "Adds to their velocity", push},
     {"hurt", "fun(self: PredictedPlayer, damage: number)", "Takes health. Fractions add up", hurt},
-    {"heal", "fun(self: PredictedPlayer, points: number)", "Gives health, up to `health.max`", heal},
+    {"heal", "fun(self: PredictedPlayer, points: number): boolean",
+     "Gives health, up to `health.max`. False if they had that already", heal},
     {"cue", "fun(self: PredictedPlayer, name: string)", "Gives a cue, for a sound or an effect", cue},
     {"ray", "fun(self: PredictedPlayer, from: Vector, to: Vector): Hit?",
      "The first thing in the way that would stop a player, or nil", ray},
     {0},
 };
 
-static void make_player(lua_State *lua, Turn *turn) {
+static int abilities_get(lua_State *lua) {
+    find_member(lua);
+    return 1;
+}
+
+static void make_abilities(lua_State *lua, Turn *turn, const Game *game) {
+    lua_newtable(lua);
+    for (const Scripted *each = game->scripted; each < game->scripted + game->ability_count; each++) {
+        make_self(lua, turn, game->ruleset, each, each->installed->mechanic->name);
+        lua_setfield(lua, -2, each->installed->mechanic->name);
+    }
+    make_object(lua, turn, "player.abilities", NULL, abilities_get, refuse_change);
+}
+
+static void make_player(lua_State *lua, Turn *turn, const Game *game) {
     lua_newtable(lua);
     add_members(lua, PREDICTED_PLAYER_API);
+    make_abilities(lua, turn, game);
+    lua_setfield(lua, -2, "abilities");
     lua_pushvalue(lua, -1);
     make_object(lua, turn, "player", NULL, player_get, player_set);
     lua_insert(lua, -2);
@@ -543,7 +570,7 @@ static void make_contacts(lua_State *lua, Turn *turn) {
 }
 
 void arguments_create(lua_State *lua, const Game *game, Turn *turn, Arguments *arguments) {
-    make_player(lua, turn);
+    make_player(lua, turn, game);
     arguments->player = luaL_ref(lua, LUA_REGISTRYINDEX);
     make_input(lua, turn, game->ruleset);
     arguments->input = luaL_ref(lua, LUA_REGISTRYINDEX);
@@ -551,7 +578,7 @@ void arguments_create(lua_State *lua, const Game *game, Turn *turn, Arguments *a
     arguments->contacts = luaL_ref(lua, LUA_REGISTRYINDEX);
     for (uint32_t i = 0; i < SCRIPTED_MAX; i++) {
         if (!game->scripted[i].installed) continue;
-        make_self(lua, turn, game->ruleset, &game->scripted[i]);
+        make_self(lua, turn, game->ruleset, &game->scripted[i], "self");
         arguments->selves[i] = luaL_ref(lua, LUA_REGISTRYINDEX);
     }
 }

@@ -54,6 +54,15 @@ for signal in TERM HUP; do
     stop "$signal" "$server_pid" 2
 done
 
+: >server.log
+setsid env --default-signal=INT ./dev run --port 0 --data-dir data >report 2>>server.log &
+server_pid=$!
+await_log 'Play at '
+grep -q 'room for 10 .* level rooftops' server.log || fail "with no flags, it is not Skyline: $(cat server.log)"
+kill -INT -- "-$server_pid"
+wait "$server_pid"
+server_pid=''
+
 status=0
 ./dev run --level nowhere 2>server.log || status=$?
 ((status == 2)) || fail "a bad level gave the status $status"

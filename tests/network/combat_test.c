@@ -48,7 +48,7 @@ TEST(a_rollback_keeps_a_rocket_jump_that_has_already_been_shown) {
         fake_match_run(match, match->world->dt);
     // The server has the rocket in the air, and by the time that the client hears of this, it has gone off
     // there.
-    guest_player(guest)->score++;
+    guest_player(guest)->health++;
     fake_match_run(match, 2);
     assert_int_equal(guest_stats(guest).corrections, 1);
     assert_true(guest_stats(guest).distance > 8);

@@ -140,7 +140,7 @@ static void shadow_a_bot(Shadow *shadow, const char *level, Behavior behavior) {
     if (behavior == BEHAVIOR_FIGHT)
         match->after_frame = shoot_all_round;
     else
-        guest->bot = bot_create(guest->client, behavior, 1);
+        guest->bot = bot_create(guest->client, behavior, &(Playbook){0}, 1);
     fake_match_run(match, 40);
     gn_client_destroy(shadow->client);
     fake_match_destroy(match);

@@ -128,7 +128,7 @@ TEST(a_wall_holds_a_rider_back_without_shaking) {
 }
 
 static void force_rollback(FakeMatch *match) {
-    if (match->world->tick % 25 == 0) guest_player(match->guests)->score++;
+    if (match->world->tick % 25 == 0) guest_player(match->guests)->health++;
 }
 
 TEST(rollbacks_do_not_carry_a_rider_twice) {

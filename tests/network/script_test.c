@@ -90,9 +90,9 @@ static const char HANDLING[] =
          "function acts.uncrate(p) assert(game.locate(crate).y < 1.1 and game.remove(crate)) end\n"
          "function acts.aircraft(p) game.spawn('aircraft', { -100, 1, 100 }) end\n";
 
-static const char *const HANDLINGS[] = {"teleport", "push",    "tune",   "retune",  "untune",
-                                        "team",     "score",   "freeze", "thaw",    "hurt",
-                                        "heal",     "respawn", "crate",  "uncrate", "aircraft"};
+static const char *const HANDLINGS[] = {"teleport", "push",   "tune",  "retune",  "untune",
+                                        "team",     "freeze", "thaw",  "hurt",    "heal",
+                                        "respawn",  "score",  "crate", "uncrate", "aircraft"};
 
 static void roam(Guest *guest) {
     double now = guest->match->now;
@@ -111,7 +111,7 @@ TEST(each_act_costs_at_most_one_correction_at_200_ms) {
         act(game, HANDLINGS[i], 1);
         uint64_t after = guest_stats(ada).corrections;
         fake_match_run(game->match, 4);
-        bool is_on_player = i < COUNT_OF(HANDLINGS) - 3;
+        bool is_on_player = i < COUNT_OF(HANDLINGS) - 4;
         if (after - before != is_on_player || guest_stats(ada).corrections != after)
             fail_msg("%s: %d corrections, and then %d more (%s)", HANDLINGS[i], (int)(after - before),
                      (int)(guest_stats(ada).corrections - after), guest_stats(ada).corrected_field);

@@ -148,6 +148,9 @@ TEST(the_samples_pass_their_own_tests) {
     sim = process_start("grapnel-sim test arena");
     assert_int_equal(process_wait(sim), 0);
     assert_contains(sim->out, "10 passed and 0 failed");
+    sim = process_start("grapnel-sim test skyline");
+    assert_int_equal(process_wait(sim), 0);
+    assert_contains(sim->out, "7 passed and 0 failed");
 }
 
 TEST(a_failing_test_says_where_and_the_rest_still_run) {

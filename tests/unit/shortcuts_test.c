@@ -144,8 +144,9 @@ TEST(a_hash_reads_every_byte_of_the_fields_and_no_other) {
         for (uint32_t at = 0; at < pool->size; at++) {
             AnyEntity zero = {.bytes = {0}}, changed = zero;
             changed.bytes[at] = 0x80;
+            const Field *field = layout_first_difference(pool->layout, &zero, &changed);
             assert_int_equal(layout_hash(pool->layout, &zero, 1) != layout_hash(pool->layout, &changed, 1),
-                             layout_first_difference(pool->layout, &zero, &changed) != NULL);
+                             field && !field->is_reported);
         }
     }
     arena_free(&arena);

@@ -5,11 +5,13 @@
 
 #include "base/options.h"
 #include "report.h"
+#include "rules/game_folder.h"
+#include "text/plain_text.h"
 
 typedef struct {
-    const char *connect, *password, *token, *room, *server_key;
+    const char *connect, *password, *token, *room, *server_key, *game;
     int32_t count, light, threads, seed, behavior, cheat, loss_burst;
-    double seconds, ramp, latency, jitter, loss;
+    double seconds, ramp, latency, jitter, loss, skill;
     Thresholds max;
     bool json, quiet;
 } Flags;
@@ -37,6 +39,10 @@ static const Option OPTIONS[] = {
      INT32_MAX},
     {"behavior", OPTION_CHOICE, offsetof(Flags, behavior), "mixed", "KIND", "What they do",
      .choices = BEHAVIOR_NAMES},
+    {"game", OPTION_TEXT, offsetof(Flags, game), NULL, "NAME|DIR",
+     "Play the server's game, by that folder's bot.lua"},
+    {"skill", OPTION_NUMBER, offsetof(Flags, skill), "0.5", "N",
+     "How well they aim and react in a game, from 0 to 1", 0, 1},
     {"cheat", OPTION_CHOICE, offsetof(Flags, cheat), "none", "KIND", "How they cheat, on every attempt",
      .choices = CHEATS},
     {"latency", OPTION_NUMBER, offsetof(Flags, latency), "0", "MS", "Added round trip", 0, 2000},
@@ -90,7 +96,21 @@ static void play(Swarm *swarm, const Flags *flags, double start, Report *report)
     if (terminal) fputs("\r\033[K", stderr);
 }
 
-static int run(const Flags *flags) {
+static void print_line(void *context, bool is_error, const char *text) {
+    char line[ERROR_SIZE];
+    plain_text_copy(line, sizeof line - 1, text);
+    fprintf(context, "%s%s\n", is_error ? "grapnel-bots: " : "", line);
+}
+
+static bool load_game(Flags *flags, Script *script, Error *error) {
+    GameFolder game;
+    if (!flags->game) return true;
+    if (flags->behavior == BEHAVIOR_MIXED) flags->behavior = BEHAVIOR_PLAY;
+    return game_folder_open(&game, flags->game, NULL, error) &&
+           (!game.bot[0] || bot_script_load(script, game.bot, (ScriptLog){0}, error));
+}
+
+static int run(const Flags *flags, const Script *script) {
     double start = swarm_clock();
     signal(SIGINT, on_interrupt);
     signal(SIGTERM, on_interrupt);
@@ -110,6 +130,7 @@ static int run(const Flags *flags) {
         .link = {sizeof(gn_link_conditions), .loss_burst = (uint32_t)flags->loss_burst,
                  .round_trip = flags->latency / 1000, .jitter = flags->jitter / 1000,
                  .loss = flags->loss / 100},
+        .playbook = {flags->skill, script->source.data ? script : NULL, {print_line, stderr}},
     });
     if (!swarm) {
         fputs("grapnel-bots: out of memory or threads\n", stderr);
@@ -144,9 +165,14 @@ int main(int argc, char **argv) {
     Options options;
     Error error;
     OptionsResult result = options_parse(&PROGRAM, argc, argv, &flags, &options, &error);
-    if (result == OPTIONS_RUN && !check_flags(&flags, &error)) result = OPTIONS_BAD;
+    Script script = {0};
+    if (result == OPTIONS_RUN && !(check_flags(&flags, &error) && load_game(&flags, &script, &error)))
+        result = OPTIONS_BAD;
     if (result == OPTIONS_BAD) fprintf(stderr, "grapnel-bots: %s\n", error.message);
-    int status = result == OPTIONS_RUN ? run(&flags) : result == OPTIONS_BAD ? EXIT_BAD_INPUT : EXIT_SUCCESS;
+    int status = result == OPTIONS_RUN   ? run(&flags, &script)
+                 : result == OPTIONS_BAD ? EXIT_BAD_INPUT
+                                         : EXIT_SUCCESS;
+    script_free(&script);
     options_free(&options);
     return status;
 }

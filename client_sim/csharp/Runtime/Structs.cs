@@ -116,6 +116,10 @@ namespace Grapnel
         internal uint size;
         public uint Team;
         public int Score;
+        internal uint bot;
+
+        /// <summary>One of the server's own.</summary>
+        public bool Bot => bot != 0;
     }
 
     /// <summary>Something that the server's mode shows, such as a timer or a team's score.</summary>

@@ -290,6 +290,7 @@ typedef struct gn_standing {
     uint32_t size;
     uint32_t team;
     int32_t score;
+    uint32_t bot; /* one of the server's own */
 } gn_standing;
 
 /* 0 until it first plays, and for a spectator. */

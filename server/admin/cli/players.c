@@ -28,7 +28,7 @@ static bool fits(const Search *search, Json player) {
 
 // One id may have had several places.
 static void consider(Search *search, Json player) {
-    if (!fits(search, player)) return;
+    if (!fits(search, player) || strcmp(text_of(player, "transport"), "bot") == 0) return;
     NamedPlayer named = {(uint32_t)number_of(player, "number")};
     snprintf(named.id, sizeof named.id, "%s", text_of(player, "player_id"));
     snprintf(named.name, sizeof named.name, "%s", text_of(player, "name"));

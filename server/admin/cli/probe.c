@@ -39,7 +39,7 @@ static ssize_t ask(int udp, A2sRequest request, uint8_t bytes[A2S_BYTES_MAX]) {
 static int print_info(const Command *command, const A2sInfo *info, double round_trip_ms) {
     if (!command->json)
         return api_report(command, "%s is \"%s\", version %s: level %s, %u of %u players, %s, %.0f ms.",
-                          command->words[0], info->name, info->version, info->map, info->players,
+                          command->words[0], info->name, info->version, info->map, info->players - info->bots,
                           info->players_max, info->has_password ? "password needed" : "no password",
                           round_trip_ms);
     JsonWriter writer = {stdout};
@@ -47,7 +47,8 @@ static int print_info(const Command *command, const A2sInfo *info, double round_
     json_put_text(&writer, "name", info->name);
     json_put_text(&writer, "version", info->version);
     json_put_text(&writer, "level", info->map);
-    json_put_integer(&writer, "players", info->players);
+    json_put_integer(&writer, "players", info->players - info->bots);
+    json_put_integer(&writer, "bots", info->bots);
     json_put_integer(&writer, "capacity", info->players_max);
     json_put_bool(&writer, "password", info->has_password);
     json_put_number(&writer, "round_trip_ms", round(round_trip_ms * 10) / 10);

@@ -16,6 +16,7 @@ enum { STAYS_MAX = 100000, STAYS_PRINTED_MAX = 100, PRINTABLE_SIZE = 4 * LEVEL_N
 typedef struct {
     RosterEntry who;
     double from, to;
+    bool is_bot;
 } Stay;
 
 typedef struct {
@@ -28,20 +29,21 @@ typedef struct {
     Stay *current[ENTITIES_PER_KIND_MAX]; // by player index
 } Summary;
 
-static void note_player(Summary *summary, const RosterEntry *entry, double seconds) {
+static void note_player(Summary *summary, const RosterEntry *entry, bool is_bot, double seconds) {
     Stay **current = &summary->current[id_index(entry->player)];
     if (*current && (*current)->who.player == entry->player) return;
     if (++summary->present > summary->most_present) summary->most_present = summary->present;
     *current = summary->player_count < STAYS_MAX ? &summary->stays[summary->player_count] : NULL;
     summary->player_count++;
-    if (*current) **current = (Stay){*entry, seconds, summary->seconds};
+    if (*current) **current = (Stay){*entry, seconds, summary->seconds, is_bot};
 }
 
 static void note_roster(Summary *summary, Stream *body, double seconds) {
     Roster roster = {0};
     roster_serialize(body, &roster);
+    bool is_bot = stream_bits_left(body) >= 8 && stream_u8(body, 0) == ROSTER_BOT_MARK;
     for (uint32_t i = 0; i < roster.count && !body->failed; i++)
-        note_player(summary, &roster.entries[i], seconds);
+        note_player(summary, &roster.entries[i], is_bot, seconds);
 }
 
 static void note_command(Summary *summary, Stream *body, double seconds) {
@@ -119,6 +121,7 @@ static void print_json(const Summary *summary, FILE *out) {
     for (uint32_t i = 0; i < summary->player_count && i < STAYS_MAX; i++) {
         json_open_object(&json, NULL);
         json_put_text(&json, "name", summary->stays[i].who.name);
+        json_put_bool(&json, "bot", summary->stays[i].is_bot);
         json_put_number(&json, "from", summary->stays[i].from);
         json_put_number(&json, "to", summary->stays[i].to);
         json_close_object(&json);
@@ -153,8 +156,8 @@ static void print_text(const Summary *summary, FILE *out) {
     fprintf(out, "chat      %u line%s\n", summary->chat_lines, summary->chat_lines == 1 ? "" : "s");
     fprintf(out, "players   %u, at most %u at once\n", summary->player_count, summary->most_present);
     for (uint32_t i = 0; i < summary->player_count && i < STAYS_PRINTED_MAX; i++)
-        fprintf(out, "  %6.1f to %6.1f s  %s\n", summary->stays[i].from, summary->stays[i].to,
-                printable(summary->stays[i].who.name).text);
+        fprintf(out, "  %6.1f to %6.1f s  %s%s\n", summary->stays[i].from, summary->stays[i].to,
+                printable(summary->stays[i].who.name).text, summary->stays[i].is_bot ? " (bot)" : "");
     if (summary->player_count > STAYS_PRINTED_MAX)
         fprintf(out, "  and %u more, which --json lists\n", summary->player_count - STAYS_PRINTED_MAX);
 }

@@ -140,14 +140,14 @@ end
 local function finish(player)
   local time = math.floor((game.now() - player.data.started) * 1000 + 0.5) / 1000
   local place = #finishers + 1
-  local result = { player_id = player.id, name = player.name, time = time, place = place }
+  local result = { player_id = player.id, name = player.name, time = time, place = place, bot = player.bot or nil }
   player.data.started = nil
   player.score = player.score + math.max(4 - place, 1)
   player:show("lap", ("%.2f s"):format(time))
   player:show("banner", ("Place %d in %.2f s"):format(place, time))
   game.emit("race_finished", result)
   finishers[place] = result
-  save_time(player, time, place)
+  if not player.bot then save_time(player, time, place) end
   if place == 1 then enter("racing", GRACE, results) end
   end_if_all_are_home()
 end

@@ -33,7 +33,7 @@ bool layout_append(Layout *layout, Field field) {
     if (field.steps == 0) field.steps = 1;
     layout->streamed_values += streamed;
     layout->fields[layout->count++] = field;
-    append_pieces(layout, &field);
+    if (!field.is_reported) append_pieces(layout, &field);
     return true;
 }
 

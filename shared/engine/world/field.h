@@ -51,6 +51,8 @@ typedef struct {
     uint32_t value_max; // from 0 to this; 0 for any. Set it on a count or an index: state comes from outside
     bool essential;     // it names an entity that its owner's prediction needs, however far away
     bool is_control;    // it serves only to reckon a player, so it is sent as zero while no client needs to
+    bool is_reported;   // nothing depends on it, so it is in no checksum, and its owner is told of it in some
+                        // other way
 } Field;
 
 // clang-format off

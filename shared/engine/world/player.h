@@ -29,6 +29,7 @@ typedef struct {
     uint8_t team;    // 0 for none
     uint8_t frozen;  // no control but the aim has any effect
     uint8_t tallest; // whole metres that no earlier size in this life exceeded
+    uint8_t is_bot;  // one of the room's own
 } Player;
 
 extern const EventType EVENT_HURT, EVENT_DIED, EVENT_RESPAWNED, EVENT_CUE;

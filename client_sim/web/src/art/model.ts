@@ -107,10 +107,22 @@ function prepare(parser: GLTFParser) {
 
 /** See basis_worker.ts. */
 class BasisLoader extends KTX2Loader {
-    override async init(): Promise<void> {
-        await super.init();
-        if (this.workerSourceURL.startsWith('blob:'))
-            this.workerSourceURL = `basis_worker.js?${encodeURIComponent(this.workerSourceURL)}`;
+    private ready?: Promise<void>;
+
+    override init(): Promise<void> {
+        return (this.ready ??= super.init().then(async () => {
+            const source = await (await fetch(this.workerSourceURL)).text();
+            this.workerPool.setWorkerCreator(() => {
+                const worker = new Worker('basis_worker.js');
+                worker.postMessage(source);
+                worker.postMessage({
+                    type: 'init',
+                    config: this.workerConfig,
+                    transcoderBinary: this.transcoderBinary,
+                });
+                return worker;
+            });
+        }));
     }
 }
 

@@ -67,7 +67,7 @@ export const player = sized({
 
 export const weapon = sized({ owned: u32, ammo: i32, reserve: i32, name: text });
 
-export const standing = sized({ team: u32, score: i32 });
+export const standing = sized({ team: u32, score: i32, bot: u32 });
 
 export const value = sized({ type: u32 as Type<ValueType>, number: f64, point: vec3, name: text, text });
 

@@ -45,17 +45,18 @@ export class Dashboard {
         actions: { Show: (room) => (this.roomName = room.name) },
     });
     private readonly members = new LiveTable<Member>(byId('players'), {
-        key: (member) => String(member.number),
+        key: (member) => `${member.number} ${member.player_id}`,
         cells: (member) => [
             member.name,
             member.player_id,
             member.address,
             connectionOf(member),
-            ...(member.state === 'away'
+            ...(member.state === 'away' || member.transport === 'bot'
                 ? ['', '']
                 : [`${member.round_trip_ms.toFixed(0)} ms`, `${(100 * member.loss_ratio).toFixed(1)}%`]),
         ],
         isFaded: ({ state }) => state === 'away',
+        hasNoActions: ({ transport }) => transport === 'bot',
         actions: {
             Kick: (member) => this.order(this.api.kick(member), `Kicked ${member.name}.`),
             'Ban…': (member) => this.accuse(member),

@@ -4,6 +4,7 @@ export interface TableSpec<T> {
     key(item: T): string;
     cells(item: T): string[];
     isFaded?(item: T): boolean;
+    hasNoActions?(item: T): boolean;
     actions?: Record<string, (item: T) => void>;
 }
 
@@ -43,11 +44,12 @@ export class LiveTable<T> {
     }
 
     private addRow(key: string, item: T) {
-        const buttons = Object.entries(this.spec.actions ?? {}).map(([label, act]) =>
-            // By a double click's second half, the next row may have moved under the pointer.
-            Object.assign(element('button', '', label), {
-                onclick: ({ detail }: MouseEvent) => (detail > 1 ? undefined : act(entry.item)),
-            }),
+        const buttons = Object.entries(this.spec.hasNoActions?.(item) ? {} : (this.spec.actions ?? {})).map(
+            ([label, act]) =>
+                // By a double click's second half, the next row may have moved under the pointer.
+                Object.assign(element('button', '', label), {
+                    onclick: ({ detail }: MouseEvent) => (detail > 1 ? undefined : act(entry.item)),
+                }),
         );
         const entry = { item, row: row(...this.spec.cells(item), element('span', 'actions', ...buttons)) };
         this.rows.set(key, entry);

@@ -20,7 +20,7 @@ export class NameTags {
         byId('tags').append(...this.tags);
     }
 
-    update({ players, subject, camera, tuning }: Frame): void {
+    update({ players, standings, subject, camera, tuning }: Frame): void {
         const range = (player: Player) => new Vector3().copy(player.position).distanceTo(camera.position);
         const shown = players
             .filter((player) => player.inSight && player.id !== subject?.id && this.project(player.position))
@@ -33,6 +33,10 @@ export class NameTags {
             );
             if (!player) return;
             setText(tag, player.name);
+            tag.classList.toggle(
+                'bot',
+                standings.some(({ id, bot }) => bot && id === player.id),
+            );
             tag.style.setProperty('--color', playerColor(player.id).getStyle());
             tag.style.setProperty('--health', `${(100 * player.health) / tuning.healthMax}%`);
         });
@@ -72,9 +76,10 @@ export class Scoreboard {
         const ranked = [...standings].sort((a, b) => b.score - a.score || a.id - b.id);
         const rows = teamsOf(standings).flatMap((team) => {
             const members = ranked.filter((standing) => standing.team === team);
-            const lines = members.map(({ id, name, score }, rank) => {
+            const lines = members.map(({ id, name, score, bot }, rank) => {
                 const made = row(String(rank + 1), coloredName(id, name), String(score));
                 made.classList.toggle('own', id === subject?.id);
+                made.classList.toggle('bot', bot !== 0);
                 return made;
             });
             if (!team) return lines;

@@ -15,7 +15,7 @@ export const MARKUP = '<img src=x onerror=alert(1)>';
 const VIEWPORT = { width: 640, height: 400 };
 const MOUSE_DEGREES_PER_PIXEL = 0.12;
 
-const IN_FIREFOX = process.env.BROWSER === 'firefox';
+export const IN_FIREFOX = process.env.BROWSER === 'firefox';
 
 /** The options of a test that needs what only Chromium's own protocol gives. */
 export const CHROMIUM_ONLY = { skip: IN_FIREFOX && 'it needs Chromium' };
@@ -80,7 +80,9 @@ export class Tab {
         });
         const errors: string[] = [];
         page.setDefaultTimeout(DEADLINE_MS);
-        page.on('pageerror', (error) => errors.push(error.message));
+        page.on('pageerror', ({ message }) => {
+            if (!options.expected?.test(message)) errors.push(message);
+        });
         page.on('dialog', () => errors.push('a script from a player ran'));
         page.on('console', (message) => {
             if (message.type() === 'error' && !options.expected?.test(message.text()))
@@ -150,9 +152,17 @@ export class Tab {
     }
 
     async look(rightDegrees: number, upDegrees: number): Promise<void> {
-        this.pointer.x += rightDegrees / MOUSE_DEGREES_PER_PIXEL;
-        this.pointer.y -= upDegrees / MOUSE_DEGREES_PER_PIXEL;
-        await this.page.mouse.move(this.pointer.x, this.pointer.y);
+        const [movementX, movementY] = [
+            rightDegrees / MOUSE_DEGREES_PER_PIXEL,
+            -upDegrees / MOUSE_DEGREES_PER_PIXEL,
+        ];
+        // Firefox's driver cannot move the mouse beyond the window.
+        if (IN_FIREFOX)
+            await this.page.evaluate((moved) => dispatchEvent(new MouseEvent('mousemove', moved)), {
+                movementX,
+                movementY,
+            });
+        else await this.page.mouse.move((this.pointer.x += movementX), (this.pointer.y += movementY));
     }
 
     async holding(key: string, during: () => Promise<unknown>): Promise<void> {

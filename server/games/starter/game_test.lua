@@ -1,0 +1,20 @@
+-- Run these with: grapnel-sim test FOLDER
+test("a dash shows before the server has heard of it", function()
+  local ann = join({ ping = 150, jitter = 30, loss = 5 })
+  ann:press("dash")
+  run(0.04)
+  assert(ann.client.velocity:length() > 15)
+  run(1)
+  expect(ann.mismatches, 0)
+end)
+
+test("a gem is worth a point", function()
+  local ann = join({ ping = 100 })
+  ann:teleport(vec(0, 1, 0))
+  expect(ann.client.score, 1)
+end)
+
+test("bots play a match to its end", function()
+  join()
+  run_until(function() return #emitted("won") > 0 end, 120)
+end, { fill = 4 })
