@@ -11,6 +11,12 @@ add_subdirectory(bots)
 add_subdirectory(store)
 add_subdirectory(http)
 
+add_library(grapnel_datagrams STATIC net/datagram_batch.c)
+target_include_directories(grapnel_datagrams PUBLIC .)
+target_compile_definitions(grapnel_datagrams PUBLIC _GNU_SOURCE)
+target_link_libraries(grapnel_datagrams PUBLIC grapnel_transport)
+add_subdirectory(quic)
+
 file(GLOB sources CONFIGURE_DEPENDS lobby/*.c)
 add_library(grapnel_lobby STATIC ${sources})
 target_link_libraries(grapnel_lobby PUBLIC grapnel_room grapnel_transport grapnel_store)
@@ -22,8 +28,9 @@ target_link_libraries(grapnel_common PUBLIC grapnel_brain grapnel_store grapnel_
 
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET GLOBAL libcurl)
 file(GLOB sources CONFIGURE_DEPENDS main.c net/*.c worker/*.c front/*.c admin/*.c web/*.c fleet/*.c)
+list(FILTER sources EXCLUDE REGEX datagram_batch)
 add_executable(grapnel-server ${sources})
-target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_common grapnel_http
+target_link_libraries(grapnel-server PRIVATE grapnel_lobby grapnel_common grapnel_http grapnel_quic
                       grapnel_replay_files PkgConfig::ENET PkgConfig::CURL)
 
 file(GLOB sources CONFIGURE_DEPENDS admin/cli/*.c)

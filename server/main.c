@@ -7,6 +7,7 @@
 #include "fleet/agones.h"
 #include "front/process.h"
 #include "front/watcher.h"
+#include "web/https.h"
 #include "web/web_port.h"
 
 static const Service *const SERVICES[] = {&WEB_PORT, &ADMIN_PORT, &AGONES, &WATCHER, NULL};
@@ -46,7 +47,8 @@ int main(int argc, char **argv) {
     if (config && config->settings.check) config->trial_log = (ScriptLog){print_script_line, stdout};
     MatchSetup *setup = config ? match_setup_load(config, config->settings.level, NULL, &error) : NULL;
     journal_record_into(NULL);
-    if (setup && !match_setup_check_levels(setup, config, &error)) {
+    if (setup &&
+        !(match_setup_check_levels(setup, config, &error) && https_check(&config->settings, &error))) {
         match_setup_release(setup);
         setup = NULL;
     }

@@ -29,6 +29,7 @@ endforeach()
 # A server that is short of CPU turns newcomers away, as it should.
 set_tests_properties(siege_test PROPERTIES RUN_SERIAL ON)
 target_link_libraries(http_test PRIVATE grapnel_http)
+target_link_libraries(certificate_test PRIVATE grapnel_quic)
 
 if(GRAPNEL_SANITIZE) # it mostly waits, so it runs once
   set_tests_properties(agones_test PROPERTIES DISABLED ON)

@@ -98,7 +98,9 @@ Seat *room_choose_leaver(const Room *room, bool only_fillers) {
     }
     Seat *chosen = NULL;
     FOR_EACH_SEAT(seat, room) {
-        if (seat->state != SEAT_PUPPET || !seat->is_bot || (only_fillers && !seat->is_filler)) continue;
+        if (seat->state != SEAT_PUPPET || !seat->player || !seat->is_bot ||
+            (only_fillers && !seat->is_filler))
+            continue;
         uint64_t rank = ranks[seat->player->team] + ((uint64_t)seat->is_filler << 32);
         if (rank >= best) best = rank, chosen = seat;
     }

@@ -5,11 +5,18 @@
 #include "transport/key_exchange.h"
 #include "transport/udp_host.h"
 
+// The front thread holds the sockets of all but UDP, and relays their messages.
+typedef enum { TRANSPORT_UDP, TRANSPORT_WEBSOCKET, TRANSPORT_WEBTRANSPORT } Transport;
+
 // Names a connection across threads. Its serial tells it from the slot's earlier and later ones.
 typedef struct {
-    bool relayed; // by the front thread, which holds its socket
+    Transport transport;
     uint32_t worker, slot, serial;
 } LinkId;
+
+static inline bool link_is_relayed(LinkId link) {
+    return link.transport != TRANSPORT_UDP;
+}
 
 typedef struct {
     LinkId link;

@@ -13,6 +13,7 @@ static double hundredths(double value) {
 }
 
 static void put_member(JsonWriter *writer, const Member *member) {
+    static const char *const TRANSPORTS[] = {"udp", "websocket", "webtransport"};
     const SeatReport *report = &member->report;
     char address[INET_ADDRSTRLEN];
     json_open_object(writer, NULL);
@@ -21,7 +22,7 @@ static void put_member(JsonWriter *writer, const Member *member) {
     json_put_text(writer, "name", member->name);
     json_put_text(writer, "address",
                   report->is_bot ? "" : inet_ntop(AF_INET, &member->address.ip, address, sizeof address));
-    json_put_text(writer, "transport", report->is_bot ? "bot" : member->relayed ? "websocket" : "udp");
+    json_put_text(writer, "transport", report->is_bot ? "bot" : TRANSPORTS[member->transport]);
     json_put_bool(writer, "spectator", member->spectator);
     json_put_text(writer, "state",
                   report->state == SEAT_PLAYING || report->is_bot ? "playing"

@@ -27,7 +27,7 @@ typedef struct {
 
 static bool keep(Gathering *gathering, Blob *blob, const char *name) {
     Art *art = gathering->art;
-    ArtFile *files = realloc(art->files, (art->count + 1) * sizeof *files);
+    ArtFile *files = blob ? realloc(art->files, (art->count + 1) * sizeof *files) : NULL;
     if (files) art->files = files;
     char *copy = files ? strdup(name) : NULL;
     if (!copy) {

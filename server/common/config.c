@@ -25,7 +25,11 @@ static const Option OPTIONS[] = {
     {"port", OPTION_INTEGER, offsetof(Settings, port), "7777", "N", "UDP port; 0 takes any free one", 0,
      UINT16_MAX},
     {"web-port", OPTION_PORT_OR_OFF, offsetof(Settings, web_port), "7780", "N|off",
-     "TCP port for the game's page and its WebSocket"},
+     "Port for the game's page and its WebSocket on TCP, and WebTransport on UDP"},
+    {"tls-cert", OPTION_PATH, offsetof(Settings, tls_cert), NULL, "FILE",
+     "A certificate and its chain in PEM, to make the web port speak HTTPS"},
+    {"tls-key", OPTION_PATH, offsetof(Settings, tls_key), NULL, "FILE",
+     "That certificate's private key, in PEM"},
     {"admin-port", OPTION_PORT_OR_OFF, offsetof(Settings, admin_port), "7790", "N|off",
      "TCP port for health, metrics and the API"},
     {"admin-bind", OPTION_TEXT, offsetof(Settings, admin_bind), "127.0.0.1", "ADDR",
@@ -124,10 +128,10 @@ static const Program PROGRAM = {
 };
 
 // A reload cannot change these.
-static const char *const FIXED[] = {"bind",      "port",   "web-port",     "admin-port", "admin-bind",
-                                    "data-dir",  "rooms",  "room-size",    "spectators", "threads",
-                                    "tick-rate", "record", "replay-limit", "log-format", "agones",
-                                    "watch",     NULL};
+static const char *const FIXED[] = {"bind",      "port",     "web-port",     "admin-port", "admin-bind",
+                                    "data-dir",  "rooms",    "room-size",    "spectators", "threads",
+                                    "tick-rate", "record",   "replay-limit", "log-format", "agones",
+                                    "watch",     "tls-cert", "tls-key",      NULL};
 
 static bool check_sizes(const Settings *settings, Error *error) {
     if (settings->snapshot_rate > settings->tick_rate)
@@ -189,6 +193,8 @@ static bool apply(Config *config, Error *error) {
     plain_text_copy(config->name, SERVER_NAME_MAX, settings->name);
     settings->name = config->name;
     if (settings->threads > settings->rooms) settings->threads = settings->rooms;
+    if (!settings->tls_cert != !settings->tls_key)
+        return FAIL(error, "HTTPS needs both tls-cert and tls-key. They may name the same file");
     if (settings->agones && !read_sidecar_port(config, error)) return false;
     if (!udp_resolve(settings->bind, (uint16_t)settings->port, &config->address))
         return FAIL(error, "bind is \"%s\", which is not an IPv4 address or the name of one", settings->bind);

@@ -14,7 +14,7 @@ enum { SERVER_NAME_MAX = 255 }; // bytes
 typedef struct {
     const char *config, *bind, *name, *game, *level, *mode, *data_dir;
     const char *password, *token_key, *exempt_addresses;
-    const char *admin_bind, *trusted_proxies, *allowed_origins;
+    const char *admin_bind, *trusted_proxies, *allowed_origins, *tls_cert, *tls_key;
     bool check, record, strict_simulation, require_token, limit_loopback;
     int32_t port, web_port, admin_port, rooms, room_size, spectators, threads, fill;
     int32_t tick_rate, snapshot_rate, input_rate;

@@ -32,7 +32,7 @@ Verdict server_take_call(Server *server, const Caller *caller) {
                               caller->address, verdict.refusal);
         Closing closing = {caller->link, verdict.refusal};
         memcpy(closing.why, verdict.why, sizeof closing.why);
-        if (!caller->link.relayed) worker_turn_away(called, closing);
+        if (!link_is_relayed(caller->link)) worker_turn_away(called, closing);
     } else if (verdict.type == VERDICT_PROVE) {
         worker_prove_password(called, caller->link);
     } else if (verdict.type == VERDICT_REDIRECT) {

@@ -32,7 +32,7 @@ static void explain(Server *server, RelaySocket *socket, char why[CHAT_LINE_MAX 
 static bool greet(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size,
                   CloseReason *refusal) {
     Relay *relay = &server->relay;
-    Caller caller = {{.relayed = true, .serial = ++relay->last_serial},
+    Caller caller = {{socket->origin.transport, .serial = ++relay->last_serial},
                      socket->origin.address,
                      socket->origin.exempt,
                      socket->origin.is_hearsay};

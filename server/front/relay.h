@@ -8,9 +8,10 @@ enum { RELAY_MESSAGE_BYTES_MAX = CLIENT_MESSAGE_BYTES_MAX + crypto_aead_chacha20
 typedef struct {
     UdpAddress address;
     bool exempt, is_hearsay; // as a Caller's
-    // It has not crossed a network as it is: the other end is on this machine, or a proxy that the operator
-    // names.
+    // It has not crossed a network as it is: it came by TLS, from this machine, or from a proxy that the
+    // operator names.
     bool may_be_plain;
+    Transport transport;
 } RelayOrigin;
 
 // Its holder zeroes it, and fills in the first three.

@@ -1,4 +1,4 @@
-pkg_check_modules(WEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
+pkg_check_modules(WEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets openssl)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(grapnel_http STATIC ${sources})

@@ -2,11 +2,14 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void connection_collect(Connection *connection) {
     if (connection->open_handles || connection->stage == STAGE_HANDLING) return;
     if (connection->reply.release) connection->reply.release(&connection->reply.body);
     if (connection->reply.let_go) connection->reply.let_go(connection->reply.owner);
+    if (connection->reply.file) close(connection->reply.file);
+    bytes_free(&connection->slice);
     bytes_free(&connection->reply_head);
     bytes_free(&connection->body);
     free(connection);
@@ -79,7 +82,7 @@ bool connection_adopt(Connection *connection) {
     uv_os_fd_t own = -1;
     uv_fileno((uv_handle_t *)&connection->tcp, &own);
     lws_adopt_desc_t adoption = {.vh = connection->server->vhost,
-                                 .type = LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP,
+                                 .type = LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP | LWS_ADOPT_ALLOW_SSL,
                                  .fd.sockfd = fcntl(own, F_DUPFD_CLOEXEC, 0),
                                  .opaque = connection};
     if (adoption.fd.sockfd >= 0) connection->lws = lws_adopt_descriptor_vhost_via_info(&adoption);

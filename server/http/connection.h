@@ -2,7 +2,8 @@
 //
 // libwebsockets parses requests and speaks WebSocket, on a duplicate of each accepted socket. Accepting and
 // replying stay with libuv: version 4.1 has no cap per address, renews its deadlines with every byte, and
-// spins if a client sends more while its reply is under way.
+// spins if a client sends more while its reply is under way. It also does the handshake of TLS, whose keys a
+// reply then borrows.
 #pragma once
 
 #include <libwebsockets.h>
@@ -36,6 +37,8 @@ typedef struct HttpConnection {
 
     FILE *draft;
     Bytes draft_bytes, reply_head;
+    Bytes slice;           // of a reply that cannot be sent from where it is
+    uint64_t wire_surplus; // all that has been sent but the body
     HttpReply reply;
     size_t body_allowed, body_written;
     bool is_writing;

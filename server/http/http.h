@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "http/tcp_counts.h"
+#include "http/tls.h"
 
 enum {
     HTTP_HEAD_BYTES_MAX = 16384,
@@ -28,6 +29,8 @@ typedef struct {
     bool (*is_unlimited)(void *context, uint32_t ip); // which addresses have no cap of their own
     HttpHandler *handle;
     void *context;
+    // Optional. The port then speaks HTTPS, with whatever is there when a client connects.
+    TlsIdentity *const *tls;
 } HttpOptions;
 
 // False if it cannot listen. Whatever the result, call http_close, let the loop run out, and call http_free.
@@ -50,7 +53,7 @@ typedef enum { HTTP_GET, HTTP_HEAD, HTTP_POST, HTTP_OTHER } HttpMethod;
 typedef struct {
     uint32_t peer;
     HttpMethod method;
-    bool wants_websocket;
+    bool wants_websocket, is_encrypted;
     char path[256];  // decoded, without its query
     char query[256]; // decoded, with & between its parts; "?" if too long
     char authorization[128], if_none_match[64];
@@ -70,6 +73,7 @@ typedef struct {
     const char *type;
     const char *headers; // optional lines, each ending in \r\n
     Bytes body;
+    int file;                     // optional: holds the body in place of its data, and is closed afterwards
     void (*release)(Bytes *body); // optional: called when the body is no longer needed
     void (*let_go)(void *owner);  // the same, for a body that is part of something else
     void *owner;

@@ -12,9 +12,17 @@ enum {
     NEVER_SECONDS = 86400
 };
 
+static int show_identity(SSL *connection, void *server) {
+    return tls_identity_apply(*((HttpServer *)server)->options.tls, connection);
+}
+
 static int on_lws_event(struct lws *lws, enum lws_callback_reasons reason, void *user, void *bytes,
                         size_t size) {
-    (void)user;
+    if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS) {
+        SSL_CTX_set_min_proto_version(user, TLS1_2_VERSION);
+        SSL_CTX_set_cert_cb(user, show_identity, lws_context_user(lws_get_context(lws)));
+        return 0;
+    }
     if (reason == LWS_CALLBACK_RAW_ADOPT) return -1; // which is what it makes of CONNECT
     Connection *connection = lws ? lws_get_opaque_user_data(lws) : NULL;
     if (!connection) return 0;
@@ -93,7 +101,14 @@ static bool start_lws(HttpServer *server, Error *error) {
         .max_http_header_data2 = HTTP_HEAD_BYTES_MAX,
         .timeout_secs = NEVER_SECONDS, // the deadlines are ours
         .timeout_secs_ah_idle = NEVER_SECONDS,
+        .user = server,
+        .alpn = "http/1.1",
     };
+    // A request in the clear is still read, so that it can be sent on to https://.
+    if (server->options.tls)
+        info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX |
+                        LWS_SERVER_OPTION_ALLOW_NON_SSL_ON_SSL_PORT |
+                        LWS_SERVER_OPTION_ALLOW_HTTP_ON_HTTPS_LISTENER;
     server->lws = lws_create_context(&info);
     if (server->lws) server->vhost = lws_create_vhost(server->lws, &info);
     return server->vhost ||

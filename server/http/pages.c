@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,7 +11,7 @@
 
 #define CONTENT_POLICY                                                                                       \
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; "           \
-    "worker-src 'self' blob:; img-src 'self' data: blob:; connect-src 'self' ws: wss: blob: data:"
+    "worker-src 'self' blob:; img-src 'self' data: blob:; connect-src 'self' ws: wss: https: blob: data:"
 
 // The script says why.
 #define DECODER_PATH "/basis_worker.js"
@@ -57,11 +56,7 @@ const char *content_type_of(const char *path) {
     return "application/octet-stream";
 }
 
-static void unmap(Bytes *body) {
-    if (body->size) munmap(body->data, body->size);
-}
-
-// The file is mapped, so that any number of slow readers share one copy. Only the kernel reads the mapping.
+// Takes the file over, unless it fails.
 static bool send_file(const Pages *pages, HttpRequest *request, int file, const char *type) {
     struct stat status;
     if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) return false;
@@ -71,13 +66,10 @@ static bool send_file(const Pages *pages, HttpRequest *request, int file, const 
     snprintf(headers, sizeof headers, "ETag: %s\r\nContent-Security-Policy: %s%s\r\n", tag,
              strcmp(http_head(request)->path, DECODER_PATH) == 0 ? DECODER_POLICY : CONTENT_POLICY,
              pages->may_be_framed ? "" : "; frame-ancestors 'none'");
-    HttpReply reply = {304, NULL, headers};
-    if (!strstr(http_head(request)->if_none_match, tag)) {
-        reply = (HttpReply){200, type, headers, {NULL, (size_t)status.st_size}, unmap};
-        if (reply.body.size) reply.body.data = mmap(NULL, reply.body.size, PROT_READ, MAP_SHARED, file, 0);
-        if (reply.body.data == MAP_FAILED) return false;
-    }
-    http_reply(request, reply);
+    if (strstr(http_head(request)->if_none_match, tag))
+        http_reply(request, (HttpReply){304, NULL, headers, .file = file});
+    else
+        http_reply(request, (HttpReply){200, type, headers, {NULL, (size_t)status.st_size}, file});
     return true;
 }
 
@@ -92,9 +84,8 @@ void pages_serve(const Pages *pages, HttpRequest *request) {
     snprintf(path, sizeof path, "%s%s", pages->folder, is_index ? "/index.html" : head->path);
     bool is_inside = head->path[0] == '/' && !strstr(head->path, "/.");
     int file = is_inside ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-    bool sent = file >= 0 && send_file(pages, request, file, content_type_of(path));
+    if (file >= 0 && send_file(pages, request, file, content_type_of(path))) return;
     if (file >= 0) close(file);
-    if (sent) return;
     if (is_index)
         http_reply_text(
             request, 404,

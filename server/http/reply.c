@@ -1,15 +1,18 @@
 // Writing a reply, and closing the connection after it.
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/json_writer.h"
 #include "http/connection.h"
 
-enum { LINGER_MS = 2000 };
+enum { LINGER_MS = 2000, SLICE_BYTES = 64 << 10 };
 
 static const char *status_phrase(int status) {
     switch (status) {
     case 200: return "OK";
     case 304: return "Not Modified";
+    case 307: return "Temporary Redirect";
     case 400: return "Bad Request";
     case 401: return "Unauthorized";
     case 403: return "Forbidden";
@@ -49,12 +52,49 @@ static bool linger(Connection *connection) {
 
 static void on_written(uv_write_t *write, int status);
 
+static bool read_slice(Connection *connection, uv_buf_t *part) {
+    Bytes *slice = &connection->slice;
+    *slice = (Bytes){malloc(part->len + 1), part->len};
+    part->base = slice->data;
+    return slice->data && pread(connection->reply.file, slice->data, part->len,
+                                (off_t)connection->body_written) == (ssize_t)part->len;
+}
+
+// Makes the first part the records of both, and the second empty.
+static bool encrypt(Connection *connection, uv_buf_t parts[2], bool is_last) {
+    SSL *tls = connection->lws ? lws_get_ssl(connection->lws) : NULL;
+    BIO *records = tls ? BIO_new(BIO_s_mem()) : NULL;
+    if (!records) return false;
+    if (BIO_method_type(SSL_get_wbio(tls)) != BIO_TYPE_MEM)
+        connection->wire_surplus = BIO_number_written(SSL_get_wbio(tls));
+    SSL_set0_wbio(tls, records);
+    SSL_clear_mode(tls, SSL_MODE_ENABLE_PARTIAL_WRITE);
+    for (int i = 0; i < 2; i++)
+        if (parts[i].len && SSL_write(tls, parts[i].base, (int)parts[i].len) <= 0) return false;
+    if (is_last) SSL_shutdown(tls);
+    bytes_free(&connection->slice);
+    size_t size = BIO_ctrl_pending(records);
+    connection->slice = (Bytes){malloc(size), size};
+    parts[0] = (uv_buf_t){connection->slice.data, size};
+    parts[1].len = 0;
+    return parts[0].base && BIO_read(records, parts[0].base, (int)size) > 0;
+}
+
+static bool is_whole(const Connection *connection) {
+    return connection->head.method == HTTP_HEAD || connection->body_written == connection->reply.body.size;
+}
+
 // `head` may be empty.
 static bool write_allowed(Connection *connection, uv_buf_t head) {
-    uv_buf_t parts[] = {head, {NULL, connection->body_allowed - connection->body_written}};
-    if (parts[1].len) parts[1].base = connection->reply.body.data + connection->body_written;
-    if (connection->is_writing || head.len + parts[1].len == 0) return true;
-    connection->body_written = connection->body_allowed;
+    size_t size = connection->body_allowed - connection->body_written;
+    if (connection->is_writing || head.len + size == 0) return true;
+    bytes_free(&connection->slice);
+    uv_buf_t parts[] = {head, {NULL, size = size < SLICE_BYTES ? size : SLICE_BYTES}};
+    if (connection->reply.file && !read_slice(connection, &parts[1])) return false;
+    if (size && !parts[1].base) parts[1].base = connection->reply.body.data + connection->body_written;
+    connection->body_written += size;
+    if (connection->head.is_encrypted && !encrypt(connection, parts, is_whole(connection))) return false;
+    connection->wire_surplus += parts[0].len + parts[1].len - size;
     connection->is_writing = true;
     return uv_write(&connection->write, (uv_stream_t *)&connection->tcp, parts, 2, on_written) == 0;
 }
@@ -63,9 +103,8 @@ static void on_written(uv_write_t *write, int status) {
     Connection *connection = write->handle->data;
     if (!connection->server) return;
     connection->is_writing = false;
-    bool is_whole =
-        connection->head.method == HTTP_HEAD || connection->body_written == connection->reply.body.size;
-    if (status != 0 || !(is_whole ? linger(connection) : write_allowed(connection, (uv_buf_t){0})))
+    if (status != 0 ||
+        !(is_whole(connection) ? linger(connection) : write_allowed(connection, (uv_buf_t){0})))
         connection_drop(connection);
 }
 
@@ -108,8 +147,8 @@ TcpCounts http_progress(const HttpRequest *request) {
     if (!request->server || uv_fileno((const uv_handle_t *)&request->tcp, &socket) != 0)
         return (TcpCounts){0};
     TcpCounts counts = tcp_counts(socket);
-    uint64_t head = request->reply_head.size;
-    counts.bytes_acknowledged = counts.bytes_acknowledged > head ? counts.bytes_acknowledged - head : 0;
+    uint64_t surplus = request->wire_surplus;
+    counts.bytes_acknowledged = counts.bytes_acknowledged > surplus ? counts.bytes_acknowledged - surplus : 0;
     return counts;
 }
 

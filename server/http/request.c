@@ -41,6 +41,7 @@ static bool read_head(Connection *connection) {
         [HTTP_GET] = WSI_TOKEN_GET_URI, [HTTP_HEAD] = WSI_TOKEN_HEAD_URI, [HTTP_POST] = WSI_TOKEN_POST_URI};
 
     HttpHead *head = &connection->head;
+    head->is_encrypted = lws_is_ssl(connection->lws);
     while (head->method < HTTP_OTHER && !has_header(connection, PATHS[head->method]))
         head->method++;
     if (!copy_header(connection, WSI_TOKEN_HOST, head->host, sizeof head->host)) memcpy(head->host, "?", 2);
@@ -90,7 +91,7 @@ void http_read_body(HttpRequest *request, size_t size_max, HttpHandler *then) {
         request->stage = STAGE_BODY;
         request->on_body = then;
         connection_set_deadline(request, transfer_deadline_ms(size));
-        if (has_header(request, WSI_TOKEN_HTTP_EXPECT))
+        if (has_header(request, WSI_TOKEN_HTTP_EXPECT) && !request->head.is_encrypted)
             uv_try_write((uv_stream_t *)&request->tcp, &(uv_buf_t){go_on, sizeof go_on - 1}, 1);
     }
 }

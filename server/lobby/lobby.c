@@ -67,7 +67,7 @@ static bool check_store(Application *application) {
 static bool check_attempts(Application *application) {
     Lobby *lobby = application->lobby;
     const Caller *caller = application->caller;
-    return !caller->link.relayed || caller->exempt ||
+    return !link_is_relayed(caller->link) || caller->exempt ||
            rate_table_take(&lobby->relayed_connects, caller->address.ip,
                            lobby->rules->connect.addresses.connects, application->now.steady) ||
            refuse(application, CLOSE_TOO_MANY_ATTEMPTS);
@@ -294,10 +294,10 @@ Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now) {
     if (!passed || !check_place(&application, known)) return refusal_of(&application);
 
     Member *member = known ? known : &application.member;
-    if (!caller->link.relayed && lobby_worker_of(lobby, member->room) != caller->link.worker)
+    if (!link_is_relayed(caller->link) && lobby_worker_of(lobby, member->room) != caller->link.worker)
         return (Verdict){VERDICT_REDIRECT, .room = member->room};
     member->address = caller->address;
-    member->relayed = caller->link.relayed;
+    member->transport = caller->link.transport;
     member->exempt = caller->exempt;
     if (namesake && member != roster_find_ticket(&lobby->roster, application.token.nonce))
         member->ticket = application.member.ticket;

@@ -1,6 +1,7 @@
 // Everyone who has a place in any room, and who had one lately.
 #pragma once
 
+#include "access/caller.h"
 #include "room/seat_report.h"
 #include "transport/connect_token.h"
 #include "transport/udp_host.h"
@@ -19,7 +20,8 @@ typedef struct {
 typedef struct {
     uint32_t number; // from 1, in order of arrival
     uint32_t room;
-    bool spectator, relayed;
+    Transport transport;
+    bool spectator;
     bool exempt;    // from the limits on an address, so that local bots leave room for a local browser
     bool seated;    // its room has answered, so `name` and `resume_token` are known
     bool is_banned; // and on the way out

@@ -133,6 +133,7 @@ bool rules_check(const RoomOptions *options, Script *script, const char *level_s
             {&log, ignore_request, pass_line}, script, "1", level_source, &pool, .open_script = script},
         error);
     bool started = rules != NULL;
+    room_set_referee(room, NULL); // the script may have added bots, which are about to leave
     destroy(rules);
     room_destroy(room);
     return started;

@@ -1,8 +1,9 @@
-// One WebSocket, joined to the relay that carries its messages to a room and back.
+// One WebSocket or WebTransport session, joined to the relay that carries its messages to a room and back.
 #pragma once
 
 #include "front/relay.h"
-#include "http/http.h"
+#include "quic/webtransport.h"
 
-// Answers the request, unless it is out of memory. The player frees itself when either side closes.
-bool web_player_accept(Server *server, HttpRequest *request, RelayOrigin origin);
+// Each accepts it, unless it is out of memory. The player frees itself when either side closes.
+bool web_player_accept_socket(Server *server, HttpRequest *request, RelayOrigin origin);
+void web_player_accept_session(Server *server, WebTransport *session, RelayOrigin origin);

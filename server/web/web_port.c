@@ -4,7 +4,9 @@
 
 #include "http/pages.h"
 #include "web/file_route.h"
+#include "web/https.h"
 #include "web/web_player.h"
+#include "web/webtransport_route.h"
 
 // Beside its players' sockets, for pages being fetched. A browser opens six at once.
 enum { SPARE_CONNECTIONS = 512, SPARE_CONNECTIONS_PER_ADDRESS = 32 };
@@ -17,6 +19,8 @@ typedef struct {
     Pages pages;
     bool is_on_loopback;
     FileRoute files;
+    Https https;
+    WebTransportRoute webtransport;
     uint64_t hints_quiet_until_ms;
 } WebPort;
 
@@ -41,21 +45,24 @@ static void play(WebPort *port, HttpRequest *request, Visitor visitor) {
     const HttpHead *head = http_head(request);
     bool is_local = address_is_loopback(head->peer);
     // A proxy that adds no header cannot be told from a local browser, so loopback is not exempt by itself.
-    RelayOrigin origin = {{visitor.ip},
-                          !visitor.forwarded &&
-                              address_list_has(&config->admission.connect.addresses.exempt, visitor.ip),
-                          visitor.is_hearsay,
-                          is_local || address_list_has(&config->visitors.trusted_proxies, head->peer)};
+    RelayOrigin origin = {
+        {visitor.ip},
+        !visitor.forwarded && address_list_has(&config->admission.connect.addresses.exempt, visitor.ip),
+        visitor.is_hearsay,
+        head->is_encrypted || is_local || address_list_has(&config->visitors.trusted_proxies, head->peer),
+        TRANSPORT_WEBSOCKET};
     if (head->forwarded_for[0] && !visitor.forwarded)
         hint(port, "ignored X-Forwarded-For from a peer that --trusted-proxies does not name",
              (LogField){"address",
                         inet_ntop(AF_INET, &visitor.ip, (char[INET_ADDRSTRLEN]){0}, INET_ADDRSTRLEN)});
-    if (!head->wants_websocket) {
+    if (!head->wants_websocket && head->method != HTTP_POST) {
         http_reply(request, (HttpReply){426, HTTP_TEXT, "Upgrade: websocket\r\n"});
     } else if (!visitor_origin_is_allowed(&config->visitors, head->origin, head->host)) {
         hint(port, FOREIGN, (LogField){"origin", head->origin});
         http_reply_error(request, 403, "%s", FOREIGN);
-    } else if (!web_player_accept(port->server, request, origin)) {
+    } else if (head->method == HTTP_POST) {
+        webtransport_route_offer(&port->webtransport, request, visitor.ip);
+    } else if (!web_player_accept_socket(port->server, request, origin)) {
         http_reply_error(request, 503, "out of memory");
     }
 }
@@ -63,16 +70,29 @@ static void play(WebPort *port, HttpRequest *request, Visitor visitor) {
 // A page that rebinds its name to loopback cannot add a header to a WebSocket, and the rest is no secret.
 static bool is_host_welcome(const WebPort *port, const HttpHead *head) {
     const Config *config = port->server->config;
-    return !port->is_on_loopback || head->forwarded_for[0] ||
+    return !port->is_on_loopback || head->is_encrypted || head->forwarded_for[0] ||
            host_is_local(head->host, config->settings.bind) ||
            visitor_host_is_named(&config->visitors, head->host);
+}
+
+// Someone has typed the address without its https://. The path is decoded by now, so they get the first page.
+static void send_to_https(HttpRequest *request) {
+    const char *host = http_head(request)->host;
+    char header[sizeof(HttpHead){0}.host + 32];
+    snprintf(header, sizeof header, "Location: https://%s/\r\n", host);
+    if (host[0] && !host[strspn(host, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.:-_")])
+        http_reply(request, (HttpReply){307, HTTP_TEXT, header});
+    else
+        http_reply_error(request, 400, "this port speaks HTTPS");
 }
 
 static void route(void *context, HttpRequest *request) {
     WebPort *port = context;
     const HttpHead *head = http_head(request);
     Visitor visitor;
-    if (!is_host_welcome(port, head))
+    if (port->https.identity && !head->is_encrypted)
+        send_to_https(request);
+    else if (!is_host_welcome(port, head))
         http_reply_error(
             request, 403,
             "this port answers only to localhost and to addresses. A proxy must send X-Forwarded-For");
@@ -95,6 +115,7 @@ static bool open_port(Server *server, void **state, Error *error) {
     if (!port) return FAIL(error, "out of memory");
     *port = (WebPort){server, .pages = pages_find("web", true), address_is_loopback(config->address.ip)};
     file_route_open(&port->files, server);
+    if (!https_open(&port->https, server, error)) return false;
     HttpOptions options = {
         .flag = "--web-port",
         .ip = config->address.ip,
@@ -105,20 +126,28 @@ static bool open_port(Server *server, void **state, Error *error) {
         .is_unlimited = is_unlimited,
         .handle = route,
         .context = port,
+        .tls = port->https.identity ? &port->https.identity : NULL,
     };
     if (!http_open(&port->http, &server->loop, &options, error)) return false;
-    log_line(server->log, "play at http://%s/", http_address(port->http).text);
+    webtransport_route_open(&port->webtransport, server, &options, http_port(port->http));
+    log_line(server->log, "play at %s://%s/", options.tls ? "https" : "http", http_address(port->http).text);
     return true;
 }
 
 static void close_port(void *state) {
-    file_route_close(&((WebPort *)state)->files);
-    http_close(((WebPort *)state)->http);
+    WebPort *port = state;
+    file_route_close(&port->files);
+    https_close(&port->https);
+    http_close(port->http);
+    webtransport_stop(port->webtransport.port);
 }
 
 static void free_port(void *state) {
-    http_free(((WebPort *)state)->http);
-    free(state);
+    WebPort *port = state;
+    http_free(port->http);
+    webtransport_free(port->webtransport.port);
+    https_free(&port->https);
+    free(port);
 }
 
 const Service WEB_PORT = {open_port, close_port, free_port};

@@ -243,7 +243,7 @@ static void send_relayed(Link *link, Channel channel, const void *bytes, size_t 
 }
 
 static Link *take_caller(Worker *worker, LinkId id) {
-    if (!id.relayed) return gateway_take_caller(worker->gateway, id);
+    if (!link_is_relayed(id)) return gateway_take_caller(worker->gateway, id);
     assert(id.slot < worker->options.relay_slots);
     worker->relayed[id.slot] = (RelayedLink){{send_relayed, close_relayed}, worker, id};
     return &worker->relayed[id.slot].link;

@@ -234,7 +234,8 @@ void navmesh_get_polygon(const Navmesh *mesh, uint32_t index, Polygon *polygon) 
     for (unsigned i = poly->firstLink; i != DT_NULL_LINK && polygon->portal_count < PORTALS_MAX;
          i = tile->links[i].next) {
         const dtLink &link = tile->links[i];
-        Vec3 left = polygon->corners[link.edge], right = polygon->corners[(link.edge + 1) % poly->vertCount];
+        Vec3 left = polygon->corners[link.edge],
+             right = polygon->corners[link.edge + 1 < poly->vertCount ? link.edge + 1 : 0];
         bool is_whole = link.side == UINT8_MAX;
         polygon->walls &= uint8_t(~(1 << link.edge));
         polygon->portals[polygon->portal_count++] = {

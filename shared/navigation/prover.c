@@ -182,7 +182,9 @@ static uint64_t hash_spot(uint64_t hash, const Navigation *navigation, NavSpot s
     Vec3 cube = vec3_scale(spot.point, size > 0 ? 1 / size : 0);
     const int32_t words[] = {(int32_t)navigation->polygons[spot.polygon].island, round_to_int(size),
                              round_to_int(cube.x), round_to_int(cube.y), round_to_int(cube.z)};
-    return hash_bytes(hash, words, sizeof words);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        hash = hash_word(hash, (uint32_t)words[i]);
+    return hash;
 }
 
 uint64_t link_key(const Navigation *navigation, const NavLink *link, double from_size, double to_size) {

@@ -299,7 +299,8 @@ bool tiling_bake(Navigation *navigation, const Terrain *terrain) {
     qsort(tiler->plots, tiler->plot_count, sizeof(Plot), compare_plots);
     navigation->shape = tiler->shape;
     tiler->tiles = navigation->tiles = calloc(tiler->plot_count + 1, sizeof(Tile));
-    tiler->next_plot = &(atomic_uint){0};
+    atomic_uint next_plot = 0;
+    tiler->next_plot = &next_plot;
     if (!tiler->tiles) tiler->plot_count = 0;
     bool is_whole = bake_on_threads(tiler) && tiler->tiles && !terrain_is_cancelled(terrain);
     for (uint32_t i = 0; i < tiler->plot_count; i++)

@@ -52,7 +52,7 @@ static Vec3 pick_goal(const Navigation *navigation, const Level *level, Vec3 fro
     for (uint32_t i = 0; i < navigation->polygon_count; i++) {
         const NavPolygon *polygon = &navigation->polygons[i];
         Vec3 centre = vec3_from_floats(polygon->centre);
-        double weight = by_root ? sqrt(polygon->size) : polygon->size;
+        double weight = by_root ? sqrt((double)polygon->size) : polygon->size;
         if (!marks[i] || vec3_distance(centre, from) > GOAL_METRES_MAX) continue;
         if (random_between(random, 0, total += weight) <= weight)
             goal = lifted(navmesh_clamp(navigation->mesh, i, centre), 0.9);

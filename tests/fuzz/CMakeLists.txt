@@ -1,6 +1,6 @@
-add_library(fuzz_targets OBJECT targets.c script.c yard.c client_target.c forged_snapshot.c datagram_target.c
-            files_target.c game_target.c handshake_target.c level_target.c replay_target.c room_target.c)
-target_link_libraries(fuzz_targets PUBLIC test_support)
+file(GLOB targets CONFIGURE_DEPENDS *_target.c)
+add_library(fuzz_targets OBJECT targets.c script.c yard.c forged_snapshot.c ${targets})
+target_link_libraries(fuzz_targets PUBLIC test_support grapnel_quic grapnel_access)
 # A file may name any other, so every read goes through files_target.c, which keeps it in the scratch folder.
 target_link_options(fuzz_targets INTERFACE -Wl,--wrap=file_read)
 target_link_libraries(fuzz_test PRIVATE fuzz_targets)

@@ -62,6 +62,12 @@ TEST(the_handshake_withstands_damaged_messages) {
     try_target(&HANDSHAKE_TARGET);
 }
 
+TEST(the_web_port_withstands_damaged_requests_and_frames) {
+    try_target(&HTTP_TARGET);
+    try_target(&WEBSOCKET_TARGET);
+    try_target(&HTTP3_TARGET);
+}
+
 TEST(the_level_decoder_withstands_damaged_levels) {
     try_target(&LEVEL_TARGET);
 }
@@ -92,6 +98,7 @@ int main(void) {
         cmocka_unit_test(the_room_withstands_damaged_traffic),
         cmocka_unit_test(no_file_outside_the_scratch_folder_can_be_read),
         cmocka_unit_test(a_client_withstands_damaged_games),
+        cmocka_unit_test(the_web_port_withstands_damaged_requests_and_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,7 +19,7 @@ typedef struct {
 } FuzzTarget;
 
 extern const FuzzTarget CLIENT_TARGET, DATAGRAM_TARGET, FILES_TARGET, GAME_TARGET, HANDSHAKE_TARGET,
-    LEVEL_TARGET, REPLAY_TARGET, ROOM_TARGET;
+    HTTP_TARGET, HTTP3_TARGET, WEBSOCKET_TARGET, LEVEL_TARGET, REPLAY_TARGET, ROOM_TARGET;
 
 // NULL, after saying which there are, for an unknown name.
 const FuzzTarget *fuzz_target_find(const char *name);

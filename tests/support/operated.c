@@ -24,7 +24,8 @@ Operated *operated_start(const char *folder, const char *flags) {
     char line[LINE_SIZE];
     snprintf(line, sizeof line, "--data-dir %s %s", server.data_dir, flags);
     server.process = *server_start(line, &server.port);
-    server.web_port = port_after(server.process.err, "play at http://127.0.0.1:");
+    const char *link = strstr(server.process.err, "play at http");
+    server.web_port = link ? port_after(link, "://127.0.0.1:") : 0;
     server.admin_port = port_after(server.process.err, "operate at http://127.0.0.1:");
     if (server.admin_port)
         snprintf(server.token, sizeof server.token, "%s", shell("cat %s/admin.token", server.data_dir));

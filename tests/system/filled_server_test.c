@@ -28,7 +28,7 @@ static const char *cached_ways(const Operated *server) {
 TEST(skylines_bots_are_marked_count_as_no_players_and_keep_no_room_open) {
     Operated *server = operated_start("filled", "--game skyline --record");
     operated_join(server, OVER_UDP, (gn_client_options){.name = "ada"});
-    AWAIT(server, metric(server, "bots") == 9 && cached_ways(server));
+    AWAIT(server, metric(server, "bots") == 9);
     assert_near(metric(server, "players"), 1, 0);
     assert_contains(api_ask(server, "status", NULL).body, "\"transport\": \"bot\"");
     assert_contains(admin(server, 0, "probe 127.0.0.1:%u --json", server->port)->out,

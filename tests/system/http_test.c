@@ -73,7 +73,9 @@ static void route(void *context, HttpRequest *request) {
     } else if (strcmp(head->path, "/held") == 0) {
         served.held = request;
     } else if (strcmp(head->path, "/big") == 0) {
-        http_reply(request, (HttpReply){200, HTTP_TEXT, NULL, {calloc(BIG_BYTES, 1), BIG_BYTES}, bytes_free});
+        http_reply(
+            request,
+            (HttpReply){200, HTTP_TEXT, NULL, {calloc(BIG_BYTES, 1), BIG_BYTES}, .release = bytes_free});
     } else {
         pages_serve(&served.pages, request);
     }

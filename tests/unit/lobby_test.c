@@ -178,7 +178,7 @@ TEST(a_key_gives_a_lasting_id_that_a_ban_follows) {
 TEST(an_address_has_limits_unless_it_is_exempt) {
     Door *door = door_open(1, 1, 8);
     Caller caller = caller_at("192.0.2.1", "");
-    caller.link.relayed = true;
+    caller.link.transport = TRANSPORT_WEBSOCKET;
     for (int i = 0; i < 3; i++)
         admitted(door, caller);
     assert_int_equal(refusal(door, caller), CLOSE_TOO_MANY_CONNECTIONS);

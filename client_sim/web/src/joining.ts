@@ -14,6 +14,8 @@ function socketUrl(): URL {
     const named = document.querySelector<HTMLMetaElement>('meta[name=grapnel-server]')?.content;
     const url = new URL(named?.length ? named : 'play', location.href);
     url.protocol = url.protocol.replace('http', 'ws');
+    const transport = new URLSearchParams(location.search).get('transport');
+    if (transport === 'websocket') url.searchParams.set('transport', transport);
     return url;
 }
 
@@ -30,6 +32,9 @@ export class Joining {
         private readonly notice: Notice,
         private readonly send: (request: Request) => void,
     ) {
+        // Firefox says nothing over WebTransport when a tab closes, which would leave a ghost in the match.
+        addEventListener('pagehide', () => send({ type: 'leave' }));
+        addEventListener('pageshow', ({ persisted }) => persisted && this.join());
         addEventListener('hashchange', () => {
             const token = takeToken();
             if (!token) return;

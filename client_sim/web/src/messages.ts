@@ -47,6 +47,7 @@ export interface Question {
 
 export type Request =
     | { type: 'join'; url: string; options: Options }
+    | { type: 'leave' }
     | { type: 'replay'; file: Blob }
     | { type: 'intent'; intent: Intent }
     | { type: 'frame'; questions: Question[] }
@@ -107,6 +108,7 @@ export interface Frame {
     camera: Camera;
     prospects: Prospects;
     stats: Stats;
+    transport: string;
     tuning: { healthMax: number; stallSpeed: number; boomerangBlades: number };
     replay?: { position: number; duration: number; speed: number };
 }

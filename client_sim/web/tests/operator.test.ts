@@ -133,7 +133,7 @@ test("the operator's page follows a mode's level, a dropped player and a dead se
 
 test("the operator's page takes no token over plain HTTP off loopback", async (t) => {
     const server = await Server.start(t);
-    const proxy = await Relay.start(t, server, false, server.ports.admin);
+    const proxy = await Relay.start(t, server, { to: server.ports.admin });
     const operator = await Tab.open(t, `http://${PUBLIC_HOST}:${proxy.port}/#token=${server.token}`);
     await operator.shows('#notice', 'not encrypted');
     await operator.hides('#notice-secret');

@@ -15,7 +15,7 @@ test('joins beside ENet bots, walks, jumps and turns', async (t) => {
     await server.addBots(3, 'walk');
     const tab = await Tab.play(t, server.url);
     const transports = (await server.members()).map((member) => member.transport);
-    assert.deepEqual(transports.sort(), ['udp', 'udp', 'udp', 'websocket']);
+    assert.deepEqual(transports.sort(), ['udp', 'udp', 'udp', 'webtransport']);
     await tab.holding('Tab', () => tab.shows('#scores', /4 players[^]*ada/));
     await tab.page.keyboard.press('h');
     await tab.shows('#help', /Reel in\s+Shift\s+LB/);

@@ -23,7 +23,7 @@ test('without WebGL, the page says so', async (t) => {
 
 test('a password is asked for, a wrong one is named, and the right one gets in over wss://', async (t) => {
     const server = await Server.start(t, {}, '--password', 'sésame');
-    const proxy = await Relay.start(t, server, true);
+    const proxy = await Relay.start(t, server, { encrypted: true });
     const tab = await Tab.open(t, `https://${PUBLIC_HOST}:${proxy.port}/?quality=low`);
     await tab.shows('#notice', 'needs a password');
     await enterPassword(tab, 'sesame');

@@ -1,8 +1,10 @@
 // A gn_client. grapnel.h has the contract of each call.
 import { instantiate, type Exports } from './instance';
 import { array, f64, u64, type Heap, type Type } from './layout';
+import type { Socket } from './socket';
 import * as structs from './structs';
 import {
+    State,
     type Button,
     type Controls,
     type Kind,
@@ -19,16 +21,18 @@ export class Client {
         private readonly c: Exports,
         private readonly heap: Heap,
         private readonly self: number,
+        private readonly socket?: Socket,
     ) {
         if (!self) throw new Error('out of memory');
     }
 
     static connect(module: WebAssembly.Module, url: string, options: Options): Client {
-        const { c, heap } = instantiate(module, url);
+        const { c, heap, socket } = instantiate(module, url);
         return new Client(
             c,
             heap,
             heap.scope(() => c.web_connect(heap.put(structs.options, options))),
+            socket,
         );
     }
 
@@ -64,7 +68,13 @@ export class Client {
     closeReason = () => this.c.gn_client_close_reason(this.self);
     message = () => this.heap.text(this.c.gn_client_status_text(this.self));
 
-    update = (now: number) => this.c.gn_client_update(this.self, now);
+    transport = () => this.socket?.name ?? '';
+
+    update(now: number): void {
+        if (this.state() === State.Playing) this.socket?.upgradeIfReady();
+        this.c.gn_client_update(this.self, now);
+    }
+
     nextUpdate = () => this.c.gn_client_next_update(this.self);
     playerId = () => Number(this.c.gn_client_player_id(this.self));
     playerName = (id: number) => this.heap.text(this.c.gn_client_player_name(this.self, BigInt(id)));

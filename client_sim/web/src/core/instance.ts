@@ -78,14 +78,18 @@ const WASI_NO_SUCH_FILE = 8;
 const LUA_ERROR = new Error('an error in Lua');
 
 /** WebAssembly memory never shrinks, so each client has an instance of its own, which goes when it does. */
-export function instantiate(module: WebAssembly.Module, socketUrl = ''): { c: Exports; heap: Heap } {
+export function instantiate(
+    module: WebAssembly.Module,
+    socketUrl = '',
+): { c: Exports; heap: Heap; socket: Socket } {
+    const socket = new Socket(socketUrl, (): Heap => heap);
     // The C library links calls for files. It has none, and at its start it looks for some.
     const system = WebAssembly.Module.imports(module).map(
         ({ name }) => [name, () => WASI_NO_SUCH_FILE] as const,
     );
     const instance = new WebAssembly.Instance(module, {
         wasi_snapshot_preview1: Object.fromEntries(system),
-        socket: new Socket(socketUrl, (): Heap => heap).imports,
+        socket: socket.imports,
         // WebAssembly has no longjmp, so a game's errors unwind through JavaScript.
         lua: {
             try(callee: Pointer, lua: Pointer, data: Pointer): void {
@@ -103,5 +107,5 @@ export function instantiate(module: WebAssembly.Module, socketUrl = ''): { c: Ex
     const c = instance.exports as unknown as Exports;
     const heap = new Heap(c);
     c._initialize();
-    return { c, heap };
+    return { c, heap, socket };
 }

@@ -1,7 +1,12 @@
 // The JavaScript half of the transport in wasm/shell.c.
-import { Cipher } from './cipher';
+//
+// It tries WebTransport first. If that is slow to open, play starts on a WebSocket, and if it opens after all,
+// the core is told that its connection was lost, and so resumes on it.
+import { FIRST_CLOSE_CODE, type Carrier, type Listener } from './carrier';
 import { u32, type Heap } from './layout';
 import { CloseReason } from './types';
+import { WebSocketCarrier } from './web_socket';
+import { fetchOffer, WebTransportCarrier } from './web_transport';
 
 enum Status {
     Idle,
@@ -15,71 +20,113 @@ type Arrival =
     | { status: Status.Message; bytes: Uint8Array }
     | { status: Status.Closed; reason: number };
 
-const FIRST_CLOSE_CODE = 4000;
-/** Past this backlog, a new input would only wait behind stale ones. */
-const BACKLOG_BYTES_MAX = 4096;
 /** The core retries as fast as suits UDP. A handshake needs longer, and servers limit attempts. */
-const ATTEMPT_MS = { min: 1000, max: 5000 };
+const ATTEMPT_MS = { min: 1000, max: 6000 };
+/** WebTransport takes three round trips. */
+const HEAD_START_MS = 750;
+/** From the first packet. The server drops a session that has said nothing for 10 s. */
+const UPGRADE_MS_MAX = 8000;
+/** After WebTransport has opened and then failed at once, it is left alone for this long. */
+const DISTRUST_MS = 60000;
 
 export class Socket {
-    private socket: WebSocket | undefined;
-    private cipher = new Cipher();
+    private carrier: Carrier | undefined;
+    private attempt = new AbortController();
+    private state: 'idle' | 'opening' | 'open' | 'closed' = 'idle';
+    private upgrade: WebTransportCarrier | undefined;
     private arrivals: Arrival[] = [];
     private openedAt = 0;
+    private distrustedUntil = 0;
+    private hasHeard = false;
 
     constructor(
         private readonly url: string,
         private readonly heap: () => Heap,
     ) {}
 
+    get name(): string {
+        return this.carrier?.name ?? '';
+    }
+
     readonly imports = {
         open: () => this.open(),
-        close: () => this.drop(FIRST_CLOSE_CODE + CloseReason.Left),
+        close: () => {
+            this.drop(CloseReason.Left);
+            this.forgetUpgrade();
+        },
         poll: (buffer: number, capacity: number, value: number) => this.poll(buffer, capacity, value),
-        send: (at: number, size: number, reliable: number) => {
-            if (this.socket?.readyState !== WebSocket.OPEN || !this.cipher.hasKeys) return;
-            if (reliable || this.socket.bufferedAmount < BACKLOG_BYTES_MAX)
-                this.socket.send(this.cipher.seal(this.heap().bytes(at, size)));
+        send: (at: number, size: number, reliable: number) =>
+            this.carrier?.send(this.heap().bytes(at, size), reliable !== 0),
+    };
+
+    /** For a client that is playing. A first join that broke off would have to start again. */
+    upgradeIfReady(): void {
+        if (!this.upgrade || this.state !== 'open') return;
+        this.state = 'idle';
+        this.arrivals.push({ status: Status.Closed, reason: CloseReason.Lost });
+    }
+
+    private readonly listener: Listener = {
+        opened: () => {
+            this.state = 'open';
+            this.arrivals.push({ status: Status.Opened });
+        },
+        received: (bytes) => {
+            this.hasHeard = true;
+            this.arrivals.push({ status: Status.Message, bytes });
+        },
+        closed: (code) => {
+            this.state = 'closed';
+            this.arrivals.push({ status: Status.Closed, reason: Math.max(code - FIRST_CLOSE_CODE, 0) });
         },
     };
 
     private open(): void {
-        const [age, state] = [performance.now() - this.openedAt, this.socket?.readyState];
-        if (state === WebSocket.CONNECTING && age < ATTEMPT_MS.max) return;
-        if (state === WebSocket.CLOSED && age < ATTEMPT_MS.min) return;
-        this.drop(FIRST_CLOSE_CODE + CloseReason.Lost);
-        this.openedAt = performance.now();
-        const socket = (this.socket = new WebSocket(this.url));
-        socket.binaryType = 'arraybuffer';
-        this.cipher = new Cipher();
-        socket.onopen = () => socket.send(this.cipher.offer);
-        socket.onmessage = ({ data }) => {
-            if (data instanceof ArrayBuffer) this.receive(new Uint8Array(data));
+        const now = performance.now();
+        if (this.state === 'opening' && now - this.openedAt < ATTEMPT_MS.max) return;
+        if (this.state === 'closed' && !this.hasHeard && now - this.openedAt < ATTEMPT_MS.min) return;
+        if (this.name === 'WebTransport' && !this.hasHeard) this.distrustedUntil = now + DISTRUST_MS;
+        this.drop(CloseReason.Lost);
+        [this.state, this.openedAt, this.hasHeard] = ['opening', now, false];
+        if (this.upgrade) this.use(this.upgrade);
+        else void this.connect(this.attempt.signal);
+    }
+
+    private async connect(dropped: AbortSignal): Promise<void> {
+        const page = new URL(this.url.replace(/^ws/, 'http'));
+        const offer = performance.now() < this.distrustedUntil ? undefined : await fetchOffer(page);
+        const fallBack = () => {
+            if (!dropped.aborted) this.carrier ??= new WebSocketCarrier(this.url, this.listener);
         };
-        socket.onclose = ({ code }) =>
-            this.arrivals.push({ status: Status.Closed, reason: Math.max(code - FIRST_CLOSE_CODE, 0) });
+        if (!offer || dropped.aborted) return fallBack();
+        const giveUp = AbortSignal.any([dropped, AbortSignal.timeout(UPGRADE_MS_MAX)]);
+        setTimeout(fallBack, HEAD_START_MS);
+        const session = await WebTransportCarrier.connect(page, offer, giveUp);
+        if (!session) return fallBack();
+        if (this.state === 'opening') return this.use(session);
+        this.upgrade = session;
+        giveUp.onabort = () => {
+            if (!dropped.aborted && this.upgrade === session) this.forgetUpgrade();
+        };
     }
 
-    private receive(frame: Uint8Array): void {
-        try {
-            if (this.cipher.hasKeys) {
-                this.arrivals.push({ status: Status.Message, bytes: this.cipher.open(frame) });
-            } else {
-                this.cipher.takeAnswer(frame);
-                this.arrivals.push({ status: Status.Opened });
-            }
-        } catch {
-            this.drop(FIRST_CLOSE_CODE + CloseReason.Lost);
-            this.arrivals.push({ status: Status.Closed, reason: CloseReason.Lost });
-        }
+    private use(session: WebTransportCarrier): void {
+        this.carrier?.close(FIRST_CLOSE_CODE + CloseReason.Lost);
+        [this.carrier, this.upgrade] = [session, undefined];
+        session.listen(this.listener);
     }
 
-    private drop(code: number): void {
+    private forgetUpgrade(): void {
+        this.upgrade?.close(FIRST_CLOSE_CODE + CloseReason.Lost);
+        this.upgrade = undefined;
+    }
+
+    private drop(reason: CloseReason): void {
         this.arrivals = [];
-        if (!this.socket) return;
-        this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
-        this.socket.close(code);
-        this.socket = undefined;
+        this.attempt.abort();
+        this.attempt = new AbortController();
+        this.carrier?.close(FIRST_CLOSE_CODE + reason);
+        this.carrier = undefined;
     }
 
     private poll(buffer: number, capacity: number, value: number): Status {

@@ -8,7 +8,7 @@ const SAMPLE_SECONDS = 0.5;
 const milliseconds = (seconds: number) => `${(1000 * seconds).toFixed(0)} ms`;
 
 function describe(
-    { stats, subject, playing }: Frame,
+    { stats, subject, playing, transport }: Frame,
     before: Stats,
     seconds: number,
 ): Record<string, string> {
@@ -16,6 +16,7 @@ function describe(
         `${(Math.max(stats[key] - before[key], 0) / seconds / 1000).toFixed(1)} kB/s`;
     const { x, y, z } = stats.serverPosition;
     return {
+        ...(transport && { Transport: transport }),
         'Round trip': milliseconds(stats.roundTrip),
         Jitter: milliseconds(stats.jitter),
         Loss: `${(100 * stats.loss).toFixed(1)}%`,

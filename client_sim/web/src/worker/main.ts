@@ -49,6 +49,9 @@ async function handle(request: Request): Promise<void> {
                 Client.connect(await module, request.url, { ...request.options, fetchesLevels: 1 }),
                 request.url,
             );
+        case 'leave':
+            session?.end();
+            return (session = undefined);
         case 'replay':
             return openReplay(request.file);
         case 'frame':

@@ -97,6 +97,7 @@ export class Session {
             prospects:
                 own && subject ? findProspects(client, subject, bodies, intent) : { unhookable: false },
             stats: client.stats(),
+            transport: client.transport(),
             tuning: {
                 healthMax: client.tuning('health.max'),
                 stallSpeed: client.tuning('aircraft.stall_speed'),

@@ -1,57 +1,21 @@
 // Pages in a real Chromium or Firefox, seen and driven as a person would.
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { after, type TestContext } from 'node:test';
-import { chromium, firefox, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { cleanUp } from './clean_up';
 import { measureColors, type Patch, type PureColor } from './colors';
+import { IN_FIREFOX, launch } from './launch';
 import { DEADLINE_MS, until } from './wait';
 
-/** A name for loopback that pages cannot tell from a public host's. */
-export const PUBLIC_HOST = 'game.test';
+export { IN_FIREFOX, launch, PUBLIC_HOST } from './launch';
+
 export const MARKUP = '<img src=x onerror=alert(1)>';
 
 const VIEWPORT = { width: 640, height: 400 };
 const MOUSE_DEGREES_PER_PIXEL = 0.12;
 
-export const IN_FIREFOX = process.env.BROWSER === 'firefox';
-
 /** The options of a test that needs what only Chromium's own protocol gives. */
 export const CHROMIUM_ONLY = { skip: IN_FIREFOX && 'it needs Chromium' };
-
-function find(variable: string, ...names: string[]): string {
-    const onPath = (process.env.PATH ?? '')
-        .split(delimiter)
-        .flatMap((folder) => names.map((name) => join(folder, name)));
-    const path = process.env[variable] ?? onPath.find((each) => existsSync(each));
-    assert.ok(path, `${names[0]} is not on the PATH, and ${variable} does not name it`);
-    return path;
-}
-
-export function launch({ webGl = true } = {}): Promise<Browser> {
-    // Its WebGL needs a display.
-    if (IN_FIREFOX)
-        return firefox.launch({
-            channel: 'moz-firefox',
-            executablePath: find('FIREFOX', 'firefox-esr', 'firefox'),
-            headless: false,
-            firefoxUserPrefs: {
-                'network.dns.localDomains': PUBLIC_HOST,
-                'network.proxy.type': 0,
-                'webgl.disabled': !webGl,
-            },
-        });
-    const [executablePath, flags] = [find('CHROMIUM', 'chromium'), webGl ? [] : ['--disable-3d-apis']];
-    const network = [
-        '--no-proxy-server',
-        `--host-resolver-rules=MAP ${PUBLIC_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
-    ];
-    return chromium.launch({
-        executablePath,
-        args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', ...network, ...flags],
-    });
-}
 
 let shared: Promise<Browser> | undefined;
 
@@ -89,7 +53,7 @@ export class Tab {
                 errors.push(message.text());
         });
         page.on('request', (request) => {
-            if (/^(http|ws)/.test(request.url()) && new URL(request.url()).host !== new URL(url).host)
+            if (/^(http|ws)/.test(request.url()) && new URL(request.url()).hostname !== new URL(url).hostname)
                 errors.push(`it fetched ${request.url()}`);
         });
         cleanUp(t, async () => {

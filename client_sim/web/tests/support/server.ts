@@ -11,6 +11,7 @@ import { cleanUp } from './clean_up';
 import { until } from './wait';
 
 export const ROOT = process.env.GRAPNEL_ROOT ?? '.';
+const PROGRAMS = process.env.GRAPNEL_TEST_PROGRAMS ?? join(ROOT, 'build/bin');
 export const SAMPLE_REPLAY = join(ROOT, 'tests/samples/match_format_1.replay');
 
 export const FLOOR = { position: [0, -0.5, 0], size: [400, 1, 400] };
@@ -22,6 +23,7 @@ export class Server {
     readonly ports = { game: 0, web: 0, admin: 0 };
     private readonly children: ChildProcess[] = [];
     private levelCount = 0;
+    log = '';
 
     static async start(t: TestContext, level: object = {}, ...flags: string[]): Promise<Server> {
         const server = new Server();
@@ -37,13 +39,12 @@ export class Server {
             server.saveLevel(level),
             ...flags,
         );
-        let log = '';
-        child.stderr?.on('data', (text: Buffer) => (log += text.toString()));
+        child.stderr?.on('data', (text: Buffer) => (server.log += text.toString()));
         for (const [port, pattern] of Object.entries(PORT_LINES) as [keyof Server['ports'], RegExp][])
             server.ports[port] = Number(
                 pattern.exec(
                     await until(
-                        () => log,
+                        () => server.log,
                         (text) => pattern.test(text),
                     ),
                 )?.[1],
@@ -94,9 +95,9 @@ export class Server {
         return (await this.status()).rooms.flatMap((room) => room.players);
     }
 
-    /** The first who came by WebSocket. */
+    /** The first who came in a browser. */
     async visitor(): Promise<Member | undefined> {
-        return (await this.members()).find((member) => member.transport === 'websocket');
+        return (await this.members()).find((member) => member.transport.startsWith('web'));
     }
 
     /** Waits until the server has the visitor at such a place. */
@@ -122,7 +123,7 @@ export class Server {
     }
 
     private run(program: string, ...flags: string[]): ChildProcess {
-        const child = spawn(join(ROOT, 'build/bin', program), flags, { stdio: ['ignore', 'ignore', 'pipe'] });
+        const child = spawn(join(PROGRAMS, program), flags, { stdio: ['ignore', 'ignore', 'pipe'] });
         child.stderr.resume();
         this.children.push(child);
         return child;
@@ -136,6 +137,6 @@ export class Server {
 
 const PORT_LINES = {
     game: /listening on UDP 127\.0\.0\.1:(\d+)\D/,
-    web: /play at http:\/\/127\.0\.0\.1:(\d+)\//,
+    web: /play at https?:\/\/127\.0\.0\.1:(\d+)\//,
     admin: /operate at http:\/\/127\.0\.0\.1:(\d+)\//,
 };
