@@ -12,7 +12,9 @@ file(GLOB sources CONFIGURE_DEPENDS transport/*.c)
 add_library(grapnel_transport STATIC ${sources})
 target_compile_definitions(grapnel_transport PRIVATE _GNU_SOURCE)
 target_link_libraries(grapnel_transport PUBLIC grapnel_protocol)
-if(WIN32) # where vcpkg brings both, without pkg-config
+if(GRAPNEL_BUNDLE)
+  include(transport/bundle.cmake)
+elseif(WIN32) # where vcpkg brings both, without pkg-config
   find_path(ENET_INCLUDE_DIR enet/enet.h REQUIRED)
   find_library(ENET_LIBRARY enet REQUIRED)
   find_path(SODIUM_INCLUDE_DIR sodium.h REQUIRED)

@@ -62,6 +62,10 @@ target_link_libraries(determinism_match PRIVATE grapnel_script)
 embed_files(determinism_match determinism/game.lua)
 set_target_properties(determinism_match PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# For its warnings. `./dev engines` builds it for Windows.
+add_library(dash OBJECT engines/dash.c)
+target_link_libraries(dash PRIVATE test_support)
+
 add_subdirectory(bench/peers)
 add_subdirectory(fuzz)
 add_subdirectory(mechanic)

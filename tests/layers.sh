@@ -11,13 +11,14 @@ INCLUDE_ROOTS="shared shared/engine protocol server client_sim client_sim/bots c
 
 # "SOURCE TARGET SYMBOL TYPE". The build's own list leaves out the objects of sources that have moved.
 symbols() {
-    jq -r '.[] | [.file, .directory + "/" + (.command | capture(" -o (?<path>[^ ]+)").path)] | @tsv' \
-        "$build/compile_commands.json" |
-        while IFS=$'\t' read -r source object; do
-            folder=${object#"$build"/} target=${object##*/CMakeFiles/}
-            [[ " ${LAYERS[*]} " == *" ${folder%%/*} "* ]] || continue
-            nm -gP "$object" | sed "s|^|${source#"$PWD"/} ${target%%.dir/*} |"
-        done
+    local objects
+    objects=$(jq -r --arg layers "^($(IFS='|' && echo "${LAYERS[*]}"))/" --arg root "$PWD/" --arg build "$build/" \
+        '.[] | (.directory + "/" + (.command | capture(" -o (?<path>[^ ]+)").path) | ltrimstr($build)) as $object |
+         select($object | test($layers)) | "\($object): \(.file | ltrimstr($root))"' "$build/compile_commands.json")
+    (cd "$build" && cut -d: -f1 <<<"$objects" | xargs nm -gPA) |
+        awk 'NR == FNR { source[$1] = $2; next }
+             { target = $1; sub(".*/CMakeFiles/", "", target); sub("[.]dir/.*", "", target)
+               print source[$1], target, $2, $3 }' <(echo "$objects") -
 }
 
 # Programs, whose targets are named grapnel-*, may use the same names, so only a program sees its own.

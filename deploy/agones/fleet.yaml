@@ -14,7 +14,7 @@ spec:
           containerPort: 7777
         - name: web
           portPolicy: Dynamic
-          protocol: TCP
+          protocol: TCPUDP # one public number for both, as WebTransport needs
           containerPort: 7780
       # The default, Never, blocks node drains. On SIGTERM the server lets its match finish.
       eviction:

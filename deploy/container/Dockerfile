@@ -5,7 +5,7 @@ WORKDIR /src
 COPY dev .
 RUN ./dev package --tools-only
 COPY . .
-RUN ./dev package
+RUN ./dev package server
 
 FROM debian:12-slim
 COPY --from=build /src/build/grapnel_*.deb /tmp/
@@ -18,7 +18,7 @@ RUN groupadd --gid 10001 grapnel \
 USER 10001:10001
 ENV GRAPNEL_DATA_DIR=/var/lib/grapnel GRAPNEL_ADMIN_BIND=0.0.0.0
 VOLUME /var/lib/grapnel
-EXPOSE 7777/udp 7780/tcp
+EXPOSE 7777/udp 7780/tcp 7780/udp
 HEALTHCHECK --interval=10s --timeout=3s --start-period=30s \
     CMD curl --fail --silent --show-error --noproxy '*' "http://127.0.0.1:${GRAPNEL_ADMIN_PORT:-7790}/healthz"
 ENTRYPOINT ["grapnel-server"]

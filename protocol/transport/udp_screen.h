@@ -3,6 +3,7 @@
 
 #include <enet/enet.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
     uint32_t cookie, cookie_ms; // of the attempt under way, and when it came

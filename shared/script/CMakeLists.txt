@@ -3,16 +3,9 @@
 set(lua_version 5.4.8)
 set(lua_urls https://www.lua.org/ftp/lua-${lua_version}.tar.gz)
 # A machine that may reach only its Debian mirror finds the same file there.
-execute_process(COMMAND apt-get indextargets --no-release-info --format "$(REPO_URI)" OUTPUT_VARIABLE mirrors
-                ERROR_QUIET)
-if(mirrors MATCHES "https?://[^\n]*/debian/\n")
-  string(STRIP ${CMAKE_MATCH_0} mirror)
-  list(PREPEND lua_urls ${mirror}pool/main/l/lua5.4/lua5.4_${lua_version}.orig.tar.gz)
+if(debian_pool)
+  list(PREPEND lua_urls ${debian_pool}/l/lua5.4/lua5.4_${lua_version}.orig.tar.gz)
 endif()
-if(POLICY CMP0135)
-  cmake_policy(SET CMP0135 NEW)
-endif()
-include(FetchContent)
 FetchContent_Declare(lua URL ${lua_urls} INACTIVITY_TIMEOUT 30
                      URL_HASH SHA256=4f18ddae154e793e46eeab727c59ef1c0c0c2b744e7b94219710d76f530629ae)
 FetchContent_MakeAvailable(lua)

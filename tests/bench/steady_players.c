@@ -8,7 +8,7 @@
 #include "clock.h"
 #include "grapnel.h"
 
-enum { PLAYERS_MAX = 64, WARM_UP_SECONDS = 15 };
+enum { PLAYERS_MAX = 64, WARM_UP_SECONDS = 35 };
 
 // It always turns, so no input is like the last, and one that is lost costs a correction.
 static gn_controls controls_at(double t) {

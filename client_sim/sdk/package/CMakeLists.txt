@@ -29,6 +29,7 @@ if(WIN32)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${include_dir}/grapnel.h)
   target_sources(grapnel PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/grapnel.def)
   set_target_properties(grapnel PROPERTIES PREFIX "")
+  target_link_options(grapnel PRIVATE $<$<BOOL:${MINGW}>:-static>)
 elseif(APPLE)
   target_link_options(grapnel PRIVATE "LINKER:-exported_symbol,_gn_*")
 else()
@@ -38,7 +39,9 @@ else()
     # Calls within a layer are still inlined. objcopy cannot hide the names in link-time optimiser objects.
     target_compile_options(${layer} PRIVATE -fno-semantic-interposition -fno-lto)
   endforeach()
+endif()
 
+if(NOT WIN32 AND NOT APPLE AND NOT GRAPNEL_BUNDLE)
   # An archive has no list of exports, so it holds one object, linked beforehand, whose other names are local.
   list(TRANSFORM lower_layers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE lower_archives)
   add_custom_command(OUTPUT grapnel.o

@@ -26,6 +26,8 @@ const ATTEMPT_MS = { min: 1000, max: 6000 };
 const HEAD_START_MS = 750;
 /** From the first packet. The server drops a session that has said nothing for 10 s. */
 const UPGRADE_MS_MAX = 8000;
+/** For each WebSocket. The first may be lost, or lapse while a level loads. */
+const WEBTRANSPORT_TRIES = 3;
 /** After WebTransport has opened and then failed at once, it is left alone for this long. */
 const DISTRUST_MS = 60000;
 
@@ -38,6 +40,8 @@ export class Socket {
     private openedAt = 0;
     private distrustedUntil = 0;
     private hasHeard = false;
+    private triesLeft = 0;
+    private triedAt = 0;
 
     constructor(
         private readonly url: string,
@@ -61,7 +65,11 @@ export class Socket {
 
     /** For a client that is playing. A first join that broke off would have to start again. */
     upgradeIfReady(): void {
-        if (!this.upgrade || this.state !== 'open') return;
+        if (this.state !== 'open' || this.name === 'WebTransport') return;
+        if (!this.upgrade) {
+            if (this.triesLeft && performance.now() - this.triedAt > 1.5 * UPGRADE_MS_MAX) void this.connect();
+            return;
+        }
         this.state = 'idle';
         this.arrivals.push({ status: Status.Closed, reason: CloseReason.Lost });
     }
@@ -87,12 +95,15 @@ export class Socket {
         if (this.state === 'closed' && !this.hasHeard && now - this.openedAt < ATTEMPT_MS.min) return;
         if (this.name === 'WebTransport' && !this.hasHeard) this.distrustedUntil = now + DISTRUST_MS;
         this.drop(CloseReason.Lost);
-        [this.state, this.openedAt, this.hasHeard] = ['opening', now, false];
+        [this.state, this.openedAt, this.hasHeard, this.triesLeft] = ['opening', now, false, WEBTRANSPORT_TRIES];
         if (this.upgrade) this.use(this.upgrade);
-        else void this.connect(this.attempt.signal);
+        else void this.connect();
     }
 
-    private async connect(dropped: AbortSignal): Promise<void> {
+    private async connect(): Promise<void> {
+        const dropped = this.attempt.signal;
+        this.triesLeft--;
+        this.triedAt = performance.now();
         const page = new URL(this.url.replace(/^ws/, 'http'));
         const offer = performance.now() < this.distrustedUntil ? undefined : await fetchOffer(page);
         const fallBack = () => {

@@ -1,8 +1,8 @@
 // A worker of several players, on the page's own client. tests/bench/steady_players.c is its native twin.
 import { Client } from '../../src/core/client';
-import type { Controls } from '../../src/core/types';
+import { State, type Controls } from '../../src/core/types';
 
-const WARM_UP_SECONDS = 15;
+const WARM_UP_SECONDS = 35;
 const [JUMP, HOOK] = [1, 2];
 
 function controlsAt(t: number): Controls {
@@ -18,13 +18,14 @@ function controlsAt(t: number): Controls {
 
 async function play(url: string, seconds: number, count: number): Promise<void> {
     const module = await WebAssembly.compileStreaming(fetch(`${location.origin}/grapnel.wasm`));
-    const clients = Array.from({ length: count }, () =>
-        Client.connect(module, url, { name: 'browser', spectator: 0 }),
-    );
+    const clients: Client[] = [];
     const start = performance.now();
     const clock = () => (performance.now() - start) / 1000;
     for (const end of [WARM_UP_SECONDS, WARM_UP_SECONDS + seconds]) {
         while (clock() < end) {
+            // One at a time, since a browser opens its WebSockets to one host in turn.
+            if (clients.length < count && clients.every((client) => client.state() !== State.Connecting))
+                clients.push(Client.connect(module, url, { name: 'browser', spectator: 0 }));
             clients.forEach((client, i) => {
                 client.setControls(controlsAt(clock() + 1.7 * i));
                 if (clock() >= client.nextUpdate()) client.update(clock());

@@ -39,6 +39,8 @@ export class Tab {
         const browser = options.browser ?? (await (shared ??= launch()));
         const page = await browser.newPage({
             viewport: VIEWPORT,
+            // Drawing in software takes most of the tests' time.
+            deviceScaleFactor: 0.5,
             ignoreHTTPSErrors: true,
             ...options.device,
         });
