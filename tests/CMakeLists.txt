@@ -1,5 +1,10 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+# A hundred programs are built here, and their own code is not what takes their time.
+include(CheckLinkerFlag)
+check_linker_flag(C -fuse-ld=gold has_gold)
+add_link_options($<$<BOOL:${has_gold}>:-fuse-ld=gold>)
+
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
@@ -17,6 +22,7 @@ foreach(source ${tests})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
+  target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
@@ -31,8 +37,9 @@ set_tests_properties(siege_test PROPERTIES RUN_SERIAL ON)
 target_link_libraries(http_test PRIVATE grapnel_http)
 target_link_libraries(certificate_test PRIVATE grapnel_quic)
 
-if(GRAPNEL_SANITIZE) # it mostly waits, so it runs once
-  set_tests_properties(agones_test PROPERTIES DISABLED ON)
+# The first mostly waits. The others sweep numbers through code that shorter tests take under the sanitizers.
+if(GRAPNEL_SANITIZE)
+  set_tests_properties(agones_test rope_wrap_test roaming_test PROPERTIES DISABLED ON)
 endif()
 
 add_library(allocation_counter MODULE system/allocation/counter.c)

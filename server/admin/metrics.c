@@ -105,8 +105,10 @@ static void write_network(FILE *out, const MemberRoster *roster, const Counters 
     write_spread(
         begin(out, "gauge", "packet_loss_ratio", "Share of snapshots lost, over the connected players."),
         loss);
-    counter(out, "sent_bytes_total", counters->traffic.bytes_out, "UDP and WebSocket payload sent.");
-    counter(out, "received_bytes_total", counters->traffic.bytes_in, "UDP and WebSocket payload received.");
+    counter(out, "sent_bytes_total", counters->traffic.bytes_out,
+            "UDP, WebSocket and WebTransport payload sent.");
+    counter(out, "received_bytes_total", counters->traffic.bytes_in,
+            "UDP, WebSocket and WebTransport payload received.");
     counter(out, "bad_datagrams_total", counters->traffic.malformed + counters->rejected,
             "Datagrams that were malformed, forged or replayed.");
     counter(out, "inputs_missing_total", counters->rooms.inputs_guessed,

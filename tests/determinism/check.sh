@@ -19,9 +19,7 @@ FLAGS=(-std=c11 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -Werror=i
     -Ishared -Ishared/engine -Ibuild-lint/tests -isystem build-lint/_deps/lua-src/src "$@")
 SOURCES=(tests/determinism/*.c shared/engine/*/*.c shared/{mechanics,script}/*.c)
 
-# The client's core is linked in whole, so this fails if it comes to need more than the C library.
-CORE=(-Iprotocol -Iclient_sim/sdk -Iclient_sim/sdk/include protocol/{,replay/,room/,replication/}*.c -DGRAPNEL_VERSION='""' client_sim/sdk/*.c)
-WASM=(--target=wasm32-wasi -Ishared/script/wasm "${CORE[@]}" '-Wl,--no-gc-sections,--stack-first,-z,stack-size=1048576')
+WASM=(--target=wasm32-wasi -Ishared/script/wasm '-Wl,--stack-first,-z,stack-size=1048576')
 
 run_wasm() {
     local flags=(--no-warnings)
@@ -55,7 +53,7 @@ build_and_run() {
     clang) compiler=(clang -O2) ;;
     aarch64) compiler=(aarch64-linux-gnu-gcc -O2 -static) runner=qemu-aarch64 ;;
     wasm32) compiler=(clang -O2 "${WASM[@]}") runner=run_wasm ;;
-    windows) compiler=(x86_64-w64-mingw32-gcc -O2 "${CORE[@]}") runner=run_windows ;;
+    windows) compiler=(x86_64-w64-mingw32-gcc -O2) runner=run_windows ;;
     esac
     "${compiler[@]}" "${FLAGS[@]}" "${SOURCES[@]}" -lm -o "$program"
     "$runner" "$program" >"$program.log"

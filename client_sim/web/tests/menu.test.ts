@@ -23,7 +23,9 @@ test('a new name or quality costs a token holder nothing, and a new token is tak
     const server = await Server.start(t, {}, '--require-token', '--game', game.path);
     const tokenFor = async (player_id: string) =>
         (await server.api<{ token: string }>('token', { player_id })).token;
-    const tab = await Tab.open(t, `${server.url}?quality=low&name=ada#token=${await tokenFor('one')}`);
+    const tab = await Tab.open(t, `${server.url}?quality=low&name=ada#token=${await tokenFor('one')}`, {
+        device: { deviceScaleFactor: 1 },
+    });
     await tab.shows('#activity', /./);
     const before = await server.visitor();
     await tab.page.keyboard.press('1');

@@ -67,7 +67,8 @@ export class Socket {
     upgradeIfReady(): void {
         if (this.state !== 'open' || this.name === 'WebTransport') return;
         if (!this.upgrade) {
-            if (this.triesLeft && performance.now() - this.triedAt > 1.5 * UPGRADE_MS_MAX) void this.connect();
+            if (this.triesLeft && performance.now() - this.triedAt > 1.5 * UPGRADE_MS_MAX)
+                void this.connect();
             return;
         }
         this.state = 'idle';
@@ -95,7 +96,12 @@ export class Socket {
         if (this.state === 'closed' && !this.hasHeard && now - this.openedAt < ATTEMPT_MS.min) return;
         if (this.name === 'WebTransport' && !this.hasHeard) this.distrustedUntil = now + DISTRUST_MS;
         this.drop(CloseReason.Lost);
-        [this.state, this.openedAt, this.hasHeard, this.triesLeft] = ['opening', now, false, WEBTRANSPORT_TRIES];
+        [this.state, this.openedAt, this.hasHeard, this.triesLeft] = [
+            'opening',
+            now,
+            false,
+            WEBTRANSPORT_TRIES,
+        ];
         if (this.upgrade) this.use(this.upgrade);
         else void this.connect();
     }

@@ -21,6 +21,12 @@ let shared: Promise<Browser> | undefined;
 
 after(async () => (await shared)?.close());
 
+/** Drawing in software would otherwise take every core, for frames that no test looks at. */
+function slowFrames(): void {
+    const request = requestAnimationFrame.bind(window);
+    window.requestAnimationFrame = (draw) => window.setTimeout(() => request(draw), 40);
+}
+
 export interface TabOptions {
     /** Console errors that the test provokes. Any other fails it. */
     expected?: RegExp;
@@ -39,7 +45,6 @@ export class Tab {
         const browser = options.browser ?? (await (shared ??= launch()));
         const page = await browser.newPage({
             viewport: VIEWPORT,
-            // Drawing in software takes most of the tests' time.
             deviceScaleFactor: 0.5,
             ignoreHTTPSErrors: true,
             ...options.device,
@@ -62,6 +67,7 @@ export class Tab {
             await page.close();
             assert.deepEqual(errors, []);
         });
+        await page.addInitScript(slowFrames);
         if (options.prepare) await page.addInitScript(options.prepare);
         await page.goto(url);
         return new Tab(page);
