@@ -2,6 +2,8 @@
 
 #include "protocol.h"
 
+enum { LONG_AGO_TICKS = 128 };
+
 static int8_t serialize_axis(Stream *stream, int8_t value, int8_t before, int8_t low) {
     if (!stream_bool(stream, value != before)) return before;
     value = (int8_t)stream_u8(stream, (uint8_t)value);
@@ -67,13 +69,20 @@ static uint32_t serialize_earlier(Stream *stream, uint32_t tick, uint32_t later)
 
 void input_packet_serialize(Stream *stream, InputPacket *packet) {
     message_type_serialize(stream, MESSAGE_INPUTS);
-    packet->newest_tick = stream_u32(stream, packet->newest_tick);
+    uint32_t newest = stream_u16(stream, (uint16_t)packet->newest_tick);
+    if (!stream->writing) packet->newest_tick = newest;
     packet->checksum = stream_u32(stream, packet->checksum);
     packet->snapshot_tick = serialize_earlier(stream, packet->snapshot_tick, packet->newest_tick);
     packet->snapshot_mask = stream_bool(stream, packet->snapshot_mask == UINT32_MAX)
                                 ? UINT32_MAX
                                 : stream_u32(stream, packet->snapshot_mask);
-    packet->corrected_tick = serialize_earlier(stream, packet->corrected_tick, packet->snapshot_tick);
+    // A server that had sent exact state since then would have had it taken in by now.
+    bool is_long_ago =
+        stream_bool(stream, (int32_t)(packet->snapshot_tick - packet->corrected_tick) > LONG_AGO_TICKS);
+    if (!is_long_ago)
+        packet->corrected_tick = serialize_earlier(stream, packet->corrected_tick, packet->snapshot_tick);
+    else if (!stream->writing)
+        packet->corrected_tick = packet->snapshot_tick - LONG_AGO_TICKS - 1;
     packet->next_event = stream_u16(stream, packet->next_event);
     packet->count = stream_count(stream, packet->count, PACKET_INPUTS_MAX);
     static const Input NEUTRAL;

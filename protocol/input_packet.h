@@ -6,6 +6,7 @@
 
 enum { PACKET_INPUTS_MAX = 32 };
 
+// A reader's ticks are short.
 typedef struct {
     uint32_t snapshot_tick;  // the newest that it has
     uint32_t snapshot_mask;  // bit n: it also has the one n + 1 ticks before that

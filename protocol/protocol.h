@@ -70,6 +70,11 @@ static inline uint64_t tick_widen(uint32_t low, uint64_t nearby) {
     return nearby + (uint64_t)(int64_t)(int32_t)(low - (uint32_t)nearby);
 }
 
+// The same for one that travels as its low quarter, being within two minutes of `nearby`.
+static inline uint64_t tick_widen_short(uint32_t low, uint64_t nearby) {
+    return nearby + (uint64_t)(int64_t)(int16_t)(uint16_t)(low - (uint32_t)nearby);
+}
+
 static inline double view_delay_ticks_max(uint32_t tick_rate, uint32_t snapshot_rate) {
     return (VIEW_DELAY_SECONDS_MAX + 1.0 / snapshot_rate) * tick_rate;
 }

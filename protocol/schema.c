@@ -62,6 +62,7 @@ void schema_from_world(Schema *schema, const World *world) {
         schema->kinds[kind].name = pool->kind ? pool->kind->name : "";
         schema->kinds[kind].capacity = pool->capacity;
         schema->kinds[kind].size = pool->size;
+        schema->kinds[kind].is_of_format_1 = false;
         schema->kinds[kind].field_count = pool->layout->count;
         memcpy(schema->kinds[kind].fields, pool->layout->fields, pool->layout->count * sizeof(Field));
     }
@@ -157,6 +158,7 @@ static void serialize_kind(const Coder *coder, uint32_t number) {
     Stream *stream = coder->stream;
     KindSchema *kind = &coder->schema->kinds[number];
     const EntityKind *own = coder->ruleset->kinds[number];
+    if (!stream->writing) kind->is_of_format_1 = coder->unnamed;
     kind->name = !coder->unnamed ? serialize_name(coder, kind->name) : own ? own->name : "";
     kind->capacity = stream_count(stream, kind->capacity, ENTITIES_PER_KIND_MAX);
     kind->field_count = stream_count(stream, kind->field_count, LAYOUT_FIELDS_MAX);

@@ -30,6 +30,7 @@ typedef struct {
     uint32_t size; // of an entity with all of these fields
     uint32_t velocity_count, motion_count, frequent_count, value_count; // each takes in the one before
     uint32_t streamed_count, field_count;
+    bool is_of_format_1; // of a replay, whose codes suit coarser values
     ValueCoder coders[VIEW_VALUES_MAX];
     StreamedField streamed[LAYOUT_FIELDS_MAX]; // by offset
     Field fields[LAYOUT_FIELDS_MAX];

@@ -9,8 +9,9 @@ static uint32_t serialize_near(Stream *stream, uint32_t tick, uint32_t base) {
 
 void snapshot_header_serialize(Stream *stream, SnapshotHeader *header) {
     message_type_serialize(stream, MESSAGE_SNAPSHOT);
-    header->tick = stream_u32(stream, header->tick);
     header->has_inputs = stream_bool(stream, header->has_inputs);
+    uint32_t tick = stream_bits(stream, header->tick, header->has_inputs ? 16 : 32);
+    if (!stream->writing) header->tick = tick;
     if (header->has_inputs) header->newest_input = serialize_near(stream, header->newest_input, header->tick);
     header->has_timing = stream_bool(stream, header->has_timing);
     if (header->has_timing) {
@@ -20,6 +21,7 @@ void snapshot_header_serialize(Stream *stream, SnapshotHeader *header) {
     header->divergence = (uint8_t)stream_count(stream, header->divergence, UINT8_MAX);
     header->halvings = (uint8_t)stream_count(stream, header->halvings, SNAPSHOT_HALVINGS_MAX);
     header->in_crowd = stream_bool(stream, header->in_crowd);
+    header->since_full = (uint8_t)stream_count(stream, header->since_full, BASELINE_AGE_MAX);
 }
 
 static double serialize_coordinate(Stream *stream, double value) {

@@ -23,7 +23,7 @@ typedef enum {
 
 typedef struct {
     uint32_t tick;
-    bool has_inputs;
+    bool has_inputs;       // so the client knows roughly what the tick is, and it is short
     uint32_t newest_input; // that has arrived
     // Of the inputs that arrived since the last snapshot, the one with the least time to spare.
     bool has_timing;
@@ -32,6 +32,9 @@ typedef struct {
     uint8_t divergence;  // if not none, exact state follows
     uint8_t halvings;    // of the snapshot rate, for a choked link or a busy server
     bool in_crowd;       // what is far is sent less often, and what is very far not at all
+    // Not 0 in a thin snapshot, whose records are all against the full one that many ticks before it. Players
+    // who have none are where view_guess puts them.
+    uint8_t since_full;
 } SnapshotHeader;
 
 enum { SNAPSHOT_HALVINGS_MAX = 3 };

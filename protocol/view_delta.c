@@ -2,7 +2,7 @@
 
 #include "protocol.h"
 
-enum { RARE_ORDER = 5, WHOLE_ORDER = 7 };
+enum { RARE_ORDER = 8, FORMAT_1_RARE_ORDER = 5, WHOLE_ORDER = 7 };
 
 const int32_t VIEW_OF_NOTHING[VIEW_VALUES_MAX] = {0};
 
@@ -11,11 +11,13 @@ typedef struct {
     uint8_t velocity, position, rest;
 } Orders;
 
-static Orders orders_for(uint32_t age) {
+static Orders orders_for(const KindSchema *kind, uint32_t age) {
     // For ages of 1, 2-3, 4-7, 8-15, 16-31 and 32 ticks.
-    static const Orders BANDS[] = {{0, 0}, {0, 0}, {1, 1}, {2, 2}, {3, 4}, {3, 5}};
+    static const Orders BANDS[] = {{1, 0}, {2, 0}, {3, 0}, {4, 1}, {5, 4, 1}, {5, 5, 2}};
+    static const Orders FORMAT_1_BANDS[] = {{0, 0}, {0, 0}, {1, 1}, {2, 2}, {3, 4}, {3, 5}};
     _Static_assert(BASELINE_AGE_MAX < 1 << COUNT_OF(BANDS), "every age needs a band");
-    return age ? BANDS[highest_bit(age)] : (Orders){WHOLE_ORDER / 2, 2 * WHOLE_ORDER, WHOLE_ORDER};
+    if (!age) return (Orders){WHOLE_ORDER / 2, 2 * WHOLE_ORDER, WHOLE_ORDER};
+    return (kind->is_of_format_1 ? FORMAT_1_BANDS : BANDS)[highest_bit(age)];
 }
 
 // Deltas wrap, so that any two values have one.
@@ -40,10 +42,15 @@ static inline int32_t serialize_value(Stream *stream, int32_t value, int32_t exp
 
 static inline void serialize_motion(Stream *stream, const KindSchema *kind, const int32_t *base, uint32_t age,
                                     int32_t *view) {
-    Orders orders = orders_for(age);
+    Orders orders = orders_for(kind, age);
     uint32_t i = 0;
+    // Whoever stands or runs straight keeps their velocity.
+    bool steers = kind->is_of_format_1 ||
+                  (kind->velocity_count &&
+                   stream_bool(stream, stream->writing &&
+                                           memcmp(view, base, kind->velocity_count * sizeof *view) != 0));
     for (; i < kind->velocity_count; i++)
-        view[i] = serialize_value(stream, view[i], base[i], orders.velocity);
+        view[i] = steers ? serialize_value(stream, view[i], base[i], orders.velocity) : base[i];
     for (; i < kind->motion_count; i++) {
         const ValueCoder *coder = &kind->coders[i];
         int32_t travel = age && coder->scale
@@ -60,7 +67,7 @@ static inline bool serialize_rest(Stream *stream, const KindSchema *kind, const 
     for (uint32_t i = kind->motion_count; i < kind->frequent_count && stream->writing; i++)
         changed |= view[i] != base[i];
     changed = stream_bool(stream, changed);
-    for (uint32_t i = kind->motion_count, order = orders_for(age).rest; i < kind->frequent_count; i++) {
+    for (uint32_t i = kind->motion_count, order = orders_for(kind, age).rest; i < kind->frequent_count; i++) {
         int32_t turn = kind->coders[i].streaming == STREAM_ANGLE ? kind->coders[i].scale : 0;
         if (!changed) {
             view[i] = base[i];
@@ -100,7 +107,7 @@ void view_delta_rare(Stream *stream, const KindSchema *kind, const int32_t *base
         if (stream_bool(stream, delta == 1 || delta == -1))
             delta = stream_bool(stream, delta < 0) ? -1 : 1;
         else
-            delta = stream_signed(stream, delta, RARE_ORDER);
+            delta = stream_signed(stream, delta, kind->is_of_format_1 ? FORMAT_1_RARE_ORDER : RARE_ORDER);
         rare[changed] = plus(base[changed], delta);
         next = changed + 1;
     }

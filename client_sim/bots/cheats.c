@@ -130,7 +130,7 @@ static void send_forged(void *context, bool reliable, const uint8_t *bytes, size
     InputPacket packet = {0};
     Stream stream = stream_reader(bytes, size);
     input_packet_serialize(&stream, &packet);
-    uint64_t tick = tick_widen(packet.newest_tick, match->prediction.world->tick) - packet.count;
+    uint64_t tick = tick_widen_short(packet.newest_tick, match->prediction.world->tick) - packet.count;
     for (Input *input = packet.inputs; input < packet.inputs + packet.count; input++) {
         if (++tick > cheater->forged_tick) forge_input(cheater->cheat, match, cheater->forged_tick = tick);
         *input = prediction_at(&match->prediction, tick)->input;

@@ -12,7 +12,8 @@ static bool is_light(const SwarmOptions *options, uint32_t index) {
 void member_start(Member *member, const SwarmOptions *options, gn_level_cache *levels, Playbook *playbook,
                   double now) {
     member->light = is_light(options, member->index);
-    char name[32];
+    char name[32], room[16];
+    snprintf(room, sizeof room, "%u", options->rooms ? member->index % options->rooms + 1 : 0);
     snprintf(name, sizeof name, "bot %u", member->index);
     // Not secret, but the same seed gives each bot the same id again.
     uint64_t key[GN_KEY_SIZE / sizeof(uint64_t)] = {options->seed, member->index};
@@ -21,7 +22,7 @@ void member_start(Member *member, const SwarmOptions *options, gn_level_cache *l
                                 .level_cache = levels,
                                 .password = options->password,
                                 .token = options->token,
-                                .room = options->room,
+                                .room = options->rooms ? room : options->room,
                                 .player_key = (const uint8_t *)key,
                                 .server_key = options->server_key,
                                 .light = member->light};

@@ -21,6 +21,7 @@ typedef struct {
     uint32_t threads;                                 // 0 is one
     double ramp;                                      // seconds over which they start
     Playbook playbook;                                // of which each thread takes a copy
+    uint32_t rooms;                                   // if not 0, they spread over the rooms 1 to this
 } SwarmOptions;
 
 // Times are in milliseconds. All but joins are weighted by time, or a stall would be one sample of thousands.

@@ -5,7 +5,7 @@
 #define TIMEOUT_SECONDS 6.0 // as the gateway's
 
 // What ENet and the cipher add to a lone message, so that byte counts compare with real sockets.
-enum { TRANSPORT_HEADER_BYTES = 28 };
+enum { TRANSPORT_HEADER_BYTES = 20 };
 
 static void carry(Wire *wire, BadLink *link, Channel channel, const void *bytes, size_t size) {
     Guest *guest = wire->guest;

@@ -200,7 +200,11 @@ void connection_poll(gn_client *client) {
             // A return outlasts a slow try, and its own tries may be what has used up its address's share.
             bool must_wait = client->resuming && (event.close_reason == CLOSE_TOO_MANY_ATTEMPTS ||
                                                   event.close_reason == CLOSE_TOO_SLOW);
-            if (event.close_reason != CLOSE_LOST && !must_wait)
+            // On a very slow link, a few lost packets can use up the time that a join is allowed.
+            bool was_unlucky = !client->match && event.close_reason == CLOSE_TOO_SLOW &&
+                               isfinite(silence_allowed(client)) &&
+                               client->reopenings < FIRST_JOIN_RETRIES_MAX;
+            if (event.close_reason != CLOSE_LOST && !must_wait && !was_unlucky)
                 close_as_told(client, event.close_reason);
             else if (client->phase != PHASE_OPENING || !client->match)
                 lose(client);

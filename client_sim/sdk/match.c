@@ -79,10 +79,13 @@ static void read_events(Match *match, Stream *stream, EntityId player, uint64_t 
     } while (stream_bool(stream, false));
 }
 
-static bool has_snapshot(const Match *match, uint64_t tick) {
+static bool has_received(const Match *match, uint64_t tick) {
     uint64_t age = match->snapshot_tick - tick;
-    return tick <= match->snapshot_tick &&
-           (age == 0 || age > REORDER_TICKS_MAX || (match->snapshot_mask >> (age - 1) & 1));
+    return age == 0 || (age <= ACK_MASK_TICKS && (match->snapshot_mask >> (age - 1) & 1));
+}
+
+static bool has_snapshot(const Match *match, uint64_t tick) {
+    return tick + REORDER_TICKS_MAX < match->snapshot_tick || has_received(match, tick);
 }
 
 static void acknowledge(Match *match, uint64_t tick, uint32_t halvings) {
@@ -117,7 +120,8 @@ static void note_timing(Match *match, const SnapshotHeader *header, uint64_t tic
     match->last_transit = transit;
     timeline_note_snapshot(&match->timeline, now * rate, tick);
 
-    uint64_t newest = tick_widen(header->newest_input, tick), timed = tick_widen(header->timed_input, tick);
+    uint64_t newest = tick_widen_short(header->newest_input, tick),
+             timed = tick_widen_short(header->timed_input, tick);
     if (header->has_inputs && newest > match->acknowledged_input && is_remembered(match, newest)) {
         match->acknowledged_input = newest;
         stats->round_trip =
@@ -150,8 +154,8 @@ bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, dou
     Stream stream = stream_reader(bytes, size);
     SnapshotHeader header = {0};
     snapshot_header_serialize(&stream, &header);
-    uint64_t tick =
-        tick_widen(header.tick, match->snapshot_tick ? match->snapshot_tick : match->welcome.tick);
+    uint64_t tick = (header.has_inputs ? tick_widen_short : tick_widen)(
+        header.tick, match->snapshot_tick ? match->snapshot_tick : match->welcome.tick);
     if (stream.failed || tick == 0 || tick >= UINT64_C(1) << 45) return false;
     // One from before the welcome belongs to an earlier connection or level.
     if (tick <= match->welcome.tick || has_snapshot(match, tick) ||
@@ -172,11 +176,13 @@ bool match_receive_snapshot(Match *match, const uint8_t *bytes, size_t size, dou
     read_events(match, &stream, player, tick);
     if (newest) match->replica.in_crowd = header.in_crowd;
     if (!match->light) cue_queue_read(&match->cues, &stream, &match->schema, tick);
-    if (!match->light)
+    bool reads = !match->light && (!header.since_full || has_received(match, tick - header.since_full));
+    if (reads)
         match->stats->entities_seen += replica_read(&match->replica, &stream, tick);
     else if (newest)
         match->replica.newest_tick = tick;
     if (stream.failed) return false;
+    if (newest && reads) replica_guess(&match->replica, header.since_full);
 
     match->stats->snapshots++;
     acknowledge(match, tick, header.halvings);

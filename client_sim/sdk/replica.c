@@ -4,6 +4,7 @@
 
 #include "math/prefetch.h"
 #include "view_delta.h"
+#include "view_guess.h"
 #include "world/frame.h"
 
 // A server cannot make a client hold more.
@@ -61,7 +62,7 @@ static bool open_slot(Replica *replica, uint32_t kind, uint32_t index, uint64_t 
     if (!*page && afford(replica, page_size)) *page = calloc(1, page_size);
     int32_t *sets = *page && afford(replica, sets_size) ? malloc(sets_size) : NULL;
     if (!sets) return false;
-    (*page)->slots[index % SLOTS_PER_PAGE] = (ReplicaSlot){tick, memset(sets, 0, set_size), 1};
+    (*page)->slots[index % SLOTS_PER_PAGE] = (ReplicaSlot){tick, {0}, memset(sets, 0, set_size), 1};
     (*page)->first_ticks[index % SLOTS_PER_PAGE] = tick;
     return true;
 }
@@ -71,7 +72,7 @@ static const Sample *find_baseline(const Replica *replica, uint32_t kind, uint32
                                    uint32_t age) {
     for (; age <= BASELINE_AGE_MAX && age < tick; age++) {
         const Sample *sample = replica_place(replica, kind, index, tick - age);
-        if (sample->tick == tick - age) return sample->id ? sample : NULL;
+        if (sample->tick == tick - age && !sample->is_guess) return sample->id ? sample : NULL;
     }
     return NULL;
 }
@@ -142,8 +143,18 @@ static void read_record(Replica *replica, Stream *stream, uint64_t tick, uint32_
     sample->id = age == RECORD_GONE ? 0 : read_view(replica, stream, tick, kind, index, age);
     if (kind == KIND_PLAYER && sample->id && sample->rare != set_before) note_traits(replica, sample);
     sample->tick = tick;
+    sample->is_guess = false;
     sample->sparse = replica->in_crowd && slot->newest_tick < replica->newest_tick;
-    if (tick > slot->newest_tick) slot->newest_tick = tick;
+    if (tick > slot->told_ticks[0]) {
+        // Guesses that overtook it were made without it.
+        for (; slot->newest_tick > tick; slot->newest_tick--) {
+            Sample *guess = replica_place(replica, kind, index, slot->newest_tick);
+            if (guess->tick == slot->newest_tick) guess->tick = 0;
+        }
+        slot->newest_tick = tick;
+        slot->told_ticks[1] = slot->told_ticks[0];
+        slot->told_ticks[0] = tick;
+    }
     replica->kinds[kind].news[index / SLOTS_PER_PAGE] |= UINT64_C(1) << index % SLOTS_PER_PAGE;
 }
 
@@ -172,6 +183,39 @@ uint32_t replica_read(Replica *replica, Stream *stream, uint64_t tick) {
     }
     if (tick > replica->newest_tick) replica->newest_tick = tick;
     return count;
+}
+
+// Returns whether the guess differs from the last record.
+static bool guess_player(Replica *replica, uint32_t index, bool is_thin) {
+    const KindSchema *kind = &replica->schema->kinds[KIND_PLAYER];
+    ReplicaSlot *slot = slot_of(replica, KIND_PLAYER, index);
+    uint64_t tick = replica->newest_tick, told = slot->told_ticks[0], apart = told - slot->told_ticks[1];
+    uint32_t full = full_snapshot_ticks(replica->world->tick_rate);
+    bool goes_on = is_thin && tick - told < full;
+    if (told == tick || tick - told >= SAMPLES_KEPT || (!goes_on && slot->newest_tick == told)) return false;
+    const Sample *newer = replica_place(replica, KIND_PLAYER, index, told),
+                 *older = replica_place(replica, KIND_PLAYER, index, told - apart);
+    bool is_at_rest = view_is_at_rest(kind, newer->frequent);
+    // A full snapshot that leaves out one at rest says that they are as they were last told.
+    if (!newer->id || (!goes_on && (is_thin || !is_at_rest))) return false;
+    if (!goes_on || apart > full || older->id != newer->id || older->rare != newer->rare) older = newer;
+    size_t size = kind->frequent_count * sizeof(int32_t);
+    if (goes_on && is_at_rest && memcmp(newer->frequent, older->frequent, size) == 0) return false;
+    Sample *sample = replica_place(replica, KIND_PLAYER, index, tick);
+    *sample = (Sample){tick, newer->id, newer->rare, .is_guess = true};
+    view_guess(kind, (Trend){newer->frequent, older->frequent, older == newer ? 1 : (uint32_t)apart},
+               (uint32_t)(tick - told), sample->frequent);
+    slot->newest_tick = tick;
+    replica->kinds[KIND_PLAYER].news[index / SLOTS_PER_PAGE] |= UINT64_C(1) << index % SLOTS_PER_PAGE;
+    return goes_on;
+}
+
+void replica_guess(Replica *replica, bool is_thin) {
+    if (!is_thin && !replica->has_guesses) return;
+    replica->has_guesses &= is_thin;
+    for (uint32_t index = 0; index < replica->kinds[KIND_PLAYER].used; index++)
+        if (replica_newest_tick(replica, KIND_PLAYER, index))
+            replica->has_guesses |= guess_player(replica, index, is_thin);
 }
 
 const Sample *replica_newest(const Replica *replica, uint32_t kind, uint32_t index) {

@@ -22,11 +22,13 @@ typedef struct {
     EntityId id;   // 0 if the slot was empty then
     uint8_t rare;  // which of its slot's sets of rare values it has
     bool sparse;   // it was left out of the snapshot before, for being far away in a crowd
+    bool is_guess; // so it is no baseline
     int32_t frequent[];
 } Sample;
 
 typedef struct {
-    uint64_t newest_tick; // 0 if nothing was ever there
+    uint64_t newest_tick;   // 0 if nothing was ever there
+    uint64_t told_ticks[2]; // of its last two records, the newer first
     // Samples share sets of rare values, so most never touch them. There is one more set than samples.
     int32_t *rare_sets;
     uint64_t sets_taken; // a bit for each that a sample may have
@@ -54,7 +56,7 @@ typedef struct {
     double carried_seconds; // how far the view is being held ahead of the snapshots
     uint32_t player_traits; // that any has been seen to have
     uint32_t snapshot_rate;
-    bool in_crowd;
+    bool in_crowd, has_guesses;
     uint32_t usual_age;   // of baselines, lately
     uint64_t newest_tick; // of any snapshot
     size_t bytes_held;
@@ -67,6 +69,8 @@ void replica_free(Replica *replica);
 
 // Reads a snapshot's records, and returns how many there were.
 uint32_t replica_read(Replica *replica, Stream *stream, uint64_t tick);
+// After the records of the newest snapshot. It gives the players who were left out of a thin one a sample.
+void replica_guess(Replica *replica, bool is_thin);
 
 // What a snapshot for that tick will most likely read and write.
 void replica_prefetch(const Replica *replica, uint64_t tick);

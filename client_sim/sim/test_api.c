@@ -46,6 +46,8 @@ static void push_state(lua_State *lua, const World *world, const Player *player,
     put_integer(lua, "health", player->health);
     put_integer(lua, "team", player->team);
     put_integer(lua, "score", player->score);
+    lua_pushboolean(lua, player->frozen);
+    lua_setfield(lua, -2, "frozen");
     lua_pushnumber(lua, player_height(player));
     lua_setfield(lua, -2, "height");
     push_field(lua, layout_find(layout, "walk.grounded"), player);
@@ -169,6 +171,8 @@ static int aim_at(lua_State *lua) {
     Guest *guest = check_guest(lua, 1);
     Vec3 eye;
     if (!view_locate(guest->client->match, gn_client_player_id(guest->client), &eye)) return 0;
+    if (luaL_testudata(lua, 2, TESTER_TYPE))
+        script_error(lua, "aim_at takes a point, such as ann:sees(bob).position");
     Vec3 offset = vec3_sub(check_vector(lua, 2, 2 * WORLD_LIMIT), eye);
     guest->controls.yaw = vec3_yaw(offset);
     guest->controls.pitch = vec3_pitch(offset);
@@ -378,6 +382,7 @@ static const ApiMember TEST_OPTIONS_API[] = {
     {"level", "string?", "A built-in name, or a file in the game's folder"},
     {"mode", "string?", "The same"},
     {"tuning", "table?", "Up to 16 keys, on top of the game's"},
+    {"mode_settings", "table?", "In place of the config's"},
     {"fill", "integer?", "As `--fill`. Tests have no bots but for this and the mode's own"},
     {"seed", "integer?", "For the network and the bots"},
     {0},
@@ -523,6 +528,7 @@ static const ApiMember STATE_API[] = {
     {"health", "integer", "0 while dead"},
     {"team", "integer", "0 for none"},
     {"score", "integer", "As the mode has set it"},
+    {"frozen", "boolean", "The same"},
     {"weapon", "string?", "The one in hand"},
     {"ammo", "number", "In its clip"},
     {"reserve", "number", "What it has besides"},
@@ -539,7 +545,7 @@ static const ApiMember EVENT_API[] = {
     {"reason", "string", "Such as `out_of_range`"},
     {"player", "integer", "An `id`, or 0"},
     {"subject", "integer", "The same"},
-    {"value", "integer", "Such as the damage"},
+    {"value", "integer", "Such as the damage of `hurt`"},
     {"point", "Vector", "Where it happened"},
     {0},
 };

@@ -119,12 +119,22 @@ static int run_test(lua_State *lua) {
     Error error;
     const char *level = read_choice(lua, runner, "level", runner->level),
                *mode = read_choice(lua, runner, "mode", runner->mode);
-    if (level || mode) {
+    char settings[RULES_JSON_BYTES_MAX + 1] = "";
+    if (lua_getfield(lua, 2, "mode_settings") != LUA_TNIL) {
+        luaL_checktype(lua, -1, LUA_TTABLE);
+        check_json_outside_sandbox(lua, lua_gettop(lua), settings, RULES_JSON_BYTES_MAX);
+    }
+    if (level || mode || *settings) {
         Config *own = runner->own_config = config_of_game(runner->game, level, mode, &error);
         runner->own_setup = own ? match_setup_load(own, own->settings.level, NULL, &error) : NULL;
         if (!runner->own_setup) script_error(lua, "%s", error.message);
     }
     MatchSetup *setup = runner->own_setup ? runner->own_setup : runner->setup;
+    if (*settings) {
+        bytes_free(&setup->script.settings);
+        if (!bytes_copy(&setup->script.settings, settings, strlen(settings), &error))
+            script_error(lua, "%s", error.message);
+    }
     lua_getfield(lua, 2, "tuning");
     PlayerTuning changes = check_tuning(lua, setup->ruleset, lua_gettop(lua), false);
     Tuning tuning = setup->room.tuning;

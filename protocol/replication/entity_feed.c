@@ -63,16 +63,37 @@ void entity_feed_acknowledge(EntityFeed *feed, uint64_t now, uint64_t newest_tic
     if (now - newest_tick >= FEED_TICKS_REMEMBERED || newest_tick < known->newest) return;
     *known = (TickSet){newest_tick, shifted_up(known->mask, newest_tick - known->newest) |
                                         (uint64_t)earlier_mask << 1 | 1};
-    if (slot_set_has(feed->completes, newest_tick % FEED_TICKS_REMEMBERED)) feed->complete_tick = newest_tick;
+    // The newest may have been thin.
+    for (uint64_t rest = known->mask & UINT8_MAX; rest; rest &= rest - 1) {
+        uint64_t tick = newest_tick - lowest_bit(rest);
+        if (tick <= feed->complete_tick || now - tick >= FEED_TICKS_REMEMBERED) return;
+        if (slot_set_has(feed->completes, tick % FEED_TICKS_REMEMBERED)) feed->complete_tick = tick;
+    }
 }
 
-bool entity_feed_write_shared(EntityFeed *feed, const FeedSource *source, Stream *stream, uint32_t *count) {
-    uint64_t tick = source->store->tick, age = tick - feed->complete_tick;
-    if (!feed->complete_tick || age > BASELINE_AGE_MAX || interest_is_crowded(source->interest)) return false;
-    const RecordList *list = view_store_list(source->store, (uint32_t)age);
+static bool may_share(const EntityFeed *feed, const FeedSource *source) {
+    return feed->complete_tick && source->store->tick - feed->complete_tick <= BASELINE_AGE_MAX &&
+           !interest_is_crowded(source->interest);
+}
+
+bool entity_feed_may_thin(const EntityFeed *feed, const FeedSource *source) {
+    const ViewStore *store = source->store;
+    // A baseline must not run out before the next full snapshot has been acknowledged.
+    return store->since_full && feed->full_tick == store->tick - store->since_full &&
+           may_share(feed, source) && store->tick - feed->complete_tick <= BASELINE_AGE_MAX * 3 / 4 &&
+           feed->was_shared;
+}
+
+bool entity_feed_write_shared(EntityFeed *feed, const FeedSource *source, bool is_thin, Stream *stream,
+                              uint32_t *count) {
+    uint64_t tick = source->store->tick;
+    if (!may_share(feed, source)) return false;
+    const RecordList *list = is_thin ? view_store_thin_list(source->store)
+                                     : view_store_list(source->store, (uint32_t)(tick - feed->complete_tick));
     if (list->bit_count == 0 || list->bit_count > stream_bits_left(stream)) return false;
     stream_append(stream, list->bits, list->bit_count);
-    note_complete(feed, tick, true);
+    note_complete(feed, tick, !is_thin);
+    if (!source->store->since_full) feed->full_tick = tick;
     feed->was_shared = true;
     *count = list->record_count;
     return true;

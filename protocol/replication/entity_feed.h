@@ -27,6 +27,7 @@ typedef struct {
     TickSet acknowledged;
     uint64_t complete_tick;                         // the newest acknowledged, or 0
     uint64_t completes[FEED_TICKS_REMEMBERED / 64]; // a ring by tick, of those sent
+    uint64_t full_tick;                             // of the last shared snapshot that thin ones may follow
     bool was_shared;                                // since `held` was last true
     bool in_crowd;
     Horizon horizon;
@@ -55,8 +56,12 @@ void entity_feed_reset(EntityFeed *feed, const ViewStore *store);
 // Bit n of the mask is the snapshot n + 1 ticks before the newest, which is not after `now`.
 void entity_feed_acknowledge(EntityFeed *feed, uint64_t now, uint64_t newest_tick, uint32_t earlier_mask);
 
+// Whether the next snapshot can be thin, if its link is clean. It then is not complete.
+bool entity_feed_may_thin(const EntityFeed *feed, const FeedSource *source);
+
 // Each fills the rest of a snapshot, and counts its records. The first is the cheap one, and does nothing but
 // return false if it does not apply.
-bool entity_feed_write_shared(EntityFeed *feed, const FeedSource *source, Stream *stream, uint32_t *count);
+bool entity_feed_write_shared(EntityFeed *feed, const FeedSource *source, bool is_thin, Stream *stream,
+                              uint32_t *count);
 uint32_t entity_feed_write(EntityFeed *feed, const FeedSource *source, const Viewpoint *viewpoint,
                            uint32_t snapshot_rate, Stream *stream);

@@ -6,9 +6,14 @@
 #include "math/prefetch.h"
 #include "mechanics/walk.h"
 #include "view_delta.h"
+#include "view_guess.h"
 
 // Further from the true velocity than this, in m/s, a tick's travel was a jump.
 #define TRAVEL_DIFFERENCE_MAX 20.0
+// How far out a client's guess may be: in metres, in degrees, and in steps of any other value.
+#define GUESS_METRES_MAX 0.0115
+#define GUESS_DEGREES_MAX 9
+#define GUESS_STEPS_MAX 3
 
 enum { VIEWS_KEPT = BASELINE_AGE_MAX + 1, WRITER_SLACK = 16, PREFETCH_AHEAD = 4 };
 
@@ -140,6 +145,41 @@ static void capture(ViewStore *store, ViewSlot *slot, const World *world) {
     store->moving_count += changed && !(id && entity->asleep);
 }
 
+static bool would_be_guessed(const ViewStore *store, const ViewSlot *slot, const World *world) {
+    const KindSchema *kind = slot->kind;
+    uint64_t told = slot->told_ticks[0], apart = told - slot->told_ticks[1];
+    if (!slot->id || told < slot->comparable_tick ||
+        world->tick - told >= full_snapshot_ticks(world->tick_rate))
+        return false;
+    const int32_t *now = frequent_at(store, slot, world->tick), *newer = frequent_at(store, slot, told),
+                  *older = frequent_at(store, slot, told - apart);
+    uint32_t version = kind->frequent_count;
+    if (now[version] != newer[version] || view_is_at_rest(kind, now) != view_is_at_rest(kind, newer))
+        return false;
+    bool is_smooth = apart <= full_snapshot_ticks(world->tick_rate) &&
+                     told - apart >= slot->comparable_tick && older[version] == newer[version];
+    int32_t guess[VIEW_VALUES_MAX];
+    view_guess(kind, (Trend){newer, is_smooth ? older : newer, (uint32_t)apart},
+               (uint32_t)(world->tick - told), guess);
+    for (uint32_t i = kind->motion_count; i < kind->frequent_count; i++) {
+        int32_t turn = kind->coders[i].scale, most = turn ? turn * GUESS_DEGREES_MAX / 360 : GUESS_STEPS_MAX;
+        if (llabs(view_change(kind, i, guess[i], now[i])) > most) return false;
+    }
+    const Field *position = &kind->fields[1];
+    assert(position->streaming == STREAM_POSITION);
+    const int32_t *at = guess + kind->velocity_count;
+    // Clients predict bumping into one who stands still, so they must know just where.
+    if (view_is_at_rest(kind, now)) return memcmp(at, now + kind->velocity_count, 3 * sizeof *at) == 0;
+    Vec3 miss = vec3_sub(vec3_scale(vec3(at[0], at[1], at[2]), 1 / position->steps), slot->entity->position);
+    return vec3_length_squared(miss) <= GUESS_METRES_MAX * GUESS_METRES_MAX;
+}
+
+static void note_told(const ViewStore *store, ViewSlot *slot, const World *world) {
+    if (store->since_full && (slot->id ? would_be_guessed(store, slot, world) : !(slot->changes & 1))) return;
+    slot->told_ticks[1] = slot->told_ticks[0];
+    slot->told_ticks[0] = world->tick;
+}
+
 static void forget_encodings(ViewStore *store) {
     store->arena_used = 0;
     if (++store->epoch != 0) return;
@@ -167,14 +207,16 @@ static void list_used(ViewStore *store, const World *world) {
             store->used_slots[store->used_count++] = store->schema.kinds[kind].first_slot + index;
 }
 
-void view_store_capture(ViewStore *store, const World *world) {
+void view_store_capture(ViewStore *store, const World *world, bool thins) {
     list_used(store, world);
+    store->since_full = thins ? (uint32_t)(world->tick % full_snapshot_ticks(world->tick_rate)) : 0;
     store->active_count = store->moving_count = 0;
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         FOR_EACH_ACTIVE_SLOT (index, &world->pools[kind]) {
             uint32_t slot = store->schema.kinds[kind].first_slot + index;
             prefetch_slot(store, &store->slots[slot + PREFETCH_AHEAD], world);
             capture(store, &store->slots[slot], world);
+            if (kind == KIND_PLAYER) note_told(store, &store->slots[slot], world);
             store->active_slots[store->active_count++] = slot;
         }
     }
@@ -191,19 +233,25 @@ static void write_view(const ViewStore *store, const ViewSlot *slot, uint32_t ag
         view_delta_rare(stream, slot->kind, base_rare, rare);
 }
 
-const RecordList *view_store_list(ViewStore *store, uint32_t age) {
-    RecordList *list = &store->lists[age - 1];
+static bool is_news(const ViewStore *store, const ViewSlot *slot) {
+    return (slot->kind == &store->schema.kinds[KIND_PLAYER] ? slot->told_ticks[0] : slot->changed_tick) ==
+           store->tick;
+}
+
+static const RecordList *make_list(ViewStore *store, uint32_t age, RecordList *list) {
+    bool is_thin = list == &store->thin_list;
     if (list->tick == store->tick) return list;
     Stream stream = stream_writer(list->bits, SNAPSHOT_BYTES_MAX);
     RecordHeader previous = RECORD_START;
     list->record_count = 0;
     const KindSchema *players = &store->schema.kinds[KIND_PLAYER];
-    prefetch(frequent_at(store, &store->slots[players->first_slot], store->tick - age),
-             (size_t)min_of(store->moving_count, players->capacity) * (players->frequent_count + 1) *
-                 sizeof(int32_t));
+    if (!is_thin)
+        prefetch(frequent_at(store, &store->slots[players->first_slot], store->tick - age),
+                 (size_t)min_of(store->moving_count, players->capacity) * (players->frequent_count + 1) *
+                     sizeof(int32_t));
     for (uint32_t i = 0; i < store->active_count && !stream.failed; i++) {
         const ViewSlot *slot = &store->slots[store->active_slots[i]];
-        if (slot->changed_tick <= store->tick - age) continue;
+        if (is_thin ? !is_news(store, slot) : slot->changed_tick <= store->tick - age) continue;
         RecordHeader header = {store->active_slots[i], view_store_age(store, slot, store->tick - age)};
         record_header_serialize(&stream, &store->schema, &header, previous);
         if (slot->id) write_view(store, slot, header.age, &stream);
@@ -214,6 +262,14 @@ const RecordList *view_store_list(ViewStore *store, uint32_t age) {
     list->bit_count = stream.failed ? 0 : (uint32_t)stream.bit;
     list->tick = store->tick;
     return list;
+}
+
+const RecordList *view_store_list(ViewStore *store, uint32_t age) {
+    return make_list(store, age, &store->lists[age - 1]);
+}
+
+const RecordList *view_store_thin_list(ViewStore *store) {
+    return make_list(store, store->since_full, &store->thin_list);
 }
 
 void view_store_reserve(ViewStore *store) {

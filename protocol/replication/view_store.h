@@ -24,6 +24,7 @@ typedef struct {
     int32_t newest_version; // kept here, since an empty slot leaves gaps in the ring of ticks
     const Entity *entity;
     Vec3 last_position;
+    uint64_t told_ticks[2]; // of a player: the last two on which thin and full snapshots alike had them
 } ViewSlot;
 
 // The records for a client that has everything as it was some ticks ago, with the list's end.
@@ -50,6 +51,8 @@ typedef struct {
     uint8_t *arena;
     size_t arena_size, arena_used;
     uint32_t epoch;
+    uint32_t since_full; // ticks since the last on which no snapshot could be thin
+    RecordList thin_list;
     RecordList lists[BASELINE_AGE_MAX]; // by age, from 1
 } ViewStore;
 
@@ -57,8 +60,8 @@ typedef struct {
 ViewStore *view_store_create(const World *world);
 void view_store_destroy(ViewStore *store);
 
-// After every step.
-void view_store_capture(ViewStore *store, const World *world);
+// After every step. Unless it `thins`, no list can be thin.
+void view_store_capture(ViewStore *store, const World *world, bool thins);
 
 // What age a record can have, for a client that has the slot as it was at a tick. The client's baseline is
 // its last sample by then, which is no older than the slot's last change by then.
@@ -72,6 +75,8 @@ static inline uint32_t view_store_age(const ViewStore *store, const ViewSlot *sl
 
 // The age is from 1 to BASELINE_AGE_MAX.
 const RecordList *view_store_list(ViewStore *store, uint32_t age);
+// Only this tick's news, and of players only what a client would not guess. `since_full` must not be 0.
+const RecordList *view_store_thin_list(ViewStore *store);
 
 // Call before each client: encodings then stay valid while it takes one for every slot.
 void view_store_reserve(ViewStore *store);

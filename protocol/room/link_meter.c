@@ -46,6 +46,7 @@ void link_meter_note_tick(LinkMeter *meter, uint64_t tick, uint32_t tick_rate, b
 void link_meter_note(LinkMeter *meter, uint64_t now, uint64_t newest_tick, uint32_t earlier_mask) {
     if (newest_tick <= meter->newest_tick) return;
     meter->newest_tick = newest_tick;
+    if (earlier_mask != UINT32_MAX) meter->flawed_tick = now;
     // Each end waits half a tick on average, and the tick now passing, which `now` leaves out, cancels that.
     if (meter->round_trips_measured < ROUND_TRIPS_SMOOTHED) meter->round_trips_measured++;
     meter->round_trip_ticks =

@@ -10,7 +10,9 @@ typedef struct {
     uint32_t round_trips_measured;
     uint64_t newest_tick; // acknowledged
     uint64_t judged_tick; // the snapshots up to this one have been counted
-    uint64_t sent[4];     // a ring of bits by tick
+    uint64_t
+        flawed_tick;  // the latest on which it lacked one of the last 32, if only because that was overtaken
+    uint64_t sent[4]; // a ring of bits by tick
 
     uint32_t halvings;       // of the snapshot rate
     double clear_trip_ticks; // the round trip when nothing is queued on the way

@@ -183,7 +183,7 @@ void room_tick(Room *room) {
     room_deliver_events(room, 0);
     cue_board_end_tick(room->cues);
 
-    view_store_capture(room->source.store, world);
+    view_store_capture(room->source.store, world, room->options.snapshot_rate == world->tick_rate);
     interest_update(room->source.interest);
     recorder_note_tick(room->options.recorder,
                        &(RecordedTick){world, room->history, room->source.store, room->options.compiled,

@@ -215,15 +215,15 @@ void seat_receive_inputs(Room *room, Seat *seat, Stream *stream) {
     memset(&packet, 0, offsetof(InputPacket, inputs));
     input_packet_serialize(stream, &packet);
     if (!stream_require(stream, packet.count > 0)) return;
-    uint64_t snapshot_tick = tick_widen(packet.snapshot_tick, room->world->tick);
-    uint64_t newest_tick = tick_widen(packet.newest_tick, room->world->tick);
+    uint64_t snapshot_tick = tick_widen_short(packet.snapshot_tick, room->world->tick);
+    uint64_t newest_tick = tick_widen_short(packet.newest_tick, room->world->tick);
     if (acknowledges_old_level(room, snapshot_tick) || !is_plausible(room, seat, &packet, snapshot_tick))
         return;
     seat_acknowledge(room, seat, snapshot_tick, packet.snapshot_mask, packet.next_event);
     if (newest_tick > seat->inputs.newest_tick) measure_round(room, seat, &packet);
     store_inputs(room, seat, &packet, newest_tick);
     seat_note_prediction(seat, newest_tick, packet.checksum,
-                         tick_widen(packet.corrected_tick, snapshot_tick));
+                         tick_widen_short(packet.corrected_tick, snapshot_tick));
 }
 
 // A view older than the measured link can explain gets only what a client on a clean link would have.

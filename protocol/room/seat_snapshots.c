@@ -21,9 +21,9 @@ Viewpoint seat_viewpoint(const Room *room, const Seat *seat) {
                                       : camera->position};
 }
 
-static void write_records(Room *room, Seat *seat, uint32_t rate, Stream *stream) {
+static void write_records(Room *room, Seat *seat, uint32_t rate, bool is_thin, Stream *stream) {
     uint32_t count;
-    if (!entity_feed_write_shared(seat->entities, &room->source, stream, &count)) {
+    if (!entity_feed_write_shared(seat->entities, &room->source, is_thin, stream, &count)) {
         Viewpoint viewpoint = seat_viewpoint(room, seat);
         count = entity_feed_write(seat->entities, &room->source, &viewpoint, rate, stream);
     }
@@ -35,6 +35,11 @@ static void write_cues(Room *room, const Seat *seat, uint32_t rate, Stream *stre
                          .in_crowd = interest_is_crowded(room->source.interest),
                          .position = seat_viewpoint(room, seat).position};
     cue_board_write(room->cues, &listener, stream);
+}
+
+// A link that loses or reorders snapshots needs each to stand by itself.
+static bool is_link_clean(const Room *room, const Seat *seat) {
+    return room->world->tick - seat->connection.meter.flawed_tick > room->world->tick_rate;
 }
 
 static void send_snapshot(Room *room, Seat *seat, uint32_t halvings) {
@@ -52,6 +57,8 @@ static void send_snapshot(Room *room, Seat *seat, uint32_t halvings) {
         .halvings = (uint8_t)halvings,
         .in_crowd = interest_is_crowded(room->source.interest),
     };
+    if (!halvings && is_link_clean(room, seat) && entity_feed_may_thin(seat->entities, &room->source))
+        header.since_full = (uint8_t)room->source.store->since_full;
     session->has_timing = false;
     snapshot_header_serialize(&stream, &header);
     if (header.divergence) {
@@ -63,7 +70,7 @@ static void send_snapshot(Room *room, Seat *seat, uint32_t halvings) {
     }
     event_feed_write(&seat->events, &room->source.store->schema, &stream);
     write_cues(room, seat, room->options.snapshot_rate >> halvings, &stream);
-    write_records(room, seat, room->options.snapshot_rate >> halvings, &stream);
+    write_records(room, seat, room->options.snapshot_rate >> halvings, header.since_full, &stream);
     room->stats.snapshots++;
     room->stats.snapshot_bytes += stream_bytes_used(&stream);
     seat_send(room, seat, CHANNEL_UNRELIABLE, &stream);

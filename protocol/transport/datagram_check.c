@@ -41,6 +41,7 @@ static size_t command_size(const Limits *limits, const uint8_t *bytes, size_t le
     if (size > left) return 0;
     switch (command) {
     case ENET_PROTOCOL_COMMAND_CONNECT:
+    case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED:
     case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT:
     case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE: return 0;
     case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT: {
@@ -57,7 +58,6 @@ static size_t command_size(const Limits *limits, const uint8_t *bytes, size_t le
         if (!is_in_turn(limits, bytes[1], read_u16(bytes + 2), delivered)) return 0;
         payload = read_u16(bytes + size - 2);
         break;
-    case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED: payload = read_u16(bytes + size - 2); break;
     default: return size;
     }
     return payload > 0 && payload <= limits->payload_bytes_max && size + payload <= left ? size + payload : 0;

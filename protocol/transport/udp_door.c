@@ -14,6 +14,7 @@ enum { REPLIES_MAX = 512, REPLY_WINDOW_MS = 16 };
 struct UdpDoor {
     ENetHost *enet;
     UdpGuard guard;
+    BareQueue *bare;
     UdpTraffic *traffic;
     CookieKey cookie_key;
     size_t slot_count;
@@ -128,6 +129,7 @@ static int ENET_CALLBACK screen(ENetHost *enet, ENetEvent *event) {
     ConnectRequest request;
     // A reply to port 0 fails, and a failed send cuts short every later peer's turn.
     if (from.port != 0) {
+        if (bare_intercept(door->bare, enet)) return DROP;
         if (is_from_peer(enet)) return PASS;
         if (datagram_read_connect(bytes, size, &request))
             return screen_connect(door, from, &request) ? PASS : DROP;
@@ -137,10 +139,10 @@ static int ENET_CALLBACK screen(ENetHost *enet, ENetEvent *event) {
     return DROP;
 }
 
-UdpDoor *udp_door_create(ENetHost *enet, const UdpGuard *guard, UdpTraffic *traffic) {
+UdpDoor *udp_door_create(ENetHost *enet, const UdpGuard *guard, BareQueue *bare, UdpTraffic *traffic) {
     UdpDoor *door = calloc(1, sizeof *door + enet->peerCount * sizeof *door->slots);
     if (!door) return NULL;
-    *door = (UdpDoor){enet, *guard, traffic, cookie_key_create(), enet->peerCount};
+    *door = (UdpDoor){enet, *guard, bare, traffic, cookie_key_create(), enet->peerCount};
     enet->compressor.context = door;
     enet->intercept = screen;
     return door;

@@ -4,12 +4,13 @@
 
 #include <enet/enet.h>
 
+#include "transport/udp_bare.h"
 #include "transport/udp_host.h"
 
 typedef struct UdpDoor UdpDoor;
 
 // Screens all that the host receives from now on. NULL when out of memory.
-UdpDoor *udp_door_create(ENetHost *enet, const UdpGuard *guard, UdpTraffic *traffic);
+UdpDoor *udp_door_create(ENetHost *enet, const UdpGuard *guard, BareQueue *bare, UdpTraffic *traffic);
 void udp_door_destroy(UdpDoor *door);
 
 // ENet visits every slot several times a tick, so it is told only of those up to the last that is taken.

@@ -9,6 +9,7 @@
 #endif
 
 #include "transport/cookie.h"
+#include "transport/udp_bare.h"
 #include "transport/udp_clock.h"
 #include "transport/udp_detour.h"
 #include "transport/udp_door.h"
@@ -31,10 +32,8 @@ enum {
     ROUND_TRIP_VARIANCE_MS_MIN = 12,
 };
 
-_Static_assert(SNAPSHOT_BYTES_MAX + CIPHER_OVERHEAD_MAX + sizeof(ENetProtocolHeader) +
-                       sizeof(ENetProtocolSendFragment) <=
-                   MTU,
-               "ENet would send a larger snapshot as reliable fragments");
+_Static_assert(BARE_HEADER_BYTES + SNAPSHOT_BYTES_MAX + CIPHER_OVERHEAD_MAX <= BARE_DATAGRAM_BYTES_MAX,
+               "a snapshot must fit one datagram");
 
 struct UdpHost {
     ENetHost *enet;
@@ -42,6 +41,7 @@ struct UdpHost {
     UdpScreen screen; // a client's, as is the next
     UdpDetour detour;
     UdpClock clock;
+    BareQueue bare;
     uint32_t reviewed_ms;
     ENetPacket *delivered;
     int service_calls;
@@ -73,11 +73,12 @@ void udp_address_text(UdpAddress address, char text[UDP_ADDRESS_TEXT_SIZE]) {
 
 static UdpHost *create(const ENetAddress *address, uint32_t peers) {
     UdpHost *host = calloc(1, sizeof *host);
-    bool started = host && sodium_init() >= 0 && enet_initialize() == 0;
+    bool started = host && bare_queue_init(&host->bare) && sodium_init() >= 0 && enet_initialize() == 0;
     if (started) host->enet = enet_host_create(address, peers, CHANNEL_COUNT, 0, 0);
     if (!started || !host->enet) {
         int cause = errno;
         if (started) enet_deinitialize();
+        if (host) bare_queue_free(&host->bare);
         free(host);
         errno = cause;
         return NULL;
@@ -98,7 +99,7 @@ UdpHost *udp_listen(UdpAddress address, uint32_t peers, const UdpGuard *guard) {
     if (!address.ip)
         setsockopt(host->enet->socket, IPPROTO_IP, IP_PKTINFO, (const char *)&(int){1}, sizeof(int));
 #endif
-    host->door = udp_door_create(host->enet, guard, &host->traffic);
+    host->door = udp_door_create(host->enet, guard, &host->bare, &host->traffic);
     if (host->door) return host;
     udp_host_destroy(host);
     errno = ENOMEM;
@@ -108,6 +109,7 @@ UdpHost *udp_listen(UdpAddress address, uint32_t peers, const UdpGuard *guard) {
 UdpHost *udp_connect(UdpAddress address, UdpPeer **peer) {
     UdpHost *host = create(NULL, 1);
     if (!host) return NULL;
+    host->screen.bare = &host->bare;
     udp_screen_client(host->enet, &host->screen);
     host->cookie_tries_left = COOKIE_TRIES_MAX;
     *peer =
@@ -124,12 +126,13 @@ void udp_host_destroy(UdpHost *host) {
     enet_host_destroy(host->enet);
     udp_door_destroy(host->door);
     udp_detour_close(&host->detour);
+    bare_queue_free(&host->bare);
     enet_deinitialize();
     free(host);
 }
 
-// ENet's throttle drops unreliable packets at the sender whenever the round trip rises. The other end can
-// turn it back on, so this runs for every send.
+// ENet's throttle narrows the window whenever the round trip rises. The other end can turn it back on, so
+// this runs for every send.
 static void disable_throttle(ENetPeer *peer) {
     peer->packetThrottle = peer->packetThrottleLimit = ENET_PEER_PACKET_THROTTLE_SCALE;
     peer->packetThrottleDeceleration = 0;
@@ -137,7 +140,8 @@ static void disable_throttle(ENetPeer *peer) {
 
 static bool next_enet_event(UdpHost *host, ENetEvent *event) {
     while (enet_host_check_events(host->enet, event) <= 0) {
-        if (host->drained || host->service_calls++ == SERVICE_CALLS_MAX) return false;
+        if (bare_is_waiting(&host->bare) || host->drained || host->service_calls++ == SERVICE_CALLS_MAX)
+            return false;
         // Otherwise each join and leave sends a reliable message to every peer.
         host->enet->recalculateBandwidthLimits = 0;
         uint32_t before = host->enet->totalReceivedPackets;
@@ -168,7 +172,7 @@ static bool admit(ENetPeer *peer) {
 static bool retry_with_cookie(UdpHost *host, const ENetEvent *closed) {
     if (!(closed->data & COOKIE_MARK) || host->cookie_tries_left == 0) return false;
     host->cookie_tries_left--;
-    host->screen = (UdpScreen){closed->data, host->enet->serviceTime};
+    host->screen = (UdpScreen){closed->data, host->enet->serviceTime, .bare = &host->bare};
     ENetAddress address = closed->peer->address;
     return enet_host_connect(host->enet, &address, CHANNEL_COUNT, closed->data) != NULL;
 }
@@ -191,9 +195,7 @@ static void hasten_resends(UdpHost *host) {
     }
 }
 
-bool udp_poll(UdpHost *host, UdpEvent *event) {
-    enet_packet_destroy(host->delivered);
-    host->delivered = NULL;
+static bool poll_enet(UdpHost *host, UdpEvent *event) {
     ENetEvent raw;
     while (next_enet_event(host, &raw)) {
         *event = (UdpEvent){.type = UDP_CLOSED, .peer = (UdpPeer *)raw.peer, .reason = raw.data};
@@ -212,6 +214,18 @@ bool udp_poll(UdpHost *host, UdpEvent *event) {
         }
         return true;
     }
+    return false;
+}
+
+// Of one pass over the socket, reliable messages come first, since a goodbye is not one.
+bool udp_poll(UdpHost *host, UdpEvent *event) {
+    enet_packet_destroy(host->delivered);
+    host->delivered = NULL;
+    for (bool may_have_more = true; may_have_more;) {
+        if (poll_enet(host, event)) return true;
+        may_have_more = bare_is_waiting(&host->bare);
+        if (bare_take(&host->bare, host->enet, event)) return true;
+    }
     if (host->door) udp_door_hide_free_slots(host->door);
     hasten_resends(host);
     host->service_calls = 0;
@@ -220,12 +234,7 @@ bool udp_poll(UdpHost *host, UdpEvent *event) {
 }
 
 uint32_t udp_next_senders(const UdpHost *host, uint32_t *slots, uint32_t count_max) {
-    ENetList *queue = &host->enet->dispatchQueue;
-    uint32_t count = 0;
-    for (ENetListIterator at = enet_list_begin(queue); at != enet_list_end(queue) && count < count_max;
-         at = enet_list_next(at))
-        slots[count++] = (uint32_t)((ENetPeer *)at - host->enet->peers);
-    return count;
+    return bare_next_senders(&host->bare, slots, count_max);
 }
 
 void udp_flush(UdpHost *host) {
@@ -243,16 +252,17 @@ static size_t queued_commands(ENetPeer *peer) {
 
 bool udp_send(UdpPeer *peer, Cipher *cipher, Channel channel, const void *bytes, size_t size) {
     if (enet_peer(peer)->state != ENET_PEER_STATE_CONNECTED) return true;
-    if (channel == CHANNEL_RELIABLE) {
-        if (queued_commands(enet_peer(peer)) >= QUEUED_COMMANDS_MAX) return false;
-        if (enet_peer(peer)->roundTripTimeVariance < ROUND_TRIP_VARIANCE_MS_MIN)
-            enet_peer(peer)->roundTripTimeVariance = ROUND_TRIP_VARIANCE_MS_MIN;
+    if (channel == CHANNEL_UNRELIABLE) {
+        bare_send(enet_peer(peer), cipher, bytes, size);
+        return true;
     }
-    // Unsequenced, because ENet drops a sequenced packet that was overtaken, which turns jitter into loss.
-    uint32_t flags = channel == CHANNEL_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
-    ENetPacket *packet = cipher ? enet_packet_create(NULL, size + cipher_overhead(channel), flags)
-                                : enet_packet_create(bytes, size, flags);
-    if (!packet) return channel != CHANNEL_RELIABLE;
+    if (queued_commands(enet_peer(peer)) >= QUEUED_COMMANDS_MAX) return false;
+    if (enet_peer(peer)->roundTripTimeVariance < ROUND_TRIP_VARIANCE_MS_MIN)
+        enet_peer(peer)->roundTripTimeVariance = ROUND_TRIP_VARIANCE_MS_MIN;
+    ENetPacket *packet =
+        cipher ? enet_packet_create(NULL, size + cipher_overhead(channel), ENET_PACKET_FLAG_RELIABLE)
+               : enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE);
+    if (!packet) return false;
     if (cipher) cipher_seal(cipher, channel, bytes, size, packet->data);
     disable_throttle(enet_peer(peer));
     if (enet_peer_send(enet_peer(peer), (uint8_t)channel, packet) != 0) enet_packet_destroy(packet);

@@ -45,6 +45,7 @@ static int ENET_CALLBACK should_drop(ENetHost *enet, ENetEvent *event) {
     uint16_t delivered =
         server->channels ? server->channels[CHANNEL_RELIABLE].incomingReliableSequenceNumber : 0;
     UdpScreen *screen = enet->compressor.context;
+    if (bare_intercept(screen->bare, enet)) return true;
     DatagramSort sort = datagram_from_server(enet->receivedData, enet->receivedDataLength, delivered);
     return sort == DATAGRAM_REFUSED ||
            (sort == DATAGRAM_DISCONNECTS && (screen->is_sealed || is_stale_cookie(enet, screen)));

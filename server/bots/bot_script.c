@@ -75,11 +75,34 @@ static void push_sighting(lua_State *lua, const Seen *sighting) {
     put_number(lua, "distance", sighting->distance);
 }
 
-static void push_player(lua_State *lua, const Seen *sighting) {
+static void push_abilities(lua_State *lua, const World *world, const Player *player, bool is_own) {
+    const Ruleset *ruleset = world->ruleset;
+    lua_newtable(lua);
+    for (const Installed *each = ruleset->mechanics; ruleset->script && each->mechanic; each++) {
+        if (each->part_kind != KIND_PLAYER || each->first_field < ruleset->script->first_field) continue;
+        const Field *fields = &world->pools[KIND_PLAYER].layout->fields[each->first_field];
+        int count = 0;
+        for (const Field *field = fields; field < fields + each->field_count; field++) {
+            if (!is_own && field->streaming == STREAM_NEVER) continue;
+            if (count++ == 0) lua_newtable(lua);
+            push_field(lua, field, player);
+            lua_setfield(lua, -2, strchr(field->name, '.') + 1);
+        }
+        if (count) lua_setfield(lua, -2, each->mechanic->name);
+    }
+}
+
+static void push_player(lua_State *lua, const Brain *brain, const Seen *sighting) {
     push_sighting(lua, sighting);
     put_vector(lua, "velocity", sighting->velocity);
     put_integer(lua, "team", sighting->team);
     put_integer(lua, "health", sighting->health);
+    const World *world = brain->stance.world;
+    AnyEntity any = {0};
+    brain->senses->show(brain->senses->context, sighting->id, &any.entity, world->pools[KIND_PLAYER].size);
+    put_flag(lua, "frozen", ((const Player *)&any)->frozen);
+    push_abilities(lua, world, (const Player *)&any, false);
+    lua_setfield(lua, -2, "abilities");
 }
 
 // What a search of the things asks for. NULL and 0 are any.
@@ -170,7 +193,7 @@ static int push_seen(lua_State *lua, bool only_enemies, lua_Integer count_max) {
     for (const Seen *each = brain->seen; each < brain->seen + brain->seen_count && count < count_max;
          each++) {
         if (!brain_has_noticed(brain, each) || (only_enemies && !brain_is_enemy(brain, each))) continue;
-        push_player(lua, each);
+        push_player(lua, brain, each);
         lua_rawseti(lua, -2, ++count);
     }
     return 1;
@@ -382,16 +405,6 @@ static void push_data(lua_State *lua, const Brain *brain) {
     lua_rawsetp(lua, -4, brain);
 }
 
-static void push_abilities(lua_State *lua, const Stance *stance) {
-    const Ruleset *ruleset = stance->world->ruleset;
-    lua_newtable(lua);
-    for (const Installed *each = ruleset->mechanics; ruleset->script && each->mechanic; each++) {
-        if (each->part_kind != KIND_PLAYER || each->first_field < ruleset->script->first_field) continue;
-        push_part(lua, stance->world, each, stance->player);
-        lua_setfield(lua, -2, each->mechanic->name);
-    }
-}
-
 static double straight_ahead(const Brain *brain) {
     const Stance *stance = &brain->stance;
     bool is_facing =
@@ -419,7 +432,7 @@ static int get_member(lua_State *lua) {
     case TEAM: lua_pushinteger(lua, stance->player->team); break;
     case WEAPON: lua_pushstring(lua, weapon_name(stance->world->ruleset, arsenal_equipped(&bearer))); break;
     case AMMO: push_rounds(lua, arsenal_clip(&bearer, arsenal_equipped(&bearer))); break;
-    case ABILITIES: push_abilities(lua, stance); break;
+    case ABILITIES: push_abilities(lua, stance->world, stance->player, true); break;
     case CARRYING:
         push_things(lua, brain, &(Wanted){.carrier = brain->id});
         lua_rawgeti(lua, -1, 1);
@@ -455,6 +468,9 @@ static const ApiMember SEEN_PLAYER_API[] = {
     {"distance", "number", "From the bot"},
     {"team", "integer", "0 for none"},
     {"health", "integer", "Above 0"},
+    {"frozen", "boolean", "By the mode"},
+    {"abilities", "Abilities",
+     "Only the state that is `shown`. A mode can mark someone there, such as who is it"},
     {0},
 };
 

@@ -79,33 +79,36 @@ static void lose_and_close(Server *server, RelaySocket *socket) {
     socket->close(socket, CLOSE_LOST);
 }
 
-static void take_message(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size) {
+static bool take_message(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size) {
     CloseReason refusal;
     if (!bytes || size > CLIENT_MESSAGE_BYTES_MAX) {
         server->counters.rejected++;
         lose_and_close(server, socket);
     } else if (!socket->admitted) {
-        socket->admitted = greet(server, socket, bytes, size, &refusal);
-        if (!socket->admitted) socket->close(socket, refusal);
-    } else if (!worker_relay(server->workers[socket->link.worker].worker, socket->link, bytes, size)) {
+        if ((socket->admitted = greet(server, socket, bytes, size, &refusal))) return true;
+        socket->close(socket, refusal);
+    } else {
+        if (worker_relay(server->workers[socket->link.worker].worker, socket->link, bytes, size)) return true;
         lose_and_close(server, socket);
     }
+    return false;
 }
 
-void relay_receive(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size) {
+bool relay_receive(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size) {
     server->counters.traffic.bytes_in += size;
     if (socket->is_sealed) {
         uint8_t sealed[RELAY_MESSAGE_BYTES_MAX];
         const uint8_t *message =
             cipher_open(&socket->cipher, CHANNEL_RELIABLE, memcpy(sealed, bytes, size), &size);
-        take_message(server, socket, message, size);
-    } else if (!socket->admitted && is_offer(bytes, size)) {
-        answer_offer(server, socket, bytes, size);
-    } else if (socket->origin.may_be_plain) {
-        take_message(server, socket, bytes, size);
-    } else {
-        refuse(server, socket, CLOSE_NOT_ENCRYPTED);
+        return take_message(server, socket, message, size);
     }
+    if (!socket->admitted && is_offer(bytes, size))
+        answer_offer(server, socket, bytes, size);
+    else if (socket->origin.may_be_plain)
+        return take_message(server, socket, bytes, size);
+    else
+        refuse(server, socket, CLOSE_NOT_ENCRYPTED);
+    return false;
 }
 
 static RelaySocket *find(const Server *server, LinkId link) {

@@ -25,8 +25,9 @@ struct RelaySocket {
     Cipher cipher;
 };
 
-// The first message is an offer, or if it may be plain, the hello. It may close the socket.
-void relay_receive(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size);
+// The first message is an offer, or if it may be plain, the hello. It may close the socket. Returns
+// whether it is open and has been let in.
+bool relay_receive(Server *server, RelaySocket *socket, const uint8_t *bytes, size_t size);
 // The socket has gone. Unless the reason is CLOSE_LEFT, its place is kept for a while. Safe to repeat.
 void relay_lose(Server *server, RelaySocket *socket, CloseReason reason);
 

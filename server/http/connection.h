@@ -47,7 +47,7 @@ typedef struct HttpConnection {
 
     WebSocket *socket;
     void (*destroy_socket)(WebSocket *socket);
-    bool greeted; // by a first message
+    bool greeted; // as the socket's owner judges
 } Connection;
 
 struct HttpServer {

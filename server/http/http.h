@@ -31,6 +31,7 @@ typedef struct {
     void *context;
     // Optional. The port then speaks HTTPS, with whatever is there when a client connects.
     TlsIdentity *const *tls;
+    bool (*may_connect)(void *context, uint32_t ip); // optional; not asked of unlimited addresses
 } HttpOptions;
 
 // False if it cannot listen. Whatever the result, call http_close, let the loop run out, and call http_free.

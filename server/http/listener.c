@@ -61,8 +61,9 @@ static void on_connection(uv_stream_t *listener, int status) {
     const HttpOptions *options = &server->options;
     uint32_t ip = connection->head.peer;
     bool unlimited = options->is_unlimited(options->context, ip);
-    if (!(unlimited || http_charge_to(connection, ip)) || !make_room(server) || !connection_adopt(connection))
-        connection_drop(connection);
+    bool is_allowed = unlimited || (http_charge_to(connection, ip) &&
+                                    (!options->may_connect || options->may_connect(options->context, ip)));
+    if (!is_allowed || !make_room(server) || !connection_adopt(connection)) connection_drop(connection);
 }
 
 static bool listen_on_port(HttpServer *server, Error *error) {
@@ -104,11 +105,12 @@ static bool start_lws(HttpServer *server, Error *error) {
         .user = server,
         .alpn = "http/1.1",
     };
-    // A request in the clear is still read, so that it can be sent on to https://.
+    // A request in the clear is still read, so that it can be sent on to https://. Two of the flags share a
+    // bit.
     if (server->options.tls)
-        info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX |
-                        LWS_SERVER_OPTION_ALLOW_NON_SSL_ON_SSL_PORT |
-                        LWS_SERVER_OPTION_ALLOW_HTTP_ON_HTTPS_LISTENER;
+        info.options |= // NOLINTNEXTLINE(misc-redundant-expression)
+            LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX | LWS_SERVER_OPTION_ALLOW_NON_SSL_ON_SSL_PORT |
+            LWS_SERVER_OPTION_ALLOW_HTTP_ON_HTTPS_LISTENER;
     server->lws = lws_create_context(&info);
     if (server->lws) server->vhost = lws_create_vhost(server->lws, &info);
     return server->vhost ||

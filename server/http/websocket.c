@@ -60,7 +60,7 @@ static bool is_flooding(WebSocket *socket) {
 static void on_ping_timer(uv_timer_t *timer) {
     WebSocket *socket = ((Connection *)timer->data)->socket;
     if (!socket->connection->greeted && uv_now(timer->loop) - socket->opened_ms > HTTP_DEADLINE_MS) {
-        reject(socket, socket->owner.late_code, "no first message");
+        reject(socket, socket->owner.late_code, "no hello");
         return;
     }
     if (uv_now(timer->loop) - socket->answered_ms > WEBSOCKET_SILENCE_MS_MAX || is_flooding(socket)) {
@@ -216,8 +216,8 @@ static void on_message_part(WebSocket *socket, struct lws *lws, const uint8_t *b
         if (!lws_is_final_fragment(lws)) return;
         size = socket->incoming_size;
         socket->incoming_size = 0;
-        socket->connection->greeted = true;
-        socket->owner.on_message(socket->owner.context, socket->incoming, size);
+        socket->connection->greeted |=
+            socket->owner.on_message(socket->owner.context, socket->incoming, size);
     }
 }
 

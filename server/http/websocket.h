@@ -14,11 +14,12 @@ enum {
 typedef struct WebSocket WebSocket;
 
 typedef struct {
-    void (*on_message)(void *context, const uint8_t *bytes, size_t size);
+    // Returns whether the client has now introduced itself. Until then it can be dropped to make room.
+    bool (*on_message)(void *context, const uint8_t *bytes, size_t size);
     // The socket is gone, and its owner did not close it. `code` is the client's, or 0 if it gave none.
     void (*on_closed)(void *context, uint16_t code);
     void *context;
-    uint16_t late_code; // closes a socket whose first message has not come within HTTP_DEADLINE_MS
+    uint16_t late_code; // closes a socket that has not done so within HTTP_DEADLINE_MS
 } WebSocketOwner;
 
 // Answers a request that wants a WebSocket. NULL, with nothing answered, if there is no memory.

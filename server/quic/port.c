@@ -47,7 +47,7 @@ static void turn_away(WebTransportServer *server, Route route, const ngtcp2_pkt_
                                                &header->dcid, NGTCP2_CONNECTION_REFUSED, NULL, 0));
 }
 
-// Slow callers must not keep out a prompt one, so the oldest that has sent no message makes way.
+// Slow callers must not keep out a prompt one, so the oldest that has not been greeted makes way.
 static bool make_room(WebTransportServer *server) {
     if (server->count < server->options.connections_max) return true;
     const WebTransport *oldest = NULL;

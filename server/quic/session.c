@@ -21,7 +21,8 @@ enum {
     CODE_LEFT = 1000,
     CODE_TOO_MANY = 1008,
     CODE_TOO_LONG = 1009,
-    // Each message costs one, and so does each packet, of which many only acknowledge.
+    // A message costs two. A packet, which may only acknowledge, costs one and its bytes.
+    BYTES_PER_ALLOWANCE = 256,
     ALLOWANCE_PER_SECOND = 3 * WEBSOCKET_MESSAGES_PER_SECOND_MAX,
     ALLOWANCE_MAX = 5 * ALLOWANCE_PER_SECOND,
     // A congestion controller takes any loss for a full link, and ends at two packets for each round trip.
@@ -204,8 +205,7 @@ static void on_message(void *context, const uint8_t *bytes, size_t size) {
     } else if ((session->allowance -= 2) < 0) {
         reject(session, CODE_TOO_MANY);
     } else {
-        session->greeted = true;
-        session->owner.on_message(session->owner.context, bytes, size);
+        session->greeted |= session->owner.on_message(session->owner.context, bytes, size);
     }
 }
 
@@ -215,6 +215,14 @@ static void on_end(void *context, uint32_t code) {
 }
 
 // ---- What ngtcp2 finds
+
+// A client has nothing more to say to TLS after the handshake. A key update would trip an assert in ngtcp2.
+static int on_tls_data(ngtcp2_conn *quic, ngtcp2_crypto_level level, uint64_t offset, const uint8_t *bytes,
+                       size_t size, void *context) {
+    if (level == NGTCP2_CRYPTO_LEVEL_APPLICATION || ngtcp2_conn_get_handshake_completed(quic))
+        return NGTCP2_ERR_CRYPTO;
+    return ngtcp2_crypto_recv_crypto_data_cb(quic, level, offset, bytes, size, context);
+}
 
 static int on_handshake(ngtcp2_conn *quic, void *context) {
     WebTransport *session = context;
@@ -272,7 +280,7 @@ static int issue_id(ngtcp2_conn *quic, ngtcp2_cid *id, uint8_t *reset_token, siz
 
 static const ngtcp2_callbacks CALLBACKS = {
     .recv_client_initial = ngtcp2_crypto_recv_client_initial_cb,
-    .recv_crypto_data = ngtcp2_crypto_recv_crypto_data_cb,
+    .recv_crypto_data = on_tls_data,
     .encrypt = ngtcp2_crypto_encrypt_cb,
     .decrypt = ngtcp2_crypto_decrypt_cb,
     .hp_mask = ngtcp2_crypto_hp_mask_cb,
@@ -390,8 +398,9 @@ void session_destroy(WebTransport *session) {
 }
 
 void session_read(WebTransport *session, const Datagram *datagram) {
-    if (session->has_ended || session->allowance < -ALLOWANCE_PER_SECOND) return;
-    session->allowance--;
+    session->allowance -= 1 + (double)datagram->size / BYTES_PER_ALLOWANCE;
+    if (session->allowance < -ALLOWANCE_PER_SECOND) end(session);
+    if (session->has_ended) return;
     ngtcp2_path_storage path;
     if (ngtcp2_conn_read_pkt(session->quic, path_of(datagram->route, &path), NULL, datagram->bytes,
                              datagram->size, session->server->now_ns) != 0)

@@ -43,7 +43,7 @@ struct WebTransport {
     ngtcp2_crypto_conn_ref reference;
 
     WebSocketOwner owner; // zeroed before it accepts, and once it has let go
-    bool greeted;         // by a first message
+    bool greeted;         // as its owner judges
     bool has_ended;       // so the port drops it
     bool wants_to_write;
     uint64_t opened_ns, drop_at_ns;

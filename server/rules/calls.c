@@ -25,6 +25,9 @@ const ApiMember HANDLERS_API[HANDLERS + 1] = {
     [ON_TRIGGER] = {"trigger", "fun(player: Player, volume: Volume)", "They entered a volume of any kind"},
     [ON_TRIGGER_EXIT] = {"trigger_exit", "fun(player: Player, volume: Volume)",
                          "They left it, died in it or were teleported out"},
+    [ON_STRUCK] = {"struck",
+                   "fun(player: Player, attacker: Player?, weapon: string, part: string?, thing: Thing?)",
+                   "A shot met them, even one with no damage, as a freeze ray's"},
     [ON_DAMAGE] = {"damage",
                    "fun(player: Player, attacker: Player?, damage: number, weapon: string, part: string?, "
                    "thing: Thing?): "

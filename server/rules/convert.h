@@ -61,6 +61,7 @@ PlayerTuning check_tuning(lua_State *lua, const Ruleset *ruleset, int index, boo
 
 // convert_json.c. `text` has room for `bytes_max` and a terminator.
 void check_json(lua_State *lua, int index, char *text, int bytes_max);
+void check_json_outside_sandbox(lua_State *lua, int index, char *text, int bytes_max);
 // Returns NULL, or else pushes nil and returns the problem. Null is nil.
 const char *push_json(lua_State *lua, const char *text);
 extern const ApiMember JSON_API[];

@@ -122,7 +122,7 @@ static void push_node(lua_State *lua, const cJSON *node) {
 
 // NOLINTEND(misc-no-recursion)
 
-void check_json(lua_State *lua, int index, char *text, int bytes_max) {
+static void write_json(lua_State *lua, int index, char *text, int bytes_max, bool is_metered) {
     char buffer[ENCODED_BYTES_MAX + 8] = "";
     int top = lua_gettop(lua);
     luaL_checkstack(lua, 3 * DEPTH_MAX + 4, NULL);
@@ -135,12 +135,20 @@ void check_json(lua_State *lua, int index, char *text, int bytes_max) {
     whole &= fclose(encoder.writer.out) == 0;
     lua_settop(lua, top);
     size_t size = strcspn(buffer, "\n");
-    sandbox_charge(lua, (double)size * INSTRUCTIONS_PER_BYTE);
+    if (is_metered) sandbox_charge(lua, (double)size * INSTRUCTIONS_PER_BYTE);
     if (encoder.problem) luaL_error(lua, "JSON cannot hold %s", encoder.problem);
     if (!whole || size > (size_t)bytes_max)
         luaL_error(lua, "as JSON this is over the limit of %d bytes", bytes_max);
     memcpy(text, buffer, size);
     text[size] = '\0';
+}
+
+void check_json(lua_State *lua, int index, char *text, int bytes_max) {
+    write_json(lua, index, text, bytes_max, true);
+}
+
+void check_json_outside_sandbox(lua_State *lua, int index, char *text, int bytes_max) {
+    write_json(lua, index, text, bytes_max, false);
 }
 
 static int push_root(lua_State *lua) {

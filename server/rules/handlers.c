@@ -1,4 +1,5 @@
 // From what happens in a room to the script's functions.
+#include "mechanics/bullet.h"
 #include "mechanics/rope.h"
 #include "mechanics/thing.h"
 #include "mechanics/volumes.h"
@@ -28,7 +29,7 @@ static void push_blow(lua_State *lua, const Call *call) {
 }
 
 static void push_details(lua_State *lua, const Call *call) {
-    bool is_blow = call->handler == ON_DAMAGE || call->handler == ON_HIT || call->handler == ON_DEATH;
+    bool is_blow = call->handler >= ON_STRUCK && call->handler <= ON_DEATH;
     if (is_blow)
         push_blow(lua, call);
     else if (call->name)
@@ -137,6 +138,7 @@ static Handler handler_for(const EventType *type) {
         [ON_SPAWN] = &EVENT_RESPAWNED,
         [ON_TRIGGER] = &EVENT_VOLUME_ENTERED,
         [ON_TRIGGER_EXIT] = &EVENT_VOLUME_LEFT,
+        [ON_STRUCK] = &EVENT_BULLET_HIT,
         [ON_HIT] = &EVENT_HURT,
         [ON_DEATH] = &EVENT_DIED,
         [ON_TAKE] = &EVENT_THING_TAKEN,
@@ -156,7 +158,10 @@ void rules_queue_events(Rules *rules) {
         const Event *event = &rules->world->events[rules->events_queued++];
         Handler handler = handler_for(event->type);
         if (handler == HANDLERS || !rules->handles[handler]) continue;
-        if (handler != ON_DROP && handler != ON_DESTROY)
+        if (handler == ON_STRUCK)
+            rules_queue_about_player(rules, (Call){handler, event->subject, event->actor, .name = event->name,
+                                                   .part = event->reason});
+        else if (handler != ON_DROP && handler != ON_DESTROY)
             rules_queue_about_player(
                 rules, (Call){handler, event->actor, event->subject, event->value, event->point,
                               .name = handler == ON_CUE || event->type->is_blow ? event->name : NULL,

@@ -13,6 +13,7 @@ typedef enum {
     ON_SPAWN,
     ON_TRIGGER,
     ON_TRIGGER_EXIT,
+    ON_STRUCK,
     ON_DAMAGE,
     ON_HIT,
     ON_DEATH,

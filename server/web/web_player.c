@@ -39,9 +39,9 @@ static void send_message(RelaySocket *relayed, Channel channel, const uint8_t *b
     }
 }
 
-static void on_message(void *context, const uint8_t *bytes, size_t size) {
+static bool on_message(void *context, const uint8_t *bytes, size_t size) {
     WebPlayer *player = context;
-    relay_receive(player->server, &player->relayed, bytes, size);
+    return relay_receive(player->server, &player->relayed, bytes, size);
 }
 
 static void on_closed(void *context, uint16_t code) {

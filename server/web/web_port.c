@@ -11,7 +11,7 @@
 // Beside its players' sockets, for pages being fetched. A browser opens six at once.
 enum { SPARE_CONNECTIONS = 512, SPARE_CONNECTIONS_PER_ADDRESS = 32 };
 
-enum { HINT_INTERVAL_MS = 60000 };
+enum { HINT_INTERVAL_MS = 60000, CONNECTIONS_PER_SECOND = 50 };
 
 typedef struct {
     Server *server;
@@ -20,6 +20,7 @@ typedef struct {
     bool is_on_loopback;
     FileRoute files;
     Https https;
+    RateTable connections;
     WebTransportRoute webtransport;
     uint64_t hints_quiet_until_ms;
 } WebPort;
@@ -29,6 +30,12 @@ static bool is_unlimited(void *context, uint32_t ip) {
     const Config *config = ((WebPort *)context)->server->config;
     return address_is_exempt(&config->admission.connect.addresses, ip) ||
            address_list_has(&config->visitors.trusted_proxies, ip);
+}
+
+// Each may cost this thread a signature. A page makes one for each file, and a game may have thousands.
+static bool may_connect(void *context, uint32_t ip) {
+    return rate_table_take(&((WebPort *)context)->connections, ip,
+                           (Rate){CONNECTIONS_PER_SECOND, ART_FILES_MAX + 1000}, steady_seconds());
 }
 
 // A browser does not tell its page why a WebSocket failed, so the log is where an operator finds out.
@@ -115,6 +122,7 @@ static bool open_port(Server *server, void **state, Error *error) {
     if (!port) return FAIL(error, "out of memory");
     *port = (WebPort){server, .pages = pages_find("web", true), address_is_loopback(config->address.ip)};
     file_route_open(&port->files, server);
+    rate_table_init(&port->connections);
     if (!https_open(&port->https, server, error)) return false;
     HttpOptions options = {
         .flag = "--web-port",
@@ -126,6 +134,7 @@ static bool open_port(Server *server, void **state, Error *error) {
         .is_unlimited = is_unlimited,
         .handle = route,
         .context = port,
+        .may_connect = may_connect,
         .tls = port->https.identity ? &port->https.identity : NULL,
     };
     if (!http_open(&port->http, &server->loop, &options, error)) return false;

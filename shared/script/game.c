@@ -91,7 +91,8 @@ static void report_failure(Run *run, uint32_t ability, const char *failure) {
     if (world->tick < *quiet_until) return;
     *quiet_until = world->tick + world_ticks(world, REPORT_SECONDS);
     char text[SCRIPT_ERROR_SIZE + 128];
-    snprintf(text, sizeof text, "%s; this call of %s.%s changed nothing", failure,
+    snprintf(text, sizeof text, "%s%s this call of %s.%s changed nothing", failure,
+             failure[0] && failure[strlen(failure) - 1] == '?' ? " So" : ";",
              run->game->scripted[ability].name.text, HOOK_NAMES[run->turn.hook]);
     tell(world, true, text);
 }

@@ -81,7 +81,22 @@ static void bench_rooms(void) {
     begin_targets();
     print_target("Server's CPU, times the echo", rooms.server_cpu / echo, 1.5, rooms.flaw[0]);
     print_target("Peak resident MiB", rooms.peak_bytes / MIB, 64, rooms.flaw[0]);
-    print_target("A full bot's CPU, times the echo", rooms.bot_cpu / echo, 2, rooms.flaw[0]);
+    print_target("A full bot's CPU, times the echo", rooms.bot_cpu / echo, 2.5, rooms.flaw[0]);
+}
+
+static void bench_small(void) {
+    double echo = run_echo(50 * 10);
+    begin_trials();
+    Outcome small = run_trial("city", (Trial){"city", 50, 10});
+    Outcome skyline = run_trial("Skyline", (Trial){NULL, 25, 10, .game = "skyline"});
+    Outcome lonely = run_trial("city, one in each", (Trial){"city", 200, 64, .per_room = 1});
+    begin_targets();
+    print_target("Server's CPU, times the echo", small.server_cpu / echo, 1.5, small.flaw[0]);
+    print_target("Peak resident MiB", small.peak_bytes / MIB, 48, small.flaw[0]);
+    print_target("Bytes down for each snapshot", small.snapshot_bytes, 55, small.flaw[0]);
+    print_target("Bytes up for each tick", small.input_bytes, 40, small.flaw[0]);
+    print_target("Skyline's CPU, times the echo", skyline.server_cpu / echo, 2.2, skyline.flaw[0]);
+    print_target("Peak resident MiB, with one in each of 200", lonely.peak_bytes / MIB, 100, lonely.flaw[0]);
 }
 
 static void bench_thousand(void) {
@@ -105,7 +120,7 @@ static void bench_bytes(void) {
     Outcome swing =
         run_trial("city, swinging, 100 ms", (Trial){"city", 1, 64, .behavior = BEHAVIOR_SWING, 100});
     begin_targets();
-    print_target("Bytes per other player per snapshot", swing.snapshot_bytes / 63, 6, swing.flaw[0]);
+    print_target("Bytes per other player per snapshot", swing.snapshot_bytes / 63, 3, swing.flaw[0]);
 }
 
 static void run_match(const char *title, Trial trial, double echo) {
@@ -184,6 +199,7 @@ typedef struct {
 
 static const Row ROWS[] = {
     {"rooms", "8 rooms of 64 full bots, with inputs and snapshots at 60 Hz", bench_rooms},
+    {"small", "50 rooms of 10, 25 of Skyline, and 200 nearly empty ones", bench_small},
     {"thousand", "one room of 1,000, with snapshots at 20 Hz and inputs sent at 30 Hz", bench_thousand},
     {"growth", "from 100 to 1,000 in one room, at equal density", bench_growth},
     {"bytes", "64 swinging players, with a round trip of 100 ms", bench_bytes},

@@ -5,12 +5,26 @@
 
 #include "fuzz/targets.h"
 #include "transport/datagram_check.h"
+#include "transport/udp_bare.h"
 #include "transport/udp_host.h"
 
 enum { HANDSHAKE_ROUNDS = 2 };
 
+static bool is_bare(const uint8_t *bytes, size_t size) {
+    static BareQueue queue;
+    ENetPeer peer = {.state = ENET_PEER_STATE_CONNECTED};
+    ENetHost host = {
+        .peers = &peer, .peerCount = 1, .receivedData = (uint8_t *)bytes, .receivedDataLength = size};
+    UdpEvent event;
+    if ((!queue.bytes && !bare_queue_init(&queue)) || !bare_intercept(&queue, &host)) return false;
+    assert(bare_take(&queue, &host, &event) && !bare_is_waiting(&queue));
+    assert(event.size + BARE_HEADER_BYTES == size &&
+           memcmp(event.bytes, bytes + BARE_HEADER_BYTES, event.size) == 0);
+    return true;
+}
+
 static bool run(const uint8_t *bytes, size_t size) {
-    if (datagram_read_connect(bytes, size, &(ConnectRequest){0})) return true;
+    if (is_bare(bytes, size) || datagram_read_connect(bytes, size, &(ConnectRequest){0})) return true;
     bool for_server = datagram_from_client(bytes, size, 0), for_client = datagram_from_server(bytes, size, 0);
     if (!for_server && !for_client) return false;
     // Only whole commands pass, and none is one byte long.

@@ -24,10 +24,10 @@ static struct {
     unsigned requests, messages;
 } served;
 
-static void echo_message(void *socket, const uint8_t *bytes, size_t size) {
+static bool echo_message(void *socket, const uint8_t *bytes, size_t size) {
     assert(size <= WEBSOCKET_MESSAGE_BYTES_MAX);
     served.messages++;
-    websocket_send(*(WebSocket **)socket, bytes, size);
+    return websocket_send(*(WebSocket **)socket, bytes, size);
 }
 
 static void forget_socket(void *socket, uint16_t code) {

@@ -203,14 +203,14 @@ TEST(shedding_load_lowers_every_rate_and_is_not_taken_for_loss) {
     fake_match_destroy(match);
 }
 
-TEST(sixty_four_swingers_cost_at_most_six_bytes_each) {
+TEST(sixty_four_swingers_cost_at_most_three_bytes_each) {
     FakeMatch *match = open_city(fake_room_options(), 64, link_of(100, 0, 0));
     gn_stats before = fake_match_totals(match);
     fake_match_run(match, 3);
     gn_stats after = fake_match_totals(match);
     double snapshots = (double)(after.snapshots - before.snapshots);
-    assert_between((double)(after.entities_seen - before.entities_seen) / snapshots, 63, 70);
-    assert_between((double)(after.bytes_down - before.bytes_down) / snapshots / 63, 1, 6);
+    assert_between((double)(after.entities_seen - before.entities_seen) / snapshots, 16, 32);
+    assert_between((double)(after.bytes_down - before.bytes_down) / snapshots / 63, 1, 3);
     fake_match_destroy(match);
 }
 
@@ -224,7 +224,7 @@ int main(void) {
         cmocka_unit_test(low_rates_are_spread_over_the_ticks_and_cost_no_correction),
         cmocka_unit_test(a_choked_link_gets_fewer_snapshots_until_it_clears),
         cmocka_unit_test(shedding_load_lowers_every_rate_and_is_not_taken_for_loss),
-        cmocka_unit_test(sixty_four_swingers_cost_at_most_six_bytes_each),
+        cmocka_unit_test(sixty_four_swingers_cost_at_most_three_bytes_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

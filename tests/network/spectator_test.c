@@ -103,7 +103,7 @@ TEST(a_spectator_sees_even_motion_on_a_fast_monitor) {
     uint64_t bytes_up = spectator->bytes_up;
     fake_match_run(match, 5);
     assert_true(last < -20);
-    assert_between((double)(spectator->bytes_up - bytes_up) / 300, 48, 50); // one acknowledgement a tick
+    assert_between((double)(spectator->bytes_up - bytes_up) / 300, 40, 42); // one acknowledgement a tick
     fake_match_destroy(match);
 }
 

@@ -87,14 +87,22 @@ bool view_matches_server(const Guest *guest, bool complete, uint64_t *compared, 
     for (uint32_t i = 0; i < store->used_count; i++) {
         uint32_t number = store->used_slots[i], kind = schema_kind_of(&store->schema, number);
         const ViewSlot *slot = &store->slots[number];
-        uint64_t tick = replica_newest_tick(replica, kind, number - slot->kind->first_slot);
+        uint32_t index = number - slot->kind->first_slot;
+        uint64_t tick = replica_newest_tick(replica, kind, index);
         bool settled = slot->changed_tick + guest->match->world->tick_rate / 2 < store->tick;
         if (!complete && tick + 2 < replica->newest_tick) continue; // compared when it was new
-        const Sample *sample = replica_newest(replica, kind, number - slot->kind->first_slot);
+        const Sample *sample = replica_newest(replica, kind, index);
         if (complete && settled && (sample ? sample->id : 0) != slot->id)
             return FAIL(error, "a client has the wrong entity in slot %u", number);
         if (complete && settled && slot->id && tick < slot->changed_tick)
             return FAIL(error, "a client missed the last change to slot %u", number);
+        // A guess may be out for the moment, but must not stay so.
+        if (sample && sample->is_guess && !(complete && settled))
+            sample = replica_place(replica, kind, index,
+                                   tick = replica->kinds[kind]
+                                              .pages[index / SLOTS_PER_PAGE]
+                                              ->slots[index % SLOTS_PER_PAGE]
+                                              .told_ticks[0]);
         if (!sample || tick < slot->comparable_tick || tick + BASELINE_AGE_MAX < store->tick) continue;
         ++*compared;
         if (!sample->id && tick < source->interest->crowded_until_tick) continue; // out of view

@@ -5,6 +5,7 @@
 #include "support/check.h"
 #include "support/udp_relay.h"
 #include "transport/goodbye.h"
+#include "transport/udp_bare.h"
 
 // The caller destroys a packet that it waited for.
 static ENetEvent await(ENetHost *host, ENetEventType wanted) {
@@ -64,16 +65,34 @@ RawClient raw_greet(uint16_t port, Hello hello) {
     return client;
 }
 
-uint32_t raw_await_close(RawClient client) {
+static int ENET_CALLBACK keep_bare(ENetHost *enet, ENetEvent *event) {
+    (void)event;
+    return bare_intercept(enet->compressor.context, enet);
+}
+
+static uint32_t await_goodbye(RawClient *client) {
+    BareQueue queue;
+    assert_true(bare_queue_init(&queue));
+    client->enet->compressor.context = &queue;
+    client->enet->intercept = keep_bare;
     uint32_t reason = 0;
-    if (!client.cipher.suite) reason = await(client.enet, ENET_EVENT_TYPE_DISCONNECT).data;
-    for (bool said = !client.cipher.suite; !said;) {
-        ENetEvent event = await(client.enet, ENET_EVENT_TYPE_RECEIVE);
-        size_t size = event.packet->dataLength;
-        const uint8_t *message = cipher_open(&client.cipher, event.channelID, event.packet->data, &size);
-        said = message && goodbye_read(message, size, &reason);
-        enet_packet_destroy(event.packet);
+    bool said = false;
+    for (int polls = 0; !said; polls++) {
+        ENetEvent other = {0};
+        assert_true(polls < 3000);
+        if (enet_host_service(client->enet, &other, 10) > 0) enet_packet_destroy(other.packet);
+        for (UdpEvent event; !said && bare_take(&queue, client->enet, &event);) {
+            const uint8_t *message = cipher_open(&client->cipher, event.channel, event.bytes, &event.size);
+            said = message && goodbye_read(message, event.size, &reason);
+        }
     }
+    bare_queue_free(&queue);
+    return reason;
+}
+
+uint32_t raw_await_close(RawClient client) {
+    uint32_t reason =
+        client.cipher.suite ? await_goodbye(&client) : await(client.enet, ENET_EVENT_TYPE_DISCONNECT).data;
     enet_host_destroy(client.enet);
     return reason;
 }

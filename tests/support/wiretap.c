@@ -8,9 +8,7 @@
 
 #include "support/udp_relay.h"
 #include "swarm.h"
-
-// A header without a time, and then ENet's command.
-enum { COMMAND_AT = 2, GROUP_AT = COMMAND_AT + sizeof(ENetProtocolCommandHeader) };
+#include "transport/udp_bare.h"
 
 Wiretap *wiretap_open(uint16_t server_port) {
     Wiretap *tap = calloc(1, sizeof *tap);
@@ -40,13 +38,11 @@ static void pump(Wiretap *tap) {
     uint8_t bytes[4096];
     struct sockaddr_in from = {0};
     for (ssize_t size; (size = recvfrom(tap->near_socket, bytes, sizeof bytes, 0, (struct sockaddr *)&from,
-                                        &(socklen_t){sizeof from})) > COMMAND_AT;) {
+                                        &(socklen_t){sizeof from})) > BARE_HEADER_BYTES;) {
         tap->client_port = ntohs(from.sin_port);
         loopback_send(tap->far_socket, tap->server_port, bytes, (size_t)size);
         remember(tap, bytes, (size_t)size);
-        bool is_input =
-            !(bytes[0] & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME >> 8) &&
-            (bytes[COMMAND_AT] & ENET_PROTOCOL_COMMAND_MASK) == ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED;
+        bool is_input = bytes[0] & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED >> 8;
         if (!is_input || tap->input_count == TAPPED_INPUTS_MAX || (size_t)size > sizeof tap->inputs->bytes)
             continue;
         tap->inputs[tap->input_count].size = (size_t)size;
@@ -59,12 +55,8 @@ static void pump(Wiretap *tap) {
 }
 
 uint32_t wiretap_replay_inputs(Wiretap *tap) {
-    for (uint32_t i = 0; i < tap->input_count; i++) {
-        // Late in ENet's first window of 1,024, which the client takes 13 s to reach.
-        uint16_t group = htons((uint16_t)(1023 - i));
-        memcpy(tap->inputs[i].bytes + GROUP_AT, &group, sizeof group);
+    for (uint32_t i = 0; i < tap->input_count; i++)
         loopback_send(tap->far_socket, tap->server_port, tap->inputs[i].bytes, tap->inputs[i].size);
-    }
     return tap->input_count;
 }
 

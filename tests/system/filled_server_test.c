@@ -46,6 +46,33 @@ TEST(skylines_bots_are_marked_count_as_no_players_and_keep_no_room_open) {
     shell(PROGRAM_DIR "/grapnel-admin replay verify %s/replays/*.replay", scratch_path("filled"));
 }
 
+TEST(a_freeze_ray_is_told_to_the_mode_and_seen_by_bots) {
+    scratch_text("ray/game.lua", "weapon('ray', { damage = 0, range = 30 })\n"
+                                 "ability('ice', { state = { left = 0, secret = 1 }, shown = { 'left' } })");
+    scratch_text("ray/mode.lua",
+                 "game.add_bot()\n"
+                 "game.on('struck', function(p, by, weapon) p.abilities.ice.left = game.settings.seconds "
+                 "p.frozen = weapon == 'ray' and by ~= p end)\n"
+                 "game.on('message', function(p, _, text) game.emit('seen', { left = tonumber(text) }) "
+                 "p.score = 1 end)");
+    scratch_text("ray/bot.lua", "function think(bot) local other = bot:players()[1] bot:fight(other)\n"
+                                "  if not other then return bot:look_at(vec(0, 1, 0)) end\n"
+                                "  local ice = other.abilities.ice assert(ice.secret == nil)\n"
+                                "  if other.frozen then bot:send('ice', tostring(ice.left)) end end");
+    scratch_text("ray/config.json", "{\"level\": \"level.json\"}");
+    scratch_text("ray/level.json", "{\"spawns\": [{\"position\": [0, 1, 9]}], \"boxes\": [{\"position\": "
+                                   "[0, -1, 0], \"size\": [30, 2, 30]}]}");
+    scratch_text("ray/ray_test.lua",
+                 "test('ray', function() local ann = join() ann:teleport(vec(0, 1, 0))\n"
+                 "  run_until(function() return ann.server.frozen end) run(1)\n"
+                 "  expect(ann.server.health, 100) expect(emitted('seen')[1].data.left, 7)\n"
+                 "end, { mode_settings = { seconds = 7 } })");
+    finished(0, process_start("grapnel-sim test %s", scratch_path("ray")));
+    scratch_text("ray/game.lua", "game.on('join', print)");
+    assert_contains(finished(2, process_start("grapnel-sim test %s", scratch_path("ray")))->err,
+                    "in mode.lua");
+}
+
 TEST(ways_are_kept_on_disk_and_a_damaged_file_is_built_again) {
     scratch_text("ways/mode.lua",
                  "local bot = game.add_bot() bot:show('goal', vec(0, 1, -12))\n"
@@ -102,6 +129,7 @@ int main(void) {
         cmocka_unit_test(ways_are_kept_on_disk_and_a_damaged_file_is_built_again),
         cmocka_unit_test(a_level_report_names_what_cannot_be_reached_and_draws_the_rest),
         cmocka_unit_test(a_new_game_passes_its_tests_and_replaces_nothing),
+        cmocka_unit_test(a_freeze_ray_is_told_to_the_mode_and_seen_by_bots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,7 +46,7 @@ static void forget_socket(void *context, uint16_t code) {
 }
 
 // "s" starts a stream of counts, "f" fills the queue, and anything else comes back.
-static void on_message(void *context, const uint8_t *bytes, size_t size) {
+static bool on_message(void *context, const uint8_t *bytes, size_t size) {
     static const uint8_t FILLER[1000];
     WebSocket *socket = *(WebSocket **)context;
     if (size == 1 && *bytes == 's') {
@@ -60,6 +60,7 @@ static void on_message(void *context, const uint8_t *bytes, size_t size) {
     } else if (size) {
         websocket_send(socket, bytes, size);
     }
+    return true;
 }
 
 static void route(void *context, HttpRequest *request) {

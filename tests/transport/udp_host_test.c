@@ -103,15 +103,15 @@ TEST(a_rising_round_trip_drops_nothing_though_the_client_asks_for_the_throttle) 
     assert_int_equal(client.messages[CHANNEL_UNRELIABLE], 100);
 }
 
-// ENet would send the next sequenced one reliably, and its numbers for unsequenced ones wrap here.
-TEST(unreliable_messages_flow_on_past_65535) {
-    enum { BATCH = 1000, COUNT = 70 * BATCH };
-
-    for (int sent = 1; sent <= COUNT; sent++) {
-        udp_send(server.peer, NULL, CHANNEL_UNRELIABLE, PAYLOAD, 1);
-        if (sent % BATCH == 0) exchange(&client);
-    }
-    assert_int_equal(client.messages[CHANNEL_UNRELIABLE], COUNT);
+TEST(a_bare_datagram_is_taken_only_from_its_peers_address) {
+    static const uint8_t FORGED[] = {ENET_PROTOCOL_HEADER_FLAG_COMPRESSED >> 8, 0, 'x'};
+    int stranger = loopback_socket(NULL);
+    loopback_send(stranger, udp_host_address(server.host).port, FORGED, sizeof FORGED);
+    loopback_send(raw(&client)->host->socket, udp_host_address(server.host).port, FORGED, sizeof FORGED);
+    exchange(&client);
+    assert_int_equal(server.messages[CHANNEL_UNRELIABLE], 1);
+    assert_int_equal(udp_traffic(server.host).malformed, 1);
+    close(stranger);
 }
 
 TEST(oversized_datagrams_do_not_hold_up_a_client) {
@@ -190,8 +190,8 @@ static void check_refuses_empty_and_sequenced(End *from, End *to) {
         size_t size;
         uint32_t flags;
     } PACKETS[] = {
-        {CHANNEL_UNRELIABLE, 1, ENET_PACKET_FLAG_UNSEQUENCED}, // the only one to pass
-        {CHANNEL_UNRELIABLE, 0, ENET_PACKET_FLAG_UNSEQUENCED},
+        {CHANNEL_RELIABLE, 1, ENET_PACKET_FLAG_RELIABLE}, // the only one to pass
+        {CHANNEL_UNRELIABLE, 1, ENET_PACKET_FLAG_UNSEQUENCED},
         {CHANNEL_UNRELIABLE, 1, 0},
         {CHANNEL_UNRELIABLE, 2000, ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT},
         {CHANNEL_RELIABLE, 0, ENET_PACKET_FLAG_RELIABLE},
@@ -325,7 +325,7 @@ TEST(resends_go_on_after_the_wall_clock_jumps_back) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_A_PAIR(a_rising_round_trip_drops_nothing_though_the_client_asks_for_the_throttle),
-        ON_A_PAIR(unreliable_messages_flow_on_past_65535),
+        ON_A_PAIR(a_bare_datagram_is_taken_only_from_its_peers_address),
         ON_A_PAIR(oversized_datagrams_do_not_hold_up_a_client),
         ON_A_PAIR(a_join_sends_no_bandwidth_limit_to_the_others),
         ON_A_PAIR(no_more_than_512_packets_wait_for_a_peer),

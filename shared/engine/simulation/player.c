@@ -191,8 +191,8 @@ static void hurt(World *world, Entity *entity, Wound wound) {
 }
 
 static const Field FIELDS[] = {
-    {FIELD(Entity, velocity), STREAM_VELOCITY, 2},
-    {FIELD(Entity, position), STREAM_POSITION, 128},
+    {FIELD(Entity, velocity), STREAM_VELOCITY, 8},
+    {FIELD(Entity, position), STREAM_POSITION, 192},
     {FIELD(Entity, yaw), STREAM_ANGLE, 128 / 360.0},
     {FIELD(Entity, frame), STREAM_RARELY},
     {FIELD(Entity, hidden), STREAM_RARELY, .value_max = 1},

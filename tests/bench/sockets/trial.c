@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "bots/bot_script.h"
 #include "support/fake_match.h"
 #include "support/operated.h"
 #include "support/udp_relay.h"
@@ -97,6 +98,7 @@ static Outcome sum_up(const Trial *trial, const Reading *first, const Reading *l
         .snapshots_arrived =
             snapshots / (player_seconds * (trial->snapshot_rate ? trial->snapshot_rate : TICK_RATE)),
         .snapshot_bytes = (double)(after->bytes_down - before->bytes_down) / snapshots,
+        .input_bytes = (double)(after->bytes_up - before->bytes_up) / (double)(after->ticks - before->ticks),
         .snapshot_updates = (double)(after->entities_seen - before->entities_seen) / (snapshots * full_share),
         .sums = *after,
     };
@@ -163,11 +165,18 @@ static Outcome measure(const Trial *trial, const Operated *server, Swarm *swarm,
 
 static Operated *start_server(const Trial *trial) {
     char flags[1800] = "";
-    text_append(flags, sizeof flags, "--level %s --rooms %u --room-size %u", trial->level, trial->rooms,
+    text_append(flags, sizeof flags, "--%s %s --rooms %u --room-size %u --fill 0",
+                trial->game ? "game" : "level", trial->game ? trial->game : trial->level, trial->rooms,
                 trial->room_size);
     if (trial->snapshot_rate) text_append(flags, sizeof flags, " --snapshot-rate %u", trial->snapshot_rate);
     if (trial->input_rate) text_append(flags, sizeof flags, " --input-rate %u", trial->input_rate);
     return operated_start("data", flags);
+}
+
+static void load_bot_script(const char *game, Script *script) {
+    char path[PATH_SIZE] = "";
+    text_append(path, sizeof path, SOURCE_DIR "/server/games/%s/bot.lua", game);
+    if (!bot_script_load(script, path, (ScriptLog){0}, &(Error){0})) abort();
 }
 
 Outcome trial_run(const Trial *trial, double seconds) {
@@ -180,15 +189,18 @@ Outcome trial_run(const Trial *trial, double seconds) {
 
     char address[32];
     snprintf(address, sizeof address, "127.0.0.1:%u", relay.port);
-    uint32_t players = trial->rooms * trial->room_size;
-    Swarm *swarm = swarm_create(
-        &(SwarmOptions){address, players, 1, trial->behavior, .light = trial->light,
-                        .ramp = (double)players / JOINS_PER_SECOND,
-                        .link = {sizeof(gn_link_conditions),
-                                 .round_trip = trial->relayed ? 0 : trial->round_trip_ms / 1000}});
+    uint32_t players = trial->rooms * (trial->per_room ? trial->per_room : trial->room_size);
+    Script script = {0};
+    if (trial->game) load_bot_script(trial->game, &script);
+    Swarm *swarm = swarm_create(&(SwarmOptions){
+        address, players, 1, trial->behavior, .light = trial->light,
+        .ramp = (double)players / JOINS_PER_SECOND,
+        .link = {sizeof(gn_link_conditions), .round_trip = trial->relayed ? 0 : trial->round_trip_ms / 1000},
+        .playbook = {BOT_SKILL_USUAL, trial->game ? &script : NULL}, .rooms = trial->rooms});
     if (!swarm) abort();
     Outcome outcome = measure(trial, server, swarm, seconds);
     swarm_destroy(swarm);
+    script_free(&script);
     if (trial->relayed) udp_relay_stop(relay);
     operated_stop(server, SIGTERM);
     return outcome;

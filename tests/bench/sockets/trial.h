@@ -15,6 +15,8 @@ typedef struct {
     double round_trip_ms, jitter_ms, loss_percent;
     bool relayed; // the bad link is a process between the sockets, and so hits ENet's own traffic too
     uint32_t loss_burst;
+    const char *game;  // built in, in place of the level
+    uint32_t per_room; // players; 0 fills them
 } Trial;
 
 // Times are in seconds.
@@ -23,7 +25,7 @@ typedef struct {
     double peak_bytes;
     double tick_mean, tick_p99, ticks_in_time; // by the thread's CPU time; the last is a share
     double inputs_arrived, snapshots_arrived;  // shares
-    double snapshot_bytes, snapshot_updates;
+    double snapshot_bytes, snapshot_updates, input_bytes;
     double neighbours; // of the mean player, at the end
     double moved;      // the share of players, by the server's positions
     gn_stats sums;     // from the moment of joining

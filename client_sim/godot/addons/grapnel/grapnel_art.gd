@@ -8,6 +8,11 @@ extends Node
 signal changed
 
 const _CACHE := "user://grapnel_art"
+const _KINDS: Array[String] = ["glb", "gltf", "wav", "ogg", "mp3"]
+# The limits of a server's art, to which a hostile one is held.
+const _FILE_BYTES_MAX := 256 << 20
+const _ART_BYTES_MAX := 1 << 30
+const _FETCH_SECONDS_MAX := 600.0
 const _LAMP_ENERGY := 2.0
 const _LAMP_RANGE := 20.0
 
@@ -20,6 +25,8 @@ const _LAMP_RANGE := 20.0
 var looks: Dictionary = {}
 
 var _digest := ""
+var _is_fetching := false
+var _bytes_left := 0
 var _level: Dictionary = {}
 var _level_files: Array[GLTFState] = []
 var _resources: Dictionary[String, Resource] = {}
@@ -99,15 +106,30 @@ func _vector(numbers: Array) -> Vector3:
 
 
 func _follow() -> void:
-	if client.get_art() == _digest:
+	if client.get_art() == _digest or _is_fetching:
 		return
-	var digest := client.get_art()
-	_digest = digest
+	_digest = client.get_art()
 	looks = {}
 	_level_files = []
 	_resources = {}
 	changed.emit()
-	var path := await _fetch("art/%s.json" % digest) if digest else ""
+	_is_fetching = true
+	_trim_cache()
+	_bytes_left = _ART_BYTES_MAX
+	await _fetch_all()
+	_is_fetching = false
+
+
+# It may pass the limit by one game's art.
+func _trim_cache() -> void:
+	DirAccess.make_dir_recursive_absolute(_CACHE)
+	var paths := Array(DirAccess.get_files_at(_CACHE)).map(func(each: String) -> String: return _CACHE.path_join(each))
+	if paths.reduce(func(sum: int, path: String) -> int: return sum + FileAccess.get_size(path), 0) > _ART_BYTES_MAX:
+		paths.map(DirAccess.remove_absolute)
+
+
+func _fetch_all() -> void:
+	var path := await _fetch("art/%s.json" % _digest) if _digest else ""
 	if not path:
 		return
 	var manifest: Dictionary = JSON.parse_string(FileAccess.get_file_as_string(path))
@@ -118,7 +140,7 @@ func _follow() -> void:
 	for file_name: String in manifest.files:
 		var loaded := await _load(manifest.files[file_name])
 		resources[file_name] = loaded.get_meta(&"scene") if loaded is GLTFState else loaded
-	if digest != _digest:
+	if _digest != client.get_art():
 		return
 	looks = manifest.looks
 	_level = manifest.level
@@ -129,7 +151,7 @@ func _follow() -> void:
 
 # A glTF file that refers to others would have Godot open paths of the server's choosing, so it is left out.
 func _load(file: Dictionary) -> Resource:
-	var path := await _fetch(file.url) if file.has("url") and not file.get("uses") else ""
+	var path := await _fetch(file.url) if str(file.get("url")).get_extension() in _KINDS and not file.get("uses") else ""
 	match path.get_extension():
 		"glb", "gltf":
 			return _load_gltf(path)
@@ -171,16 +193,21 @@ func _fetch(url: String) -> String:
 	var path := _CACHE.path_join(url.get_file().validate_filename())
 	if FileAccess.file_exists(path):
 		return path
+	if _digest != client.get_art() or _bytes_left <= 0:
+		return ""
 	var host := client.address.get_slice(":", 0) if client.address else "127.0.0.1"
 	var address := (web_url if web_url else "http://%s:7780" % host).path_join(url)
 	var request := HTTPRequest.new()
 	request.use_threads = true
-	request.body_size_limit = 256 << 20
+	request.max_redirects = 0
+	request.timeout = _FETCH_SECONDS_MAX
+	request.body_size_limit = mini(_FILE_BYTES_MAX, _bytes_left)
 	add_child(request)
 	var body := PackedByteArray()
 	if request.request(address) == OK:
 		body = (await request.request_completed)[3]
 	request.queue_free()
+	_bytes_left -= maxi(body.size(), 1 << 16)
 	var hashing := HashingContext.new()
 	hashing.start(HashingContext.HASH_SHA256)
 	if body:
@@ -188,7 +215,6 @@ func _fetch(url: String) -> String:
 	if hashing.finish().hex_encode() != path.get_file().get_basename():
 		push_warning("Grapnel could not fetch %s. Is web_url right?" % address)
 		return ""
-	DirAccess.make_dir_recursive_absolute(_CACHE)
 	var file := FileAccess.open(path + ".part", FileAccess.WRITE)
 	if not file or not file.store_buffer(body):
 		return ""

@@ -62,8 +62,7 @@ var _suggested: Array[StringName] = []
 
 func _ready() -> void:
 	assert(client, "GrapnelInput needs a client")
-	for action in _USUAL:
-		_suggest(action, _USUAL[action])
+	_learn_buttons()
 	client.level_changed.connect(_learn_buttons)
 	client.updating.connect(_steer)
 
@@ -80,6 +79,11 @@ func _turn(by: Vector2) -> void:
 
 
 func _learn_buttons() -> void:
+	for action in _suggested:
+		InputMap.erase_action(action)
+	_suggested.clear()
+	for action in _USUAL:
+		_suggest(action, _USUAL[action])
 	_buttons.clear()
 	for button: Dictionary in client.get_buttons():
 		_buttons.append(button.name)

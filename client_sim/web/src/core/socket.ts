@@ -28,7 +28,9 @@ const HEAD_START_MS = 750;
 const UPGRADE_MS_MAX = 8000;
 /** For each WebSocket. The first may be lost, or lapse while a level loads. */
 const WEBTRANSPORT_TRIES = 3;
-/** After WebTransport has opened and then failed at once, it is left alone for this long. */
+/** A session that ends this soon may be one that the network only half allows. */
+const SHORT_SESSION_MS = 15000;
+/** WebTransport is then left alone for this long. */
 const DISTRUST_MS = 60000;
 
 export class Socket {
@@ -39,7 +41,6 @@ export class Socket {
     private arrivals: Arrival[] = [];
     private openedAt = 0;
     private distrustedUntil = 0;
-    private hasHeard = false;
     private triesLeft = 0;
     private triedAt = 0;
 
@@ -80,10 +81,7 @@ export class Socket {
             this.state = 'open';
             this.arrivals.push({ status: Status.Opened });
         },
-        received: (bytes) => {
-            this.hasHeard = true;
-            this.arrivals.push({ status: Status.Message, bytes });
-        },
+        received: (bytes) => this.arrivals.push({ status: Status.Message, bytes }),
         closed: (code) => {
             this.state = 'closed';
             this.arrivals.push({ status: Status.Closed, reason: Math.max(code - FIRST_CLOSE_CODE, 0) });
@@ -93,21 +91,18 @@ export class Socket {
     private open(): void {
         const now = performance.now();
         if (this.state === 'opening' && now - this.openedAt < ATTEMPT_MS.max) return;
-        if (this.state === 'closed' && !this.hasHeard && now - this.openedAt < ATTEMPT_MS.min) return;
-        if (this.name === 'WebTransport' && !this.hasHeard) this.distrustedUntil = now + DISTRUST_MS;
+        const pause = this.state === 'closed' ? this.openedAt + ATTEMPT_MS.min - now : 0;
+        if (this.name === 'WebTransport' && now - this.openedAt < SHORT_SESSION_MS)
+            this.distrustedUntil = now + DISTRUST_MS;
         this.drop(CloseReason.Lost);
-        [this.state, this.openedAt, this.hasHeard, this.triesLeft] = [
-            'opening',
-            now,
-            false,
-            WEBTRANSPORT_TRIES,
-        ];
+        [this.state, this.openedAt, this.triesLeft] = ['opening', now + Math.max(pause, 0), WEBTRANSPORT_TRIES];
         if (this.upgrade) this.use(this.upgrade);
-        else void this.connect();
+        else void this.connect(pause);
     }
 
-    private async connect(): Promise<void> {
+    private async connect(pause = 0): Promise<void> {
         const dropped = this.attempt.signal;
+        if (pause > 0) await new Promise((resolve) => setTimeout(resolve, pause));
         this.triesLeft--;
         this.triedAt = performance.now();
         const page = new URL(this.url.replace(/^ws/, 'http'));
@@ -129,7 +124,7 @@ export class Socket {
 
     private use(session: WebTransportCarrier): void {
         this.carrier?.close(FIRST_CLOSE_CODE + CloseReason.Lost);
-        [this.carrier, this.upgrade] = [session, undefined];
+        [this.carrier, this.upgrade, this.openedAt] = [session, undefined, performance.now()];
         session.listen(this.listener);
     }
 
