@@ -1,6 +1,7 @@
 #include "schema.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 #include "plain_text.h"
 
@@ -80,6 +81,12 @@ void schema_from_world(Schema *schema, const World *world) {
     (void)fits;
 }
 
+Schema *schema_create(const World *world) {
+    Schema *schema = calloc(1, sizeof *schema);
+    if (schema) schema_from_world(schema, world);
+    return schema;
+}
+
 World *schema_mirror(const Schema *schema, WorldOptions options) {
     options.mirror = true;
     for (uint32_t kind = 0; kind < schema->kind_count; kind++) {
@@ -101,7 +108,7 @@ const char *schema_sort(const Schema *schema, const char *mechanic, uint32_t sor
     return "";
 }
 
-// ---- On the wire
+// ---- On the wire. Threads share a schema, so a writer stores nothing in it.
 
 typedef struct {
     Stream *stream;
@@ -109,6 +116,11 @@ typedef struct {
     const Ruleset *ruleset;
     bool unnamed;
 } Coder;
+
+static void serialize_count(Stream *stream, uint32_t *count, uint32_t max) {
+    uint32_t value = stream_count(stream, *count, max);
+    if (!stream->writing) *count = value;
+}
 
 // A reader gets a copy that the schema keeps.
 static const char *serialize_name(const Coder *coder, const char *name) {
@@ -156,7 +168,8 @@ static void serialize_field(const Coder *coder, Field *field) {
 
 static void serialize_kind(const Coder *coder, uint32_t number) {
     Stream *stream = coder->stream;
-    KindSchema *kind = &coder->schema->kinds[number];
+    KindSchema copy, *kind = &coder->schema->kinds[number];
+    if (stream->writing) kind = memcpy(&copy, kind, sizeof copy);
     const EntityKind *own = coder->ruleset->kinds[number];
     if (!stream->writing) kind->is_of_format_1 = coder->unnamed;
     kind->name = !coder->unnamed ? serialize_name(coder, kind->name) : own ? own->name : "";
@@ -180,7 +193,7 @@ static void serialize_kinds(const Coder *coder, uint32_t tick_rate) {
     Schema *schema = coder->schema;
     if (!coder->stream->writing)
         schema->name_bytes = schema->event_count = schema->button_count = schema->sort_count = 0;
-    schema->kind_count = stream_count(coder->stream, schema->kind_count, KINDS_MAX);
+    serialize_count(coder->stream, &schema->kind_count, KINDS_MAX);
     for (uint32_t number = 0; number < schema->kind_count; number++)
         serialize_kind(coder, number);
     if (!coder->stream->writing && !coder->stream->failed)
@@ -198,21 +211,23 @@ static void name_event(const Coder *coder, uint32_t number, const char *name, bo
 void schema_serialize(Stream *stream, Schema *schema, const Ruleset *ruleset, uint32_t tick_rate) {
     const Coder coder = {stream, schema, ruleset};
     serialize_kinds(&coder, tick_rate);
-    schema->event_count = stream_count(stream, schema->event_count, EVENT_TYPES_MAX);
+    serialize_count(stream, &schema->event_count, EVENT_TYPES_MAX);
     for (uint32_t i = 0; i < schema->event_count; i++) {
         const char *name = serialize_name(&coder, stream->writing ? schema->events[i]->name : NULL);
         bool is_cue = stream_bool(stream, stream->writing && schema->events[i]->is_cue);
         if (!stream->writing) name_event(&coder, i, name, is_cue);
     }
-    schema->button_count = stream_count(stream, schema->button_count, BUTTON_BITS);
+    serialize_count(stream, &schema->button_count, BUTTON_BITS);
     for (Button *button = schema->buttons; button < schema->buttons + schema->button_count; button++) {
-        button->name = serialize_name(&coder, button->name);
-        button->bit = UINT32_C(1) << stream_bits(stream, stream->writing ? lowest_bit(button->bit) : 0, 5);
+        const char *name = serialize_name(&coder, button->name);
+        uint32_t bit = UINT32_C(1) << stream_bits(stream, stream->writing ? lowest_bit(button->bit) : 0, 5);
+        if (!stream->writing) button->name = name, button->bit = bit;
     }
-    schema->sort_count = stream_count(stream, schema->sort_count, MECHANICS_MAX);
+    serialize_count(stream, &schema->sort_count, MECHANICS_MAX);
     for (SortName *sort = schema->sorts; sort < schema->sorts + schema->sort_count; sort++) {
-        sort->mechanic = serialize_name(&coder, sort->mechanic);
-        sort->name = serialize_name(&coder, sort->name);
+        const char *mechanic = serialize_name(&coder, sort->mechanic),
+                   *name = serialize_name(&coder, sort->name);
+        if (!stream->writing) *sort = (SortName){mechanic, name};
     }
 }
 

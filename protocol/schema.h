@@ -58,6 +58,8 @@ typedef struct {
 } Schema;
 
 void schema_from_world(Schema *schema, const World *world);
+// The same on the heap, for free() to end. NULL when out of memory.
+Schema *schema_create(const World *world);
 void schema_serialize(Stream *stream, Schema *schema, const Ruleset *ruleset, uint32_t tick_rate);
 // As replays of format 1 have it: kinds go by number alone, fields lack their mechanic's name, and the events
 // are those of the list, which ends with NULL.

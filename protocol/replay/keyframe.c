@@ -66,7 +66,8 @@ static void serialize_past(Stream *stream, const Schema *schema, History *histor
     const World *world = history->world;
     for (uint64_t tick = history->newest_tick; tick > history->oldest_tick && !stream->failed; tick--) {
         const Entity *later = history_cell(history, tick, kind, index);
-        Entity *earlier = history_cell(history, tick - 1, kind, index);
+        Entity *earlier = stream->writing ? (Entity *)history_cell(history, tick - 1, kind, index)
+                                          : history_open_cell(history, tick - 1, kind, index);
         if (!stream_bool(stream, stream->writing && is_same(world->pools[kind].layout, earlier, later)))
             serialize_slot(stream, schema, world, place, earlier, sizeof *earlier);
         else if (!stream->writing)

@@ -9,34 +9,38 @@ enum { REPEAT_TICKS = 16 };
 
 #define WEIGHT_OF_REMOVAL 1.0f
 
-bool feed_source_init(FeedSource *source, const World *world) {
-    *source = (FeedSource){view_store_create(world)};
+static size_t slots_size(const FeedSource *source) {
+    return (source->store->schema->slot_count + 1) * sizeof(FeedSlot);
+}
+
+static size_t sets_size(const FeedSource *source) {
+    return 2 * (size_t)source->interest->words * sizeof(uint64_t);
+}
+
+bool feed_source_init(FeedSource *source, const World *world, const Schema *schema, uint32_t feeds) {
+    *source = (FeedSource){view_store_create(world, schema)};
     if (!source->store) return false;
     source->interest = interest_create(world, source->store);
-    source->scratch = malloc((source->store->schema.slot_count + 1) * sizeof(Record));
-    return source->interest && source->scratch;
+    source->scratch = malloc((source->store->schema->slot_count + 1) * sizeof(Record));
+    return source->interest && source->scratch &&
+           reserve_init(&source->accounts, feeds * (slots_size(source) + sets_size(source)));
 }
 
 void feed_source_free(const FeedSource *source) {
+    free(source->accounts.memory);
     free(source->scratch);
     interest_destroy(source->interest);
     view_store_destroy(source->store);
 }
 
-bool entity_feed_init(EntityFeed *feed, const FeedSource *source) {
-    *feed = (EntityFeed){.words = source->interest->words};
-    feed->slots = calloc(source->store->schema.slot_count + 1, sizeof(FeedSlot));
-    feed->held = calloc(2 * (size_t)feed->words, sizeof(uint64_t));
-    feed->leaving = feed->held ? feed->held + feed->words : NULL;
-    return feed->slots && feed->held;
-}
-
-void entity_feed_free(EntityFeed *feed) {
-    free(feed->slots);
-    free(feed->held);
-}
-
-void entity_feed_reset(EntityFeed *feed, const ViewStore *store) {
+void entity_feed_reset(EntityFeed *feed, FeedSource *source) {
+    const ViewStore *store = source->store;
+    if (!feed->slots) {
+        feed->words = source->interest->words;
+        feed->held = reserve_take(&source->accounts, sets_size(source));
+        feed->leaving = feed->held + feed->words;
+        feed->slots = reserve_take(&source->accounts, slots_size(source));
+    }
     // Most slots are never used, and their pages take no memory until they are touched.
     for (uint32_t i = 0; i < store->used_count; i++)
         feed->slots[store->used_slots[i]] = (FeedSlot){0};
@@ -221,7 +225,7 @@ static uint32_t write_records(const Draft *draft, uint32_t count, Stream *stream
     for (const Record *record = draft->records; record < draft->records + count; record++) {
         size_t start = stream->bit;
         RecordHeader header = {record->slot, record->age};
-        record_header_serialize(stream, &draft->store->schema, &header, previous);
+        record_header_serialize(stream, draft->store->schema, &header, previous);
         if (record->encoding) stream_append(stream, record->encoding->bits, record->encoding->bit_count);
         if (stream_bits_left(stream) < RECORD_LIST_END_BITS) {
             stream_rewind(stream, start);

@@ -41,17 +41,16 @@ typedef struct {
 typedef struct {
     ViewStore *store;
     Interest *interest;
-    Record *scratch; // one for each slot
+    Record *scratch;  // one for each slot
+    Reserve accounts; // of its feeds
 } FeedSource;
 
-// Each init returns false when out of memory, and its free is safe either way.
-bool feed_source_init(FeedSource *source, const World *world);
+// False when out of memory, and its free is safe either way. `schema` is as for view_store_create.
+bool feed_source_init(FeedSource *source, const World *world, const Schema *schema, uint32_t feeds);
 void feed_source_free(const FeedSource *source);
-bool entity_feed_init(EntityFeed *feed, const FeedSource *source);
-void entity_feed_free(EntityFeed *feed);
 
-// For a client that knows nothing.
-void entity_feed_reset(EntityFeed *feed, const ViewStore *store);
+// For a client that knows nothing. A feed starts zeroed.
+void entity_feed_reset(EntityFeed *feed, FeedSource *source);
 
 // Bit n of the mask is the snapshot n + 1 ticks before the newest, which is not after `now`.
 void entity_feed_acknowledge(EntityFeed *feed, uint64_t now, uint64_t newest_tick, uint32_t earlier_mask);

@@ -6,7 +6,8 @@ static uint16_t outstanding(const EventFeed *feed) {
 
 bool event_feed_add(EventFeed *feed, const Event *event) {
     if (outstanding(feed) == EVENT_FEED_MAX) return false;
-    feed->events[feed->next++ % EVENT_FEED_MAX] = *event;
+    if (outstanding(feed) == 0) feed->base = feed->next;
+    feed->events[(uint16_t)(feed->next++ - feed->base) % EVENT_FEED_MAX] = *event;
     return true;
 }
 
@@ -23,7 +24,7 @@ void event_feed_write(const EventFeed *feed, const Schema *schema, Stream *strea
     uint64_t reserved = (uint64_t)max_of((double)stream_bits_left(stream) / 2, (EVENT_BYTES_MAX + 1) * 8);
     for (uint16_t sequence = feed->first; sequence != feed->next && stream_bits_left(stream) > reserved;
          sequence++) {
-        Event event = feed->events[sequence % EVENT_FEED_MAX];
+        Event event = feed->events[(uint16_t)(sequence - feed->base) % EVENT_FEED_MAX];
         stream_bool(stream, true);
         if (sequence == feed->first) stream_u16(stream, sequence);
         event_serialize(stream, schema, &event);

@@ -9,6 +9,7 @@ enum { EVENT_FEED_MAX = 256 };
 // Zeroed, it is empty.
 typedef struct {
     uint16_t first, next; // sequence numbers, which wrap
+    uint16_t base; // of the ring's first place. It starts over when it can, so most pages are never used
     Event events[EVENT_FEED_MAX];
 } EventFeed;
 

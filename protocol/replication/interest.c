@@ -33,7 +33,7 @@ _Static_assert(2 * (int)RADIUS_MAX * 115 / 100 < (GRID_SIDE - 1) * (int)CELL_MET
 Interest *interest_create(const World *world, const ViewStore *store) {
     Interest *interest = malloc(sizeof *interest);
     if (!interest) return NULL;
-    uint32_t slots = store->schema.slot_count + 1, words = slots / 64 + 1;
+    uint32_t slots = store->schema->slot_count + 1, words = slots / 64 + 1;
     *interest = (Interest){world,
                            store,
                            words,
@@ -154,7 +154,7 @@ static void look_around(Gaze *gaze, double reach) {
 
 static void add_essential(Interest *interest, EntityId id) {
     uint32_t slot;
-    if (!world_find(interest->world, id) || !schema_slot_of(&interest->store->schema, id, &slot)) return;
+    if (!world_find(interest->world, id) || !schema_slot_of(interest->store->schema, id, &slot)) return;
     slot_set_add(interest->in_view, slot);
     slot_set_add(interest->on_turn, slot);
     interest->weights[slot] = ESSENTIAL_WEIGHT;
@@ -195,7 +195,7 @@ void interest_look(Interest *interest, const Viewpoint *viewpoint, Horizon *hori
     if (interest->grid_tick != interest->store->tick) make_grid(interest);
     memset(interest->in_view, 0, interest->words * sizeof(uint64_t));
     memset(interest->on_turn, 0, interest->words * sizeof(uint64_t));
-    const KindSchema *players = &interest->store->schema.kinds[KIND_PLAYER];
+    const KindSchema *players = &interest->store->schema->kinds[KIND_PLAYER];
     Vec3 at = viewpoint->position;
     Gaze gaze = {interest,
                  held,

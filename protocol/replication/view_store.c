@@ -15,60 +15,49 @@
 #define GUESS_DEGREES_MAX 9
 #define GUESS_STEPS_MAX 3
 
-enum { VIEWS_KEPT = BASELINE_AGE_MAX + 1, WRITER_SLACK = 16, PREFETCH_AHEAD = 4 };
+// Each kept view and the newest may have a set of its own, and a change needs one more.
+enum { LATER_SETS = VIEWS_KEPT + 1, WRITER_SLACK = 16, PREFETCH_AHEAD = 4 };
 
 static size_t encoding_bytes_max(const KindSchema *kind) {
     return view_delta_bytes_max(kind) + WRITER_SLACK;
 }
 
 static size_t encoding_count(const ViewStore *store) {
-    return (size_t)VIEWS_KEPT * store->schema.slot_count + 1;
+    return (size_t)VIEWS_KEPT * store->schema->slot_count + 1;
 }
 
 static bool allocate(ViewStore *store) {
-    const Schema *schema = &store->schema;
-    size_t rare_values = 0;
+    const Schema *schema = store->schema;
+    size_t values = 0;
     for (const KindSchema *kind = schema->kinds; kind < schema->kinds + schema->kind_count; kind++) {
-        store->stride += (size_t)kind->capacity * (kind->frequent_count + 1);
-        rare_values += (size_t)kind->capacity * rare_count(kind);
+        values += kind->capacity * ((size_t)(1 + VIEWS_KEPT) * (kind->frequent_count + 1) +
+                                    (size_t)(1 + LATER_SETS) * rare_count(kind));
         store->arena_size += 2 * kind->capacity * encoding_bytes_max(kind);
     }
     store->slots = calloc(schema->slot_count + 2 * PREFETCH_AHEAD, sizeof(ViewSlot));
     store->used_slots = calloc(schema->slot_count + 1, sizeof(uint32_t));
     store->active_slots = calloc(schema->slot_count + 1, sizeof(uint32_t));
-    store->frequent_memory = calloc(store->stride * VIEWS_KEPT + 1, sizeof(int32_t));
-    store->rare_memory = calloc(rare_values * VIEWS_KEPT + 1, sizeof(int32_t));
     store->arena = malloc(store->arena_size + 1);
     store->encodings = calloc(encoding_count(store), sizeof(Encoding));
-    return store->slots && store->used_slots && store->active_slots && store->frequent_memory &&
-           store->rare_memory && store->arena && store->encodings;
+    return store->slots && store->used_slots && store->active_slots && store->arena && store->encodings &&
+           reserve_init(&store->values, values * sizeof(int32_t));
 }
 
-static void lay_out(ViewStore *store, const World *world) {
-    int32_t *frequent = store->frequent_memory, *rare = store->rare_memory;
-    for (uint32_t index = 0; index < store->schema.slot_count; index++) {
-        uint32_t kind = schema_kind_of(&store->schema, index);
-        const KindSchema *schema = &store->schema.kinds[kind];
-        store->slots[index] = (ViewSlot){.kind = schema,
-                                         .frequent = frequent,
-                                         .rare = rare,
-                                         .newest_rare = rare,
-                                         .entity = world_slot(world, kind, index - schema->first_slot)};
-        frequent += schema->frequent_count + 1;
-        rare += rare_count(schema) * VIEWS_KEPT;
-    }
+static bool suits(const Schema *schema, const World *world) {
+    for (uint32_t kind = 0; schema && kind < world->kind_count; kind++)
+        if (schema->kinds[kind].capacity != world->pools[kind].capacity) return false;
+    return schema != NULL;
 }
 
-ViewStore *view_store_create(const World *world) {
+ViewStore *view_store_create(const World *world, const Schema *shared) {
     ViewStore *store = calloc(1, sizeof *store);
     if (!store) return NULL;
-    schema_from_world(&store->schema, world);
-    if (!allocate(store)) {
+    store->schema = suits(shared, world) ? shared : (store->own_schema = schema_create(world));
+    if (!store->schema || !allocate(store)) {
         view_store_destroy(store);
         return NULL;
     }
-    lay_out(store, world);
-    const KindSchema *players = &store->schema.kinds[KIND_PLAYER];
+    const KindSchema *players = &store->schema->kinds[KIND_PLAYER];
     for (uint32_t i = 0, count = 0; i < players->streamed_count; i++)
         if (players->streamed[i].field.is_control) store->controls[count++] = &players->streamed[i];
     return store;
@@ -79,19 +68,15 @@ void view_store_destroy(ViewStore *store) {
     free(store->slots);
     free(store->used_slots);
     free(store->active_slots);
-    free(store->frequent_memory);
-    free(store->rare_memory);
+    free(store->values.memory);
+    free(store->own_schema);
     free(store->encodings);
     free(store->arena);
     free(store);
 }
 
-static int32_t *frequent_at(const ViewStore *store, const ViewSlot *slot, uint64_t tick) {
-    return slot->frequent + tick % VIEWS_KEPT * store->stride;
-}
-
-static int32_t *rare_of(const ViewSlot *slot, const int32_t *frequent) {
-    return slot->rare + frequent[slot->kind->frequent_count] * rare_count(slot->kind);
+static int32_t *take_values(ViewStore *store, size_t count) {
+    return reserve_take(&store->values, count * sizeof(int32_t));
 }
 
 // A rope that reels in moves its holder without giving them velocity. Watchers are sent how the player really
@@ -108,18 +93,42 @@ static void quantise(const ViewSlot *slot, const World *world, int32_t *view) {
         field_quantise(velocity, &seen, view);
 }
 
+// The newest view is about to change, so the ticks for which it has stood go into the ring.
+static void retire_newest(ViewStore *store, ViewSlot *slot, uint64_t now) {
+    size_t width = slot->kind->frequent_count + 1;
+    if (!slot->ring) slot->ring = take_values(store, VIEWS_KEPT * width);
+    for (uint64_t back = 1; back <= BASELINE_AGE_MAX && back <= now - slot->newest_since; back++)
+        memcpy(slot->ring + (now - back) % VIEWS_KEPT * width, slot->newest, width * sizeof(int32_t));
+}
+
+// It keeps to the first few if it can, and looks at the ring only when those seem to have run out.
+static int32_t take_set(ViewStore *store, ViewSlot *slot) {
+    enum { FIRST_FEW = 0xff };
+
+    size_t at = slot->kind->frequent_count;
+    if (!slot->later_sets) slot->later_sets = take_values(store, (size_t)LATER_SETS * rare_count(slot->kind));
+    if ((slot->sets_taken & FIRST_FEW) == FIRST_FEW) {
+        slot->sets_taken = 0;
+        for (size_t place = 0; place < VIEWS_KEPT; place++)
+            slot->sets_taken |= UINT64_C(1) << slot->ring[place * (at + 1) + at];
+    }
+    uint32_t spare = lowest_bit(~slot->sets_taken);
+    slot->sets_taken |= UINT64_C(1) << spare;
+    return (int32_t)spare;
+}
+
 // Returns whether the view differs from the last tick's.
 static bool store_view(ViewStore *store, ViewSlot *slot, const int32_t *view, uint64_t tick) {
     uint32_t count = slot->kind->frequent_count;
-    const int32_t *before = frequent_at(store, slot, tick - 1);
-    int32_t *now = frequent_at(store, slot, tick), differences = 0;
-    for (uint32_t i = 0; i < count; i++)
-        differences |= before[i] ^ (now[i] = view[i]);
-    now[count] = slot->newest_version;
     size_t rare_size = rare_count(slot->kind) * sizeof *view;
-    if (memcmp(view + count, slot->newest_rare, rare_size) == 0) return differences != 0;
-    now[count] = slot->newest_version = (slot->newest_version + 1) % VIEWS_KEPT;
-    slot->newest_rare = memcpy(rare_of(slot, now), view + count, rare_size);
+    bool has_past = slot->comparable_tick < tick;
+    bool rare_differs = memcmp(view + count, view_rare(slot, slot->newest), rare_size) != 0;
+    if (has_past && !rare_differs && memcmp(view, slot->newest, count * sizeof *view) == 0) return false;
+    if (has_past) retire_newest(store, slot, tick);
+    if (has_past && rare_differs) slot->newest[count] = take_set(store, slot);
+    if (rare_differs) memcpy(view_rare(slot, slot->newest), view + count, rare_size);
+    memcpy(slot->newest, view, count * sizeof *view);
+    slot->newest_since = tick;
     return true;
 }
 
@@ -145,14 +154,14 @@ static void capture(ViewStore *store, ViewSlot *slot, const World *world) {
     store->moving_count += changed && !(id && entity->asleep);
 }
 
-static bool would_be_guessed(const ViewStore *store, const ViewSlot *slot, const World *world) {
+static bool would_be_guessed(const ViewSlot *slot, const World *world) {
     const KindSchema *kind = slot->kind;
     uint64_t told = slot->told_ticks[0], apart = told - slot->told_ticks[1];
     if (!slot->id || told < slot->comparable_tick ||
         world->tick - told >= full_snapshot_ticks(world->tick_rate))
         return false;
-    const int32_t *now = frequent_at(store, slot, world->tick), *newer = frequent_at(store, slot, told),
-                  *older = frequent_at(store, slot, told - apart);
+    const int32_t *now = view_frequent(slot, world->tick), *newer = view_frequent(slot, told),
+                  *older = view_frequent(slot, told - apart);
     uint32_t version = kind->frequent_count;
     if (now[version] != newer[version] || view_is_at_rest(kind, now) != view_is_at_rest(kind, newer))
         return false;
@@ -175,7 +184,7 @@ static bool would_be_guessed(const ViewStore *store, const ViewSlot *slot, const
 }
 
 static void note_told(const ViewStore *store, ViewSlot *slot, const World *world) {
-    if (store->since_full && (slot->id ? would_be_guessed(store, slot, world) : !(slot->changes & 1))) return;
+    if (store->since_full && (slot->id ? would_be_guessed(slot, world) : !(slot->changes & 1))) return;
     slot->told_ticks[1] = slot->told_ticks[0];
     slot->told_ticks[0] = world->tick;
 }
@@ -187,13 +196,19 @@ static void forget_encodings(ViewStore *store) {
     store->epoch = 1;
 }
 
-static void prefetch_slot(const ViewStore *store, const ViewSlot *slot, const World *world) {
+static void prefetch_slot(const ViewSlot *slot, const World *world) {
     prefetch(slot + PREFETCH_AHEAD, sizeof *slot);
     if (!slot->id) return;
     prefetch(slot->entity, world->pools[id_kind(slot->id)].size);
-    prefetch(slot->newest_rare, rare_count(slot->kind) * sizeof(int32_t));
-    prefetch(frequent_at(store, slot, world->tick - 1), 1);
-    prefetch(frequent_at(store, slot, world->tick), 1);
+    prefetch(slot->newest, 1);
+    if (slot->ring)
+        prefetch(slot->ring + (world->tick - 1) % VIEWS_KEPT * (slot->kind->frequent_count + 1), 1);
+}
+
+static void open_slot(ViewStore *store, ViewSlot *slot, const KindSchema *kind, const Entity *entity) {
+    *slot = (ViewSlot){.kind = kind, .entity = entity, .sets_taken = 1};
+    slot->newest = take_values(store, kind->frequent_count + 1);
+    slot->first_set = take_values(store, rare_count(kind));
 }
 
 static void list_used(ViewStore *store, const World *world) {
@@ -202,9 +217,14 @@ static void list_used(ViewStore *store, const World *world) {
         count += world->pools[kind].used;
     if (count == store->used_count) return;
     store->used_count = 0;
-    for (uint32_t kind = 0; kind < world->kind_count; kind++)
-        for (uint32_t index = 0; index < world->pools[kind].used; index++)
-            store->used_slots[store->used_count++] = store->schema.kinds[kind].first_slot + index;
+    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
+        const KindSchema *layout = &store->schema->kinds[kind];
+        for (uint32_t index = 0; index < world->pools[kind].used; index++) {
+            ViewSlot *slot =
+                &store->slots[store->used_slots[store->used_count++] = layout->first_slot + index];
+            if (!slot->kind) open_slot(store, slot, layout, world_slot(world, kind, index));
+        }
+    }
 }
 
 void view_store_capture(ViewStore *store, const World *world, bool thins) {
@@ -213,8 +233,8 @@ void view_store_capture(ViewStore *store, const World *world, bool thins) {
     store->active_count = store->moving_count = 0;
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         FOR_EACH_ACTIVE_SLOT (index, &world->pools[kind]) {
-            uint32_t slot = store->schema.kinds[kind].first_slot + index;
-            prefetch_slot(store, &store->slots[slot + PREFETCH_AHEAD], world);
+            uint32_t slot = store->schema->kinds[kind].first_slot + index;
+            prefetch_slot(&store->slots[slot + PREFETCH_AHEAD], world);
             capture(store, &store->slots[slot], world);
             if (kind == KIND_PLAYER) note_told(store, &store->slots[slot], world);
             store->active_slots[store->active_count++] = slot;
@@ -226,15 +246,15 @@ void view_store_capture(ViewStore *store, const World *world, bool thins) {
 
 static void write_view(const ViewStore *store, const ViewSlot *slot, uint32_t age, Stream *stream) {
     if (age == RECORD_WHOLE) stream_bits(stream, id_generation(slot->id), ID_GENERATION_BITS);
-    int32_t *view = frequent_at(store, slot, store->tick), *rare = rare_of(slot, view);
-    const int32_t *base = age == RECORD_WHOLE ? VIEW_OF_NOTHING : frequent_at(store, slot, store->tick - age);
-    const int32_t *base_rare = age == RECORD_WHOLE ? VIEW_OF_NOTHING : rare_of(slot, base);
+    int32_t *view = view_frequent(slot, store->tick), *rare = view_rare(slot, view);
+    const int32_t *base = age == RECORD_WHOLE ? VIEW_OF_NOTHING : view_frequent(slot, store->tick - age);
+    const int32_t *base_rare = age == RECORD_WHOLE ? VIEW_OF_NOTHING : view_rare(slot, base);
     if (view_delta_frequent(stream, slot->kind, base, age, view, rare != base_rare))
         view_delta_rare(stream, slot->kind, base_rare, rare);
 }
 
 static bool is_news(const ViewStore *store, const ViewSlot *slot) {
-    return (slot->kind == &store->schema.kinds[KIND_PLAYER] ? slot->told_ticks[0] : slot->changed_tick) ==
+    return (slot->kind == &store->schema->kinds[KIND_PLAYER] ? slot->told_ticks[0] : slot->changed_tick) ==
            store->tick;
 }
 
@@ -244,16 +264,11 @@ static const RecordList *make_list(ViewStore *store, uint32_t age, RecordList *l
     Stream stream = stream_writer(list->bits, SNAPSHOT_BYTES_MAX);
     RecordHeader previous = RECORD_START;
     list->record_count = 0;
-    const KindSchema *players = &store->schema.kinds[KIND_PLAYER];
-    if (!is_thin)
-        prefetch(frequent_at(store, &store->slots[players->first_slot], store->tick - age),
-                 (size_t)min_of(store->moving_count, players->capacity) * (players->frequent_count + 1) *
-                     sizeof(int32_t));
     for (uint32_t i = 0; i < store->active_count && !stream.failed; i++) {
         const ViewSlot *slot = &store->slots[store->active_slots[i]];
         if (is_thin ? !is_news(store, slot) : slot->changed_tick <= store->tick - age) continue;
         RecordHeader header = {store->active_slots[i], view_store_age(store, slot, store->tick - age)};
-        record_header_serialize(&stream, &store->schema, &header, previous);
+        record_header_serialize(&stream, store->schema, &header, previous);
         if (slot->id) write_view(store, slot, header.age, &stream);
         previous = header;
         list->record_count++;

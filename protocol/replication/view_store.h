@@ -3,6 +3,7 @@
 #pragma once
 
 #include "snapshot.h"
+#include "world/reserve.h"
 
 typedef struct {
     const uint8_t *bits;
@@ -18,10 +19,13 @@ typedef struct {
     uint64_t changes;         // bit n: it changed n ticks ago
     uint64_t comparable_tick; // views before this were of another entity, or in another frame
     const KindSchema *kind;
-    int32_t *frequent; // a ring by tick, in which each tick's values of all slots lie together
-    int32_t *rare;     // a ring by version, which the value after the frequent ones gives
-    const int32_t *newest_rare;
-    int32_t newest_version; // kept here, since an empty slot leaves gaps in the ring of ticks
+    // A view is its frequent values, and then which set of rare ones it has. Most bodies never change, and
+    // have only a newest view and a first set.
+    int32_t *newest;
+    uint64_t newest_since;
+    int32_t *ring; // of the views before that, by tick
+    int32_t *first_set, *later_sets;
+    uint64_t sets_taken; // a bit for each that a view may have
     const Entity *entity;
     Vec3 last_position;
     uint64_t told_ticks[2]; // of a player: the last two on which thin and full snapshots alike had them
@@ -36,7 +40,8 @@ typedef struct {
 } RecordList;
 
 typedef struct {
-    Schema schema;
+    const Schema *schema;
+    Schema *own_schema;      // unless it was given one
     uint64_t tick;           // of the latest capture
     uint64_t controls_until; // the tick up to which players' views have their controls
     const StreamedField *controls[LAYOUT_FIELDS_MAX]; // they end with NULL
@@ -45,8 +50,7 @@ typedef struct {
     uint32_t *active_slots; // of those, all that may have changed in the last ACTIVE_TICKS_MIN ticks
     uint32_t used_count, active_count;
     uint32_t moving_count; // that changed in the latest capture
-    size_t stride;         // of the frequent values' ring
-    int32_t *frequent_memory, *rare_memory;
+    Reserve values;
     Encoding *encodings; // by age and then by slot, since a client's baselines mostly share an age
     uint8_t *arena;
     size_t arena_size, arena_used;
@@ -56,12 +60,26 @@ typedef struct {
     RecordList lists[BASELINE_AGE_MAX]; // by age, from 1
 } ViewStore;
 
-// NULL when out of memory.
-ViewStore *view_store_create(const World *world);
+// NULL when out of memory. It uses `shared`, which may be NULL and must outlive it, if that suits the world.
+ViewStore *view_store_create(const World *world, const Schema *shared);
 void view_store_destroy(ViewStore *store);
 
 // After every step. Unless it `thins`, no list can be thin.
 void view_store_capture(ViewStore *store, const World *world, bool thins);
+
+enum { VIEWS_KEPT = BASELINE_AGE_MAX + 1 };
+
+// For a recent tick, from the slot's `comparable_tick` on.
+static inline int32_t *view_frequent(const ViewSlot *slot, uint64_t tick) {
+    return tick >= slot->newest_since || !slot->ring
+               ? slot->newest
+               : slot->ring + tick % VIEWS_KEPT * (slot->kind->frequent_count + 1);
+}
+
+static inline int32_t *view_rare(const ViewSlot *slot, const int32_t *frequent) {
+    size_t set = (size_t)frequent[slot->kind->frequent_count];
+    return set ? slot->later_sets + (set - 1) * rare_count(slot->kind) : slot->first_set;
+}
 
 // What age a record can have, for a client that has the slot as it was at a tick. The client's baseline is
 // its last sample by then, which is no older than the slot's last change by then.
@@ -85,7 +103,7 @@ void view_store_encode(ViewStore *store, uint32_t index, uint32_t age, Encoding 
 
 // What follows the header of a record of that age, which is not RECORD_GONE.
 static inline const Encoding *view_store_encoding(ViewStore *store, uint32_t slot, uint32_t age) {
-    Encoding *encoding = &store->encodings[(size_t)age * store->schema.slot_count + slot];
+    Encoding *encoding = &store->encodings[(size_t)age * store->schema->slot_count + slot];
     if (encoding->epoch != store->epoch) view_store_encode(store, slot, age, encoding);
     return encoding;
 }

@@ -141,7 +141,7 @@ static void write_setup(Recorder *recorder, const RecordedTick *tick, uint64_t u
                          .tuning = world->tuning};
     memcpy(setup.room, recorder->room, sizeof setup.room);
     Stream stream = replay_begin_record(&recorder->chunk, REPLAY_SETUP_BYTES_MAX);
-    replay_setup_serialize(&stream, world->ruleset, &setup, &tick->views->schema);
+    replay_setup_serialize(&stream, world->ruleset, &setup, (Schema *)tick->views->schema);
     replay_end_record(&recorder->chunk, REPLAY_SETUP, &stream);
     const RulesetScript *script = world->ruleset->script;
     if (script) replay_write_bytes(&recorder->chunk, REPLAY_GAME, script->source, script->size);
@@ -149,13 +149,13 @@ static void write_setup(Recorder *recorder, const RecordedTick *tick, uint64_t u
 
 static void write_keyframe(ReplayBuffer *chunk, const RecordedTick *tick) {
     Stream stream = replay_begin_record(chunk, keyframe_bytes_max(tick->world));
-    keyframe_serialize(&stream, &tick->views->schema, tick->world);
+    keyframe_serialize(&stream, tick->views->schema, tick->world);
     replay_end_record(chunk, REPLAY_KEYFRAME, &stream);
 }
 
 static void write_history(ReplayBuffer *chunk, const RecordedTick *tick) {
     Stream stream = replay_begin_record(chunk, history_bytes_max(tick->history));
-    history_serialize(&stream, &tick->views->schema, tick->world, tick->history);
+    history_serialize(&stream, tick->views->schema, tick->world, tick->history);
     replay_end_record(chunk, REPLAY_HISTORY, &stream);
 }
 
@@ -171,9 +171,9 @@ static bool begin_file(Recorder *recorder, const RecordedTick *tick) {
     const World *world = tick->world;
     OpenFile *file = &recorder->file;
     uint64_t unix_time = 0;
-    *file = (OpenFile){.first_tick = world->tick, .tuning = world->tuning, .schema = &tick->views->schema};
+    *file = (OpenFile){.first_tick = world->tick, .tuning = world->tuning, .schema = tick->views->schema};
     file->inputs_before = calloc(world->pools[KIND_PLAYER].capacity, sizeof(Input));
-    file->views.slots = calloc(tick->views->schema.slot_count, sizeof(TrackedSlot));
+    file->views.slots = calloc(tick->views->schema->slot_count, sizeof(TrackedSlot));
     if (!file->inputs_before || !file->views.slots) return false;
     file->handle = recorder->sink.open(recorder->sink.context, recorder->room, &unix_time);
     if (!file->handle) return false;

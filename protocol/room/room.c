@@ -12,14 +12,25 @@
 #define MESSAGES_PER_TICK 3
 #define BURST_SECONDS 12.0
 
+static World *create_world(const RoomOptions *options, uint64_t tick) {
+    WorldOptions world = {options->level, &options->tuning,   options->tick_rate,
+                          options->size,  .first_tick = tick, .log = options->host.game_log};
+    memcpy(world.capacity, options->capacity, sizeof world.capacity);
+    return world_create(&world);
+}
+
+Schema *room_create_schema(const RoomOptions *options) {
+    World *world = create_world(options, 0);
+    Schema *schema = world ? schema_create(world) : NULL;
+    world_destroy(world);
+    return schema;
+}
+
 // False when out of memory; close_level is safe either way.
 static bool open_level(Room *room, uint64_t tick) {
     const RoomOptions *options = &room->options;
     room->rewind_ticks_max = (uint32_t)(options->rewind_seconds_max * options->tick_rate + 1e-9);
-    WorldOptions world = {options->level, &options->tuning,   options->tick_rate,
-                          options->size,  .first_tick = tick, .log = options->host.game_log};
-    memcpy(world.capacity, options->capacity, sizeof world.capacity);
-    room->world = world_create(&world);
+    room->world = create_world(options, tick);
     room->source = (FeedSource){0};
     room->referee = NULL;
     room->driver = NULL;
@@ -29,22 +40,18 @@ static bool open_level(Room *room, uint64_t tick) {
     room->feeds = calloc(room->seat_count, sizeof(EntityFeed));
     room->standings = calloc(options->size + 1, sizeof(ScoreLine));
     if (!room->world || !room->history || !room->feeds || !room->standings ||
-        !feed_source_init(&room->source, room->world))
+        !feed_source_init(&room->source, room->world, options->schema, room->seat_count))
         return false;
     const RulesetScript *script = room->world->ruleset->script;
     room->game = script ? (CompiledLevel){(uint8_t *)script->source, script->size,
                                           .digest = level_digest(script->source, script->size)}
                         : (CompiledLevel){0};
-    for (uint32_t i = 0; i < room->seat_count; i++)
-        if (!entity_feed_init(&room->feeds[i], &room->source)) return false;
-    room->cues = cue_board_create(room->world, &room->source.store->schema);
+    room->cues = cue_board_create(room->world, room->source.store->schema);
     // A late claim looks one tick further back than a shot, and a blend needs the tick before that.
     return history_init(room->history, room->world, room->rewind_ticks_max + 3) && room->cues;
 }
 
 static void close_level(const Room *room) {
-    for (uint32_t i = 0; room->feeds && i < room->seat_count; i++)
-        entity_feed_free(&room->feeds[i]);
     free(room->feeds);
     free(room->cues);
     free(room->standings);
@@ -58,7 +65,8 @@ static void close_level(const Room *room) {
 static void seat_everyone(Room *room) {
     memset(room->seat_of_player, 0, room->options.size * sizeof(Seat *));
     FOR_EACH_SEAT(seat, room) {
-        seat->entities = &room->feeds[seat - room->seats];
+        if (seat->state == SEAT_FREE) continue; // and its pages stay untouched
+        seat->entities = NULL;
         seat->player = NULL;
         if (seat->is_bot) room_dismiss(room, seat, CLOSE_LEFT);
         if (seat->connection.peer) seat_welcome(room, seat);
@@ -161,12 +169,13 @@ void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
 void room_tick(Room *room) {
     World *world = room->world;
     FOR_EACH_SEAT(seat, room) {
-        if (seat + 2 < room->seats + room->seat_count) seat_prefetch(seat + 2);
+        if (seat + 2 < room->seats + room->seats_taken) seat_prefetch(seat + 2);
         if (seat->state != SEAT_FREE) seat_review(room, seat);
     }
     if (room->options.fill || room->bot_count) room_fill(room);
     if (room->referee) room->referee->tick(room->referee->context);
     FOR_EACH_SEAT(seat, room) {
+        if (seat->state == SEAT_FREE) continue;
         if (seat->player && seat->is_bot)
             seat_drive_bot(room, seat);
         else if (seat->player && seat->state != SEAT_PUPPET)

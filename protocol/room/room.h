@@ -74,6 +74,8 @@ typedef struct {
     LevelDigest art;              // all zero for none
     uint32_t fill;                // bots make up the players to this many, while anyone is there
     double bot_skill;
+    const Schema
+        *schema; // optional, and lasting as `level` does: from room_create_schema, for rooms to share
 } RoomOptions;
 
 // Totals since the room began, but for the first four.
@@ -91,6 +93,8 @@ typedef struct {
 Room *room_create(const RoomOptions *options);
 // Closes every connection.
 void room_destroy(Room *room);
+// For free() to end. NULL when out of memory.
+Schema *room_create_schema(const RoomOptions *options);
 
 // `member` is the host's number for the player, which notices carry. A member who has a seat resumes it: the
 // host checks their right to. Unless they show its resume token, it gets a new one. Returns the seat, or NULL

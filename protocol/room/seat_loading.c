@@ -27,7 +27,7 @@ static void send_welcome(Room *room, const Seat *seat) {
     memcpy(welcome.resume_token, seat->resume_token, RESUME_TOKEN_BYTES);
     uint8_t buffer[SERVER_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
-    welcome_serialize(&stream, room->world->ruleset, &welcome, &room->source.store->schema);
+    welcome_serialize(&stream, room->world->ruleset, &welcome, (Schema *)room->source.store->schema);
     seat_send(room, seat, CHANNEL_RELIABLE, &stream);
 }
 
@@ -146,7 +146,7 @@ static void start_playing(Room *room, Seat *seat) {
     if (!seat->spectator) take_control(room, seat);
     seat->state = SEAT_PLAYING;
     set_patience(room, seat, 0);
-    entity_feed_reset(seat->entities, room->source.store);
+    entity_feed_reset(seat->entities = &room->feeds[seat - room->seats], &room->source);
     seat->events.first = seat->events.next = 0;
     link_meter_start(&seat->connection.meter, room->world->tick);
     seat_send_roster(room, seat);

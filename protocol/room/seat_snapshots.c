@@ -65,10 +65,10 @@ static void send_snapshot(Room *room, Seat *seat, uint32_t halvings) {
         PredictedSet set = predicted_set(room->world, &seat->player->entity);
         ExactState exact;
         exact_state_copy(&exact, room->world, &set);
-        exact_state_serialize(&stream, &room->source.store->schema, room->world->ruleset, &exact);
+        exact_state_serialize(&stream, room->source.store->schema, room->world->ruleset, &exact);
         room->stats.exact_states++;
     }
-    event_feed_write(&seat->events, &room->source.store->schema, &stream);
+    event_feed_write(&seat->events, room->source.store->schema, &stream);
     write_cues(room, seat, room->options.snapshot_rate >> halvings, &stream);
     write_records(room, seat, room->options.snapshot_rate >> halvings, header.since_full, &stream);
     room->stats.snapshots++;

@@ -44,7 +44,7 @@ static void write_records(ViewTrack *track, ViewStore *store, bool whole, Stream
         TrackedSlot *tracked = &track->slots[index];
         if (slot->id ? !whole && slot->changed_tick <= tracked->tick : !tracked->occupied) continue;
         RecordHeader header = {index, view_store_age(store, slot, whole ? 0 : tracked->tick)};
-        record_header_serialize(stream, &store->schema, &header, previous);
+        record_header_serialize(stream, store->schema, &header, previous);
         if (slot->id) {
             const Encoding *encoding = view_store_encoding(store, index, header.age);
             stream_append(stream, encoding->bits, encoding->bit_count);

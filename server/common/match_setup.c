@@ -38,6 +38,7 @@ static bool fill(MatchSetup *setup, const Config *config, const char *source, Er
     if (!setup->level) return false;
     if (!level_encode(setup->level, &setup->compiled))
         return FAIL(error, "%s: too large to send: the limit is %d MiB", source, LEVEL_BYTES_MAX >> 20);
+    setup->room.schema = room_create_schema(&setup->room);
     ArtSources sources = {config->settings.game_folder.folder, game_looks(setup->ruleset), setup->source,
                           &setup->level->source, &setup->compiled.digest};
     bool has_art = art_load(&setup->art, &sources, &setup->notes.warnings);
@@ -105,6 +106,7 @@ void match_setup_release(MatchSetup *setup) {
     if (!setup || atomic_fetch_sub(&setup->holders, 1) > 1) return;
     navigation_order_end(setup->navigation);
     script_free(&setup->bot_script);
+    free((void *)setup->room.schema);
     art_free(&setup->art);
     level_destroy(setup->level);
     ruleset_destroy(setup->ruleset);

@@ -158,10 +158,10 @@ TEST(state_that_the_server_changed_behind_the_step_is_found_by_tick_field_and_pl
 static bool forge_a_score(void *context, uint64_t tick, ReplayRecord *record, ReplayBuffer *out) {
     FakeMatch *match = context;
     if (record->type != REPLAY_KEYFRAME || tick < 1000) return true;
-    keyframe_serialize(&record->body, &match->room->source.store->schema, match->world);
+    keyframe_serialize(&record->body, match->room->source.store->schema, match->world);
     guest_player(&match->guests[1])->score = 7;
     Stream stream = replay_begin_record(out, keyframe_bytes_max(match->world));
-    keyframe_serialize(&stream, &match->room->source.store->schema, match->world);
+    keyframe_serialize(&stream, match->room->source.store->schema, match->world);
     replay_end_record(out, REPLAY_KEYFRAME, &stream);
     return false;
 }

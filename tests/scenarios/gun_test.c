@@ -25,7 +25,7 @@ static void finish(void) {
 static void run(uint32_t ticks) {
     for (; ticks > 0; ticks--) {
         arena_step(&arena, 1);
-        if (history.rows) history_record(&history);
+        if (history.slots) history_record(&history);
     }
 }
 

@@ -114,7 +114,7 @@ static void meddle(Chaos *chaos) {
     if (chance(random, 0.03)) {
         match->room->source.interest->crowded_until_tick = match->world->tick + 1 + random_below(random, 400);
         FOR_EACH_SEAT(seat, match->room) {
-            seat->entities->horizon.radius = 0;
+            if (seat->entities) seat->entities->horizon.radius = 0;
         }
     }
     if (chance(random, 0.02)) room_shed_load(match->room, chance(random, 0.5) ? 0 : random_below(random, 4));

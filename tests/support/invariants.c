@@ -71,11 +71,9 @@ bool world_is_sound(const World *world, Error *error) {
     return true;
 }
 
-static bool is_same_view(const Replica *replica, const Sample *sample, const ViewStore *store,
-                         const ViewSlot *slot) {
+static bool is_same_view(const Replica *replica, const Sample *sample, const ViewSlot *slot) {
     size_t frequent_values = slot->kind->frequent_count, rare_values = rare_count(slot->kind);
-    const int32_t *frequent = slot->frequent + sample->tick % (BASELINE_AGE_MAX + 1) * store->stride;
-    const int32_t *rare = slot->rare + frequent[frequent_values] * rare_values;
+    const int32_t *frequent = view_frequent(slot, sample->tick), *rare = view_rare(slot, frequent);
     return memcmp(sample->frequent, frequent, frequent_values * sizeof *frequent) == 0 &&
            memcmp(replica_rare(replica, sample), rare, rare_values * sizeof *rare) == 0;
 }
@@ -85,7 +83,7 @@ bool view_matches_server(const Guest *guest, bool complete, uint64_t *compared, 
     const ViewStore *store = source->store;
     const Replica *replica = &guest->client->match->replica;
     for (uint32_t i = 0; i < store->used_count; i++) {
-        uint32_t number = store->used_slots[i], kind = schema_kind_of(&store->schema, number);
+        uint32_t number = store->used_slots[i], kind = schema_kind_of(store->schema, number);
         const ViewSlot *slot = &store->slots[number];
         uint32_t index = number - slot->kind->first_slot;
         uint64_t tick = replica_newest_tick(replica, kind, index);
@@ -106,7 +104,7 @@ bool view_matches_server(const Guest *guest, bool complete, uint64_t *compared, 
         if (!sample || tick < slot->comparable_tick || tick + BASELINE_AGE_MAX < store->tick) continue;
         ++*compared;
         if (!sample->id && tick < source->interest->crowded_until_tick) continue; // out of view
-        if (sample->id != slot->id || (slot->id && !is_same_view(replica, sample, store, slot)))
+        if (sample->id != slot->id || (slot->id && !is_same_view(replica, sample, slot)))
             return FAIL(error, "a client's view of slot %u at tick %llu is not the server's", number,
                         (unsigned long long)tick);
     }

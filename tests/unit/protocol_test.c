@@ -217,7 +217,7 @@ static void rebuild(Mirror *mirror, const FakeMatch *match) {
             const Entity *entity = world_slot(world, kind, index);
             if (!entity->id) continue;
             exact_state_copy(&exact, world, &(PredictedSet){1, {entity}});
-            exact_round_trip(&match->room->source.store->schema, mirror->received, &exact, 1000);
+            exact_round_trip(match->room->source.store->schema, mirror->received, &exact, 1000);
             Entity *copy = memcpy(world_spawn_as(mirror->mirror, entity->id), exact.entities, pool->size);
             copy->alive = entity->alive;
             for (uint32_t i = 0; i < pool->layout->count; i++) {
@@ -258,7 +258,7 @@ TEST(every_mechanic_survives_encoding_and_steps_to_the_same_hash) {
                                      .tuning = &match->world->tuning,
                                      .tick_rate = 60,
                                      .players = options.size}),
-        schema_through_the_wire(&match->room->source.store->schema),
+        schema_through_the_wire(match->room->source.store->schema),
     };
     match->world->past = (Past){0};
     match->data = &mirror;

@@ -109,7 +109,8 @@ static bool take_keyframe(Verifier *verifier, Stream *body) {
 }
 
 static bool take_history(Verifier *verifier, Stream *body) {
-    if (!verifier->has_state || verifier->history.rows) return damaged(verifier, "a history is out of place");
+    if (!verifier->has_state || verifier->history.slots)
+        return damaged(verifier, "a history is out of place");
     history_serialize(body, verifier->schema, verifier->world, &verifier->history);
     return !body->failed || damaged(verifier, "the history is malformed");
 }
@@ -147,7 +148,7 @@ static double judge(void *context, const Player *victim, const Wound *wound) {
 
 static bool take_step(Verifier *verifier, Stream *body) {
     World *world = verifier->world;
-    if (!verifier->history.rows) return damaged(verifier, "the first state is missing");
+    if (!verifier->history.slots) return damaged(verifier, "the first state is missing");
     if (verifier->compared_tick != world->tick) return damaged(verifier, "the hash before is missing");
     step_inputs_serialize(body, world, verifier->inputs, verifier->inputs_before);
     if (body->failed) return damaged(verifier, "the inputs are malformed");

@@ -1,13 +1,22 @@
 // The last few ticks of every target, for judging a shot or a claim by what its player saw.
 #pragma once
 
+#include "world/reserve.h"
 #include "world/world.h"
+
+// Most bodies never move, and need no more than the first two.
+typedef struct {
+    Entity newest;
+    uint64_t since; // it has been so from this tick on
+    Entity *ring;   // by tick, for those before. NULL until it has changed
+} SlotHistory;
 
 typedef struct {
     const World *world;
     uint32_t depth; // ticks kept
     uint32_t first_column[KINDS_MAX], columns;
-    Entity *rows; // one row a tick, in a ring
+    SlotHistory *slots;
+    Reserve rings;
     uint64_t oldest_tick, newest_tick;
 } History;
 
@@ -18,5 +27,7 @@ void history_free(History *history);
 // After each step.
 void history_record(History *history);
 
-// Where a target's slot is kept for a tick from the oldest to the newest.
-Entity *history_cell(const History *history, uint64_t tick, uint32_t kind, uint32_t index);
+// A target's slot at a tick from the oldest to the newest.
+const Entity *history_cell(const History *history, uint64_t tick, uint32_t kind, uint32_t index);
+// The same for a tick before the newest, to be written by whoever restores a past. All must be, newest first.
+Entity *history_open_cell(History *history, uint64_t tick, uint32_t kind, uint32_t index);
