@@ -26,8 +26,9 @@ static void step(World *world, Entity *entity) {
     const Player *holder = world_find_kind(world, KIND_PLAYER, crate->holder);
     if (!holder || player_grip(world, holder)->held_crate != entity->id) crate->holder = 0;
     double friction = crate_tuning(&world->tuning)->friction;
-    if (tumble(world, entity, crate->holder, friction, &crate->still_ticks) == TUMBLE_IS_LOST)
-        start_again(world, entity);
+    Tumble result = tumble(world, entity, crate->holder, friction, &crate->still_ticks);
+    if (result != TUMBLE_RESTS || crate->holder) world_stir(world, entity);
+    if (result == TUMBLE_IS_LOST) start_again(world, entity);
 }
 
 // ---- Grabbing
@@ -99,8 +100,9 @@ static void consider_crate(void *context, Entity *crate) {
 
 static void take_nearest(const World *world, Player *player, double reach) {
     Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
-    bodies_visit(world, KIND_CRATE, &(Aabb){position, position}, reach + player_height(player),
-                 consider_crate, &(Choice){world, player, position, reach, 1e300});
+    Aabb around = aabb_around(position, vec3_splat(reach + player_height(player)));
+    bodies_visit(world, KIND_CRATE, &around, 0, consider_crate,
+                 &(Choice){world, player, position, reach, 1e300});
 }
 
 static void let_go(World *world, Player *player) {
@@ -172,6 +174,7 @@ static const EntityKind CRATE_KIND = {
     .fields = FIELDS,
     .prediction = PREDICT_BODY,
     .traits = TRAIT_SOLID | TRAIT_HOOKABLE | TRAIT_DRAGGABLE | TRAIT_TARGET | TRAIT_FALLS,
+    .rests = true,
     .slots_spare = 32,
     .placing = {.count_max = 4096, .size_min = BODY_SIZE_MIN, .size_max = BODY_SIZE_MAX, .place = place},
     .step = step,

@@ -1,5 +1,7 @@
 file(GLOB targets CONFIGURE_DEPENDS *_target.c)
-add_library(fuzz_targets OBJECT targets.c script.c yard.c forged_snapshot.c ${targets})
+add_library(fuzz_targets OBJECT targets.c script.c yard.c forged_snapshot.c ${targets}
+            ${PROJECT_SOURCE_DIR}/server/admin/ban_json.c)
+embed_files(fuzz_targets api_caller.lua)
 target_link_libraries(fuzz_targets PUBLIC test_support grapnel_quic grapnel_access)
 # A file may name any other, so every read goes through files_target.c, which keeps it in the scratch folder.
 target_link_options(fuzz_targets INTERFACE -Wl,--wrap=file_read)

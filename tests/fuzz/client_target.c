@@ -5,6 +5,7 @@
 #include "fuzz/forged_snapshot.h"
 #include "fuzz/yard.h"
 #include "simulation/simulation.h"
+#include "support/games.h"
 
 enum {
     STEP_FRAME,
@@ -291,3 +292,70 @@ static void make_seeds(SeedSink sink) {
 }
 
 const FuzzTarget CLIENT_TARGET = {"client", run, make_seeds};
+
+// ---- The ruleset
+//
+// The welcome, with its tuning and its schema, is anything at all, and the rest of the match is honest. So
+// real snapshots are read by a false schema. The first byte chooses the game.
+
+typedef struct {
+    gn_transport real;
+    Message welcome; // without bytes, it becomes a copy of the true one
+    uint8_t game;
+} Swap;
+
+static gn_transport_status swap_welcome(void *context, gn_transport_event *event) {
+    Swap *swap = ((Guest *)context)->data;
+    gn_transport_status status = swap->real.poll(context, event);
+    if (status != GN_TRANSPORT_MESSAGE || event->bytes[0] != MESSAGE_WELCOME) return status;
+    if (!swap->welcome.bytes)
+        swap->welcome = (Message){tight_copy(event->bytes, event->byte_count), event->byte_count};
+    swap->welcome.bytes[0] = MESSAGE_WELCOME;
+    event->bytes = swap->welcome.bytes;
+    event->byte_count = swap->welcome.size;
+    return status;
+}
+
+static void draw_frame(Guest *guest) {
+    if (guest->match->ticks % 4 == 0) draw(guest->client);
+}
+
+static bool play_with(Swap *swap) {
+    static const char *const NAMES[] = {NULL, "arena", "moves"};
+    static Ruleset *games[COUNT_OF(NAMES)];
+    size_t game = swap->game % COUNT_OF(NAMES);
+    if (NAMES[game] && !games[game]) games[game] = game_built_in(NAMES[game]);
+    RoomOptions options = yard_room_options();
+    options.tick_rate = options.snapshot_rate = TICK_RATE_MIN;
+    if (games[game]) options.tuning = tuning_default(games[game]);
+    FakeMatch *match = fake_match_start(&options, 1);
+    Guest *guest = fake_match_add_bot(match, link_of(0, 0, 0), BEHAVIOR_MASH, CHEAT_NONE);
+    swap->real = guest->client->transport;
+    guest->client->transport.poll = swap_welcome;
+    guest->data = swap;
+    match->after_frame = draw_frame;
+    fake_match_run(match, 1.5);
+    bool played = guest_stats(guest).ticks > 0;
+    fake_match_stop(match);
+    return played;
+}
+
+static bool run_ruleset(const uint8_t *bytes, size_t size) {
+    if (size == 0) return false;
+    Swap swap = {.welcome = {tight_copy(bytes, size), size}, bytes[0]};
+    bool played = play_with(&swap);
+    free(swap.welcome.bytes);
+    return played;
+}
+
+static void make_ruleset_seeds(SeedSink sink) {
+    for (uint8_t game = 0; game < 3; game++) {
+        Swap swap = {.game = game};
+        if (!play_with(&swap) || !swap.welcome.bytes) abort();
+        swap.welcome.bytes[0] = game;
+        sink.take(sink.context, swap.welcome.bytes, swap.welcome.size);
+        free(swap.welcome.bytes);
+    }
+}
+
+const FuzzTarget RULESET_TARGET = {"ruleset", run_ruleset, make_ruleset_seeds};

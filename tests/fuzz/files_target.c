@@ -1,27 +1,33 @@
-// The readers of levels, scenarios and meshes. The first byte chooses the sort, and the rest is the file.
+// The readers of levels, scenarios, meshes, configs and bans. The first byte chooses the sort, and the rest
+// is the file.
 #include <assert.h>
 #include <meshoptimizer.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "admin/ban_json.h"
+#include "common/config.h"
 #include "fuzz/script.h"
 #include "fuzz/yard.h"
 #include "sim/playback.h"
 #include "support/scratch.h"
 #include "world/ruleset.h"
 
-enum { SORT_LEVEL, SORT_SCENARIO, SORT_OBJ, SORT_GLTF, SORT_GLB, SORT_COUNT };
+enum { SORT_LEVEL, SORT_SCENARIO, SORT_OBJ, SORT_GLTF, SORT_GLB, SORT_CONFIG, SORT_BANS, SORT_COUNT };
 
 enum { SCENARIO_TICKS_PLAYED = 10 };
 
 static const char *const INPUT_NAMES[SORT_COUNT] = {"input.json", "scenario.json", "input.obj", "input.gltf",
-                                                    "input.glb"};
+                                                    "input.glb",  "config.json",   "bans.json"};
 
 // The linker sends every call of file_read here.
 bool __real_file_read(const char *path, size_t size_max, Bytes *bytes, Error *error);
 bool __wrap_file_read(const char *path, size_t size_max, Bytes *bytes, Error *error);
 
 bool __wrap_file_read(const char *path, size_t size_max, Bytes *bytes, Error *error) {
+    static const char GAMES[] = SOURCE_DIR "/server/games/"; // which other targets play
+    if (strncmp(path, GAMES, strlen(GAMES)) == 0 && !strstr(path, ".."))
+        return __real_file_read(path, size_max, bytes, error);
     char confined[2 * PATH_SIZE];
     snprintf(confined, sizeof confined, "%s%s", scratch_path(""), path_file_name(path));
     return __real_file_read(confined, size_max, bytes, error);
@@ -87,13 +93,35 @@ static bool try_scenario(const char *path, Error *error) {
     return read;
 }
 
+// The flags beat the file, so no name is ever looked up.
+static bool try_config(const char *path, Error *error) {
+    const char *words[] = {"server", "--config", path, "--bind", "127.0.0.1", "--admin-bind", "127.0.0.1"};
+    Config *config = NULL;
+    OptionsResult result = config_load(COUNT_OF(words), (char **)words, &config, error);
+    config_free(config);
+    return result != OPTIONS_BAD;
+}
+
+static bool try_bans(const char *path, Error *error) {
+    Json document = json_read_file(path, error);
+    if (!json_present(document)) return false;
+    JSON_FOR_EACH (item, ban_export_items(document))
+        ban_export_read_item(item, 0);
+    bool read = json_check(document, error);
+    json_free(document);
+    return read;
+}
+
 static bool run(const uint8_t *bytes, size_t size) {
     if (size == 0) return false;
     provide_neighbours();
     int sort = bytes[0] % SORT_COUNT;
     const char *path = scratch_bytes(INPUT_NAMES[sort], bytes + 1, size - 1);
     Error error = {""};
-    bool read = sort == SORT_SCENARIO ? try_scenario(path, &error) : try_level(path, &error);
+    bool read = (sort == SORT_SCENARIO ? try_scenario
+                 : sort == SORT_CONFIG ? try_config
+                 : sort == SORT_BANS   ? try_bans
+                                       : try_level)(path, &error);
     remove(path); // so that a later input cannot depend on it
     assert(read || *error.message);
     for (const char *at = error.message; *at; at++)
@@ -201,6 +229,8 @@ static void make_seeds(SeedSink sink) {
     } SAMPLES[] = {
         {SORT_LEVEL, "level_format_1.json"},
         {SORT_SCENARIO, "scenario_format_1.json"},
+        {SORT_CONFIG, "config_format_1.json"},
+        {SORT_BANS, "bans_format_1.json"},
         {SORT_OBJ, "wedge.obj"},
         {SORT_GLTF, "square.gltf"},
         {SORT_GLTF, "khr_physics.gltf"},

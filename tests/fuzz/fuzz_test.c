@@ -56,6 +56,11 @@ TEST(the_readers_withstand_damaged_files) {
 
 TEST(a_client_withstands_damaged_games) {
     try_target(&GAME_TARGET);
+    try_target(&RULESET_TARGET);
+}
+
+TEST(the_script_apis_withstand_any_arguments) {
+    try_target(&API_TARGET);
 }
 
 TEST(the_handshake_withstands_damaged_messages) {
@@ -98,6 +103,7 @@ int main(void) {
         cmocka_unit_test(the_room_withstands_damaged_traffic),
         cmocka_unit_test(no_file_outside_the_scratch_folder_can_be_read),
         cmocka_unit_test(a_client_withstands_damaged_games),
+        cmocka_unit_test(the_script_apis_withstand_any_arguments),
         cmocka_unit_test(the_web_port_withstands_damaged_requests_and_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,9 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const FuzzTarget *const TARGETS[] = {
-    &CLIENT_TARGET, &DATAGRAM_TARGET,  &FILES_TARGET, &GAME_TARGET,   &HANDSHAKE_TARGET, &HTTP_TARGET,
-    &HTTP3_TARGET,  &WEBSOCKET_TARGET, &LEVEL_TARGET, &REPLAY_TARGET, &ROOM_TARGET,      NULL};
+static const FuzzTarget *const TARGETS[] = {&API_TARGET,       &RULESET_TARGET,
+                                            &CLIENT_TARGET,    &DATAGRAM_TARGET,
+                                            &FILES_TARGET,     &GAME_TARGET,
+                                            &HANDSHAKE_TARGET, &HTTP_TARGET,
+                                            &HTTP3_TARGET,     &WEBSOCKET_TARGET,
+                                            &LEVEL_TARGET,     &REPLAY_TARGET,
+                                            &ROOM_TARGET,      NULL};
 
 const FuzzTarget *fuzz_target_find(const char *name) {
     for (const FuzzTarget *const *target = TARGETS; *target; target++)

@@ -18,8 +18,8 @@ typedef struct {
     void (*make_seeds)(SeedSink sink);
 } FuzzTarget;
 
-extern const FuzzTarget CLIENT_TARGET, DATAGRAM_TARGET, FILES_TARGET, GAME_TARGET, HANDSHAKE_TARGET,
-    HTTP_TARGET, HTTP3_TARGET, WEBSOCKET_TARGET, LEVEL_TARGET, REPLAY_TARGET, ROOM_TARGET;
+extern const FuzzTarget API_TARGET, RULESET_TARGET, CLIENT_TARGET, DATAGRAM_TARGET, FILES_TARGET, GAME_TARGET,
+    HANDSHAKE_TARGET, HTTP_TARGET, HTTP3_TARGET, WEBSOCKET_TARGET, LEVEL_TARGET, REPLAY_TARGET, ROOM_TARGET;
 
 // NULL, after saying which there are, for an unknown name.
 const FuzzTarget *fuzz_target_find(const char *name);

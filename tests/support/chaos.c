@@ -2,13 +2,19 @@
 
 #include <stdlib.h>
 
+#include "sim/local_mode.h"
+#include "support/chaos_scene.h"
 #include "support/invariants.h"
+#include "support/tape.h"
 #include "support/world_hash.h"
 
-enum { SEATS = 14, PLACES = 128, SPECTATORS = 3, CALM_SECONDS = 8, JOIN_SECONDS_MAX = 16 };
+enum { PLACES = 128, CALM_SECONDS = 8, JOIN_SECONDS_MAX = 16, REPLAY_SECONDS = 40 };
 
 typedef struct {
     FakeMatch *match;
+    Scene *scene;
+    LocalMode mode;
+    Tape tape;
     ChaosReport report;
     EventLog logs[PLACES];
     double back_at[PLACES], cut_off_seconds[PLACES];
@@ -16,31 +22,39 @@ typedef struct {
     bool failed;
 } Chaos;
 
-static bool chance(Random *random, double share) {
-    return random_between(random, 0, 1) < share;
+static void take_line(void *context, bool is_error, const char *text) {
+    Chaos *chaos = context;
+    if (is_error && !chaos->failed)
+        chaos->failed = !FAIL(&chaos->report.failure, "a script failed: %s", text);
 }
 
-#define ONE_OF(random, values) ((values)[random_below(random, COUNT_OF(values))])
+static void ignore_request(void *context, const RulesRequest *request) {
+    (void)context, (void)request;
+}
 
-static const char *const LEVELS[] = {"city", "city", "playground", "playground", "skies"};
+static Scene *choose_scene(Chaos *chaos, const SceneType *type, Random *random) {
+    Scene *scene = malloc(sizeof *scene);
+    if (!scene) abort();
+    scene_choose(scene, type, random);
+    scene->options.host.game_log = (ScriptLog){take_line, chaos};
+    scene->options.recorder = chaos->tape.recorder;
+    return scene;
+}
 
-static RoomOptions random_room(Random *random) {
-    static const uint32_t TICK_RATES[] = {60, 60, 60, 60, 20, 30, 50, 128}, DIVISORS[] = {1, 1, 1, 2, 3};
-    RoomOptions options = fake_room_options();
-    options.size = SEATS;
-    options.spectators = SPECTATORS;
-    options.tick_rate = ONE_OF(random, TICK_RATES);
-    options.snapshot_rate = options.tick_rate / ONE_OF(random, DIVISORS);
-    options.input_rate = chance(random, 0.2) ? TICK_RATE_MIN : 0;
-    options.first_tick = chance(random, 0.5) ? (UINT64_C(1) << 32) - random_below(random, 3000) : 0;
-    Tuning *tuning = &options.tuning;
-    rope_tuning(tuning)->obstruction = (int32_t)random_below(random, 3);
-    rope_tuning(tuning)->elastic_stretch = chance(random, 0.2) ? 3 : 0;
-    rope_tuning(tuning)->release_bonus = chance(random, 0.2) ? 4 : 0;
-    gun_tuning(tuning)->on_foot.collision = (int32_t)random_below(random, COLLISION_MODES);
-    boomerang_tuning(tuning)->style = (int32_t)random_below(random, 2);
-    boomerang_tuning(tuning)->payload = (int32_t)random_below(random, 2);
-    return options;
+static void begin_scene(Chaos *chaos, Scene *scene) {
+    if (chaos->scene) scene_free(chaos->scene);
+    free(chaos->scene);
+    chaos->scene = scene;
+    if (!scene || !scene->game) return;
+    chaos->report.games++;
+    Error error;
+    if (!local_mode_start(&chaos->mode, chaos->match->room, &scene->mode, "", &error))
+        take_line(chaos, true, error.message);
+}
+
+static void let_writes_fail(Chaos *chaos, bool fail) {
+    chaos->tape.refusing = fail;
+    sql_run(chaos->mode.database, fail ? (Sql){"PRAGMA query_only = 1"} : (Sql){"PRAGMA query_only = 0"});
 }
 
 static LinkConditions random_link(Random *random) {
@@ -55,9 +69,13 @@ static LinkConditions random_link(Random *random) {
 
 static void add_guest(Chaos *chaos) {
     static const double FRAME_RATES[] = {60, 60, 60, 25, 144};
+    // Not those that may play a game, whose ways take long to find.
+    static const Behavior BEHAVIORS[] = {BEHAVIOR_SWING, BEHAVIOR_SWING, BEHAVIOR_SWING, BEHAVIOR_IDLE,
+                                         BEHAVIOR_WALK,  BEHAVIOR_RIDE,  BEHAVIOR_CRATE, BEHAVIOR_FIGHT,
+                                         BEHAVIOR_FIGHT, BEHAVIOR_FLY,   BEHAVIOR_MASH,  BEHAVIOR_MASH};
     Random *random = &chaos->match->random;
     Cheat cheat = chance(random, 0.2) ? (Cheat)(1 + random_below(random, CHEAT_REWIND)) : CHEAT_NONE;
-    Behavior behavior = chance(random, 0.6) ? BEHAVIOR_MIXED : (Behavior)random_below(random, BEHAVIOR_COUNT);
+    Behavior behavior = ONE_OF(random, BEHAVIORS);
     gn_client_options spectator = {sizeof spectator, .spectator = 1};
     Guest *guest = chance(random, 0.1)
                        ? fake_match_join(chaos->match, random_link(random), &spectator)
@@ -66,6 +84,10 @@ static void add_guest(Chaos *chaos) {
     chaos->cut_off_seconds[guest - chaos->match->guests] = 0;
     chaos->logs[guest - chaos->match->guests] = (EventLog){0};
     guest->clock_rate = random_between(random, 0.99, 1.01);
+    // A slow join: it fetches the game and the level for itself, over a link that stalls.
+    if (!chance(random, 0.2)) return;
+    guest->client->cache = &guest->client->own_cache;
+    guest->link.held_until = chaos->match->now + random_between(random, 0, 3);
 }
 
 static void trouble(Chaos *chaos, Guest *guest) {
@@ -108,8 +130,12 @@ static void meddle(Chaos *chaos) {
     if (chance(random, 0.02)) {
         Tuning tuning = match->world->tuning;
         tuning.gravity = random_between(random, 5, 25);
-        room_change_tuning(match->room, &tuning);
+        if (chaos->mode.rules)
+            rules_change_tuning(chaos->mode.rules, &tuning);
+        else
+            room_change_tuning(match->room, &tuning);
     }
+    if (chance(random, chaos->tape.refusing ? 0.2 : 0.01)) let_writes_fail(chaos, !chaos->tape.refusing);
     // So few players are no crowd, so it pretends for a while, and draws each horizon in.
     if (chance(random, 0.03)) {
         match->room->source.interest->crowded_until_tick = match->world->tick + 1 + random_below(random, 400);
@@ -119,9 +145,11 @@ static void meddle(Chaos *chaos) {
     }
     if (chance(random, 0.02)) room_shed_load(match->room, chance(random, 0.5) ? 0 : random_below(random, 4));
     if (!chance(random, match->now < chaos->unsettled_until ? 0.2 : 0.012)) return;
-    RoomOptions options = random_room(random);
-    options.snapshot_rate = match->world->tick_rate / (1 + random_below(random, 3));
-    fake_match_change_level(match, fake_level_open(ONE_OF(random, LEVELS), &options.tuning), &options);
+    Scene *scene = choose_scene(chaos, chance(random, 0.3) ? chaos->scene->type : NULL, random);
+    scene->options.snapshot_rate = match->world->tick_rate / (1 + random_below(random, 3));
+    local_mode_stop(&chaos->mode);
+    fake_match_change_level(match, scene->level, &scene->options);
+    begin_scene(chaos, scene);
     chaos->unsettled_until = match->now + 0.6;
     chaos->report.level_changes++;
 }
@@ -167,8 +195,9 @@ static bool guest_is_sound(Chaos *chaos, Guest *guest, bool complete, Error *err
 static void check_tick(FakeMatch *match) {
     Chaos *chaos = match->data;
     if (chaos->failed) return;
+    local_mode_tick(&chaos->mode);
     chaos->report.world_hash = hash_word(chaos->report.world_hash, world_hash(match->world));
-    chaos->failed = !world_is_sound(match->world, &chaos->report.failure);
+    chaos->failed = chaos->failed || !world_is_sound(match->world, &chaos->report.failure);
     FOR_EACH_GUEST(guest, match) {
         chaos->failed = chaos->failed || !guest_is_sound(chaos, guest, false, &chaos->report.failure);
     }
@@ -192,6 +221,7 @@ static void calm_down(Chaos *chaos) {
         guest->asleep = guest->offline = false;
         guest->link = link_of(40, 0, 0);
     }
+    if (chaos->mode.rules) rules_tell(chaos->mode.rules, "calm", "");
     Interest *interest = match->room->source.interest;
     if (interest_is_crowded(interest)) interest->crowded_until_tick = match->world->tick + 1;
     // A join that was cut off waits out its own deadline first.
@@ -216,12 +246,28 @@ static void calm_down(Chaos *chaos) {
     }
 }
 
+// Even one that a failed write cut short.
+static void verify_replays(Chaos *chaos) {
+    const Tape *tape = &chaos->tape;
+    recorder_end_file(tape->recorder);
+    for (uint32_t i = 0; i < tape->file_count && !chaos->failed; i++) {
+        if (tape->writes[i] < REPLAY_START_WRITES) continue;
+        Verification result = tape_verify(&tape->files[i]);
+        chaos->report.replays_verified++;
+        if (result.verdict != VERDICT_SAME)
+            chaos->failed = !FAIL(&chaos->report.failure, "replay %u: %s", i, result.account.message);
+    }
+}
+
 ChaosReport chaos_run(uint64_t seed, double seconds) {
     Random random = {seed};
-    RoomOptions options = random_room(&random);
     Chaos *chaos = calloc(1, sizeof *chaos);
-    if (!chaos) abort();
-    FakeMatch *match = chaos->match = fake_match_open(ONE_OF(&random, LEVELS), &options, seed);
+    if (!chaos || !tape_start(&chaos->tape, REPLAY_SECONDS) ||
+        !local_mode_open(&chaos->mode, (RulesHost){chaos, ignore_request, take_line}, &(Error){0}))
+        abort();
+    Scene *first = choose_scene(chaos, NULL, &random);
+    FakeMatch *match = chaos->match = fake_match_create(first->level, &first->options, seed);
+    begin_scene(chaos, first);
     match->data = chaos;
     match->after_tick = check_tick;
     while (match->now < seconds && !chaos->failed) {
@@ -230,19 +276,23 @@ ChaosReport chaos_run(uint64_t seed, double seconds) {
             if (guest->client) trouble(chaos, guest);
             present += guest->client != NULL;
         }
-        for (; present < SEATS - 2; present++)
+        for (; present < SCENE_SEATS - 2; present++)
             add_guest(chaos);
         meddle(chaos);
         fake_match_run(match, 0.25);
     }
     if (!chaos->failed) calm_down(chaos);
+    verify_replays(chaos);
 
     ChaosReport report = chaos->report;
-    report.player_seconds = (double)room_stats(match->room).player_ticks / options.tick_rate;
+    report.player_seconds = (double)room_stats(match->room).player_ticks / match->world->tick_rate;
     report.resumes += fake_match_totals(match).resumes;
     if (chaos->failed)
         error_set(&report.failure, "seed %llu, %s", (unsigned long long)seed, report.failure.message);
+    local_mode_close(&chaos->mode);
     fake_match_destroy(match);
+    begin_scene(chaos, NULL);
+    tape_free(&chaos->tape);
     free(chaos);
     return report;
 }

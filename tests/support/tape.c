@@ -18,6 +18,7 @@ static void *open_file(void *context, const char *room, uint64_t *unix_time) {
 static bool write_file(void *handle, const uint8_t *bytes, size_t size) {
     ReplayBuffer *file = handle;
     if (tape_in_use->refusing) return false;
+    tape_in_use->writes[file - tape_in_use->files]++;
     file->bytes = realloc(file->bytes, file->size + size);
     if (!file->bytes) abort();
     memcpy(file->bytes + file->size, bytes, size);

@@ -9,7 +9,7 @@ enum { TAPE_FILES_MAX = 128 };
 typedef struct {
     Recorder *recorder;
     ReplayBuffer files[TAPE_FILES_MAX];
-    uint32_t file_count;
+    uint32_t file_count, writes[TAPE_FILES_MAX];
     bool refusing; // as a disk that has fallen behind
 } Tape;
 

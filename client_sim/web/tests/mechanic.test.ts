@@ -48,7 +48,9 @@ test('a mechanic that this build lacks is read by name', (t) => {
     client.update(1.5);
     assert.deepEqual(state(), [0, 1, 1]);
     assert.equal(start.length, 3);
-    assert.deepEqual(client.field(player, 'dash.from'), start);
+    // The two are rounded to different steps.
+    const from = client.field(player, 'dash.from');
+    assert.ok(start.every((metres, axis) => Math.abs(metres - (from[axis] ?? NaN)) < 0.01));
     const event = client.pollEvent();
     assert.deepEqual([event?.type, event?.player], ['dashed', player]);
     for (const name of ['dash.wait', 'dash.nothing']) assert.deepEqual(client.field(player, name), []);

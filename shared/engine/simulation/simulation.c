@@ -44,10 +44,9 @@ static bool allocate_pool(World *world, uint32_t number, const WorldOptions *opt
     if (pool->kind->rests && (!options->mirror || options->stirs)) {
         pool->activity = activity_create(pool->capacity);
         pool->resting = resting_grid_create(pool->capacity);
-        return pool->slots && pool->activity && pool->resting;
+        if (!pool->activity || !pool->resting) return false;
     }
-    if (options->mirror || !(world_traits(world, number) & (TRAIT_SOLID | TRAIT_SOLID_AT_REST)))
-        return pool->slots;
+    if (options->mirror || !(pool->traits & (TRAIT_SOLID | TRAIT_SOLID_AT_REST))) return pool->slots;
     pool->index.blocks = calloc(pool->capacity / STRIP_BITS + 1, sizeof(BodyBlock));
     return pool->slots && pool->index.blocks;
 }

@@ -27,3 +27,11 @@ void activity_stir(Activity *activity, uint32_t index) {
     activity->bits[index / 64] |= bit;
     activity->bits[activity->words + index / 64] |= bit;
 }
+
+uint32_t activity_count(const Activity *activity) {
+    uint32_t count = 0;
+    for (uint32_t word = 0; word < activity->words; word++)
+        for (uint64_t left = activity->bits[word]; left; left &= left - 1)
+            count++;
+    return count;
+}

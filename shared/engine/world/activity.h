@@ -22,6 +22,7 @@ Activity *activity_create(uint32_t slots);
 // As each step begins. Returns whether any have come to rest.
 bool activity_tick(Activity *activity);
 void activity_stir(Activity *activity, uint32_t index);
+uint32_t activity_count(const Activity *activity);
 
 static inline bool activity_has(const Activity *activity, uint32_t index) {
     return activity->bits[index / 64] >> index % 64 & 1;

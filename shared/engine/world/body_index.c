@@ -80,11 +80,13 @@ void body_index_note_spawn(const World *world, EntityId id) {
 void body_index_open(World *world) {
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         Pool *pool = &world->pools[kind];
-        if (!pool->index.blocks || pool->used < INDEXED_MIN) continue;
+        if (!pool->index.blocks ||
+            (pool->activity ? activity_count(pool->activity) : pool->used) < INDEXED_MIN)
+            continue;
         pool->index.count = pool->used;
         for (uint32_t first = 0; first < pool->used; first += STRIP_BITS)
             pool->index.blocks[first / STRIP_BITS] = (BodyBlock){.bounds = AABB_EMPTY};
-        FOR_EACH_ENTITY (body, world, kind) {
+        FOR_EACH_ACTIVE (body, world, kind) {
             body_index_note_move(world, body);
         }
     }
@@ -95,15 +97,28 @@ void body_index_close(World *world) {
         world->pools[kind].index.count = 0;
 }
 
-static uint32_t visit_resting(const World *world, uint32_t kind, uint32_t traits, const Aabb *box,
-                              double margin, BodyVisitor *visit, void *context) {
+_Static_assert(STRIP_BITS == 64, "a block is one word of a set of slots");
+
+// `traits` may leave out resting ones that have none of them.
+static uint32_t visit_near(const World *world, uint32_t kind, uint32_t traits, const Aabb *box, double margin,
+                           BodyVisitor *visit, void *context) {
     const Pool *pool = &world->pools[kind];
     uint64_t slots[ENTITIES_PER_KIND_MAX / 64 + 1];
-    uint32_t looked_at = 0, words = pool->used / 64 + 1;
-    memcpy(slots, pool->activity->bits, words * sizeof *slots);
-    resting_grid_find(pool->resting, box, traits, slots);
+    uint32_t looked_at = 0, words = (pool->used + 63) / 64;
+    StripRun runs[3] = {{0}};
+    Aabb searched = aabb_grow(*box, vec3_splat(margin));
+    if (pool->index.count) slab_runs(&searched, runs);
     for (uint32_t word = 0; word < words; word++) {
-        for (uint64_t left = slots[word]; left; left &= left - 1, looked_at++) {
+        slots[word] = pool->activity ? pool->activity->bits[word] : UINT64_MAX;
+        if (64 * word >= pool->index.count) continue;
+        uint32_t covered = pool->index.count - 64 * word;
+        slots[word] &= find_nearby(&pool->index.blocks[word], &searched, runs, margin) |
+                       (covered < 64 ? UINT64_MAX << covered : 0);
+    }
+    if (pool->resting) resting_grid_find(pool->resting, box, traits, slots);
+    for (uint32_t word = 0; word < words; word++) {
+        for (uint64_t left = slots[word]; left && 64 * word + lowest_bit(left) < pool->used;
+             left &= left - 1, looked_at++) {
             Entity *body = world_slot(world, kind, 64 * word + lowest_bit(left));
             if (may_reach(world, body, box, margin)) visit(context, body);
         }
@@ -113,34 +128,12 @@ static uint32_t visit_resting(const World *world, uint32_t kind, uint32_t traits
 
 uint32_t bodies_visit(const World *world, uint32_t kind, const Aabb *box, double margin, BodyVisitor *visit,
                       void *context) {
-    const Pool *pool = &world->pools[kind];
-    if (pool->resting) return visit_resting(world, kind, 0, box, margin, visit, context);
-    StripRun runs[3] = {{0}};
-    uint32_t looked_at = 0;
-    Aabb searched = aabb_grow(*box, vec3_splat(margin));
-    if (pool->index.count) slab_runs(&searched, runs);
-    for (uint32_t first = 0; first < pool->index.count; first += STRIP_BITS) {
-        uint64_t nearby = find_nearby(&pool->index.blocks[first / STRIP_BITS], &searched, runs, margin);
-        for (; nearby && first + lowest_bit(nearby) < pool->index.count; nearby &= nearby - 1, looked_at++) {
-            Entity *body = world_slot(world, kind, first + lowest_bit(nearby));
-            if (may_reach(world, body, box, margin)) visit(context, body);
-        }
-    }
-    for (uint32_t slot = pool->index.count; slot < pool->used; slot++, looked_at++) {
-        Entity *body = world_slot(world, kind, slot);
-        if (may_reach(world, body, box, margin)) visit(context, body);
-    }
-    return looked_at;
+    return visit_near(world, kind, 0, box, margin, visit, context);
 }
 
 void bodies_visit_with(const World *world, uint32_t traits, const Aabb *box, double margin,
                        BodyVisitor *visit, void *context) {
-    for (uint32_t kind = 0; kind < world->kind_count; kind++) {
-        const Pool *pool = &world->pools[kind];
-        if (!pool->used || !(pool->traits & traits)) continue;
-        if (pool->resting)
-            visit_resting(world, kind, traits, box, margin, visit, context);
-        else
-            bodies_visit(world, kind, box, margin, visit, context);
-    }
+    for (uint32_t kind = 0; kind < world->kind_count; kind++)
+        if (world->pools[kind].used && (world->pools[kind].traits & traits))
+            visit_near(world, kind, traits, box, margin, visit, context);
 }

@@ -5,21 +5,43 @@
 
 #include "world/frame.h"
 
+static const Cell **ring_at(const History *history, const SlotHistory *slot, uint64_t tick) {
+    return &history->rings[(size_t)(slot - history->slots) * history->depth + tick % history->depth];
+}
+
 const Entity *history_cell(const History *history, uint64_t tick, uint32_t kind, uint32_t index) {
     static const Entity NOTHING;
     const SlotHistory *slot = &history->slots[history->first_column[kind] + index];
-    return tick >= slot->since ? &slot->newest : slot->ring ? &slot->ring[tick % history->depth] : &NOTHING;
+    if (tick >= slot->since) return &slot->newest;
+    const Cell *cell = *ring_at(history, slot, tick);
+    return cell ? &cell->entity : &NOTHING;
 }
 
-static Entity *ring_of(History *history, SlotHistory *slot) {
-    if (!slot->ring) slot->ring = reserve_take(&history->rings, history->depth * sizeof(Entity));
-    return slot->ring;
+static Cell *take_cell(History *history, uint64_t end_tick) {
+    Cell *cell = history->spare ? history->spare : reserve_take(&history->cells, sizeof *cell);
+    history->spare = cell->next;
+    Cell **list = &history->replaced[end_tick % history->depth];
+    cell->next = *list;
+    return *list = cell;
+}
+
+// Those that ended a whole depth before that tick.
+static void spare_cells(History *history, uint64_t tick) {
+    Cell **list = &history->replaced[tick % history->depth];
+    while (*list) {
+        Cell *cell = *list;
+        *list = cell->next;
+        cell->next = history->spare;
+        history->spare = cell;
+    }
 }
 
 Entity *history_open_cell(History *history, uint64_t tick, uint32_t kind, uint32_t index) {
     SlotHistory *slot = &history->slots[history->first_column[kind] + index];
     slot->since = history->newest_tick;
-    return &ring_of(history, slot)[tick % history->depth];
+    Cell *cell = take_cell(history, tick + 1);
+    *ring_at(history, slot, tick) = cell;
+    return &cell->entity;
 }
 
 // The step in progress is not recorded yet, so its row is the living entity.
@@ -47,8 +69,12 @@ bool history_init(History *history, World *world, uint32_t depth) {
         history->first_column[kind] = history->columns;
         if (world_traits(world, kind) & TRAIT_TARGET) history->columns += world->pools[kind].capacity;
     }
+    size_t cells = (size_t)depth * history->columns;
     history->slots = calloc(history->columns + 1, sizeof(SlotHistory));
-    if (!history->slots || !reserve_init(&history->rings, (size_t)depth * history->columns * sizeof(Entity)))
+    history->rings = calloc(cells + 1, sizeof(Cell *));
+    history->replaced = calloc(depth, sizeof(Cell *));
+    if (!history->slots || !history->rings || !history->replaced ||
+        !reserve_init(&history->cells, cells * sizeof(Cell)))
         return false;
     world->past = (Past){recall, history};
     history_record(history);
@@ -57,25 +83,28 @@ bool history_init(History *history, World *world, uint32_t depth) {
 
 void history_free(History *history) {
     free(history->slots);
-    free(history->rings.memory);
-    history->slots = NULL;
-    history->rings = (Reserve){0};
+    free(history->rings);
+    free(history->replaced);
+    free(history->cells.memory);
+    *history = (History){0};
 }
 
 static void record(History *history, SlotHistory *slot, const Entity *entity) {
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a difference in the padding only costs a copy
     if (memcmp(&slot->newest, entity, sizeof *entity) == 0) return;
     uint64_t now = history->newest_tick;
-    if (slot->ring || slot->newest.alive)
-        for (uint64_t tick = slot->since > history->oldest_tick ? slot->since : history->oldest_tick;
-             tick < now; tick++)
-            ring_of(history, slot)[tick % history->depth] = slot->newest;
+    uint64_t first = slot->since > history->oldest_tick ? slot->since : history->oldest_tick;
+    Cell *cell = slot->newest.alive && first < now ? take_cell(history, now) : NULL;
+    if (cell) cell->entity = slot->newest;
+    for (uint64_t tick = first; tick < now; tick++)
+        *ring_at(history, slot, tick) = cell;
     memcpy(&slot->newest, entity, sizeof *entity);
     slot->since = now;
 }
 
 void history_record(History *history) {
     const World *world = history->world;
+    if (history->newest_tick != world->tick) spare_cells(history, world->tick);
     history->newest_tick = world->tick;
     if (world->tick - history->oldest_tick >= history->depth)
         history->oldest_tick = world->tick - history->depth + 1;

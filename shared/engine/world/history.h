@@ -4,11 +4,15 @@
 #include "world/reserve.h"
 #include "world/world.h"
 
-// Most bodies never move, and need no more than the first two.
+// A state that an entity has had. Every tick for which it stood points to the one copy.
+typedef struct Cell {
+    Entity entity;
+    struct Cell *next;
+} Cell;
+
 typedef struct {
     Entity newest;
     uint64_t since; // it has been so from this tick on
-    Entity *ring;   // by tick, for those before. NULL until it has changed
 } SlotHistory;
 
 typedef struct {
@@ -16,7 +20,10 @@ typedef struct {
     uint32_t depth; // ticks kept
     uint32_t first_column[KINDS_MAX], columns;
     SlotHistory *slots;
-    Reserve rings;
+    const Cell **rings; // by slot and then by tick, for those before `since`. NULL where there was nothing
+    Cell **replaced;    // a list for each tick kept, of the cells that ended on it
+    Cell *spare;
+    Reserve cells;
     uint64_t oldest_tick, newest_tick;
 } History;
 
