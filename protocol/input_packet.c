@@ -17,8 +17,9 @@ static uint16_t serialize_change(Stream *stream, uint16_t value, uint16_t before
     return (uint16_t)(before + (uint16_t)stream_signed(stream, (int16_t)(value - before), order));
 }
 
-static int16_t serialize_angle(Stream *stream, int16_t value, int16_t before, int limit_degrees) {
-    value = (int16_t)serialize_change(stream, (uint16_t)value, (uint16_t)before, 6);
+static int16_t serialize_angle(Stream *stream, int16_t value, int16_t before, int limit_degrees,
+                               uint32_t order) {
+    value = (int16_t)serialize_change(stream, (uint16_t)value, (uint16_t)before, order);
     stream_require(stream, value >= -limit_degrees * AIM_STEPS && value <= limit_degrees * AIM_STEPS);
     return value;
 }
@@ -49,15 +50,19 @@ static void serialize_claim(Stream *stream, Claim *claim) {
 }
 
 void input_serialize(Stream *stream, Input *input, const Input *before) {
+    static const Input NEUTRAL;
+    // Golomb orders, for whole values or for a tick's change.
+    uint32_t yaw = before ? 6 : 14, pitch = before ? 6 : 12, lag = before ? 1 : 8;
+    if (!before) before = &NEUTRAL;
     if (!stream->writing) *input = input_repeat(before);
     if (stream_bool(stream, input->held != before->held || input->pressed)) {
         input->held = stream_small(stream, input->held, 0);
         input->pressed = stream_small(stream, input->pressed, 0);
     }
-    input->aim.yaw = serialize_angle(stream, input->aim.yaw, before->aim.yaw, 180);
-    input->aim.pitch = serialize_angle(stream, input->aim.pitch, before->aim.pitch, 90);
+    input->aim.yaw = serialize_angle(stream, input->aim.yaw, before->aim.yaw, 180, yaw);
+    input->aim.pitch = serialize_angle(stream, input->aim.pitch, before->aim.pitch, 90, pitch);
     if (stream_bool(stream, !axes_equal(input, before))) serialize_axes(stream, input, before);
-    input->view_lag = serialize_change(stream, input->view_lag, before->view_lag, 1);
+    input->view_lag = serialize_change(stream, input->view_lag, before->view_lag, lag);
     for (uint32_t hand = 0; hand < HANDS; hand++)
         if (input->pressed & hand_button(hand)) serialize_claim(stream, &input->claims[hand]);
 }
@@ -85,9 +90,8 @@ void input_packet_serialize(Stream *stream, InputPacket *packet) {
         packet->corrected_tick = packet->snapshot_tick - LONG_AGO_TICKS - 1;
     packet->next_event = stream_u16(stream, packet->next_event);
     packet->count = stream_count(stream, packet->count, PACKET_INPUTS_MAX);
-    static const Input NEUTRAL;
     for (uint32_t i = 0; i < packet->count; i++)
-        input_serialize(stream, &packet->inputs[i], i ? &packet->inputs[i - 1] : &NEUTRAL);
+        input_serialize(stream, &packet->inputs[i], i ? &packet->inputs[i - 1] : NULL);
 }
 
 static bool claim_equal(const Claim *a, const Claim *b) {

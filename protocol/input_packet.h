@@ -18,7 +18,7 @@ typedef struct {
     Input inputs[PACKET_INPUTS_MAX]; // consecutive, oldest first
 } InputPacket;
 
-// Against the input of the tick before. Reading fails on a control that is out of range.
+// Against the input of the tick before, which may be NULL. Reading fails on a control that is out of range.
 void input_serialize(Stream *stream, Input *input, const Input *before);
 void input_packet_serialize(Stream *stream, InputPacket *packet);
 

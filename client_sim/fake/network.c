@@ -129,7 +129,7 @@ RoomHost fake_room_host(FakeMatch *match) {
 
 uint32_t member_for(const Room *room, const Hello *hello, uint32_t fresh) {
     FOR_EACH_SEAT(seat, room) {
-        if (seat->state != SEAT_FREE && !seat->is_bot && seat->spectator == hello->spectator &&
+        if (!seat->is_bot && seat->spectator == hello->spectator &&
             memcmp(seat->resume_token, hello->resume_token, RESUME_TOKEN_BYTES) == 0)
             return seat->member;
     }

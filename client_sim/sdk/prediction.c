@@ -58,7 +58,8 @@ static bool place_body(const Prediction *prediction, uint32_t kind, uint32_t ind
 static void prefetch_body(const Prediction *prediction, uint32_t kind, uint32_t index) {
     const Sample *sample = replica_newest(prediction->replica, kind, index);
     if (!sample || !sample->id) return;
-    prefetch(replica_rare(prediction->replica, sample), 1);
+    prefetch(replica_rare(prediction->replica, sample),
+             rare_count(&prediction->replica->schema->kinds[kind]) * sizeof(int32_t));
     prefetch(world_slot(prediction->world, kind, index), sizeof(Entity));
 }
 

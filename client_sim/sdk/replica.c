@@ -96,11 +96,11 @@ static uint8_t take_set(const Replica *replica, uint32_t kind, uint32_t index) {
     return (uint8_t)spare;
 }
 
-// A change comes again in each snapshot until it is acknowledged, so the newest sample often has it already.
+// A change comes again in each snapshot until it is acknowledged, so the last record often had it already.
 static uint8_t keep_rare(const Replica *replica, uint32_t kind, uint32_t index, const int32_t *values) {
     size_t count = rare_count(&replica->schema->kinds[kind]);
     int32_t *sets = slot_of(replica, kind, index)->rare_sets;
-    uint8_t set = replica_newest(replica, kind, index)->rare;
+    uint8_t set = slot_of(replica, kind, index)->latest_set;
     if (memcmp(values, sets + set * count, count * sizeof *values) == 0) return set;
     set = take_set(replica, kind, index);
     memcpy(sets + set * count, values, count * sizeof *values);
@@ -139,9 +139,9 @@ static void read_record(Replica *replica, Stream *stream, uint64_t tick, uint32_
         return;
     ReplicaSlot *slot = slot_of(replica, kind, index);
     Sample *sample = replica_place(replica, kind, index, tick);
-    uint8_t set_before = replica_newest(replica, kind, index)->rare;
     sample->id = age == RECORD_GONE ? 0 : read_view(replica, stream, tick, kind, index, age);
-    if (kind == KIND_PLAYER && sample->id && sample->rare != set_before) note_traits(replica, sample);
+    if (kind == KIND_PLAYER && sample->id && sample->rare != slot->latest_set) note_traits(replica, sample);
+    slot->latest_set = sample->rare;
     sample->tick = tick;
     sample->is_guess = false;
     sample->sparse = replica->in_crowd && slot->newest_tick < replica->newest_tick;
@@ -164,7 +164,9 @@ void replica_prefetch(const Replica *replica, uint64_t tick) {
     if (!store->used || !store->pages[0] || replica->in_crowd) return;
     size_t count = store->used < SLOTS_PER_PAGE ? store->used : SLOTS_PER_PAGE;
     prefetch(store->pages[0]->slots, count * sizeof(ReplicaSlot));
-    prefetch(replica_place(replica, KIND_PLAYER, 0, tick - replica->usual_age), count * store->sample_size);
+    if (!replica->has_guesses || tick % full_snapshot_ticks(replica->world->tick_rate) == 0)
+        prefetch(replica_place(replica, KIND_PLAYER, 0, tick - replica->usual_age),
+                 count * store->sample_size);
     prefetch(replica_place(replica, KIND_PLAYER, 0, tick), count * store->sample_size);
 }
 
@@ -213,6 +215,11 @@ static bool guess_player(Replica *replica, uint32_t index, bool is_thin) {
 void replica_guess(Replica *replica, bool is_thin) {
     if (!is_thin && !replica->has_guesses) return;
     replica->has_guesses &= is_thin;
+    for (uint32_t index = 0; is_thin && index < replica->kinds[KIND_PLAYER].used; index++)
+        for (int i = 0; i < 2 && replica_newest_tick(replica, KIND_PLAYER, index); i++)
+            prefetch(replica_place(replica, KIND_PLAYER, index,
+                                   slot_of(replica, KIND_PLAYER, index)->told_ticks[i]),
+                     replica->kinds[KIND_PLAYER].sample_size);
     for (uint32_t index = 0; index < replica->kinds[KIND_PLAYER].used; index++)
         if (replica_newest_tick(replica, KIND_PLAYER, index))
             replica->has_guesses |= guess_player(replica, index, is_thin);

@@ -32,6 +32,7 @@ typedef struct {
     // Samples share sets of rare values, so most never touch them. There is one more set than samples.
     int32_t *rare_sets;
     uint64_t sets_taken; // a bit for each that a sample may have
+    uint8_t latest_set;  // of the record that came last
 } ReplicaSlot;
 
 // Neighbouring slots of one kind. Its samples are a ring by tick, in which each tick's lie together, so that

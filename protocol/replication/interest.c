@@ -38,6 +38,7 @@ Interest *interest_create(const World *world, const ViewStore *store) {
                            store,
                            words,
                            .spots = malloc(slots * sizeof(Spot)),
+                           .cell_starts = malloc((GRID_CELLS + 1) * sizeof(uint32_t)),
                            .unsorted = malloc(slots * sizeof(Spot)),
                            .sightings = malloc(slots * sizeof(Sighting)),
                            .in_view = malloc(words * sizeof(uint64_t)),
@@ -46,8 +47,8 @@ Interest *interest_create(const World *world, const ViewStore *store) {
     const Layout *layout = world->pools[KIND_PLAYER].layout;
     for (const Field *field = layout->fields; field < layout->fields + layout->count; field++)
         if (field->essential) interest->essentials[interest->essential_count++] = field;
-    if (interest->spots && interest->unsorted && interest->sightings && interest->in_view &&
-        interest->on_turn && interest->weights)
+    if (interest->cell_starts && interest->spots && interest->unsorted && interest->sightings &&
+        interest->in_view && interest->on_turn && interest->weights)
         return interest;
     interest_destroy(interest);
     return NULL;
@@ -55,6 +56,7 @@ Interest *interest_create(const World *world, const ViewStore *store) {
 
 void interest_destroy(Interest *interest) {
     if (!interest) return;
+    free(interest->cell_starts);
     free(interest->spots);
     free(interest->unsorted);
     free(interest->sightings);
@@ -78,23 +80,29 @@ static uint32_t cell_of(const Spot *spot) {
     return column_of(spot->z) % GRID_SIDE * GRID_SIDE + column_of(spot->x) % GRID_SIDE;
 }
 
-static void make_grid(Interest *interest) {
+static void list_spots(Interest *interest) {
     const ViewStore *store = interest->store;
-    uint32_t *starts = memset(interest->cell_starts, 0, sizeof interest->cell_starts), count = 0;
+    interest->spot_count = 0;
     for (uint32_t i = 0; i < store->used_count; i++) {
         const ViewSlot *slot = &store->slots[store->used_slots[i]];
         if (!slot->id) continue;
         Vec3 at = slot->frame ? world_locate(interest->world, slot->entity) : slot->last_position;
-        Spot spot = {(float)at.x, (float)at.y, (float)at.z, store->used_slots[i] & INT32_MAX,
-                     (slot->changes & 0xff) != 0};
-        interest->unsorted[count++] = spot;
-        starts[cell_of(&spot)]++;
+        interest->unsorted[interest->spot_count++] =
+            (Spot){(float)at.x, (float)at.y, (float)at.z, store->used_slots[i] & INT32_MAX,
+                   (slot->changes & 0xff) != 0};
     }
-    for (uint32_t cell = 1; cell <= GRID_SIDE * GRID_SIDE; cell++)
+    interest->list_tick = store->tick;
+}
+
+static void make_grid(Interest *interest) {
+    uint32_t *starts = memset(interest->cell_starts, 0, (GRID_CELLS + 1) * sizeof *starts);
+    for (uint32_t i = 0; i < interest->spot_count; i++)
+        starts[cell_of(&interest->unsorted[i])]++;
+    for (uint32_t cell = 1; cell <= GRID_CELLS; cell++)
         starts[cell] += starts[cell - 1];
-    while (count-- > 0)
-        interest->spots[--starts[cell_of(&interest->unsorted[count])]] = interest->unsorted[count];
-    interest->grid_tick = store->tick;
+    for (uint32_t i = interest->spot_count; i-- > 0;)
+        interest->spots[--starts[cell_of(&interest->unsorted[i])]] = interest->unsorted[i];
+    interest->grid_tick = interest->store->tick;
 }
 
 typedef struct {
@@ -192,7 +200,7 @@ static void look_in_crowd(Gaze *gaze, Horizon *horizon, uint32_t snapshot_rate) 
 
 void interest_look(Interest *interest, const Viewpoint *viewpoint, Horizon *horizon, const uint64_t *held,
                    uint32_t snapshot_rate) {
-    if (interest->grid_tick != interest->store->tick) make_grid(interest);
+    if (interest->list_tick != interest->store->tick) list_spots(interest);
     memset(interest->in_view, 0, interest->words * sizeof(uint64_t));
     memset(interest->on_turn, 0, interest->words * sizeof(uint64_t));
     const KindSchema *players = &interest->store->schema->kinds[KIND_PLAYER];
@@ -206,9 +214,10 @@ void interest_look(Interest *interest, const Viewpoint *viewpoint, Horizon *hori
                  .first_player = players->first_slot,
                  .players = players->capacity};
     if (interest_is_crowded(interest)) {
+        if (interest->grid_tick != interest->store->tick) make_grid(interest);
         look_in_crowd(&gaze, horizon, snapshot_rate);
     } else {
-        look_at(&gaze, interest->spots, interest->spots + interest->cell_starts[GRID_SIDE * GRID_SIDE]);
+        look_at(&gaze, interest->unsorted, interest->unsorted + interest->spot_count);
         note_sightings(gaze);
         horizon->radius = (float)(RADIUS_MAX / 2);
     }

@@ -5,7 +5,7 @@
 #include "replication/view_store.h"
 #include "world/player.h"
 
-enum { GRID_SIDE = 64 }; // cells, which wrap around
+enum { GRID_SIDE = 64, GRID_CELLS = GRID_SIDE * GRID_SIDE }; // they wrap around
 
 typedef struct {
     float x, y, z;
@@ -33,10 +33,11 @@ typedef struct {
     uint32_t words; // in a set of slots
     uint64_t crowded_until_tick;
 
-    // Where everything is, by cell. It is made on the ticks that need it.
-    uint64_t grid_tick;
-    uint32_t cell_starts[GRID_SIDE * GRID_SIDE + 1];
-    Spot *spots, *unsorted;
+    // Where everything is, and in a crowd the same by cell. They are made on the ticks that need them.
+    uint64_t list_tick, grid_tick;
+    uint32_t spot_count;
+    Spot *unsorted, *spots;
+    uint32_t *cell_starts; // with one more for the end
 
     // Of the client that was looked at last.
     Sighting *sightings;

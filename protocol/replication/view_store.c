@@ -18,10 +18,6 @@
 // Each kept view and the newest may have a set of its own, and a change needs one more.
 enum { LATER_SETS = VIEWS_KEPT + 1, WRITER_SLACK = 16, PREFETCH_AHEAD = 4 };
 
-// A level's bodies settle in its first ticks, and most never move again. So this many changes go whole, and
-// take no ring.
-enum { CHANGES_WITHOUT_RING = 3 };
-
 static size_t encoding_bytes_max(const KindSchema *kind) {
     return view_delta_bytes_max(kind) + WRITER_SLACK;
 }
@@ -128,11 +124,6 @@ static bool store_view(ViewStore *store, ViewSlot *slot, const int32_t *view, ui
     bool has_past = slot->comparable_tick < tick;
     bool rare_differs = memcmp(view + count, view_rare(slot, slot->newest), rare_size) != 0;
     if (has_past && !rare_differs && memcmp(view, slot->newest, count * sizeof *view) == 0) return false;
-    if (has_past && slot->early_changes < CHANGES_WITHOUT_RING) {
-        slot->early_changes++;
-        slot->comparable_tick = tick;
-        has_past = false;
-    }
     if (has_past) retire_newest(store, slot, tick);
     if (has_past && rare_differs) slot->newest[count] = take_set(store, slot);
     if (rare_differs) memcpy(view_rare(slot, slot->newest), view + count, rare_size);

@@ -26,7 +26,6 @@ typedef struct {
     int32_t *ring; // of the views before that, by tick
     int32_t *first_set, *later_sets;
     uint64_t sets_taken; // a bit for each that a view may have
-    uint32_t early_changes;
     const Entity *entity;
     Vec3 last_position;
     uint64_t told_ticks[2]; // of a player: the last two on which thin and full snapshots alike had them

@@ -4,7 +4,7 @@
 #include "mechanics/rope.h"
 
 void input_buffer_reset(InputBuffer *buffer, uint64_t next_tick, Aim aim) {
-    memset(buffer, 0, sizeof *buffer);
+    memset(buffer, 0, offsetof(InputBuffer, claims));
     buffer->next_tick = next_tick;
     buffer->last.aim = aim;
 }
@@ -16,6 +16,27 @@ static BufferedInput *place_for(InputBuffer *buffer, uint64_t tick) {
 BufferedInput *input_buffer_find(InputBuffer *buffer, uint64_t tick) {
     BufferedInput *held = place_for(buffer, tick);
     return tick && held->tick == tick ? held : NULL;
+}
+
+static void hold(InputBuffer *buffer, uint64_t tick, const Input *input) {
+    BufferedInput *held = place_for(buffer, tick);
+    if (held->claims) buffer->is_claimed[held->claims - 1] = false;
+    *held = (BufferedInput){.tick = tick};
+    memcpy(held->controls, input, sizeof held->controls);
+    if (!input->claims[0].made && !input->claims[1].made) return;
+    uint8_t place = 0;
+    while (buffer->is_claimed[place])
+        place++;
+    buffer->is_claimed[place] = true;
+    memcpy(buffer->claims[place], input->claims, sizeof input->claims);
+    held->claims = place + 1;
+}
+
+static Input input_of(const InputBuffer *buffer, const BufferedInput *held) {
+    Input input = {0};
+    memcpy(&input, held->controls, sizeof held->controls);
+    if (held->claims) memcpy(input.claims, buffer->claims[held->claims - 1], sizeof input.claims);
+    return input;
 }
 
 enum { HOOKS = BUTTON_HOOK | BUTTON_HOOK2 };
@@ -69,10 +90,11 @@ Arrival input_buffer_put(InputBuffer *buffer, uint64_t tick, const Input *input,
     }
     const BufferedInput *held = input_buffer_find(buffer, tick);
     if (held) {
-        if (input_equal(&held->input, input)) return ARRIVAL_REPEAT;
-        return (held->input.held ^ input->held) & HOOKS ? ARRIVAL_REWRITTEN_RELEASE : ARRIVAL_REWRITTEN;
+        Input first = input_of(buffer, held);
+        if (input_equal(&first, input)) return ARRIVAL_REPEAT;
+        return (first.held ^ input->held) & HOOKS ? ARRIVAL_REWRITTEN_RELEASE : ARRIVAL_REWRITTEN;
     }
-    *place_for(buffer, tick) = (BufferedInput){.tick = tick, .input = *input};
+    hold(buffer, tick, input);
     if (tick > buffer->newest_tick) buffer->newest_tick = tick;
     if (ahead >= 0) return ARRIVAL_IN_TIME;
     keep_late(buffer, tick, input, claim_ticks_max);
@@ -108,8 +130,9 @@ static bool wait_for_hand(InputBuffer *buffer, uint32_t hand, bool busy, Input *
 bool input_buffer_take(InputBuffer *buffer, const World *world, uint32_t busy_hooks, Input *input) {
     const BufferedInput *held = input_buffer_find(buffer, buffer->next_tick++);
     if (held) {
-        if (buffer->missing_ticks) buffer->released_late |= buffer->last.held & ~held->input.held & HOOKS;
-        *input = buffer->last = held->input;
+        *input = input_of(buffer, held);
+        if (buffer->missing_ticks) buffer->released_late |= buffer->last.held & ~input->held & HOOKS;
+        buffer->last = *input;
         buffer->last_tick = held->tick;
         buffer->missing_ticks = 0;
     } else {

@@ -4,11 +4,12 @@
 #include "world/world.h"
 
 // An input is kept if it is within this many ticks of the present, either way.
-enum { INPUT_WINDOW_TICKS = 64 };
+enum { INPUT_WINDOW_TICKS = 64, INPUTS_KEPT = 2 * INPUT_WINDOW_TICKS };
 
 typedef struct {
     uint64_t tick;
-    Input input;
+    uint8_t controls[offsetof(Input, claims)];
+    uint8_t claims; // their place, from 1, or 0 for none
     bool has_checksum;
     uint32_t checksum;
     uint64_t corrected_tick; // that the checksum was built on
@@ -24,7 +25,10 @@ typedef struct {
     uint32_t late_releases;
     uint32_t released_late; // the hooks whose cooldown ends later than the client thinks
     Claim waiting[HANDS];   // for that
-    BufferedInput ring[2 * INPUT_WINDOW_TICKS];
+    BufferedInput ring[INPUTS_KEPT];
+    // Claims are most of an input's size, and few have any. They take the lowest place that is free.
+    bool is_claimed[INPUTS_KEPT];
+    Claim claims[INPUTS_KEPT][HANDS];
 } InputBuffer;
 
 typedef enum {

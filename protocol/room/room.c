@@ -65,7 +65,6 @@ static void close_level(const Room *room) {
 static void seat_everyone(Room *room) {
     memset(room->seat_of_player, 0, room->options.size * sizeof(Seat *));
     FOR_EACH_SEAT(seat, room) {
-        if (seat->state == SEAT_FREE) continue; // and its pages stay untouched
         seat->entities = NULL;
         seat->player = NULL;
         if (seat->is_bot) room_dismiss(room, seat, CLOSE_LEFT);
@@ -79,9 +78,11 @@ Room *room_create(const RoomOptions *options) {
     room->options = *options;
     room->seat_count = options->size + options->spectators;
     room->seats = calloc(room->seat_count, sizeof(Seat));
+    room->taken = calloc(room->seat_count / 64 + 1, sizeof(uint64_t));
     room->seat_of_player = calloc(options->size, sizeof(Seat *));
     room->inputs = calloc(options->size, sizeof(Input));
-    if (!room->seats || !room->seat_of_player || !room->inputs || !open_level(room, options->first_tick)) {
+    if (!room->seats || !room->taken || !room->seat_of_player || !room->inputs ||
+        !open_level(room, options->first_tick)) {
         room_destroy(room);
         return NULL;
     }
@@ -91,10 +92,14 @@ Room *room_create(const RoomOptions *options) {
 
 void room_destroy(Room *room) {
     if (!room) return;
-    for (uint32_t i = 0; room->seats && i < room->seat_count; i++)
-        room_dismiss(room, &room->seats[i], CLOSE_SHUTDOWN);
+    if (room->seats_taken) {
+        FOR_EACH_SEAT(seat, room) {
+            room_dismiss(room, seat, CLOSE_SHUTDOWN);
+        }
+    }
     close_level(room);
     free(room->seats);
+    free(room->taken);
     free(room->seat_of_player);
     free(room->inputs);
     free(room);
@@ -170,12 +175,11 @@ void room_tick(Room *room) {
     World *world = room->world;
     FOR_EACH_SEAT(seat, room) {
         if (seat + 2 < room->seats + room->seats_taken) seat_prefetch(seat + 2);
-        if (seat->state != SEAT_FREE) seat_review(room, seat);
+        seat_review(room, seat);
     }
     if (room->options.fill || room->bot_count) room_fill(room);
     if (room->referee) room->referee->tick(room->referee->context);
     FOR_EACH_SEAT(seat, room) {
-        if (seat->state == SEAT_FREE) continue;
         if (seat->player && seat->is_bot)
             seat_drive_bot(room, seat);
         else if (seat->player && seat->state != SEAT_PUPPET)
@@ -269,7 +273,7 @@ static SeatReport report_on(const Room *room, const Seat *seat) {
 uint32_t room_report(const Room *room, SeatReport *reports) {
     uint32_t count = 0;
     FOR_EACH_SEAT(seat, room) {
-        if (seat->state != SEAT_FREE) reports[count++] = report_on(room, seat);
+        reports[count++] = report_on(room, seat);
     }
     return count;
 }

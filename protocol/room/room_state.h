@@ -87,7 +87,8 @@ struct Seat {
 
 struct Room {
     RoomOptions options;
-    Seat *seats; // the players', and then the spectators'
+    Seat *seats;     // the players', and then the spectators'
+    uint64_t *taken; // a bit for each that is not free. The rest are never touched, and cost nothing
     uint32_t seat_count, seats_taken, bot_count, bots_added;
     Seat **seat_of_player; // by player index
     Input *inputs;         // the same
@@ -120,9 +121,20 @@ struct Room {
     Tuning next_tuning;
 };
 
+// The first from that index on, or NULL.
+static inline Seat *room_next_taken(const Room *room, size_t index) {
+    for (; index < room->seat_count; index = (index / 64 + 1) * 64) {
+        uint64_t rest = room->taken[index / 64] >> index % 64;
+        if (rest) return &room->seats[index + lowest_bit(rest)];
+    }
+    return NULL;
+}
+
+// Those that are not free.
 // NOLINTBEGIN(bugprone-macro-parentheses): `seat` is being declared
 #define FOR_EACH_SEAT(seat, room)                                                                            \
-    for (Seat *seat = (room)->seats; seat < (room)->seats + (room)->seat_count; seat++)
+    for (Seat *seat = room_next_taken(room, 0); seat;                                                        \
+         seat = room_next_taken(room, (size_t)(seat - (room)->seats) + 1))
 
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -5,6 +5,11 @@
 
 #include "simulation/simulation.h"
 
+static void flip_taken(const Room *room, const Seat *seat) {
+    size_t index = (size_t)(seat - room->seats);
+    room->taken[index / 64] ^= UINT64_C(1) << index % 64;
+}
+
 static void notify(const Room *room, const Seat *seat, NoticeType type, uint32_t detail) {
     seat_notify(room, seat, (Notice){type, .detail = detail});
 }
@@ -28,6 +33,7 @@ static void vacate(Room *room, Seat *seat, uint32_t reason) {
     }
     notify(room, seat, NOTICE_VACATED, seat->leaving_reason);
     room->seats_taken--;
+    flip_taken(room, seat);
     room->bot_count -= seat->is_bot;
     seat->state = SEAT_FREE;
     seat->joined = seat->leaving = seat->is_bot = seat->is_filler = false;
@@ -55,8 +61,7 @@ void room_disconnected(Room *room, Seat *seat, uint32_t reason) {
 
 Seat *room_find(const Room *room, uint32_t member) {
     FOR_EACH_SEAT(seat, room) {
-        if (seat->state != SEAT_FREE && !seat->leaving && !seat->is_bot && seat->member == member)
-            return seat;
+        if (!seat->leaving && !seat->is_bot && seat->member == member) return seat;
     }
     return NULL;
 }
@@ -76,6 +81,7 @@ static Seat *find_seat(const Room *room, const Hello *hello, uint32_t member) {
 
 static void take_seat(Room *room, Seat *seat, const Hello *hello, uint32_t member) {
     room->seats_taken++;
+    flip_taken(room, seat);
     seat->member = member;
     seat->spectator = hello->spectator;
     seat->conduct = (Conduct){0};

@@ -27,7 +27,7 @@ void room_fill(Room *room) {
     uint32_t wanted = (uint32_t)min_of(room->options.fill, room->options.size), players = 0, fillers = 0;
     bool is_watched = false;
     FOR_EACH_SEAT(seat, room) {
-        if (seat->state == SEAT_FREE || seat->leaving) continue;
+        if (seat->leaving) continue;
         players += !seat->spectator;
         fillers += seat->is_filler;
         is_watched |= seat->state == SEAT_PLAYING;

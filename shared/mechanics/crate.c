@@ -176,7 +176,11 @@ static const EntityKind CRATE_KIND = {
     .traits = TRAIT_SOLID | TRAIT_HOOKABLE | TRAIT_DRAGGABLE | TRAIT_TARGET | TRAIT_FALLS,
     .rests = true,
     .slots_spare = 32,
-    .placing = {.count_max = 4096, .size_min = BODY_SIZE_MIN, .size_max = BODY_SIZE_MAX, .place = place},
+    .placing = {.count_max = 4096,
+                .size_min = BODY_SIZE_MIN,
+                .size_max = BODY_SIZE_MAX,
+                .place = place,
+                .settle = tumble_settle},
     .step = step,
     .removed = drop_what_it_bore,
 };

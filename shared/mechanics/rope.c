@@ -202,6 +202,11 @@ static bool is_grounded(const World *world, const Player *player) {
     return field_value(layout_find(world->pools[KIND_PLAYER].layout, "walk.grounded"), player, 0) != 0;
 }
 
+static bool suspends(const World *world, const Player *player) {
+    const Rope *ropes = player_ropes(world, player);
+    return (ropes[0].attached || ropes[1].attached) && !is_grounded(world, player);
+}
+
 static void award_release_bonus(const World *world, const RopeTuning *tuning, Player *player,
                                 const Rope *rope, const RopeLine *line) {
     if (tuning->release_bonus == 0 || is_grounded(world, player) ||
@@ -387,6 +392,7 @@ const Mechanic ROPE_MECHANIC = {
     .complete_input = fill_in_claims,
     .move = handle_ropes,
     .reckon = reckon,
+    .suspends = suspends,
     .restart = restart,
     .solo = true,
 };

@@ -59,6 +59,7 @@ static Reason tow(const World *world, Player *holder, Rope *rope) {
 }
 
 static void tow_players(World *world) {
+    if (!(world->pools[KIND_PLAYER].traits & TRAIT_TOWABLE)) return;
     FOR_EACH_ENTITY (entity, world, KIND_PLAYER) {
         for (uint32_t hand = 0; hand < HANDS; hand++) {
             Rope *rope = &player_ropes(world, (Player *)entity)[hand];

@@ -5,6 +5,7 @@
 #include "movement/shove.h"
 
 #define SECONDS_TO_SLEEP 0.2
+#define SETTLING_METRES_MAX 0.05
 // Boxes grip each other well enough for a pushed stack to stay one.
 #define STACK_GRIP 8.0
 
@@ -119,6 +120,21 @@ static bool sleeps_out_of_reach(const World *world, const Entity *entity) {
     PlatformList near;
     level_platforms_near(world->level, &box, &near);
     return near.count == 0;
+}
+
+void tumble_settle(World *world, Entity *entity) {
+    Scenery scenery = scenery_solid(world, entity->id);
+    Mover mover;
+    scenery_mover(&scenery, body_shape(world, entity), &mover);
+    Vec3 above = vec3_add_scaled(entity->position, VEC3_UP, MOVER_SKIN);
+    double drop = -SETTLING_METRES_MAX;
+    Contact ground;
+    if (scenery_contains(&scenery, above) || mover_nearest(&mover, above, MOVER_CLEARANCE, &ground) ||
+        !mover_sweep(&mover, above, vec3(0, drop, 0), &ground) || !normal_is_ground(&mover, ground.normal) ||
+        level_platform(world->level, ground.body) || !can_rest_on(world, ground.body))
+        return;
+    entity->position.y = above.y + drop * ground.fraction + (MOVER_SKIN - ground.gap) / ground.normal.y;
+    entity_sleep(world, entity);
 }
 
 Tumble tumble(World *world, Entity *entity, bool held, double friction, uint16_t *still_ticks) {

@@ -40,8 +40,8 @@ static void add_edge(Navigation *navigation, uint32_t from, uint32_t link, Porta
 static bool join_polygons(Navigation *navigation) {
     NavPolygon *polygons = navigation->polygons;
     Polygon polygon;
-    for (const NavLink *link = navigation->links; link < navigation->links + navigation->link_count; link++)
-        polygons[link->from.polygon].first_edge++;
+    for (uint32_t i = 0; i < navigation->link_count; i++)
+        polygons[navigation->links[i].from.polygon].first_edge++;
     uint32_t total = 0;
     for (uint32_t i = 0; i < navigation->polygon_count; i++) {
         navmesh_get_polygon(navigation->mesh, i, &polygon);

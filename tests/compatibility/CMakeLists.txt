@@ -7,5 +7,5 @@ add_test(NAME released_samples COMMAND sha256sum --check --quiet ${CMAKE_CURRENT
 
 # Of simulation version 2. If it changes, raise SIMULATION_VERSION with it.
 add_test(NAME simulation_hash COMMAND determinism_match)
-set_tests_properties(simulation_hash PROPERTIES PASS_REGULAR_EXPRESSION "hash 417183508d7a2816 79c0c58d7bb11760")
+set_tests_properties(simulation_hash PROPERTIES PASS_REGULAR_EXPRESSION "hash 8b458a3044a9978a 321b45eba99a670b")
 set_tests_properties(released_names simulation_hash PROPERTIES TIMEOUT 300)

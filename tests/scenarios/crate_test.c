@@ -283,11 +283,25 @@ TEST(a_crate_that_falls_out_of_the_level_starts_again_as_another) {
     arena.world->respawns = true;
     Entity *crate = world_slot(arena.world, KIND_CRATE, 0);
     EntityId first = crate->id;
+    entity_claim(arena.world, crate, 0, false);
     crate->position.x = 300;
     run_for(4);
     assert_null(world_find(arena.world, first));
     assert_true(crate->alive);
     assert_vec3_near(crate->position, vec3(0, 0.5, 0), MOVER_SKIN);
+}
+
+TEST(a_stack_begins_asleep_and_a_crate_in_the_air_falls) {
+    LevelSource *source = new_floor();
+    const double heights[] = {0.51, 1.52, 3};
+    for (size_t i = 0; i < COUNT_OF(heights); i++)
+        source_place(source, "crate", vec3(0, heights[i], 0), 0, 1);
+    arena_start(&arena, 60);
+    for (uint32_t i = 0; i < COUNT_OF(heights); i++)
+        assert_int_equal(world_slot(arena.world, KIND_CRATE, i)->asleep, i < 2);
+    run_for(2);
+    for (uint32_t i = 0; i < COUNT_OF(heights); i++)
+        assert_near(world_slot(arena.world, KIND_CRATE, i)->position.y, 0.5 + i, (i + 1) * 1.5 * MOVER_SKIN);
 }
 
 TEST(a_full_pool_refuses_counts_and_carries_on) {
@@ -378,6 +392,7 @@ int main(void) {
         cmocka_unit_test(a_rope_drags_a_crate_off_a_roof),
         cmocka_unit_test(a_destroyed_crate_lets_its_rope_go_even_if_its_slot_is_reused),
         cmocka_unit_test(a_crate_that_falls_out_of_the_level_starts_again_as_another),
+        cmocka_unit_test(a_stack_begins_asleep_and_a_crate_in_the_air_falls),
         cmocka_unit_test(a_full_pool_refuses_counts_and_carries_on),
         cmocka_unit_test(a_crate_that_falls_on_a_player_never_keeps_them_inside),
         cmocka_unit_test(a_lip_of_3_cm_is_a_seam_and_one_of_5_cm_is_a_wall),

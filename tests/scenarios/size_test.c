@@ -110,6 +110,26 @@ TEST(a_rope_reels_a_giant_up_to_the_ceiling_and_no_further) {
     arena_free(&arena);
 }
 
+TEST(one_who_hangs_changes_size_about_the_end_of_the_rope) {
+    source_add_floor(&arena.source);
+    source_add_box(&arena.source, vec3(0, 20.5, 0), vec3(40, 1, 40));
+    arena_start(&arena, 60);
+    Player *player = arena_stand_player(&arena, VEC3_ZERO);
+    arena_hook(&arena, player, 0, vec3(0, 20, 0));
+    arena_press(&arena, player, BUTTON_REEL_IN);
+    arena_step(&arena, 40);
+    arena_input(&arena, player)->held &= ~(uint32_t)BUTTON_REEL_IN;
+    arena_step(&arena, 60);
+    double centre = player->entity.position.y, heights[] = {0.8, 3};
+    for (size_t i = 0; i < COUNT_OF(heights); i++) {
+        set_size(arena.world, player, 0.4, heights[i]);
+        arena_step(&arena, 1);
+        assert_near(player_height(player), heights[i], 0);
+        assert_near(player->entity.position.y, centre, 1e-3);
+    }
+    arena_free(&arena);
+}
+
 // The shooter fires at a head that has since ducked, and later at where it was.
 TEST(rewind_has_the_size_that_the_shooter_saw) {
     LevelSource source = {0};
@@ -140,6 +160,7 @@ int main(void) {
         cmocka_unit_test(a_giant_who_spawns_under_a_roof_grows_outside),
         cmocka_unit_test(a_shot_meets_the_true_capsule),
         cmocka_unit_test(a_rope_reels_a_giant_up_to_the_ceiling_and_no_further),
+        cmocka_unit_test(one_who_hangs_changes_size_about_the_end_of_the_rope),
         cmocka_unit_test(rewind_has_the_size_that_the_shooter_saw),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

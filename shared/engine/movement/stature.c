@@ -14,15 +14,30 @@ void player_resize(const World *world, Entity *player, double radius, double hei
     player->half_size = vec3(radius, height / 2, radius);
 }
 
-// A taller capsule is this one, swept upward.
+static bool is_suspended(const World *world, const Player *player) {
+    for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++)
+        if (each->mechanic->suspends && each->mechanic->suspends(world, player)) return true;
+    return false;
+}
+
+static void resize(const World *world, Player *player, double radius, double height) {
+    if (is_suspended(world, player))
+        player->entity.half_size = vec3(radius, height / 2, radius);
+    else
+        player_resize(world, &player->entity, radius, height);
+}
+
+// A taller capsule is this one, swept upward, or half as far each way.
 static void heighten(const Scenery *scenery, Player *player, double height) {
     const World *world = scenery->world;
     Mover mover;
     scenery_mover(scenery, player_shape(&player->entity), &mover);
     Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
-    Contact ceiling;
-    if (!mover_sweep(&mover, position, vec3(0, height - player_height(player), 0), &ceiling))
-        player_resize(world, &player->entity, player_radius(player), height);
+    double growth = height - player_height(player), below = is_suspended(world, player) ? growth / 2 : 0;
+    Contact obstacle;
+    if (!mover_sweep(&mover, position, vec3(0, growth - below, 0), &obstacle) &&
+        !(below > 0 && mover_sweep(&mover, position, vec3(0, -below, 0), &obstacle)))
+        resize(world, player, player_radius(player), height);
 }
 
 // It makes way for itself, or else nobody who touches a wall or a slope could widen.
@@ -51,8 +66,7 @@ void player_fit(const World *world, Player *player, const Tuning *tuning) {
     double radius = radius_for(tuning, height), height_before = player_height(player);
     if (height == height_before && radius == player_radius(player)) return;
     player->tallest = (uint8_t)max_of(player->tallest, -floor(-height_before));
-    player_resize(world, &player->entity, min_of(radius, player_radius(player)),
-                  min_of(height, height_before));
+    resize(world, player, min_of(radius, player_radius(player)), min_of(height, height_before));
     if (player->vehicle) return;
     Scenery scenery = scenery_solid(world, player->entity.id);
     if (height > height_before) heighten(&scenery, player, height);

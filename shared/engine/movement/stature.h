@@ -1,4 +1,5 @@
-// Changes a player's size. The feet stay put. Shrinking takes effect at once, and growing waits for room.
+// Changes a player's size. The feet stay put, unless they hang. Shrinking takes effect at once, and growing
+// waits for room.
 #pragma once
 
 #include "world/world.h"

@@ -41,7 +41,7 @@ static bool allocate_pool(World *world, uint32_t number, const WorldOptions *opt
     pool->traits = pool->kind->traits;
     pool->capacity = (uint32_t)min_of(pool->capacity, ENTITIES_PER_KIND_MAX);
     pool->slots = calloc(pool->capacity + 1, pool->size);
-    if (pool->kind->rests && (!options->mirror || options->stirs)) {
+    if (pool->kind->rests && pool->capacity && (!options->mirror || options->stirs)) {
         pool->activity = activity_create(pool->capacity);
         pool->resting = resting_grid_create(pool->capacity);
         if (!pool->activity || !pool->resting) return false;
@@ -80,6 +80,10 @@ static void populate(World *world) {
             kind && kind->placing.place ? world_spawn(world, number, world->pools[number].used) : NULL;
         if (entity) kind->placing.place(world, entity, each);
     }
+    for (uint32_t kind = 0; kind < world->kind_count; kind++)
+        FOR_EACH_ENTITY (entity, world, kind)
+            if (world->pools[kind].kind->placing.settle)
+                world->pools[kind].kind->placing.settle(world, entity);
 }
 
 World *world_create(const WorldOptions *options) {

@@ -123,6 +123,7 @@ typedef struct {
     const struct Mechanic *sorts; // whose sorts are what is placed, by their own names; or NULL
     // The entity is new, and zeroed.
     void (*place)(World *world, Entity *entity, const Placement *placement);
+    void (*settle)(World *world, Entity *entity); // optional: once all of a level's are there
 } Placing;
 
 typedef struct {

@@ -94,6 +94,8 @@ typedef struct Mechanic {
     Ability *before_move, *move, *after_move;
     // In place of those three, where a client carries another's player on from what watchers are sent.
     Ability *reckon;
+    // Whether it holds the player up by their centre, which then stays put when their size changes.
+    bool (*suspends)(const World *world, const Player *player);
     // The player is about to be somewhere else, in a new life or the same one, and lets go of everything.
     void (*restart)(World *world, Player *player);
     // Between steps. `subject` may be NULL. False if the order does not fit.

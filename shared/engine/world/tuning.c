@@ -27,12 +27,18 @@ bool tuning_set(Tuning *tuning, const TuningKey *key, double value) {
     return allows(key, value);
 }
 
+// In the order of the keys, since a mode's tables have none and the order is hashed.
 bool player_tuning_add(PlayerTuning *tuning, const TuningKey *key, double value) {
     uint32_t place = 0;
-    while (place < tuning->count && tuning->keys[place] != key->index)
+    while (place < tuning->count && tuning->keys[place] < key->index)
         place++;
-    if (place == PLAYER_TUNING_KEYS_MAX || !allows(key, value)) return false;
-    tuning->count += place == tuning->count;
+    bool is_new = place == tuning->count || tuning->keys[place] != key->index;
+    if ((is_new && tuning->count == PLAYER_TUNING_KEYS_MAX) || !allows(key, value)) return false;
+    for (uint32_t i = tuning->count; is_new && i > place; i--) {
+        tuning->keys[i] = tuning->keys[i - 1];
+        tuning->values[i] = tuning->values[i - 1];
+    }
+    tuning->count += is_new;
     tuning->keys[place] = (uint16_t)key->index;
     tuning->values[place] = value;
     return true;
