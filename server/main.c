@@ -32,7 +32,7 @@ static void print_check(const MatchSetup *setup) {
         printf("The art is %zu bytes, in %u files.\n", setup->art.bytes, setup->art.count);
 }
 
-enum { OWN_MAPPING_BYTES = 16 << 10 };
+enum { OWN_MAPPING_BYTES = 6 << 10 };
 
 int main(int argc, char **argv) {
     // Left to adjust this itself, glibc keeps the memory of old levels and rooms, the first trial room

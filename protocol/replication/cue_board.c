@@ -27,7 +27,9 @@ struct CueBoard {
 };
 
 CueBoard *cue_board_create(const World *world, const Schema *schema) {
-    uint32_t capacity = KEPT_MIN + KEPT_PER_PLAYER * world->pools[KIND_PLAYER].capacity;
+    uint32_t capacity = KEPT_MIN; // a power of two, since each listener goes through the ring
+    while (capacity < KEPT_PER_PLAYER * world->pools[KIND_PLAYER].capacity)
+        capacity *= 2;
     CueBoard *board = calloc(1, sizeof *board + capacity * sizeof(Posted));
     if (board) *board = (CueBoard){world, schema, world->tick + 1, .capacity = capacity};
     return board;
@@ -39,7 +41,7 @@ void cue_board_add(CueBoard *board, const Event *event) {
     Cue cue = {*event, !actor || vec3_distance(entity_position(world->level, actor, world_moment(world, 0)),
                                                event->point) > AT_ACTOR_METRES};
     if (!actor) cue.event.actor = 0;
-    Posted *posted = &board->ring[board->count++ % board->capacity];
+    Posted *posted = &board->ring[board->count++ & (board->capacity - 1)];
     *posted = (Posted){board->tick, event->point};
     Stream stream = stream_writer(posted->bits, sizeof posted->bits);
     cue_serialize(&stream, board->schema, &cue);
@@ -53,7 +55,7 @@ void cue_board_end_tick(CueBoard *board) {
 
 // The newest is 0.
 static const Posted *recent(const CueBoard *board, uint32_t place) {
-    return &board->ring[(board->count - 1 - place) % board->capacity];
+    return &board->ring[(board->count - 1 - place) & (board->capacity - 1)];
 }
 
 static bool hears(const Listener *listener, const Posted *cue, double earshot) {

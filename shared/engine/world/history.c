@@ -5,20 +5,26 @@
 
 #include "world/frame.h"
 
-static const Cell **ring_at(const History *history, const SlotHistory *slot, uint64_t tick) {
-    return &history->rings[(size_t)(slot - history->slots) * history->depth + tick % history->depth];
+// Cells may follow it.
+static size_t ring_size(uint32_t depth) {
+    return state_aligned(depth * (uint32_t)sizeof(Cell *));
+}
+
+static void note_cell(History *history, SlotHistory *slot, uint64_t tick, const Cell *cell) {
+    if (!slot->ring) slot->ring = reserve_take(&history->reserve, ring_size(history->depth));
+    slot->ring[tick % history->depth] = cell;
 }
 
 const Entity *history_cell(const History *history, uint64_t tick, uint32_t kind, uint32_t index) {
     static const Entity NOTHING;
     const SlotHistory *slot = &history->slots[history->first_column[kind] + index];
     if (tick >= slot->since) return &slot->newest;
-    const Cell *cell = *ring_at(history, slot, tick);
+    const Cell *cell = slot->ring ? slot->ring[tick % history->depth] : NULL;
     return cell ? &cell->entity : &NOTHING;
 }
 
 static Cell *take_cell(History *history, uint64_t end_tick) {
-    Cell *cell = history->spare ? history->spare : reserve_take(&history->cells, sizeof *cell);
+    Cell *cell = history->spare ? history->spare : reserve_take(&history->reserve, sizeof *cell);
     history->spare = cell->next;
     Cell **list = &history->replaced[end_tick % history->depth];
     cell->next = *list;
@@ -40,7 +46,7 @@ Entity *history_open_cell(History *history, uint64_t tick, uint32_t kind, uint32
     SlotHistory *slot = &history->slots[history->first_column[kind] + index];
     slot->since = history->newest_tick;
     Cell *cell = take_cell(history, tick + 1);
-    *ring_at(history, slot, tick) = cell;
+    note_cell(history, slot, tick, cell);
     return &cell->entity;
 }
 
@@ -69,12 +75,10 @@ bool history_init(History *history, World *world, uint32_t depth) {
         history->first_column[kind] = history->columns;
         if (world_traits(world, kind) & TRAIT_TARGET) history->columns += world->pools[kind].capacity;
     }
-    size_t cells = (size_t)depth * history->columns;
     history->slots = calloc(history->columns + 1, sizeof(SlotHistory));
-    history->rings = calloc(cells + 1, sizeof(Cell *));
     history->replaced = calloc(depth, sizeof(Cell *));
-    if (!history->slots || !history->rings || !history->replaced ||
-        !reserve_init(&history->cells, cells * sizeof(Cell)))
+    if (!history->slots || !history->replaced ||
+        !reserve_init(&history->reserve, history->columns * (depth * sizeof(Cell) + ring_size(depth))))
         return false;
     world->past = (Past){recall, history};
     history_record(history);
@@ -83,9 +87,8 @@ bool history_init(History *history, World *world, uint32_t depth) {
 
 void history_free(History *history) {
     free(history->slots);
-    free(history->rings);
     free(history->replaced);
-    free(history->cells.memory);
+    free(history->reserve.memory);
     *history = (History){0};
 }
 
@@ -97,7 +100,7 @@ static void record(History *history, SlotHistory *slot, const Entity *entity) {
     Cell *cell = slot->newest.alive && first < now ? take_cell(history, now) : NULL;
     if (cell) cell->entity = slot->newest;
     for (uint64_t tick = first; tick < now; tick++)
-        *ring_at(history, slot, tick) = cell;
+        note_cell(history, slot, tick, cell);
     memcpy(&slot->newest, entity, sizeof *entity);
     slot->since = now;
 }

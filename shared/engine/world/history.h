@@ -12,7 +12,8 @@ typedef struct Cell {
 
 typedef struct {
     Entity newest;
-    uint64_t since; // it has been so from this tick on
+    uint64_t since;    // it has been so from this tick on
+    const Cell **ring; // by tick, for those before. It and its cells are NULL where there was nothing
 } SlotHistory;
 
 typedef struct {
@@ -20,10 +21,9 @@ typedef struct {
     uint32_t depth; // ticks kept
     uint32_t first_column[KINDS_MAX], columns;
     SlotHistory *slots;
-    const Cell **rings; // by slot and then by tick, for those before `since`. NULL where there was nothing
-    Cell **replaced;    // a list for each tick kept, of the cells that ended on it
+    Cell **replaced; // a list for each tick kept, of the cells that ended on it
     Cell *spare;
-    Reserve cells;
+    Reserve reserve; // of cells and rings
     uint64_t oldest_tick, newest_tick;
 } History;
 
