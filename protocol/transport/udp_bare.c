@@ -30,9 +30,9 @@ bool bare_intercept(BareQueue *queue, const ENetHost *enet) {
         !(bytes[0] << 8 & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED))
         return false;
     const ENetPeer *peer = &enet->peers[slot];
-    if (peer->state != ENET_PEER_STATE_CONNECTED || peer->address.host != enet->receivedAddress.host ||
-        peer->address.port != enet->receivedAddress.port)
+    if (peer->address.host != enet->receivedAddress.host || peer->address.port != enet->receivedAddress.port)
         return false;
+    if (peer->state != ENET_PEER_STATE_CONNECTED) return true; // it crossed a goodbye, which is no fault
     if (!bare_is_waiting(queue)) queue->used = queue->taken = 0;
     Entry entry = {peer->connectID, (uint16_t)slot, (uint16_t)(size - BARE_HEADER_BYTES)};
     if (queue->used + sizeof entry + entry.size > QUEUE_BYTES) return true;

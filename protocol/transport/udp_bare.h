@@ -21,7 +21,7 @@ typedef struct {
 bool bare_queue_init(BareQueue *queue);
 void bare_queue_free(const BareQueue *queue);
 
-// From an intercept. Whether the datagram in hand was a bare one, from a peer that is connected.
+// From an intercept. Whether the datagram in hand was a bare one, from that peer's address.
 bool bare_intercept(BareQueue *queue, const ENetHost *enet);
 
 static inline bool bare_is_waiting(const BareQueue *queue) {

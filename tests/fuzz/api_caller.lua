@@ -3,8 +3,9 @@
 -- luacheck: read globals NAMES BYTES
 local VALUES = {
   0, 1, -1, 2, 7, 0.5, 30, 255, 256, 65536, 2 ^ 31, -2 ^ 63, math.maxinteger, 1e-320, 1e308, 1 / 0, 0 / 0, true, false,
-  "", "rifle", "rocket", "gun", "boomerang", "flag", "barrel", "crate", "aircraft", "door", "lift", "red flag", "doorway",
-  "jump", "fire", "reload", "join", "damage", "hit", "touch", "key", "highest", "\255\0\n%s", ("long"):rep(80), "[[1,",
+  "", "rifle", "rocket", "gun", "boomerang", "flag", "barrel", "crate", "aircraft", "door", "lift", "red flag",
+  "doorway", "jump", "fire", "reload", "join", "damage", "hit", "touch", "key", "highest",
+  "\255\0\n%s", ("long"):rep(80), "[[1,",
   vec(0, 0, 0), vec(0, 1, 10), vec(5, -3, -12), vec(30000, 30000, -30000), { 1, 2, 3 }, { x = 1e300, y = 0, z = 0 },
   {}, { team = 1, skill = 2 }, { gravity = 900 }, { body = { radius = 0.1, height = 9 } }, { a = { b = { {} } } },
 }

@@ -10,6 +10,7 @@
 #include "support/udp_relay.h"
 #include "transport/cookie.h"
 #include "transport/datagram_check.h"
+#include "transport/udp_bare.h"
 #include "transport/udp_host.h"
 
 typedef struct {
@@ -322,8 +323,25 @@ TEST(resends_go_on_after_the_wall_clock_jumps_back) {
 
 #define ON_A_PAIR(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
+TEST(a_bare_datagram_that_crosses_a_goodbye_is_neither_delivered_nor_malformed) {
+    ENetPeer peer = {.address = {1, 2}, .state = ENET_PEER_STATE_DISCONNECTING};
+    ENetHost enet = {.peers = &peer,
+                     .peerCount = 1,
+                     .receivedAddress = peer.address,
+                     .receivedData = (uint8_t[]){ENET_PROTOCOL_HEADER_FLAG_COMPRESSED >> 8, 0, 7},
+                     .receivedDataLength = 3};
+    BareQueue queue;
+    assert_true(bare_queue_init(&queue));
+    assert_true(bare_intercept(&queue, &enet));
+    assert_false(bare_is_waiting(&queue));
+    enet.receivedAddress.port++;
+    assert_false(bare_intercept(&queue, &enet));
+    bare_queue_free(&queue);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_bare_datagram_that_crosses_a_goodbye_is_neither_delivered_nor_malformed),
         ON_A_PAIR(a_rising_round_trip_drops_nothing_though_the_client_asks_for_the_throttle),
         ON_A_PAIR(a_bare_datagram_is_taken_only_from_its_peers_address),
         ON_A_PAIR(oversized_datagrams_do_not_hold_up_a_client),
