@@ -39,7 +39,10 @@ target_link_libraries(certificate_test PRIVATE grapnel_quic)
 
 # The first mostly waits. The others sweep numbers through code that shorter tests take under the sanitizers.
 if(GRAPNEL_SANITIZE)
-  set_tests_properties(agones_test rope_wrap_test roaming_test PROPERTIES DISABLED ON)
+  foreach(name agones combat movement_state prediction roaming rope_wrap tuning_range)
+    set_tests_properties(${name}_test PROPERTIES DISABLED ON)
+    set_target_properties(${name}_test PROPERTIES EXCLUDE_FROM_ALL ON)
+  endforeach()
 endif()
 
 add_library(allocation_counter MODULE system/allocation/counter.c)
@@ -56,7 +59,8 @@ foreach(source ${benchmarks})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
+                        EXCLUDE_FROM_ALL $<BOOL:${GRAPNEL_SANITIZE}>)
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS bench/sockets/*.c)
