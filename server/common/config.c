@@ -110,7 +110,11 @@ static const Option OPTIONS[] = {
 static bool find_game_config(void *values, char path[PATH_SIZE], Error *error) {
     Settings *settings = values;
     if (!settings->game || !settings->game[0]) return true;
-    if (!game_folder_open(&settings->game_folder, settings->game, settings->config, error)) return false;
+    const Config *config = (const Config *)((char *)settings - offsetof(Config, settings));
+    bool is_the_files = strcmp(json_text(json_get(config->options.config, "game"), ""), settings->game) == 0;
+    if (!game_folder_open(&settings->game_folder, settings->game, is_the_files ? settings->config : NULL,
+                          error))
+        return false;
     memcpy(path, settings->game_folder.config, PATH_SIZE);
     return true;
 }

@@ -184,8 +184,18 @@ TEST(a_failing_test_says_where_and_the_rest_still_run) {
     assert_contains(sim->out, "ok      right\n1 passed and 4 failed");
 }
 
+TEST(a_game_is_looked_for_beside_a_config_only_if_that_names_it) {
+    scratch_text("beside/arena/game.lua", "print('the neighbour')");
+    scratch_text("beside/names.json", "{\"game\": \"arena\", \"level\": \"playground\"}");
+    scratch_text("beside/silent.json", "{}");
+    assert_contains(run(0, "grapnel-server --check --config", "beside/names.json")->out, "the neighbour");
+    assert_null(strstr(run(0, "grapnel-server --check --game arena --config", "beside/silent.json")->out,
+                       "the neighbour"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_game_is_looked_for_beside_a_config_only_if_that_names_it),
         cmocka_unit_test(a_saved_game_reaches_the_players_and_a_broken_one_changes_nothing),
         cmocka_unit_test(bots_that_mash_the_samples_predict_them),
         cmocka_unit_test(the_servers_own_files_never_go_to_clients),

@@ -95,7 +95,11 @@ export class Socket {
         if (this.name === 'WebTransport' && now - this.openedAt < SHORT_SESSION_MS)
             this.distrustedUntil = now + DISTRUST_MS;
         this.drop(CloseReason.Lost);
-        [this.state, this.openedAt, this.triesLeft] = ['opening', now + Math.max(pause, 0), WEBTRANSPORT_TRIES];
+        [this.state, this.openedAt, this.triesLeft] = [
+            'opening',
+            now + Math.max(pause, 0),
+            WEBTRANSPORT_TRIES,
+        ];
         if (this.upgrade) this.use(this.upgrade);
         else void this.connect(pause);
     }
