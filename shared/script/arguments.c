@@ -13,7 +13,7 @@
 #include "text/plain_text.h"
 #include "world/scenery.h"
 
-enum { RAY_INSTRUCTIONS = 150, ACTION_INSTRUCTIONS = 20, MEMBERS_LISTED_MAX = 96, EVENTS_PER_PHASE_MAX = 8 };
+enum { RAY_INSTRUCTIONS = 150, ACTION_INSTRUCTIONS = 20, MEMBERS_LISTED_MAX = 96, EVENTS_PER_PHASE_MAX = 24 };
 
 // ---- Objects. An object's members are a table from each name to a function, a fixed value, or a pointer
 // that its getter and its setter understand. Those two have it as an upvalue, so a member costs one look-up.

@@ -38,7 +38,7 @@ run_godot() {
     # The editor looks for Vulkan, which a machine without a GPU lacks.
     if grep -vE 'VK_KHR|"err != OK"' "$work/godot.log" | grep -E 'FAILED|ERROR|leaked|Grapnel could not' ||
         ! grep -q "$1" "$work/godot.log"; then
-        fail "$(cat "$work/godot.log")"
+        fail "$(cat "$work/godot.log" "$work/server.log")"
     fi
 }
 

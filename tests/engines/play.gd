@@ -32,7 +32,7 @@ func check(holds: bool, what: String) -> void:
 func until(holds: Callable, what: String) -> void:
 	var deadline := Time.get_ticks_msec() + 60000
 	while not holds.call():
-		check(Time.get_ticks_msec() < deadline, "waited in vain for " + what)
+		check(Time.get_ticks_msec() < deadline, "waited in vain for %s: %s" % [what, client.get_stats()])
 		await process_frame
 
 
@@ -47,6 +47,9 @@ func join() -> void:
 	check(client.get_value(&"time") is float and client.get_value(&"nothing") == null, "values by name")
 	check(art.get_sound("sound.dash.file") != null, "a sound")
 	check(InputMap.action_get_events(&"dash")[0].physical_keycode == KEY_Q, "the game's own key")
+	# Compiling the art's shaders in software can take so long that the client must reconnect.
+	var frames := Engine.get_frames_drawn()
+	await until(func() -> bool: return Engine.get_frames_drawn() > frames + 20 and client.get_state() == GrapnelClient.STATE_PLAYING, "steady frames")
 	client.set_link_conditions(0.1)
 	check(client.say("héllo [b]"), "saying")
 	await until(func() -> bool: return "Godot: héllo [b]" in lines, "the chat line")

@@ -159,7 +159,7 @@ TEST(a_hook_that_fails_is_named_and_changes_nothing) {
         {"", "player:push(1)", "expected a vector"},
         {"", "player:hurt(-1)", "player:hurt takes"},
         {"", "player:cue('')", "takes a name"},
-        {"", "for _ = 1, 9 do player:cue('c') end", "8 times in a tick"},
+        {"", "for _ = 1, 25 do player:cue('c') end", "24 times in a tick"},
         {"", "local _ = input.held.jmup", "did you mean \"jump\"?"},
         {"", "input.pressed.fire = true", "only the player can press it"},
         {"", "string.format('%5p', '')", "would differ"},

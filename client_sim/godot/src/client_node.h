@@ -38,6 +38,7 @@ typedef struct {
     bool is_optional; // and then it is its type's zero
 } Argument;
 
+// NOLINTBEGIN(clang-analyzer-optin.performance.Padding): in the order that the tables read best
 // Help is Godot's BBCode. It goes into XML as it is, so it has no angle bracket or ampersand.
 typedef struct {
     const char *name;
@@ -55,6 +56,8 @@ typedef struct {
     const char *help;
     bool is_secret; // so it is not saved in scenes
 } Property;
+
+// NOLINTEND(clang-analyzer-optin.performance.Padding)
 
 typedef struct {
     const char *name;

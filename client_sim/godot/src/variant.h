@@ -68,7 +68,7 @@ Variant *of_float(double value);
 Variant *of_text(const char *text);
 Variant *of_name(const char *text);
 Variant *of_vector(gn_vec3 v);
-Variant *of_transform(gn_vec3 position, gn_quat rotation);
+Variant *of_transform(gn_vec3 position, gn_quat q);
 Variant *of_singleton(const char *name);
 // By one of the type's constructors. `second` may be NULL.
 Variant *construct(VariantType type, const Variant *first, const Variant *second);
