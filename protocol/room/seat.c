@@ -39,6 +39,7 @@ static void vacate(Room *room, Seat *seat, uint32_t reason) {
     seat->joined = seat->leaving = seat->is_bot = seat->is_filler = false;
     seat->dismissal_tick = 0;
     seat->player = NULL;
+    seat->entities = NULL; // a change of level passes a free seat by
 }
 
 void room_dismiss(Room *room, Seat *seat, CloseReason reason) {
