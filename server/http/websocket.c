@@ -1,3 +1,4 @@
+#include <assert.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,6 +91,7 @@ static void destroy(WebSocket *socket) {
 }
 
 WebSocket *websocket_accept(HttpRequest *request, WebSocketOwner owner) {
+    assert(owner.late_code); // 0 stands for a socket that is still open
     WebSocket *socket = calloc(1, sizeof *socket);
     if (!socket) return NULL;
     *socket = (WebSocket){.connection = request,

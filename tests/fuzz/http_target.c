@@ -10,7 +10,7 @@
 #include "http/pages.h"
 #include "http/websocket.h"
 
-enum { INPUT_BYTES_MAX = 1 << 15, TURNS = 6 };
+enum { INPUT_BYTES_MAX = 1 << 15, TURNS = 6, CODE_LATE = 4000 };
 
 static const char UPGRADE[] =
     "GET /play HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
@@ -51,7 +51,7 @@ static void route(void *context, HttpRequest *request) {
         http_reply_error(request, 403, "%s %s", head->origin, head->query);
     } else if (head->wants_websocket) {
         WebSocket **socket = malloc(sizeof(WebSocket *));
-        *socket = websocket_accept(request, (WebSocketOwner){echo_message, forget_socket, socket});
+        *socket = websocket_accept(request, (WebSocketOwner){echo_message, forget_socket, socket, CODE_LATE});
     } else if (head->method == HTTP_POST) {
         http_read_body(request, 1000, echo_body);
     } else {

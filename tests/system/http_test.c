@@ -68,7 +68,7 @@ static void route(void *context, HttpRequest *request) {
     const HttpHead *head = http_head(request);
     if (head->wants_websocket && strcmp(head->path, "/play") == 0) {
         WebSocket **slot = malloc(sizeof(WebSocket *));
-        *slot = websocket_accept(request, (WebSocketOwner){on_message, forget_socket, slot});
+        *slot = websocket_accept(request, (WebSocketOwner){on_message, forget_socket, slot, 4000});
     } else if (strcmp(head->path, "/echo") == 0) {
         http_read_body(request, 100, echo_body);
     } else if (strcmp(head->path, "/held") == 0) {

@@ -66,8 +66,8 @@ test('rides a turntable, which does not turn the camera, and pushes a crate afte
     });
     const tab = await Tab.play(t, server.url);
     await tab.shows('#activity', /riding/i);
-    // By now the camera has taken the spawn's facing.
-    await server.sees(({ x }) => x < -2);
+    // The camera takes the spawn's facing after the first frame.
+    await tab.draws(10);
     const heading = await tab.text('#heading');
     for (const side of [-1, 1]) {
         const { x, z } = await server.sees((place) => side * (place.x + 4) > 2);

@@ -101,6 +101,12 @@ export class Tab {
         await until(() => this.page.isHidden(selector));
     }
 
+    /** The game's time says nothing of the page's, which may be stuck compiling shaders. */
+    async draws(frames: number): Promise<void> {
+        for (let left = frames; left > 0; left--)
+            await this.page.evaluate(() => new Promise((drawn) => requestAnimationFrame(drawn)));
+    }
+
     reads(selector: string, passes: (value: number) => boolean): Promise<number> {
         return until(async () => parseFloat(await this.text(selector)), passes);
     }
