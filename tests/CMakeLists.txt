@@ -59,8 +59,10 @@ foreach(source ${benchmarks})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
-                        EXCLUDE_FROM_ALL $<BOOL:${GRAPNEL_SANITIZE}>)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  if(GRAPNEL_SANITIZE)
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS bench/sockets/*.c)
