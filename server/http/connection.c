@@ -83,8 +83,9 @@ bool connection_adopt(Connection *connection) {
     uv_fileno((uv_handle_t *)&connection->tcp, &own);
     lws_adopt_desc_t adoption = {.vh = connection->server->vhost,
                                  .type = LWS_ADOPT_SOCKET | LWS_ADOPT_HTTP | LWS_ADOPT_ALLOW_SSL,
-                                 .fd.sockfd = fcntl(own, F_DUPFD_CLOEXEC, 0),
-                                 .opaque = connection};
+                                 .fd.sockfd = fcntl(own, F_DUPFD_CLOEXEC, 0)};
     if (adoption.fd.sockfd >= 0) connection->lws = lws_adopt_descriptor_vhost_via_info(&adoption);
+    // Not before: a TLS handshake can fail inside that call, and its last event comes after we are freed.
+    if (connection->lws) lws_set_opaque_user_data(connection->lws, connection);
     return connection->lws != NULL;
 }

@@ -4,9 +4,11 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "support/operated.h"
 #include "support/scratch.h"
+#include "support/tcp_client.h"
 
 #define EC "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1"
 
@@ -77,6 +79,24 @@ TEST(a_renewal_is_taken_up_whatever_its_key_and_a_bad_one_is_not) {
     assert_int_equal(operated_stop(server, SIGINT), 0);
 }
 
+TEST(a_handshake_that_has_failed_by_the_time_it_is_accepted_does_no_harm) {
+    static const char BROKEN_HELLO[] = "\x16\x03\x01\x00\x04\x63\x00\x00\x00";
+    issue("first", EC, 1);
+    put_in_place("first", "first");
+    Operated *server = start();
+    for (int round = 0; round < 4; round++) {
+        kill(server->process.pid, SIGSTOP);
+        for (int i = 0; i < 4; i++) {
+            int tcp = tcp_open(server->web_port, 1);
+            assert_int_equal(write(tcp, BROKEN_HELLO, sizeof BROKEN_HELLO), sizeof BROKEN_HELLO);
+            close(tcp);
+        }
+        kill(server->process.pid, SIGCONT);
+        assert_contains(fetch(server, "-I", "/nothing"), "404");
+    }
+    assert_int_equal(operated_stop(server, SIGINT), 0);
+}
+
 TEST(a_wrong_file_is_named_with_its_fault) {
     issue("good", EC, 1);
     issue("old", EC, -1);
@@ -109,6 +129,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_arrive_whole_and_a_request_in_the_clear_is_sent_on),
         cmocka_unit_test(a_renewal_is_taken_up_whatever_its_key_and_a_bad_one_is_not),
+        cmocka_unit_test(a_handshake_that_has_failed_by_the_time_it_is_accepted_does_no_harm),
         cmocka_unit_test(a_wrong_file_is_named_with_its_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

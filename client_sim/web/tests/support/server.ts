@@ -125,6 +125,10 @@ export class Server {
     private run(program: string, ...flags: string[]): ChildProcess {
         const child = spawn(join(PROGRAMS, program), flags, { stdio: ['ignore', 'ignore', 'pipe'] });
         child.stderr.resume();
+        // The test itself sees only a broken connection.
+        child.on('close', (_, signal) => {
+            if (signal && !child.killed) console.error(`${program} died of ${signal}. The log:\n${this.log}`);
+        });
         this.children.push(child);
         return child;
     }
