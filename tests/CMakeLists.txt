@@ -37,9 +37,9 @@ set_tests_properties(siege_test PROPERTIES RUN_SERIAL ON)
 target_link_libraries(http_test PRIVATE grapnel_http)
 target_link_libraries(certificate_test PRIVATE grapnel_quic)
 
-# The first mostly waits. The others sweep numbers through code that shorter tests take under the sanitizers.
+# The first two mostly wait. The others sweep numbers through code that shorter tests take under the sanitizers.
 if(GRAPNEL_SANITIZE)
-  foreach(name agones combat movement_state prediction roaming rope_wrap tuning_range)
+  foreach(name agones sockets combat movement_state prediction roaming rope_wrap tuning_range)
     set_tests_properties(${name}_test PROPERTIES DISABLED ON)
     set_target_properties(${name}_test PROPERTIES EXCLUDE_FROM_ALL ON)
   endforeach()
