@@ -253,7 +253,10 @@ static void predict_tick(Match *match, const Input *controls, double now) {
     const Rope *ropes = player_ropes(world, prediction_player(prediction));
     Input *input = &prediction_at(prediction, world->tick + 1)->input;
     *input = *controls;
-    input->view_lag = match_view_lag(match);
+    // After a stall the present is far ahead of this tick, whose view was no older than any view can be.
+    double lead = max_of((double)(world->tick + 1) - (double)match->snapshot_tick, 0);
+    input->view_lag =
+        (uint16_t)min_of(match_view_lag(match), (lead + match->timeline.view_delay_max) * LAG_STEPS);
     Smoothing anchors[HANDS] = {0};
     for (uint32_t hand = 0; hand < HANDS; hand++) {
         if (input->pressed & hand_button(hand)) input->claims[hand].request = CLAIM_BY_AIM;

@@ -375,6 +375,15 @@ static bool haul_round_edge(Tether *tether, Motion *motion, const Slide *blocked
     return false;
 }
 
+// A haul takes up no stretch, and must not break the rope that does it, so the reel slips.
+static void slip_reels(Tethers *tethers, const Motion *motion) {
+    FOR_EACH_TETHER (tether, tethers) {
+        measure(tether, motion);
+        double excess = max_of(stretch_of(tether, motion) - tethers->tuning->break_stretch, 0);
+        tether->rope->length += clamp(tethers->tuning->max_length - tether->rope->length, 0, excess);
+    }
+}
+
 // Returns false if the cap on the correction, rather than a wall, may have left a rope too long.
 static bool take_up_stretch(Tethers *tethers, Motion *motion) {
     Vec3 goal = motion->position;
@@ -399,6 +408,7 @@ static bool take_up_stretch(Tethers *tethers, Motion *motion) {
     }
     if (!tethers->hauled) motion->position = slide.position;
     follow_player(tethers, motion);
+    if (tethers->hauled) slip_reels(tethers, motion);
     return wanted <= cap || slide.count > 0;
 }
 

@@ -20,6 +20,14 @@ TEST(every_invariant_holds_through_chaos) {
     assert_true(level_changes > 2 && games > 2 && replays > 5);
 }
 
+TEST(a_hook_pressed_after_a_stall_is_not_taken_for_a_rewind_cheat) {
+    assert_string_equal(chaos_run(3083, 24).failure.message, "");
+}
+
+TEST(a_rope_that_hauls_along_a_wall_does_not_grow_overlong) {
+    assert_string_equal(chaos_run(2149, 76).failure.message, "");
+}
+
 TEST(a_seed_gives_the_same_match_again) {
     ChaosReport first = chaos_run(9, 4), second = chaos_run(9, 4);
     assert_int_equal(first.world_hash, second.world_hash);
@@ -29,6 +37,8 @@ TEST(a_seed_gives_the_same_match_again) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_invariant_holds_through_chaos),
+        cmocka_unit_test(a_hook_pressed_after_a_stall_is_not_taken_for_a_rewind_cheat),
+        cmocka_unit_test(a_rope_that_hauls_along_a_wall_does_not_grow_overlong),
         cmocka_unit_test(a_seed_gives_the_same_match_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
