@@ -17,6 +17,13 @@ enum {
     STRING_HEADER_BYTES_MAX = 64,
 };
 
+// Under the sanitizer, plain instructions would run out of time before they ran out of their count.
+#ifdef __SANITIZE_ADDRESS__
+enum { SLOWDOWN = 4 };
+#else
+enum { SLOWDOWN = 1 };
+#endif
+
 typedef struct {
     double instructions, seconds;
 } Budget;
@@ -181,7 +188,7 @@ void sandbox_destroy(Sandbox *sandbox) {
 
 void sandbox_set_players(Sandbox *sandbox, uint32_t players) {
     double scale = max_of((double)players / PLAYERS_PER_BUDGET, 1);
-    sandbox->call = (Budget){scale * CALL_INSTRUCTIONS_MAX, scale * CALL_MICROSECONDS_MAX / 1e6};
+    sandbox->call = (Budget){scale * CALL_INSTRUCTIONS_MAX, scale * SLOWDOWN * CALL_MICROSECONDS_MAX / 1e6};
 }
 
 bool sandbox_is_ruined(const Sandbox *sandbox) {
