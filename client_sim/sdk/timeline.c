@@ -146,9 +146,10 @@ void timeline_advance(Timeline *timeline, double local) {
     }
     // A clock that the snapshots have overtaken would make no inputs, and so never get a report to steer by.
     if (present < newest) present = newest + FIRST_MARGIN;
-    if (present > timeline->present + elapsed + ERROR_MAX / 2)
-        timeline->jumped_to = min_of(present, newest + LEAD_TICKS_MAX - 1);
-    timeline->present = max_of(min_of(present, newest + LEAD_TICKS_MAX - 1), timeline->present);
+    // A clock that is held at this limit has not jumped, and needs the reports that will bring it back.
+    present = min_of(present, newest + LEAD_TICKS_MAX - 1);
+    if (present > timeline->present + elapsed + ERROR_MAX / 2) timeline->jumped_to = present;
+    timeline->present = max_of(present, timeline->present);
     advance_view(timeline, elapsed, timeline->present);
     timeline->view = max_of(timeline->view, timeline->present - timeline->lag_max);
     assert(timeline->view <= timeline->present);
