@@ -119,9 +119,14 @@ bool events_come_once(Guest *guest, EventLog *log, Error *error) {
     // A prediction that never came true lends its serial to a later event. So the player's own are compared
     // only while the prediction has been true for longer than a shot flies.
     const double flight_seconds_max = 6;
-    uint64_t upsets = guest->client->stats.corrections + guest->client->match->prediction.first_tick;
-    if (upsets != log->upsets) log->trusted_from = guest->match->now + flight_seconds_max;
+    const Prediction *prediction = &guest->client->match->prediction;
+    uint64_t upsets = guest->client->stats.corrections + prediction->first_tick;
+    // Beside another player it is also revised by their news, which is no correction.
+    if (upsets != log->upsets || prediction_at(prediction, log->tick)->checksum != log->checksum)
+        log->trusted_from = guest->match->now + flight_seconds_max;
     log->upsets = upsets;
+    log->tick = prediction->world->tick;
+    log->checksum = prediction_at(prediction, log->tick)->checksum;
     for (Event event; event_queue_take(&guest->client->events, &event);) {
         if (event.type->is_cue) continue; // it has no identity; cue_test.c counts them
         if (event.type == &EVENT_LEVEL_CHANGED) {

@@ -21,6 +21,8 @@ typedef struct {
     Event events[EVENT_LOG_SIZE];
     double times[EVENT_LOG_SIZE], trusted_from;
     uint64_t upsets;
+    uint64_t tick; // the newest that was predicted, when last looked at
+    uint32_t checksum;
     uint64_t count;
     EntityId player;
 } EventLog;
