@@ -1,9 +1,12 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 # A hundred programs are built here, and their own code is not what takes their time.
+# With Clang's sanitizers, gold prints pages of warnings.
 include(CheckLinkerFlag)
 check_linker_flag(C -fuse-ld=gold has_gold)
-add_link_options($<$<BOOL:${has_gold}>:-fuse-ld=gold>)
+if(has_gold AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  add_link_options(-fuse-ld=gold)
+endif()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
