@@ -7,6 +7,7 @@ const MARKUP = ['innerHTML', 'outerHTML', 'insertAdjacentHTML'];
 export default defineConfig(
     js.configs.recommended,
     { files: ['**/*.js'], languageOptions: { globals: { process: 'readonly', URL: 'readonly' } } },
+    { files: ['web/*.js'], languageOptions: { globals: { document: 'readonly' } } },
     {
         files: ['**/*.ts'],
         extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
