@@ -99,22 +99,29 @@ void body_index_close(World *world) {
 
 _Static_assert(STRIP_BITS == 64, "a block is one word of a set of slots");
 
+// Slots beyond the index stay in the set.
+static void keep_nearby(const BodyIndex *index, const Aabb *box, double margin, uint64_t *slots) {
+    Aabb searched = aabb_grow(*box, vec3_splat(margin));
+    StripRun runs[3];
+    slab_runs(&searched, runs);
+    for (uint32_t word = 0; 64 * word < index->count; word++) {
+        uint32_t covered = index->count - 64 * word;
+        slots[word] &= find_nearby(&index->blocks[word], &searched, runs, margin) |
+                       (covered < 64 ? UINT64_MAX << covered : 0);
+    }
+}
+
 // `traits` may leave out resting ones that have none of them.
 static uint32_t visit_near(const World *world, uint32_t kind, uint32_t traits, const Aabb *box, double margin,
                            BodyVisitor *visit, void *context) {
     const Pool *pool = &world->pools[kind];
     uint64_t slots[ENTITIES_PER_KIND_MAX / 64 + 1];
     uint32_t looked_at = 0, words = (pool->used + 63) / 64;
-    StripRun runs[3] = {{0}};
-    Aabb searched = aabb_grow(*box, vec3_splat(margin));
-    if (pool->index.count) slab_runs(&searched, runs);
-    for (uint32_t word = 0; word < words; word++) {
-        slots[word] = pool->activity ? pool->activity->bits[word] : UINT64_MAX;
-        if (64 * word >= pool->index.count) continue;
-        uint32_t covered = pool->index.count - 64 * word;
-        slots[word] &= find_nearby(&pool->index.blocks[word], &searched, runs, margin) |
-                       (covered < 64 ? UINT64_MAX << covered : 0);
-    }
+    if (pool->activity)
+        memcpy(slots, pool->activity->bits, words * sizeof *slots);
+    else
+        memset(slots, 0xff, words * sizeof *slots);
+    if (pool->index.count) keep_nearby(&pool->index, box, margin, slots);
     if (pool->resting) resting_grid_find(pool->resting, box, traits, slots);
     for (uint32_t word = 0; word < words; word++) {
         for (uint64_t left = slots[word]; left && 64 * word + lowest_bit(left) < pool->used;

@@ -33,7 +33,7 @@ static uint32_t cell_of(const Entity *entity) {
 
 void resting_grid_fill(RestingGrid *grid, const World *world, uint32_t kind) {
     const Activity *activity = world->pools[kind].activity;
-    memset(grid->starts, 0, sizeof grid->starts);
+    memset(grid, 0, sizeof *grid);
     FOR_EACH_ENTITY (entity, world, kind)
         if (!activity_has(activity, id_index(entity->id))) grid->starts[cell_of(entity)]++;
     for (uint32_t cell = 1; cell < COUNT_OF(grid->starts); cell++)
@@ -41,6 +41,7 @@ void resting_grid_fill(RestingGrid *grid, const World *world, uint32_t kind) {
     FOR_EACH_ENTITY (entity, world, kind) {
         if (activity_has(activity, id_index(entity->id))) continue;
         Vec3 at = entity->position;
+        if (cell_of(entity) < RESTING_CELLS) grid->reach = max_of(grid->reach, reach_of(entity));
         grid->resters[--grid->starts[cell_of(entity)]] = (Rester){(float)at.x,
                                                                   (float)at.y,
                                                                   (float)at.z,
@@ -57,7 +58,7 @@ typedef struct {
     uint64_t *slots;
 } Search;
 
-static void search_cells(const Search *search, uint32_t first, uint32_t last) {
+static inline void search_cells(const Search *search, uint32_t first, uint32_t last) {
     const Aabb *box = search->box;
     const Rester *each = search->grid->resters + search->grid->starts[first];
     for (const Rester *end = search->grid->resters + search->grid->starts[last + 1]; each < end; each++) {
@@ -71,8 +72,8 @@ static void search_cells(const Search *search, uint32_t first, uint32_t last) {
 void resting_grid_find(const RestingGrid *grid, const Aabb *box, uint32_t traits, uint64_t *slots) {
     Search search = {grid, box, traits, slots};
     search_cells(&search, RESTING_CELLS, RESTING_CELLS);
-    uint32_t left = column_of(box->min.x - CELL_REACH_MAX), right = column_of(box->max.x + CELL_REACH_MAX);
-    uint32_t top = column_of(box->min.z - CELL_REACH_MAX), bottom = column_of(box->max.z + CELL_REACH_MAX);
+    uint32_t left = column_of(box->min.x - grid->reach), right = column_of(box->max.x + grid->reach);
+    uint32_t top = column_of(box->min.z - grid->reach), bottom = column_of(box->max.z + grid->reach);
     bool is_wide = right - left >= RESTING_GRID_SIDE;
     uint32_t first = is_wide ? 0 : left % RESTING_GRID_SIDE,
              last = is_wide ? RESTING_GRID_SIDE - 1 : right % RESTING_GRID_SIDE;

@@ -13,6 +13,7 @@ typedef struct {
 
 // Seen from above, and repeating in both directions. Those too large for a cell share one more.
 typedef struct {
+    double reach; // the most of any that is in a cell
     uint16_t starts[RESTING_CELLS + 2];
     Rester resters[];
 } RestingGrid;
