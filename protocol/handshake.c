@@ -65,6 +65,7 @@ void welcome_serialize(Stream *stream, const Ruleset *ruleset, Welcome *welcome,
     stream_require(stream, welcome->tick < UINT64_C(1) << 44);
     welcome->rewind_ticks_max = stream_count(stream, welcome->rewind_ticks_max, UINT16_MAX / LAG_STEPS);
     stream_bytes(stream, welcome->resume_token, RESUME_TOKEN_BYTES);
+    welcome->messages_heard = stream_u32(stream, welcome->messages_heard);
     stream_bytes(stream, welcome->level_digest.bytes, SHA256_BYTES);
     welcome->level_size = stream_count(stream, welcome->level_size, LEVEL_BYTES_MAX);
     welcome->level_number = stream_u16(stream, welcome->level_number);

@@ -43,6 +43,7 @@ typedef struct {
     uint64_t tick;
     uint32_t rewind_ticks_max;
     uint8_t resume_token[RESUME_TOKEN_BYTES];
+    uint32_t messages_heard; // from this seat's clients: chat lines, names and those for the mode
     LevelDigest level_digest;
     uint32_t level_size;
     uint16_t

@@ -46,6 +46,7 @@ void gn_client_destroy(gn_client *client) {
     level_cache_free(&client->own_cache);
     bad_link_clear(&client->up);
     bad_link_clear(&client->down);
+    outbox_free(&client->outbox);
     free(client);
 }
 

@@ -51,8 +51,7 @@ static bool speak(gn_client *client, char *text, void (*serialize)(Stream *, cha
     uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     serialize(&stream, text);
-    client_send(client, CHANNEL_RELIABLE, &stream);
-    return true;
+    return client_post(client, &stream);
 }
 
 bool gn_client_say(gn_client *client, const char *text) {
@@ -127,6 +126,5 @@ bool gn_client_send(gn_client *client, const char *name, const char *text) {
     uint8_t buffer[CLIENT_MESSAGE_BYTES_MAX];
     Stream stream = stream_writer(buffer, sizeof buffer);
     mode_message_serialize(&stream, &message);
-    client_send(client, CHANNEL_RELIABLE, &stream);
-    return true;
+    return client_post(client, &stream);
 }

@@ -83,12 +83,28 @@ void client_close(gn_client *client, uint32_t reason, const char *why) {
     client->phase = PHASE_CLOSED;
 }
 
-void client_send(gn_client *client, Channel channel, const Stream *stream) {
-    size_t size = stream_bytes_used(stream);
+static void send_bytes(gn_client *client, Channel channel, const uint8_t *bytes, size_t size) {
     if (client->transport_impairs || bad_link_is_transparent(&client->up))
-        client->transport.send(client->transport.context, channel == CHANNEL_RELIABLE, stream->data, size);
+        client->transport.send(client->transport.context, channel == CHANNEL_RELIABLE, bytes, size);
     else
-        bad_link_send(&client->up, client->now, channel, stream->data, size);
+        bad_link_send(&client->up, client->now, channel, bytes, size);
+}
+
+void client_send(gn_client *client, Channel channel, const Stream *stream) {
+    send_bytes(client, channel, stream->data, stream_bytes_used(stream));
+}
+
+bool client_post(gn_client *client, const Stream *stream) {
+    if (!outbox_put(&client->outbox, stream->data, stream_bytes_used(stream))) return false;
+    client_send(client, CHANNEL_RELIABLE, stream);
+    return true;
+}
+
+void client_post_again(gn_client *client) {
+    for (uint32_t number = client->outbox.first; number != client->outbox.next; number++) {
+        const SentMessage *message = outbox_at(&client->outbox, number);
+        send_bytes(client, CHANNEL_RELIABLE, message->bytes, message->size);
+    }
 }
 
 // If they do not all fit, the oldest inputs are the ones least likely to matter.

@@ -4,6 +4,7 @@
 #include "bad_link.h"
 #include "level_cache.h"
 #include "match.h"
+#include "outbox.h"
 
 typedef enum {
     PHASE_OPENING,  // the transport is connecting
@@ -67,12 +68,16 @@ struct gn_client {
     EventQueue events;
     ModeMessage polled; // what the game's last event points into
     Pace chat, mode_messages;
+    Outbox outbox;
 };
 
 // With neither a transport nor a stand-in yet. Bad options leave it closed. NULL when out of memory.
 gn_client *client_allocate(const gn_client_options *options);
 void client_close(gn_client *client, uint32_t reason, const char *why);
 void client_send(gn_client *client, Channel channel, const Stream *stream);
+// For what must outlast a lost connection. False when out of memory.
+bool client_post(gn_client *client, const Stream *stream);
+void client_post_again(gn_client *client);
 void client_send_inputs(gn_client *client);
 void client_abandon_joining(gn_client *client);
 void client_forget_game(gn_client *client);

@@ -12,6 +12,7 @@
 
 void joining_complete(gn_client *client) {
     if (client_is_changing_level(client)) event_queue_add_level_change(&client->events);
+    if (client->resuming) client_post_again(client);
     client->stats.resumes += client->resuming;
     client->resuming = false;
     if (client->match && client->match->game != client->joining->game)
@@ -106,6 +107,10 @@ void joining_receive_welcome(gn_client *client, const uint8_t *bytes, size_t siz
     // Another token means another player.
     bool is_new = memcmp(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES) != 0;
     if (is_new || client_is_changing_level(client)) event_queue_forget(&client->events);
+    if (is_new || !client->match)
+        outbox_restart(&client->outbox, match->welcome.messages_heard);
+    else
+        outbox_acknowledge(&client->outbox, match->welcome.messages_heard);
     snprintf(client->message, sizeof client->message, "%s",
              is_new && client->resuming ? "the server no longer had your place, so this is a new match" : "");
     memcpy(client->hello.resume_token, match->welcome.resume_token, RESUME_TOKEN_BYTES);

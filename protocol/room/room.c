@@ -137,13 +137,15 @@ void seat_prefetch(const Seat *seat) {
 }
 
 void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
+    uint8_t type = size ? bytes[0] : 0;
+    seat->messages_heard += type == MESSAGE_SAY || type == MESSAGE_RENAME || type == MESSAGE_MODE;
     if (seat->connection.messages_owed >= BURST_SECONDS * room->world->tick_rate) {
         seat_note_violation(room, seat, VIOLATION_FLOOD);
         return;
     }
     seat->connection.messages_owed++;
     Stream stream = stream_reader(bytes, size);
-    switch (size ? bytes[0] : 0) {
+    switch (type) {
     case MESSAGE_INPUTS:
         if (seat->state == SEAT_PLAYING && !seat->spectator) seat_receive_inputs(room, seat, &stream);
         break;

@@ -74,6 +74,7 @@ struct Seat {
     bool name_is_news;
     Conduct conduct;
     Pace chat, mode_sent, mode_heard;
+    uint32_t messages_heard; // as the welcome counts them
     uint64_t corrections;
     uint32_t bot_number;
     double skill;

@@ -88,7 +88,7 @@ static void take_seat(Room *room, Seat *seat, const Hello *hello, uint32_t membe
     seat->conduct = (Conduct){0};
     seat->chat = seat->mode_sent = seat->mode_heard = (Pace){0};
     seat->id[0] = '\0';
-    seat->corrections = 0;
+    seat->corrections = seat->messages_heard = 0;
     plain_text_copy(seat->name, PLAYER_NAME_MAX, hello->name);
     // In chat, only the server has no name.
     if (!seat->name[0])

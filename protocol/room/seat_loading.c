@@ -19,6 +19,7 @@ static void send_welcome(Room *room, const Seat *seat) {
         .input_rate = room->options.input_rate,
         .tick = room->world->tick,
         .rewind_ticks_max = room->rewind_ticks_max,
+        .messages_heard = seat->messages_heard,
         .level_digest = room->options.compiled->digest,
         .level_size = room->options.compiled->size,
         .level_number = room->level_number,

@@ -225,6 +225,43 @@ TEST(values_reach_late_joiners_spectators_returning_players_and_replays) {
     tape_free(&tape);
 }
 
+// Whichever way it is dark, and however much is sent meanwhile.
+TEST(what_is_sent_as_a_connection_is_lost_arrives_once_and_in_order) {
+    for (int only_down = 0; only_down < 2; only_down++) {
+        Scripted *game = scripted_yard(
+            ACTS
+            "local heard = {}\n"
+            "game.on('message', function(_, _, text) heard[#heard + 1] = tonumber(text) end)\n"
+            "function acts.tell(p) for i, n in ipairs(heard) do assert(i == n) end print(#heard, p.name) end",
+            NULL);
+        Guest *ada = scripted_join(game, "ada", 100), *bo = scripted_join(game, "bo", 100);
+        int sent = 0;
+        char text[32];
+        for (int outage = 0; outage < 3; outage++) {
+            if (only_down)
+                ada->wire->opens_at = INFINITY;
+            else
+                ada->offline = true;
+            assert_true(gn_client_say(ada->client, "anyone?"));
+            snprintf(text, sizeof text, "ada %d", outage);
+            assert_true(gn_client_rename(ada->client, text));
+            while (gn_client_state(ada->client) == GN_STATE_PLAYING) {
+                snprintf(text, sizeof text, "%d", sent + 1);
+                sent += gn_client_send(ada->client, "count", text);
+                fake_match_run(game->match, 0.05);
+            }
+            ada->offline = false;
+            fake_match_run(game->match, 10);
+            assert_int_equal(guest_take_events(bo, "chat", NULL), 1);
+        }
+        assert_in_range(sent, 3 * 55, 3 * 60);
+        act(game, "tell", 0.1);
+        snprintf(text, sizeof text, "%d ada 2\n", sent);
+        assert_string_equal(game->printed, text);
+        scripted_close(game);
+    }
+}
+
 TEST(messages_go_both_ways_within_their_limits) {
     Scripted *game =
         scripted_yard(ACTS "local heard = 0\n"
@@ -244,7 +281,7 @@ TEST(messages_go_both_ways_within_their_limits) {
     while (gn_client_send(ada->client, "noise", NULL))
         sent++;
     assert_int_equal(sent, 20);
-    // A client that ignores its limit gets only twice the burst through.
+    // A client that ignores its limit gets through only what a stall could have bunched.
     for (int i = 0; i < 200; i++) {
         bo->client->mode_messages = (Pace){0};
         assert_true(gn_client_send(bo->client, "noise", NULL));
@@ -255,7 +292,7 @@ TEST(messages_go_both_ways_within_their_limits) {
         continue;
     assert_true(strcmp(event.name, "echo") == 0 && strcmp(event.text, "[42, 800]") == 0);
     act(game, "flood", 1);
-    assert_string_equal(game->printed, "60 40\n");
+    assert_string_equal(game->printed, "80 40\n");
     assert_int_equal(guest_take_events(bo, "message", NULL), 40);
     scripted_close(game);
 }
@@ -326,6 +363,7 @@ int main(void) {
         cmocka_unit_test(acts_have_their_effects_on_that_player_alone),
         cmocka_unit_test(teammates_do_no_damage_unless_the_tuning_says_so),
         cmocka_unit_test(values_reach_late_joiners_spectators_returning_players_and_replays),
+        cmocka_unit_test(what_is_sent_as_a_connection_is_lost_arrives_once_and_in_order),
         cmocka_unit_test(messages_go_both_ways_within_their_limits),
         cmocka_unit_test(timers_rays_records_and_players_who_have_left),
         cmocka_unit_test(a_scripted_match_verifies_without_the_script),

@@ -60,7 +60,7 @@ TEST(the_bots_own_bad_link_is_below_the_handshake) {
     assert_int_equal(operated_stop(server, SIGTERM), 0);
 }
 
-TEST(an_outage_of_three_seconds_drops_nobody_and_loses_no_line) {
+TEST(an_outage_of_three_seconds_drops_nobody_and_a_longer_one_loses_no_line) {
     Operated *server = operated_start("outage", "--level playground");
     UdpRelay relay = udp_relay_start(server->port, (LinkConditions){.delay = 0.02, .loss = 0.05});
     for (int i = 0; i < 8; i++)
@@ -74,6 +74,14 @@ TEST(an_outage_of_three_seconds_drops_nobody_and_loses_no_line) {
     operated_play_for(server, 8);
     assert_true(all_play(server, 0) && has_logged(server, "text: in the dark"));
     assert_false(has_logged(server, "dropped") || has_logged(server, "came back"));
+
+    udp_relay_toggle_outage(relay);
+    assert_true(gn_client_say(server->clients[0], "on the way out"));
+    operated_play_for(server, 4.5);
+    udp_relay_toggle_outage(relay);
+    for (int seconds = 0; seconds < 20 && !has_logged(server, "text: on the way out"); seconds++)
+        operated_play_for(server, 1);
+    assert_true(has_logged(server, "came back") && has_logged(server, "text: on the way out"));
     assert_int_equal(operated_stop(server, SIGTERM), 0);
     udp_relay_stop(relay);
 }
@@ -98,7 +106,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(players_join_and_resume_at_up_to_1500_ms_with_loss_copies_and_reordering),
         cmocka_unit_test(the_bots_own_bad_link_is_below_the_handshake),
-        cmocka_unit_test(an_outage_of_three_seconds_drops_nobody_and_loses_no_line),
+        cmocka_unit_test(an_outage_of_three_seconds_drops_nobody_and_a_longer_one_loses_no_line),
         cmocka_unit_test(a_wildcard_socket_answers_from_the_address_that_was_called),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,30 @@
+// The newest chat lines, names and mode's messages that a client has sent. A transport resends only within a
+// connection, and a client goes on sending for seconds before it knows that one is lost. So the seat counts
+// what it has heard, a welcome brings that count, and a client that returns sends the rest again.
+#pragma once
+
+#include "protocol.h"
+
+enum { OUTBOX_MESSAGES = 128 }; // more than a client may send before it gives up on a silent server
+
+typedef struct {
+    uint16_t size;
+    uint8_t bytes[CLIENT_MESSAGE_BYTES_MAX];
+} SentMessage;
+
+typedef struct {
+    SentMessage *ring;    // NULL until the first
+    uint32_t first, next; // in the seat's own count
+} Outbox;
+
+// False when out of memory.
+bool outbox_put(Outbox *outbox, const uint8_t *bytes, size_t size);
+// Forgets what the seat has heard, and all of it if that count cannot be of these.
+void outbox_acknowledge(Outbox *outbox, uint32_t heard);
+// Forgets all, and counts on from there.
+void outbox_restart(Outbox *outbox, uint32_t heard);
+void outbox_free(Outbox *outbox);
+
+static inline const SentMessage *outbox_at(const Outbox *outbox, uint32_t number) {
+    return &outbox->ring[number % OUTBOX_MESSAGES];
+}
