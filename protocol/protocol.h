@@ -12,6 +12,7 @@ enum {
     SNAPSHOT_BYTES_MAX = 1152,
     // Of anything that a client sends.
     CLIENT_MESSAGE_BYTES_MAX = 1024,
+    UNHEARD_MESSAGES_MAX = 128,       // all that a client may send before it gives up on a link that is lost
     SERVER_MESSAGE_BYTES_MAX = 60000, // the welcome of a game with the most keys, and the longest names
     LEVEL_BYTES_MAX = 512 << 20,
 

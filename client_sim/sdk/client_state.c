@@ -95,8 +95,11 @@ void client_send(gn_client *client, Channel channel, const Stream *stream) {
 }
 
 bool client_post(gn_client *client, const Stream *stream) {
+    bool must_wait = client->phase != PHASE_PLAYING || client->joining;
+    // However long a level takes, the seat must be able to take at once all that has waited.
+    if (must_wait && outbox_count(&client->outbox) >= CHAT_BURST_LINES) return false;
     if (!outbox_put(&client->outbox, stream->data, stream_bytes_used(stream))) return false;
-    client_send(client, CHANNEL_RELIABLE, stream);
+    if (!must_wait) client_send(client, CHANNEL_RELIABLE, stream);
     return true;
 }
 

@@ -75,7 +75,7 @@ struct gn_client {
 gn_client *client_allocate(const gn_client_options *options);
 void client_close(gn_client *client, uint32_t reason, const char *why);
 void client_send(gn_client *client, Channel channel, const Stream *stream);
-// For what must outlast a lost connection. False when out of memory.
+// For what must outlast a lost connection or a change of level. False if it cannot be kept.
 bool client_post(gn_client *client, const Stream *stream);
 void client_post_again(gn_client *client);
 void client_send_inputs(gn_client *client);

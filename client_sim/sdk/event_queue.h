@@ -9,7 +9,7 @@ enum {
     EVENTS_QUEUED_MAX = 1024,
     EVENTS_REMEMBERED = 512,
     CUES_REMEMBERED = 128,
-    CHAT_LINES_KEPT = 64,
+    CHAT_LINES_KEPT = 256, // with the mode's messages, all that a stall can bunch together
     FOREIGN_TYPES_KEPT = 64
 };
 

@@ -12,7 +12,7 @@
 
 void joining_complete(gn_client *client) {
     if (client_is_changing_level(client)) event_queue_add_level_change(&client->events);
-    if (client->resuming) client_post_again(client);
+    client_post_again(client);
     client->stats.resumes += client->resuming;
     client->resuming = false;
     if (client->match && client->match->game != client->joining->game)

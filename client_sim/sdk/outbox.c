@@ -6,17 +6,17 @@
 
 bool outbox_put(Outbox *outbox, const uint8_t *bytes, size_t size) {
     assert(size <= CLIENT_MESSAGE_BYTES_MAX);
-    if (!outbox->ring) outbox->ring = malloc(OUTBOX_MESSAGES * sizeof(SentMessage));
+    if (!outbox->ring) outbox->ring = malloc(UNHEARD_MESSAGES_MAX * sizeof(SentMessage));
     if (!outbox->ring) return false;
-    if (outbox->next - outbox->first == OUTBOX_MESSAGES) outbox->first++;
-    SentMessage *message = &outbox->ring[outbox->next++ % OUTBOX_MESSAGES];
+    if (outbox_count(outbox) == UNHEARD_MESSAGES_MAX) outbox->first++;
+    SentMessage *message = &outbox->ring[outbox->next++ % UNHEARD_MESSAGES_MAX];
     message->size = (uint16_t)size;
     memcpy(message->bytes, bytes, size);
     return true;
 }
 
 void outbox_acknowledge(Outbox *outbox, uint32_t heard) {
-    if (outbox->next - heard <= outbox->next - outbox->first)
+    if (outbox->next - heard <= outbox_count(outbox))
         outbox->first = heard;
     else
         outbox_restart(outbox, heard);

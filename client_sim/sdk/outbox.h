@@ -1,11 +1,9 @@
 // The newest chat lines, names and mode's messages that a client has sent. A transport resends only within a
-// connection, and a client goes on sending for seconds before it knows that one is lost. So the seat counts
-// what it has heard, a welcome brings that count, and a client that returns sends the rest again.
+// connection, and a seat that is loading a level has no player to speak for. So the seat counts what it has
+// taken, a welcome brings that count, and the client sends the rest again once it plays.
 #pragma once
 
 #include "protocol.h"
-
-enum { OUTBOX_MESSAGES = 128 }; // more than a client may send before it gives up on a silent server
 
 typedef struct {
     uint16_t size;
@@ -25,6 +23,10 @@ void outbox_acknowledge(Outbox *outbox, uint32_t heard);
 void outbox_restart(Outbox *outbox, uint32_t heard);
 void outbox_free(Outbox *outbox);
 
+static inline uint32_t outbox_count(const Outbox *outbox) {
+    return outbox->next - outbox->first;
+}
+
 static inline const SentMessage *outbox_at(const Outbox *outbox, uint32_t number) {
-    return &outbox->ring[number % OUTBOX_MESSAGES];
+    return &outbox->ring[number % UNHEARD_MESSAGES_MAX];
 }

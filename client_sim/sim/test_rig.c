@@ -65,7 +65,7 @@ static void start_crew(Rig *rig) {
 
 static void change_level(Rig *rig) {
     Error error;
-    MatchSetup *next = match_setup_load(rig->config, rig->level_wanted, &rig->setup->script, &error);
+    MatchSetup *next = match_setup_load(rig->config, rig->level_wanted, rig->setup, &error);
     if (next) {
         local_mode_stop(&rig->mode);
         room_crew_stop(rig->crew);

@@ -11,6 +11,7 @@
 // connection survives.
 #define MESSAGES_PER_TICK 3
 #define BURST_SECONDS 12.0
+#define SILENT_SECONDS 2.0
 
 static World *create_world(const RoomOptions *options, uint64_t tick) {
     WorldOptions world = {options->level, &options->tuning,   options->tick_rate,
@@ -138,7 +139,8 @@ void seat_prefetch(const Seat *seat) {
 
 void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
     uint8_t type = size ? bytes[0] : 0;
-    seat->messages_heard += type == MESSAGE_SAY || type == MESSAGE_RENAME || type == MESSAGE_MODE;
+    bool plays = seat->state == SEAT_PLAYING;
+    seat->messages_heard += plays && (type == MESSAGE_SAY || type == MESSAGE_RENAME || type == MESSAGE_MODE);
     if (seat->connection.messages_owed >= BURST_SECONDS * room->world->tick_rate) {
         seat_note_violation(room, seat, VIOLATION_FLOOD);
         return;
@@ -147,19 +149,19 @@ void room_receive(Room *room, Seat *seat, const uint8_t *bytes, size_t size) {
     Stream stream = stream_reader(bytes, size);
     switch (type) {
     case MESSAGE_INPUTS:
-        if (seat->state == SEAT_PLAYING && !seat->spectator) seat_receive_inputs(room, seat, &stream);
+        if (plays && !seat->spectator) seat_receive_inputs(room, seat, &stream);
         break;
     case MESSAGE_WATCH:
-        if (seat->state == SEAT_PLAYING && seat->spectator) seat_receive_watch(room, seat, &stream);
+        if (plays && seat->spectator) seat_receive_watch(room, seat, &stream);
         break;
     case MESSAGE_SAY:
-        if (seat->joined) seat_receive_say(room, seat, &stream);
+        if (plays) seat_receive_say(room, seat, &stream);
         break;
     case MESSAGE_RENAME:
-        if (seat->joined) seat_receive_rename(room, seat, &stream);
+        if (plays) seat_receive_rename(room, seat, &stream);
         break;
     case MESSAGE_MODE:
-        if (seat->state == SEAT_PLAYING && !seat->spectator) seat_receive_mode_message(room, seat, &stream);
+        if (plays && !seat->spectator) seat_receive_mode_message(room, seat, &stream);
         break;
     case MESSAGE_LEVEL_PROGRESS:
     case MESSAGE_READY:
@@ -248,12 +250,20 @@ RoomStats room_stats(const Room *room) {
     return stats;
 }
 
+static bool is_silent(const Room *room, const Seat *seat) {
+    const LinkMeter *meter = &seat->connection.meter;
+    double unheard_ticks = (double)(room->world->tick - meter->newest_tick) - meter->round_trip_ticks;
+    return seat->state == SEAT_AWAY ||
+           (seat->state == SEAT_PLAYING && unheard_ticks * room->world->dt > SILENT_SECONDS);
+}
+
 static SeatReport report_on(const Room *room, const Seat *seat) {
     const World *world = room->world;
     SeatReport report = {
         .member = seat->member,
         .state = seat->state,
         .spectator = seat->spectator,
+        .is_silent = is_silent(room, seat),
         .position = seat_viewpoint(room, seat).position,
         .violation_score = conduct_score(&seat->conduct, world->tick, world->tick_rate),
         .round_trip = seat->connection.meter.round_trip_ticks * world->dt,

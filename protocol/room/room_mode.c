@@ -127,13 +127,13 @@ void room_kick(Room *room, const Player *player, const char *why) {
     room_explain(room, seat, why);
 }
 
-// A client keeps to its burst, but a stall can bunch the next four seconds' messages with it.
+// A client keeps to its burst, but a stall or a return bunches its messages together.
 void seat_receive_mode_message(Room *room, Seat *seat, Stream *stream) {
     ModeMessage message;
     mode_message_serialize(stream, &message);
     if (stream->failed || !room->referee ||
         !pace_allows(&seat->mode_heard, room_seconds(room), 1.0 / MODE_MESSAGES_PER_SECOND,
-                     MODE_BURST_MESSAGES + 4 * MODE_MESSAGES_PER_SECOND))
+                     UNHEARD_MESSAGES_MAX))
         return;
     room->referee->message(room->referee->context, seat->player, &message);
 }

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t member;
     SeatState state;
     bool spectator;
+    bool is_silent;  // away, or likely to be found so
     EntityId player; // 0 for a spectator, and until the level is loaded
     Vec3 position;   // in the world; for a spectator, the camera's
     double yaw;

@@ -1,4 +1,5 @@
 #include "common/match_setup.h"
+#include "mechanics/stock.h"
 #include "script/game.h"
 #include "text/plain_text.h"
 
@@ -26,8 +27,6 @@ static RoomOptions room_options(const Settings *settings, const Ruleset *ruleset
 static bool fill(MatchSetup *setup, const Config *config, const char *source, Error *error) {
     if (snprintf(setup->source, PATH_SIZE, "%s", level_spelling(source)) >= PATH_SIZE)
         return FAIL(error, "a level's path may have at most %d bytes", PATH_SIZE - 1);
-    setup->ruleset = game_folder_ruleset(&config->settings.game_folder, config->trial_log, error);
-    if (!setup->ruleset) return false;
     setup->room = room_options(&config->settings, setup->ruleset);
     setup->room.compiled = &setup->compiled;
     config_forget_failures(config);
@@ -47,29 +46,43 @@ static bool fill(MatchSetup *setup, const Config *config, const char *source, Er
 }
 
 // Its ways are not looked for until a bot needs them.
-static bool prepare_bots(MatchSetup *setup, const Config *config, Error *error) {
-    const char *path = config->settings.game_folder.bot;
+static bool order_navigation(MatchSetup *setup, Error *error) {
     setup->navigation = navigation_order(setup->level, digest_hash(&setup->compiled.digest),
                                          &setup->room.tuning, setup->room.tick_rate);
-    if (!setup->navigation) return FAIL(error, "out of memory");
-    return !path[0] || bot_script_load(&setup->bot_script, path, config->trial_log, error);
+    return setup->navigation || FAIL(error, "out of memory");
 }
 
-static bool take_script(MatchSetup *setup, const Config *config, const Script *script, Error *error) {
-    if (script) return script_copy(&setup->script, script, error);
+static bool read_scripts(MatchSetup *setup, const Config *config, Error *error) {
+    const GameFolder *game = &config->settings.game_folder;
     config_forget_failures(config);
-    return script_load(&setup->script, config->settings.mode, config_mode_settings(config), error);
+    if (!script_load(&setup->script, config->settings.mode, config_mode_settings(config), error))
+        return false;
+    setup->ruleset = game_folder_ruleset(game, config->trial_log, error);
+    return setup->ruleset &&
+           (!game->bot[0] || bot_script_load(&setup->bot_script, game->bot, config->trial_log, error));
 }
 
-MatchSetup *match_setup_load(const Config *config, const char *source, const Script *script, Error *error) {
+// What is on disk may be half copied, or may have been refused by a reload.
+static bool copy_scripts(MatchSetup *setup, const MatchSetup *running, Error *error) {
+    const RulesetScript *game = running->ruleset->script;
+    char problem[GAME_PROBLEM_SIZE] = "out of memory";
+    setup->ruleset =
+        game ? game_ruleset_from_package(game->source, game->size, problem) : stock_ruleset_create();
+    if (!setup->ruleset) return FAIL(error, "%s", problem);
+    return script_copy(&setup->script, &running->script, error) &&
+           (!running->bot_script.source.data || script_copy(&setup->bot_script, &running->bot_script, error));
+}
+
+MatchSetup *match_setup_load(const Config *config, const char *source, const MatchSetup *running,
+                             Error *error) {
     MatchSetup *setup = calloc(1, sizeof *setup);
     if (!setup) {
         error_set(error, "out of memory");
         return NULL;
     }
     atomic_init(&setup->holders, 1);
-    if (take_script(setup, config, script, error) && fill(setup, config, source, error) &&
-        prepare_bots(setup, config, error) &&
+    if ((running ? copy_scripts(setup, running, error) : read_scripts(setup, config, error)) &&
+        fill(setup, config, source, error) && order_navigation(setup, error) &&
         rules_check(&setup->room, &setup->script, setup->source, config->trial_log, error))
         return setup;
     match_setup_release(setup);
@@ -82,7 +95,7 @@ static void check_level(const MatchSetup *setup, const Config *config, Json name
         json_fail(name, "a level must be built in, or a file in or under this file's folder");
     } else if (strcmp(source, setup->source) != 0) {
         Error error;
-        MatchSetup *loaded = match_setup_load(config, source, &setup->script, &error);
+        MatchSetup *loaded = match_setup_load(config, source, setup, &error);
         if (!loaded) json_fail(name, "%s", error.message);
         match_setup_release(loaded);
     }

@@ -24,8 +24,9 @@ typedef struct {
 } MatchSetup;
 
 // It may take seconds, and one thread at a time may load from a config. The caller holds the result.
-// `script` may be NULL, to read the config's mode.
-MatchSetup *match_setup_load(const Config *config, const char *source, const Script *script, Error *error);
+// The game, the mode and the bots' script are those of `running`, or if that is NULL, those on disk.
+MatchSetup *match_setup_load(const Config *config, const char *source, const MatchSetup *running,
+                             Error *error);
 
 // Whether each level that the mode's settings list loads. It takes as long as loading them all.
 bool match_setup_check_levels(const MatchSetup *setup, const Config *config, Error *error);

@@ -210,10 +210,9 @@ static void load_for_room(uv_work_t *work) {
     Change *change = (Change *)work;
     const Server *server = change->server;
     journal_record_into(&change->files);
-    change->setup =
-        strcmp(change->source, server->setup->source) == 0
-            ? match_setup_hold(server->setup)
-            : match_setup_load(server->config, change->source, &server->setup->script, &change->error);
+    change->setup = strcmp(change->source, server->setup->source) == 0
+                        ? match_setup_hold(server->setup)
+                        : match_setup_load(server->config, change->source, server->setup, &change->error);
     journal_record_into(NULL);
 }
 

@@ -244,7 +244,7 @@ static bool choose_room(Application *application) {
     return found;
 }
 
-// A token for an id that has a place takes it over, unless it asks for another sort of place.
+// A caller takes over a namesake's place, unless it asks for another sort of place.
 static bool can_take_over(const Application *application, const Member *member) {
     const char *name = room_asked_for(application);
     uint32_t room;
@@ -252,12 +252,23 @@ static bool can_take_over(const Application *application, const Member *member) 
            (!name[0] || (lobby_find_room(application->lobby, name, &room) && room == member->room));
 }
 
-// It finds the member who already has that id, if it comes from a token.
+// Two windows of one game share a key, so a key displaces only one who has fallen silent, as after a crash.
+static Member *find_namesake(const Application *application) {
+    const MemberRoster *roster = &application->lobby->roster;
+    const Member *caller = &application->member;
+    if (application->has_token) return roster_find_id(roster, caller->id);
+    for (Member *member = roster->members; member < roster->members + roster->count; member++)
+        if (member->report.is_silent && !member->has_left && member->spectator == caller->spectator &&
+            strcmp(member->id, caller->id) == 0)
+            return member;
+    return NULL;
+}
+
 static bool check_credentials(Application *application, Member **namesake) {
     const Lobby *lobby = application->lobby;
     if (lobby->draining && !application->has_token) return refuse(application, CLOSE_DRAINING);
     if (!identify(application) || !check_ban(application, application->member.id)) return false;
-    *namesake = application->has_token ? roster_find_id(&lobby->roster, application->member.id) : NULL;
+    *namesake = find_namesake(application);
     return true;
 }
 
@@ -299,6 +310,7 @@ Verdict lobby_judge(Lobby *lobby, const Caller *caller, Now now) {
     member->address = caller->address;
     member->transport = caller->link.transport;
     member->exempt = caller->exempt;
+    member->report.is_silent = false;
     if (namesake && member != roster_find_ticket(&lobby->roster, application.token.nonce))
         member->ticket = application.member.ticket;
     if (known) return (Verdict){VERDICT_RESUME, .room = known->room, .member = known->number};

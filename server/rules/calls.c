@@ -24,7 +24,7 @@ const ApiMember HANDLERS_API[HANDLERS + 1] = {
     [ON_SPAWN] = {"spawn", "fun(player: Player)", "At the start of each life"},
     [ON_TRIGGER] = {"trigger", "fun(player: Player, volume: Volume)", "They entered a volume of any kind"},
     [ON_TRIGGER_EXIT] = {"trigger_exit", "fun(player: Player, volume: Volume)",
-                         "They left it, died in it or were teleported out"},
+                         "They left it, died in it, were teleported out, or are about to leave the match"},
     [ON_STRUCK] = {"struck",
                    "fun(player: Player, attacker: Player?, weapon: string, part: string?, thing: Thing?)",
                    "A shot met them, even one with no damage, as a freeze ray's"},
@@ -57,6 +57,9 @@ const ApiMember HANDLERS_API[HANDLERS + 1] = {
     [ON_MESSAGE] = {"message", "fun(player: Player, name: string, text: string)",
                     "Their client sent a message"},
     [ON_ADMIN] = {"admin", "fun(name: string, data: any)", "The admin API sent a message"},
+    [ON_ENDING] =
+        {"ending", "fun()",
+         "The run is about to end, as for a change of level. Nobody has had their `leave` for that yet"},
     [ON_STOP] = {"stop", "fun()",
                  "The run is ending, after every `leave`. Records and `game.emit` still work"},
 };

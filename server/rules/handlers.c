@@ -214,9 +214,15 @@ void rules_queue_presses(Rules *rules) {
     }
 }
 
+static void queue_exit(void *rules, const Player *player, uint32_t volume) {
+    rules_queue_about_player(rules, (Call){ON_TRIGGER_EXIT, player->entity.id, .value = (int32_t)volume});
+}
+
 void rules_queue_leave(Rules *rules, EntityId player) {
     Attendee *attendee = attendee_of(rules, player);
     if (attendee->presence == PRESENCE_NONE || attendee->has_gone) return;
+    volumes_visit_occupied(rules->world, world_find_kind(rules->world, KIND_PLAYER, player), queue_exit,
+                           rules);
     attendee->has_gone = true;
     rules_queue(rules, (Call){ON_LEAVE, player});
 }

@@ -59,7 +59,7 @@ const char *rules_carry(const Rules *rules);
 // Finishes at once, and lets the room go. Call it before the room ends or changes its level. Takes NULL.
 void rules_stop(Rules *rules);
 
-// It kept going over its limits, and now hears only `leave`, `stop` and answers.
+// It kept going over its limits, and now hears only `ending`, `leave`, `stop` and answers.
 bool rules_are_suspended(const Rules *rules);
 
 // Whether the script would start on that level. It gains the modules that it requires. Nothing else that it

@@ -27,6 +27,7 @@ typedef enum {
     ON_CHAT,
     ON_MESSAGE,
     ON_ADMIN,
+    ON_ENDING,
     ON_STOP,
     HANDLERS,
     // Calls of functions that game.on does not set.
@@ -103,7 +104,8 @@ static inline bool is_from_client(const Call *call) {
 
 // What a script needs in order to save.
 static inline bool is_farewell(const Call *call) {
-    return call->handler == ON_LEAVE || call->handler == ON_STOP || call->handler == ON_ANSWER;
+    return call->handler == ON_ENDING || call->handler == ON_LEAVE || call->handler == ON_STOP ||
+           call->handler == ON_ANSWER;
 }
 
 typedef enum { RUN_PLAYING, RUN_SETTLING, RUN_LEAVING, RUN_STOPPING, RUN_GIVING_UP, RUN_OVER } RunStage;

@@ -140,6 +140,7 @@ static void continue_ending(Rules *rules) {
             return;
         switch (++rules->stage) {
         case RUN_LEAVING:
+            if (rules->handles[ON_ENDING]) rules_queue(rules, (Call){ON_ENDING});
             FOR_EACH_ENTITY (player, rules->world, KIND_PLAYER)
                 rules_queue_leave(rules, player->id);
             break;

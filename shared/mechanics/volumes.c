@@ -150,6 +150,17 @@ static void cross(World *world, Player *player, Intent *intent) {
         launch(world, player, passage.pad->velocity);
 }
 
+void volumes_visit_occupied(const World *world, Player *player, OccupiedVisitor *visit, void *context) {
+    Visitor *visitor = mechanic_part(world->ruleset, &VOLUMES_MECHANIC, player);
+    if (!visitor->sensed) return;
+    Passage passage = {visitor, grid_to_vec3(visitor->sensed_at), .last_size = sensed_size(visitor),
+                       .volumes = world->level->source.volumes};
+    level_visit_volumes(world->level, reach(passage.last, passage.last, passage.last_size), leave_behind,
+                        &passage);
+    for (uint32_t i = 0; i < passage.count; i++)
+        visit(context, player, passage.crossings[i].volume);
+}
+
 static const Field FIELDS[] = {
     {FIELD(Visitor, sensed)},
     {FIELD(Visitor, sensed_teleports)},

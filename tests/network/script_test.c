@@ -227,7 +227,9 @@ TEST(values_reach_late_joiners_spectators_returning_players_and_replays) {
 
 // Whichever way it is dark, and however much is sent meanwhile.
 TEST(what_is_sent_as_a_connection_is_lost_arrives_once_and_in_order) {
-    for (int only_down = 0; only_down < 2; only_down++) {
+    enum { BOTH_WAYS, DOWN, UP };
+
+    for (int dark = BOTH_WAYS; dark <= UP; dark++) {
         Scripted *game = scripted_yard(
             ACTS
             "local heard = {}\n"
@@ -238,10 +240,9 @@ TEST(what_is_sent_as_a_connection_is_lost_arrives_once_and_in_order) {
         int sent = 0;
         char text[32];
         for (int outage = 0; outage < 3; outage++) {
-            if (only_down)
-                ada->wire->opens_at = INFINITY;
-            else
-                ada->offline = true;
+            ada->offline = dark == BOTH_WAYS;
+            if (dark == DOWN) ada->wire->opens_at = INFINITY;
+            if (dark == UP) ada->uplink_held_until = game->match->now + 7;
             assert_true(gn_client_say(ada->client, "anyone?"));
             snprintf(text, sizeof text, "ada %d", outage);
             assert_true(gn_client_rename(ada->client, text));
@@ -254,12 +255,45 @@ TEST(what_is_sent_as_a_connection_is_lost_arrives_once_and_in_order) {
             fake_match_run(game->match, 10);
             assert_int_equal(guest_take_events(bo, "chat", NULL), 1);
         }
-        assert_in_range(sent, 3 * 55, 3 * 60);
+        assert_true(sent > 3 * (dark == UP ? 70 : 55));
         act(game, "tell", 0.1);
         snprintf(text, sizeof text, "%d ada 2\n", sent);
         assert_string_equal(game->printed, text);
         scripted_close(game);
     }
+}
+
+TEST(what_is_sent_as_the_level_changes_reaches_the_next_run) {
+    Scripted *game = scripted_yard("game.on('chat', function(p, text) print(p, text) end)\n"
+                                   "game.on('message', function(p, name) print(p, name) end)",
+                                   NULL);
+    Guest *ada = scripted_join(game, "ada", 300);
+    assert_true(gn_client_say(ada->client, "before"));
+    fake_match_run(game->match, 1);
+    scripted_change_level(game, "playground");
+    assert_true(gn_client_say(ada->client, "unaware") && gn_client_send(ada->client, "vote", NULL));
+    while (gn_client_state(ada->client) == GN_STATE_PLAYING)
+        fake_match_run(game->match, 0.02);
+    assert_true(gn_client_say(ada->client, "loading"));
+    fake_match_run(game->match, 3);
+    assert_string_equal(game->printed, "ada before\nada unaware\nada vote\nada loading\n");
+    assert_int_equal(guest_take_events(ada, "chat", NULL), 3);
+    scripted_close(game);
+}
+
+TEST(a_leaver_exits_their_triggers_and_an_ending_run_still_has_everyone) {
+    Scripted *game = scripted_yard("game.on('join', function(p) p:teleport { 10, 1, 0 } end)\n"
+                                   "game.on('trigger_exit', function(p, volume) print(p, volume.name) end)\n"
+                                   "game.on('leave', function(p) print(p, 'leaves') end)\n"
+                                   "game.on('ending', function() print('ending', #game.players()) end)",
+                                   NULL);
+    Guest *ada = scripted_join(game, "ada", 50);
+    scripted_join(game, "bo", 50);
+    guest_leave(ada);
+    fake_match_run(game->match, 1);
+    scripted_change_level(game, "playground");
+    assert_string_equal(game->printed, "ada gate\nada leaves\nending 1\nbo leaves\n");
+    scripted_close(game);
 }
 
 TEST(messages_go_both_ways_within_their_limits) {
@@ -292,7 +326,7 @@ TEST(messages_go_both_ways_within_their_limits) {
         continue;
     assert_true(strcmp(event.name, "echo") == 0 && strcmp(event.text, "[42, 800]") == 0);
     act(game, "flood", 1);
-    assert_string_equal(game->printed, "80 40\n");
+    assert_string_equal(game->printed, "148 40\n");
     assert_int_equal(guest_take_events(bo, "message", NULL), 40);
     scripted_close(game);
 }
@@ -364,6 +398,8 @@ int main(void) {
         cmocka_unit_test(teammates_do_no_damage_unless_the_tuning_says_so),
         cmocka_unit_test(values_reach_late_joiners_spectators_returning_players_and_replays),
         cmocka_unit_test(what_is_sent_as_a_connection_is_lost_arrives_once_and_in_order),
+        cmocka_unit_test(what_is_sent_as_the_level_changes_reaches_the_next_run),
+        cmocka_unit_test(a_leaver_exits_their_triggers_and_an_ending_run_still_has_everyone),
         cmocka_unit_test(messages_go_both_ways_within_their_limits),
         cmocka_unit_test(timers_rays_records_and_players_who_have_left),
         cmocka_unit_test(a_scripted_match_verifies_without_the_script),

@@ -199,7 +199,7 @@ TEST(a_game_that_polls_late_gets_the_newest_lines) {
     FakeMatch *match = open_yard(1);
     Guest *guest = join_as(match, "late");
     fake_match_settle(match);
-    for (int i = 0; i < 100; i++) {
+    for (int i = 0; i < 300; i++) {
         char text[16];
         snprintf(text, sizeof text, "%d", i);
         room_say(match->room, text);
@@ -208,8 +208,8 @@ TEST(a_game_that_polls_late_gets_the_newest_lines) {
     gn_event line = next_line(guest);
     room_say(match->room, "another");
     fake_match_run(match, 2);
-    assert_string_equal(line.text, "36");
-    assert_int_equal(guest_take_events(guest, "chat", NULL), 64);
+    assert_string_equal(line.text, "44");
+    assert_int_equal(guest_take_events(guest, "chat", NULL), 256);
     fake_match_destroy(match);
 }
 

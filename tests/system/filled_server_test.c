@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "support/operated.h"
@@ -44,6 +45,23 @@ TEST(skylines_bots_are_marked_count_as_no_players_and_keep_no_room_open) {
     assert_contains(
         shell(PROGRAM_DIR "/grapnel-admin replay info %s/replays/*.replay", scratch_path("filled")), "(bot)");
     shell(PROGRAM_DIR "/grapnel-admin replay verify %s/replays/*.replay", scratch_path("filled"));
+}
+
+TEST(a_round_of_skyline_that_is_cut_short_is_paid_and_told) {
+    char flags[1024];
+    snprintf(flags, sizeof flags, "--game skyline --fill 0 --config %s",
+             scratch_text("hasty.json", "{\"mode_settings\": {\"warm_up\": 0}}"));
+    Operated *server = operated_start("cut", flags);
+    operated_join(server, OVER_UDP,
+                  (gn_client_options){.name = "ada", .player_key = (uint8_t[GN_KEY_SIZE]){1}});
+    operated_play_for(server, 0.5);
+    scratch_text("hasty.json", "{\"mode_settings\": {\"warm_up\": 9}}");
+    admin(server, 0, "reload");
+    AWAIT(server, strstr(api_ask(server, "records", NULL).body, "\"value\": 20}"));
+    AWAIT(server, strstr(api_ask(server, "events", NULL).body, "cut_short"));
+    assert_contains(api_ask(server, "events", NULL).body, "\"ada\"");
+    assert_false(has_logged(server, "error"));
+    assert_int_equal(operated_stop(server, SIGINT), 0);
 }
 
 TEST(a_freeze_ray_is_told_to_the_mode_and_seen_by_bots) {
@@ -129,6 +147,7 @@ int main(void) {
         cmocka_unit_test(ways_are_kept_on_disk_and_a_damaged_file_is_built_again),
         cmocka_unit_test(a_level_report_names_what_cannot_be_reached_and_draws_the_rest),
         cmocka_unit_test(a_new_game_passes_its_tests_and_replaces_nothing),
+        cmocka_unit_test(a_round_of_skyline_that_is_cut_short_is_paid_and_told),
         cmocka_unit_test(a_freeze_ray_is_told_to_the_mode_and_seen_by_bots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -64,6 +64,24 @@ TEST(a_saved_game_reaches_the_players_and_a_broken_one_changes_nothing) {
     assert_int_equal(operated_stop(server, SIGINT), 0);
 }
 
+TEST(a_modes_next_level_has_the_running_game_and_not_what_is_on_disk) {
+    scratch_text("rotating/game.lua", "ability('extra', {state = {n = 1}})");
+    scratch_text("rotating/bot.lua", "function think() end");
+    scratch_text("rotating/mode.lua", "game.on('admin', function() game.change_level('skies') end)");
+    char flags[2 * PATH_SIZE];
+    snprintf(flags, sizeof flags, "--level playground --game %s", scratch_path("rotating"));
+    Operated *server = operated_start("rotating-data", flags);
+    gn_client *client = operated_join(server, OVER_UDP, (gn_client_options){0});
+    scratch_text("rotating/game.lua", "ability('extra', {state = {n = 2}})");
+    scratch_text("rotating/bot.lua", "function think(");
+    operated_play_for(server, 1.5);
+    assert_int_equal(api_ask(server, "message", "{\"name\": \"next\"}").status, 200);
+    AWAIT(server,
+          gn_client_state(client) == GN_STATE_PLAYING && strcmp(gn_client_level_name(client), "skies") == 0);
+    assert_near(own_field(client, "extra.n"), 1, 0);
+    assert_int_equal(operated_stop(server, SIGINT), 0);
+}
+
 TEST(bots_that_mash_the_samples_predict_them) {
     Operated *server = operated_start("data", "--game moves --level playground");
     Process *bots = process_start(
@@ -197,6 +215,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_game_is_looked_for_beside_a_config_only_if_that_names_it),
         cmocka_unit_test(a_saved_game_reaches_the_players_and_a_broken_one_changes_nothing),
+        cmocka_unit_test(a_modes_next_level_has_the_running_game_and_not_what_is_on_disk),
         cmocka_unit_test(bots_that_mash_the_samples_predict_them),
         cmocka_unit_test(the_servers_own_files_never_go_to_clients),
         cmocka_unit_test(check_shows_what_scripts_print_even_before_an_error),

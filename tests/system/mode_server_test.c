@@ -132,6 +132,22 @@ TEST(players_leave_before_a_run_stops_and_what_is_saved_then_lasts) {
     assert_int_equal(operated_stop(server, SIGINT), 0);
 }
 
+// A second player with that id would load what the first has yet to save.
+TEST(a_key_takes_over_its_silent_player_and_leaves_a_live_one_alone) {
+    Operated *server =
+        start("crash", "game.on('join', function() game.show('n', #game.players() .. '') end)", "");
+    gn_client *crashed = join(server, NULL);
+    gn_id player = gn_client_player_id(crashed);
+    server->client_count = 0;
+    operated_play_for(server, 4);
+    gn_client *restarted = join(server, NULL);
+    assert_int_equal(gn_client_player_id(restarted), player);
+    assert_int_not_equal(gn_client_player_id(join(server, NULL)), player);
+    AWAIT(server, shows(restarted, 0, "n", "2"));
+    gn_client_destroy(crashed);
+    assert_int_equal(operated_stop(server, SIGINT), 0);
+}
+
 TEST(a_rooms_own_level_is_served_shown_and_watched) {
     scratch_text("game/own.json", "{\"name\": \"first\", \"boxes\": [{\"size\": [50, 1, 50]}]}");
     Operated *server = start("own",
@@ -340,6 +356,7 @@ int main(void) {
         cmocka_unit_test(check_gives_the_script_a_room_of_the_real_size),
         cmocka_unit_test(the_settings_of_a_built_in_mode_are_checked),
         cmocka_unit_test(players_leave_before_a_run_stops_and_what_is_saved_then_lasts),
+        cmocka_unit_test(a_key_takes_over_its_silent_player_and_leaves_a_live_one_alone),
         cmocka_unit_test(a_rooms_own_level_is_served_shown_and_watched),
         cmocka_unit_test(a_changed_script_takes_over_and_a_broken_one_does_not),
         cmocka_unit_test(watch_picks_up_a_saved_script),

@@ -414,7 +414,8 @@ bool gn_client_cast_ray(const gn_client *client, gn_vec3 from, gn_vec3 to, gn_hi
 
 /* The player's own come when they are predicted, and the rest when the server reports them. Another's "cue",
  * which is for a sound or an effect, waits until its moment is drawn. Each comes once.
- * The newest 1,024 are kept. docs/reference/events.md lists the types and their members. */
+ * The newest 1,024 are kept, of which 256 may be chat lines and messages. docs/reference/events.md lists the
+ * types and their members. */
 typedef struct gn_event {
     uint32_t size;
     int32_t value;

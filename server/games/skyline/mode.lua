@@ -94,7 +94,7 @@ local function finish_round(cut_short)
   end
   game.emit("round_ended", {
     round = round, winner = TEAMS[winner], red = captures[1], blue = captures[2],
-    players = lines, cut_short = cut_short,
+    players = lines[1] and lines, cut_short = cut_short,
   })
   return winner, lines
 end
@@ -141,7 +141,7 @@ game.on("death", function(player, killer)
   end
 end)
 
-game.on("stop", function()
+game.on("ending", function()
   if phase == "round" then finish_round(true) end
 end)
 
