@@ -56,6 +56,7 @@ TEST(the_api_needs_the_token_even_on_loopback) {
     assert_int_equal(operated_stop(server, SIGTERM), 0);
     assert_int_not_equal(access(scratch_path("token/admin.address"), F_OK), 0);
     assert_contains(admin(server, 1, "status --admin-port %u", server->admin_port)->err, "nothing listens");
+    assert_contains(admin(server, 1, "status")->err, "no server is running with its data in");
 }
 
 TEST(a_wrong_call_is_told_what_is_wrong) {

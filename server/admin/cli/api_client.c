@@ -61,9 +61,14 @@ static bool find_target(Command *command, Target *target) {
                     never_started ? "No server has started there: start it"
                                   : "Run this with sudo or as the server's user");
     key_to_text(token, target->token);
-    if (command->admin_host || command->admin_port > 0 || !read_address(target))
-        snprintf(target->address, LINE_SIZE, "%s:%d", command->admin_host ? command->admin_host : "127.0.0.1",
-                 command->admin_port > 0 ? command->admin_port : ADMIN_PORT_DEFAULT);
+    // Whatever has the usual port may be another server, or a stranger who must not see the token.
+    if (!command->admin_host && command->admin_port <= 0)
+        return read_address(target) || FAIL(error,
+                                            "no server is running with its data in %s and its admin port on. "
+                                            "Start it, or name another with --data-dir or --admin-port",
+                                            target->folder);
+    snprintf(target->address, LINE_SIZE, "%s:%d", command->admin_host ? command->admin_host : "127.0.0.1",
+             command->admin_port > 0 ? command->admin_port : ADMIN_PORT_DEFAULT);
     return true;
 }
 
