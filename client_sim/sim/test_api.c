@@ -36,7 +36,46 @@ static void pass_time(lua_State *lua, double seconds) {
 
 // ---- Looking
 
-// A plain table of all that is known of them. Another's client knows only what is streamed.
+static const ApiMember STATE_API[] = {
+    {"position", "Vector", "Their centre"},
+    {"velocity", "Vector", "In world coordinates"},
+    {"grounded", "boolean", "Whether they stand on something"},
+    {"height", "number", "As tall as they are now"},
+    {"health", "integer", "0 while dead"},
+    {"team", "integer", "0 for none"},
+    {"score", "integer", "As the mode has set it"},
+    {"frozen", "boolean", "The same"},
+    {"weapon", "string?", "The one in hand"},
+    {"ammo", "number", "In its clip"},
+    {"reserve", "number", "What it has besides"},
+    {"abilities", "Abilities", "Another's client has only what is `shown`"},
+    {0},
+};
+
+// A misspelt member would compare equal to another, and a write would change nothing.
+static int get_state(lua_State *lua) {
+    check_member(lua, 2, STATE_API, "member");
+    lua_gettable(lua, lua_upvalueindex(1));
+    return 1;
+}
+
+static int set_state(lua_State *lua) {
+    script_error(lua, "this is only a copy of their state. Change it with set, teleport or arm");
+}
+
+// In place of the table on top.
+static void seal_state(lua_State *lua) {
+    lua_newtable(lua);
+    lua_newtable(lua);
+    lua_rotate(lua, -3, -1);
+    lua_pushcclosure(lua, get_state, 1);
+    lua_setfield(lua, -2, "__index");
+    lua_pushcfunction(lua, set_state);
+    lua_setfield(lua, -2, "__newindex");
+    lua_setmetatable(lua, -2);
+}
+
+// All that is known of them. Another's client knows only what is streamed.
 static void push_state(lua_State *lua, const World *world, const Player *player, Moment moment,
                        bool is_whole) {
     const Layout *layout = world->pools[KIND_PLAYER].layout;
@@ -71,6 +110,7 @@ static void push_state(lua_State *lua, const World *world, const Player *player,
         lua_pop(lua, 1);
     }
     lua_pop(lua, 1);
+    seal_state(lua);
 }
 
 static int push_seen(lua_State *lua, const Guest *viewer, gn_id id) {
@@ -273,7 +313,7 @@ static int shown(lua_State *lua) {
     else if (value.type == GN_VALUE_POINT)
         vector_push(lua, vec3(value.point.x, value.point.y, value.point.z));
     else
-        lua_pushnumber(lua, value.number);
+        number_push(lua, value.number);
     return 1;
 }
 
@@ -517,22 +557,6 @@ static const ApiMember GLOBALS_API[] = {
      "All that has happened on the server, or those of one type and name", server_events},
     {"emitted", "fun(type?: string): {type: string, data: table}[]",
      "What the mode has emitted, each with `type` and `data`", emitted},
-    {0},
-};
-
-static const ApiMember STATE_API[] = {
-    {"position", "Vector", "Their centre"},
-    {"velocity", "Vector", "In world coordinates"},
-    {"grounded", "boolean", "Whether they stand on something"},
-    {"height", "number", "As tall as they are now"},
-    {"health", "integer", "0 while dead"},
-    {"team", "integer", "0 for none"},
-    {"score", "integer", "As the mode has set it"},
-    {"frozen", "boolean", "The same"},
-    {"weapon", "string?", "The one in hand"},
-    {"ammo", "number", "In its clip"},
-    {"reserve", "number", "What it has besides"},
-    {"abilities", "Abilities", "Another's client has only what is `shown`"},
     {0},
 };
 

@@ -229,7 +229,7 @@ static int shown(lua_State *lua) {
     const Value *value = brain_value(brain, luaL_checkstring(lua, 2), &(bool){0});
     double seconds = value ? ((double)world->tick - value->number) * world->dt : 0;
     switch (value ? value->type : VALUE_NONE) {
-    case VALUE_NUMBER: lua_pushnumber(lua, value->number); break;
+    case VALUE_NUMBER: number_push(lua, value->number); break;
     case VALUE_TEXT: lua_pushstring(lua, value->text); break;
     case VALUE_POINT: vector_push(lua, value->point); break;
     case VALUE_COUNTDOWN: lua_pushnumber(lua, max_of(-seconds, 0)); break;

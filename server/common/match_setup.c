@@ -1,4 +1,5 @@
 #include "common/match_setup.h"
+#include "base/text.h"
 #include "mechanics/stock.h"
 #include "script/game.h"
 #include "text/plain_text.h"
@@ -35,6 +36,9 @@ static bool fill(MatchSetup *setup, const Config *config, const char *source, Er
     setup->room.level = setup->level =
         level_open_tuned(source, tunings, &setup->room.tuning, SPAWNS_REQUIRED, &setup->notes, error);
     if (!setup->level) return false;
+    const char *mode = config->settings.mode, *games = config->settings.game_folder.mode;
+    if (games[0] && strcmp(mode, games) != 0 && !text_matches(path_file_name(mode), "mode.lua"))
+        warn(&setup->notes.warnings, "%s is not run, since the settings choose the mode \"%s\"", games, mode);
     if (!level_encode(setup->level, &setup->compiled))
         return FAIL(error, "%s: too large to send: the limit is %d MiB", source, LEVEL_BYTES_MAX >> 20);
     setup->room.schema = room_create_schema(&setup->room);

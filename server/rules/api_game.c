@@ -186,11 +186,13 @@ static const ApiMember ROOM_API[] = {
      "what a shot would, where they saw it, and may give `player` and `part`. With `true`, nobody is passed "
      "over",
      ray},
-    {"show", "fun(name: string, value: any)", "Sets one of the room's values. Nil removes it", show},
+    {"show", "fun(name: string, value: any)",
+     "Sets one of the room's values. A text is cut to 100 bytes. Nil removes it", show},
     {"send", "fun(name: string, text?: string|table): boolean",
      "Sends every client a message. A table goes as JSON. Returns false if over the rate", send},
     {"say", "fun(text: string, options?: {team: integer?, speaker: Player?}): boolean",
-     "Sends a chat line, at the same rate. With `team`, only that team gets it. With `speaker`, it bears "
+     "Sends a chat line, cut to 200 bytes, at the same rate. With `team`, only that team gets it. With "
+     "`speaker`, it bears "
      "that player's name",
      say},
     {"emit", "fun(type: string, data?: table)", "Emits an event for a backend", game_emit},

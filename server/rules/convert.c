@@ -92,7 +92,7 @@ static void push_value(lua_State *lua, const Field *field, double value) {
     if (field_is_flag(field))
         lua_pushboolean(lua, value != 0);
     else if (field->type == FIELD_F64)
-        lua_pushnumber(lua, value);
+        number_push(lua, value);
     else
         lua_pushinteger(lua, (lua_Integer)value);
 }

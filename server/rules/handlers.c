@@ -13,9 +13,21 @@ int game_on(lua_State *lua) {
     lua_settop(lua, 2);
     bool handles = !lua_isnil(lua, 2);
     if (handles) luaL_checktype(lua, 2, LUA_TFUNCTION);
+    // A trial runs only the top level, where the first function can never have been called.
+    Rules *rules = rules_of(lua);
+    if (handles && rules->handles[handler] && rules->options.open_script) {
+        luaL_where(lua, 1);
+        rules->options.host.log(
+            rules->options.host.context, false,
+            lua_pushfstring(
+                lua,
+                "%swarning: this replaces the \"%s\" function that was set before it. Join the two in one",
+                lua_tostring(lua, -1), HANDLERS_API[handler].name));
+        lua_settop(lua, 2);
+    }
     shelf_set(lua, SHELF_HANDLERS, handler);
-    rules_of(lua)->handles[handler] = handles;
-    if (handler == ON_TOUCH) rules_of(lua)->world->notes_meetings = handles;
+    rules->handles[handler] = handles;
+    if (handler == ON_TOUCH) rules->world->notes_meetings = handles;
     return 0;
 }
 

@@ -95,17 +95,24 @@ static void run_tick(Rules *rules) {
 
 // ---- The end of a run
 
+static int encode_carry(lua_State *lua) {
+    char json[ENCODED_BYTES_MAX + 1];
+    check_json(lua, 1, json, ENCODED_BYTES_MAX);
+    rules_of(lua)->carry = strdup(json);
+    return 0;
+}
+
 static void keep_carry(lua_State *lua, const void *call) {
     (void)call;
-    char json[ENCODED_BYTES_MAX + 1];
     lua_rawgeti(lua, LUA_REGISTRYINDEX, SHELF_GAME);
     if (lua_getfield(lua, -1, "carry") == LUA_TNIL) return;
     // Encoding takes memory, which a script that carries nothing need not have left.
     lua_pushnil(lua);
     if (lua_istable(lua, 2) && !lua_next(lua, 2)) return;
-    lua_settop(lua, 2);
-    check_json(lua, -1, json, ENCODED_BYTES_MAX);
-    rules_of(lua)->carry = strdup(json);
+    lua_pushcfunction(lua, encode_carry);
+    lua_pushvalue(lua, 2);
+    if (lua_pcall(lua, 1, 0, 0) != LUA_OK)
+        luaL_error(lua, "game.carry was not kept: %s", lua_tostring(lua, -1));
 }
 
 // Each of the three stages that call the script has a third of the wait, so that one which keeps asking

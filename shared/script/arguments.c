@@ -119,6 +119,14 @@ static uint8_t *owner_of(lua_State *lua) {
     return (uint8_t *)(detail_of(lua) ? turn->self : &turn->player->entity);
 }
 
+// Only those whose product cannot overflow.
+void number_push(lua_State *lua, double number) {
+    if (number > INT32_MIN && number < INT32_MAX && number == (int32_t)number)
+        lua_pushinteger(lua, (int32_t)number);
+    else
+        lua_pushnumber(lua, number);
+}
+
 static int self_get(lua_State *lua) {
     const Turn *turn = turn_of(lua);
     const Field *field = find_member(lua);
@@ -129,7 +137,7 @@ static int self_get(lua_State *lua) {
     if (key && key->choices)
         lua_pushboolean(lua, *(const double *)value != 0);
     else if (key || field->size == sizeof(double))
-        lua_pushnumber(lua, *(const double *)value);
+        number_push(lua, *(const double *)value);
     else if (field_is_flag(field))
         lua_pushboolean(lua, *(const uint8_t *)value);
     else
@@ -473,7 +481,7 @@ const ApiMember INPUT_API[] = {
     {"wish", "Vector", "The direction of travel asked for, in the world. Its length is at most 1"},
     {"pressed", "Buttons",
      "Which buttons went down in this tick. Setting one to false hides it from what runs later"},
-    {"held", "Buttons", "The same for those that are down"},
+    {"held", "Buttons", "The same for those that are down. A weapon fires on either, so clear both"},
     {0},
 };
 

@@ -26,6 +26,9 @@ typedef struct {
 
 extern const ApiMember PREDICTED_PLAYER_API[], INPUT_API[], CONTACT_API[], ROPE_API[], HIT_API[];
 
+// A whole number goes as an integer, or a script that joined it to a text would show "1.0".
+void number_push(lua_State *lua, double number);
+
 // In a call on a Machine. The turn must outlive the state.
 void arguments_create(lua_State *lua, const Game *game, Turn *turn, Arguments *arguments);
 

@@ -80,7 +80,7 @@ TEST(of_two_who_take_a_pickup_at_once_the_server_chooses_one) {
     assert_int_equal(guest_stats(ada).corrections + guest_stats(bo).corrections, 1);
     assert_true(find(ada->client, GN_KIND_THING, "coin").flags &
                 find(bo->client, GN_KIND_THING, "coin").flags & GN_BODY_HIDDEN);
-    assert_string_equal(game->printed, "coin 7.0 false\n");
+    assert_string_equal(game->printed, "coin 7 false\n");
     close_yard(game);
 }
 

@@ -171,6 +171,34 @@ TEST(the_samples_pass_their_own_tests) {
     assert_contains(sim->out, "7 passed and 0 failed");
 }
 
+TEST(an_authors_slips_are_named_and_whole_numbers_show_as_such) {
+    scratch_text("slips/floor.json", FLOOR);
+    scratch_text("slips/config.json", "{\"level\": \"floor.json\"}");
+    scratch_text("slips/game.lua",
+                 "ability('z', {state = {n = 1, half = 0.5}, before_move = function(self, player, input)\n"
+                 "if input.pressed.jump then player:cue('combo' .. self.n) end end})");
+    scratch_text(
+        "slips/mode.lua",
+        "game.on('join', print)\n"
+        "game.on('join', function(p) game.show('z', p.abilities.z.n .. ' ' .. p.abilities.z.half) end)\n"
+        "game.on('press', function(p) game.carry.best = p game.change_level() end)");
+    scratch_text("slips/a_test.lua",
+                 "test('whole', function() local a = join() a:press('jump') run(1)\n"
+                 "expect(a:shown('z'), '1 0.5') expect(#events('cue', 'combo1'), 1) end)\n"
+                 "test('typo', function() local a = join() expect(a.client.scor, a.server.scor) end)\n"
+                 "test('write', function() join().server.health = 1 end)\n"
+                 "test('carry', function() local a = join() run(1) a:press(1) run(3) end)");
+    const char *out = run(1, "grapnel-sim test", "slips")->out;
+    assert_contains(out, "1 passed and 3 failed");
+    assert_contains(out, "\"score\"");
+    assert_contains(out, "only a copy of their state");
+    assert_contains(out, "game.carry was not kept: JSON cannot hold a player");
+    assert_contains(run(0, "grapnel-server --check --game", "slips")->out,
+                    "mode.lua:2: warning: this replaces the \"join\"");
+    assert_contains(run(0, "grapnel-server --check --mode deathmatch --game", "slips")->err,
+                    "mode.lua is not run");
+}
+
 TEST(a_failing_test_says_where_and_the_rest_still_run) {
     scratch_text("tested/floor.json", FLOOR);
     scratch_text("tested/config.json", "{\"level\": \"floor.json\"}");
@@ -222,6 +250,7 @@ int main(void) {
         cmocka_unit_test(a_scenario_plays_a_game_and_its_mode),
         cmocka_unit_test(a_compiled_level_carries_its_game),
         cmocka_unit_test(the_samples_pass_their_own_tests),
+        cmocka_unit_test(an_authors_slips_are_named_and_whole_numbers_show_as_such),
         cmocka_unit_test(a_failing_test_says_where_and_the_rest_still_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
