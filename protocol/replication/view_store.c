@@ -168,7 +168,7 @@ static bool would_be_guessed(const ViewSlot *slot, const World *world) {
     bool is_smooth = apart <= full_snapshot_ticks(world->tick_rate) &&
                      told - apart >= slot->comparable_tick && older[version] == newer[version];
     int32_t guess[VIEW_VALUES_MAX];
-    view_guess(kind, (Trend){newer, is_smooth ? older : newer, (uint32_t)apart},
+    view_guess(kind, is_smooth ? (Trend){newer, older, (uint32_t)apart} : (Trend){newer, newer, 1},
                (uint32_t)(world->tick - told), guess);
     for (uint32_t i = kind->motion_count; i < kind->frequent_count; i++) {
         const ValueCoder *coder = &kind->coders[i];

@@ -314,6 +314,21 @@ TEST(play_goes_on_while_every_counter_wraps) {
     }
 }
 
+TEST(a_player_may_first_appear_on_any_tick_around_a_wrap) {
+    enum { ARRIVALS = 8 };
+
+    RoomOptions options = fake_room_options();
+    options.first_tick = (UINT64_C(1) << 32) - 120;
+    FakeMatch *match = fake_match_create(fake_level_open("playground", &options.tuning), &options, 1);
+    Guest *guest = fake_match_join(match, link_of(20, 0, 0), NULL);
+    for (uint32_t arrived = 0; arrived < ARRIVALS; fake_match_run(match, match->world->dt))
+        if (match->world->tick + ARRIVALS / 2 >= UINT64_C(1) << 32)
+            room_add_puppet(match->room, "falling", 100 + arrived++)->entity.position.y += 20;
+    fake_match_run(match, 1);
+    assert_int_equal(gn_client_list(guest->client, GN_KIND_PLAYER, NULL, 0), ARRIVALS + 1);
+    fake_match_destroy(match);
+}
+
 TEST(a_reused_slot_is_a_new_crate) {
     FakeMatch *match = open_yard(NULL, 100, 2);
     Guest *holder = match->guests, *watcher = holder + 1;
@@ -480,6 +495,7 @@ int main(void) {
         cmocka_unit_test(a_press_during_the_cooldown_gives_one_event),
         cmocka_unit_test(a_crate_that_idled_for_minutes_is_seen_to_move),
         cmocka_unit_test(play_goes_on_while_every_counter_wraps),
+        cmocka_unit_test(a_player_may_first_appear_on_any_tick_around_a_wrap),
         cmocka_unit_test(a_reused_slot_is_a_new_crate),
         cmocka_unit_test(a_crate_like_its_slots_last_keeps_its_size),
         cmocka_unit_test(a_refused_hook_leaves_no_ghost_rope),
