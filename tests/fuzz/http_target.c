@@ -1,5 +1,6 @@
 // All that a stranger may send to a TCP port, over a real socket: a request, or the frames of a WebSocket.
 #include <assert.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,7 +79,9 @@ static int dial(void) {
     struct sockaddr_in address = {AF_INET, htons(http_port(served.http)), {htonl(INADDR_LOOPBACK)}};
     // Closing resets it, so that no port is left waiting.
     setsockopt(client, SOL_SOCKET, SO_LINGER, &(struct linger){true}, sizeof(struct linger));
-    assert(connect(client, (struct sockaddr *)&address, sizeof address) == 0);
+    // The fuzzer's own timer may interrupt it.
+    while (connect(client, (struct sockaddr *)&address, sizeof address) != 0 && errno != EISCONN)
+        assert(errno == EINTR);
     served.requests = served.messages = 0;
     return client;
 }
