@@ -375,12 +375,13 @@ static bool haul_round_edge(Tether *tether, Motion *motion, const Slide *blocked
     return false;
 }
 
-// A haul takes up no stretch, and must not break the rope that does it, so the reel slips.
+// A haul takes up no stretch, and must not bring the rope that does it near breaking, so the reel slips.
 static void slip_reels(Tethers *tethers, const Motion *motion) {
     FOR_EACH_TETHER (tether, tethers) {
         measure(tether, motion);
-        double excess = max_of(stretch_of(tether, motion) - tethers->tuning->break_stretch, 0);
+        double excess = max_of(stretch_of(tether, motion) - tethers->tuning->break_stretch / 2, 0);
         tether->rope->length += clamp(tethers->tuning->max_length - tether->rope->length, 0, excess);
+        measure(tether, motion);
     }
 }
 
@@ -478,5 +479,14 @@ void tethers_finish(Tethers *tethers, Motion *motion, Player *player, const Slid
     FOR_EACH_TETHER (tether, tethers) {
         Reason reason = keep_rope(tethers->tuning, tether, motion, settled && !tethers->hauled);
         if (reason) rope_release(motion->world, player, tether->hand, reason);
+    }
+}
+
+void tethers_note_shove(Tethers *tethers, Motion *motion, Player *player) {
+    World *world = motion->world;
+    motion->position = entity_position(world->level, &player->entity, world_moment(world, 0));
+    FOR_EACH_TETHER (tether, tethers) {
+        if (stretch_of(tether, motion) > tethers->tuning->break_stretch)
+            rope_release(world, player, tether->hand, REASON_BROKEN);
     }
 }

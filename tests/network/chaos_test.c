@@ -26,6 +26,7 @@ TEST(a_hook_pressed_after_a_stall_is_not_taken_for_a_rewind_cheat) {
 
 TEST(a_rope_that_hauls_along_a_wall_does_not_grow_overlong) {
     assert_string_equal(chaos_run(2149, 76).failure.message, "");
+    assert_string_equal(chaos_run(6080, 46).failure.message, ""); // and is shoved too
 }
 
 TEST(a_seed_gives_the_same_match_again) {
