@@ -11,6 +11,8 @@
 
 // From the anchor, which may be right on an edge, to where the line starts.
 #define ROOT_DISTANCE 0.012
+// Farther than this, it is not under a surface but behind something.
+#define ROOT_DISTANCE_MAX 0.5
 // A span lies along an obstacle if its middle is within this share of its length from a surface.
 #define HUGGING_SHARE 0.05
 
@@ -44,6 +46,11 @@ void rope_wraps_start(const World *world, Rope *rope, Vec3 anchor, Vec3 position
         rope->root = to_grid(vec3_add(anchor, vec3_limit(way, back)));
         back *= 2;
     } while (back < 2 * length && crosses_level(&level, position, from_grid(rope->root)));
+}
+
+void rope_wraps_reroot(const World *world, Rope *rope, Vec3 anchor, Vec3 position) {
+    if (!rope->wrap_count && vec3_distance(from_grid(rope->root), anchor) > ROOT_DISTANCE_MAX)
+        rope_wraps_start(world, rope, anchor, position);
 }
 
 static void drop_wraps(Rope *rope) {

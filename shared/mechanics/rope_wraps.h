@@ -5,6 +5,9 @@
 
 // Starts a rope straight, from an anchor that is in sight of the player.
 void rope_wraps_start(const World *world, Rope *rope, Vec3 anchor, Vec3 position);
+// A hook that grazed past something starts its line on the near side. Left there, the line would later wrap
+// what the rope is nowhere near, so it follows the straight rope until that is clear.
+void rope_wraps_reroot(const World *world, Rope *rope, Vec3 anchor, Vec3 position);
 
 // For a rope that passes through things, in case the tuning changes.
 void rope_wraps_clear(Rope *rope, Vec3 anchor);

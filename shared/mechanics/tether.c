@@ -71,6 +71,7 @@ static void lay_path(Tether *tether, const Motion *motion, const RopeAnchor *anc
         path->nodes[1] = (RopeNode){motion->start, motion->start};
         return;
     }
+    rope_wraps_reroot(motion->world, tether->rope, anchor->start, motion->start);
     rope_wraps_load(motion->world, tether->rope, anchor->end, motion->start, path);
     if (!tether->rope->body) return;
     rope_path_move_anchor(path, anchor->end);

@@ -1,6 +1,7 @@
 // A rope on a fixed anchor with nothing in its way.
 #include "support/check.h"
 
+#include "mechanics/rope_wraps.h"
 #include "support/arena.h"
 
 static const Vec3 ANCHOR = {0, 100, 0};
@@ -256,6 +257,25 @@ TEST(a_correction_is_capped_and_never_becomes_velocity) {
     assert_near(reach(player), 3, 1e-6);
 }
 
+TEST(a_hook_that_grazed_past_a_bar_does_not_wrap_it_from_afar) {
+    source_add_box(new_source(), vec3(0, 88, 0), vec3(1, 1, 20));
+    Player *player = hang(vec3(2, -20, 0), VEC3_ZERO);
+    tuning->gravity = 0;
+    rope_tuning(tuning)->obstruction = OBSTRUCTION_WRAP;
+    arena_step(&arena, 1);
+    // As if the claim had been checked from where they were a moment before.
+    Rope *rope = &ropes_of(player)[0];
+    player->entity.position.x = 0;
+    rope_wraps_start(arena.world, rope, ANCHOR, player->entity.position);
+    const Vec3 stops[] = {{2, 84, 0}, {2, 92, 0}, {0.2, 95, 0}};
+    for (size_t i = 0; i < COUNT_OF(stops); i++) {
+        player->entity.velocity = vec3_sub(stops[i], player->entity.position);
+        arena_step(&arena, 60);
+        assert_vec3_near(player->entity.position, stops[i], 1e-6);
+        assert_true(rope->attached && rope->wrap_count == 0);
+    }
+}
+
 TEST(walls_win_and_an_overstretched_rope_breaks) {
     // The rope runs through a slot that the player cannot.
     source_add_box(new_source(), vec3(5.1, 90, 0), vec3(10, 1, 10));
@@ -349,6 +369,7 @@ int main(void) {
         cmocka_unit_test(an_elastic_rope_is_a_damped_spring_with_a_limit),
         cmocka_unit_test(speed_is_capped_and_inherited_speed_decays_to_the_cap),
         cmocka_unit_test(a_correction_is_capped_and_never_becomes_velocity),
+        cmocka_unit_test(a_hook_that_grazed_past_a_bar_does_not_wrap_it_from_afar),
         cmocka_unit_test(walls_win_and_an_overstretched_rope_breaks),
         cmocka_unit_test(a_taut_rope_leaves_no_velocity_into_a_wall),
         cmocka_unit_test(a_rope_tethers_a_walker_and_reeling_lifts_them_off),
