@@ -361,7 +361,9 @@ Link *gateway_take_caller(Gateway *gateway, LinkId id) {
 void gateway_prove_password(Gateway *gateway, LinkId id) {
     Connection *connection = find_caller(gateway, id);
     if (!connection) return;
-    send_sealed(&connection->link, CHANNEL_RELIABLE, connection->exchange.server_proof, KEY_BYTES);
+    // It is no message, so its first byte must not be read as a type.
+    udp_send(connection->peer, &connection->cipher, CHANNEL_RELIABLE, connection->exchange.server_proof,
+             KEY_BYTES);
     connection->credentials.wants_proof = false;
     connection->step = STEP_AWAITING_HELLO;
 }

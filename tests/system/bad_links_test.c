@@ -4,9 +4,11 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "support/operated.h"
 #include "support/udp_relay.h"
+#include "swarm.h"
 
 static bool all_play(const Operated *server, uint64_t resumes) {
     for (uint32_t i = 0; i < server->client_count; i++) {
@@ -49,6 +51,34 @@ TEST(players_join_and_resume_at_up_to_1500_ms_with_loss_copies_and_reordering) {
 }
 
 // The cookie, the connection, the keys, the welcome, the level and the first snapshot.
+// A proof is random, so a mistake about one value of one byte shows in one login of 256.
+TEST(every_proof_of_a_password_arrives) {
+    enum { BATCHES = 24, CLIENTS = 32 };
+
+    Operated *server = operated_start("proofs", "--level playground --password sesame");
+    char address[32];
+    snprintf(address, sizeof address, "127.0.0.1:%u", server->port);
+    gn_client_options options = {sizeof options, .password = "sesame", .room = "2"};
+    for (int batch = 0; batch < BATCHES; batch++) {
+        gn_client *clients[CLIENTS];
+        for (int i = 0; i < CLIENTS; i++)
+            clients[i] = gn_client_connect(address, &options);
+        for (int closed = 0; closed < CLIENTS; usleep(2000)) {
+            closed = 0;
+            for (int i = 0; i < CLIENTS; i++) {
+                gn_client_update(clients[i], swarm_clock());
+                closed += gn_client_state(clients[i]) == GN_STATE_CLOSED;
+            }
+        }
+        for (int i = 0; i < CLIENTS; i++) {
+            assert_int_equal(gn_client_close_reason(clients[i]), GN_CLOSE_NO_SUCH_ROOM);
+            gn_client_destroy(clients[i]);
+        }
+        assert_false(has_logged(server, "took too long"));
+    }
+    assert_int_equal(operated_stop(server, SIGTERM), 0);
+}
+
 TEST(the_bots_own_bad_link_is_below_the_handshake) {
     Operated *server = operated_start("bots", "--level playground");
     Process *bots = process_start(
@@ -105,6 +135,7 @@ TEST(a_wildcard_socket_answers_from_the_address_that_was_called) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(players_join_and_resume_at_up_to_1500_ms_with_loss_copies_and_reordering),
+        cmocka_unit_test(every_proof_of_a_password_arrives),
         cmocka_unit_test(the_bots_own_bad_link_is_below_the_handshake),
         cmocka_unit_test(an_outage_of_three_seconds_drops_nobody_and_a_longer_one_loses_no_line),
         cmocka_unit_test(a_wildcard_socket_answers_from_the_address_that_was_called),
