@@ -281,6 +281,21 @@ static void restart(World *world, Player *player) {
     }
 }
 
+// A body that shoves is as firm as a wall.
+static void break_if_stretched(World *world, Player *player) {
+    Vec3 position = entity_position(world->level, &player->entity, world_moment(world, 0));
+    for (uint32_t hand = 0; hand < HANDS; hand++) {
+        const Rope *rope = &player_ropes(world, player)[hand];
+        RopeLine line;
+        if (!rope->attached || rope_is_on_player(rope) || !rope_line(world, rope, &line)) continue;
+        Tuning scratch;
+        const RopeTuning *tuning = rope_tuning(player_tuning(world, player, &scratch));
+        double span = line.wrapped_length + vec3_distance(line.points[line.count - 1], position);
+        if (span > rope->length + tuning->elastic_stretch + tuning->break_stretch)
+            rope_release(world, player, hand, REASON_BROKEN);
+    }
+}
+
 // Watchers know a rope only roughly. It is taken to hang straight from its last wrap, to be taut if it nearly
 // is, and to be reeling if it is getting shorter.
 static void resume(const World *world, Player *player, Rope *rope) {
@@ -394,5 +409,6 @@ const Mechanic ROPE_MECHANIC = {
     .reckon = reckon,
     .suspends = suspends,
     .restart = restart,
+    .shoved = break_if_stretched,
     .solo = true,
 };

@@ -482,12 +482,3 @@ void tethers_finish(Tethers *tethers, Motion *motion, Player *player, const Slid
         if (reason) rope_release(motion->world, player, tether->hand, reason);
     }
 }
-
-void tethers_note_shove(Tethers *tethers, Motion *motion, Player *player) {
-    World *world = motion->world;
-    motion->position = entity_position(world->level, &player->entity, world_moment(world, 0));
-    FOR_EACH_TETHER (tether, tethers) {
-        if (stretch_of(tether, motion) > tethers->tuning->break_stretch)
-            rope_release(world, player, tether->hand, REASON_BROKEN);
-    }
-}

@@ -65,5 +65,3 @@ static inline bool tethers_hold(const Tethers *tethers) {
 // After the move: wraps, reels in, takes up what the walls left over, and removes the outward velocity. Then
 // it keeps each rope or lets it go.
 void tethers_finish(Tethers *tethers, Motion *motion, Player *player, const Slide *touched);
-// A moving body has pushed the player since then, and is as firm as a wall.
-void tethers_note_shove(Tethers *tethers, Motion *motion, Player *player);

@@ -301,10 +301,7 @@ static void move_player(World *world, Player *player, Intent *intent) {
     bool resting =
         walker->grounded && (walked || !tethers_hold(&move.tethers)) && !loose_body(world, walker->ground);
     motion_end(motion, next_frame(&move, walked), resting ? &walker->ground_slope : NULL);
-    Vec3 unshoved = player->entity.position;
     shove_by_traffic(world, &player->entity, motion->start);
-    if (!vec3_is_zero(vec3_sub(player->entity.position, unshoved)))
-        tethers_note_shove(&move.tethers, motion, player);
     report_cues(&move);
     if (motion->squeezed) report_squeeze(&move);
     player_hands(world, player)->is_towed = false;

@@ -184,6 +184,21 @@ TEST(an_aircraft_that_hits_a_roped_player_breaks_the_rope_in_that_tick) {
     assert_int_equal(arena_last_event(&arena, &EVENT_HOOK_RELEASED)->reason, REASON_BROKEN);
 }
 
+TEST(a_crate_that_hits_a_roped_player_breaks_the_rope_in_that_tick) {
+    start(20, true);
+    Vec3 anchor = {0, 0, -7};
+    Player *player = arena_add_player(&arena, vec3(0, STANDING_HEIGHT, -10));
+    arena_hook(&arena, player, 0, anchor);
+    arena_step(&arena, 2);
+    const Rope *rope = ropes_of(player);
+    assert_true(rope->attached);
+    add_crate(vec3(0, 1.5, -8.5), vec3(2, 2, 2))->velocity = vec3(0, 0, -50);
+    arena_step(&arena, 1);
+    assert_between(vec3_distance(player->entity.position, anchor), rope->length + 1, 10);
+    assert_false(rope->attached);
+    assert_int_equal(arena_last_event(&arena, &EVENT_HOOK_RELEASED)->reason, REASON_BROKEN);
+}
+
 TEST(a_pilot_who_leaves_at_any_bank_falls_clear) {
     for (int roll = 0; roll < 360; roll += 15) {
         start(60, false);
@@ -278,6 +293,7 @@ int main(void) {
         cmocka_unit_test(an_aircraft_crashes_on_a_crate_that_any_part_of_it_meets),
         cmocka_unit_test(an_aircraft_throws_a_player_aside_and_flies_on),
         cmocka_unit_test(an_aircraft_that_hits_a_roped_player_breaks_the_rope_in_that_tick),
+        cmocka_unit_test(a_crate_that_hits_a_roped_player_breaks_the_rope_in_that_tick),
         cmocka_unit_test(a_pilot_who_leaves_at_any_bank_falls_clear),
         cmocka_unit_test(the_stick_does_not_drive_a_hooked_crate_through_the_air),
         cmocka_unit_test(the_stick_does_not_drive_a_stack_that_the_player_hangs_from),

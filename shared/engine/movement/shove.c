@@ -40,7 +40,7 @@ static void strike(const World *world, Entity *player, Entity *body, const Conta
 }
 
 // As the body sees it, only the player moves, so one sweep finds where they met.
-static void shove(const World *world, Entity *player, Vec3 start, Entity *body, const Pose *before) {
+static void shove(World *world, Entity *player, Vec3 start, Entity *body, const Pose *before) {
     Moment now = world_moment(world, 0);
     Collider collider = {body->id, NULL, body->half_size, entity_pose(world->level, body, now)};
     Vec3 from = pose_to_world(&collider.pose, pose_to_local(before, start));
@@ -55,9 +55,11 @@ static void shove(const World *world, Entity *player, Vec3 start, Entity *body, 
         return;
     }
     make_way(world, player, &collider, push);
+    for (const Installed *each = world->ruleset->mechanics; each->mechanic; each++)
+        if (each->mechanic->shoved) each->mechanic->shoved(world, (Player *)player);
 }
 
-void shove_players(const World *world, Entity *body, const Pose *before) {
+void shove_players(World *world, Entity *body, const Pose *before) {
     Moment now = world_moment(world, 0);
     Vec3 half = body->half_size, reach = {half.x + half.z, half.y, half.x + half.z};
     Aabb path = aabb_between(before->position, entity_position(world->level, body, now));
@@ -70,14 +72,14 @@ void shove_players(const World *world, Entity *body, const Pose *before) {
 }
 
 typedef struct {
-    const World *world;
+    World *world;
     Entity *player;
     Vec3 start;
 } Encounter;
 
 static void meet_traffic(void *context, Entity *body) {
     const Encounter *encounter = context;
-    const World *world = encounter->world;
+    World *world = encounter->world;
     if (body->asleep) return;
     Moment now = world_moment(world, 0);
     Aabb path = aabb_between(encounter->start, entity_position(world->level, encounter->player, now));
@@ -89,7 +91,7 @@ static void meet_traffic(void *context, Entity *body) {
     shove(world, encounter->player, encounter->start, body, &before);
 }
 
-void shove_by_traffic(const World *world, Entity *player, Vec3 start) {
+void shove_by_traffic(World *world, Entity *player, Vec3 start) {
     Aabb path = aabb_between(start, entity_position(world->level, player, world_moment(world, 0)));
     bodies_visit_with(world, TRAIT_SOLID_AT_REST, &path,
                       SPEED_MAX * world->dt + player_height((const Player *)player), meet_traffic,
@@ -103,7 +105,7 @@ static void meet_standing_body(void *context, Entity *body) {
     shove(encounter->world, encounter->player, encounter->player->position, body, &pose);
 }
 
-void shove_out_of_bodies(const World *world, Entity *player) {
+void shove_out_of_bodies(World *world, Entity *player) {
     Aabb place = aabb_around(player->position, vec3_splat(player_height((const Player *)player)));
     bodies_visit_with(world, TRAIT_SOLID, &place, 0, meet_standing_body, &(Encounter){world, player});
 }

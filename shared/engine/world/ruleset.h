@@ -98,6 +98,8 @@ typedef struct Mechanic {
     bool (*suspends)(const World *world, const Player *player);
     // The player is about to be somewhere else, in a new life or the same one, and lets go of everything.
     void (*restart)(World *world, Player *player);
+    // A moving body has pushed the player aside, after their own move.
+    void (*shoved)(World *world, Player *player);
     // Between steps. `subject` may be NULL. False if the order does not fit.
     bool (*obey)(World *world, Entity *subject, const Order *order);
 
