@@ -22,31 +22,38 @@ bool feed_source_init(FeedSource *source, const World *world, const Schema *sche
     if (!source->store) return false;
     source->interest = interest_create(world, source->store);
     source->scratch = malloc((source->store->schema->slot_count + 1) * sizeof(Record));
-    return source->interest && source->scratch &&
+    source->spares = malloc(feeds * sizeof(FeedSlot *));
+    return source->interest && source->scratch && source->spares &&
            reserve_init(&source->accounts, feeds * (slots_size(source) + sets_size(source)));
 }
 
 void feed_source_free(const FeedSource *source) {
     free(source->accounts.memory);
     free(source->scratch);
+    free(source->spares);
     interest_destroy(source->interest);
     view_store_destroy(source->store);
 }
 
-void entity_feed_reset(EntityFeed *feed, FeedSource *source) {
-    const ViewStore *store = source->store;
-    if (!feed->slots) {
-        feed->words = source->interest->words;
-        feed->held = reserve_take(&source->accounts, sets_size(source));
-        feed->leaving = feed->held + feed->words;
-        feed->slots = reserve_take(&source->accounts, slots_size(source));
-    }
+static void borrow_accounts(EntityFeed *feed, FeedSource *source) {
+    feed->slots = source->spare_count ? source->spares[--source->spare_count]
+                                      : reserve_take(&source->accounts, slots_size(source));
     // Most slots are never used, and their pages take no memory until they are touched.
-    for (uint32_t i = 0; i < store->used_count; i++)
-        feed->slots[store->used_slots[i]] = (FeedSlot){0};
-    memset(feed->held, 0, 2 * (size_t)feed->words * sizeof(uint64_t));
-    *feed = (EntityFeed){
-        .words = feed->words, .slots = feed->slots, .held = feed->held, .leaving = feed->leaving};
+    for (uint32_t i = 0; i < source->store->used_count; i++)
+        feed->slots[source->store->used_slots[i]] = (FeedSlot){0};
+}
+
+static void return_accounts(EntityFeed *feed, FeedSource *source) {
+    if (feed->slots) source->spares[source->spare_count++] = feed->slots;
+    feed->slots = NULL;
+}
+
+void entity_feed_reset(EntityFeed *feed, FeedSource *source) {
+    return_accounts(feed, source);
+    uint64_t *sets = feed->held ? feed->held : reserve_take(&source->accounts, sets_size(source));
+    memset(sets, 0, sets_size(source));
+    uint32_t words = source->interest->words;
+    *feed = (EntityFeed){.words = words, .held = sets, .leaving = sets + words};
 }
 
 static uint64_t shifted_up(uint64_t mask, uint64_t by) {
@@ -88,7 +95,7 @@ bool entity_feed_may_thin(const EntityFeed *feed, const FeedSource *source) {
            feed->was_shared;
 }
 
-bool entity_feed_write_shared(EntityFeed *feed, const FeedSource *source, bool is_thin, Stream *stream,
+bool entity_feed_write_shared(EntityFeed *feed, FeedSource *source, bool is_thin, Stream *stream,
                               uint32_t *count) {
     uint64_t tick = source->store->tick;
     if (!may_share(feed, source)) return false;
@@ -99,17 +106,15 @@ bool entity_feed_write_shared(EntityFeed *feed, const FeedSource *source, bool i
     note_complete(feed, tick, !is_thin);
     if (!source->store->since_full) feed->full_tick = tick;
     feed->was_shared = true;
+    return_accounts(feed, source);
     *count = list->record_count;
     return true;
 }
 
 // The shared lists kept no account, so the client may hold anything. They also overrule any news of leaving.
 static void resume_accounts(EntityFeed *feed, const ViewStore *store) {
-    for (uint32_t i = 0; i < store->used_count; i++) {
-        uint32_t slot = store->used_slots[i];
-        if (slot_set_has(feed->leaving, slot)) feed->slots[slot] = (FeedSlot){0};
-        slot_set_add(feed->held, slot);
-    }
+    for (uint32_t i = 0; i < store->used_count; i++)
+        slot_set_add(feed->held, store->used_slots[i]);
     memset(feed->leaving, 0, feed->words * sizeof(uint64_t));
     feed->was_shared = false;
 }
@@ -242,10 +247,11 @@ static uint32_t write_records(const Draft *draft, uint32_t count, Stream *stream
     return written;
 }
 
-uint32_t entity_feed_write(EntityFeed *feed, const FeedSource *source, const Viewpoint *viewpoint,
+uint32_t entity_feed_write(EntityFeed *feed, FeedSource *source, const Viewpoint *viewpoint,
                            uint32_t snapshot_rate, Stream *stream) {
     bool crowded = interest_is_crowded(source->interest);
     prefetch(feed->held, 2 * (size_t)feed->words * sizeof(uint64_t));
+    if (!feed->slots) borrow_accounts(feed, source);
     if (feed->was_shared) resume_accounts(feed, source->store);
     if (crowded && !feed->in_crowd) enter_crowd(feed, source->store);
     feed->in_crowd = crowded;

@@ -2,7 +2,8 @@
 //
 // A snapshot is complete if it leaves out nothing that the client might lack. Once the client has
 // acknowledged one, that tick is all there is to know about it, and it shares its next records with every
-// such client. Only a client that is joining, or in a crowd, is followed slot by slot.
+// such client. Only a client that is joining, or in a crowd, is followed slot by slot, in accounts that it
+// borrows for that time.
 #pragma once
 
 #include "replication/interest.h"
@@ -32,7 +33,7 @@ typedef struct {
     bool in_crowd;
     Horizon horizon;
     uint32_t words;
-    FeedSlot *slots;
+    FeedSlot *slots;   // NULL while it needs no accounts
     uint64_t *held;    // the client may think that something is there
     uint64_t *leaving; // it is being told otherwise, and the FeedSlot is about that
 } EntityFeed;
@@ -41,8 +42,10 @@ typedef struct {
 typedef struct {
     ViewStore *store;
     Interest *interest;
-    Record *scratch;  // one for each slot
-    Reserve accounts; // of its feeds
+    Record *scratch;   // one for each slot
+    Reserve accounts;  // of its feeds
+    FeedSlot **spares; // that they have given back
+    uint32_t spare_count;
 } FeedSource;
 
 // False when out of memory, and its free is safe either way. `schema` is as for view_store_create.
@@ -60,7 +63,7 @@ bool entity_feed_may_thin(const EntityFeed *feed, const FeedSource *source);
 
 // Each fills the rest of a snapshot, and counts its records. The first is the cheap one, and does nothing but
 // return false if it does not apply.
-bool entity_feed_write_shared(EntityFeed *feed, const FeedSource *source, bool is_thin, Stream *stream,
+bool entity_feed_write_shared(EntityFeed *feed, FeedSource *source, bool is_thin, Stream *stream,
                               uint32_t *count);
-uint32_t entity_feed_write(EntityFeed *feed, const FeedSource *source, const Viewpoint *viewpoint,
+uint32_t entity_feed_write(EntityFeed *feed, FeedSource *source, const Viewpoint *viewpoint,
                            uint32_t snapshot_rate, Stream *stream);

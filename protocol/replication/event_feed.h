@@ -3,15 +3,19 @@
 #pragma once
 
 #include "snapshot.h"
+#include "world/reserve.h"
 
-enum { EVENT_FEED_MAX = 256 };
+enum { EVENT_FEED_MAX = 256, EVENT_FEED_RESERVE = EVENT_FEED_MAX * sizeof(Event) };
 
-// Zeroed, it is empty.
 typedef struct {
     uint16_t first, next; // sequence numbers, which wrap
-    uint16_t base; // of the ring's first place. It starts over when it can, so most pages are never used
-    Event events[EVENT_FEED_MAX];
+    uint16_t base; // of the ring's first place. It starts over when it can, so most blocks are never taken
+    Reserve *reserve;
+    void *events[BLOCKS_FOR(EVENT_FEED_MAX)];
 } EventFeed;
+
+// A feed starts zeroed, and always has the same reserve.
+void event_feed_reset(EventFeed *feed, Reserve *reserve);
 
 // False if the client has so many outstanding that this one is lost.
 bool event_feed_add(EventFeed *feed, const Event *event);

@@ -15,8 +15,7 @@
 #define GUESS_DEGREES_MAX 9
 #define GUESS_STEPS_MAX 3
 
-// Each kept view and the newest may have a set of its own, and a change needs one more.
-enum { LATER_SETS = VIEWS_KEPT + 1, WRITER_SLACK = 16, PREFETCH_AHEAD = 4 };
+enum { WRITER_SLACK = 16, PREFETCH_AHEAD = 4 };
 
 static size_t encoding_bytes_max(const KindSchema *kind) {
     return view_delta_bytes_max(kind) + WRITER_SLACK;
@@ -31,7 +30,7 @@ static bool allocate(ViewStore *store) {
     size_t values = 0;
     for (const KindSchema *kind = schema->kinds; kind < schema->kinds + schema->kind_count; kind++) {
         values += kind->capacity * ((size_t)(1 + VIEWS_KEPT) * (kind->frequent_count + 1) +
-                                    (size_t)(1 + LATER_SETS) * rare_count(kind));
+                                    (size_t)(1 + BLOCKS_FOR(LATER_SETS) * BLOCK_ITEMS) * rare_count(kind));
         store->arena_size += 2 * kind->capacity * encoding_bytes_max(kind);
     }
     store->slots = calloc(schema->slot_count + 2 * PREFETCH_AHEAD, sizeof(ViewSlot));
@@ -106,7 +105,6 @@ static int32_t take_set(ViewStore *store, ViewSlot *slot) {
     enum { FIRST_FEW = 0xff };
 
     size_t at = slot->kind->frequent_count;
-    if (!slot->later_sets) slot->later_sets = take_values(store, (size_t)LATER_SETS * rare_count(slot->kind));
     if ((slot->sets_taken & FIRST_FEW) == FIRST_FEW) {
         slot->sets_taken = 0;
         for (size_t place = 0; place < VIEWS_KEPT; place++)
@@ -114,6 +112,9 @@ static int32_t take_set(ViewStore *store, ViewSlot *slot) {
     }
     uint32_t spare = lowest_bit(~slot->sets_taken);
     slot->sets_taken |= UINT64_C(1) << spare;
+    if (spare)
+        reserve_take_item(&store->values, slot->later_sets, spare - 1,
+                          rare_count(slot->kind) * sizeof(int32_t));
     return (int32_t)spare;
 }
 
@@ -222,9 +223,10 @@ static void list_used(ViewStore *store, const World *world) {
     for (uint32_t kind = 0; kind < world->kind_count; kind++) {
         const KindSchema *layout = &store->schema->kinds[kind];
         for (uint32_t index = 0; index < world->pools[kind].used; index++) {
-            ViewSlot *slot =
-                &store->slots[store->used_slots[store->used_count++] = layout->first_slot + index];
+            ViewSlot *slot = &store->slots[layout->first_slot + index];
             if (!slot->kind) open_slot(store, slot, layout, world_slot(world, kind, index));
+            slot->rank = store->used_count++;
+            store->used_slots[slot->rank] = layout->first_slot + index;
         }
     }
 }

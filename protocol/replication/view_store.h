@@ -5,6 +5,9 @@
 #include "snapshot.h"
 #include "world/reserve.h"
 
+// Each kept view and the newest may have a set of rare values of its own, and a change needs one more.
+enum { VIEWS_KEPT = BASELINE_AGE_MAX + 1, LATER_SETS = VIEWS_KEPT + 1 };
+
 typedef struct {
     const uint8_t *bits;
     uint32_t bit_count;
@@ -18,17 +21,19 @@ typedef struct {
     uint64_t changed_tick;
     uint64_t changes;         // bit n: it changed n ticks ago
     uint64_t comparable_tick; // views before this were of another entity, or in another frame
+    uint32_t rank;            // its place among the used slots
     const KindSchema *kind;
     // A view is its frequent values, and then which set of rare ones it has. Most bodies never change, and
     // have only a newest view and a first set.
     int32_t *newest;
     uint64_t newest_since;
     int32_t *ring; // of the views before that, by tick
-    int32_t *first_set, *later_sets;
+    int32_t *first_set;
     uint64_t sets_taken; // a bit for each that a view may have
     const Entity *entity;
     Vec3 last_position;
     uint64_t told_ticks[2]; // of a player: the last two on which thin and full snapshots alike had them
+    void *later_sets[BLOCKS_FOR(LATER_SETS)];
 } ViewSlot;
 
 // The records for a client that has everything as it was some ticks ago, with the list's end.
@@ -51,7 +56,7 @@ typedef struct {
     uint32_t used_count, active_count;
     uint32_t moving_count; // that changed in the latest capture
     Reserve values;
-    Encoding *encodings; // by age and then by slot, since a client's baselines mostly share an age
+    Encoding *encodings; // by age and then by rank, since a client's baselines mostly share an age
     uint8_t *arena;
     size_t arena_size, arena_used;
     uint32_t epoch;
@@ -67,8 +72,6 @@ void view_store_destroy(ViewStore *store);
 // After every step. Unless it `thins`, no list can be thin.
 void view_store_capture(ViewStore *store, const World *world, bool thins);
 
-enum { VIEWS_KEPT = BASELINE_AGE_MAX + 1 };
-
 // For a recent tick, from the slot's `comparable_tick` on.
 static inline int32_t *view_frequent(const ViewSlot *slot, uint64_t tick) {
     return tick >= slot->newest_since || !slot->ring
@@ -78,7 +81,8 @@ static inline int32_t *view_frequent(const ViewSlot *slot, uint64_t tick) {
 
 static inline int32_t *view_rare(const ViewSlot *slot, const int32_t *frequent) {
     size_t set = (size_t)frequent[slot->kind->frequent_count];
-    return set ? slot->later_sets + (set - 1) * rare_count(slot->kind) : slot->first_set;
+    return set ? block_item(slot->later_sets, set - 1, rare_count(slot->kind) * sizeof(int32_t))
+               : slot->first_set;
 }
 
 // What age a record can have, for a client that has the slot as it was at a tick. The client's baseline is
@@ -103,7 +107,7 @@ void view_store_encode(ViewStore *store, uint32_t index, uint32_t age, Encoding 
 
 // What follows the header of a record of that age, which is not RECORD_GONE.
 static inline const Encoding *view_store_encoding(ViewStore *store, uint32_t slot, uint32_t age) {
-    Encoding *encoding = &store->encodings[(size_t)age * store->schema->slot_count + slot];
+    Encoding *encoding = &store->encodings[(size_t)age * store->used_count + store->slots[slot].rank];
     if (encoding->epoch != store->epoch) view_store_encode(store, slot, age, encoding);
     return encoding;
 }

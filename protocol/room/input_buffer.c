@@ -3,8 +3,9 @@
 #include "input_packet.h"
 #include "mechanics/rope.h"
 
-void input_buffer_reset(InputBuffer *buffer, uint64_t next_tick, Aim aim) {
+void input_buffer_reset(InputBuffer *buffer, Reserve *reserve, uint64_t next_tick, Aim aim) {
     memset(buffer, 0, offsetof(InputBuffer, claims));
+    buffer->reserve = reserve;
     buffer->next_tick = next_tick;
     buffer->last.aim = aim;
 }
@@ -28,14 +29,17 @@ static void hold(InputBuffer *buffer, uint64_t tick, const Input *input) {
     while (buffer->is_claimed[place])
         place++;
     buffer->is_claimed[place] = true;
-    memcpy(buffer->claims[place], input->claims, sizeof input->claims);
+    memcpy(reserve_take_item(buffer->reserve, buffer->claims, place, sizeof input->claims), input->claims,
+           sizeof input->claims);
     held->claims = place + 1;
 }
 
 static Input input_of(const InputBuffer *buffer, const BufferedInput *held) {
     Input input = {0};
     memcpy(&input, held->controls, sizeof held->controls);
-    if (held->claims) memcpy(input.claims, buffer->claims[held->claims - 1], sizeof input.claims);
+    if (held->claims)
+        memcpy(input.claims, block_item(buffer->claims, held->claims - 1, sizeof input.claims),
+               sizeof input.claims);
     return input;
 }
 

@@ -1,18 +1,21 @@
 // One player's inputs, by tick. Whatever the client sends, the room takes exactly one a tick.
 #pragma once
 
+#include "world/reserve.h"
 #include "world/world.h"
 
 // An input is kept if it is within this many ticks of the present, either way.
 enum { INPUT_WINDOW_TICKS = 64, INPUTS_KEPT = 2 * INPUT_WINDOW_TICKS };
 
+enum { INPUT_BUFFER_RESERVE = sizeof(Claim[INPUTS_KEPT][HANDS]) };
+
 typedef struct {
     uint64_t tick;
-    uint8_t controls[offsetof(Input, claims)];
-    uint8_t claims; // their place, from 1, or 0 for none
+    uint8_t controls[offsetof(Input, view_lag) + sizeof(uint16_t)]; // all but the claims
+    uint8_t claims;                                                 // their place, from 1, or 0 for none
     bool has_checksum;
     uint32_t checksum;
-    uint64_t corrected_tick; // that the checksum was built on
+    uint32_t corrected_tick; // the low half of the tick that the checksum was built on
 } BufferedInput;
 
 typedef struct {
@@ -28,7 +31,8 @@ typedef struct {
     BufferedInput ring[INPUTS_KEPT];
     // Claims are most of an input's size, and few have any. They take the lowest place that is free.
     bool is_claimed[INPUTS_KEPT];
-    Claim claims[INPUTS_KEPT][HANDS];
+    void *claims[BLOCKS_FOR(INPUTS_KEPT)];
+    Reserve *reserve;
 } InputBuffer;
 
 typedef enum {
@@ -41,7 +45,8 @@ typedef enum {
     ARRIVAL_TOO_EARLY,
 } Arrival;
 
-void input_buffer_reset(InputBuffer *buffer, uint64_t next_tick, Aim aim);
+// A buffer starts zeroed, and always has the same reserve.
+void input_buffer_reset(InputBuffer *buffer, Reserve *reserve, uint64_t next_tick, Aim aim);
 
 // A claim more than `claim_ticks_max` late is set adrift.
 Arrival input_buffer_put(InputBuffer *buffer, uint64_t tick, const Input *input, uint32_t claim_ticks_max);

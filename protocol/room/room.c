@@ -83,6 +83,8 @@ Room *room_create(const RoomOptions *options) {
     room->seat_of_player = calloc(options->size, sizeof(Seat *));
     room->inputs = calloc(options->size, sizeof(Input));
     if (!room->seats || !room->taken || !room->seat_of_player || !room->inputs ||
+        !reserve_init(&room->backlogs,
+                      (size_t)room->seat_count * (INPUT_BUFFER_RESERVE + EVENT_FEED_RESERVE)) ||
         !open_level(room, options->first_tick)) {
         room_destroy(room);
         return NULL;
@@ -103,6 +105,7 @@ void room_destroy(Room *room) {
     free(room->taken);
     free(room->seat_of_player);
     free(room->inputs);
+    free(room->backlogs.memory);
     free(room);
 }
 

@@ -93,6 +93,7 @@ struct Room {
     uint32_t seat_count, seats_taken, bot_count, bots_added;
     Seat **seat_of_player; // by player index
     Input *inputs;         // the same
+    Reserve backlogs;      // the seats' claims and events
     RoomStats stats;
     uint32_t halvings; // of everyone's snapshot rate
     Pace chat, mode_sent;

@@ -33,7 +33,7 @@ static void seat_note_prediction(Seat *seat, uint64_t tick, uint32_t checksum, u
     if (!input) return;
     input->has_checksum = true;
     input->checksum = checksum;
-    input->corrected_tick = corrected_tick;
+    input->corrected_tick = (uint32_t)corrected_tick;
 }
 
 static void diverge(Room *room, Seat *seat, Divergence cause) {
@@ -72,7 +72,9 @@ void seat_check_prediction(Room *room, Seat *seat) {
     }
     // A checksum made before the client had the last correction says nothing new.
     const BufferedInput *input = input_buffer_find(&seat->inputs, room->world->tick);
-    if (!input || !input->has_checksum || input->corrected_tick < session->agreement.diverged_tick) return;
+    if (!input || !input->has_checksum ||
+        tick_widen(input->corrected_tick, input->tick) < session->agreement.diverged_tick)
+        return;
     PredictedSet set = predicted_set(room->world, &seat->player->entity);
     if (predicted_set_checksum(room->world, &set) == input->checksum) {
         seat->session.agreement.matched_tick = room->world->tick;

@@ -137,7 +137,7 @@ void seat_add_player(Room *room, Seat *seat) {
 
 static void take_control(Room *room, Seat *seat) {
     if (!seat->player) seat_add_player(room, seat);
-    input_buffer_reset(&seat->inputs, room->world->tick + 1,
+    input_buffer_reset(&seat->inputs, &room->backlogs, room->world->tick + 1,
                        aim_from_degrees(seat->player->aim_yaw, seat->player->aim_pitch));
     seat_start_agreement(room, seat);
 }
@@ -148,7 +148,7 @@ static void start_playing(Room *room, Seat *seat) {
     seat->state = SEAT_PLAYING;
     set_patience(room, seat, 0);
     entity_feed_reset(seat->entities = &room->feeds[seat - room->seats], &room->source);
-    seat->events.first = seat->events.next = 0;
+    event_feed_reset(&seat->events, &room->backlogs);
     link_meter_start(&seat->connection.meter, room->world->tick);
     seat_send_roster(room, seat);
     seat_send_standings(room, seat);

@@ -242,10 +242,12 @@ TEST(no_claimed_view_is_granted_more_than_the_measured_link_allows) {
 
 TEST(a_claim_slipped_in_behind_later_inputs_is_dropped) {
     static InputBuffer buffer;
+    static Claim claims[INPUTS_KEPT][HANDS];
+    Reserve reserve = {(uint8_t *)claims, 0, sizeof claims};
     const Input hook = {.held = BUTTON_HOOK, .pressed = BUTTON_HOOK, .claims = {{.made = true}}}, idle = {0};
     for (int slipped = 0; slipped < 2; slipped++) {
         Input taken;
-        input_buffer_reset(&buffer, 100, (Aim){0});
+        input_buffer_reset(&buffer, &reserve, 100, (Aim){0});
         for (uint64_t tick = 100; tick < 110; tick++) {
             if (slipped && tick != 101) input_buffer_put(&buffer, tick, &idle, 21);
             input_buffer_take(&buffer, &(World){stock_ruleset(), .tick_rate = 60}, 0, &taken);

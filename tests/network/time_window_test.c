@@ -69,10 +69,12 @@ TEST(the_rooms_cap_bounds_a_view_that_a_slow_link_would_explain) {
 
 TEST(a_claim_older_than_the_history_is_judged_in_the_present) {
     static InputBuffer buffer;
+    static Claim claims[INPUTS_KEPT][HANDS];
+    Reserve reserve = {(uint8_t *)claims, 0, sizeof claims};
     const Input hook = {.held = BUTTON_HOOK, .pressed = BUTTON_HOOK, .claims = {{.made = true}}};
     for (uint32_t late = 20; late <= 22; late++) {
         Input taken;
-        input_buffer_reset(&buffer, 100 + late, (Aim){0});
+        input_buffer_reset(&buffer, &reserve, 100 + late, (Aim){0});
         assert_int_equal(input_buffer_put(&buffer, 100, &hook, 21), ARRIVAL_LATE);
         input_buffer_take(&buffer, &(World){stock_ruleset(), .tick_rate = 60}, 0, &taken);
         assert_int_equal(taken.pressed, BUTTON_HOOK);

@@ -25,3 +25,19 @@ static inline void *reserve_take(Reserve *reserve, size_t size) {
     reserve->used += size;
     return reserve->memory + reserve->used - size;
 }
+
+// An array that is seldom filled can take its items a few at a time, and then shares pages with its like. It
+// is a table of pointers to blocks, which start as NULL.
+enum { BLOCK_ITEMS = 8 };
+
+#define BLOCKS_FOR(items) (((items) + BLOCK_ITEMS - 1) / BLOCK_ITEMS)
+
+// It must have been taken.
+static inline void *block_item(void *const *blocks, size_t index, size_t size) {
+    return (uint8_t *)blocks[index / BLOCK_ITEMS] + index % BLOCK_ITEMS * size;
+}
+
+static inline void *reserve_take_item(Reserve *reserve, void **blocks, size_t index, size_t size) {
+    if (!blocks[index / BLOCK_ITEMS]) blocks[index / BLOCK_ITEMS] = reserve_take(reserve, BLOCK_ITEMS * size);
+    return block_item(blocks, index, size);
+}
