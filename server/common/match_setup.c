@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static RoomOptions room_options(const Settings *settings, const Ruleset *ruleset) {
     int32_t snapshot_rate = settings->snapshot_rate ? settings->snapshot_rate : settings->tick_rate;
@@ -25,6 +26,11 @@ static RoomOptions room_options(const Settings *settings, const Ruleset *ruleset
 }
 
 // The operator's tuning goes on top of the level's.
+static bool is_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 static bool fill(MatchSetup *setup, const Config *config, const char *source, Error *error) {
     if (snprintf(setup->source, PATH_SIZE, "%s", level_spelling(source)) >= PATH_SIZE)
         return FAIL(error, "a level's path may have at most %d bytes", PATH_SIZE - 1);
@@ -37,7 +43,7 @@ static bool fill(MatchSetup *setup, const Config *config, const char *source, Er
         level_open_tuned(source, tunings, &setup->room.tuning, SPAWNS_REQUIRED, &setup->notes, error);
     if (!setup->level) return false;
     const char *mode = config->settings.mode, *games = config->settings.game_folder.mode;
-    if (games[0] && strcmp(mode, games) != 0 && !text_matches(path_file_name(mode), "mode.lua"))
+    if (games[0] && strcmp(mode, games) != 0 && !is_same_file(mode, games))
         warn(&setup->notes.warnings, "%s is not run, since the settings choose the mode \"%s\"", games, mode);
     if (!level_encode(setup->level, &setup->compiled))
         return FAIL(error, "%s: too large to send: the limit is %d MiB", source, LEVEL_BYTES_MAX >> 20);

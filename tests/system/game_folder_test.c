@@ -197,6 +197,10 @@ TEST(an_authors_slips_are_named_and_whole_numbers_show_as_such) {
                     "mode.lua:2: warning: this replaces the \"join\"");
     assert_contains(run(0, "grapnel-server --check --mode deathmatch --game", "slips")->err,
                     "mode.lua is not run");
+    char command[PATH_SIZE] = "";
+    text_append(command, sizeof command, "grapnel-server --check --mode %s --game",
+                scratch_text("other/mode.lua", ""));
+    assert_contains(run(0, command, "slips")->err, "mode.lua is not run");
 }
 
 TEST(a_failing_test_says_where_and_the_rest_still_run) {
