@@ -437,7 +437,8 @@ bool gn_client_poll_event(gn_client *client, gn_event *event);
 enum { GN_CHAT_LINE_MAX = 200 }; /* bytes */
 
 /* Sends a chat line, cut to that length, to the whole room and back to this client. False if it is blank,
- * if the client is not in a match, or if it is over the limit: four lines at once, then one every 2 s. */
+ * if the client is not in a match, or if it is over the limit: four lines at once, then one every 2 s. While
+ * the match is changing or being resumed, up to four lines wait, and it may be false sooner. */
 bool gn_client_say(gn_client *client, const char *text);
 
 /* Changes the name, cut to 31 bytes, and nothing else. It fails as gn_client_say does, and counts as a line.

@@ -41,13 +41,15 @@ void resting_grid_fill(RestingGrid *grid, const World *world, uint32_t kind) {
     FOR_EACH_ENTITY (entity, world, kind) {
         if (activity_has(activity, id_index(entity->id))) continue;
         Vec3 at = entity->position;
-        if (cell_of(entity) < RESTING_CELLS) grid->reach = max_of(grid->reach, reach_of(entity));
-        grid->resters[--grid->starts[cell_of(entity)]] = (Rester){(float)at.x,
-                                                                  (float)at.y,
-                                                                  (float)at.z,
-                                                                  (float)reach_of(entity),
-                                                                  (uint16_t)id_index(entity->id),
-                                                                  (uint16_t)entity_traits(world, entity)};
+        uint32_t cell = cell_of(entity);
+        double reach = reach_of(entity);
+        if (cell < RESTING_CELLS) grid->reach = max_of(grid->reach, reach);
+        grid->resters[--grid->starts[cell]] = (Rester){(float)at.x,
+                                                       (float)at.y,
+                                                       (float)at.z,
+                                                       (float)reach,
+                                                       (uint16_t)id_index(entity->id),
+                                                       (uint16_t)entity_traits(world, entity)};
     }
 }
 
