@@ -112,8 +112,9 @@ static void write_lines(void *context) {
     while (log->count || log->dropped || !log->closing) {
         Line line = {.time = time(NULL)};
         if (log->count) {
-            line = log->lines[log->first++ % LOG_LINES_MAX];
-            log->count--;
+            line = log->lines[log->first];
+            // A log that keeps up then touches only its first pages.
+            log->first = --log->count ? (log->first + 1) % LOG_LINES_MAX : 0;
         } else if (log->dropped) {
             line.level = LOG_WARNING;
             snprintf(line.texts, sizeof line.texts, "%llu log lines were dropped",

@@ -5,16 +5,21 @@
 #include <stdlib.h>
 
 #include "math/prefetch.h"
+#include "protocol.h"
 
-// One class holds ENet's own structs and most inputs, and the other any datagram. With more classes, each
-// would go on growing as the sizes of snapshots drift. Larger blocks, and spares beyond the limit, go back to
-// malloc.
-enum { SMALL_BYTES = 128, LARGE_BYTES = 1280, CLASSES = 2, SPARES_MAX = 16384 };
+// One class holds most inputs and ENet's own structs, of which a peer's channels are the largest. The other
+// holds any datagram. With more classes, each would go on growing as the sizes of snapshots drift. Larger
+// blocks, and spares beyond the limit, go back to malloc.
+enum {
+    SMALL_BYTES = sizeof(ENetChannel[CHANNEL_COUNT]),
+    LARGE_BYTES = 1280,
+    CLASSES = 2,
+    SPARES_MAX = 16384
+};
 
 // ENet's free gives no size, so each block carries its class.
-typedef union {
-    size_t size_class;
-    max_align_t alignment;
+typedef struct {
+    _Alignas(max_align_t) size_t size_class;
 } Block;
 
 // A stack, not a list through the blocks, which have left the cache by the time that they are taken again.
