@@ -7,6 +7,7 @@
 enum {
     BACKLOG = 512,
     DESCRIPTORS_MAX = 65536,
+    FEW_CONNECTIONS = 256,
     CLOSE_GRACE_MS = 1000,
     CLOSE_POLL_MS = 10,
     NEVER_SECONDS = 86400
@@ -105,6 +106,9 @@ static bool start_lws(HttpServer *server, Error *error) {
         .user = server,
         .alpn = "http/1.1",
     };
+    // Its tables by descriptor take a megabyte. For a few connections it can search a short list instead.
+    if (server->options.connections_max <= FEW_CONNECTIONS)
+        info.fd_limit_per_thread = FEW_CONNECTIONS + BACKLOG;
     // A request in the clear is still read, so that it can be sent on to https://. Two of the flags share a
     // bit.
     if (server->options.tls)
