@@ -214,6 +214,11 @@ static bool anyone_is_joining(const FakeMatch *match) {
     return false;
 }
 
+static bool must_catch_up(const Chaos *chaos, const Guest *guest) {
+    return !chaos->failed && guest->client && !guest->cheat &&
+           gn_client_state(guest->client) != GN_STATE_CLOSED;
+}
+
 // Once the network behaves, every honest client must catch up completely.
 static void calm_down(Chaos *chaos) {
     FakeMatch *match = chaos->match;
@@ -230,19 +235,30 @@ static void calm_down(Chaos *chaos) {
     fake_match_run(match, CALM_SECONDS);
     Error *error = &chaos->report.failure;
     FOR_EACH_GUEST(guest, match) {
-        if (chaos->failed || !guest->client || guest->cheat ||
-            gn_client_state(guest->client) == GN_STATE_CLOSED)
-            continue;
+        if (!must_catch_up(chaos, guest)) continue;
         const Seat *seat = guest->wire->seat;
         if (gn_client_state(guest->client) != GN_STATE_PLAYING || !seat)
             chaos->failed = !FAIL(error, "a client never got back in");
-        else if ((uint16_t)(seat->events.next - guest->client->match->next_event) > 20 ||
-                 room_stats(match->room).events_lost)
-            chaos->failed = !FAIL(error, "a client is missing events");
         else if (!seat->spectator && seat->inputs.last_tick != match->world->tick)
             chaos->failed = !FAIL(error, "a client's inputs are still not on time");
         else
             chaos->failed = !guest_is_sound(chaos, guest, true, error) || !has_the_news(guest, error);
+    }
+}
+
+// Play goes on, so some are always on their way. Every one of those must arrive.
+static void await_events(Chaos *chaos) {
+    FakeMatch *match = chaos->match;
+    uint16_t owed[PLACES] = {0};
+    FOR_EACH_GUEST(guest, match) {
+        if (must_catch_up(chaos, guest)) owed[guest - match->guests] = guest->wire->seat->events.next;
+    }
+    fake_match_run(match, 1);
+    FOR_EACH_GUEST(guest, match) {
+        if (must_catch_up(chaos, guest) &&
+            ((int16_t)(guest->client->match->next_event - owed[guest - match->guests]) < 0 ||
+             room_stats(match->room).events_lost))
+            chaos->failed = !FAIL(&chaos->report.failure, "a client is missing events");
     }
 }
 
@@ -282,6 +298,7 @@ ChaosReport chaos_run(uint64_t seed, double seconds) {
         fake_match_run(match, 0.25);
     }
     if (!chaos->failed) calm_down(chaos);
+    if (!chaos->failed) await_events(chaos);
     verify_replays(chaos);
 
     ChaosReport report = chaos->report;
