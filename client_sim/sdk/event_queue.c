@@ -8,6 +8,10 @@
 // The same for a cue, which has only its name to go by.
 #define CUE_DRIFT_SECONDS_MAX 0.3
 
+// A report may come ahead of its correction. Until then the prediction, a whole lead later, may reach the
+// same event by its own way.
+enum { UNCORRECTED_TICKS_MAX = 2 * LEAD_TICKS_MAX };
+
 const EventType EVENT_LEVEL_CHANGED = {"level_changed"}, EVENT_CHAT = {"chat"}, EVENT_MESSAGE = {"message"};
 
 static void add(EventQueue *queue, const Event *event) {
@@ -21,25 +25,31 @@ static void add(EventQueue *queue, const Event *event) {
     added->type = &EVENT_CUE;
 }
 
-// Returns whether it is new.
-static bool remember(EventQueue *queue, const Event *event, uint64_t tick, uint64_t drift_ticks) {
-    uint64_t identity = (uint64_t)event->subject << 32 | event->serial;
-    for (const RememberedEvent *known = queue->remembered; known < queue->remembered + EVENTS_REMEMBERED;
-         known++)
-        if (known->identity == identity && known->type == event->type &&
-            (tick <= known->tick || tick - known->tick <= drift_ticks))
-            return false;
+static uint64_t identity_of(const Event *event) {
+    return (uint64_t)event->subject << 32 | event->serial;
+}
+
+static RememberedEvent *recall(EventQueue *queue, const Event *event, uint64_t tick) {
+    uint64_t identity = identity_of(event);
+    for (RememberedEvent *known = queue->remembered; known < queue->remembered + EVENTS_REMEMBERED; known++)
+        if (known->identity == identity && known->type == event->type && tick <= known->until_tick)
+            return known;
+    return NULL;
+}
+
+static void remember(EventQueue *queue, const Event *event, uint64_t until_tick) {
     queue->remembered[queue->remembered_next++ % EVENTS_REMEMBERED] =
-        (RememberedEvent){event->type, identity, tick};
-    return true;
+        (RememberedEvent){event->type, identity_of(event), until_tick};
 }
 
 void event_queue_add_predicted(EventQueue *queue, const Event *event, const World *world) {
-    if (remember(queue, event, world->tick, world_ticks(world, DRIFT_SECONDS_MAX))) add(queue, event);
+    if (recall(queue, event, world->tick)) return;
+    remember(queue, event, world->tick + world_ticks(world, DRIFT_SECONDS_MAX));
+    add(queue, event);
 }
 
 void event_queue_withhold(EventQueue *queue, const Event *event, const World *world) {
-    remember(queue, event, world->tick, 0);
+    remember(queue, event, world->tick + world_ticks(world, DRIFT_SECONDS_MAX));
 }
 
 static const EventType *keep_foreign_type(EventQueue *queue, const char *name) {
@@ -51,14 +61,20 @@ static const EventType *keep_foreign_type(EventQueue *queue, const char *name) {
     return &UNKNOWN;
 }
 
-// A report may come any time after its prediction.
 void event_queue_add_reported(EventQueue *queue, const Event *event, const Schema *schema, EntityId player,
                               uint64_t tick) {
     Event kept = *event;
     if (schema_is_foreign(schema, event->type) && !event->type->is_cue)
         kept.type = keep_foreign_type(queue, event->type->name);
     bool own = player && event->actor == player;
-    if (!own || remember(queue, &kept, tick, UINT64_MAX)) add(queue, &kept);
+    // A report may come any time after its prediction.
+    RememberedEvent *known = own ? recall(queue, &kept, 0) : NULL;
+    if (known) {
+        known->until_tick = tick + UNCORRECTED_TICKS_MAX;
+        return;
+    }
+    if (own) remember(queue, &kept, tick + UNCORRECTED_TICKS_MAX);
+    add(queue, &kept);
 }
 
 void event_queue_add_own_cue(EventQueue *queue, const Event *cue, const World *world, CueSource source,

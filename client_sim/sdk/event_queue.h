@@ -19,7 +19,7 @@ extern const EventType EVENT_LEVEL_CHANGED, EVENT_CHAT, EVENT_MESSAGE;
 typedef struct {
     const EventType *type; // NULL for none
     uint64_t identity;     // the rest of it
-    uint64_t tick;
+    uint64_t until_tick;   // a prediction of it on a later tick is another event
 } RememberedEvent;
 
 typedef struct {

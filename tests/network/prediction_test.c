@@ -235,6 +235,37 @@ TEST(shots_and_throws_are_predicted_and_reported_once) {
     fake_match_destroy(match);
 }
 
+// With few inputs to check, the server reports the break some ticks before it sends a correction.
+TEST(a_rope_that_breaks_as_its_player_lets_go_is_released_once) {
+    LevelSource source = {0};
+    source_add_floor(&source);
+    source_add_box(&source, vec3(0, 5, -12), vec3(20, 10, 1));
+    source_add_box(&source, vec3(0, 5, 19), vec3(20, 10, 1)); // holds the player back
+    stage_spawn(&source, VEC3_ZERO);
+    RoomOptions options = fake_room_options();
+    options.input_rate = 15;
+    FakeMatch *match = stage_open(&source, &options, link_of(600, 0, 0), 1);
+    Guest *guest = match->guests;
+    Entity *body = &guest_player(guest)->entity;
+    for (int ticks = 12; ticks < 26; ticks++) {
+        for (int phase = 0; phase < 4; phase++) {
+            guest_aim_at(guest, vec3(0, 2, -12));
+            stage_hold(guest, GN_BUTTON_HOOK, 0, 1);
+            while (match->world->tick % 4 != (uint64_t)phase)
+                stage_hold(guest, GN_BUTTON_HOOK, 0, 1.0 / 60);
+            assert_true(ropes_of(guest_player(guest))[0].attached);
+            Vec3 home = body->position;
+            body->position.z += 20;
+            stage_hold(guest, GN_BUTTON_HOOK, 0, ticks / 60.0);
+            stage_hold(guest, 0, 0, 1);
+            assert_int_equal(guest_take_events(guest, "hook_released", NULL), 1);
+            body->position = home;
+            stage_hold(guest, 0, 0, 1);
+        }
+    }
+    fake_match_destroy(match);
+}
+
 TEST(a_boomerang_that_only_the_client_has_is_a_correction) {
     FakeMatch *match = open_crate_yard(NULL, 1);
     Guest *guest = match->guests;
@@ -321,6 +352,7 @@ int main(void) {
         cmocka_unit_test(both_ends_of_a_rope_on_a_crate_are_predicted),
         cmocka_unit_test(bombing_a_stack_of_crates),
         cmocka_unit_test(shots_and_throws_are_predicted_and_reported_once),
+        cmocka_unit_test(a_rope_that_breaks_as_its_player_lets_go_is_released_once),
         cmocka_unit_test(a_boomerang_that_only_the_client_has_is_a_correction),
         cmocka_unit_test(leaving_a_jet_and_hanging_from_it),
         cmocka_unit_test(shoving_a_bystander_with_a_crate_does_not_correct_the_pusher),
